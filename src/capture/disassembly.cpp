@@ -10,6 +10,7 @@
 #include <thread>
 
 #include "capture/cubin.hpp"
+#include "support/cores.hpp"
 #include "support/output_file.hpp"
 #include "support/process.hpp"
 #include "support/text.hpp"
@@ -67,8 +68,7 @@ void run_jobs(const Spool& spool, std::vector<Job>& jobs) {
     }
   };
   std::vector<std::jthread> helpers;
-  while (helpers.size() + 1 <
-         std::min<std::size_t>(jobs.size(), std::thread::hardware_concurrency())) {
+  while (helpers.size() + 1 < std::min<std::size_t>(jobs.size(), available_cores())) {
     helpers.emplace_back(work);
   }
   work();

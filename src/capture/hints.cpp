@@ -1,9 +1,9 @@
 #include "capture/hints.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <cstdlib>
 
+#include "support/bits.hpp"
 #include "support/texture_layout.hpp"
 
 namespace gpusim::capture {
@@ -106,9 +106,8 @@ LaneMask Hints::next_addresses(std::uint32_t place, LaneArray& addresses) {
   }
   const Hint hint(*read.latest);
   read.latest->read_addresses(0, addresses);
-  for (LaneMask lanes = read.latest->mask; lanes != 0; lanes &= lanes - 1) {
-    Address& address = addresses[std::countr_zero(lanes)];
-    address = hint.address_of(address);
+  for (const unsigned lane : SetBits(read.latest->mask)) {
+    addresses[lane] = hint.address_of(addresses[lane]);
   }
   return read.latest->mask;
 }

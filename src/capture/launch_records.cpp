@@ -21,6 +21,10 @@ using record::Form;
 using record::low_bits;
 using record::Word;
 
+/// Every warp leaves a record as it exits. A launch in which more than this many cannot have is
+/// refused, before it takes memory for each.
+constexpr std::uint64_t kMostUnrecordedWarps = std::uint64_t{1} << 20;
+
 Word sign_extended(Word value, unsigned bits) {
   return static_cast<Word>(static_cast<std::int64_t>(value << (64 - bits)) >> (64 - bits));
 }
@@ -32,7 +36,10 @@ Form form_of(const Word* set) {
 unsigned words_in_set(const Word* set, LaneMask mask) {
   const auto lanes = static_cast<unsigned>(std::popcount(mask));
   const Form form = form_of(set);
-  return 1 + (form == Form::Strided ? 1 : form == Form::Near ? (lanes + 1) / 2 : lanes);
+  if (form == Form::Strided) {
+    return 2;
+  }
+  return 1 + (form == Form::Near ? (lanes + 1) / 2 : lanes);
 }
 
 bool is_whole(std::span<const Word> rest) {
@@ -118,9 +125,14 @@ bool Record::repeats(const Record& earlier) const {
   return now == before;
 }
 
-LaunchRecords::LaunchRecords(const std::filesystem::path& path, const LaunchExtent& extent)
-    : warp_starts_(extent.blocks * extent.warps_per_block + 1) {
+LaunchRecords::LaunchRecords(const std::filesystem::path& path, const LaunchExtent& extent) {
   const std::uint64_t bytes = File::open(path).size();
+  const std::uint64_t warps = extent.blocks * extent.warps_per_block;
+  if (warps > bytes / (record::kHeaderWords * sizeof(Word)) + kMostUnrecordedWarps) {
+    throw InputError(fmt::format("{} is far too short for a launch of {}", quote(path.string()),
+                                 count_of(warps, "warp")));
+  }
+  warp_starts_.resize(warps + 1);
   mapping_ = map_file(path, bytes);
   const std::span<const Word> words(mapping_.get(), bytes / sizeof(Word));
   const auto damaged = [&](std::size_t position) {

@@ -1,7 +1,8 @@
 #include "capture/pending_records.hpp"
 
 #include <algorithm>
-#include <bit>
+
+#include "support/bits.hpp"
 
 namespace gpusim::capture {
 
@@ -17,8 +18,8 @@ const Record* PendingRecords::next_for(LaneMask lanes) {
     return &records_[front_];
   }
   std::size_t earliest = records_.size();
-  for (; lanes != 0; lanes &= lanes - 1) {
-    earliest = std::min(earliest, next_of_lane(std::countr_zero(lanes)));
+  for (const unsigned lane : SetBits(lanes)) {
+    earliest = std::min(earliest, next_of_lane(lane));
   }
   return earliest < records_.size() ? &records_[earliest] : nullptr;
 }

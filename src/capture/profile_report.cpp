@@ -92,7 +92,7 @@ std::vector<ProfiledLaunch> read_profile(std::string_view raw_page) {
   const std::vector<std::string_view> lines = table_lines(raw_page);
   const Fields headings = lines.empty() ? Fields() : fields_of(lines.front());
   std::vector<ProfiledLaunch> launches;
-  for (std::size_t index = 2; index < lines.size(); ++index) {
+  for (std::size_t index = kHeadingLines; index < lines.size(); ++index) {
     const Fields row = fields_of(lines[index]);
     launches.push_back({std::string(field(headings, row, "Kernel Name")),
                         std::string(field(headings, row, "Grid Size")),

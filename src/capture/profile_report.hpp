@@ -25,6 +25,8 @@ constexpr std::string_view kCountMetrics =
 /// From a raw page with mangled names, and the details of those metrics' instances.
 std::vector<ProfiledLaunch> read_profile(std::string_view raw_page);
 
+constexpr std::size_t kHeadingLines = 2;
+
 /// The lines of a raw page's table: the headings, the units, then one for each launch.
 std::vector<std::string_view> table_lines(std::string_view page);
 

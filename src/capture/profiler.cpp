@@ -115,12 +115,16 @@ void Profiler::run(const ProfileRun& plan) {
 void Profiler::keep_counters(const std::vector<std::size_t>& rows) {
   const std::string page = raw_page({"--print-kernel-base", "demangled"}, "profile-counters.csv");
   const std::vector<std::string_view> lines = table_lines(page);
+  if (lines.size() <= std::ranges::max(rows) + kHeadingLines) {
+    result_.problem = "Nsight Compute could not print its report's counters";
+    return;
+  }
   std::string& table = result_.counters_table;
   if (table.empty()) {
-    table = fmt::format("{}\n{}\n", lines.at(0), lines.at(1));
+    table = fmt::format("{}\n{}\n", lines[0], lines[1]);
   }
   for (const std::size_t row : rows) {
-    table += fmt::format("{}\n", lines.at(row + 2));
+    table += fmt::format("{}\n", lines[row + kHeadingLines]);
   }
 }
 

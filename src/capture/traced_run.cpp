@@ -108,10 +108,12 @@ LaunchFilter last_of_each(LaunchFilter filter, const Journal& journal) {
 }
 
 std::string short_gpu_name(const std::string& gpu) {
+  std::string series;  // Alone, "4090" names no card.
   for (const std::string_view word : split_words(gpu)) {
     if (std::ranges::any_of(word, is_digit)) {
-      return to_lower(word.substr(0, word.find_first_of("-/")));
+      return series + to_lower(word.substr(0, word.find_first_of("-/")));
     }
+    series = word == "RTX" || word == "GTX" ? to_lower(word) : "";
   }
   return "gpu";
 }

@@ -28,7 +28,7 @@ std::string explain_no_launches(const Journal& journal);
 /// The filter that picks, of the launches that a run chose, the last of each kernel.
 LaunchFilter last_of_each(LaunchFilter filter, const Journal& journal);
 
-/// "h100" for "NVIDIA H100 80GB HBM3": the name in NAME.h100.csv.
+/// "h100" for "NVIDIA H100 80GB HBM3", "rtx4090" for "GeForce RTX 4090": the name in NAME.h100.csv.
 std::string short_gpu_name(const std::string& gpu);
 
 }  // namespace gpusim::capture

@@ -129,6 +129,15 @@ TEST_CASE("Without permission to profile, the trace is still made") {
   CHECK_FALSE(machine.has("b.h100.csv"));
 }
 
+TEST_CASE("Counters that cannot be read back do not cost the trace") {
+  const Machine machine;
+  const Outcome outcome =
+      machine.run("rm recorded/child-counters.csv; gpusim capture -o a.gtrace --profile -- app");
+  CHECK(outcome.status == 1);
+  CHECK(says(outcome.err, "could not print its report's counters"));
+  CHECK(says(machine.run("gpusim info a.gtrace").out, "3 kernels"));
+}
+
 TEST_CASE("When nothing is captured, the message says why and an earlier trace stays") {
   const Machine machine;
   const Outcome unloaded = machine.run("echo old >a.gtrace; gpusim capture -o a.gtrace -- true");

@@ -324,6 +324,12 @@ TEST_CASE("A damaged spool is refused, naming the place") {
                  "recorded 1 module-1024-1.cubin 140298923293696\n");
     wanted = "launch-1.events' is cut off or damaged";
   }
+  SECTION("a launch too large for its records") {
+    folder.write("journal.txt",
+                 "launch 1 1 1 0 1:0 2000000000 1 1 64 1 1 0 copy\n"
+                 "recorded 1 module-1024-1.cubin 140298923293696\n");
+    wanted = "launch-1.events' is far too short for a launch of 4,000,000,000 warps";
+  }
   SECTION("a bad journal") {
     folder.write("journal.txt", "process 1\nfree 12x\n");
     wanted = "'12x' is not a number";

@@ -243,6 +243,7 @@ TEST_CASE("The profiler is pointed at the recorded launches") {
 TEST_CASE("A GPU's name becomes a preset's") {
   CHECK(short_gpu_name("NVIDIA H100 80GB HBM3") == "h100");
   CHECK(short_gpu_name("NVIDIA A100-SXM4-40GB") == "a100");
+  CHECK(short_gpu_name("NVIDIA GeForce RTX 4090") == "rtx4090");
   CHECK(short_gpu_name("") == "gpu");
 }
 
