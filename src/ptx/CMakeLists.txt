@@ -10,8 +10,8 @@ gpusim_add_module(ptx
           lower/allocation.cpp lower/facts.cpp lower/fusion.cpp lower/lowering.cpp lower/machine.cpp
           lower/recipes.cpp lower/scheduling.cpp lower/selection.cpp lower/simplify.cpp
           lower/widening.cpp
-          launch/arrays.cpp launch/compiler.cpp launch/inputs.cpp launch/recorder.cpp
-          launch/signature.cpp launch/values.cpp
+          launch/arrays.cpp launch/compiler.cpp launch/dumps.cpp launch/inputs.cpp
+          launch/recorder.cpp launch/signature.cpp launch/values.cpp
   USES support trace
   LIBRARIES fmt::fmt)
 

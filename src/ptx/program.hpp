@@ -113,6 +113,7 @@ struct BasicBlock {
   std::vector<Op> ops;
   std::optional<Edge> next;
   std::optional<Edge> taken;
+  Location location;  ///< For messages, as it may have no instruction left.
   std::uint32_t accesses = 0;
   bool polls = false;
   bool keep_rolled = false;  ///< It heads a loop that the assembler must not unroll.

@@ -3,11 +3,11 @@
 #include <fmt/core.h>
 
 #include <chrono>
-#include <list>
 
 #include "gpusim/error.hpp"
 #include "ptx/execute/grid.hpp"
 #include "ptx/launch/compiler.hpp"
+#include "ptx/launch/dumps.hpp"
 #include "ptx/launch/inputs.hpp"
 #include "ptx/launch/recorder.hpp"
 #include "support/file.hpp"
@@ -79,42 +79,6 @@ std::uint32_t register_limit(const Routine& kernel, const Dim3& block) {
   return static_cast<std::uint32_t>(
       std::min(std::max(share / kRegisterGranule, Word{1}) * kRegisterGranule, stated));
 }
-
-/// The buffers to write out. Their names and paths are checked before the kernel runs.
-class Dumps {
- public:
-  Dumps(const TraceRequest& request, Inputs& inputs) {
-    for (const std::string& text : request.dumps) {
-      const std::size_t equals = text.find('=');
-      if (equals == std::string::npos) {
-        throw InputError(
-            fmt::format("write --dump as ARGUMENT=FILE, such as 2=out.txt, not {}", quote(text)));
-      }
-      const std::filesystem::path path = text.substr(equals + 1);
-      dumps_.emplace_back(inputs.array_named(text.substr(0, equals)), path, input_files(request));
-    }
-  }
-
-  void write() {
-    for (Dump& dump : dumps_) {
-      dump.array.write(dump.file.stream(), dump.as_text);
-      dump.file.commit();
-    }
-  }
-
- private:
-  struct Dump {
-    Dump(NamedArray source, const std::filesystem::path& path,
-         const std::vector<std::filesystem::path>& inputs)
-        : array(source), as_text(holds_text(path)), file(path, inputs) {}
-
-    NamedArray array;
-    bool as_text;
-    OutputFile file;
-  };
-
-  std::list<Dump> dumps_;
-};
 
 std::vector<Note> notes_on_origin(const TraceRequest& request,
                                   const std::optional<Resources>& resources,
@@ -192,9 +156,8 @@ std::vector<std::filesystem::path> input_files(const TraceRequest& request) {
   files.insert(files.end(), request.other_inputs.begin(), request.other_inputs.end());
   for (const auto* texts : {&request.arguments, &request.symbols}) {
     for (const std::string& text : *texts) {
-      if (const auto file = file_named_in(text)) {
-        files.push_back(*file);
-      }
+      const std::vector<std::filesystem::path> named = files_named_in(text);
+      files.insert(files.end(), named.begin(), named.end());
     }
   }
   return files;
@@ -226,7 +189,7 @@ TraceResult trace_kernel(const TraceRequest& request) {
   for (const std::string& symbol : request.symbols) {
     inputs.set_symbol(symbol);
   }
-  Dumps dumps(request, inputs);
+  Dumps dumps(request.dumps, inputs, input_files(request));
 
   KernelInfo info{.name = std::string(kernel.name), .grid = request.grid, .block = request.block};
   info.registers_per_thread =

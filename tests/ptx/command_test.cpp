@@ -124,6 +124,15 @@ TEST_CASE("Kernels compute what they should") {
   CHECK(program.output("math<double>", "--block 1 --arg 2.5 --arg 'int[15]' --dump 2=-") ==
         expected_math(2.5));
   CHECK(program.output("halves", "--block 1 --arg 'half[]={0,1.5,3}' --dump 1=-") == "4.75 1.5 3");
+  for (const std::string type : {"half", "nv_bfloat16"}) {
+    const std::string buffers = "--arg '" + type + "[1]' --arg '" + type + "[]={3,1,2,4,0.5,0.25}'";
+    CHECK(program.output("pairs<__" + type + ", __" + type + "2>",
+                         "--block 1 --dump 1=- --dump 2=- " + buffers) == "-3 3.5 2 1 0 0.5 0.25");
+  }
+  CHECK(program.output("splits", "--block 1 --arg 'float[5]=-6.5' --dump 1=-") ==
+        "-6.5 -0.8125 24 -0.5 -6");
+  CHECK(program.output("tile_sums", "--block 8 --arg 'int[2]' --dump 1=-") == "6 22");
+  CHECK(program.output("tallies", "--block 3 --dump stock=- --dump float:totals=-") == "-1 3 1.5");
   CHECK(program.output("warps", "--block 64 --arg 'int[5]' --dump 1=-") == "348 22 7 3840 63");
   CHECK(program.output("locks", "--block 96 --arg 'int[1]' --arg 'total=int[1]' --dump total=-") ==
         "96");
@@ -194,11 +203,15 @@ TEST_CASE("Other bad requests are refused, and leave no trace") {
   CHECK_THAT(program.error("prints", "--block 1 --arg 1 --symbol bais=1"), contains("'bias'"));
   CHECK_THAT(program.error("prints", "--block 1 --arg 1 --symbol 'fixed=int[3]'"),
              contains("only 8"));
+  CHECK_THAT(program.error("tallies", "--block 1 --dump totals=-"), contains("'float:totals=-'"));
+  CHECK_THAT(program.error("weigh", "--block 1 --arg 'Row[4]'"), contains("takes no buffer"));
+  CHECK_THAT(program.error("calls", "--block 1 --arg 'Row[4]'"), contains("array of structures"));
 
   const ScratchFolder folder;
   folder.write("bad.cu", "__global__ void bad() {\n  oops();\n}\n");
   const std::string command = "gpusim trace bad.cu --grid 1 --block 1 -o ";
-  CHECK_THAT(run_in(folder, kHideToolkit + command + "t.gtrace").err, contains("bad.cu:2:"));
+  CHECK_THAT(run_in(folder, kHideToolkit + command + "t.gtrace").err,
+             contains("bad.cu:2:") && contains("use nvcc"));
   CHECK(!std::filesystem::exists(folder.path() / "t.gtrace"));
   CHECK(run_in(folder, command + "bad.cu").status == 2);
   CHECK_THAT(folder.read("bad.cu"), contains("oops"));
@@ -213,6 +226,11 @@ TEST_CASE("Buffers come from files and seeds, and go back to files") {
             .status == 0);
   CHECK(program.output("scale", "--block 1 --arg 'float2[2]=file:raw' --arg 1 --dump 1=-") ==
         "2 4 6 8");
+
+  CHECK_THAT(
+      program.error("weigh",
+                    "--block 1 --arg '{short:3,double:1,row=float[]=file:raw}' --dump row=raw"),
+      contains("also an input"));
 
   for (const char* text : {"1,,2", "1,\"6,000\"", "1,5;2", "1,#REF!"}) {
     program.folder.write("bad.csv", text);
@@ -243,6 +261,11 @@ TEST_CASE("run takes source, macros, include folders and templates that are neve
   INFO(outcome.err);
   REQUIRE(outcome.status == 0);
   CHECK(nlohmann::json::parse(outcome.out)["kernels"][0]["metrics"]["global.store.sectors"] == 16);
+  CHECK_THAT(run_in(folder, std::string(kHideToolkit) +
+                                "gpusim run 'größe 1.cu' --kernel 'claer<int>' -DSTRIDE=2 -I 'my "
+                                "headers' --grid 1 --block 1")
+                 .err,
+             contains("cannot instantiate 'claer<int>'"));
 }
 
 }  // namespace

@@ -88,6 +88,11 @@ TEST_CASE("Instructions compute what the PTX manual says") {
       {"bfi.b32 %r0, 0xff, 0x1000, 4, 4;", 0x10f0},
       {"bfind.s32 %r0, -256;", 7},
       {"bfind.shiftamt.u32 %r0, 1;", 31},
+      {"fns.b32 %r0, 0xaaaaaaaa, 3, 1;", 3},
+      {"fns.b32 %r0, 0xaaaaaaaa, 2, 3;", 7},
+      {"fns.b32 %r0, 0xaaaaaaaa, 2, -1;", 1},
+      {"fns.b32 %r0, 0xaaaaaaaa, 2, -2;", 0xffffffff},
+      {"fns.b32 %r0, 0xaaaaaaaa, 2, 0;", 0xffffffff},
       {"clz.b32 %r0, 0;", 32},
       {"brev.b32 %r0, 6;", 0x60000000},
       {"prmt.b32 %r0, 0x03020180, 0x07060504, 0x8741;", 0xff070401},
@@ -97,6 +102,9 @@ TEST_CASE("Instructions compute what the PTX manual says") {
       {"mul.sat.f32 %r0, 3.0, 0.5;", 0x3f800000},
       {"mul.ftz.f32 %r0, 0f00800000, 0.5;", 0},
       {"max.f32 %r0, 0f7fffffff, 2.0;", 0x40000000},
+      {"max.NaN.f32 %r0, 0f7fffffff, 2.0;", 0x7fffffff},
+      {"min.NaN.f32 %r0, 2.0, 0f7fffffff;", 0x7fffffff},
+      {"max.NaN.f32 %r0, 2.0, 1.0;", 0x40000000},
       {"copysign.f32 %r0, -1.0, 2.0;", 0xc0000000},
       {"ex2.approx.f32 %r0, 3.0;", 0x41000000},
       {"setp.ltu.f32 %p0, 0f7fffffff, 1.0; selp.u32 %r0, 1, 2, %p0;", 1},
@@ -114,6 +122,9 @@ TEST_CASE("Instructions compute what the PTX manual says") {
       {"cvt.rz.f16x2.f32 %r0, 1e9, -0.0;", 0x7bff8000},
       {"cvt.rn.bf16x2.f32 %r0, 1.0, 3.14159;", 0x3f804049},
       {"mov.b32 %r1, 0x3c004000; mul.f16x2 %r0, %r1, %r1;", 0x3c004400},
+      {"set.gt.f16x2.f16x2 %r0, 0x40003c00, 0x3c004000;", 0x3c000000},
+      {"set.lt.u32.f16x2 %r0, 0x40003c00, 0x3c004000;", 0xffff},
+      {"setp.gt.f16x2 %p0|%p1, 0x40003c00, 0x3c004000; selp.u32 %r0, 1, 2, %p1;", 1},
       {"st.shared.u8 [tile+3], 0x80; ld.shared.s8 %r0, [tile+3];", 0xffffff80},
       {"st.shared.u32 [tile], 4; atom.shared.inc.u32 %r1, [tile], 4; ld.u32 %r0, [tile];", 0},
       {"atom.shared.dec.u32 %r1, [tile], 4; atom.shared.min.s32 %r0, [tile], -1;", 4},
@@ -124,6 +135,16 @@ TEST_CASE("Instructions compute what the PTX manual says") {
     INFO(text);
     CHECK(Kernel(text + "st.global.u32 [%out], %r0;").words()[0] == expected);
   }
+}
+
+TEST_CASE("A table as long as cuRAND's is read to its end") {
+  std::string values;
+  for (int place = 0; place < 200000; ++place) {
+    values += "1, ";
+  }
+  const Kernel kernel(".global .b8 table[200001] = {" + values +
+                      "77}; ld.global.u8 %r0, [table+200000]; st.global.u32 [%out], %r0;");
+  CHECK(kernel.words()[0] == 77);
 }
 
 constexpr const char* kStoreOwn =
@@ -236,8 +257,7 @@ TEST_CASE("Bad PTX and bad threads are named with their line") {
     const Kernel kernel(text);
     CHECK_THROWS_AS(kernel.words(), InputError);
     CHECK_THROWS_WITH(kernel.words(), contains(message));
-    CHECK_THROWS_WITH(kernel.words(),
-                      contains(text.starts_with("L:") ? "test.ptx:" : "test.ptx:7:"));
+    CHECK_THROWS_WITH(kernel.words(), contains("test.ptx:7:"));
   }
 }
 

@@ -1,6 +1,7 @@
 // Logic, shifts and bit fields, on integers and predicates.
 
 #include <algorithm>
+#include <cstdlib>
 
 #include "ptx/execute/semantics.hpp"
 
@@ -57,6 +58,20 @@ Word look_up(Word a, Word b, Word c, Word table) {
   return result;
 }
 
+/// The place of the `nth` set bit from `base` on: upwards, or downwards for a negative `nth`.
+Word find_nth_set(Word mask, Word base, std::int32_t nth) {
+  std::int64_t left = std::abs(std::int64_t{nth});
+  for (Word place = base; place < 32; place += nth < 0 ? -1 : 1) {
+    if ((mask >> place & 1) != 0 && --left <= 0) {
+      return place;
+    }
+    if (nth == 0) {
+      break;
+    }
+  }
+  return kLow32;
+}
+
 bool bind_logic(Op& op, Opcode& opcode) {
   if (opcode.is({"and"})) {
     return lanewise(op, [](Form, Word a, Word b) { return a & b; });
@@ -108,6 +123,11 @@ bool bind_count(Op& op, Opcode& opcode) {
   if (opcode.is({"clz"})) {
     return lanewise(op, [](Form form, Word a) -> Word {
       return form.type.bits - std::bit_width(a & form.type.mask());
+    });
+  }
+  if (opcode.is({"fns"})) {
+    return lanewise(op, [](Form, Word mask, Word base, Word nth) {
+      return find_nth_set(mask, base & kLow32, static_cast<std::int32_t>(nth));
     });
   }
   if (!opcode.is({"bfind"})) {

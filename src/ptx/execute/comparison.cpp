@@ -34,10 +34,11 @@ Lanes compare_by(const Op& op, const Context& context, Key key) {
   return holds;
 }
 
-Lanes compare(const Op& op, const Context& context) {
-  const Type type = op.source_type;
+/// A shift of 16 compares the upper halves of pairs.
+Lanes compare(const Op& op, const Context& context, unsigned shift = 0) {
+  const Type type = op.source_type.element();
   if (type.is_float()) {
-    return compare_by(op, context, [type](Word word) { return to_double(type, word); });
+    return compare_by(op, context, [=](Word word) { return to_double(type, word >> shift); });
   }
   return compare_by(op, context, [type](Word word) { return type.rank(word); });
 }
@@ -79,18 +80,41 @@ void set_value(const Op& op, Context& context) {
   context.write(op.results[0], [&](unsigned lane) { return (holds[lane] & 1) * truth; });
 }
 
+/// The halves of a pair give a predicate each, or else the halves of one value.
+void set_from_pairs(const Op& op, Context& context) {
+  const auto combination = static_cast<Combination>(op.mode >> kCombinationShift);
+  const Lanes& other = context.read(op.operands.back());
+  std::array holds{compare(op, context), compare(op, context, 16)};
+  for (Lanes& half : holds) {
+    for (unsigned lane = 0; lane < kWarpSize; ++lane) {
+      half[lane] = combine(combination, half[lane], other[lane]) & 1;
+    }
+  }
+  if (op.results.size() == 2) {
+    context.commit(op.results[0], holds[0]);
+    context.commit(op.results[1], holds[1]);
+    return;
+  }
+  const Word truth = op.type.is_float() ? to_float(op.type.element(), 1.0) : low_bits(16);
+  context.write(op.results[0],
+                [&](unsigned lane) { return (holds[0][lane] | holds[1][lane] << 16) * truth; });
+}
+
 bool bind_set(Op& op, Opcode& opcode) {
   // In this order, each name's place plus one is its set of outcomes.
   auto place = opcode.take_one_of(
       {"lt", "eq", "le", "gt", "ne", "ge", "num", "nan", "ltu", "equ", "leu", "gtu", "neu", "geu"});
   place = place ? place : opcode.take_one_of({"lo", "eq", "ls", "hi", "ne", "hs"});
-  if (!place || op.source_type.paired) {
+  if (!place) {
     return false;
   }
   const std::optional<unsigned> combination = opcode.take_one_of({"and", "or", "xor"});
   op.mode = (*place + 1) | (combination ? *combination + 1 : 0) << kCombinationShift;
   opcode.ignore({"ftz"});
   const std::size_t operands = combination ? 3 : 2;
+  if (op.source_type.paired) {
+    return use(op, set_from_pairs, opcode.is({"set"}) ? 1 : 2, operands);
+  }
   return opcode.is({"set"}) ? use(op, set_value, 1, operands)
                             : use(op, set_predicates, op.results.size() == 2 ? 2 : 1, operands);
 }

@@ -59,6 +59,17 @@ void run_with_modifiers(const Op& op, Context& context) {
   }
 }
 
+/// A NaN is passed over, unless ".NaN" makes it the result.
+bool bind_extreme(Op& op, Opcode& opcode) {
+  const bool least = opcode.is({"min"});
+  if (!opcode.take("NaN")) {
+    return least ? realwise(op, [](auto a, auto b) { return std::fmin(a, b); })
+                 : realwise(op, [](auto a, auto b) { return std::fmax(a, b); });
+  }
+  return least ? realwise(op, [](auto a, auto b) { return std::isnan(a) || a < b ? a : b; })
+               : realwise(op, [](auto a, auto b) { return std::isnan(a) || a > b ? a : b; });
+}
+
 bool bind_arithmetic(Op& op, Opcode& opcode) {
   if (opcode.is({"add"})) {
     return realwise(op, [](auto a, auto b) { return a + b; });
@@ -75,11 +86,8 @@ bool bind_arithmetic(Op& op, Opcode& opcode) {
   if (opcode.is({"div"})) {
     return realwise(op, [](auto a, auto b) { return a / b; });
   }
-  if (opcode.is({"min"})) {
-    return realwise(op, [](auto a, auto b) { return std::fmin(a, b); });
-  }
-  if (opcode.is({"max"})) {
-    return realwise(op, [](auto a, auto b) { return std::fmax(a, b); });
+  if (opcode.is({"min", "max"})) {
+    return bind_extreme(op, opcode);
   }
   if (opcode.is({"abs"})) {
     return realwise(op, [](auto a) { return std::abs(a); });

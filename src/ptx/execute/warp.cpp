@@ -126,6 +126,7 @@ LaneMask Warp::execute_ops(const BasicBlock& block, LaneMask lanes) {
   for (AccessRecord& record : std::span(launch_.records).first(block.accesses)) {
     record.mask = record.shared = record.local = record.constant = 0;
   }
+  location_ = block.location;
   for (const Op& op : block.ops) {
     context_.mask = lanes;
     if (op.guard) {

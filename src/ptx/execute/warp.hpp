@@ -92,7 +92,6 @@ class Warp {
   std::vector<Lanes> registers_;
   std::vector<Frame> frames_;
   Location location_;
-
   Arrival arrival_;
 };
 

@@ -29,7 +29,10 @@ cudaError_t cudaDeviceGetAttribute(int*, cudaDeviceAttr, int);
 cudaError_t cudaDeviceGetLimit(size_t*, cudaLimit);
 cudaError_t cudaDeviceSetLimit(cudaLimit, size_t);
 cudaError_t cudaDeviceSetCacheConfig(cudaFuncCache);
+cudaError_t cudaDeviceSetSharedMemConfig(cudaSharedMemConfig);
+cudaError_t cudaDeviceGetStreamPriorityRange(int*, int*);
 cudaError_t cudaDeviceReset();
+cudaError_t cudaThreadExit();
 cudaError_t cudaDeviceSynchronize();
 cudaError_t cudaThreadSynchronize();
 cudaError_t cudaDriverGetVersion(int*);
@@ -38,6 +41,8 @@ cudaError_t cudaProfilerStart();
 cudaError_t cudaProfilerStop();
 
 cudaError_t cudaMalloc(void**, size_t);
+cudaExtent make_cudaExtent(size_t, size_t, size_t);
+cudaError_t cudaMalloc3D(cudaPitchedPtr*, cudaExtent);
 cudaError_t cudaFree(void*);
 cudaError_t cudaFreeAsync(void*, cudaStream_t);
 cudaError_t cudaFreeHost(void*);
@@ -56,6 +61,7 @@ cudaError_t cudaMemset2D(void*, size_t, int, size_t, size_t);
 
 cudaError_t cudaStreamCreate(cudaStream_t*);
 cudaError_t cudaStreamCreateWithFlags(cudaStream_t*, unsigned);
+cudaError_t cudaStreamCreateWithPriority(cudaStream_t*, unsigned, int);
 cudaError_t cudaStreamDestroy(cudaStream_t);
 cudaError_t cudaStreamQuery(cudaStream_t);
 cudaError_t cudaStreamSynchronize(cudaStream_t);
@@ -67,6 +73,12 @@ cudaError_t cudaEventElapsedTime(float*, cudaEvent_t, cudaEvent_t);
 cudaError_t cudaEventQuery(cudaEvent_t);
 cudaError_t cudaEventRecord(cudaEvent_t, cudaStream_t = nullptr);
 cudaError_t cudaEventSynchronize(cudaEvent_t);
+
+cudaError_t cudaStreamBeginCapture(cudaStream_t, cudaStreamCaptureMode);
+cudaError_t cudaStreamEndCapture(cudaStream_t, cudaGraph_t*);
+cudaError_t cudaGraphLaunch(cudaGraphExec_t, cudaStream_t);
+cudaError_t cudaGraphExecDestroy(cudaGraphExec_t);
+cudaError_t cudaGraphDestroy(cudaGraph_t);
 
 cudaChannelFormatDesc cudaCreateChannelDesc(int, int, int, int, cudaChannelFormatKind);
 cudaError_t cudaMallocArray(cudaArray_t*, const cudaChannelFormatDesc*, size_t, size_t = 0,
@@ -109,7 +121,9 @@ GPUSIM_ANY_ARGUMENTS(cudaHostAlloc)
 GPUSIM_ANY_ARGUMENTS(cudaHostGetDevicePointer)
 GPUSIM_ANY_ARGUMENTS(cudaGetSymbolAddress)
 GPUSIM_ANY_ARGUMENTS(cudaMemcpyFromSymbol)
+GPUSIM_ANY_ARGUMENTS(cudaMemcpyFromSymbolAsync)
 GPUSIM_ANY_ARGUMENTS(cudaMemcpyToSymbolAsync)
+GPUSIM_ANY_ARGUMENTS(cudaGraphInstantiate)
 GPUSIM_ANY_ARGUMENTS(cudaFuncGetAttributes)
 GPUSIM_ANY_ARGUMENTS(cudaFuncSetAttribute)
 GPUSIM_ANY_ARGUMENTS(cudaFuncSetCacheConfig)

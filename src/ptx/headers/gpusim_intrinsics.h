@@ -43,6 +43,11 @@ GPUSIM_REINTERPRET(__int_as_float, float, int)
 GPUSIM_REINTERPRET(__uint_as_float, float, unsigned)
 GPUSIM_REINTERPRET(__double_as_longlong, long long, double)
 GPUSIM_REINTERPRET(__longlong_as_double, double, long long)
+GPUSIM_DEVICE int __double2hiint(double x) { return __double_as_longlong(x) >> 32; }
+GPUSIM_DEVICE int __double2loint(double x) { return __double_as_longlong(x); }
+GPUSIM_DEVICE double __hiloint2double(int high, int low) {
+  return __longlong_as_double((unsigned long long)high << 32 | unsigned(low));
+}
 
 #define GPUSIM_CONVERT(name, To, to, From, from, instruction)  \
   GPUSIM_DEVICE To name(From x) {                              \
@@ -58,6 +63,9 @@ GPUSIM_REINTERPRET(__longlong_as_double, double, long long)
   GPUSIM_CONVERT(__double2ll_##suffix, long long, "l", double, "d", "cvt." mode "i.s64.f64")   \
   GPUSIM_CONVERT(__int2float_##suffix, float, "f", int, "r", "cvt." mode ".f32.s32")           \
   GPUSIM_CONVERT(__uint2float_##suffix, float, "f", unsigned, "r", "cvt." mode ".f32.u32")     \
+  GPUSIM_CONVERT(__ll2float_##suffix, float, "f", long long, "l", "cvt." mode ".f32.s64")      \
+  GPUSIM_CONVERT(__ull2float_##suffix, float, "f", unsigned long long, "l", "cvt." mode ".f32.u64") \
+  GPUSIM_CONVERT(__int2double_##suffix, double, "d", int, "r", "cvt." mode ".f64.s32")         \
   GPUSIM_CONVERT(__double2float_##suffix, float, "f", double, "d", "cvt." mode ".f32.f64")
 
 GPUSIM_CONVERSIONS(rn, "rn") GPUSIM_CONVERSIONS(rz, "rz")

@@ -29,7 +29,7 @@
 // promotes them and comes back here.
 #define GPUSIM_FOR_INTEGERS_1(name)                   \
   template <typename T, typename = decltype(T() % 2)> \
-  static GPUSIM_DEVICE double name(T x) {             \
+  static GPUSIM_DEVICE auto name(T x) {               \
     return name(double(x));                           \
   }
 #define GPUSIM_FOR_INTEGERS_2(name)
@@ -86,12 +86,40 @@ static GPUSIM_DEVICE long labs(long x) { return abs(x); }
 static GPUSIM_DEVICE long long llabs(long long x) { return abs(x); }
 GPUSIM_ALSO_IN_STD(abs)
 
-static GPUSIM_DEVICE long lround(double x) { return round(x); }
-static GPUSIM_DEVICE long lroundf(float x) { return round(x); }
-static GPUSIM_DEVICE long lrint(double x) { return rint(x); }
-static GPUSIM_DEVICE long lrintf(float x) { return rint(x); }
-static GPUSIM_DEVICE double ldexp(double x, int power) { return x * exp2(double(power)); }
-static GPUSIM_DEVICE float ldexpf(float x, int power) { return x * exp2f(power); }
+// Functions that are made of the above, for a name with this suffix and for one type. A power of two
+// is applied in halves, as the whole of it may not fit the type.
+#define GPUSIM_DERIVED(f, T)                                                                     \
+  static GPUSIM_DEVICE long lround##f(T x) { return round(x); }                                  \
+  static GPUSIM_DEVICE long lrint##f(T x) { return rint(x); }                                    \
+  static GPUSIM_DEVICE long long llround##f(T x) { return round(x); }                            \
+  static GPUSIM_DEVICE long long llrint##f(T x) { return rint(x); }                              \
+  static GPUSIM_DEVICE T fdim##f(T x, T y) { return x <= y ? 0 : x - y; }                        \
+  static GPUSIM_DEVICE T norm3d##f(T x, T y, T z) { return hypot(hypot(x, y), z); }              \
+  static GPUSIM_DEVICE T rnorm3d##f(T x, T y, T z) { return 1 / norm3d##f(x, y, z); }            \
+  static GPUSIM_DEVICE T ldexp##f(T x, int power) {                                              \
+    return x * exp2(T(power / 2)) * exp2(T(power - power / 2));                                  \
+  }                                                                                              \
+  static GPUSIM_DEVICE T scalbn##f(T x, int power) { return ldexp##f(x, power); }                \
+  static GPUSIM_DEVICE T modf##f(T x, T* whole) {                                                \
+    *whole = trunc(x);                                                                           \
+    return copysign(isinf(x) ? T(0) : x - *whole, x);                                            \
+  }                                                                                              \
+  static GPUSIM_DEVICE T frexp##f(T x, int* power) {                                             \
+    *power = x == 0 || !isfinite(x) ? 0 : int(floor(log2(fabs(x)))) + 1;                         \
+    *power -= x != 0 && fabs(ldexp##f(x, -*power)) < T(0.5); /* The logarithm was rounded up. */ \
+    return ldexp##f(x, -*power);                                                                 \
+  }
+
+GPUSIM_DERIVED(, double) GPUSIM_DERIVED(, float) GPUSIM_DERIVED(f, float)
+template <typename T, typename = decltype(T() % 2)>
+static GPUSIM_DEVICE double ldexp(T x, int power) { return ldexp(double(x), power); }
+GPUSIM_FOR_INTEGERS_1(lround)  GPUSIM_FOR_INTEGERS_1(lrint)
+GPUSIM_FOR_INTEGERS_1(llround) GPUSIM_FOR_INTEGERS_1(llrint)
+GPUSIM_ALSO_IN_STD(lround) GPUSIM_ALSO_IN_STD(lrint) GPUSIM_ALSO_IN_STD(llround)
+GPUSIM_ALSO_IN_STD(llrint) GPUSIM_ALSO_IN_STD(fdim)  GPUSIM_ALSO_IN_STD(ldexp)
+GPUSIM_ALSO_IN_STD(scalbn) GPUSIM_ALSO_IN_STD(modf)  GPUSIM_ALSO_IN_STD(frexp)
+static GPUSIM_DEVICE double nan(const char*) { return __builtin_nan(""); }
+static GPUSIM_DEVICE float nanf(const char*) { return __builtin_nanf(""); }
 static GPUSIM_DEVICE double normcdf(double x) { return erfc(-0.7071067811865476 * x) / 2; }
 static GPUSIM_DEVICE float normcdff(float x) { return erfcf(-0.70710678F * x) / 2; }
 
@@ -144,8 +172,10 @@ static GPUSIM_DEVICE double __fma_rn(double x, double y, double z) { return fma(
   GPUSIM_ORDERED(unsigned T, T, unsigned T) GPUSIM_ORDERED(unsigned T, unsigned T, T)
 
 GPUSIM_INTEGERS(int) GPUSIM_INTEGERS(long) GPUSIM_INTEGERS(long long)
+static GPUSIM_ANYWHERE unsigned umin(unsigned x, unsigned y) { return min(x, y); }
+static GPUSIM_ANYWHERE unsigned umax(unsigned x, unsigned y) { return max(x, y); }
 GPUSIM_EXTREMES(float, float, float, __builtin_fminf(x, y), __builtin_fmaxf(x, y))
 GPUSIM_EXTREMES(double, double, double, __builtin_fmin(x, y), __builtin_fmax(x, y))
 GPUSIM_EXTREMES(double, float, double, __builtin_fmin(x, y), __builtin_fmax(x, y))
 GPUSIM_EXTREMES(double, double, float, __builtin_fmin(x, y), __builtin_fmax(x, y))
-    // clang-format on
+// clang-format on

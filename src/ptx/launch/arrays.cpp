@@ -14,6 +14,7 @@ namespace {
 using Bytes = std::vector<std::uint8_t>;
 
 constexpr std::string_view kFilePrefix = "file:";
+constexpr std::string_view kRandom = "random";
 constexpr Word kMostElements = Word{1} << 40;
 
 /// A whole number, or a product such as "1024*1024".
@@ -27,6 +28,16 @@ Word parse_count(std::string_view text) {
     product *= value;
   }
   return product;
+}
+
+ElementType buffer_element_type(std::string_view name) {
+  try {
+    return element_type(name);
+  } catch (const InputError& error) {
+    throw InputError(fmt::format(
+        "{}; give an array of structures as its words or bytes, such as 'float[4*1024]'",
+        error.what()));
+  }
 }
 
 void append_number(Bytes& bytes, std::string_view text, Type type) {
@@ -121,7 +132,7 @@ void generate(const ArraySpec& array, std::uint8_t* bytes, Next next) {
 /// From the lower bound up to, but not including, the upper.
 void fill_random(const ArraySpec& array, std::uint64_t seed, std::uint8_t* bytes) {
   const Type type = array.element.scalar;
-  const std::string_view range = std::string_view(array.fill).substr(array.fill.find('m') + 1);
+  const std::string_view range = std::string_view(array.fill).substr(kRandom.size());
   const bool bracketed = range.starts_with('(') && range.ends_with(')');
   const auto bounds = split_list(bracketed ? range.substr(1, range.size() - 2) : "");
   if (!range.empty() && bounds.size() != 2) {
@@ -157,14 +168,14 @@ void fill_random(const ArraySpec& array, std::uint64_t seed, std::uint8_t* bytes
 ArraySpec parse_array(std::string_view text) {
   const std::size_t open = text.find('[');
   const std::size_t close = text.find(']', open);
-  const std::string_view rest =
-      close == std::string_view::npos ? "?" : trim(text.substr(close + 1));
-  const auto sizes = split_list(rest == "?" ? "" : text.substr(open + 1, close - open - 1));
-  if ((!rest.empty() && !rest.starts_with('=')) || sizes.size() > 2) {
+  const bool closed = close != std::string_view::npos;
+  const std::string_view rest = closed ? trim(text.substr(close + 1)) : "";
+  const auto sizes = split_list(closed ? text.substr(open + 1, close - open - 1) : "");
+  if (!closed || (!rest.empty() && !rest.starts_with('=')) || sizes.size() > 2) {
     throw InputError(
         fmt::format("write a buffer as TYPE[COUNT] or TYPE[COUNT]=FILL, not {}", quote(text)));
   }
-  ArraySpec array{.element = element_type(trim(text.substr(0, open))),
+  ArraySpec array{.element = buffer_element_type(trim(text.substr(0, open))),
                   .fill = std::string(rest.empty() ? "zero" : trim(rest.substr(1)))};
   array.width = sizes.empty() ? 0 : parse_count(sizes[0]);
   array.height = sizes.size() == 2 ? parse_count(sizes[1]) : 0;
@@ -189,7 +200,7 @@ void fill_array(const ArraySpec& array, std::uint64_t seed, std::uint8_t* bytes)
     generate(array, bytes, [type](Word index) {
       return type.is_float() ? to_float(type, static_cast<double>(index)) : index;
     });
-  } else if (fill.starts_with("random")) {
+  } else if (fill.starts_with(kRandom)) {
     fill_random(array, seed, bytes);
   } else if (fill != "zero" && fill != "zeros") {
     Word value = 0;
@@ -205,12 +216,20 @@ void fill_array(const ArraySpec& array, std::uint64_t seed, std::uint8_t* bytes)
   }
 }
 
-std::optional<std::filesystem::path> file_named_in(std::string_view text) {
-  const std::size_t place = text.find(kFilePrefix);
-  if (place == std::string_view::npos) {
-    return std::nullopt;
+std::vector<std::filesystem::path> files_named_in(std::string_view text) {
+  text = trim(text);
+  const std::size_t brace = text.find('{');
+  const bool is_structure = brace < text.find(kFilePrefix) && text.ends_with('}');
+  const std::vector<std::string_view> fields =
+      is_structure ? split_list(text.substr(brace + 1, text.size() - brace - 2))
+                   : std::vector{text};
+  std::vector<std::filesystem::path> files;
+  for (const std::string_view field : fields) {
+    if (const std::size_t place = field.find(kFilePrefix); place != std::string_view::npos) {
+      files.emplace_back(field.substr(place + kFilePrefix.size()));
+    }
   }
-  return trim(text.substr(place + kFilePrefix.size()));
+  return files;
 }
 
 bool holds_text(const std::filesystem::path& path) {

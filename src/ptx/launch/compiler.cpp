@@ -64,6 +64,17 @@ std::string diagnostics(const std::string& log) {
   return text;
 }
 
+/// A name that the stand-in headers lack looks like the user's mistake.
+std::string_view advice_after_clang(const std::string& log) {
+  const auto signs = {"file not found", "undeclared identifier", "unknown type name",
+                      "no matching function", "no member named"};
+  const auto shows = [&](const char* sign) { return log.find(sign) != std::string::npos; };
+  return std::ranges::any_of(signs, shows)
+             ? "\nWith clang, only the common parts of CUDA are declared. If that is another part, "
+               "use nvcc."
+             : "";
+}
+
 /// The 24 of "Used 24 registers", given "registers".
 std::optional<std::uint32_t> number_before(std::string_view log, std::string_view label) {
   const std::size_t end = log.find(label);
@@ -104,6 +115,7 @@ std::vector<std::string> Compiler::clang_flags() const {
   for (const std::string_view name : split_words(kCoveredHeaders)) {
     write(headers + std::string(name), "");
   }
+  write(headers + "cooperative_groups/reduce.h", "#include <gpusim_group_reduce.h>\n");
   return {
       "-xcuda", "--cuda-device-only", "-nocudainc", "-nocudalib", "-S", "-O3", "-gline-tables-only",
       // An installed toolkit may be too new for this clang, and is not needed.
@@ -133,11 +145,16 @@ std::string Compiler::compile(const fs::path& source, const std::string& instanc
           ? path
           : write("instance.cu",
                   fmt::format("#include \"{}\"\nauto gpusim_instance = &{};\n", path, instance)));
-  if (run_command(command).code != 0) {
-    throw InputError(fmt::format("{} cannot compile {}:{}", name_, quote(source.string()),
-                                 diagnostics(read_text(log))));
+  if (run_command(command).code == 0) {
+    return read_text(output);
   }
-  return read_text(output);
+  const std::string errors = read_text(log);
+  const std::string task =
+      instance.empty() ? "compile" : "instantiate " + quote(instance) + " from";
+  const bool advises = name_ == "clang" && instance.empty();
+  throw InputError(fmt::format("{} cannot {} {}:{}{}", printable(program.filename().string()), task,
+                               quote(source.string()), diagnostics(errors),
+                               advises ? advice_after_clang(errors) : ""));
 }
 
 std::optional<Resources> Compiler::resources(const Module& module, std::string_view kernel) const {

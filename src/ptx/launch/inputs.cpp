@@ -51,6 +51,14 @@ void check_fits(Word bytes, const Buffer& variable) {
   }
 }
 
+/// Compilers declare every array and structure as bytes, and every integer as unsigned.
+Type likely_type(const Declaration& variable) {
+  if (variable.is_array && variable.type == Type{Type::Kind::Bits, 8}) {
+    return {};
+  }
+  return variable.type.is_float() ? variable.type : Type{Type::Kind::Signed, variable.type.bits};
+}
+
 void set_texture_mode(Texture& texture, std::string_view mode) {
   const std::vector<std::string> edges{"clamp", "border", "wrap", "mirror"};
   const auto edge = std::ranges::find(edges, mode);
@@ -67,17 +75,6 @@ void set_texture_mode(Texture& texture, std::string_view mode) {
 }
 
 }  // namespace
-
-void NamedArray::write(std::ostream& stream, bool as_text) const {
-  if (!as_text) {
-    stream.write(reinterpret_cast<const char*>(buffer->data.get()),
-                 static_cast<std::streamsize>(buffer->size));
-    return;
-  }
-  for (Word offset = 0; offset + type.bytes() <= buffer->size; offset += type.bytes()) {
-    stream << format_number(type, load_word(buffer->data.get() + offset, type.bytes())) << '\n';
-  }
-}
 
 void Inputs::set_arguments(const Routine& kernel, const std::vector<std::string>& texts) {
   const std::vector<Parameter> parameters = parameters_of(kernel);
@@ -123,8 +120,10 @@ Bytes Inputs::argument(std::string_view text, const Parameter& parameter, std::s
   // A structure's own alignment may pad it further than its fields' does.
   const bool padded = text.starts_with('{') && std::bit_ceil(bytes.size()) == parameter.bytes;
   if (bytes.size() != parameter.bytes && !padded) {
-    throw InputError(fmt::format("it has {}, but {}, of {}", count_of(bytes.size(), "byte"),
-                                 declared, parameter.bytes));
+    const bool has_buffer = text.starts_with('{') && text.find('[') != std::string_view::npos;
+    throw InputError(fmt::format(
+        "it has {}, but {}, of {}{}", count_of(bytes.size(), "byte"), declared, parameter.bytes,
+        has_buffer ? ". A buffer is a pointer; write an array field's elements one by one" : ""));
   }
   if (arrays_.contains(name)) {
     arrays_[std::to_string(number)] = arrays_[name];
@@ -284,8 +283,7 @@ NamedArray Inputs::array_named(const std::string& name) {
         fmt::format("argument {} is not a buffer; they are counted from 1", quote(name)));
   }
   const Declaration& declaration = variable(name);
-  return {&linker_.buffer_of(declaration),
-          declaration.type.bits < 8 ? Type{Type::Kind::Bits, 8} : declaration.type};
+  return {&linker_.buffer_of(declaration), likely_type(declaration)};
 }
 
 }  // namespace gpusim::ptx

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <map>
-#include <ostream>
 #include <string>
 #include <vector>
 
@@ -15,9 +14,7 @@ namespace gpusim::ptx {
 /// Memory that can be written out after the launch.
 struct NamedArray {
   const Buffer* buffer = nullptr;
-  Type type;
-
-  void write(std::ostream& stream, bool as_text) const;
+  Type type;  ///< Has no bits if it is unknown.
 };
 
 /// Puts what the command line describes into a kernel's memory. Everything here throws InputError.

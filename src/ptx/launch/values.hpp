@@ -46,8 +46,8 @@ ArraySpec parse_array(std::string_view text);
 /// `bytes` must be zeroed.
 void fill_array(const ArraySpec& array, std::uint64_t seed, std::uint8_t* bytes);
 
-/// The file that an argument names after "=file:".
-std::optional<std::filesystem::path> file_named_in(std::string_view text);
+/// The files that an argument, or the fields of one, name after "=file:".
+std::vector<std::filesystem::path> files_named_in(std::string_view text);
 /// Whether a file of values holds numbers in text, and not raw bytes.
 bool holds_text(const std::filesystem::path& path);
 std::string format_number(Type type, Word word);

@@ -33,6 +33,7 @@ constexpr auto kIntegerRows = std::to_array<Row>({
     {"bfi", "SHF LOP3", "SHF*2 LOP3*2"},
     {"popc", "POPC", "+POPC POPC IADD3"},
     {"clz bfind", "FLO IADD3", "ISETP SEL FLO IADD3"},
+    {"fns", "POPC*5 LOP3*10 ISETP SEL*10", "NOP"},  // An estimate: a search in five steps.
     {"brev", "BREV", "=BREV"},
     {"prmt", "PRMT", "=PRMT"},
     {"sad", "VABSDIFF", "IADD3*4"},
@@ -143,9 +144,10 @@ std::string control_text(const Op& op) {
       break;
   }
   if (op.name() == "cp") {
-    return op.has("commit_group") ? "LDGDEPBAR"
-           : op.has("wait_all")   ? "LDGDEPBAR DEPBAR"
-                                  : "DEPBAR";
+    if (op.has("commit_group")) {
+      return "LDGDEPBAR";
+    }
+    return op.has("wait_all") ? "LDGDEPBAR DEPBAR" : "DEPBAR";
   }
   if (op.name() == "membar" || op.name() == "fence") {
     return op.has("cta") ? "MEMBAR.SC.CTA" : "MEMBAR.SC.GPU";

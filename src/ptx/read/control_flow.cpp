@@ -34,6 +34,7 @@ std::vector<BasicBlock> cut(Listing listing) {
   for (std::uint32_t place = 0; place < ops.size(); ++place) {
     BasicBlock& block = blocks[block_of[place]];
     Op& op = ops[place];
+    block.location = op.location;
     block.keep_rolled = block.keep_rolled || listing.keep_rolled.contains(place);
     block.next = Edge{block_of[place] + 1};
     if (op.role == Role::Branch && !op.guard) {

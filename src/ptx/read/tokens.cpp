@@ -29,7 +29,7 @@ bool is_word_character(char c) {
 }
 
 std::size_t word_length(std::string_view text) {
-  const bool decimal = is_digit(text[0]) && text.find_first_of("xXfFdD", 1) != 1;
+  const bool decimal = is_digit(text[0]) && text.size() > 1 && !is_among(text.substr(1), "xXfFdD");
   std::size_t length = 1;
   while (length < text.size()) {
     const char c = text[length];

@@ -1,7 +1,9 @@
 // A whole program, as a student would hand it in. The tests launch its kernels one at a time.
 
 #include <cooperative_groups.h>
+#include <cooperative_groups/reduce.h>
 #include <cuda.h>
+#include <cuda_bf16.h>
 #include <cuda_fp16.h>
 #include <cuda_runtime.h>
 #include <device_launch_parameters.h>
@@ -107,6 +109,28 @@ __global__ void halves(half* values) {
   values[0] = __hfma(values[1], values[2], __float2half(0.25F));
 }
 
+template <typename Half, typename Pair>
+__global__ void pairs(Half* sum, Pair* values) {
+  atomicAdd(sum, -values[0].x);
+  values[1] = __hgt2(values[0], values[1]);
+  atomicAdd(values, __hmax2(h2exp(__hneg2(values[1])), values[2]));
+}
+template __global__ void pairs(half*, half2*);
+template __global__ void pairs(nv_bfloat16*, nv_bfloat162*);
+
+__global__ void splits(float* values) {
+  int power = 0;
+  values[1] = frexpf(values[0], &power);
+  values[2] = std::ldexp(float(power), 3);
+  values[3] = modff(values[0], values + 4);
+}
+
+__global__ void tile_sums(int* out) {
+  namespace groups = cooperative_groups;
+  const auto tile = groups::tiled_partition<4>(groups::this_thread_block());
+  out[threadIdx.x / 4] = groups::reduce(tile, int(threadIdx.x), groups::plus<int>());
+}
+
 __global__ void warps(int* out) {
   namespace groups = cooperative_groups;
   const auto tile = groups::tiled_partition<8>(groups::this_thread_block());
@@ -179,6 +203,13 @@ struct Row {
 __device__ float bias;
 __global__ void weigh(Row row) {
   row.values[threadIdx.x] = row.weight * row.length + bias + fixed[threadIdx.x];
+}
+
+__device__ int stock = 2;
+__device__ float totals[2];
+__global__ void tallies() {
+  atomicSub(&stock, 1);
+  atomicAdd(&totals[threadIdx.x % 2], 1.5F);
 }
 
 __global__ void sample(cudaTextureObject_t image, float* out) {
