@@ -7,6 +7,8 @@ namespace gpusim::ptx {
 namespace {
 
 constexpr unsigned kWidestAccess = 16;
+/// How far ahead an access looks for its other half. That bounds the work on huge blocks.
+constexpr std::ptrdiff_t kPartnerWindow = 2048;
 
 bool can_widen(const MachineOp& op) {
   return op.record && (op.origin->name() == "ld" || op.origin->name() == "st") &&
@@ -15,8 +17,7 @@ bool can_widen(const MachineOp& op) {
 }
 
 /// Whether the halves of a wider access may not be brought together across `between`.
-bool separates(const MachineOp& access, const MachineOp& between) {
-  const Values inputs = access.inputs();
+bool separates(const MachineOp& access, const Values& inputs, const MachineOp& between) {
   if (between.role() == Role::Ordering ||
       std::ranges::find_first_of(between.results, inputs) != between.results.end()) {
     return true;
@@ -68,10 +69,12 @@ void widen_accesses(MachineBlock& block) {
       if (first->bytes != bytes || !can_widen(*first)) {
         continue;
       }
-      const auto second = std::find_if(first + 1, ops.end(), [&](const MachineOp& op) {
-        return are_partners(*first, op) || separates(*first, op);
+      const Values inputs = first->inputs();
+      const auto end = first + std::min(ops.end() - first, kPartnerWindow);
+      const auto second = std::find_if(first + 1, end, [&](const MachineOp& op) {
+        return are_partners(*first, op) || separates(*first, inputs, op);
       });
-      if (second != ops.end() && are_partners(*first, *second)) {
+      if (second != end && are_partners(*first, *second)) {
         // A load moves up to its partner, and a store down.
         const bool loads = first->is_load();
         *(loads ? first : second) = merged(*first, *second);
