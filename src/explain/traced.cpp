@@ -158,8 +158,9 @@ TraceExplanation explain_trace(const Trace& trace, const Config& config,
       access.explanation = explain_site(access, code, hardware);
       if (question.simulates && site.total.excess() > 0 &&
           addresses_can_mend(site.worst, hardware)) {
-        result.cycles =
-            result.cycles ? result.cycles : cycles_of(trace, index, config, question.simulation);
+        if (!result.cycles) {
+          result.cycles = cycles_of(trace, index, config, question.simulation);
+        }
         access.cycles_if_fixed =
             cycles_of(without_waste(kernel, site, hardware), 0, config, question.simulation);
         access.explanation->saving = describe_saving(*result.cycles, *access.cycles_if_fixed);

@@ -53,6 +53,10 @@ std::string format_percent(double percent) {
   return percent > 99 && percent < 100 ? ">99%" : fmt::format("{:.0f}%", percent);
 }
 
+std::string format_speedup(std::optional<double> speedup) {
+  return speedup ? fmt::format("{:.2f}x", *speedup) : "-";
+}
+
 std::string format_shape(const Dim3& shape) {
   if (shape.z != 1) {
     return fmt::format("{}x{}x{}", shape.x, shape.y, shape.z);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 
 #include "gpusim/results.hpp"
@@ -17,6 +18,8 @@ std::string format_time(double microseconds);
 std::string format_bandwidth(double bytes, double microseconds);
 /// Whole percent, but "0%" and "100%" only when that is exact.
 std::string format_percent(double percent);
+/// "1.25x"; "-" for nothing.
+std::string format_speedup(std::optional<double> speedup);
 /// "256", "32x8": without the dimensions of 1 at the end.
 std::string format_shape(const Dim3& shape);
 /// "0x00d0".

@@ -186,7 +186,7 @@ class HtmlReport : public RunReport {
   }
 
   void add_program(const ProgramResult& program) override {
-    if (is_more_than_its_kernels(program)) {
+    if (run_.is_of_whole_trace() && is_more_than_its_kernels(program)) {
       program_ = page_data_of(program);
     }
   }

@@ -14,17 +14,11 @@
 namespace gpusim {
 namespace {
 
-constexpr int kSchema = 1;
-
 Json json_of(const Dim3& shape) {
   return {shape.x, shape.y, shape.z};
 }
 
 using gpusim::json_of;
-
-Json json_of(const Note& note) {
-  return {{"level", name_of(note.level)}, {"text", note.text}};
-}
 
 Json json_of(const Occupancy& occupancy) {
   return {{"blocks_per_sm", occupancy.blocks_per_sm},
@@ -112,15 +106,10 @@ class JsonReport : public RunReport {
 
   void add_program(const ProgramResult& program) override {
     end_kernels();
-    const std::string text = dump({{"time_us", program.time_us},
-                                   {"kernel_time_us", program.kernel_time_us},
-                                   {"copy_time_us", program.copy_time_us},
-                                   {"migration_time_us", program.migration_time_us},
-                                   {"complete", program.complete},
-                                   {"kernels_share_gpu", false},
-                                   {"includes_host_time", false},
-                                   {"notes", json_of(program.notes)},
-                                   {"steps", Json::array()}});
+    // The steps are written one at a time, into the list that ends the object.
+    Json totals = json_of(program);
+    totals["steps"] = Json::array();
+    const std::string text = dump(totals);
     out_ << ",\n  \"program\": " << text.substr(0, text.rfind(']'));
     for (const ProgramStep& step : program.steps) {
       out_ << (&step == program.steps.data() ? "\n    " : ",\n    ") << dump(json_of(step));
@@ -166,7 +155,7 @@ Json result_header(const Config& config) {
     values[setting.key] = setting.is_text ? Json(setting.value) : Json::parse(setting.value);
     sources[setting.key] = name_of(setting.source);
   }
-  return {{"schema", kSchema},
+  return {{"schema", kJsonSchema},
           {"preset_status", preset_status(config)},
           {"config", values},
           {"config_sources", sources}};
@@ -181,6 +170,21 @@ Json json_of(const Metrics& metrics) {
     members.emplace_back(metric.key, metric_value(metric.unit, metrics.values()[place]));
   }
   return members;
+}
+
+Json json_of(const std::vector<Note>& notes) {
+  Json list = Json::array();
+  for (const Note& note : notes) {
+    list.push_back({{"level", name_of(note.level)}, {"text", note.text}});
+  }
+  return list;
+}
+
+Json json_of(const ProgramResult& program) {
+  return {{"time_us", program.time_us},           {"kernel_time_us", program.kernel_time_us},
+          {"copy_time_us", program.copy_time_us}, {"migration_time_us", program.migration_time_us},
+          {"complete", program.complete},         {"kernels_share_gpu", false},
+          {"includes_host_time", false},          {"notes", json_of(program.notes)}};
 }
 
 Json number_or_null(const std::optional<double>& number) {

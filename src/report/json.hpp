@@ -3,8 +3,10 @@
 #include <nlohmann/json_fwd.hpp>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "gpusim/config.hpp"
+#include "gpusim/program.hpp"
 #include "gpusim/results.hpp"
 
 // What every result in JSON is made of.
@@ -12,10 +14,15 @@ namespace gpusim {
 
 using Json = nlohmann::ordered_json;
 
+constexpr int kJsonSchema = 1;
+
 /// The members that a result starts with: "schema", "preset_status", "config" and "config_sources".
 Json result_header(const Config& config);
 /// Each metric by its key.
 Json json_of(const Metrics& metrics);
+Json json_of(const std::vector<Note>& notes);
+/// Without its steps.
+Json json_of(const ProgramResult& program);
 Json number_or_null(const std::optional<double>& number);
 /// An integer if the unit's values are whole.
 Json metric_value(MetricUnit unit, double value);

@@ -15,8 +15,6 @@
 namespace gpusim {
 namespace {
 
-constexpr std::size_t kMargin = 12;
-
 std::string title(const KernelInfo& kernel) {
   constexpr std::size_t kLongestWhole = 76;
   const std::string whole = printable(demangle(kernel.name));
@@ -48,8 +46,8 @@ std::string verdict(const KernelResult& result, const Style& style) {
   }
   const std::string name = result.bottleneck->name;
   std::string lines = labelled("Bottleneck", name + ". " + result.bottleneck->explanation);
-  return lines.replace(0, kMargin + name.size(),
-                       style.strong(lines.substr(0, kMargin + name.size())));
+  return lines.replace(0, kLabelWidth + name.size(),
+                       style.strong(lines.substr(0, kLabelWidth + name.size())));
 }
 
 /// A line for each of the largest shares, all of one width.
@@ -107,10 +105,6 @@ std::string describe_occupancy(const KernelResult& result) {
                      format_percent(result.metrics["occupancy.theoretical"]),
                      count_of(occupancy.blocks_per_sm, "block"), occupancy.warps_per_sm,
                      occupancy.max_warps_per_sm, occupancy.limit);
-}
-
-std::string labelled(std::string_view label, std::string_view text) {
-  return wrap(pad(label, kMargin), text);
 }
 
 std::string format_note(const Note& note, const Style& style) {

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <string>
-#include <string_view>
 
 #include "report/run_report.hpp"
 
@@ -10,9 +9,6 @@ namespace gpusim {
 /// The grid, the block, and the registers and shared memory that they take.
 std::string describe_launch(const KernelInfo& kernel);
 std::string describe_occupancy(const KernelResult& result);
-
-/// A label in the left margin, and its text wrapped beside it.
-std::string labelled(std::string_view label, std::string_view text);
 
 /// A note under the label of its level. One that says "incomplete" cannot be missed.
 std::string format_note(const Note& note, const Style& style);

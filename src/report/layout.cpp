@@ -57,6 +57,10 @@ std::string wrap(std::string_view lead, std::string_view text, std::size_t width
   return lines.append(text).append("\n");
 }
 
+std::string labelled(std::string_view label, std::string_view text, std::size_t width) {
+  return wrap(pad(label, kLabelWidth), text, width);
+}
+
 Table::Table(std::vector<Column> columns) : columns_(std::move(columns)) {}
 
 void Table::add_row(std::vector<std::string> cells) {

@@ -11,6 +11,7 @@ namespace gpusim {
 
 /// No line of a report for the terminal is wider.
 constexpr std::size_t kScreenWidth = 100;
+constexpr std::size_t kLabelWidth = 12;
 
 /// Columns taken by printable UTF-8 text.
 std::size_t width_of(std::string_view text);
@@ -20,6 +21,9 @@ std::string fit(std::string_view text, std::size_t width);
 std::string pad(std::string_view text, std::size_t width);
 /// Lines that fit the screen. The first starts with `lead`; the others are indented as far.
 std::string wrap(std::string_view lead, std::string_view text, std::size_t width = kScreenWidth);
+/// A label in the left margin, and its text wrapped beside it.
+std::string labelled(std::string_view label, std::string_view text,
+                     std::size_t width = kScreenWidth);
 
 /// Columns that are as wide as their cells need.
 class Table {

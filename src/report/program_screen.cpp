@@ -56,15 +56,19 @@ std::vector<StepTotals> totals_by_kind(const ProgramResult& program) {
   return totals;
 }
 
-std::string describe_time(const ProgramResult& program) {
+double overlap_us(const ProgramResult& program) {
   constexpr double kRounding = 1e-9;
   const double overlap =
       program.kernel_time_us + program.copy_time_us + program.migration_time_us - program.time_us;
-  return fmt::format(
-      "{}: {} in kernels, {} in copies, {} in migration{}", format_time(program.time_us),
-      time_or_none(program.kernel_time_us), time_or_none(program.copy_time_us),
-      time_or_none(program.migration_time_us),
-      overlap > kRounding * program.time_us ? "; " + format_time(overlap) + " overlap" : "");
+  return overlap > kRounding * program.time_us ? overlap : 0;
+}
+
+std::string describe_time(const ProgramResult& program) {
+  const double overlap = overlap_us(program);
+  return fmt::format("{}: {} in kernels, {} in copies, {} in migration{}",
+                     format_time(program.time_us), time_or_none(program.kernel_time_us),
+                     time_or_none(program.copy_time_us), time_or_none(program.migration_time_us),
+                     overlap > 0 ? "; " + format_time(overlap) + " overlap" : "");
 }
 
 bool is_more_than_its_kernels(const ProgramResult& program) {

@@ -20,6 +20,9 @@ struct RunDescription {
   std::size_t kernels_chosen = 0;
   Config config;
   Caches caches = Caches::Cold;
+
+  /// If not, the question is about the chosen kernels, and the whole program's time is not shown.
+  bool is_of_whole_trace() const { return kernels_chosen == kernels_in_trace; }
 };
 
 /// One form of a run's results. It writes each kernel as it comes and keeps little, so that memory

@@ -4,8 +4,9 @@
 #include <ostream>
 
 #include "report/kernel_screen.hpp"
+#include "report/launch_summary.hpp"
+#include "report/layout.hpp"
 #include "report/program_screen.hpp"
-#include "report/program_summary.hpp"
 #include "report/run_report.hpp"
 #include "report/wording.hpp"
 #include "support/text.hpp"
@@ -36,8 +37,7 @@ class TerminalReport : public RunReport {
   }
 
   void add_program(const ProgramResult& program) override {
-    // With some kernels chosen, the question is about those.
-    if (is_more_than_its_kernels(program) && run_.kernels_chosen == run_.kernels_in_trace) {
+    if (run_.is_of_whole_trace() && is_more_than_its_kernels(program)) {
       program_screen_ = "\n" + program_screen(program, options_.style);
     }
   }
@@ -72,9 +72,8 @@ class TerminalReport : public RunReport {
   }
 
   void write_header() {
-    const std::string chosen = run_.kernels_chosen == run_.kernels_in_trace
-                                   ? ""
-                                   : with_thousands(run_.kernels_chosen) + " of ";
+    const std::string chosen =
+        run_.is_of_whole_trace() ? "" : with_thousands(run_.kernels_chosen) + " of ";
     out_ << labelled("Trace",
                      fmt::format("{} ({}, {}{})",
                                  run_.trace == "-" ? "standard input" : printable(run_.trace),
@@ -88,7 +87,7 @@ class TerminalReport : public RunReport {
   std::ostream& out_;
   const RunDescription& run_;
   TerminalOptions options_;
-  ProgramSummary summary_;
+  LaunchSummary summary_;
   std::optional<KernelResult> longest_;
   std::string program_screen_;
 };

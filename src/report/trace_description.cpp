@@ -142,14 +142,6 @@ std::string notes_of(const Trace& trace) {
   return text.empty() ? "" : "\n" + text;
 }
 
-Json notes_as_json(const std::vector<Note>& notes) {
-  Json list = Json::array();
-  for (const Note& note : notes) {
-    list.push_back({{"level", name_of(note.level)}, {"text", note.text}});
-  }
-  return list;
-}
-
 Json kernel_as_json(const KernelReader& reader) {
   const KernelInfo& kernel = reader.info();
   const KernelProfile profile = profile_of(reader);
@@ -174,7 +166,7 @@ Json kernel_as_json(const KernelReader& reader) {
           {"has_control_fields", profile.has_control_fields},
           {"has_source_lines", profile.has_source_lines},
           {"accesses", accesses},
-          {"notes", notes_as_json(kernel.notes)}};
+          {"notes", json_of(kernel.notes)}};
 }
 
 Json event_as_json(const Event& event) {
@@ -222,10 +214,10 @@ void describe_trace(const Trace& trace, bool every_launch, std::ostream& out) {
 void describe_trace_as_json(const Trace& trace, std::ostream& out) {
   const TraceFile& file = trace.file();
   const Provenance& from = file.provenance();
-  Json json{{"schema", 1},
+  Json json{{"schema", kJsonSchema},
             {"format", trace.format()},
             {"recorded", {{"gpu", from.gpu}, {"driver", from.driver}, {"tool", from.tool}}},
-            {"notes", notes_as_json(trace.notes())},
+            {"notes", json_of(trace.notes())},
             {"kernels", Json::array()},
             {"events", Json::array()}};
   for (const Event& event : file.events()) {

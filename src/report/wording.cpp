@@ -54,6 +54,10 @@ std::string describe(Caches caches) {
              : "carried: the L2 keeps what earlier kernels and copies left in it";
 }
 
+std::string describe(const Note& note) {
+  return (note.level == Note::Level::Incomplete ? "INCOMPLETE: " : "") + printable(note.text);
+}
+
 std::string source_of(const InstructionResult& instruction) {
   constexpr std::size_t kLongestFile = 20;
   if (instruction.source_line == 0) {

@@ -21,6 +21,8 @@ std::string_view preset_status(const Config& config);
 /// "h100", "v100 (not validated)", or "mine: h100 with l2.size=25MiB".
 std::string describe(const Config& config);
 std::string describe(Caches caches);
+/// Its text, printable, and after "INCOMPLETE: " if that is its level.
+std::string describe(const Note& note);
 
 /// "tile.cu:12"; empty if the line is unknown.
 std::string source_of(const InstructionResult& instruction);

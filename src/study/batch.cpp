@@ -41,7 +41,7 @@ std::uint64_t instructions_of(const Simulation& simulation) {
   return instructions;
 }
 
-std::vector<std::exception_ptr> simulate_batch(
+std::vector<BatchOutcome> simulate_batch(
     const std::vector<Simulation>& simulations, const BatchOptions& options,
     const std::function<void(std::size_t place, KernelResult)>& on_result) {
   std::vector<std::uint64_t> sizes(simulations.size());
@@ -54,7 +54,7 @@ std::vector<std::exception_ptr> simulate_batch(
   const CoreShares shares = share_cores(options.threads, simulations.size());
   std::mutex mutex;
   Progress overall{.instructions_total = std::reduce(sizes.begin(), sizes.end())};
-  std::vector<std::exception_ptr> errors(simulations.size());
+  std::vector<BatchOutcome> outcomes(simulations.size());
   spread(order, shares.workers, [&](std::size_t place) {
     std::uint64_t reported = 0;
     SimulationOptions own = simulations[place].options;
@@ -67,30 +67,18 @@ std::vector<std::exception_ptr> simulate_batch(
         options.on_progress(overall);
       }
     };
+    const auto hand_over = [&](KernelResult result) {
+      const std::scoped_lock lock(mutex);
+      on_result(place, std::move(result));
+    };
     try {
-      simulate(simulations[place].trace, simulations[place].config, own, [&](KernelResult result) {
-        const std::scoped_lock lock(mutex);
-        on_result(place, std::move(result));
-      });
+      outcomes[place].program =
+          simulate(simulations[place].trace, simulations[place].config, own, hand_over);
     } catch (...) {
-      errors[place] = std::current_exception();
+      outcomes[place].error = std::current_exception();
     }
   });
-  return errors;
-}
-
-std::vector<std::vector<KernelResult>> simulate_batch(const std::vector<Simulation>& simulations,
-                                                      const BatchOptions& options) {
-  std::vector<std::vector<KernelResult>> results(simulations.size());
-  const auto keep = [&results](std::size_t place, KernelResult result) {
-    results[place].push_back(std::move(result));
-  };
-  for (const std::exception_ptr& error : simulate_batch(simulations, options, keep)) {
-    if (error) {
-      std::rethrow_exception(error);
-    }
-  }
-  return results;
+  return outcomes;
 }
 
 }  // namespace gpusim

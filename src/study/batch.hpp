@@ -24,14 +24,15 @@ struct BatchOptions {
   std::function<void(const Progress&)> on_progress;
 };
 
+struct BatchOutcome {
+  ProgramResult program;
+  std::exception_ptr error;  ///< What the simulation threw, or null.
+};
+
 /// Hands over each kernel's result, with its simulation's place in the list, on any thread but on
-/// one at a time. Returns what each simulation threw, or null: a failure does not stop the others.
-std::vector<std::exception_ptr> simulate_batch(
+/// one at a time. A failure does not stop the other simulations.
+std::vector<BatchOutcome> simulate_batch(
     const std::vector<Simulation>& simulations, const BatchOptions& options,
     const std::function<void(std::size_t place, KernelResult)>& on_result);
-
-/// The same, keeping each simulation's results. Throws what the first that failed threw.
-std::vector<std::vector<KernelResult>> simulate_batch(const std::vector<Simulation>& simulations,
-                                                      const BatchOptions& options = {});
 
 }  // namespace gpusim

@@ -99,11 +99,11 @@ void simulate_jobs(std::vector<Job>& jobs, const Config& config, const Validatio
   for (const Job& job : jobs) {
     simulations.push_back({job.trace, config, {.caches = options.caches, .kernels = job.traced}});
   }
-  const std::vector<std::exception_ptr> errors = simulate_batch(
+  const std::vector<BatchOutcome> outcomes = simulate_batch(
       simulations, {options.threads, options.on_progress},
       [&](std::size_t place, KernelResult result) { add_result(jobs[place], std::move(result)); });
   for (std::size_t place = 0; place < jobs.size(); ++place) {
-    jobs[place].error = errors[place];
+    jobs[place].error = outcomes[place].error;
   }
 }
 

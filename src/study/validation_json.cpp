@@ -33,8 +33,7 @@ Json json_of(const GroupSummary& group, const Tolerances& tolerances) {
   Json metrics = Json::object();
   for (const MetricSummary& summary : group.metrics) {
     const auto limit = [&](Tolerances::Kind kind) {
-      const std::optional<double> value = tolerances.limit(kind, summary.metric.key);
-      return value ? Json(*value) : Json();
+      return number_or_null(tolerances.limit(kind, summary.metric.key));
     };
     metrics[std::string(summary.metric.key)] = {
         {"kernels", summary.kernels},

@@ -4,7 +4,6 @@
 #include <cmath>
 
 #include "report/figures.hpp"
-#include "report/kernel_screen.hpp"
 #include "report/layout.hpp"
 #include "report/wording.hpp"
 #include "study/validation_report.hpp"

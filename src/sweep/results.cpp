@@ -93,12 +93,10 @@ Outcome Results::read(const Run& run) {
 void Results::warn_of(const std::vector<Note>& notes, const Workload& workload) {
   constexpr std::size_t kMostWarnings = 20;
   for (const Note& note : notes) {
-    const bool incomplete = note.level == Note::Level::Incomplete;
     if (note.level == Note::Level::Assumption || warnings_.size() == kMostWarnings) {
       continue;
     }
-    const std::string warning = fmt::format("{}: {}{}", workload.name,
-                                            incomplete ? "INCOMPLETE: " : "", printable(note.text));
+    const std::string warning = workload.name + ": " + describe(note);
     if (std::ranges::find(warnings_, warning) == warnings_.end()) {
       warnings_.push_back(warning);
     }
@@ -205,10 +203,6 @@ std::string Results::unvalidated_presets() const {
   return presets.empty() ? ""
                          : "Presets that are not validated against hardware: " +
                                join({presets.begin(), presets.end()}, ", ") + ".";
-}
-
-std::string format_speedup(std::optional<double> speedup) {
-  return speedup ? fmt::format("{:.2f}x", *speedup) : "-";
 }
 
 }  // namespace gpusim::sweep

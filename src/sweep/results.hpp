@@ -83,7 +83,4 @@ class Results {
   std::vector<std::string> warnings_;
 };
 
-/// "1.25x"; "-" for nothing.
-std::string format_speedup(std::optional<double> speedup);
-
 }  // namespace gpusim::sweep

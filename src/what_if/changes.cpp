@@ -82,8 +82,8 @@ Both<double> both_of(const Both<WorkloadTotals>& totals, std::string_view key) {
   return {totals[0].metrics[key], totals[1].metrics[key]};
 }
 
-std::string describe_speed(const Both<WorkloadTotals>& totals) {
-  const auto [a, b] = both_of(totals, "time_us");
+std::string describe_speed(const Both<double>& times_us) {
+  const auto [a, b] = times_us;
   if (a == b) {
     return fmt::format("B takes the same time as A, {}.", format_time(a));
   }
@@ -113,9 +113,9 @@ std::string describe_site(const SitePair& pair) {
   if (!pair.a || !pair.b || place_of(*pair.a) == place_of(*pair.b)) {
     return text;
   }
-  const bool same_file =
+  const bool are_lines =
       site.places == 1 && pair.b->places == 1 && pair.b->source_line != 0 && site.source_line != 0;
-  return text + " > " + (same_file ? std::to_string(pair.b->source_line) : place_of(*pair.b));
+  return text + " > " + (are_lines ? std::to_string(pair.b->source_line) : place_of(*pair.b));
 }
 
 /// The first figure that changed, from the code's own work outwards.

@@ -18,7 +18,7 @@ std::string format_change(double a, double b);
 /// "-7.50 us".
 std::string format_time_change(double microseconds);
 
-std::string describe_speed(const Both<WorkloadTotals>& totals);
+std::string describe_speed(const Both<double>& times_us);
 std::string describe_bottlenecks(const Both<WorkloadTotals>& totals);
 /// "LDS tile.cu:12", or "LDS tile.cu:12 > 14" if it moved.
 std::string describe_site(const SitePair& pair);

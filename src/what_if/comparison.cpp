@@ -99,10 +99,10 @@ std::vector<ConfigDifference> differences_between(const Config& a, const Config&
     const Setting& in_a = settings[0][place];
     const Setting& in_b = settings[1][place];
     if (in_a.value != in_b.value) {
-      const bool users =
+      const bool is_users =
           in_a.source == Setting::Source::User || in_b.source == Setting::Source::User;
       const std::size_t rank = std::ranges::count(kMainKeys, in_a.key) > 0 ? 1 : 2;
-      by_rank[users ? 0 : rank].push_back({in_a.key, {in_a.value, in_b.value}});
+      by_rank[is_users ? 0 : rank].push_back({in_a.key, {in_a.value, in_b.value}});
     }
   }
   std::vector<ConfigDifference> differences;
@@ -168,17 +168,18 @@ Comparison compare_runs(const Both<Subject>& subjects, const BatchOptions& optio
   Grouping grouping = group_launches(launches);
   Both<Tally> wholes;
   Both<std::size_t> finished{};
-  const std::vector<std::exception_ptr> errors =
+  std::vector<BatchOutcome> outcomes =
       simulate_batch(simulations, options, [&](std::size_t side, const KernelResult& result) {
         grouping.groups[grouping.group_of_launch[side][finished[side]++]].sides[side].add(result);
         wholes[side].add(result);
         keep_warnings(result.notes, comparison.warnings[side]);
       });
   for (unsigned side = 0; side < 2; ++side) {
-    if (errors[side]) {
-      naming_the_side(side, [&] { std::rethrow_exception(errors[side]); });
+    if (outcomes[side].error) {
+      naming_the_side(side, [&] { std::rethrow_exception(outcomes[side].error); });
     }
     comparison.totals[side] = wholes[side].totals();
+    comparison.programs[side] = std::move(outcomes[side].program);
   }
   add_groups(grouping.groups, comparison);
   return comparison;

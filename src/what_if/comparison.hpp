@@ -75,6 +75,7 @@ struct Comparison {
   Both<WorkloadTotals> totals;            ///< Of all launches, paired or not.
   std::vector<KernelComparison> kernels;  ///< The largest change of time first.
   std::vector<Unpaired> unpaired;
+  Both<ProgramResult> programs;
 };
 
 /// Simulates both sides at once. Throws InputError, naming the side, if one cannot be simulated.

@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 
 #include "access/sectors.hpp"
 #include "report/figures.hpp"
+#include "report/program_screen.hpp"
 #include "report/wording.hpp"
 #include "stats/metrics.hpp"
 #include "support/kernel_name.hpp"
@@ -180,9 +182,12 @@ std::string kernel_details(const KernelComparison& kernel, const TerminalOptions
   if (kernel.paired_by == PairedBy::Position) {
     text += entry("Paired", "by position, since neither name is on the other side");
   }
-  text += entry("Time", describe_speed(totals)) + entry("Bottleneck", describe_bottlenecks(totals));
-  const auto [a, b] = both_of(totals, "time_us");
-  text += differs(a, b) ? entry("Why", describe_causes(kernel)) : "";
+  const Both<double> times_us = both_of(totals, "time_us");
+  text += entry("Time", describe_speed(times_us));
+  text += entry("Bottleneck", describe_bottlenecks(totals));
+  if (differs(times_us[0], times_us[1])) {
+    text += entry("Why", describe_causes(kernel));
+  }
   std::string tables;
   for (const Table& table :
        {launch_table(kernel.sides), traffic_table(totals), use_table(totals, options.rows),
@@ -205,7 +210,7 @@ std::string config_table(const std::vector<ConfigDifference>& differences,
                                                     differences.size() - shown));
 }
 
-/// "3 launches: 4, 8, 12".
+/// "4, 8, 12 and 2 more".
 std::string describe_numbers(const std::vector<std::uint64_t>& numbers) {
   constexpr std::size_t kMostListed = 3;
   std::vector<std::string> listed;
@@ -218,7 +223,7 @@ std::string describe_numbers(const std::vector<std::uint64_t>& numbers) {
                                    : "");
 }
 
-std::string program_summary(const Comparison& comparison, const TerminalOptions& options) {
+std::string all_kernels(const Comparison& comparison, const TerminalOptions& options) {
   constexpr std::size_t kLeastRows = 20;
   const std::size_t rows = std::max(options.rows, kLeastRows);
   const Style& style = options.style;
@@ -237,11 +242,59 @@ std::string program_summary(const Comparison& comparison, const TerminalOptions&
                       format_time(launches.totals.metrics["time_us"])});
   }
   std::string text = "\n" + style.heading("All kernels, without copies", kWidth);
-  text += entry("Time", describe_speed(comparison.totals)) + section(paired, style);
+  text +=
+      entry("Time", describe_speed(both_of(comparison.totals, "time_us"))) + section(paired, style);
   if (comparison.kernels.size() > rows) {
     text += fmt::format("and {} more that moved less\n", comparison.kernels.size() - rows);
   }
   return text + section(unpaired, style) + section(traffic_table(comparison.totals), style);
+}
+
+/// A note that both sides have is said once.
+std::string notes_of_both(const Both<std::vector<Note>>& notes, const Style& style) {
+  std::string text;
+  for (const Note& note : notes[0]) {
+    text += note_entry(note, std::ranges::count(notes[1], note) > 0 ? "" : "A: ", style);
+  }
+  for (const Note& note : notes[1]) {
+    text += std::ranges::count(notes[0], note) > 0 ? "" : note_entry(note, "B: ", style);
+  }
+  return text;
+}
+
+/// A row for each kind of step, and one for their overlap, so that the changes add up.
+Table step_table(const Both<ProgramResult>& programs) {
+  std::map<std::string, Both<double>> times_us;
+  for (unsigned side = 0; side < 2; ++side) {
+    for (const StepTotals& kind : totals_by_kind(programs[side])) {
+      times_us[kind.label][side] = kind.microseconds;
+    }
+  }
+  Table table = side_by_side("Time, by step");
+  const auto add = [&table](const std::string& label, double a, double b, double change) {
+    table.add_row({label, a > 0 ? format_time(a) : "-", b > 0 ? format_time(b) : "-",
+                   change == 0 ? "same" : format_time_change(change)});
+  };
+  for (const auto& [label, times] : times_us) {
+    add(label, times[0], times[1], times[1] - times[0]);
+  }
+  const Both<double> saved = {overlap_us(programs[0]), overlap_us(programs[1])};
+  if (saved[0] > 0 || saved[1] > 0) {
+    add("Saved by overlap", saved[0], saved[1], saved[0] - saved[1]);
+  }
+  return table;
+}
+
+/// Nothing where `gpusim run` would show no program: for chosen kernels, or kernels alone.
+std::string whole_programs(const Comparison& comparison, const Style& style) {
+  if (!std::ranges::all_of(comparison.subjects, &Subject::is_whole_trace) ||
+      std::ranges::none_of(comparison.programs, is_more_than_its_kernels)) {
+    return "";
+  }
+  const auto& [a, b] = comparison.programs;
+  return "\n" + style.heading("The whole program", kWidth) +
+         entry("Time", describe_speed({a.time_us, b.time_us})) +
+         notes_of_both({a.notes, b.notes}, style) + section(step_table(comparison.programs), style);
 }
 
 }  // namespace
@@ -254,10 +307,7 @@ std::string comparison_as_text(const Comparison& comparison, const TerminalOptio
                   describe_trace(subject) + " on " + describe(subject.simulation.config));
   }
   text += entry("Caches", describe(comparison.subjects[0].simulation.options.caches));
-  const auto& [warnings_a, warnings_b] = comparison.warnings;
-  text += warnings_a == warnings_b ? describe_warnings(warnings_a, "", options.style)
-                                   : describe_warnings(warnings_a, "A: ", options.style) +
-                                         describe_warnings(warnings_b, "B: ", options.style);
+  text += notes_of_both(comparison.warnings, options.style);
   text += config_table(comparison.config_differences, options);
 
   const std::size_t count = comparison.kernels.size();
@@ -266,8 +316,9 @@ std::string comparison_as_text(const Comparison& comparison, const TerminalOptio
     text += kernel_details(kernel, options);
   }
   if (count != 1 || !comparison.unpaired.empty()) {
-    text += program_summary(comparison, options);
+    text += all_kernels(comparison, options);
   }
+  text += whole_programs(comparison, options.style);
   if (detailed < count) {
     text += "\nFor another kernel's details, add --kernel NAME; for all, --each.\n";
   }

@@ -13,10 +13,7 @@ Json header_of(const Subject& subject, const std::vector<Note>& warnings) {
   Json header = result_header(subject.simulation.config);
   header["caches"] = name_of(subject.simulation.options.caches);
   header["trace"] = {{"path", subject.path}, {"format", subject.simulation.trace.format()}};
-  header["warnings"] = Json::array();
-  for (const Note& note : warnings) {
-    header["warnings"].push_back({{"level", name_of(note.level)}, {"text", note.text}});
-  }
+  header["warnings"] = gpusim::json_of(warnings);
   return header;
 }
 
@@ -85,8 +82,10 @@ Json json_of(const Trial& trial, const WorkloadTotals& baseline) {
 }  // namespace
 
 std::string comparison_as_json(const Comparison& comparison) {
-  Json document = {{"schema", nullptr},
+  const auto& [program_a, program_b] = comparison.programs;
+  Json document = {{"schema", kJsonSchema},
                    {"speedup", speedup_of(comparison.totals[0], comparison.totals[1])},
+                   {"program_speedup", speedup_of(program_a.time_us, program_b.time_us)},
                    {"config_differences", Json::array()},
                    {"kernels", Json::array()},
                    {"unpaired", Json::array()}};
@@ -103,8 +102,8 @@ std::string comparison_as_json(const Comparison& comparison) {
   }
   for (unsigned side = 0; side < 2; ++side) {
     Json json = header_of(comparison.subjects[side], comparison.warnings[side]);
-    document["schema"] = json["schema"];
     json.update(json_of(comparison.totals[side]));
+    json["program"] = gpusim::json_of(comparison.programs[side]);
     document[to_lower(kSideNames[side])] = json;
   }
   return dump(document, 2) + "\n";

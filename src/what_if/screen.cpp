@@ -7,8 +7,7 @@
 namespace gpusim::what_if {
 
 std::string entry(std::string_view label, std::string_view text) {
-  constexpr std::size_t kMargin = 12;
-  return wrap(pad(label, kMargin), text, kWidth);
+  return labelled(label, text, kWidth);
 }
 
 std::string section(const Table& table, const Style& style) {
@@ -19,7 +18,7 @@ std::string describe_trace(const Subject& subject) {
   const std::vector<KernelInfo>& all = subject.simulation.trace.kernels();
   const std::size_t chosen = subject.kernels().size();
   std::string name = subject.path == "-" ? "standard input" : printable(subject.path);
-  if (chosen == all.size()) {
+  if (subject.is_whole_trace()) {
     return name;
   }
   return chosen == 1 ? fmt::format("{} (launch {})", name, all[subject.kernels().front()].number)
@@ -27,23 +26,16 @@ std::string describe_trace(const Subject& subject) {
                                    with_thousands(all.size()));
 }
 
-std::string describe_warnings(const std::vector<Note>& warnings, std::string_view lead,
-                              const Style& style) {
-  std::string text;
-  for (const Note& note : warnings) {
-    const std::string words = std::string(lead) + printable(note.text);
-    text += note.level == Note::Level::Incomplete ? style.alarm(entry("INCOMPLETE", words))
-                                                  : entry("Warning", words);
+std::string note_entry(const Note& note, std::string_view lead, const Style& style) {
+  const std::string words = std::string(lead) + printable(note.text);
+  if (note.level == Note::Level::Incomplete) {
+    return style.alarm(entry("INCOMPLETE", words));
   }
-  return text;
+  return entry(note.level == Note::Level::Warning ? "Warning" : "Note", words);
 }
 
 std::string bottleneck_of(const WorkloadTotals& totals) {
   return totals.bottleneck.empty() ? "no verdict" : totals.bottleneck;
-}
-
-std::string format_speedup(double speedup) {
-  return fmt::format("{:.2f}x", speedup);
 }
 
 }  // namespace gpusim::what_if

@@ -3,7 +3,6 @@
 
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "report/layout.hpp"
 #include "what_if/subject.hpp"
@@ -21,12 +20,9 @@ std::string section(const Table& table, const Style& style);
 
 /// "app.gtrace", or "app.gtrace (2 of 40 launches)".
 std::string describe_trace(const Subject& subject);
-/// A line or two for each.
-std::string describe_warnings(const std::vector<Note>& warnings, std::string_view lead,
-                              const Style& style);
+/// A line or two, under the label of its level.
+std::string note_entry(const Note& note, std::string_view lead, const Style& style);
 /// Its name, or "no verdict".
 std::string bottleneck_of(const WorkloadTotals& totals);
-/// "1.52x".
-std::string format_speedup(double speedup);
 
 }  // namespace gpusim::what_if

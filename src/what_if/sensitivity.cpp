@@ -111,7 +111,7 @@ std::vector<bool> run_baseline(Sensitivity& sensitivity, const BatchOptions& opt
     }
   };
   if (const std::exception_ptr error =
-          simulate_batch({sensitivity.subject.simulation}, options, take).front()) {
+          simulate_batch({sensitivity.subject.simulation}, options, take).front().error) {
     std::rethrow_exception(error);
   }
   sensitivity.baseline = tally.totals();
@@ -147,12 +147,12 @@ void run_trials(Sensitivity& sensitivity, const std::vector<bool>& used,
     }
   }
   std::vector<Tally> tallies(tried.size());
-  const std::vector<std::exception_ptr> errors = simulate_batch(
+  const std::vector<BatchOutcome> outcomes = simulate_batch(
       simulations, options,
       [&](std::size_t place, const KernelResult& result) { tallies[place].add(result); });
   for (std::size_t place = 0; place < tried.size(); ++place) {
-    if (errors[place]) {
-      tried[place]->reason = reason_for(errors[place]);
+    if (outcomes[place].error) {
+      tried[place]->reason = reason_for(outcomes[place].error);
     } else {
       tried[place]->totals = tallies[place].totals();
     }

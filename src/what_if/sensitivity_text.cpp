@@ -28,7 +28,9 @@ class RankingScreen {
     std::string text = entry("Trace", describe_trace(subject));
     text += entry("GPU", describe(subject.simulation.config));
     text += entry("Caches", describe(subject.simulation.options.caches));
-    text += describe_warnings(sensitivity_.warnings, "", style_);
+    for (const Note& warning : sensitivity_.warnings) {
+      text += note_entry(warning, "", style_);
+    }
     text += entry("As it is",
                   fmt::format("{}; bottleneck: {}", format_time(baseline.metrics["time_us"]),
                               bottleneck_of(baseline)));

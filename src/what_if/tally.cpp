@@ -34,9 +34,12 @@ void keep_warnings(const std::vector<Note>& notes, std::vector<Note>& warnings) 
   }
 }
 
+double speedup_of(double before_us, double after_us) {
+  return after_us > 0 ? before_us / after_us : 1;
+}
+
 double speedup_of(const WorkloadTotals& before, const WorkloadTotals& after) {
-  const double time = after.metrics["time_us"];
-  return time > 0 ? before.metrics["time_us"] / time : 1;
+  return speedup_of(before.metrics["time_us"], after.metrics["time_us"]);
 }
 
 }  // namespace gpusim::what_if

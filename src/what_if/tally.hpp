@@ -23,7 +23,8 @@ class Tally {
 /// Adds each of `notes` that is more than an assumption to `warnings`, unless it is there already.
 void keep_warnings(const std::vector<Note>& notes, std::vector<Note>& warnings);
 
-/// How many times as fast `after` is.
+// How many times as fast `after` is.
+double speedup_of(double before_us, double after_us);
 double speedup_of(const WorkloadTotals& before, const WorkloadTotals& after);
 
 }  // namespace gpusim::what_if

@@ -179,6 +179,33 @@ TEST_CASE("a program's launches are added up by kernel, and those left over are 
              contains("add > fused") && !contains("Could not be paired"));
 }
 
+TEST_CASE("whole programs are compared too, with their copies and their overlap") {
+  const Folder folder;
+  const std::string kernel = "kernel k stream 1\nload 0x1000\n";
+  folder.write("plain.txt", "copy h2d 0 4MiB pageable\n" + kernel);
+  folder.write("overlapped.txt", "copy h2d 0 4MiB pinned stream 2\n" + kernel + kernel);
+  const json result = folder.json_of("compare plain.txt overlapped.txt");
+  json a = folder.json_of("run plain.txt")["program"];
+  json b = folder.json_of("run overlapped.txt")["program"];
+  a.erase("steps");
+  b.erase("steps");
+  CHECK(result["a"]["program"] == a);
+  CHECK(result["b"]["program"] == b);
+  CHECK(result["program_speedup"] == a["time_us"].get<double>() / b["time_us"].get<double>());
+  CHECK(result["program_speedup"] > 2);
+  CHECK(result["speedup"] == 0.5);
+
+  const std::string screen = folder.compare("plain.txt overlapped.txt").out;
+  CHECK(fits_80_columns(screen));
+  REQUIRE_THAT(screen, contains("The whole program"));
+  CHECK_THAT(screen.substr(screen.find("The whole program")),
+             contains("times as fast as A") && contains("Pageable copy to the GPU") &&
+                 contains("Pinned copy to the GPU") && contains("Saved by overlap"));
+  for (const std::string kernels_only : {"plain.txt overlapped.txt -k 1", "before.txt after.txt"}) {
+    CHECK_THAT(folder.compare(kernels_only).out, contains("Time") && !contains("whole program"));
+  }
+}
+
 TEST_CASE("a comparison that cannot be made is refused, naming the side") {
   const Folder folder;
   folder.write("large.txt", "kernel k block 1024\ncompute\n");

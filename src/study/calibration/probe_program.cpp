@@ -6,11 +6,11 @@
 #include <atomic>
 #include <cstdlib>
 #include <future>
-#include <thread>
 
 #include "gpusim/error.hpp"
 #include "study/calibration/probe_rows.hpp"
 #include "study/nsight_csv.hpp"
+#include "support/cores.hpp"
 #include "support/output_file.hpp"
 #include "support/process.hpp"
 #include "support/temporary_folder.hpp"
@@ -100,7 +100,7 @@ fs::path build_program(const fs::path& folder, const ProbeListener& listener) {
       run_compiler(*compiler, {"-I", folder, "-c", sources[place]}, objects[place]);
     }
   };
-  std::vector<std::future<void>> workers(std::max(1U, std::thread::hardware_concurrency()));
+  std::vector<std::future<void>> workers(std::max(1U, available_cores()));
   for (std::future<void>& worker : workers) {
     worker = std::async(std::launch::async, compile_some);
   }

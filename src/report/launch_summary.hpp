@@ -10,7 +10,7 @@
 namespace gpusim {
 
 /// The launches of a program, added up by kernel name.
-class ProgramSummary {
+class LaunchSummary {
  public:
   void add(const KernelResult& result);
 

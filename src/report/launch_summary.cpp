@@ -1,4 +1,4 @@
-#include "report/program_summary.hpp"
+#include "report/launch_summary.hpp"
 
 #include <fmt/core.h>
 
@@ -13,7 +13,7 @@
 
 namespace gpusim {
 
-void ProgramSummary::Totals::add(const Totals& more) {
+void LaunchSummary::Totals::add(const Totals& more) {
   launches += more.launches;
   microseconds += more.microseconds;
   dram_bytes += more.dram_bytes;
@@ -27,7 +27,7 @@ void ProgramSummary::Totals::add(const Totals& more) {
   }
 }
 
-std::string ProgramSummary::Totals::bottleneck() const {
+std::string LaunchSummary::Totals::bottleneck() const {
   if (incomplete || time_by_bottleneck.empty()) {
     return "INCOMPLETE";
   }
@@ -37,7 +37,7 @@ std::string ProgramSummary::Totals::bottleneck() const {
       ->first;
 }
 
-void ProgramSummary::add(const KernelResult& result) {
+void LaunchSummary::add(const KernelResult& result) {
   const double time = result.metrics["time_us"];
   Totals launch{
       .launches = 1,
@@ -56,7 +56,7 @@ void ProgramSummary::add(const KernelResult& result) {
   }
 }
 
-void ProgramSummary::remember(const Note& note, std::uint64_t number) {
+void LaunchSummary::remember(const Note& note, std::uint64_t number) {
   constexpr int kMostOfOneLevel = 5;
   int of_its_level = 0;
   for (Repeated& known : notes_) {
@@ -73,7 +73,7 @@ void ProgramSummary::remember(const Note& note, std::uint64_t number) {
   }
 }
 
-std::string ProgramSummary::table(std::size_t rows, const Style& style) const {
+std::string LaunchSummary::table(std::size_t rows, const Style& style) const {
   std::vector<std::pair<std::string, Totals>> ranked(by_name_.begin(), by_name_.end());
   std::stable_sort(ranked.begin(), ranked.end(), [](const auto& left, const auto& right) {
     return left.second.microseconds > right.second.microseconds;
@@ -111,7 +111,7 @@ std::string ProgramSummary::table(std::size_t rows, const Style& style) const {
   return table.render(style);
 }
 
-std::string ProgramSummary::notes(const Style& style) const {
+std::string LaunchSummary::notes(const Style& style) const {
   std::string text;
   for (const auto level :
        {Note::Level::Incomplete, Note::Level::Warning, Note::Level::Assumption}) {
