@@ -163,6 +163,12 @@ class PlotMaker {
                : key;
   }
 
+  /// A narrow list cuts off the end, so what differs most between the choices comes first.
+  std::string choice_of(const View& view) const {
+    return fmt::format("{}: {} and {}", view.subject, plan_.axes[view.axis].name,
+                       plan_.axes[*view.line_axis].name);
+  }
+
   void add(std::string_view kind, std::string stem, std::string label, std::string svg) {
     constexpr std::size_t kLongestStem = 200;
     stem.resize(std::min(stem.size(), kLongestStem));
@@ -202,13 +208,13 @@ class PlotMaker {
     const std::size_t all = plan_.axes[line_axis].levels.size();
     if (plan_.workloads.size() > 1) {
       const View view = by_level(axis, line_axis, all, std::nullopt);
-      add("heat", "heat-" + keys, label_of(view), draw_heat_map(chart_of(view, "Speed-up")));
+      add("heat", "heat-" + keys, choice_of(view), draw_heat_map(chart_of(view, "Speed-up")));
     }
     for (std::size_t workload = 0; workload < plan_.workloads.size(); ++workload) {
       const View view = by_level(axis, line_axis, all, workload);
       const std::string stem = keys + "-" + view.subject;
-      add("heat", "heat-" + stem, label_of(view), draw_heat_map(chart_of(view, "Speed-up")));
-      add("bottleneck", "bottleneck-" + stem, label_of(view),
+      add("heat", "heat-" + stem, choice_of(view), draw_heat_map(chart_of(view, "Speed-up")));
+      add("bottleneck", "bottleneck-" + stem, choice_of(view),
           draw_bottleneck_map(chart_of(view, "Bottleneck")));
     }
   }

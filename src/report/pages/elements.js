@@ -27,3 +27,4 @@ function pageData(id) {
 
 const withThousands = new Intl.NumberFormat("en-US", { maximumFractionDigits: 0 }).format;
 const withThreeDigits = new Intl.NumberFormat("en-US", { maximumSignificantDigits: 3 }).format;
+const formatFigure = (value) => (value >= 1000 ? withThousands : withThreeDigits)(value);

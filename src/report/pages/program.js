@@ -23,6 +23,11 @@ function engineRows(program) {
   return [...program.engines.map(row), legend(["kernels", "copies", "migration"], sample)];
 }
 
+// The terminal's sentence, with the page's spelling of microseconds.
+function programTime(program) {
+  return program.time.replaceAll(" us", " \u00b5s");
+}
+
 function programSection(program) {
   const shares = program.kinds.map(({ label, count, microseconds, bytes, percent }) => {
     const size = bytes > 0 ? `, ${formatBytes(bytes)}` : "";
@@ -32,7 +37,7 @@ function programSection(program) {
     "section",
     { id: "program" },
     html("h2", {}, "The whole program"),
-    html("p", {}, `${program.time}.`),
+    html("p", {}, `${programTime(program)}.`),
     noteList(program.notes),
     html("h3", {}, "The engines over time"),
     engineRows(program),

@@ -125,6 +125,11 @@ function launchList(longest, onChoose) {
   return html("div", {}, html("div", { class: "controls" }, filter, summary), holder);
 }
 
+function programLink(program) {
+  const link = html("a", { href: "#program" }, "The whole program");
+  return html("p", {}, link, ` takes ${programTime(program)}.`);
+}
+
 function drawRun() {
   const main = document.querySelector("main");
   const shown = html("div", { id: "kernel" });
@@ -132,9 +137,7 @@ function drawRun() {
   const [longest] = [...run.launches].sort((a, b) => b.microseconds - a.microseconds);
   fill(main, {}, [
     noteList(run.notes),
-    run.program &&
-      longest &&
-      html("p", {}, html("a", { href: "#program" }, "The whole program"), ` takes ${run.program.time}.`),
+    run.program && longest && programLink(run.program),
     run.launches.length > 1 && launchList(longest, show),
     shown,
     run.program && programSection(run.program),

@@ -91,7 +91,6 @@ function movesSection() {
 }
 
 function runColumns() {
-  const figure = (value) => (value >= 1000 ? withThousands : withThreeDigits)(value);
   const axisColumn = (axis, place) => {
     const level = (run) => axis.levels[sweep.points[run.point].levels[place]];
     return { title: axis.name, value: (run) => level(run).rank, text: (run) => level(run).label };
@@ -100,7 +99,7 @@ function runColumns() {
     title,
     kind: "number",
     value: (run) => run.values[place],
-    text: (run) => figure(run.values[place]),
+    text: (run) => formatFigure(run.values[place]),
   });
   return [
     { title: "Trace", value: (run) => run.trace },
@@ -115,7 +114,7 @@ function runColumns() {
       title: "Time, µs",
       kind: "number",
       value: (run) => run.time,
-      text: (run) => figure(run.time),
+      text: (run) => formatFigure(run.time),
     },
     { title: "Bottleneck", value: (run) => run.bottleneck || "INCOMPLETE" },
     ...sweep.metrics.map(metricColumn),

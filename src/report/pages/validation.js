@@ -1,5 +1,7 @@
 const validation = pageData("validation");
 const GROUPS = ["tuning", "held-out"];
+// Unless a suite holds some kernels out, the groups' names mean nothing to the reader.
+const hasGroups = "held-out" in validation.groups;
 
 // A circle for a tuning kernel and a diamond for a held-out one, so that colour is not needed.
 function point(series, x, y, title = "") {
@@ -28,26 +30,16 @@ function scatter(key, rows, isRate) {
 }
 
 function groupSummaries(key, unit) {
-  return Object.entries(validation.groups ?? {})
+  return Object.entries(validation.groups)
     .filter(([, group]) => key in group.metrics)
-    .map(
-      ([
-        name,
-        {
-          metrics: { [key]: summary },
-        },
-      ]) => {
-        const mean = `mean error ${summary.mean_error.toFixed(1)}${unit}`;
-        const worst = `worst ${summary.worst_error.toFixed(1)}${unit}`;
-        const where = summary.worst_error > 0 ? ` (${summary.worst_kernel})` : "";
-        return html(
-          "p",
-          {},
-          html("b", {}, `${name}: `),
-          `${summary.kernels} judged, ${mean}, ${worst}${where}`,
-        );
-      },
-    );
+    .map(([name, group]) => {
+      const summary = group.metrics[key];
+      const mean = `mean error ${summary.mean_error.toFixed(1)}${unit}`;
+      const worst = `worst ${summary.worst_error.toFixed(1)}${unit}`;
+      const where = summary.worst_error > 0 ? ` (${summary.worst_kernel})` : "";
+      const text = `${summary.kernels} judged, ${mean}, ${worst}${where}`;
+      return html("p", {}, hasGroups && html("b", {}, `${name}: `), text);
+    });
 }
 
 function metricSection(key) {
@@ -62,7 +54,6 @@ function metricSection(key) {
   const plotted = rows.filter(
     (row) => row.judged && (isRate || (row.simulated > 0 && row.measured > 0)),
   );
-  const figure = (value) => (value >= 1000 ? withThousands : withThreeDigits)(value);
   const columns = [
     { title: "Kernel", value: (row) => row.label },
     {
@@ -75,23 +66,23 @@ function metricSection(key) {
       title: "Simulated",
       kind: "number",
       value: (row) => row.simulated,
-      text: (row) => figure(row.simulated),
+      text: (row) => formatFigure(row.simulated),
     },
     {
       title: "Measured",
       kind: "number",
       value: (row) => row.measured,
-      text: (row) => figure(row.measured),
+      text: (row) => formatFigure(row.measured),
     },
-    { title: "Group", value: (row) => row.group },
-  ];
+    hasGroups && { title: "Group", value: (row) => row.group },
+  ].filter(Boolean);
   const left = rows.length - plotted.length;
   const plot = html(
     "div",
     {},
     plotted.length > 0 && [
       scatter(key, plotted, isRate),
-      legend(GROUPS, (series) => point(series, 14, 6)),
+      hasGroups && legend(GROUPS, (series) => point(series, 14, 6)),
     ],
     left > 0 && html("p", { class: "quiet" }, `Not plotted, being zero or not judged: ${left}.`),
   );
