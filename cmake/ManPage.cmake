@@ -20,6 +20,7 @@ function(format_description result text)
 endfunction()
 
 function(format_options result text)
+  string(REGEX REPLACE "\n\n([A-Z][^\n]*):\n" "\n.SS \\1\n" text "${text}")
   string(REGEX REPLACE " *\n   +" " " text "${text}")
   string(REGEX REPLACE "\n  (\\\\-.) \\[ ([^ ]+) \\]" "\n  \\1, \\2" text "${text}")
   string(REGEX REPLACE "\n  ((\\\\-., )?[^ ]+)( [^ ]+|) +" "\n.TP\n\\\\fB\\1\\\\fI\\3\\\\fR\n\\\\&"

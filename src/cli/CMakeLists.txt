@@ -1,19 +1,16 @@
+set(subcommands
+  calibrate.cpp capture.cpp compare.cpp config.cpp convert.cpp explain.cpp info.cpp metrics.cpp
+  run.cpp sensitivity.cpp store.cpp sweep.cpp trace.cpp validate.cpp)
+
 gpusim_add_module(cli
-  SOURCES arguments.cpp command_line.cpp common_options.cpp log.cpp standard_output.cpp
-          calibrate.cpp capture.cpp capture_options.cpp
-          config.cpp convert.cpp info.cpp metrics.cpp run.cpp validate.cpp
-          explain.cpp result_files.cpp
-          launch_options.cpp trace.cpp
-          sweep.cpp sweep_options.cpp sweep_slurm.cpp
-          compare.cpp sensitivity.cpp subjects.cpp
+  SOURCES arguments.cpp capture_options.cpp command_line.cpp common_options.cpp launch_options.cpp
+          log.cpp output_clashes.cpp result_files.cpp standard_output.cpp subjects.cpp
+          sweep_options.cpp sweep_outputs.cpp sweep_slurm.cpp ${subcommands}
   USES capture config ptx report study support sweep trace what_if
   LIBRARIES Boost::program_options fmt::fmt spdlog::spdlog)
 
 # The subcommands' files are alike by design, down to their local names.
-set_source_files_properties(
-  calibrate.cpp capture.cpp compare.cpp config.cpp convert.cpp explain.cpp info.cpp metrics.cpp
-  run.cpp sensitivity.cpp sweep.cpp trace.cpp validate.cpp
-  PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+set_source_files_properties(${subcommands} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 add_executable(gpusim main.cpp)
 target_compile_definitions(gpusim PRIVATE GPUSIM_VERSION="${PROJECT_VERSION}")

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "cli/command_line.hpp"
+#include "config/value.hpp"
 #include "gpusim/error.hpp"
 #include "support/suggest.hpp"
 #include "support/text.hpp"
@@ -12,6 +13,18 @@ namespace gpusim::cli {
 Options operator+(Options first, const Options& second) {
   first.insert(first.end(), second.begin(), second.end());
   return first;
+}
+
+Options under_heading(std::string_view heading, Options options) {
+  for (Option& option : options) {
+    option.heading = heading;
+  }
+  return options;
+}
+
+Option as_output(Option option) {
+  option.is_output = true;
+  return option;
 }
 
 Arguments::Arguments(std::multimap<std::string, std::string, std::less<>> options,
@@ -56,6 +69,19 @@ std::optional<std::uint32_t> Arguments::number(std::string_view option, std::uin
   return static_cast<std::uint32_t>(*number);
 }
 
+std::optional<std::uint64_t> Arguments::size(std::string_view option, std::uint64_t least,
+                                             std::uint64_t most) const {
+  const std::optional<std::string> text = value(option);
+  if (!text) {
+    return std::nullopt;
+  }
+  const std::string name = fmt::format("--{}", option);
+  std::uint64_t field = 0;
+  const Key key{
+      name, &field, ValueKind::Size, {static_cast<double>(least), static_cast<double>(most)}};
+  return static_cast<std::uint64_t>(parse_value(key, *text));
+}
+
 std::optional<std::string> Arguments::choice(std::string_view option,
                                              const std::vector<std::string>& choices) const {
   std::optional<std::string> text = value(option);
@@ -64,6 +90,15 @@ std::optional<std::string> Arguments::choice(std::string_view option,
                                  join(choices, ", "), did_you_mean(*text, choices)));
   }
   return text;
+}
+
+void Arguments::refuse_together(std::string_view option,
+                                const std::vector<std::string_view>& others) const {
+  for (const std::string_view other : others) {
+    if (has(option) && has(other)) {
+      throw InputError(fmt::format("--{} and --{} cannot be used together", option, other));
+    }
+  }
 }
 
 }  // namespace gpusim::cli

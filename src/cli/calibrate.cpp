@@ -4,7 +4,6 @@
 
 #include "cli/log.hpp"
 #include "cli/subcommands.hpp"
-#include "gpusim/error.hpp"
 #include "study/calibration/calibration.hpp"
 #include "study/calibration/probe_program.hpp"
 #include "support/output_file.hpp"
@@ -26,16 +25,6 @@ Examples:
   CUDA_VISIBLE_DEVICES=1 gpusim calibrate -o my-gpu.toml --keep-rows my-gpu.csv
   gpusim calibrate -o my-gpu.toml --from my-gpu.csv      again, with no GPU
 )";
-
-void refuse_clashes(const Arguments& arguments) {
-  const std::optional<std::string> kept = arguments.value("keep-rows");
-  if (kept && arguments.has("from")) {
-    throw InputError("--from runs no probes, so there are no rows for --keep-rows; give one");
-  }
-  if (kept && !kept->empty() && resolved(*kept) == resolved(arguments.required("output"))) {
-    throw InputError(fmt::format("--output and --keep-rows both name {}", quote(*kept)));
-  }
-}
 
 /// The rows are kept before anything is made of them, so that they outlast a failure in that.
 ProbeRows probe_gpu(const std::optional<std::string>& kept_path) {
@@ -70,10 +59,10 @@ std::string summary_of(const Calibration& calibration) {
 }
 
 int run(const Arguments& arguments) {
+  arguments.refuse_together("from", {"keep-rows"});
   const std::optional<std::string> from = arguments.value("from");
   OutputFile output(arguments.required("output"),
                     from ? std::vector<fs::path>{*from} : std::vector<fs::path>{});
-  refuse_clashes(arguments);
   const Calibration calibration =
       calibrate(from ? ProbeRows(*from) : probe_gpu(arguments.value("keep-rows")));
   for (const std::string& warning : calibration.warnings) {
@@ -94,8 +83,9 @@ Subcommand calibrate_subcommand() {
       .summary = "measure the GPU that is present, and write its config",
       .usage = "-o CONFIG [OPTIONS]",
       .description = kDescription,
-      .options = {{"output,o", "FILE", "where to write the config; - is standard output"},
-                  {"keep-rows", "CSV", "also write what the probes measured"},
+      .options = {as_output(
+                      {"output,o", "FILE", "where to write the config; - is standard output"}),
+                  as_output({"keep-rows", "CSV", "also write what the probes measured"}),
                   {"from", "CSV", "use rows that were kept, and no GPU"},
                   {"differences", "", "write only the values that differ from h100's"}},
       .run = run,

@@ -2,10 +2,8 @@
 
 #include <fmt/core.h>
 
-#include <initializer_list>
 #include <stdexcept>
 
-#include "config/value.hpp"
 #include "gpusim/error.hpp"
 #include "gpusim/results.hpp"
 #include "support/text.hpp"
@@ -16,24 +14,15 @@ namespace {
 using capture::LaunchChooser;
 using capture::LaunchFilter;
 using capture::LaunchRange;
-using Names = std::initializer_list<std::string_view>;
-
-void refuse_together(const Arguments& arguments, std::string_view option, Names others) {
-  for (const std::string_view other : others) {
-    if (arguments.has(option) && arguments.has(other)) {
-      throw InputError(fmt::format("--{} and --{} cannot be used together", option, other));
-    }
-  }
-}
 
 void check_combination(const Arguments& arguments) {
-  refuse_together(arguments, "profile", {"single-run"});
-  refuse_together(arguments, "last-of-each", {"nth-of-each"});
-  refuse_together(arguments, "list",
-                  {"output", "profile", "last-of-each", "single-run", "buffer", "keep-spool"});
-  refuse_together(arguments, "from-spool",
-                  {"list", "kernel", "launches", "profiler-range", "last-of-each", "nth-of-each",
-                   "profile", "single-run", "buffer", "keep-spool"});
+  arguments.refuse_together("profile", {"single-run"});
+  arguments.refuse_together("last-of-each", {"nth-of-each"});
+  arguments.refuse_together(
+      "list", {"output", "profile", "last-of-each", "single-run", "buffer", "keep-spool"});
+  arguments.refuse_together(
+      "from-spool", {"list", "kernel", "launches", "profiler-range", "last-of-each", "nth-of-each",
+                     "profile", "single-run", "buffer", "keep-spool"});
   const std::vector<std::string>& command = arguments.operands();
   if (arguments.has("from-spool") && !command.empty()) {
     throw InputError(
@@ -77,12 +66,6 @@ LaunchFilter read_filter(const Arguments& arguments) {
   return filter;
 }
 
-std::uint64_t read_buffer_size(const std::string& text) {
-  std::uint64_t bytes = 0;
-  const Key key{"--buffer", &bytes, ValueKind::Size, {4 * kKiB, 4 * kGiB}};
-  return static_cast<std::uint64_t>(parse_value(key, text));
-}
-
 /// Those that define gpusim's metrics, and a few that explain a difference from them.
 std::vector<std::string> profile_counters() {
   std::vector<std::string> counters = {"sm__cycles_active.max", "gpu__time_duration.sum",
@@ -100,7 +83,7 @@ std::vector<std::string> profile_counters() {
 
 Options capture_options() {
   return {
-      {"output,o", "FILE", "the trace to write"},
+      as_output({"output,o", "FILE", "the trace to write"}),
       {"list", "", "list the launches that the options choose, and record none"},
       {"kernel", "REGEX", "choose kernels whose name contains a match", true},
       {"launches", "LIST", "choose launches by number, from 1, as in 3-5,9,100-", true},
@@ -110,7 +93,7 @@ Options capture_options() {
       {"profile", "", "also save Nsight Compute's counters beside the trace, for 'validate'"},
       {"single-run", "", "do not run the program again to count instructions"},
       {"buffer", "SIZE", "pinned memory for records on their way to disk (default 64MiB)"},
-      {"keep-spool", "FOLDER", "keep the raw records in this folder"},
+      as_output({"keep-spool", "FOLDER", "keep the raw records in this folder"}),
       {"from-spool", "FOLDER", "make the trace from a kept spool; needs no GPU"},
   };
 }
@@ -127,8 +110,8 @@ CaptureOptions read_capture_options(const Arguments& arguments) {
   if (!options.list) {
     options.output = arguments.required("output");
   }
-  if (const std::optional<std::string> size = arguments.value("buffer")) {
-    options.request.buffer_bytes = read_buffer_size(*size);
+  if (const std::optional<std::uint64_t> bytes = arguments.size("buffer", 4 << 10, 4ULL << 30)) {
+    options.request.buffer_bytes = *bytes;
   }
   if (arguments.has("profile")) {
     options.counters = profile_counters();

@@ -6,6 +6,7 @@
 
 #include <boost/program_options/options_description.hpp>
 #include <boost/program_options/parsers.hpp>
+#include <set>
 #include <sstream>
 
 #include "gpusim/error.hpp"
@@ -24,12 +25,8 @@ Options options_of(const Subcommand& subcommand) {
                                       {"help,h", "", "show this help"}};
 }
 
-std::string long_name(const Option& option) {
-  return std::string(option.name.substr(0, option.name.find(',')));
-}
-
-po::options_description describe(const Options& options) {
-  po::options_description description("Options", kHelpWidth);
+po::options_description describe(const Options& options, std::string_view heading = "") {
+  po::options_description description(std::string(heading), kHelpWidth);
   for (const Option& option : options) {
     const std::string name(option.name);
     const std::string help =
@@ -45,6 +42,11 @@ po::options_description describe(const Options& options) {
   return description;
 }
 
+Options group_of(Options options, std::string_view heading) {
+  std::erase_if(options, [heading](const Option& option) { return option.heading != heading; });
+  return options;
+}
+
 std::vector<po::option> split_into_options(const Options& options,
                                            const std::vector<std::string>& words) {
   // An abbreviation that works today would break in a script as soon as an option is added.
@@ -55,11 +57,12 @@ std::vector<po::option> split_into_options(const Options& options,
   } catch (const po::unknown_option& error) {
     std::vector<std::string> names;
     for (const Option& option : options) {
-      names.push_back("--" + long_name(option));
+      names.push_back("--" + option.long_name());
     }
     const std::string typed = error.get_option_name();
+    const bool is_long = typed.starts_with("--");
     throw InputError("unknown option " + quote(typed) +
-                     did_you_mean(typed.substr(0, typed.find('=')), names));
+                     (is_long ? did_you_mean(typed.substr(0, typed.find('=')), names) : ""));
   } catch (const po::error& error) {
     throw InputError(printable(error.what()));
   }
@@ -94,8 +97,8 @@ Arguments parse_arguments(const Subcommand& subcommand, const std::vector<std::s
     }
   }
   for (const Option& option : options) {
-    if (!option.repeats && given.count(long_name(option)) > 1) {
-      throw InputError(fmt::format("--{} was given more than once", long_name(option)));
+    if (!option.repeats && given.count(option.long_name()) > 1) {
+      throw InputError(fmt::format("--{} was given more than once", option.long_name()));
     }
   }
   if (!given.contains("help")) {
@@ -105,10 +108,18 @@ Arguments parse_arguments(const Subcommand& subcommand, const std::vector<std::s
 }
 
 std::string help_for(const Subcommand& subcommand) {
+  const Options options = options_of(subcommand);
+  po::options_description all = describe(group_of(options, ""), "Options");
+  std::set<std::string_view> listed = {""};
+  for (const Option& option : options) {
+    if (listed.insert(option.heading).second) {
+      all.add(describe(group_of(options, option.heading), option.heading));
+    }
+  }
   std::ostringstream help;
   help << "Usage: gpusim " << subcommand.name << ' ' << subcommand.usage << "\n\n"
        << trim(subcommand.description) << "\n\n"
-       << describe(options_of(subcommand));
+       << all;
   return help.str();
 }
 

@@ -19,11 +19,19 @@ struct Option {
   std::string_view value;  ///< What the help calls its value, such as "FILE"; empty for a flag.
   std::string_view help;
   bool repeats = false;
+  bool is_output = false;
+  std::string_view heading;  ///< Of its group in the help; empty for the main one.
+
+  std::string long_name() const { return std::string(name.substr(0, name.find(','))); }
 };
 using Options = std::vector<Option>;
 
 /// Joins groups of options, such as those of common_options.hpp.
 Options operator+(Options first, const Options& second);
+/// Makes a group that the help lists apart.
+Options under_heading(std::string_view heading, Options options);
+/// For an option that names where something is written. No two may name the same place.
+Option as_output(Option option);
 
 /// What followed a subcommand's name. Options are asked for by their long names.
 class Arguments {
@@ -40,9 +48,15 @@ class Arguments {
   /// Throws InputError unless the value is a whole number in the range.
   std::optional<std::uint32_t> number(std::string_view option, std::uint32_t least,
                                       std::uint32_t most) const;
+  /// The same for bytes, which may have a unit: 48KiB.
+  std::optional<std::uint64_t> size(std::string_view option, std::uint64_t least,
+                                    std::uint64_t most) const;
   /// Throws InputError unless the value is one of the choices.
   std::optional<std::string> choice(std::string_view option,
                                     const std::vector<std::string>& choices) const;
+
+  /// Throws InputError if `option` was given with any of the others.
+  void refuse_together(std::string_view option, const std::vector<std::string_view>& others) const;
 
   /// The words that belong to no option, and all that follow "--".
   const std::vector<std::string>& operands() const { return operands_; }

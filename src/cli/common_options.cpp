@@ -31,12 +31,17 @@ Config config_from(const Arguments& arguments, const std::string& name_or_path) 
   return config;
 }
 
+Option kernel_option() {
+  return {"kernel,k", "NAME|N", "only the kernels with this name, or these numbers: 2-5,9", true};
+}
+
 Options import_options() {
-  return {
-      {"bytes", "N", "for a bare list of addresses: the width of each access"},
-      {"lanes", "N", "for a bare list: consecutive addresses that form one warp's access"},
-      {"warps", "N", "for a bare list: how many warps take turns at those accesses"},
-  };
+  return under_heading("For a bare list of addresses",
+                       {
+                           {"bytes", "N", "the width of each access"},
+                           {"lanes", "N", "consecutive addresses that form one warp's access"},
+                           {"warps", "N", "how many warps take turns at those accesses"},
+                       });
 }
 
 ImportOptions import_options_from(const Arguments& arguments) {

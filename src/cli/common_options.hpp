@@ -15,6 +15,9 @@ Config config_from(const Arguments& arguments);
 /// The same, starting from a config named some other way.
 Config config_from(const Arguments& arguments, const std::string& name_or_path);
 
+/// --kernel, with choices as select_kernels() takes them.
+Option kernel_option();
+
 /// --bytes, --lanes and --warps.
 Options import_options();
 ImportOptions import_options_from(const Arguments& arguments);

@@ -17,8 +17,9 @@ using what_if::Both;
 
 constexpr std::string_view kDescription = R"(
 Simulates two sides, A and B, and says what moved and why: the time, the bottleneck, the traffic,
-the stalls, and the instructions whose cost changed. The sides are two configs on one trace, or two
-traces, whose kernels are paired by name. A TRACE is anything that 'gpusim run' takes.
+the stalls, the instructions whose cost changed, and the whole program with its copies. The sides
+are two configs on one trace, or two traces, whose kernels are paired by name. A TRACE is anything
+that 'gpusim run' takes.
 
 --config and --set are for both sides. But if nothing else tells the sides apart, B has the --set
 and A has not; or with no --set, B has the --config and A is h100.
@@ -36,11 +37,11 @@ Options own_options() {
       {"set", "KEY=VALUE", "override a config key, as in l2.size=25MiB", true},
       {"set-a", "KEY=VALUE", "the same, for A alone", true},
       {"set-b", "KEY=VALUE", "the same, for B alone", true},
-      {"kernel,k", "NAME|N", "only the kernels with this name, or these numbers: 2-5,9", true},
+      kernel_option(),
       {"kernel-b", "NAME|N", "B's kernels, if they are other than A's", true},
       {"each", "", "details for every kernel, however many there are"},
       {"top", "N", "rows in each ranked list (default 6)"},
-      {"json", "FILE|-", "write every figure of both sides as JSON"},
+      as_output({"json", "FILE|-", "write every figure of both sides as JSON"}),
   };
 }
 
@@ -75,8 +76,7 @@ Arguments arguments_of_side(const Arguments& arguments, unsigned side) {
     return side == 0 ? words.front() : words.back();
   };
   for (const Option& option : simulation_options() + subject_options()) {
-    const std::string_view name = option.name.substr(0, option.name.find(','));
-    copy(name, name);
+    copy(option.long_name(), option.long_name());
   }
   if (arguments.has("config")) {
     options.emplace("config", own(arguments.values("config")));
@@ -101,14 +101,13 @@ Both<what_if::Subject> subjects_from(const Arguments& arguments) {
       on_side(0, [&](const Arguments& side) { return subject_from(side, configs[0]); });
   // One trace is read once, which standard input needs.
   const Trace* opened = a.path == sides[1].operands().front() ? &a.simulation.trace : nullptr;
-  return {
-      a, on_side(1, [&](const Arguments& side) { return subject_from(side, configs[1], opened); })};
+  const what_if::Subject b =
+      on_side(1, [&](const Arguments& side) { return subject_from(side, configs[1], opened); });
+  return {a, b};
 }
 
-std::vector<std::filesystem::path> inputs_of(const Both<what_if::Subject>& subjects,
-                                             const Arguments& arguments) {
-  const std::vector<std::string> configs = arguments.values("config");
-  std::vector<std::filesystem::path> inputs(configs.begin(), configs.end());
+std::vector<std::filesystem::path> inputs_of(const Both<what_if::Subject>& subjects) {
+  std::vector<std::filesystem::path> inputs;
   for (const what_if::Subject& subject : subjects) {
     const std::vector<std::filesystem::path>& sources = subject.simulation.trace.sources();
     inputs.insert(inputs.end(), sources.begin(), sources.end());
@@ -121,7 +120,7 @@ int run(const Arguments& arguments) {
   ProgressBar bar = progress_bar();
   const BatchOptions batch = batch_options_from(arguments, bar);
   const Both<what_if::Subject> subjects = subjects_from(arguments);
-  ResultFiles files(arguments, {"json"}, inputs_of(subjects, arguments));
+  ResultFiles files(arguments, {"json"}, inputs_of(subjects));
 
   const what_if::Comparison comparison = compare_runs(subjects, batch);
   bar.clear();

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "cli/common_options.hpp"
+#include "cli/launch_options.hpp"
 #include "cli/log.hpp"
 #include "cli/subcommands.hpp"
 #include "gpusim/error.hpp"
@@ -49,7 +50,7 @@ TraceFormat format_for(const std::filesystem::path& output, const Arguments& arg
 void log_notes(const std::vector<Note>& notes, std::set<std::string>& shown) {
   for (const Note& note : notes) {
     if (shown.insert(note.text).second) {
-      (note.level == Note::Level::Assumption ? log_note : log_warning)(note.text);
+      log_trace_note(note);
     }
   }
 }
@@ -57,6 +58,7 @@ void log_notes(const std::vector<Note>& notes, std::set<std::string>& shown) {
 int run(const Arguments& arguments) {
   const std::filesystem::path output = arguments.required("output");
   const TraceFormat format = format_for(output, arguments);
+  refuse_kernel_source(arguments.operands()[0]);
   const Trace trace = Trace::open(arguments.operands()[0], import_options_from(arguments));
   const std::vector<Note> losses = trace.save(output, format);
   std::set<std::string> shown;
@@ -76,7 +78,7 @@ Subcommand convert_subcommand() {
       .summary = "rewrite a trace in another format",
       .usage = "TRACE -o OUTPUT [OPTIONS]",
       .description = kDescription,
-      .options = Options{{"output,o", "PATH", "where to write it; - is standard output"},
+      .options = Options{as_output({"output,o", "PATH", "where to write it; - is standard output"}),
                          {"to", "FORMAT", "native, text or accel-sim"}} +
                  import_options(),
       .least_operands = 1,

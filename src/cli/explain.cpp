@@ -3,6 +3,7 @@
 #include <iostream>
 
 #include "cli/common_options.hpp"
+#include "cli/launch_options.hpp"
 #include "cli/log.hpp"
 #include "cli/result_files.hpp"
 #include "cli/standard_output.hpp"
@@ -31,8 +32,8 @@ Examples:
   gpusim explain app.gtrace --kernel transpose --line 33 --html slide.html
 )";
 
-const Options& code_options() {
-  static const Options options = {
+Options code_options() {
+  const Options options = {
       {"index", "EXPR", "an element's index, in place of an access in CODE"},
       {"bytes", "N", "each lane's width: 1, 2, 4, 8 or 16 (default: the type's, or 4)"},
       {"store", "", "a store, not a load"},
@@ -46,33 +47,30 @@ const Options& code_options() {
       {"grid", "X[,Y,Z]", "gridDim (default: just large enough)"},
       {"warp", "N", "the warp of the block to draw (default 0)"},
   };
-  return options;
+  return under_heading("For code", options);
 }
 
-const Options& trace_options() {
-  static const Options options = {
-      {"kernel,k", "NAME|N", "of a trace: the kernel, by name or launch number"},
-      {"pc", "PC", "of a trace: the instruction at this address, such as 0x270"},
-      {"line", "[FILE:]N", "of a trace: every access on this line of source"},
-      {"no-simulation", "", "of a trace: do not work out what mending the access would save"},
-      {"threads,j", "N", "of a trace: host threads for simulating"},
+Options trace_options() {
+  const Options options = {
+      {"kernel,k", "NAME|N", "the kernel, by name or launch number"},
+      {"pc", "PC", "the instruction at this address, such as 0x270"},
+      {"line", "[FILE:]N", "every access on this line of source"},
+      {"no-simulation", "", "do not work out what mending the access would save"},
+      {"threads,j", "N", "host threads for simulating"},
   };
-  return options;
+  return under_heading("For a trace", options);
 }
 
 void refuse_options(const Arguments& arguments, const Options& options, std::string_view reason) {
   for (const Option& option : options) {
-    const std::string_view name = option.name.substr(0, option.name.find(','));
-    if (arguments.has(name)) {
-      throw InputError(fmt::format("'--{}' {}", name, reason));
+    if (arguments.has(option.long_name())) {
+      throw InputError(fmt::format("--{} {}", option.long_name(), reason));
     }
   }
 }
 
 BankAccess kind_from(const Arguments& arguments) {
-  if (arguments.has("atomic") && (arguments.has("store") || arguments.has("ldmatrix"))) {
-    throw InputError("'--atomic' goes with neither --store nor --ldmatrix");
-  }
+  arguments.refuse_together("atomic", {"store", "ldmatrix"});
   if (arguments.has("atomic") || arguments.has("ldmatrix")) {
     return arguments.has("atomic") ? BankAccess::Atomic : BankAccess::Matrix;
   }
@@ -87,6 +85,10 @@ explain::Question question_from(const Arguments& arguments, Space space) {
   std::vector<std::string> code(arguments.operands().begin() + 1, arguments.operands().end());
   if (const std::optional<std::string> index = arguments.value("index")) {
     code.push_back(*index);
+  }
+  if (code.empty()) {
+    throw InputError(
+        "give an access, as in 'float tile[32][32]; tile[threadIdx.x][5]', or an --index");
   }
   const Dim3 index = shape("block-index", "0", 0);
   return {.space = space,
@@ -135,29 +137,28 @@ Trace open_trace(const std::vector<std::string>& operands) {
   const std::string& path = operands.front();
   std::error_code unreadable;
   if (path != "-" && !std::filesystem::exists(path, unreadable)) {
-    throw InputError(quote(path) + " is neither a trace nor shared, global, constant or local");
+    throw InputError(quote(path) +
+                     " is neither a trace nor a space; code comes after shared, global, "
+                     "constant or local");
   }
   if (operands.size() > 1) {
     throw InputError("unexpected argument " + quote(operands[1]) + " after a trace");
   }
+  refuse_kernel_source(path);
   return Trace::open(path);
 }
 
 void explain_traced(const Arguments& arguments, const Config& config) {
   const Trace trace = open_trace(arguments.operands());
   refuse_options(arguments, code_options(), "is for code, not for a trace");
-  if (arguments.has("pc") && arguments.has("line")) {
-    throw InputError("give '--pc' or '--line', not both");
-  }
+  arguments.refuse_together("pc", {"line"});
   ResultFiles files(arguments, {"json", "svg", "html"}, trace.sources());
   ProgressBar bar = progress_bar();
   explain::TraceQuestion question{select_kernels(trace.kernels(), arguments.values("kernel")),
                                   arguments.value("pc"), arguments.value("line"),
                                   !arguments.has("no-simulation")};
   question.simulation.threads = threads_from(arguments);
-  question.simulation.on_progress = [&bar](const Progress& progress) {
-    bar.update(progress.instructions_done, progress.instructions_total);
-  };
+  question.simulation.on_progress = shown_on(bar);
   const explain::TraceExplanation explanation = explain_trace(trace, config, question);
   bar.clear();
   if (question.kernels.size() > 1) {
@@ -166,7 +167,7 @@ void explain_traced(const Arguments& arguments, const Config& config) {
   }
   for (const Note& note : explanation.kernel.notes) {
     if (note.level != Note::Level::Assumption) {
-      log_warning(printable(note.text));
+      log_trace_note(note);
     }
   }
   std::vector<explain::Explanation> drawn;
@@ -192,9 +193,9 @@ int run(const Arguments& arguments) {
 
 Subcommand explain_subcommand() {
   const Options outputs = {
-      {"json", "FILE|-", "write the counts and the advice as JSON"},
-      {"svg", "FILE|-", "write the picture, for a slide"},
-      {"html", "FILE|-", "write a page that steps through the picture"},
+      as_output({"json", "FILE|-", "write the counts and the advice as JSON"}),
+      as_output({"svg", "FILE|-", "write the picture, for a slide"}),
+      as_output({"html", "FILE|-", "write a page that steps through the picture"}),
   };
   return {
       .name = "explain",

@@ -1,6 +1,7 @@
 #include <iostream>
 
 #include "cli/common_options.hpp"
+#include "cli/launch_options.hpp"
 #include "cli/subcommands.hpp"
 #include "report/trace_description.hpp"
 #include "support/output_file.hpp"
@@ -18,6 +19,7 @@ Examples:
 )";
 
 int run(const Arguments& arguments) {
+  refuse_kernel_source(arguments.operands()[0]);
   const Trace trace = Trace::open(arguments.operands()[0], import_options_from(arguments));
   const std::optional<std::string> json_path = arguments.value("json");
   if (json_path) {
@@ -39,7 +41,7 @@ Subcommand info_subcommand() {
       .summary = "describe a trace",
       .usage = "TRACE [OPTIONS]",
       .description = kDescription,
-      .options = Options{{"json", "FILE", "write the description as JSON; - is standard output"},
+      .options = Options{as_output({"json", "FILE|-", "write the description as JSON"}),
                          {"all", "", "list every launch, however many there are"}} +
                  import_options(),
       .least_operands = 1,

@@ -2,13 +2,13 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-#include <array>
 #include <iostream>
 
+#include "cli/common_options.hpp"
 #include "cli/log.hpp"
 #include "cli/standard_output.hpp"
 #include "config/files.hpp"
+#include "explain/question.hpp"
 #include "gpusim/error.hpp"
 #include "support/text.hpp"
 
@@ -18,19 +18,8 @@ namespace {
 constexpr std::uint32_t kMostSharedBytes = 1 << 20;
 constexpr std::uint32_t kLargestNumber = std::numeric_limits<std::uint32_t>::max();
 
-Dim3 size_from(const Arguments& arguments, std::string_view option) {
-  const std::string text = arguments.required(option);
-  const std::vector<std::string_view> parts = split(text, ',');
-  std::array<std::uint32_t, 3> sizes{1, 1, 1};
-  for (std::size_t axis = 0; axis < parts.size(); ++axis) {
-    const std::uint64_t size = parse_unsigned(parts[axis]).value_or(0);
-    if (axis >= sizes.size() || size == 0 || size > kLargestNumber) {
-      throw InputError(
-          fmt::format("--{} is X, X,Y or X,Y,Z, each from 1 up; not {}", option, quote(text)));
-    }
-    sizes[axis] = static_cast<std::uint32_t>(size);
-  }
-  return {sizes[0], sizes[1], sizes[2]};
+Dim3 shape_from(const Arguments& arguments, const std::string& option) {
+  return explain::parse_shape(arguments.required(option), "--" + option, 1);
 }
 
 std::uint64_t instruction_limit_from(const Arguments& arguments) {
@@ -59,26 +48,32 @@ ptx::CompileOptions compile_options_from(const Arguments& arguments) {
 }  // namespace
 
 Options launch_options() {
-  return {
+  const Options options = {
       {"grid", "X[,Y,Z]", "the blocks to launch"},
       {"block", "X[,Y,Z]", "the threads of each"},
       {"arg", "VALUE", "the next argument: 1024, or 'float[4096]=iota'", true},
       {"symbol", "NAME=VALUE", "set a __constant__ or __device__ variable", true},
-      {"shared", "BYTES", "dynamic shared memory for each block (default 0)"},
+      {"shared", "SIZE", "dynamic shared memory for each block (default 0)"},
       {"registers", "N", "for each thread (default: from ptxas, or an estimate)"},
-      {"dump", "ARG=FILE", "write a buffer out afterwards: 2=out.txt", true},
+      as_output({"dump", "[TYPE:]ARG=FILE", "write a buffer out afterwards: 2=out.txt", true}),
       {"seed", "N", "for random buffers (default 1)"},
       {"max-instructions", "N", "stop a block after this many (default 50000000)"},
       {"define,D", "NAME[=VALUE]", "define a macro", true},
       {"include,I", "FOLDER", "look for headers there", true},
       {"compiler", "NAME|PATH", "nvcc or clang (default: the first that is found)"},
       {"arch", "sm_NN", "compile for this (default: sm_90, or sm_80 with clang)"},
-      {"save-ptx", "FILE", "keep the compiler's PTX"},
+      as_output({"save-ptx", "FILE", "keep the compiler's PTX"}),
       {"flag", "FLAG", "pass this to the compiler: --flag=-std=c++17", true},
   };
+  return under_heading("For launching a .cu or .ptx file", options);
 }
 
 ptx::TraceRequest launch_request_from(const Arguments& arguments) {
+  if (!arguments.has("grid") || !arguments.has("block")) {
+    throw InputError(
+        fmt::format("to launch {}, give --grid, --block and an --arg for each parameter",
+                    quote(arguments.operands().front())));
+  }
   if (arguments.values("kernel").size() > 1) {
     throw InputError("only one --kernel can be launched");
   }
@@ -86,9 +81,10 @@ ptx::TraceRequest launch_request_from(const Arguments& arguments) {
       .source = arguments.operands().front(),
       .compile = compile_options_from(arguments),
       .kernel = arguments.value("kernel"),
-      .grid = size_from(arguments, "grid"),
-      .block = size_from(arguments, "block"),
-      .dynamic_shared_bytes = arguments.number("shared", 0, kMostSharedBytes).value_or(0),
+      .grid = shape_from(arguments, "grid"),
+      .block = shape_from(arguments, "block"),
+      .dynamic_shared_bytes =
+          static_cast<std::uint32_t>(arguments.size("shared", 0, kMostSharedBytes).value_or(0)),
       .registers = arguments.number("registers", 1, 255),
       .arguments = arguments.values("arg"),
       .symbols = arguments.values("symbol"),
@@ -116,19 +112,26 @@ Trace trace_launch(ptx::TraceRequest request, std::ostream& console) {
   return result.trace;
 }
 
-std::optional<Trace> trace_if_source(const Arguments& arguments) {
+void refuse_kernel_source(const std::filesystem::path& path) {
+  if (ptx::is_kernel_source(path)) {
+    throw InputError(quote(path.string()) +
+                     " is a kernel's source; first make a trace of it with 'gpusim trace'");
+  }
+}
+
+TraceOperand open_trace_operand(const Arguments& arguments, const Trace* opened) {
   const std::string& path = arguments.operands().front();
   if (ptx::is_kernel_source(path)) {
-    return trace_launch(launch_request_from(arguments), std::cerr);
+    return {trace_launch(launch_request_from(arguments), std::cerr), {}};
   }
   for (const Option& option : launch_options()) {
-    const std::string_view name = option.name.substr(0, option.name.find(','));
-    if (arguments.has(name)) {
-      throw InputError(
-          fmt::format("--{} is for a .cu or .ptx file, which {} is not", name, quote(path)));
+    if (arguments.has(option.long_name())) {
+      throw InputError(fmt::format("--{} is for a .cu or .ptx file, which {} is not",
+                                   option.long_name(), quote(path)));
     }
   }
-  return std::nullopt;
+  return {opened != nullptr ? *opened : Trace::open(path, import_options_from(arguments)),
+          arguments.values("kernel")};
 }
 
 }  // namespace gpusim::cli

@@ -15,8 +15,17 @@ ptx::TraceRequest launch_request_from(const Arguments& arguments);
 /// Shows progress, and sends what the kernel prints to `console`.
 Trace trace_launch(ptx::TraceRequest request, std::ostream& console);
 
-/// Traces the operand if it is a kernel's source. Otherwise gives nothing, and throws InputError if
-/// any of these options was given.
-std::optional<Trace> trace_if_source(const Arguments& arguments);
+/// For a command that launches nothing. Throws InputError if the path is a kernel's source.
+void refuse_kernel_source(const std::filesystem::path& path);
+
+struct TraceOperand {
+  Trace trace;
+  /// Those of --kernel. A source has none, as --kernel has chosen what to launch.
+  std::vector<std::string> kernel_choices;
+};
+
+/// The first operand. A kernel's source is launched; anything else refuses these options, and is
+/// opened unless `opened` already stands for it.
+TraceOperand open_trace_operand(const Arguments& arguments, const Trace* opened = nullptr);
 
 }  // namespace gpusim::cli

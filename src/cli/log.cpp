@@ -5,6 +5,7 @@
 
 #include <cstdlib>
 
+#include "report/wording.hpp"
 #include "support/text.hpp"
 
 namespace gpusim::cli {
@@ -54,6 +55,12 @@ void log_note(std::string_view message) {
 
 void log_detail(std::string_view message) {
   write(spdlog::level::debug, message);
+}
+
+void log_trace_note(const Note& note, std::string_view lead) {
+  const auto level =
+      note.level == Note::Level::Assumption ? spdlog::level::info : spdlog::level::warn;
+  write(level, std::string(lead) + describe(note));
 }
 
 void show_details() {

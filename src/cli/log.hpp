@@ -2,14 +2,18 @@
 
 #include <string_view>
 
+#include "gpusim/kernel_info.hpp"
+
 namespace gpusim::cli {
 
-// Lines on standard error. Text from a file must already be printable.
+// Lines on standard error. Control characters, other than a new line, are made printable.
 void log_error(std::string_view message);
 void log_warning(std::string_view message);
 void log_note(std::string_view message);
 /// Shown only with --verbose.
 void log_detail(std::string_view message);
+/// As a warning, unless it is only an assumption.
+void log_trace_note(const Note& note, std::string_view lead = "");
 
 void show_details();
 

@@ -3,6 +3,7 @@
 #include <iostream>
 
 #include "cli/log.hpp"
+#include "cli/output_clashes.hpp"
 #include "cli/standard_output.hpp"
 #include "cli/subcommands.hpp"
 #include "gpusim/error.hpp"
@@ -64,6 +65,7 @@ int dispatch(const std::vector<std::string>& words) {
   if (arguments.has("verbose")) {
     show_details();
   }
+  refuse_output_clashes(subcommand.options, arguments);
   return subcommand.run(arguments);
 }
 

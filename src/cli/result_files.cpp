@@ -1,12 +1,9 @@
 #include "cli/result_files.hpp"
 
 #include <algorithm>
-#include <set>
 
 #include "cli/standard_output.hpp"
 #include "config/files.hpp"
-#include "gpusim/error.hpp"
-#include "support/text.hpp"
 
 namespace gpusim::cli {
 
@@ -15,7 +12,6 @@ ResultFiles::ResultFiles(const Arguments& arguments, const std::vector<std::stri
   for (const std::string& config : arguments.values("config")) {
     std::ranges::copy(config_files(config), std::back_inserter(inputs));
   }
-  std::set<std::filesystem::path> targets;
   for (const std::string& option : options) {
     const std::optional<std::string> path = arguments.value(option);
     if (!path) {
@@ -23,9 +19,6 @@ ResultFiles::ResultFiles(const Arguments& arguments, const std::vector<std::stri
     }
     const std::string target = is_standard_output(*path) ? "-" : *path;
     files_.try_emplace(option, target, inputs);
-    if (!targets.insert(resolved(target)).second) {
-      throw InputError("two outputs would both go to " + quote(*path));
-    }
     takes_standard_output_ = takes_standard_output_ || target == "-";
   }
 }

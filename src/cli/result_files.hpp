@@ -14,7 +14,7 @@ namespace gpusim::cli {
 /// The files that options such as --json and --html ask for.
 class ResultFiles {
  public:
-  /// Refuses a bad path at once, and one that is an input, the config or another of the results.
+  /// Refuses a bad path at once, and one that is an input or the config.
   ResultFiles(const Arguments& arguments, const std::vector<std::string>& options,
               std::vector<std::filesystem::path> inputs);
 

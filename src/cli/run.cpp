@@ -76,6 +76,7 @@ class Outputs {
       report->add(result);
     }
     // There is no use in going on for a reader who has left, or a disk that is full.
+    // Committing standard output throws the reason.
     if (!std::cout && !files_.has_other_files()) {
       OutputFile("-").commit();
     }
@@ -97,8 +98,7 @@ class Outputs {
     for (const Note& note : notes) {
       if (!shows_summary_ && note.level != Note::Level::Assumption &&
           warned_.size() < kMostWarnings && warned_.insert(note.text).second) {
-        const bool incomplete = note.level == Note::Level::Incomplete;
-        log_warning(subject + (incomplete ? "INCOMPLETE: " : "") + printable(note.text));
+        log_trace_note(note, subject);
       }
     }
   }
@@ -127,44 +127,55 @@ double seconds_since(ProgressBar::Clock::time_point start) {
   return std::chrono::duration<double>(ProgressBar::Clock::now() - start).count();
 }
 
+/// A trace of nothing but copies can be run too.
+std::vector<std::size_t> kernels_to_run(const TraceOperand& operand) {
+  if (operand.trace.kernels().empty() && operand.kernel_choices.empty()) {
+    return {};
+  }
+  return select_kernels(operand.trace.kernels(), operand.kernel_choices);
+}
+
+void simulate_into(Outputs& outputs, const Trace& trace, const Config& config,
+                   SimulationOptions options) {
+  const auto start = ProgressBar::Clock::now();
+  ProgressBar bar = progress_bar();
+  options.on_progress = shown_on(bar);
+  std::uint64_t instructions = 0;
+  const ProgramResult program = simulate(trace, config, options, [&](const KernelResult& result) {
+    bar.clear();
+    instructions += result.kernel.warp_instructions;
+    outputs.add(result);
+  });
+  const double seconds = seconds_since(start);
+  outputs.finish(program);
+  log_detail(fmt::format("simulated {} in {:.2f} s: {:.2f} million a second",
+                         count_of(instructions, "warp instruction"), seconds,
+                         static_cast<double>(instructions) / seconds / 1e6));
+}
+
 int run(const Arguments& arguments) {
   const Config config = config_from(arguments);
   const TerminalOptions terminal = terminal_options_from(arguments);
   SimulationOptions options{.caches = caches_from(arguments), .threads = threads_from(arguments)};
 
   const auto opening = ProgressBar::Clock::now();
-  const std::string& path = arguments.operands().front();
-  const std::optional<Trace> launched = trace_if_source(arguments);
-  const Trace trace = launched ? *launched : Trace::open(path, import_options_from(arguments));
+  const TraceOperand operand = open_trace_operand(arguments);
+  const Trace& trace = operand.trace;
   log_detail(fmt::format("read the trace in {:.2f} s", seconds_since(opening)));
-  const auto choices = launched ? std::vector<std::string>() : arguments.values("kernel");
-  const bool only_copies = trace.kernels().empty() && choices.empty();
-  options.kernels =
-      only_copies ? std::vector<std::size_t>() : select_kernels(trace.kernels(), choices);
-  const RunDescription description{
-      path,   trace.format(), trace.notes(), trace.kernels().size(), options.kernels->size(),
-      config, options.caches};
+  options.kernels = kernels_to_run(operand);
+  const RunDescription description{.trace = arguments.operands().front(),
+                                   .format = trace.format(),
+                                   .notes = trace.notes(),
+                                   .kernels_in_trace = trace.kernels().size(),
+                                   .kernels_chosen = options.kernels->size(),
+                                   .config = config,
+                                   .caches = options.caches};
   options.blocks = arguments.has("timeline");
   options.timeline = arguments.has("html") || options.blocks;
   Outputs outputs(arguments, {trace, *options.kernels, source_folders(arguments)}, description,
                   terminal);
 
-  const auto simulating = ProgressBar::Clock::now();
-  ProgressBar bar = progress_bar();
-  std::uint64_t instructions = 0;
-  options.on_progress = [&bar](const Progress& progress) {
-    bar.update(progress.instructions_done, progress.instructions_total);
-  };
-  const ProgramResult program = simulate(trace, config, options, [&](const KernelResult& result) {
-    bar.clear();
-    instructions += result.kernel.warp_instructions;
-    outputs.add(result);
-  });
-  const double seconds = seconds_since(simulating);
-  outputs.finish(program);
-  log_detail(fmt::format("simulated {} in {:.2f} s: {:.2f} million a second",
-                         count_of(instructions, "warp instruction"), seconds,
-                         static_cast<double>(instructions) / seconds / 1e6));
+  simulate_into(outputs, trace, config, options);
   return kExitDone;
 }
 
@@ -172,16 +183,16 @@ int run(const Arguments& arguments) {
 
 Subcommand run_subcommand() {
   const Options own = {
-      {"kernel,k", "NAME|N", "only the kernels with this name, or these numbers: 2-5,9", true},
+      kernel_option(),
       {"each", "", "a screen for every launch, however many there are"},
       {"top", "N", "rows in each ranked list (default 6)"},
-      {"json", "FILE|-", "write every result as JSON"},
-      {"html", "FILE|-", "write an offline report with charts, source and lane pictures"},
+      as_output({"json", "FILE|-", "write every result as JSON"}),
+      as_output(
+          {"html", "FILE|-", "write an offline report with charts, source and lane pictures"}),
       {"sources", "FOLDER", "where --html looks for the kernels' source files", true},
-      {"timeline", "FILE|-",
-       "write streams, engines, blocks and bandwidth as a trace for Perfetto"},
-      {"csv", "FILE|-", "write a row for each kernel"},
-      {"instruction-csv", "FILE|-", "write a row for each instruction"},
+      as_output({"timeline", "FILE|-", "write kernels, copies and blocks in time, for Perfetto"}),
+      as_output({"csv", "FILE|-", "write a row for each kernel"}),
+      as_output({"instruction-csv", "FILE|-", "write a row for each instruction"}),
   };
   return {
       .name = "run",

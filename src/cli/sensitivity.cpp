@@ -57,10 +57,10 @@ int run(const Arguments& arguments) {
 
 Subcommand sensitivity_subcommand() {
   const Options own = {
-      {"kernel,k", "NAME|N", "only the kernels with this name, or these numbers: 2-5,9", true},
+      kernel_option(),
       {"only", "RESOURCE,...", "try only these, such as sms, l1_size or dram_bandwidth", true},
       {"all", "", "a row for every trial, even if it changes little"},
-      {"json", "FILE|-", "write every trial's figures as JSON"},
+      as_output({"json", "FILE|-", "write every trial's figures as JSON"}),
   };
   return {
       .name = "sensitivity",

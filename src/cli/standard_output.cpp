@@ -99,4 +99,10 @@ ProgressBar progress_bar() {
   return {is_terminal(STDERR_FILENO) ? &std::cerr : nullptr, style_of(STDERR_FILENO)};
 }
 
+std::function<void(const Progress&)> shown_on(ProgressBar& bar) {
+  return [&bar](const Progress& progress) {
+    bar.update(progress.instructions_done, progress.instructions_total);
+  };
+}
+
 }  // namespace gpusim::cli

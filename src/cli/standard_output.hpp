@@ -1,8 +1,10 @@
 #pragma once
 
 #include <array>
+#include <functional>
 #include <streambuf>
 
+#include "gpusim/simulate.hpp"
 #include "report/progress_bar.hpp"
 #include "report/style.hpp"
 
@@ -37,5 +39,7 @@ bool is_standard_output(std::string_view path);
 Style output_style();
 /// On standard error, if that is a terminal.
 ProgressBar progress_bar();
+/// For the `on_progress` of a simulation.
+std::function<void(const Progress&)> shown_on(ProgressBar& bar);
 
 }  // namespace gpusim::cli

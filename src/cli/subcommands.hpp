@@ -17,6 +17,7 @@ Subcommand info_subcommand();
 Subcommand metrics_subcommand();
 Subcommand run_subcommand();
 Subcommand sensitivity_subcommand();
+Subcommand store_subcommand();
 Subcommand sweep_subcommand();
 Subcommand trace_subcommand();
 Subcommand validate_subcommand();
@@ -24,10 +25,10 @@ Subcommand validate_subcommand();
 /// In the order that the help lists them.
 inline std::vector<Subcommand> subcommands() {
   return {
-      run_subcommand(),         trace_subcommand(),    explain_subcommand(),   compare_subcommand(),
-      sensitivity_subcommand(), sweep_subcommand(),    info_subcommand(),      convert_subcommand(),
-      capture_subcommand(),     validate_subcommand(), calibrate_subcommand(), config_subcommand(),
-      metrics_subcommand(),
+      run_subcommand(),         trace_subcommand(),   explain_subcommand(),  compare_subcommand(),
+      sensitivity_subcommand(), sweep_subcommand(),   store_subcommand(),    info_subcommand(),
+      convert_subcommand(),     capture_subcommand(), validate_subcommand(), calibrate_subcommand(),
+      config_subcommand(),      metrics_subcommand(),
   };
 }
 

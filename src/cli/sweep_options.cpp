@@ -5,6 +5,7 @@
 #include <set>
 
 #include "cli/common_options.hpp"
+#include "cli/launch_options.hpp"
 #include "gpusim/error.hpp"
 #include "support/text.hpp"
 
@@ -20,6 +21,9 @@ void add_traces(const Arguments& arguments, sweep::Study& study) {
   }
   if (!traces.empty()) {
     study.traces = traces;
+  }
+  for (const sweep::TracePath& trace : study.traces) {
+    refuse_kernel_source(trace.path);
   }
 }
 
@@ -73,7 +77,7 @@ Options study_options() {
       {"vary", "KEY=A,B,C", "values or ranges of a key; several keys are crossed", true},
       {"variant", "NAME:KEY=VALUE,...", "a named set of changes, beside the unchanged GPU", true},
       {"baseline", "KEY=VALUE|NAME", "the point that speed-ups are measured from", true},
-      {"kernel,k", "NAME|N", "only the kernels with this name, or these numbers: 2-5,9", true},
+      kernel_option(),
       {"time", "kernels|program", "time the kernels alone (default), or with the copies"},
       {"plot", "METRIC", "a metric to plot beside the speed-up", true},
       {"title", "TEXT", "the heading of the summary and the page"},

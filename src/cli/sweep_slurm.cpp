@@ -43,7 +43,7 @@ int show_status(const SlurmStatus& status, const sweep::Plan& plan, const sweep:
     return kExitDone;
   }
   std::cout << fmt::format("The logs are in {}; --slurm resubmit tries these again.\n",
-                           printable(slurm_folder(store).string()));
+                           printable(store.slurm_folder().string()));
   return kExitFailed;
 }
 

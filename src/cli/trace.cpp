@@ -28,7 +28,8 @@ Give one --arg for each parameter:
 Examples:
   gpusim trace transpose.cu --kernel transpose --grid 32,32 --block 32,8 \
       --arg 'float[1048576]' --arg 'float[1048576]' --arg 1024 -o t.gtrace
-  gpusim trace sum.cu --grid 4 --block 256 --arg 'int[1024]=iota' --arg 'int[4]' --dump 2=- -o s.gtrace
+  gpusim trace sum.cu --grid 4 --block 256 --arg 'int[1024]=iota' --arg 'int[4]' \
+      --dump 2=- -o s.gtrace
 )";
 
 int run(const Arguments& arguments) {
@@ -39,10 +40,10 @@ int run(const Arguments& arguments) {
 
   const Trace trace = trace_launch(request, piped ? std::cerr : std::cout);
   std::cout.flush();
-  trace.save(output, output.ends_with(".txt") ? TraceFormat::Text : TraceFormat::Native);
+  trace.save(output, to_lower(output).ends_with(".txt") ? TraceFormat::Text : TraceFormat::Native);
   const KernelInfo& kernel = trace.kernels().front();
   for (const Note& note : kernel.notes) {
-    (note.level == Note::Level::Assumption ? log_note : log_warning)(note.text);
+    log_trace_note(note);
   }
   log_note(printable(fmt::format("wrote {}: {} of {}", output,
                                  count_of(kernel.warp_instructions, "warp instruction"),
@@ -56,11 +57,12 @@ Subcommand trace_subcommand() {
   return {
       .name = "trace",
       .summary = "trace a CUDA kernel with no GPU",
-      .usage = "FILE.cu|FILE.ptx --grid X[,Y,Z] --block X[,Y,Z] [--arg VALUE]... -o OUT.gtrace",
+      .usage = "FILE.cu|FILE.ptx --grid X[,Y,Z] --block X[,Y,Z] [--arg VALUE]... -o OUT",
       .description = kDescription,
-      .options = Options{{"output,o", "FILE", "the trace: NAME.gtrace, or NAME.txt for text"},
-                         {"kernel,k", "NAME", "which kernel, if the file has several"}} +
-                 launch_options(),
+      .options =
+          Options{as_output({"output,o", "FILE", "the trace: NAME.gtrace, or NAME.txt for text"}),
+                  {"kernel,k", "NAME", "which kernel, if the file has several"}} +
+          launch_options(),
       .least_operands = 1,
       .most_operands = 1,
       .run = run,

@@ -1,6 +1,7 @@
 #include <iostream>
 
 #include "cli/common_options.hpp"
+#include "cli/launch_options.hpp"
 #include "cli/log.hpp"
 #include "cli/result_files.hpp"
 #include "cli/standard_output.hpp"
@@ -57,14 +58,15 @@ Validation validate_with_progress(const Arguments& arguments, const Suite& suite
                   {.caches = caches_from(arguments),
                    .threads = threads_from(arguments),
                    .import = import_options_from(arguments),
-                   .on_progress = [&bar](const Progress& progress) {
-                     bar.update(progress.instructions_done, progress.instructions_total);
-                   }});
+                   .on_progress = shown_on(bar)});
 }
 
 int run(const Arguments& arguments) {
   const Config config = config_from(arguments);
   const std::vector<std::string>& paths = arguments.operands();
+  for (const std::string& path : paths) {
+    refuse_kernel_source(path);
+  }
   Suite suite = find_suite({paths.begin(), paths.end()}, config, suite_options_from(arguments));
   set_tolerances(arguments.values("tolerance"), Tolerances::Kind::Worst, suite.tolerances);
   set_tolerances(arguments.values("mean-tolerance"), Tolerances::Kind::Mean, suite.tolerances);
@@ -97,8 +99,8 @@ Subcommand validate_subcommand() {
       {"tolerance", "METRIC=LIMIT", "the largest error on any kernel, in percent", true},
       {"mean-tolerance", "METRIC=LIMIT", "the largest mean error of a group", true},
       {"each", "", "show every kernel metric by metric"},
-      {"json", "FILE|-", "write every comparison as JSON"},
-      {"html", "FILE|-", "write an offline page that plots simulated against measured"},
+      as_output({"json", "FILE|-", "write every comparison as JSON"}),
+      as_output({"html", "FILE|-", "write an offline page that plots simulated against measured"}),
   };
   return {
       .name = "validate",

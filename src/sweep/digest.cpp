@@ -21,4 +21,9 @@ std::string digest_of(const File& file) {
   return to_string(so_far);
 }
 
+bool is_digest(std::string_view text) {
+  return text.size() == digest_of("").size() &&
+         text.find_first_not_of("0123456789abcdef-") == std::string_view::npos;
+}
+
 }  // namespace gpusim::sweep

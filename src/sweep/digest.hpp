@@ -11,4 +11,6 @@ namespace gpusim::sweep {
 std::string digest_of(std::string_view text);
 std::string digest_of(const File& file);
 
+bool is_digest(std::string_view text);
+
 }  // namespace gpusim::sweep

@@ -11,6 +11,7 @@
 #include "gpusim/error.hpp"
 #include "report/wording.hpp"
 #include "study/selection.hpp"
+#include "support/output_file.hpp"
 #include "support/suggest.hpp"
 #include "support/text.hpp"
 #include "sweep/digest.hpp"
@@ -22,14 +23,22 @@ namespace {
 
 constexpr std::string_view kUnchangedVariant = "baseline";
 
+/// The preset or file that the other assignments change.
+std::string base_config_of(const std::vector<Assignment>& assignments) {
+  std::string base = "h100";
+  for (const Assignment& assignment : assignments) {
+    if (assignment.key == kConfigKey) {
+      base = assignment.value;
+    }
+  }
+  return base;
+}
+
 /// Makes configs from assignments, reading each preset or file once.
 class ConfigMaker {
  public:
   Config make(const std::vector<Assignment>& assignments) {
-    std::string base = "h100";
-    for (const Assignment& assignment : assignments) {
-      base = assignment.key == kConfigKey ? assignment.value : base;
-    }
+    const std::string base = base_config_of(assignments);
     if (!loaded_.contains(base)) {
       loaded_.emplace(base, Config::load(base));
     }
@@ -114,12 +123,22 @@ std::optional<std::size_t> find_level(const Axis& axis, const std::string& value
   return std::nullopt;
 }
 
-/// The level at which an axis leaves a config as it is.
-std::string unchanged_value(const Axis& axis, const Config& config) {
+/// The level at which an axis leaves the study's config as it is, if it has one.
+std::optional<std::size_t> unchanged_level(const Axis& axis,
+                                           const std::vector<Assignment>& settings) {
   if (axis.name == kVariantAxis) {
-    return std::string(kUnchangedVariant);
+    return find_level(axis, std::string(kUnchangedVariant));
   }
-  return axis.name == kConfigKey ? config.name() : config.settings()[find_key(axis.name)].value;
+  if (axis.name != kConfigKey) {
+    return find_level(axis, ConfigMaker().make(settings).settings()[find_key(axis.name)].value);
+  }
+  for (std::size_t level = 0; level < axis.levels.size(); ++level) {
+    if (resolved(base_config_of(axis.levels[level].assignments)) ==
+        resolved(base_config_of(settings))) {
+      return level;
+    }
+  }
+  return std::nullopt;
 }
 
 /// The axis and the level that a word of `--baseline` names.
@@ -148,11 +167,10 @@ std::pair<std::size_t, std::size_t> read_baseline(const std::vector<Axis>& axes,
 
 /// On each axis, the level that was asked for, or else the config's own value, or else the first.
 std::size_t find_baseline(const Plan& plan) {
-  const Config unchanged = ConfigMaker().make(plan.study.settings);
   std::size_t point = 0;
   for (std::size_t axis = 0; axis < plan.axes.size(); ++axis) {
-    const std::string value = unchanged_value(plan.axes[axis], unchanged);
-    point = plan.moved(point, axis, find_level(plan.axes[axis], value).value_or(0));
+    const std::optional<std::size_t> level = unchanged_level(plan.axes[axis], plan.study.settings);
+    point = plan.moved(point, axis, level.value_or(0));
   }
   for (const std::string& word : plan.study.baseline) {
     const auto [axis, level] = read_baseline(plan.axes, word);

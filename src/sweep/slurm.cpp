@@ -111,7 +111,7 @@ std::string log_pattern(const std::filesystem::path& folder) {
 /// Returns the job's number.
 std::string submit_array(const Plan& plan, const Store& store, std::span<const Task> tasks) {
   const std::string script = job_script(plan, store, tasks);
-  const std::filesystem::path path = slurm_folder(store) / (digest_of(script) + ".sh");
+  const std::filesystem::path path = store.slurm_folder() / (digest_of(script) + ".sh");
   OutputFile file(path);
   file.stream() << script;
   file.commit();
@@ -121,7 +121,7 @@ std::string submit_array(const Plan& plan, const Store& store, std::span<const T
     words.push_back(option.starts_with('-') ? option : "--" + option);
   }
   words.insert(words.end(), {"--parsable", fmt::format("--array=0-{}", tasks.size() - 1),
-                             "--output=" + log_pattern(slurm_folder(store)), path.string()});
+                             "--output=" + log_pattern(store.slurm_folder()), path.string()});
   // The line is JOB or JOB;CLUSTER, and a site may add notices round it.
   const std::string said = slurm_says(words);
   for (const std::string_view line : split(said, '\n')) {
@@ -167,7 +167,7 @@ void submit_to_slurm(const Plan& plan, const Store& store, const std::vector<Run
     tasks[place % tasks.size()].push_back(runs[place]);
     store.clear_mark(runs[place], Store::Mark::Failure);
   }
-  std::filesystem::create_directories(slurm_folder(store));
+  std::filesystem::create_directories(store.slurm_folder());
   const std::size_t longest = longest_array();
   for (std::size_t first = 0; first < tasks.size(); first += longest) {
     const auto part = std::span(tasks).subspan(first, std::min(longest, tasks.size() - first));
@@ -194,10 +194,6 @@ void cancel_in_slurm(const SlurmStatus& status) {
     words.insert(words.end(), tasks.begin(), tasks.end());
     slurm_says(words);
   }
-}
-
-std::filesystem::path slurm_folder(const Store& store) {
-  return std::filesystem::absolute(store.own_folder()) / "slurm";
 }
 
 }  // namespace gpusim::sweep

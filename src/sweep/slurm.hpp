@@ -47,7 +47,4 @@ void submit_to_slurm(const Plan& plan, const Store& store, const std::vector<Run
 /// Cancels the tasks of the active runs.
 void cancel_in_slurm(const SlurmStatus& status);
 
-/// Where the tasks' scripts and logs are.
-std::filesystem::path slurm_folder(const Store& store);
-
 }  // namespace gpusim::sweep

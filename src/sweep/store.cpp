@@ -19,12 +19,41 @@ namespace {
 
 namespace fs = std::filesystem;
 
+constexpr std::string_view kResultSuffix = ".result";
+constexpr std::string_view kSlurmFolder = "slurm";
+
 std::string result_name(const Run& run) {
-  return run.key + ".result";
+  return run.key + std::string(kResultSuffix);
 }
 
 std::string mark_name(const Run& run, Store::Mark kind) {
   return run.key + (kind == Store::Mark::Failure ? ".failure" : ".task");
+}
+
+/// A result, a mark, what a killed process left of either, or Slurm's folder.
+bool is_written_by_sweeps(const fs::path& entry) {
+  const std::string name = entry.filename().string();
+  const std::string shown = name.substr(name.starts_with('.') ? 1 : 0);
+  return name == kSlurmFolder || is_digest(shown.substr(0, shown.find('.')));
+}
+
+std::optional<StoredBuild> survey_build(const fs::path& folder) {
+  std::error_code unreadable;
+  if (!is_digest(folder.filename().string()) || !fs::is_directory(folder, unreadable)) {
+    return std::nullopt;
+  }
+  StoredBuild build{folder};
+  for (const fs::path& entry : fs::directory_iterator(folder, unreadable)) {
+    if (!is_written_by_sweeps(entry)) {
+      return std::nullopt;
+    }
+    build.runs += entry.extension() == kResultSuffix ? 1 : 0;
+  }
+  for (const fs::directory_entry& entry : fs::recursive_directory_iterator(folder, unreadable)) {
+    const std::uintmax_t bytes = entry.file_size(unreadable);
+    build.bytes += unreadable ? 0 : bytes;
+  }
+  return build;
 }
 
 void write_whole(const fs::path& path, const std::string& text) {
@@ -87,17 +116,22 @@ void Store::open_for_writing() const {
   }
 }
 
-bool Store::has_results_of_other_executables() const {
+fs::path Store::slurm_folder() const {
+  return fs::absolute(own_folder()) / kSlurmFolder;
+}
+
+std::vector<StoredBuild> Store::builds() const {
+  std::vector<StoredBuild> builds;
   for (const fs::path& folder : folders_) {
     std::error_code unreadable;
     for (const fs::path& entry : fs::directory_iterator(folder, unreadable)) {
-      const std::string name = entry.filename().string();
-      if (name.size() == executable_.size() && name != executable_) {
-        return true;
+      if (std::optional<StoredBuild> build = survey_build(entry)) {
+        build->is_running = entry.filename() == executable_;
+        builds.push_back(*build);
       }
     }
   }
-  return false;
+  return builds;
 }
 
 std::optional<std::string> Store::read_result(const Run& run) const {

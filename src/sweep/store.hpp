@@ -22,6 +22,14 @@ struct StoredRun {
   ProgramResult program;  ///< Its time and its notes.
 };
 
+/// What a store holds for one build of gpusim.
+struct StoredBuild {
+  std::filesystem::path folder;
+  bool is_running = false;  ///< Whether it is this executable's.
+  std::uint64_t runs = 0;
+  std::uint64_t bytes = 0;
+};
+
 class Store {
  public:
   /// What is known of a run that has no result.
@@ -42,7 +50,10 @@ class Store {
   std::filesystem::path own_folder() const { return folder() / executable_; }
   /// Makes that folder. Throws InputError if it cannot be written.
   void open_for_writing() const;
-  bool has_results_of_other_executables() const;
+  /// Where Slurm's scripts and logs go.
+  std::filesystem::path slurm_folder() const;
+  /// A folder with anything in it that a sweep does not write is not taken for a build's.
+  std::vector<StoredBuild> builds() const;
 
   /// False too if its file is damaged.
   bool has(const Run& run) const { return read_result(run).has_value(); }

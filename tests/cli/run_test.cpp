@@ -1,5 +1,7 @@
 // The program as a user meets it: arguments in; text, files and an exit status out.
 
+#include <sstream>
+
 #include "gpusim/results.hpp"
 #include "report/layout.hpp"
 #include "support/catch.hpp"
@@ -49,12 +51,15 @@ TEST_CASE("Every command has help that fits the screen") {
   const Project project;
   CHECK_THAT(project.output_of("gpusim --version"), contains("gpusim 0."));
   const std::string help = project.output_of("gpusim --help");
-  for (const std::string name : {"run", "validate", "config", "metrics"}) {
-    CHECK_THAT(help, contains("\n  " + name + " "));
+  std::istringstream list(help.substr(help.find("\n  ") + 1));
+  int commands = 0;
+  for (std::string line; std::getline(list, line) && !line.empty(); ++commands) {
+    const std::string name(split_words(line).front());
     const std::string own = project.output_of("gpusim " + name + " --help");
     CHECK_THAT(own, contains("Usage: gpusim " + name));
     check_fits_screen(own);
   }
+  CHECK(commands > 10);
 }
 
 TEST_CASE("Bad usage gets status 2 and a message that quotes it") {
@@ -78,9 +83,16 @@ TEST_CASE("Bad usage gets status 2 and a message that quotes it") {
       {"gpusim run app.txt --config h300", "'h300' is neither a preset nor a file"},
       {"gpusim run app.txt --kernel 9", "no kernel has the number '9'"},
       {"gpusim run app.txt --json - --csv -", "two outputs"},
-      {"gpusim run app.txt --json a --csv ./a", "two outputs"},
+      {"gpusim run app.txt --json a --csv ./a", "both go to './a': --json and --csv"},
       {"gpusim run app.txt --json app.txt", "also an input"},
       {"gpusim run app.txt --json nowhere/a.json", "nowhere/a.json"},
+      {"gpusim run app.txt -o a", "unknown option '-o'\n"},
+      {"gpusim run k.cu", "to launch 'k.cu', give --grid"},
+      {"gpusim info k.cu", "with 'gpusim trace'"},
+      {"gpusim convert k.ptx -o k.gtrace", "with 'gpusim trace'"},
+      {"gpusim validate k.cu", "with 'gpusim trace'"},
+      {"gpusim sweep k.cu", "with 'gpusim trace'"},
+      {"gpusim explain shared", "give an access"},
       {"gpusim config h200", "did you mean 'show h200'"},
       {"gpusim metrics wavefornts", "no metric mentions 'wavefornts'"},
       {"gpusim validate app.txt", "app.h100.csv"},

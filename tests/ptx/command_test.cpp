@@ -197,7 +197,7 @@ TEST_CASE("Other bad requests are refused, and leave no trace") {
              contains("transpose(float const*, float*, int)"));
   CHECK_THAT(program.error("math", "--block 1"), contains("math<double>(double, int*)"));
   CHECK_THAT(program.error("calls", "--block 64,32"), contains("2048 threads"));
-  CHECK_THAT(program.error("calls", "--block 8x8"), contains("'8x8'"));
+  CHECK_THAT(program.error("calls", "--block 8:8"), contains("'8:8'"));
   CHECK_THAT(program.error("prints", "--block 1 --arg 3000000000"), contains("32 signed bits"));
   CHECK_THAT(program.error("prints", "--block 1 --arg 1 --dump 1=-"), contains("not a buffer"));
   CHECK_THAT(program.error("prints", "--block 1 --arg 1 --symbol bais=1"), contains("'bias'"));

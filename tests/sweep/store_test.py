@@ -62,6 +62,25 @@ class StoreTest(SweepCase):
         self.assertIn("other builds of gpusim", done.stderr)
         self.assertEqual(self.simulated("app.txt", program=copy), 1)
 
+    def test_the_store_is_shown_pruned_and_cleared(self) -> None:
+        other = Path(shutil.copy(GPUSIM, self.folder))
+        with other.open("ab") as file:
+            file.write(b"\0")
+        self.simulated("app.txt", program=other)
+        self.simulated("app.txt", "--vary=sm.count=1,2")
+        self.assertRegex(self.gpusim("store").stdout, r"This build +2 runs, .*\nOthers +1 run,")
+        # The user's own, though its folder is named as a build's is.
+        notes = "cache/gpusim/sweep/12345678-1234-1234-1234-123456789abc/notes.txt"
+        self.write(notes, "mine")
+
+        self.assertRegex(self.gpusim("store", "prune").stdout, r"Removed +1 run,")
+        self.assertEqual(self.simulated("app.txt", "--vary=sm.count=1,2"), 0)
+        self.assertEqual(self.simulated("app.txt", program=other), 1)
+        self.assertRegex(self.gpusim("store", "clear").stdout, r"Removed +3 runs,")
+        self.assertEqual(list(self.folder.glob("cache/gpusim/sweep/*/*")), [self.folder / notes])
+        self.assertIn("did you mean 'clear'", self.gpusim("store", "claer", status=2).stderr)
+        self.assertIn("no store at", self.gpusim("store", "--store=absent", status=2).stderr)
+
     def test_a_damaged_result_is_made_again(self) -> None:
         words = ["app.txt", "--vary=sm.count=1..3"]
         rows = self.rows(*words)

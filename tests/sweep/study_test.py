@@ -78,7 +78,7 @@ class PointsTest(SweepCase):
             ("absent.txt", "absent.txt"),
             ("app.txt", "given twice"),
             ("--shard 0/2", "from 1 to N"),
-            ("--shard 1/2 --merge", "cannot go together"),
+            ("--shard 1/2 --merge", "cannot be used together"),
             ("--merge --store absent", "no store to read at 'absent'"),
             ("--tasks 2", "goes with --slurm"),
             ("--json app.txt", "also an input"),
@@ -176,6 +176,13 @@ class ResultsTest(SweepCase):
             rows = self.rows("app.txt", *words.split(), output="--workload-csv")
             chosen = [(row["l2.size"], row["speedup"]) for row in rows if row["baseline"] == "true"]
             self.assertEqual(chosen, [(baseline, "1")])
+
+    def test_the_baseline_among_configs_is_the_one_that_the_study_has(self) -> None:
+        self.write("mine.toml", "[sm]\ncount = 4\n")
+        for config, baseline in [("h100", "h100"), ("./mine.toml", "mine.toml"), ("v100", "h200")]:
+            words = ["app.txt", "--vary=config=h200,mine.toml,h100", f"--config={config}"]
+            chosen = {row["config"] for row in self.rows(*words) if row["baseline"] == "true"}
+            self.assertEqual(chosen, {baseline})
 
     def test_totals_and_speed_ups(self) -> None:
         self.write("other.txt", "load shared 128*lane repeat 500\n")
