@@ -68,8 +68,8 @@ gpusim_add_tests(cli PROGRAM SOURCES cli/run_test.cpp USES report
 gpusim_add_tests(ptx PROGRAM SOURCES ptx/command_test.cpp ptx/instruction_test.cpp USES ptx
                  LIBRARIES fmt::fmt nlohmann_json::nlohmann_json)
 gpusim_add_tests(pitfalls PROGRAM
-  SOURCES model/random_cases.cpp pitfalls/configs_test.cpp pitfalls/outputs_test.cpp
-          pitfalls/sizes_test.cpp pitfalls/traces_test.cpp
+  SOURCES model/random_cases.cpp pitfalls/configs_test.cpp pitfalls/names_test.cpp
+          pitfalls/outputs_test.cpp pitfalls/sizes_test.cpp pitfalls/traces_test.cpp
   USES engine kernel_builder
   LIBRARIES LibLZMA::LibLZMA nlohmann_json::nlohmann_json)
 gpusim_add_tests(fuzz_inputs SOURCES fuzz/replay_test.cpp USES fuzz_targets)

@@ -8,6 +8,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
+const std::string kSweep = "sweep app.txt --vary sm.count=1,2 --store store";
+
 /// Inputs for every command, and two folders that must end as they began: out/, with one old
 /// file, and tmp/.
 class Desk : public Workspace {
@@ -51,6 +53,8 @@ TEST_CASE("Ctrl-C or SIGTERM leaves no unfinished file or folder, and an old fil
   const auto [signal, command] = GENERATE(table<int, std::string>({
       {SIGINT, "run endless.gtrace --json out/old --html out/new.html --csv out/new.csv"},
       {SIGTERM, "validate endless.gtrace --against endless.csv --json out/old"},
+      {SIGINT, "compare endless.gtrace --set sm.count=2 --json out/old"},
+      {SIGINT, "sensitivity endless.gtrace --json out/old"},
       {SIGHUP, "info endless.gtrace --json out/old"},
       {SIGINT, "convert endless.gtrace -o out/old --to native"},
       {SIGTERM, "convert endless.gtrace -o out/new.txt"},
@@ -73,6 +77,21 @@ TEST_CASE("Ctrl-C or SIGTERM leaves no unfinished file or folder, and an old fil
   desk.check_untouched();
 }
 
+TEST_CASE("A sweep that is stopped leaves no file, and no folder for its plots") {
+  const int signal = GENERATE(SIGINT, SIGTERM, SIGKILL);
+  const Desk desk;
+  desk.folder().write("endless.gtrace", endless_trace());
+  const Outcome outcome = desk.run(
+      "TMPDIR=tmp env --default-signal gpusim sweep endless.gtrace --vary sm.count=1,2 "
+      "--store store --csv out/old --html out/plots/page.html --svg out/plots 2>log &\n"
+      "until grep -qs 'to simulate' log || ! kill -0 $!; do sleep 0.01; done\n"
+      "kill -" +
+      std::to_string(signal) + " $!; wait $!");
+  CAPTURE(desk.folder().read("log"));
+  CHECK(outcome.status == 128 + signal);
+  desk.check_untouched();
+}
+
 TEST_CASE("A signal while another program runs leaves none of the folders made for it") {
   const std::string command =
       GENERATE("capture -o out/old -- nvcc", "calibrate -o out/old --keep-rows out/rows.csv",
@@ -80,7 +99,8 @@ TEST_CASE("A signal while another program runs leaves none of the folders made f
   const Desk desk;
   desk.folder().write("kernel.cu", "");
   for (const std::string tool : {"nvcc", "nvdisasm", "nvidia-smi"}) {
-    const std::string script = "#!/bin/sh\nfind tmp >seen; kill -TERM $PPID\n";
+    // Several may run at once, and a later one's parent may be gone.
+    const std::string script = "#!/bin/sh\nmkdir first && find tmp >seen && kill -TERM $PPID\n";
     fs::permissions(desk.folder().write("bin/" + tool, tool == "nvcc" ? script : "#!/bin/sh\n"),
                     fs::perms::owner_all);
   }
@@ -95,13 +115,18 @@ TEST_CASE("A signal while another program runs leaves none of the folders made f
 TEST_CASE("A disk that fills up is a failure, and leaves no part of a file") {
   const std::string command = GENERATE(
       as<std::string>(), "run app.txt --json out/old", "run app.txt --html out/new.html",
-      "validate app.txt --html out/old",
-      "sweep app.txt --vary sm.count=1,2 --store store --csv out/old",
-      "convert real.gtrace -o out/old --to native", "convert real.gtrace -o out/new.txt",
-      "convert real.gtrace -o out/exported/", "explain shared --index threadIdx.x --svg out/old",
-      "calibrate --from rows.csv -o out/old", "capture --from-spool spool -o out/old",
+      "validate app.txt --html out/old", "compare app.txt --set sm.count=2 --json out/old",
+      "sensitivity app.txt --only sms --json out/old", kSweep + " --csv out/old",
+      kSweep + " --workload-csv out/old", kSweep + " --json out/old", kSweep + " --html out/old",
+      kSweep + " --svg out/new/plots", "convert real.gtrace -o out/old --to native",
+      "convert real.gtrace -o out/new.txt", "convert real.gtrace -o out/exported/",
+      "explain shared --index threadIdx.x --svg out/old", "calibrate --from rows.csv -o out/old",
+      "capture --from-spool spool -o out/old",
       "trace spin.ptx --dump 2=out/dump.txt -o out/old" + kPtxLaunch);
   const Desk desk;
+  if (command.starts_with(kSweep)) {
+    REQUIRE(desk.run("gpusim " + kSweep).status == 0);  // So that it is not the store that fails.
+  }
   // No file may grow past 1 KiB. Messages go through a pipe, which has no such limit.
   const Outcome outcome = desk.run("(ulimit -f 1; TMPDIR=tmp gpusim " + command + ") 2>&1 | cat");
   CAPTURE(command);
@@ -119,7 +144,12 @@ TEST_CASE("An input is never overwritten, under whatever name") {
       "explain shared --index 0 --config gpu.toml --svg base.toml",
       "run list --json list/kernel-1.traceg", "info list --json list/kernelslist.g",
       "convert list/kernelslist.g --to text -o list/kernel-1.traceg", "convert list -o list/",
-      "sweep app.txt --vary sm.count=1,2 --store store --config gpu.toml --csv base.toml",
+      "compare app.txt list --json list/kernel-1.traceg",
+      "compare app.txt --config h100 --config gpu.toml --json base.toml",
+      "compare spin.ptx --set sm.count=2 --json spin.ptx" + kPtxLaunch,
+      "sensitivity app.txt --json hard", "sensitivity app.txt --config gpu.toml --json base.toml",
+      kSweep + " --html soft", kSweep + " --config gpu.toml --csv base.toml",
+      kSweep + " --variant other:config=gpu.toml --json base.toml",
       "validate app.txt --json app.h100.csv", "validate app.txt --json suite.toml",
       "validate list --against sample.csv --html list/kernel-1.traceg",
       "calibrate --from rows.csv -o rows.csv", "capture --from-spool spool -o spool/journal.txt",
@@ -142,42 +172,38 @@ TEST_CASE("An input is never overwritten, under whatever name") {
   CHECK(desk.output_of(checksums) == before);
 }
 
+TEST_CASE("No two outputs of a command go to one place, under whatever names") {
+  const std::string command = GENERATE(
+      as<std::string>(), "run app.txt --json out/new --csv link/new",
+      "run app.txt --html - --timeline /dev/stdout", "validate app.txt --json out/a --html out/a",
+      "explain shared 0 --svg out/old --html out/../out/old",
+      "trace spin.ptx -o out/old --dump 2=link/old" + kPtxLaunch,
+      "trace spin.ptx -o out/new --save-ptx out/new" + kPtxLaunch,
+      "trace spin.ptx -o - --dump 2=-" + kPtxLaunch,
+      "trace spin.ptx -o out/new --dump 2=out/a --dump 2=out/a" + kPtxLaunch,
+      "run spin.ptx --json out/new --dump 2=out/new" + kPtxLaunch,
+      "run spin.ptx --csv - --save-ptx -" + kPtxLaunch, kSweep + " --csv out/a --json out/a",
+      kSweep + " --csv out/new --svg out/new/", kSweep + " --csv store",
+      kSweep + " --svg out/plots --csv out/plots/bars-sm.count.svg",
+      "calibrate -o out/new --keep-rows out/new",
+      "capture -o out/new --keep-spool out/new -- true");
+  const Desk desk;
+  CHECK_THAT(desk.refusal_of("ln -s out link; gpusim " + command), contains("two outputs"));
+  desk.check_untouched();
+}
+
+TEST_CASE("Outputs may share a folder, or be thrown away together") {
+  const Desk desk;
+  desk.output_of("gpusim run app.txt --json /dev/null --csv /dev/null");
+  desk.output_of("gpusim " + kSweep + " --svg store --csv store/all.csv 2>&1");
+  CHECK_THAT(desk.output_of("ls store"), contains("all.csv") && contains("bars-sm.count.svg"));
+}
+
 TEST_CASE("A replaced file keeps its permissions, and a file that the shell opened is added to") {
   CHECK(Desk().output_of("chmod 600 out/old; echo first >log\n"
                          "gpusim info app.txt --json out/old >/dev/null\n"
                          "gpusim convert real.gtrace --to text -o /dev/stdout 2>&1 >>log | cat\n"
                          "stat -c %a out/old; head -2 log") == "600\nfirst\nversion 1\n");
-}
-
-TEST_CASE("Names from a trace stay text in the terminal, in HTML and in CSV") {
-  // A formula, markup, a change of the window's title, and a change of writing direction.
-  const std::string name = R"(=SUM(1)</script><img src=x>\x1b]0;t\x07\xe2\x80\xae)";
-  const Desk desk;
-  desk.folder().write("odd\x1b.txt", std::string("recorded gpu=\"@\"\nnote warning \"@\"\n"
-                                                 "allocate \"@\" 0x100 4096\n"
-                                                 "kernel \"@\"\nsource \"@\"\nnote warning \"@\"\n"
-                                                 "load 0x100 stride 128 text \"@\"\n"
-                                                 "load shared 0 stride 128 opcode \"@\"\n"));
-  desk.folder().write("name", name);
-  desk.output_of(R"sh(name=$(<name); text=$(<odd?.txt); echo "${text//@/"$name"}" >odd?.txt
-                      printf 'ID,Kernel Name,smsp__inst_executed.sum\n0,%b,7\n1,\e,7\n' "$name" >c)sh");
-  for (const std::string command :
-       {"run", "run --csv -", "run --instruction-csv -", "run --html -", "info", "explain",
-        "explain --html -", "explain --svg -", "convert -o -", "validate --against c --each",
-        "validate --against c --html -", "sweep --vary sm.count=1,2 --store store --csv -"}) {
-    const std::string shown = desk.run("gpusim " + command + " odd?.txt 2>&1").out;
-    CAPTURE(command);
-    CHECK_THAT(shown, contains("SUM") && !contains("error:"));
-    CHECK_THAT(shown, !contains("\x1b") && !contains("\x07") && !contains("\xe2\x80\xae"));
-    const std::string written = desk.run("gpusim " + command + " odd?.txt").out;
-    if (command.find("csv") != std::string::npos) {
-      CHECK_THAT(written, !contains(",=") && !contains(",\"="));
-    } else if (written.starts_with('<')) {
-      CHECK_THAT(written, !contains("<img"));
-    }
-  }
-  desk.folder().write("bad\x1b.toml", "sm.count = x\n");
-  CHECK_THAT(desk.refusal_of("gpusim run app.txt --config bad?.toml"), contains("bad\\x1b.toml:1"));
 }
 
 }  // namespace

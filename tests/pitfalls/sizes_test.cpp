@@ -1,8 +1,9 @@
 // Inputs that are very large, or that only claim to be. docs/limits.md states the limits.
 
 #include <lzma.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
-#include <unistd.h>
+#include <sys/wait.h>
 
 #include "pitfalls/samples.hpp"
 #include "trace/native/records.hpp"
@@ -15,19 +16,18 @@ constexpr long kKiBPerMiB = 1024;
 
 /// The most that gpusim held, in KiB, in a run that must end with this status.
 long peak_memory(const Workspace& workspace, const std::string& arguments, int wanted = 0) {
+  // A process's peak starts at the size of the one that forked it, which would hide any growth
+  // below this test's own size. So a small shell forks gpusim, and leaves it to be adopted here.
+  REQUIRE(prctl(PR_SET_CHILD_SUBREAPER, 1) == 0);
   // AddressSanitizer would otherwise keep what has been freed.
-  const std::string script = "cd '" + workspace.folder().path().string() +
-                             "' && ASAN_OPTIONS=quarantine_size_mb=0 exec '" GPUSIM_FOLDER
-                             "/gpusim' " +
-                             arguments + " >/dev/null 2>errors";
-  const pid_t child = fork();
-  if (child == 0) {
-    execlp("sh", "sh", "-c", script.c_str(), nullptr);
-    _exit(127);
-  }
+  const std::string process = workspace.output_of(
+      "shell=$$; { while kill -0 $shell; do sleep 0.01; done\n"
+      "ASAN_OPTIONS=quarantine_size_mb=0 exec gpusim " +
+      arguments + " 2>errors; } &>/dev/null & echo $!");
   int status = 0;
   rusage usage{};
-  REQUIRE(wait4(child, &status, 0, &usage) == child);
+  REQUIRE(wait4(std::stoi(process), &status, 0, &usage) > 0);
+  REQUIRE(prctl(PR_SET_CHILD_SUBREAPER, 0) == 0);
   CAPTURE(arguments, workspace.folder().read("errors"));
   CHECK((WIFEXITED(status) && WEXITSTATUS(status) == wanted));
   return usage.ru_maxrss;

@@ -84,6 +84,18 @@ TEST_CASE("A file saved on Windows, in a folder with spaces and accents, gives t
   CHECK(saved["kernels"][0]["metrics"]["global.load.sectors"] > 0);
 }
 
+TEST_CASE("A launch's shape and size may be typed as gpusim prints them") {
+  const Workspace workspace;
+  workspace.folder().write("spin.ptx", kPtx);
+  const Json kernel = workspace.json_of(
+      "gpusim run spin.ptx --grid 2x3 --block 8,4 --shared 48KiB --registers 8 --arg 0 "
+      "--arg 'int[1]'" +
+      kSmallGpu)["kernels"][0];
+  CHECK(kernel["grid"] == Json{2, 3, 1});
+  CHECK(kernel["block"] == Json{8, 4, 1});
+  CHECK(kernel["shared_bytes"] == 48 * 1024);
+}
+
 TEST_CASE("A broken trace gets status 2 with its file, line and cause, and no result") {
   const std::string whole = accel_sim({kAccelSimLoad, kAccelSimLoad});
   const auto [content, message] = GENERATE_COPY(table<std::string, std::string>({

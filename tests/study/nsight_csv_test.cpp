@@ -108,26 +108,15 @@ TEST_CASE("A damaged CSV is refused with its line") {
   CHECK_THROWS_WITH(read_nsight_csv("no such.csv"), contains("No such file"));
 }
 
-TEST_CASE("Files that other people exported are read") {
-  const std::filesystem::path samples = "../shared/samples/ncu";
-  if (!std::filesystem::exists(samples)) {
-    WARN("skipped: no sample files");
-    return;
-  }
-  const Profile raw = read_nsight_csv(samples / "raw-page-gtx1080.csv");
-  CHECK(raw.kernels.size() == 3);
-  CHECK(raw.device.name == "NVIDIA GeForce GTX 1080");
-  CHECK(raw.kernels[0].block.volume == 1024);
-  CHECK(value_of(raw, "cycles") == 5774);
-  CHECK(value_of(raw, "instructions") == 344);
-  CHECK(value_of(raw, "dram.read.bytes", 2) == 2176);
-
-  const Profile details = read_nsight_csv(samples / "details-page.csv");
-  CHECK(details.kernels.size() == 1);
-  CHECK(details.device.architecture == 120);
-  CHECK(value_of(details, "cycles") == 13485);
-  CHECK(value_of(details, "dram.read.bytes") == 2330000);
-  CHECK(value_of(details, "time_us") == 6.75);
+TEST_CASE("Old versions name their counters otherwise, and give only the volume of a block") {
+  const Profile profile = read_text(
+      "ID,Kernel Name,launch__block_size,gpc__elapsed_cycles_max,dram__read_bytes\n"
+      ",,,cycle,Kbyte\n"
+      "0,f,\"1,024.00\",\"5,774.00\",2.18\n");
+  CHECK(profile.kernels.at(0).block.allows({32, 32}));
+  CHECK(!profile.kernels.at(0).block.allows({32}));
+  CHECK(value_of(profile, "cycles") == 5774);
+  CHECK(value_of(profile, "dram.read.bytes") == 2180);
 }
 
 }  // namespace
