@@ -4,12 +4,12 @@
 #include <cstdint>
 
 #include "support/lanes.hpp"
+#include "support/line_size.hpp"
 
 namespace gpusim {
 
 constexpr unsigned kWordBytes = 4;
 constexpr unsigned kSectorBytes = 32;
-constexpr unsigned kLineBytes = 128;
 constexpr unsigned kSectorsPerLine = kLineBytes / kSectorBytes;
 
 /// The oldest GPUs serve the halves of a warp apart.

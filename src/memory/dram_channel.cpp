@@ -115,7 +115,7 @@ void DramChannel::turn_around() {
 /// Requests for the open row may overtake an older one, but only so many of them.
 DramChannel::Want DramChannel::want_of(unsigned bank) const {
   const PoolList& queue = banks_[bank].queues[direction_];
-  for (auto id = waiting_.first(queue); id != Pool<Waiting>::kNone; id = waiting_.next(queue, id)) {
+  for (auto id = waiting_.first(queue); id != kNoPoolItem; id = waiting_.next(queue, id)) {
     if (waiting_[id].row == timing_.open_row(bank)) {
       return Want::Transfer;
     }
@@ -168,7 +168,7 @@ void DramChannel::transfer_if_ready(Cycle now) {
 
 void DramChannel::transfer(unsigned bank, Cycle now) {
   PoolList& queue = banks_[bank].queues[direction_];
-  auto previous = Pool<Waiting>::kNone;
+  auto previous = kNoPoolItem;
   auto id = waiting_.first(queue);
   while (scheduler_ ? id != chosen_[bank].id : waiting_[id].row != timing_.open_row(bank)) {
     previous = std::exchange(id, waiting_.next(queue, id));

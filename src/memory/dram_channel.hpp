@@ -52,7 +52,7 @@ class DramChannel final : public Part {
 
   /// The request that a policy has a bank serve next.
   struct Choice {
-    Pool<Waiting>::Id id = Pool<Waiting>::kNone;
+    Pool<Waiting>::Id id = kNoPoolItem;
     std::int64_t priority = 0;
     std::uint64_t age = 0;
 

@@ -32,7 +32,7 @@ void DramChannel::review_by_policy(unsigned bank) {
   }
   const Choice choice = choose_in(bank);
   chosen_[bank] = choice;
-  if (choice.id == Pool<Waiting>::kNone) {
+  if (choice.id == kNoPoolItem) {
     want = Want::Nothing;
     return;
   }
@@ -48,13 +48,13 @@ DramChannel::Choice DramChannel::choose_in(unsigned bank) const {
   const bool hits_only = banks_[bank].served == 0 && has_row_hit(bank, direction_);
   const PoolList& queue = banks_[bank].queues[direction_];
   Choice best;
-  for (auto id = waiting_.first(queue); id != Pool<Waiting>::kNone; id = waiting_.next(queue, id)) {
+  for (auto id = waiting_.first(queue); id != kNoPoolItem; id = waiting_.next(queue, id)) {
     const policy::DramAccess access = access_of(waiting_[id], bank);
     if (hits_only && !access.row_hit) {
       continue;
     }
     const Choice choice{id, scheduler_->priority(access), waiting_[id].age};
-    if (best.id == Pool<Waiting>::kNone || choice.precedes(best)) {
+    if (best.id == kNoPoolItem || choice.precedes(best)) {
       best = choice;
     }
   }
@@ -72,7 +72,7 @@ policy::DramAccess DramChannel::access_of(const Waiting& waiting, unsigned bank)
 
 bool DramChannel::has_row_hit(unsigned bank, Direction direction) const {
   const PoolList& queue = banks_[bank].queues[direction];
-  for (auto id = waiting_.first(queue); id != Pool<Waiting>::kNone; id = waiting_.next(queue, id)) {
+  for (auto id = waiting_.first(queue); id != kNoPoolItem; id = waiting_.next(queue, id)) {
     if (waiting_[id].row == timing_.open_row(bank)) {
       return true;
     }

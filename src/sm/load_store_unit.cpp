@@ -337,7 +337,7 @@ void LoadStoreUnit::line_arrived(AccessId id, Cycle now) {
   PoolList& missing = missing_[accesses_[id].origin.warp];
   while (!missing.empty() && accesses_[accesses_.first(missing)].awaited == 0) {
     --loads_in_flight_;
-    finish(accesses_.unlink_after(missing, Pool<Access>::kNone), now);
+    finish(accesses_.unlink_after(missing, kNoPoolItem), now);
   }
 }
 

@@ -24,19 +24,18 @@ template <typename Item>
 class Pool {
  public:
   using Id = std::uint32_t;
-  static constexpr Id kNone = kNoPoolItem;
 
   Item& operator[](Id id) { return nodes_[id].item; }
   const Item& operator[](Id id) const { return nodes_[id].item; }
 
   Id add(const Item& item) {
-    if (free_ == kNone) [[unlikely]] {
+    if (free_ == kNoPoolItem) [[unlikely]] {
       grow();
     }
     const Id id = free_;
     free_ = nodes_[id].next;
     prefetch_beyond(nodes_.data(), free_ * sizeof(Node));
-    nodes_[id] = {item, kNone};
+    nodes_[id] = {item, kNoPoolItem};
     return id;
   }
 
@@ -58,13 +57,17 @@ class Pool {
     list.last = id;
   }
 
-  /// Each of these gives kNone at the end of the list.
-  Id first(const PoolList& list) const { return list.empty() ? kNone : nodes_[list.last].next; }
-  Id next(const PoolList& list, Id id) const { return id == list.last ? kNone : nodes_[id].next; }
+  /// Each of these gives kNoPoolItem at the end of the list.
+  Id first(const PoolList& list) const {
+    return list.empty() ? kNoPoolItem : nodes_[list.last].next;
+  }
+  Id next(const PoolList& list, Id id) const {
+    return id == list.last ? kNoPoolItem : nodes_[id].next;
+  }
 
-  /// Takes out of a list the item that follows `previous`, or with kNone the first.
+  /// Takes out of a list the item that follows `previous`, or with kNoPoolItem the first.
   Id unlink_after(PoolList& list, Id previous) {
-    Id& link = nodes_[previous == kNone ? list.last : previous].next;
+    Id& link = nodes_[previous == kNoPoolItem ? list.last : previous].next;
     const Id id = link;
     link = nodes_[id].next;
     if (list.last == id) {
@@ -87,8 +90,8 @@ class Pool {
   /// `finished` must not add to this pool.
   template <typename Predicate>
   void erase_if(PoolList& list, Predicate finished) {
-    Id previous = kNone;
-    for (Id id = first(list); id != kNone;) {
+    Id previous = kNoPoolItem;
+    for (Id id = first(list); id != kNoPoolItem;) {
       const Id following = next(list, id);
       if (finished(nodes_[id].item)) {
         erase_after(list, previous);
@@ -104,7 +107,7 @@ class Pool {
  private:
   struct Node {
     Item item{};
-    Id next = kNone;
+    Id next = kNoPoolItem;
   };
 
   [[gnu::noinline]] void grow() {
@@ -113,7 +116,7 @@ class Pool {
   }
 
   std::vector<Node, LineAligned<Node>> nodes_;
-  Id free_ = kNone;
+  Id free_ = kNoPoolItem;
 };
 
 }  // namespace gpusim
