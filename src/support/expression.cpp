@@ -36,6 +36,10 @@ bool is_word_character(char c) {
   return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_' || c == '.';
 }
 
+std::string_view first_word(std::string_view text) {
+  return {text.begin(), std::ranges::find_if_not(text, is_word_character)};
+}
+
 std::optional<std::uint64_t> parse_amount(std::string_view word) {
   if (const auto plain = parse_unsigned(word)) {
     return plain;
@@ -152,14 +156,27 @@ class Expression::Parser {
     }
   }
 
+  /// Takes the "KiB" of "4 KiB", and gives the amount. A lone letter is left, since it may be a
+  /// name.
+  std::optional<std::uint64_t> take_spaced_unit(std::string_view number) {
+    const std::string_view rest = trim(text_);
+    const std::string_view unit = first_word(rest);
+    const bool may_be_unit = unit.size() > 1 && unit.find_first_of("kKmMgG") == 0;
+    const auto amount = may_be_unit ? parse_amount(std::string(number).append(unit)) : std::nullopt;
+    if (amount) {
+      text_ = rest.substr(unit.size());
+    }
+    return amount;
+  }
+
   void word() {
-    const std::string_view word(text_.begin(), std::ranges::find_if_not(text_, is_word_character));
+    const std::string_view word = first_word(text_);
     if (word.empty()) {
       expected("a number");
     }
     text_.remove_prefix(word.size());
     if (const auto number = parse_amount(word)) {
-      result_.terms_.push_back({'0', *number});
+      result_.terms_.push_back({'0', take_spaced_unit(word).value_or(*number)});
       return;
     }
     const auto name = std::find(names_.rbegin(), names_.rend(), to_lower(word));

@@ -32,19 +32,24 @@ std::size_t edit_distance(std::string_view from, std::string_view to) {
   return cost[from.size()][to.size()];
 }
 
+/// How far a candidate is from what was typed; the first member decides.
+std::pair<std::size_t, std::size_t> slips_and_distance(std::string_view typed,
+                                                       std::string_view candidate) {
+  const std::string wanted = to_lower(typed.substr(0, kLongestCompared));
+  const std::string offered = to_lower(candidate.substr(0, kLongestCompared));
+  const std::size_t distance = edit_distance(wanted, offered);
+  // Typing only a part of a name counts as one slip, however much was left out.
+  const bool is_part = wanted.size() >= 3 && offered.find(wanted) != std::string::npos;
+  return {is_part ? std::min<std::size_t>(distance, 1) : distance, distance};
+}
+
 }  // namespace
 
 std::string nearest(std::string_view typed, const std::vector<std::string>& candidates) {
-  const std::string wanted = to_lower(typed.substr(0, kLongestCompared));
   std::string best;
   std::pair<std::size_t, std::size_t> best_score{std::numeric_limits<std::size_t>::max(), 0};
   for (const std::string& candidate : candidates) {
-    const std::string offered = to_lower(candidate.substr(0, kLongestCompared));
-    const std::size_t distance = edit_distance(wanted, offered);
-    // Typing only a part of a name counts as one slip, however much was left out.
-    const bool is_part = wanted.size() >= 3 && offered.find(wanted) != std::string::npos;
-    const std::pair score{is_part ? std::min<std::size_t>(distance, 1) : distance, distance};
-    if (score < best_score) {
+    if (const auto score = slips_and_distance(typed, candidate); score < best_score) {
       best_score = score;
       best = candidate;
     }
@@ -53,7 +58,11 @@ std::string nearest(std::string_view typed, const std::vector<std::string>& cand
 }
 
 std::string did_you_mean(std::string_view typed, const std::vector<std::string>& candidates) {
-  return candidates.empty() ? "" : " (did you mean " + quote(nearest(typed, candidates)) + "?)";
+  const std::string best = nearest(typed, candidates);
+  // With under a third in common, it is another word altogether, unless it is one slip away.
+  const std::size_t most_slips = std::max({typed.size(), best.size(), std::size_t{2}}) * 2 / 3;
+  const bool is_near = !best.empty() && slips_and_distance(typed, best).first <= most_slips;
+  return is_near ? " (did you mean " + quote(best) + "?)" : "";
 }
 
 }  // namespace gpusim

@@ -1,13 +1,10 @@
 #include "support/text.hpp"
 
-#include <cxxabi.h>
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <charconv>
-#include <cstdlib>
 #include <limits>
-#include <memory>
 
 namespace gpusim {
 namespace {
@@ -168,7 +165,9 @@ std::string printable(std::string_view text) {
     if (length > 0) {
       result += text.substr(0, length);
     } else {
-      result += fmt::format("\\x{:02x}", static_cast<unsigned char>(text[0]));
+      constexpr std::string_view kDigits = "0123456789abcdef";
+      const auto byte = static_cast<unsigned char>(text[0]);
+      result += {'\\', 'x', kDigits[byte / 16], kDigits[byte % 16]};
     }
     text.remove_prefix(std::max<std::size_t>(length, 1));
   }
@@ -179,16 +178,6 @@ std::string quote(std::string_view text) {
   constexpr std::size_t kLongest = 120;
   return fmt::format("'{}{}'", printable(text.substr(0, kLongest)),
                      text.size() > kLongest ? "..." : "");
-}
-
-std::string demangle(const std::string& name) {
-  // Without the prefix, a kernel named "f" would come back as the type "float".
-  if (!name.starts_with("_Z")) {
-    return name;
-  }
-  const std::unique_ptr<char, void (*)(void*)> plain(
-      abi::__cxa_demangle(name.c_str(), nullptr, nullptr, nullptr), std::free);
-  return plain ? plain.get() : name;
 }
 
 std::string with_thousands(std::uint64_t number) {
