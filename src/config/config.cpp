@@ -102,8 +102,8 @@ std::pair<std::string_view, Setting::Source> split_source(std::string_view path)
   const std::size_t dot = path.rfind('.');
   const std::string_view key = path.substr(0, dot);
   const std::string_view label = path.substr(dot + 1);
-  if (label == "extends") {
-    throw InputError("'extends' must come before the first [table]");
+  if (label == "extends" || label == "version") {
+    throw InputError(quote(label) + " must come before the first [table]");
   }
   if (dot == std::string_view::npos || is_key(path)) {
     return {path, Setting::Source::User};

@@ -40,37 +40,70 @@ std::string with_plain_spacing(std::string text) {
   return text;
 }
 
-std::vector<DocumentEntry> parse_result(const std::string& text, const std::string& file) {
-  using Json = nlohmann::json;
-  Json member;
-  Json config;
-  const auto keep_config = [&](int depth, Json::parse_event_t event, Json& parsed) {
+using Json = nlohmann::json;
+
+/// The "schema" and the "config" of a result, as far as the start of its text has them.
+Json head_of_result(const std::string& text) {
+  Json head = Json::object();
+  std::string member;
+  const auto keep = [&](int depth, Json::parse_event_t event, Json& parsed) {
+    const bool ends_member =
+        event == Json::parse_event_t::value || event == Json::parse_event_t::object_end;
     if (depth == 1 && event == Json::parse_event_t::key) {
-      member = parsed;
-    } else if (depth == 1 && event == Json::parse_event_t::object_end && member == "config") {
-      config = parsed;
+      member = parsed.get<std::string>();
+    } else if (depth == 1 && ends_member && (member == "schema" || member == "config")) {
+      head[member] = parsed;
     }
     return depth <= 2;
   };
   // The text is cut off after its start, so an error past the config is of no account.
-  const Json rest = Json::parse(text, keep_config, /*allow_exceptions=*/false);
-  if (!config.is_object()) {
+  const Json rest = Json::parse(text, keep, /*allow_exceptions=*/false);
+  return head;
+}
+
+DocumentEntry entry_of(const std::string& key, const Json& value, std::string_view text) {
+  const std::string_view before = text.substr(0, text.find('"' + key + '"'));
+  return {.key = key == "preset" ? "extends" : key,
+          .text = value.is_string() ? value.get<std::string>() : value.dump(),
+          .line = static_cast<std::uint64_t>(std::ranges::count(before, '\n')) + 1};
+}
+
+std::vector<DocumentEntry> parse_result(const std::string& text, const std::string& file) {
+  // Each key's line is searched for, so their number is bounded.
+  constexpr std::size_t kMostKeys = 4096;
+  const Json head = head_of_result(text);
+  if (head.contains("schema")) {
+    check_version(entry_of("schema", head["schema"], text), kResultSchema, file);
+  }
+  const Json config = head.value("config", Json());
+  if (!config.is_object() || config.size() > kMostKeys) {
     throw InputError(file, 1, "a config in JSON must be a result of gpusim, with its \"config\"");
   }
   std::vector<DocumentEntry> entries;
   for (const auto& [key, value] : config.items()) {
-    const std::string_view before = std::string_view(text).substr(0, text.find('"' + key + '"'));
-    entries.push_back({
-        .key = key == "preset" ? "extends" : key,
-        .text = value.is_string() ? value.get<std::string>() : value.dump(),
-        .line = static_cast<std::uint64_t>(std::count(before.begin(), before.end(), '\n')) + 1,
-    });
+    if (key != "name") {
+      entries.push_back(entry_of(key, value, text));
+    }
   }
-  std::erase_if(entries, [](const DocumentEntry& entry) { return entry.key == "name"; });
   return entries;
 }
 
 }  // namespace
+
+void check_version(const DocumentEntry& entry, std::uint64_t newest, const std::string& file) {
+  const std::uint64_t version = parse_unsigned(entry.text).value_or(0);
+  if (version == 0) {
+    throw InputError(file, entry.line,
+                     fmt::format("{} cannot be {}: it is that of the file's format, such as {}",
+                                 entry.key, quote(entry.text), newest));
+  }
+  if (version > newest) {
+    throw InputError(
+        file, entry.line,
+        fmt::format("the file has {0} {1}, but this gpusim reads {0} {2}; get a newer gpusim",
+                    entry.key, version, newest));
+  }
+}
 
 std::vector<DocumentEntry> read_document(const std::filesystem::path& path) {
   std::string text = with_plain_spacing(read_start(path));

@@ -8,6 +8,11 @@
 
 namespace gpusim {
 
+/// Of configs, study files and suite.toml alike. A file that names no version has version 1.
+constexpr std::uint64_t kSettingsVersion = 1;
+/// The "schema" of every result in JSON; docs/json.md is the specification.
+constexpr std::uint64_t kResultSchema = 1;
+
 /// One value of a settings file. Its parsers stay behind this type, out of other files' builds.
 struct DocumentEntry {
   std::string key;  ///< Dotted, with the names of its tables.
@@ -18,10 +23,14 @@ struct DocumentEntry {
 };
 
 /// The values of a TOML text, in the order of their lines. A value that TOML would want in quotes,
-/// such as 50MiB, may go without. Throws InputError, naming `file`.
+/// such as 50MiB, may go without. Its `version` is checked and left out. Throws InputError, naming
+/// `file`.
 std::vector<DocumentEntry> parse_toml(std::string text, const std::string& file);
 
 /// The values of a settings file: TOML, or the "config" of a result in JSON. Throws InputError.
 std::vector<DocumentEntry> read_document(const std::filesystem::path& path);
+
+/// Throws InputError unless the entry's text is a version from 1 to `newest`.
+void check_version(const DocumentEntry& entry, std::uint64_t newest, const std::string& file);
 
 }  // namespace gpusim

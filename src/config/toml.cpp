@@ -10,8 +10,11 @@
 namespace gpusim {
 namespace {
 
-/// Each bare value costs a fresh parse, so their number is bounded, far above the number of keys.
-constexpr unsigned kMostBareValues = 1000;
+/// Each bare value costs a fresh parse. This is enough for every key of a config to have one.
+constexpr std::size_t kMostReparsedBytes = std::size_t{16} << 20;
+/// Every entry has a copy of its tables' names, and some of their line, so both are bounded.
+constexpr std::size_t kLongestKey = 1000;
+constexpr std::size_t kMostCopiedFromLine = 200;
 
 std::string_view line_of(std::string_view text, std::size_t number) {
   std::size_t start = 0;
@@ -37,6 +40,17 @@ bool quote_bare_value(std::string& text, std::size_t line_number) {
   return true;
 }
 
+/// Makes a comment of a line of Markdown's ```, which comes along when a file is copied from a
+/// page.
+bool hide_fence(std::string& text, std::size_t line_number) {
+  const std::string_view line = trim(line_of(text, line_number));
+  if (!line.starts_with("```")) {
+    return false;
+  }
+  text[line.data() - text.data()] = '#';
+  return true;
+}
+
 /// Each dot of a key opens a table, and tables are walked and freed recursively.
 void refuse_deep_keys(std::string_view text, const std::string& file) {
   constexpr std::ptrdiff_t kMostDots = 256;
@@ -51,12 +65,13 @@ void refuse_deep_keys(std::string_view text, const std::string& file) {
 
 toml::table parse_table(std::string& text, const std::string& file) {
   const std::string original = text;
-  for (unsigned bare_values = 0;; ++bare_values) {
+  for (std::size_t parsed = 0;; parsed += text.size()) {
     try {
       return toml::parse(text);
     } catch (const toml::parse_error& error) {
       const std::size_t line = error.source().begin.line;
-      if (bare_values == kMostBareValues || !quote_bare_value(text, line)) {
+      if (parsed > kMostReparsedBytes ||
+          !(hide_fence(text, line) || quote_bare_value(text, line))) {
         throw InputError(
             file, line,
             fmt::format("cannot read {} as TOML: {}", quote(trim(line_of(original, line))),
@@ -66,52 +81,81 @@ toml::table parse_table(std::string& text, const std::string& file) {
   }
 }
 
-std::string text_of(const toml::node& node, std::string_view source) {
-  if (const auto* text = node.as_string()) {
-    return text->get();
-  }
-  if (const auto* integer = node.as_integer()) {
-    return fmt::format("{}", integer->get());
-  }
-  if (const auto* number = node.as_floating_point()) {
-    return fmt::format("{}", number->get());
-  }
-  if (const auto* boolean = node.as_boolean()) {
-    return boolean->get() ? "true" : "false";
-  }
-  const std::string_view line = line_of(source, node.source().begin.line);
-  return std::string(trim(line.substr(line.find('=') + 1)));
-}
+/// Turns nested tables into entries with dotted keys.
+class Flattener {
+ public:
+  Flattener(std::string_view text, const std::string& file)
+      : lines_(split(text, '\n')), file_(file) {}
 
-void flatten(const toml::table& table, const std::string& prefix, std::string_view source,
-             std::vector<DocumentEntry>& entries) {
-  for (const auto& [name, node] : table) {
-    const std::string key = prefix + std::string(name.str());
-    if (const toml::table* inner = node.as_table()) {
-      flatten(*inner, key + ".", source, entries);
-      continue;
+  void add(const toml::table& table, const std::string& prefix) {
+    for (const auto& [name, node] : table) {
+      const std::string key = prefix + std::string(name.str());
+      if (key.size() > kLongestKey) {
+        throw InputError(file_, node.source().begin.line,
+                         fmt::format("the key {} is over {} bytes long", quote(key), kLongestKey));
+      }
+      if (const toml::table* inner = node.as_table()) {
+        add(*inner, key + ".");
+      } else {
+        entries_.push_back(entry_of(key, node));
+      }
     }
-    DocumentEntry entry{.key = key, .text = text_of(node, source)};
-    entry.line = node.source().begin.line;
+  }
+
+  std::vector<DocumentEntry> take_in_order() {
+    std::ranges::stable_sort(entries_, {}, &DocumentEntry::line);
+    return std::move(entries_);
+  }
+
+ private:
+  DocumentEntry entry_of(const std::string& key, const toml::node& node) const {
+    DocumentEntry entry{.key = key, .text = text_of(node), .line = node.source().begin.line};
     if (const toml::array* list = node.as_array()) {
       entry.is_list = true;
       for (const toml::node& item : *list) {
-        entry.items.push_back(text_of(item, source));
+        entry.items.push_back(text_of(item));
       }
     }
-    entries.push_back(std::move(entry));
+    return entry;
   }
-}
+
+  std::string text_of(const toml::node& node) const {
+    if (const auto* text = node.as_string()) {
+      return text->get();
+    }
+    if (const auto* integer = node.as_integer()) {
+      return fmt::format("{}", integer->get());
+    }
+    if (const auto* number = node.as_floating_point()) {
+      return fmt::format("{}", number->get());
+    }
+    if (const auto* boolean = node.as_boolean()) {
+      return boolean->get() ? "true" : "false";
+    }
+    // No key takes anything else, so this is only for an error to quote.
+    const std::size_t number = std::clamp<std::size_t>(node.source().begin.line, 1, lines_.size());
+    const std::string_view line = lines_[number - 1].substr(0, kMostCopiedFromLine);
+    return std::string(trim(line.substr(line.find('=') + 1)));
+  }
+
+  std::vector<std::string_view> lines_;
+  const std::string& file_;
+  std::vector<DocumentEntry> entries_;
+};
 
 }  // namespace
 
 std::vector<DocumentEntry> parse_toml(std::string text, const std::string& file) {
   refuse_deep_keys(text, file);
   const toml::table table = parse_table(text, file);
-  std::vector<DocumentEntry> entries;
-  flatten(table, "", text, entries);
-  std::stable_sort(entries.begin(), entries.end(),
-                   [](const auto& left, const auto& right) { return left.line < right.line; });
+  Flattener flattener(text, file);
+  flattener.add(table, "");
+  std::vector<DocumentEntry> entries = flattener.take_in_order();
+  if (const auto version = std::ranges::find(entries, "version", &DocumentEntry::key);
+      version != entries.end()) {
+    check_version(*version, kSettingsVersion, file);
+    entries.erase(version);
+  }
   return entries;
 }
 

@@ -128,7 +128,7 @@ std::string suggest_amount(const Key& key, std::string_view text) {
       valid.insert(valid.begin(), digits + std::string(candidate.name));
     }
   }
-  return did_you_mean(mended, valid);
+  return valid.empty() ? "" : fmt::format(" (did you mean {}?)", quote(nearest(mended, valid)));
 }
 
 double parse_amount(const Key& key, std::string_view text) {

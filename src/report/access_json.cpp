@@ -1,5 +1,6 @@
 #include <nlohmann/json.hpp>
 
+#include "config/document.hpp"
 #include "report/access_report.hpp"
 #include "report/json.hpp"
 #include "support/bits.hpp"
@@ -77,7 +78,7 @@ Json json_of(const explain::TracedAccess& access) {
 /// The answer comes before the long list of the config's keys.
 std::string document(const Json& answer, const Config& config) {
   const Json header = result_header(config);
-  Json whole = {{"schema", kJsonSchema}, {"preset_status", header["preset_status"]}};
+  Json whole = {{"schema", kResultSchema}, {"preset_status", header["preset_status"]}};
   whole.update(answer);
   whole["config"] = header["config"];
   return dump(whole, 2) + "\n";

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "config/document.hpp"
 #include "config/gpu_config.hpp"
 #include "gpusim/error.hpp"
 #include "report/layout.hpp"
@@ -137,8 +138,8 @@ std::string settings_as_toml(const Config& config, const Config* parent) {
 std::string config_as_toml(const Config& config) {
   return fmt::format(
       "# The effective values of {}. A plain value is the user's; the others name their source.\n"
-      "extends = \"{}\"{}\n{}",
-      printable(config.name()), config.preset(),
+      "version = {}\nextends = \"{}\"{}\n{}",
+      printable(config.name()), kSettingsVersion, config.preset(),
       config.preset_validated() ? "" : "  # not validated",
       tables_as_toml(config, [](std::size_t, const Setting&) { return true; }));
 }

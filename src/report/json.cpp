@@ -6,6 +6,7 @@
 #include <ostream>
 #include <utility>
 
+#include "config/document.hpp"
 #include "report/figures.hpp"
 #include "report/run_report.hpp"
 #include "report/wording.hpp"
@@ -155,7 +156,7 @@ Json result_header(const Config& config) {
     values[setting.key] = setting.is_text ? Json(setting.value) : Json::parse(setting.value);
     sources[setting.key] = name_of(setting.source);
   }
-  return {{"schema", kJsonSchema},
+  return {{"schema", kResultSchema},
           {"preset_status", preset_status(config)},
           {"config", values},
           {"config_sources", sources}};

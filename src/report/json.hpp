@@ -14,8 +14,6 @@ namespace gpusim {
 
 using Json = nlohmann::ordered_json;
 
-constexpr int kJsonSchema = 1;
-
 /// The members that a result starts with: "schema", "preset_status", "config" and "config_sources".
 Json result_header(const Config& config);
 /// Each metric by its key.

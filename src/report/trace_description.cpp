@@ -6,6 +6,7 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
+#include "config/document.hpp"
 #include "report/figures.hpp"
 #include "report/json.hpp"
 #include "report/kernel_screen.hpp"
@@ -214,7 +215,7 @@ void describe_trace(const Trace& trace, bool every_launch, std::ostream& out) {
 void describe_trace_as_json(const Trace& trace, std::ostream& out) {
   const TraceFile& file = trace.file();
   const Provenance& from = file.provenance();
-  Json json{{"schema", kJsonSchema},
+  Json json{{"schema", kResultSchema},
             {"format", trace.format()},
             {"recorded", {{"gpu", from.gpu}, {"driver", from.driver}, {"tool", from.tool}}},
             {"notes", json_of(trace.notes())},

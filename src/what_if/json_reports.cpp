@@ -1,5 +1,6 @@
 #include <nlohmann/json.hpp>
 
+#include "config/document.hpp"
 #include "report/json.hpp"
 #include "report/wording.hpp"
 #include "support/text.hpp"
@@ -83,7 +84,7 @@ Json json_of(const Trial& trial, const WorkloadTotals& baseline) {
 
 std::string comparison_as_json(const Comparison& comparison) {
   const auto& [program_a, program_b] = comparison.programs;
-  Json document = {{"schema", kJsonSchema},
+  Json document = {{"schema", kResultSchema},
                    {"speedup", speedup_of(comparison.totals[0], comparison.totals[1])},
                    {"program_speedup", speedup_of(program_a.time_us, program_b.time_us)},
                    {"config_differences", Json::array()},

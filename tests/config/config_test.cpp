@@ -2,10 +2,12 @@
 
 #include <set>
 
+#include "config/document.hpp"
 #include "config/key.hpp"
 #include "config/value.hpp"
 #include "gpusim/error.hpp"
 #include "support/catch.hpp"
+#include "support/configs.hpp"
 #include "support/scratch_folder.hpp"
 
 namespace gpusim {
@@ -153,6 +155,7 @@ TEST_CASE("A file may be saved by any editor, and its units need no quotes") {
       folder.write("é x.toml", "\xEF\xBB\xBF[l2]\r\n\tsize = 25 MB # half\r\nenabled = False"));
   CHECK(setting_of(config, "l2.size").value == "25MiB");
   CHECK(setting_of(config, "l2.enabled").value == "false");
+  CHECK(Config::load(folder.write("pasted", "```toml\nsm.count = 3\n```\n")).gpu().sm.count == 3);
 }
 
 TEST_CASE("A fault in a file is reported with its line") {
@@ -175,6 +178,7 @@ TEST_CASE("A fault in a file is reported with its line") {
   CHECK_THROWS_WITH(check("{\"kernels\": []}"), contains("must be a result"));
   CHECK_THROWS_WITH(Config::load(folder.path().string()), contains("Is a directory"));
   CHECK_THROWS_WITH(Config::load("H100"), contains("did you mean 'h100'"));
+  CHECK_THROWS_WITH(Config::load("nope"), contains("nor a file; the presets are"));
 }
 
 TEST_CASE("A result's config loads, however the rest of the file goes on") {
@@ -186,6 +190,43 @@ TEST_CASE("A result's config loads, however the rest of the file goes on") {
   CHECK(setting_of(config, "sm.count").value == "5");
   CHECK(setting_of(config, "l1.enabled").value == "false");
   CHECK(setting_of(config, "l2.size").value == "30MiB");
+}
+
+TEST_CASE("A file of a newer version is refused for that, before any key that it has") {
+  const ScratchFolder folder;
+  const auto load = [&](const std::string& text) { return Config::load(folder.write("c", text)); };
+  CHECK(load("version = 1\nsm.count = 3").gpu().sm.count == 3);
+  CHECK_THROWS_WITH(load("sm.novelty = 3\nversion = 2"), contains("c:2: the file has version 2"));
+  CHECK_THROWS_WITH(load("version = 'one'"), contains("c:1: version cannot be 'one'"));
+  CHECK_THROWS_WITH(load("[sm]\nversion = 1"), contains("'version' must come before"));
+  CHECK_THROWS_WITH(load(R"({"schema": 2, "gpu": {}})"), contains("c:1: the file has schema 2"));
+}
+
+TEST_CASE("A short file cannot become a vast list of entries") {
+  std::string lists;
+  for (int count = 0; count < 80000; ++count) {
+    lists += "[],";
+  }
+  const DocumentEntry entry = parse_toml("a = [" + lists + "]", "file").at(0);
+  CHECK(entry.items.size() == 80000);
+  CHECK(entry.items.back().size() < 200);
+  CHECK_THROWS_WITH(parse_toml("[" + std::string(2000, 'a') + "]\nb = 1", "file"),
+                    contains("is over 1000 bytes long"));
+}
+
+TEST_CASE("A GPU whose state would not fit in memory is refused") {
+  const auto check = [](test::Overrides overrides) {
+    overrides.emplace_back("sm.count", "1024");
+    test::h100_with(overrides).check();
+  };
+  CHECK_NOTHROW(check({{"l1.size", "2MiB"}, {"sm.schedulers", "8"}, {"sm.max_warps", "256"}}));
+  CHECK_THROWS_WITH(check({{"instruction_cache.outer_size", "16MiB"}}),
+                    contains("instruction_cache.outer_size = 16MiB is too large to simulate"));
+  CHECK_THROWS_WITH(check({{"sm.schedulers", "8"}, {"sm.max_warps", "257"}}),
+                    contains("may hold 262,144 warps"));
+  CHECK_NOTHROW(check({{"l2.stride.entries", "65536"}}));
+  CHECK_THROWS_WITH(check({{"l2.stride.entries", "65536"}, {"l2.prefetcher", "stride"}}),
+                    contains("l2.stride.entries = 65536 is too many") && contains("most is 32768"));
 }
 
 TEST_CASE("Setting a key leaves copies alone, and conflicts wait for the check") {

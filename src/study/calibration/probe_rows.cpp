@@ -48,6 +48,16 @@ ProbeRows::Row parse_row(const std::vector<std::string>& cells, const CsvRecords
   return row;
 }
 
+/// A file with no row "version" has version 1.
+void check_version(const ProbeRows::Row& row, const CsvRecords& records) {
+  constexpr int kVersion = 1;
+  if (row.probe == "version" && row.value > kVersion) {
+    records.fail(fmt::format(
+        "the rows have version {}, but this gpusim reads version {}; get a newer gpusim", row.value,
+        kVersion));
+  }
+}
+
 }  // namespace
 
 MissingRow::MissingRow(std::string_view probe, std::string_view parameters)
@@ -70,6 +80,7 @@ ProbeRows::ProbeRows(const std::filesystem::path& path) : name_(printable(path.s
                                quote(records.text())));
     } else {
       rows_.push_back(parse_row(cells, records));
+      check_version(rows_.back(), records);
     }
   }
   // A probe that had no sample prints "nan".
