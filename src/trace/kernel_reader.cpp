@@ -4,6 +4,7 @@
 #include <bit>
 #include <deque>
 #include <mutex>
+#include <optional>
 #include <stdexcept>
 
 #include "trace/native/block_frame.hpp"
@@ -37,6 +38,12 @@ bool is_sound(const KernelIndex& index, std::uint64_t block_count, std::uint64_t
 }  // namespace
 
 struct KernelReader::Shared {
+  /// The blocks of the grid that a frame lies between.
+  struct Extent {
+    std::uint64_t first = 0;
+    std::uint64_t last = 0;
+  };
+
   std::shared_ptr<const BlockFrame> frame_holding(std::uint64_t ordinal) {
     const std::scoped_lock lock(mutex);
     for (const auto& frame : recent_frames) {
@@ -47,11 +54,25 @@ struct KernelReader::Shared {
     const auto next = std::ranges::upper_bound(index.frames, ordinal, {}, &FrameEntry::first_block);
     const FrameEntry& entry = *std::prev(next);
     const std::uint64_t end = next == index.frames.end() ? info.recorded_blocks : next->first_block;
+    auto frame = std::make_shared<const BlockFrame>(*file, info, entry, end - entry.first_block);
+    check_order(static_cast<std::size_t>(&entry - index.frames.data()), *frame);
     if (recent_frames.size() == kRecentFrameCount) {
       recent_frames.pop_back();
     }
-    return recent_frames.emplace_front(
-        std::make_shared<const BlockFrame>(*file, info, entry, end - entry.first_block));
+    return recent_frames.emplace_front(std::move(frame));
+  }
+
+  /// Frames are read in any order, so of two neighbours the one that is read later is checked.
+  void check_order(std::size_t place, const BlockFrame& frame) {
+    const Extent extent{frame.blocks.front(), frame.blocks.back()};
+    const auto precedes = [](std::optional<Extent> first, std::optional<Extent> second) {
+      return !first || !second || first->last < second->first;
+    };
+    if ((place > 0 && !precedes(extents[place - 1], extent)) ||
+        (place + 1 < extents.size() && !precedes(extent, extents[place + 1]))) {
+      fail_damaged(file->name(), "a kernel's blocks are repeated or out of order");
+    }
+    extents[place] = extent;
   }
 
   std::shared_ptr<const File> file;
@@ -60,6 +81,7 @@ struct KernelReader::Shared {
   KernelIndex index;
   std::mutex mutex;
   std::deque<std::shared_ptr<const BlockFrame>> recent_frames;
+  std::vector<std::optional<Extent>> extents;  ///< For each frame, once it has been read.
 };
 
 KernelReader::KernelReader(std::shared_ptr<const File> file, KernelInfo info,
@@ -71,6 +93,7 @@ KernelReader::KernelReader(std::shared_ptr<const File> file, KernelInfo info,
   shared_->file = std::move(file);
   shared_->info = std::move(info);
   shared_->code = std::move(code);
+  shared_->extents.resize(index.frames.size());
   shared_->index = std::move(index);
 }
 

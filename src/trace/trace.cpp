@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <iterator>
 
 #include "gpusim/error.hpp"
 #include "support/text.hpp"
@@ -30,38 +31,61 @@ bool is_native(const File& file) {
          std::ranges::equal(start, bytes_of(kNativeMagic));
 }
 
+enum class LineFormat : std::uint8_t { Text, AccelSimKernel, AccelSimList, Table, List, Nvbit };
+
+LineFormat recognise(std::string_view start) {
+  if (declares_text_version(start)) {
+    return LineFormat::Text;
+  }
+  if (is_accel_sim_kernel(start)) {
+    return LineFormat::AccelSimKernel;
+  }
+  if (is_accel_sim_list(start)) {
+    return LineFormat::AccelSimList;
+  }
+  if (is_nvbit_log(start)) {
+    return LineFormat::Nvbit;
+  }
+  if (is_address_table(start)) {
+    return LineFormat::Table;
+  }
+  if (is_address_list(start)) {
+    return LineFormat::List;
+  }
+  // A log's first record may follow any amount of the traced program's own output.
+  const bool may_be_log = start.size() >= kMostRecognisedBytes && !is_text_trace(start);
+  return may_be_log ? LineFormat::Nvbit : LineFormat::Text;
+}
+
 /// Spools any format that is text, and returns the format's name.
 std::string import_lines(LineReader& lines, const ImportOptions& options,
                          std::vector<fs::path>& sources, TraceWriter& trace) {
-  const std::string_view start = lines.peek();
-  const bool is_bare = !is_nvbit_log(start) && (is_address_list(start) || is_address_table(start));
+  const LineFormat format = recognise(lines.peek());
+  const bool is_bare = format == LineFormat::Table || format == LineFormat::List;
   if (!is_bare && (options.bytes || options.lanes || options.warps)) {
     trace.add_note({Note::Level::Warning,
                     "--bytes, --lanes and --warps were not used: they are for bare lists of "
                     "addresses, and this trace says those things itself."});
   }
-  if (is_accel_sim_kernel(start)) {
-    read_accel_sim_kernel(lines, trace);
-    return "Accel-Sim";
-  }
-  if (is_accel_sim_list(start)) {
-    const auto kernels = read_accel_sim_list(lines, sources.front().parent_path(), trace);
-    sources.insert(sources.end(), kernels.begin(), kernels.end());
-    return "Accel-Sim";
-  }
-  if (is_bare && is_address_table(start)) {
-    read_address_table(lines, options, trace);
-    return "CSV";
-  }
-  if (is_bare) {
-    read_address_list(lines, options, trace);
-    return "address list";
-  }
-  // A log's first record may follow any amount of the traced program's own output.
-  const bool may_be_log = start.size() >= kMostRecognisedBytes && !is_text_trace(start);
-  if (is_nvbit_log(start) || may_be_log) {
-    read_nvbit_log(lines, trace);
-    return "NVBit mem_trace";
+  switch (format) {
+    case LineFormat::AccelSimKernel:
+      read_accel_sim_kernel(lines, trace);
+      return "Accel-Sim";
+    case LineFormat::AccelSimList:
+      std::ranges::copy(read_accel_sim_list(lines, sources.front().parent_path(), trace),
+                        std::back_inserter(sources));
+      return "Accel-Sim";
+    case LineFormat::Table:
+      read_address_table(lines, options, trace);
+      return "CSV";
+    case LineFormat::List:
+      read_address_list(lines, options, trace);
+      return "address list";
+    case LineFormat::Nvbit:
+      read_nvbit_log(lines, trace);
+      return "NVBit mem_trace";
+    case LineFormat::Text:
+      break;
   }
   read_text_trace(lines, trace);
   return "text";
@@ -79,10 +103,7 @@ Trace open_any(const fs::path& path, const ImportOptions& options) {
   if (is_native(file)) {
     return Trace(std::make_shared<const TraceFile>(std::move(file), "native"), sources);
   }
-  if (path.extension() == ".tracez") {
-    throw InputError(file.name(), 1,
-                     "Accel-Sim's .tracez container cannot be read; have its tracer write text");
-  }
+  refuse_tracez(path);
   LineReader lines(std::move(file));
   if (lines.peek().starts_with(kNativeMagic.substr(0, 2))) {
     return Trace(std::make_shared<const TraceFile>(spool_bytes(lines), "native"), sources);

@@ -8,6 +8,7 @@
 
 #include "gpusim/error.hpp"
 #include "support/text.hpp"
+#include "trace/assumptions.hpp"
 #include "trace/opcodes.hpp"
 #include "trace/strides.hpp"
 #include "trace/text/instruction_line.hpp"
@@ -57,12 +58,11 @@ class WarpBuilder::Kernel {
   }
 
   Definition define(std::string_view line) {
-    constexpr std::size_t kPcStep = 16;
     Words words(line);
     InstructionLine read = read_definition_line(words, names_);
     Instruction& instruction = read.instruction;
     if (!read.has_pc) {
-      instruction.pc = static_cast<std::uint32_t>(kPcStep * definitions_.size());
+      instruction.pc = static_cast<std::uint32_t>(kAssumedPcStep * definitions_.size());
     }
     if (instruction.text.empty()) {
       instruction.text = line;
@@ -109,7 +109,7 @@ TraceBuilder::~TraceBuilder() = default;
 void TraceBuilder::add_kernel(KernelInfo launch,
                               const std::function<void(WarpBuilder&)>& each_warp) {
   if (launch.registers_per_thread == 0) {
-    launch.registers_per_thread = kUsualRegisters;
+    launch.registers_per_thread = kAssumedRegisters;
   }
   WarpBuilder::Kernel kernel(*writer_, launch);
   for (std::uint64_t block = 0; block < launch.grid.volume(); ++block) {

@@ -20,19 +20,59 @@ constexpr std::uint64_t kLargeCodeBytes = std::uint64_t{8} << 20;
 
 template <typename Record>
 Record read_record(const File& file, std::uint64_t offset, SectionKind kind, Allowance& allowance) {
-  return decode_record<Record>(read_section(file, offset, kind), allowance);
+  return decode_record<Record>(read_section(file, offset, kind, allowance), allowance);
+}
+
+/// The headers of a file's sections, up to its end or to the first that is not whole.
+std::vector<Section> list_sections(const File& file, TraceFile::Ending ending) {
+  std::vector<Section> sections;
+  std::uint64_t offset = read_file_header(file);
+  while (const auto section = read_section_header(file, offset)) {
+    offset = section->end();
+    if (section->kind == SectionKind::End) {
+      if (offset != file.size()) {
+        fail_damaged(file.name(), "more bytes follow its end");
+      }
+      return sections;
+    }
+    sections.push_back(*section);
+  }
+  if (ending == TraceFile::Ending::Required) {
+    const auto kernels = std::ranges::count(sections, SectionKind::Kernel, &Section::kind);
+    throw InputError(fmt::format("{}: the trace is cut off or damaged at byte {}, after {}",
+                                 file.name(), offset, count_of(kernels, "whole kernel")));
+  }
+  return sections;
+}
+
+/// With launches. Counting first refuses a file with too many before any of them takes memory.
+std::uint64_t count_events(const File& file, const std::vector<Section>& sections) {
+  Allowance allowance(file);
+  std::uint64_t total = 0;
+  for (const Section& section : sections) {
+    std::uint64_t count = section.kind == SectionKind::Kernel ? 1 : 0;
+    if (section.kind == SectionKind::Events) {
+      const Bytes content = read_section(file, section.offset, section.kind, allowance);
+      count = ByteReader(content, file.name()).number();
+    }
+    allowance.spend(count, sizeof(Event));
+    total += count;
+  }
+  return total;
 }
 
 /// Notes are shown as they are, so they are made safe here.
-Note checked(Note note, const File& file) {
+Note checked(Note note, const File& file, Allowance& allowance) {
+  constexpr std::uint64_t kLongestEscape = 4;
   if (note.level > Note::Level::Incomplete) {
     fail_damaged(file.name(), "a note has an unknown level");
   }
+  allowance.spend(note.text.size(), kLongestEscape);
   note.text = printable(note.text);
   return note;
 }
 
-KernelInfo checked(KernelInfo info, const File& file) {
+KernelInfo checked(KernelInfo info, const File& file, Allowance& allowance) {
   if (const auto fault = launch_fault(info)) {
     fail_damaged(file.name(), *fault);
   }
@@ -40,7 +80,7 @@ KernelInfo checked(KernelInfo info, const File& file) {
     fail_damaged(file.name(), "a kernel has more blocks than its grid");
   }
   for (Note& note : info.notes) {
-    note = checked(std::move(note), file);
+    note = checked(std::move(note), file, allowance);
   }
   return info;
 }
@@ -61,21 +101,11 @@ std::shared_ptr<const TraceFile> TraceFile::open(const std::filesystem::path& pa
 
 TraceFile::TraceFile(File file, std::string format, Ending ending)
     : file_(std::make_shared<const File>(std::move(file))), format_(std::move(format)) {
-  std::uint64_t offset = read_file_header(*file_);
+  const std::vector<Section> sections = list_sections(*file_, ending);
+  events_.reserve(count_events(*file_, sections));
   Allowance allowance(*file_);
-  while (const auto section = read_section_header(*file_, offset)) {
-    offset = section->end();
-    if (section->kind == SectionKind::End) {
-      if (offset != file_->size()) {
-        fail_damaged(file_->name(), "more bytes follow its end");
-      }
-      return;
-    }
-    take(*section, allowance);
-  }
-  if (ending == Ending::Required) {
-    throw InputError(fmt::format("{}: the trace is cut off or damaged at byte {}, after {}",
-                                 file_->name(), offset, count_of(kernels_.size(), "whole kernel")));
+  for (const Section& section : sections) {
+    take(section, allowance);
   }
 }
 
@@ -84,8 +114,8 @@ void TraceFile::take(const Section& section, Allowance& allowance) {
   if (section.kind == SectionKind::Provenance) {
     provenance_ = read_record<Provenance>(file, section.offset, section.kind, allowance);
   } else if (section.kind == SectionKind::Note) {
-    notes_.push_back(
-        checked(read_record<Note>(file, section.offset, section.kind, allowance), file));
+    auto note = read_record<Note>(file, section.offset, section.kind, allowance);
+    notes_.push_back(checked(std::move(note), file, allowance));
   } else if (section.kind == SectionKind::Events) {
     for (Event& event :
          read_record<std::vector<Event>>(file, section.offset, section.kind, allowance)) {
@@ -94,7 +124,7 @@ void TraceFile::take(const Section& section, Allowance& allowance) {
   } else if (section.kind == SectionKind::Kernel) {
     auto record = read_record<KernelRecord>(file, section.offset, section.kind, allowance);
     events_.push_back({.kernel = kernels_.size(), .stream = record.info.stream});
-    kernels_.push_back(checked(std::move(record.info), file));
+    kernels_.push_back(checked(std::move(record.info), file, allowance));
     locations_.push_back({record.code_offset, record.index_offset});
   }
 }

@@ -84,10 +84,11 @@ TEST_CASE("A small file that unpacks to an enormous one is refused in little mem
     for (int section = 0; section < 500; ++section) {
       writer.write_section(SectionKind::Events, events);
     }
+    writer.end_section(writer.begin_section(), SectionKind::End);
     writer.close();
     cause = "too large";
   }
-  CHECK(peak_memory(workspace, "info bomb", 2) < 1024 * kKiBPerMiB);
+  CHECK(peak_memory(workspace, "info bomb", 2) < 256 * kKiBPerMiB);
   CHECK_THAT(workspace.folder().read("errors"), contains(cause));
 }
 

@@ -1,5 +1,6 @@
 #include "support/kernel_builder.hpp"
 
+#include "gpusim/trace_builder.hpp"
 #include "trace/opcodes.hpp"
 
 namespace gpusim::test {
@@ -30,11 +31,7 @@ KernelInfo launch(std::uint32_t blocks, std::uint32_t threads) {
 }
 
 LaneArray strided(Address base, std::uint64_t stride) {
-  LaneArray addresses;
-  for (unsigned lane = 0; lane < kWarpSize; ++lane) {
-    addresses[lane] = base + lane * stride;
-  }
-  return addresses;
+  return strided_addresses(base, static_cast<std::int64_t>(stride));
 }
 
 void WarpScript::run(std::uint32_t first, std::uint32_t last, LaneMask mask) {

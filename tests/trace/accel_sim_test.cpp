@@ -1,5 +1,6 @@
 #include <rapidcheck.h>
 
+#include <cstdlib>
 #include <filesystem>
 
 #include "opening.hpp"
@@ -196,29 +197,27 @@ TEST_CASE("warps may be empty and blocks left out") {
 
 TEST_CASE("a fault in an Accel-Sim file is named with its line") {
   const std::string nop = "0000 ffffffff 0 NOP 0 0 0";
-  for (const auto& [content, message] : std::vector<std::pair<std::string, std::string>>{
-           {one_warp({nop}, "7"), "input:12: tracer version '7' is newer"},
-           {header("5", "1,x,1"), "input:3: '(1,x,1)' is not a value for 'grid dim'"},
-           {header("5", "0,1,1"), "input:3: a grid has from 1"},
-           {"-kernel name = f\n#BEGIN_TB", "no '-grid dim' line"},
-           {one_warp({nop, "0010 fffffffg 0 NOP 0 0 0"}),
-            "input:23: expected a mask, not 'fffffffg'"},
-           {one_warp({nop, nop + "x"}), "input:23: expected an immediate, not '0x'"},
-           {one_warp({nop + " 0 0"}), "expected the end of the line"},
-           {one_warp({"0000 ffffffff 1 R300 MOV 0 0 0"}), "expected a register, not 'R300'"},
-           {one_warp({"0000 ffffffff 1 R1 LDG 0 4 3 0x10 4 0"}), "an address mode"},
-           {one_warp({"0000 ffffffff 1 R1 LDG 0 4 1 0x1z 4 0"}), "expected an address, not '0x1z'"},
-           {one_warp({"0000 0000000f 1 R1 LDG 0 4 2 0x10 4"}), "cut off before a delta"},
-           {one_warp({"0000 00000003 1 R1 LDG 0 4 0 0x10 0"}), "an address for each lane"},
-           {header() + block("1,0,0", {nop}), "input:18: block 1,0,0 is outside the grid"},
-           {one_warp({nop}) + block("0,0,0", {nop}), "repeated or out of order"},
-           {header() + "0 0 0 1 " + nop, "input:16: there is no warp 1"},
-           {"MemcpyHtoD,0x10,4x\n", "input:1: expected 'MemcpyHtoD,ADDRESS,BYTES'"},
-           {"MemcpyHtoD,0x10,4\nkernel-1.traceg",
-            "input:2: the kernel file 'kernel-1.traceg' is missing"},
-           {"MemcpyHtoD,0x10,4\n", "has no kernel"}}) {
-    CHECK_THAT(error_from(content), contains(message));
-  }
+  check_errors({
+      {one_warp({nop}, "7"), "input:12: tracer version '7' is newer"},
+      {header("5", "1,x,1"), "input:3: '(1,x,1)' is not a value for 'grid dim'"},
+      {header("5", "0,1,1"), "input:3: a grid has from 1"},
+      {"-kernel name = f\n#BEGIN_TB", "no '-grid dim' line"},
+      {one_warp({nop, "0010 fffffffg 0 NOP 0 0 0"}), "input:23: expected a mask, not 'fffffffg'"},
+      {one_warp({nop, nop + "x"}), "input:23: expected an immediate, not '0x'"},
+      {one_warp({nop + " 0 0"}), "expected the end of the line"},
+      {one_warp({"0000 ffffffff 1 R300 MOV 0 0 0"}), "expected a register, not 'R300'"},
+      {one_warp({"0000 ffffffff 1 R1 LDG 0 4 3 0x10 4 0"}), "an address mode"},
+      {one_warp({"0000 ffffffff 1 R1 LDG 0 4 1 0x1z 4 0"}), "expected an address, not '0x1z'"},
+      {one_warp({"0000 0000000f 1 R1 LDG 0 4 2 0x10 4"}), "cut off before a delta"},
+      {one_warp({"0000 00000003 1 R1 LDG 0 4 0 0x10 0"}), "an address for each lane"},
+      {header() + block("1,0,0", {nop}), "input:18: block 1,0,0 is outside the grid"},
+      {one_warp({nop}) + block("0,0,0", {nop}), "repeated or out of order"},
+      {header() + "0 0 0 1 " + nop, "input:16: there is no warp 1"},
+      {"MemcpyHtoD,0x10,4x\n", "input:1: expected 'MemcpyHtoD,ADDRESS,BYTES'"},
+      {"MemcpyHtoD,0x10,4\nkernel-1.traceg",
+       "input:2: the kernel file 'kernel-1.traceg' is missing"},
+      {"MemcpyHtoD,0x10,4\n", "has no kernel"},
+  });
 }
 
 TEST_CASE("a grouped file that is cut off anywhere is an error") {
@@ -292,33 +291,29 @@ TEST_CASE("an export reads back with the same accesses") {
   }));
 }
 
-TEST_CASE("real traces have exactly their instructions, also after an export") {
-  const std::filesystem::path samples = "../shared/samples/accel-sim";
-  if (!std::filesystem::exists(samples)) {
-    WARN("skipped: the sample traces are not here");
-    return;
-  }
-  for (const auto& [name, expected] :
-       std::vector<std::pair<const char*, std::uint64_t>>{{"v1-sm75-vecadd", 46941},
-                                                          {"v3-sm70-pytorch", 123897},
-                                                          {"v4-sm61-matmul", 4416},
-                                                          {"v4-sm61-vecadd", 344},
-                                                          {"v5-sm75-raw-lineinfo", 46941},
-                                                          {"v5-sm90-backprop", 79040}}) {
-    INFO(name);
-    const Trace trace = Trace::open(samples / name);
+// Real traces are not ours to ship. To run this, name a folder with a subfolder for each:
+//   GPUSIM_ACCEL_SIM_TRACES=FOLDER build/tests/test_trace '[real]'
+TEST_CASE("real traces are whole, and an export of each has the same accesses", "[.real]") {
+  const char* const folder = std::getenv("GPUSIM_ACCEL_SIM_TRACES");
+  REQUIRE(folder != nullptr);
+  std::size_t kernels = 0;
+  for (const auto& entry : std::filesystem::directory_iterator(folder)) {
+    if (!entry.is_directory()) {
+      continue;
+    }
+    INFO(entry.path());
+    const Trace trace = Trace::open(entry.path());
     const Trace copy = through_accel_sim(trace, ScratchFolder());
-    std::uint64_t instructions = 0;
     for (std::size_t index = 0; index < trace.kernels().size(); ++index) {
       const Listing listing = list_kernel(trace.file(), index);
       const Listing copied = list_kernel(copy.file(), index);
-      instructions += listing.executions.size();
       CHECK(text_of(listing.info.notes).empty());
       CHECK(copied.executions.size() == listing.executions.size());
       CHECK(bool(accesses_of(copied) == accesses_of(listing)));
+      ++kernels;
     }
-    CHECK(instructions == expected);
   }
+  CHECK(kernels > 0);
 }
 
 }  // namespace

@@ -5,6 +5,7 @@
 
 #include "trace/kernel_walk.hpp"
 #include "trace/opcodes.hpp"
+#include "trace/strides.hpp"
 
 namespace gpusim {
 namespace {
@@ -155,10 +156,7 @@ void write_kernel(TraceWriter& trace, const Listing& listing, AppendOrder order)
 }
 
 ListedSet strided_set(LaneMask mask, Address base, Address stride) {
-  LaneArray offsets{};
-  for (unsigned lane = 0; lane < kWarpSize; ++lane) {
-    offsets[lane] = lane * stride;
-  }
+  const LaneArray offsets = strided_offsets(stride);
   return listed_set({.mask = mask, .base = base, .offsets = &offsets});
 }
 

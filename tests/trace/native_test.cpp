@@ -282,30 +282,51 @@ TEST_CASE("damage anywhere in a file is noticed") {
                     contains("follow its end"));
 }
 
-/// A file with good checksums, one unknown section, and one warp whose stream is `stream`.
-std::string forge(const ScratchFolder& folder, const Instruction& instruction,
-                  const Bytes& stream) {
+/// A file with good checksums and a frame for each of `blocks`, whose one warp has this stream.
+std::string forge(const ScratchFolder& folder, const Instruction& instruction, const Bytes& stream,
+                  const std::vector<std::uint8_t>& blocks = {0}) {
   const auto path = folder.path() / "forged";
   SectionWriter output(File::create(path), 1);
-  output.write_section(static_cast<SectionKind>(0x41525458), stream);
-  Bytes frame{0, 0, 0};
-  append_number(frame, stream.size());
-  append_bytes(frame, stream);
+  KernelIndex index{.shapes = {LaneArray{}}};
   const std::uint64_t data = output.begin_section();
-  FrameEntry entry{.tails_offset = output.offset()};
-  const ByteView packed = output.pack(frame);
-  entry.size = static_cast<std::uint32_t>(packed.size());
-  output.write(packed);
+  for (const std::uint8_t block : blocks) {
+    Bytes frame{block, 0, 0};
+    append_number(frame, stream.size());
+    append_bytes(frame, stream);
+    const ByteView packed = output.pack(frame);
+    index.frames.push_back({.first_block = index.frames.size(),
+                            .tails_offset = output.offset(),
+                            .size = static_cast<std::uint32_t>(packed.size())});
+    output.write(packed);
+  }
   output.end_section(data, SectionKind::Data);
-  KernelRecord record{.info = {.recorded_blocks = 1}};
+  KernelRecord record{.info = {.grid = {9}, .recorded_blocks = blocks.size()}};
   record.code_offset =
       output.write_section(SectionKind::Code, encode_record(KernelCode{{instruction}, {}}));
-  record.index_offset =
-      output.write_section(SectionKind::Index, encode_record(KernelIndex{{LaneArray{}}, {entry}}));
+  record.index_offset = output.write_section(SectionKind::Index, encode_record(index));
   output.write_section(SectionKind::Kernel, encode_record(record));
   output.end_section(output.begin_section(), SectionKind::End);
   output.close();
   return path.string();
+}
+
+TEST_CASE("frames whose blocks are repeated or out of order are refused, whichever is read first") {
+  const ScratchFolder folder;
+  const auto open_blocks = [&](const std::vector<std::uint8_t>& blocks,
+                               const std::vector<std::uint64_t>& ordinals) {
+    const auto trace = TraceFile::open(forge(folder, decode_opcode("EXIT"), {4, 0}, blocks));
+    BlockReader reader(trace->open_kernel(0));
+    WarpStream stream;
+    std::uint64_t last = 0;
+    for (const std::uint64_t ordinal : ordinals) {
+      last = reader.open_block(ordinal, std::array{&stream});
+    }
+    return last;
+  };
+  CHECK(open_blocks({2, 3, 7}, {2, 0, 1}) == 3);
+  CHECK_THROWS_WITH(open_blocks({3, 2}, {0, 1}), contains("out of order"));
+  CHECK_THROWS_WITH(open_blocks({3, 2}, {1, 0}), contains("out of order"));
+  CHECK_THROWS_WITH(open_blocks({2, 3, 3}, {0, 2, 1}), contains("repeated"));
 }
 
 TEST_CASE("a stream or an instruction that breaks the rules is refused, checksums or not") {
@@ -329,59 +350,6 @@ TEST_CASE("a stream or an instruction that breaks the rules is refused, checksum
   for (const Instruction& instruction : broken) {
     CHECK_THROWS_WITH(read_everything(forge(folder, instruction, good)), contains("'LDG.E' at pc"));
   }
-}
-
-TEST_CASE("opcodes give their true widths, policies, passes and register spans") {
-  for (const auto& [opcode, bytes] :
-       std::vector<std::pair<const char*, int>>{{"LDG.E.SYS", 4},
-                                                {"LDG.E.S8", 1},
-                                                {"STS.U16", 2},
-                                                {"LDS.U.128", 16},
-                                                {"LDGSTS.E.BYPASS.LTC128B.64", 8},
-                                                {"RED.E.ADD.F64.RN", 8},
-                                                {"ATOMG.E.MIN.S64", 8},
-                                                {"ATOM.E.ADD.F16x2.RN", 4},
-                                                {"REDG.E.ADD.F32x4", 16},
-                                                {"LDSM.16.M88.4", 16}}) {
-    CHECK(decode_opcode(opcode).bytes == bytes);
-  }
-  for (const auto& [opcode, passes] :
-       std::vector<std::pair<const char*, int>>{{"IMAD", 1},
-                                                {"IMAD.WIDE.U32", 2},
-                                                {"HMMA.16816.F32", 2},
-                                                {"HMMA.1688.F32.TF32", 2},
-                                                {"HMMA.884.F32.F32.STEP0", 1},
-                                                {"IMMA.16832.S8.S8", 2},
-                                                {"DMMA.884", 4},
-                                                {"HMMA.SP.16832.F16", 2},
-                                                {"HGMMA.64x128x16.F32", 32},
-                                                {"QGMMA.64x256x32.F32.E4M3", 64}}) {
-    CHECK(decode_opcode(opcode).passes == passes);
-  }
-  for (const auto& [opcode, spans] : std::vector<std::pair<const char*, std::vector<int>>>{
-           {"LDG.E.128", {4, 2, 4, 4}},
-           {"STS.64", {2, 1, 2, 2}},
-           {"LDSM.16.MT88.4", {4, 1, 4, 4}},
-           {"DFMA", {2, 2, 2, 2}},
-           {"IMAD.WIDE", {2, 1, 1, 2}},
-           {"F2F.F32.F64", {1, 2, 2, 2}},
-           {"I2F.F64", {2, 1, 1, 1}},
-           {"HMMA.16816.F32", {4, 4, 2, 4}},
-           {"HMMA.1688.F16", {2, 2, 1, 2}},
-           {"HGMMA.64x128x16.F32", {64, 4, 1, 64}}}) {
-    const RegisterSpans found = register_spans(opcode);
-    CHECK(std::vector<int>{found.destination, found.sources[0], found.sources[1],
-                           found.sources[2]} == spans);
-  }
-  CHECK(decode_opcode("LDG.E.SYS").cache_policy == CachePolicy::Default);
-  CHECK(decode_opcode("LDG.E.STRONG.GPU").cache_policy == CachePolicy::BypassL1);
-  CHECK(decode_opcode("LDG.E.EF").cache_policy == CachePolicy::EvictFirst);
-  CHECK(decode_opcode("CCTL.E.PF2").operation == Operation::Prefetch);
-  CHECK_FALSE(decode_opcode("BAR.ARV").barrier.waits);
-  CHECK_FALSE(decode_opcode("").opcode_known);
-  CHECK(addressing_lanes("LDSM.16.M88.2") == 0xffff);
-  CHECK(parse_register("UP1") == kFirstUniformPredicate + 1);
-  CHECK_FALSE(parse_register("R255"));
 }
 
 }  // namespace

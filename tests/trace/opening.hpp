@@ -1,10 +1,13 @@
 #pragma once
 
 #include <string>
+#include <utility>
+#include <vector>
 
 #include "gpusim/error.hpp"
 #include "gpusim/trace.hpp"
 #include "listing.hpp"
+#include "support/catch.hpp"
 #include "support/scratch_folder.hpp"
 
 namespace gpusim {
@@ -29,7 +32,23 @@ inline std::string error_from(const std::string& content) {
   return "no error";
 }
 
-/// The same text with a byte-order mark, CRLF, trailing spaces and no final newline.
+/// Each case is a content, and a part of the message that it must cause.
+inline void check_errors(const std::vector<std::pair<std::string, std::string>>& cases) {
+  for (const auto& [content, message] : cases) {
+    INFO(content.substr(0, 300));
+    CHECK_THAT(error_from(content), contains(message));
+  }
+}
+
+inline std::string repeated(const std::string& text, std::size_t count) {
+  std::string all;
+  for (; count > 0; --count) {
+    all += text;
+  }
+  return all;
+}
+
+/// The text with a byte-order mark, CRLF, trailing spaces and no final newline.
 inline std::string as_saved_on_windows(const std::string& text) {
   std::string saved = "\xef\xbb\xbf";
   for (const char c : text.substr(0, text.find_last_not_of('\n') + 1)) {

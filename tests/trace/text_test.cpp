@@ -6,31 +6,13 @@
 
 #include "opening.hpp"
 #include "support/catch.hpp"
-#include "trace/profile.hpp"
 
 namespace gpusim {
 namespace {
 
-using Cases = std::vector<std::pair<std::string, std::string>>;
-
-void check_errors(const Cases& cases) {
-  for (const auto& [content, message] : cases) {
-    INFO(content.substr(0, 300));
-    CHECK_THAT(error_from(content), contains(message));
-  }
-}
-
 auto fields_of(const KernelInfo& it) {
   return std::tie(it.name, it.number, it.grid, it.block, it.registers_per_thread, it.shared_bytes,
                   it.architecture, it.stream, it.recorded_blocks, it.warp_instructions, it.notes);
-}
-
-std::string repeated(const std::string& text, std::size_t count) {
-  std::string all;
-  for (; count > 0; --count) {
-    all += text;
-  }
-  return all;
 }
 
 std::string packed_with_xz(const std::string& text) {
@@ -181,6 +163,34 @@ TEST_CASE("host events are read, and survive a trip through text") {
   CHECK(bool(Trace::open(folder.path() / "t").file().events() == expected));
 }
 
+TEST_CASE("a size may have a space before its unit") {
+  const Trace trace = open_content(
+      "allocate 0x1000 50 MB\nallocate 8 4 m\nkernel k shared 2 KiB\nload 1 MiB + 4*lane");
+  CHECK(trace.file().events().at(0).bytes == 50 << 20);
+  CHECK(trace.file().events().at(0).name.empty());
+  CHECK(trace.file().events().at(1).bytes == 4);
+  CHECK(trace.file().events().at(1).name == "m");
+  CHECK(trace.kernels().at(0).shared_bytes == 2048);
+  CHECK(list_kernel(trace.file()).address(0, 1) == (1 << 20) + 4);
+}
+
+TEST_CASE("a second list of registers adds to the first") {
+  CHECK(list_content("compute src R1 dst R3 src R2").at(0).sources ==
+        std::vector<Operand>{{1, 1, 0}, {2, 1, 1}});
+}
+
+TEST_CASE("a copy to the host may be from address 0") {
+  const ScratchFolder folder;
+  open_content("copy d2h 0x9000 64 from 0").save(folder.path() / "t", TraceFormat::Text);
+  const Event copy = Trace::open(folder.path() / "t").file().events().at(0);
+  CHECK(copy.address == 0x9000);
+  CHECK(copy.source == 0);
+}
+
+TEST_CASE("text that names its version is never taken for another format") {
+  CHECK(open_content("version 1\nkernel \"MEMTRACE: CTX\"\nexit").format() == "text");
+}
+
 TEST_CASE("text and native files hold all of a trace") {
   const TraceFormat format = GENERATE(TraceFormat::Text, TraceFormat::Native);
   REQUIRE(rc::check([format](std::uint64_t seed) {
@@ -245,7 +255,12 @@ TEST_CASE("a mistake in a text trace is named with its line") {
       {"copy h2d 0x10", "expected a size in bytes"},
       {"nonblocking stream 0", "'stream 0' is the default stream"},
       {"migrate d2d 0 4", "not 'd2d'"},
+      {"copy h2d 0x10 bytes -4", "expected a size in bytes, not '-4'"},
+      {"allocate 0x1000 1,024", "not '024'"},
+      {"kernel k grid 4,096", "'4,096' could be one number or two"},
+      {"version 0", "expected a version from 1"},
       {"version 2", "has version 2"},
+      {"version 2\n" + repeated("words of a later day\n", 9000), "has version 2"},
       {"load \x1b[2J", "\\x1b"},
   });
 }
@@ -282,143 +297,6 @@ TEST_CASE("saving never harms an input, and leaves nothing behind when it fails"
   }
   CHECK(std::distance(std::filesystem::directory_iterator(folder.path()), {}) == 2);
   CHECK(folder.read(input) == "load 4");
-}
-
-TEST_CASE("a bare list is grouped into warps' accesses, and says what it assumed") {
-  const Listing listing =
-      list_content("R 0x100\nr 260\nW 0x200\n# note\n0x204 write\nR,0x300,8\n0x400\n");
-  REQUIRE(listing.executions.size() == 4);
-  CHECK(listing.executions[0].sets[0] == strided_set(3, 0x100, 4));
-  CHECK(listing.executions[1].sets[0] == strided_set(3, 0x200, 4));
-  CHECK(listing.at(1).operation == Operation::Store);
-  CHECK(listing.at(2).bytes == 8);
-  CHECK(text_of(listing.info.notes) ==
-        "Assumed: each access is 4 bytes wide (--bytes); a warp makes up to 32 consecutive "
-        "accesses of "
-        "one kind at once (--lanes); those are dealt in turn to 1 warp (--warps); no access waits "
-        "for another.\n");
-
-  const Listing chosen = list_content("0\n8\n16\n24\n32", {.bytes = 8, .lanes = 2, .warps = 2});
-  CHECK(chosen.at(0).bytes == 8);
-  CHECK(chosen.address(1, 0) == 32);
-  CHECK(chosen.executions.at(2).warp == WarpId{0, 1});
-  CHECK(list_content("1000\n7fA0").address(0, 0) == 0x1000);
-  CHECK(open_content("read 0x100\nwrite 0x200").format() == "address list");
-  CHECK(open_content("read 0x100\ncompute").format() == "text");
-  CHECK_THAT(text_of(open_content("load 4", {.bytes = 8}).notes()), contains("were not used"));
-  CHECK_THROWS_WITH(open_content("4", {.bytes = 3}), contains("--bytes"));
-}
-
-TEST_CASE("a long list is spread over the GPU in order, and loses nothing") {
-  std::ostringstream text;
-  constexpr std::uint64_t kCount = 140001;
-  for (std::uint64_t index = 0; index < kCount; ++index) {
-    text << index * 4 << "\n";
-  }
-  const Trace trace = open_content(text.str(), {.lanes = 2});
-  const KernelProfile::Accesses loads =
-      profile_of(trace.file().open_kernel(0)).accesses.at("global load");
-  CHECK(loads.lanes == kCount);
-  CHECK(loads.instructions == kCount / 2 + 1);
-  CHECK(trace.kernels()[0].grid == Dim3{256});
-  CHECK(list_kernel(trace.file()).address(1, 0) == 2048 * 8);
-}
-
-TEST_CASE("a table's columns are found by name") {
-  const std::string table =
-      "Kernel,cycle,Thread ID,Type,\"Address\",size,space\n"
-      "\"f<a, b>\",1,0,R,0x100,8,global\n\"f<a, b>\",2,0,W,0,4,shared\n"
-      "\"f<a, b>\",3,1,R,0x108,8,global\n\"f<a, b>\",4,1,W,4,4,shared\n"
-      "\"f<a, b>\",5,300,R,0x500,8,global\ng,6,0,atomic,0x600,4,global\n";
-  const Trace trace = open_content(as_saved_on_windows(table));
-  REQUIRE(trace.kernels().size() == 2);
-  const Listing first = list_kernel(trace.file());
-  CHECK(first.info.name == "f<a, b>");
-  CHECK(first.executions.at(0).sets[0] == strided_set(3, 0x100, 8));
-  CHECK(first.executions.at(1).sets[0] == strided_set(3, 0, 4));
-  CHECK(first.at(1).space == Space::Shared);
-  CHECK(first.executions.at(2).warp == WarpId{1, 1});
-  CHECK(first.executions.at(2).mask == 1U << 12);
-  CHECK_THAT(text_of(trace.notes()), contains("'cycle'"));
-
-  const Listing warps = list_content("block;warp;addr;stride;is_write\n2;1;64;-2;true\n");
-  CHECK(warps.executions.at(0) ==
-        Listed{{2, 1}, 0, kAllLanes, {strided_set(kAllLanes, 64, Address{0} - 2)}});
-  CHECK(warps.at(0).operation == Operation::Store);
-}
-
-TEST_CASE("files read the same as spreadsheets, web pages and old Macs leave them") {
-  const auto expected = list_content("address,size\n64,8\n72,8\n").executions;
-  for (const char* text :
-       {"sep=;\naddress;size\n64;8\n;\n72;8\n", "My run\n\n,address,size\n0,64.0,8.0\n1,72.0,8.0",
-        "```\naddress size\n64 8\n72 8\n```\n", "R 64 8\rR 72 8\r",
-        "load\xc2\xa0[64 72] bytes\xc2\xa0 8"}) {
-    INFO(text);
-    CHECK(list_content(text).executions == expected);
-  }
-}
-
-TEST_CASE("a mistake in a bare file is named with its line") {
-  check_errors({{"0x10\n0x2g\n", "input:2: expected a decimal or 0x address, not '0x2g'"},
-                {"R 0x10\nW\n", "input:2:"},
-                {"R 0x10\nX 0x20\n", "input:2: expected 'ADDRESS' or 'R|W ADDRESS [BYTES]'"},
-                {"R 0x10\nR 0x20 5\n", "input:2: a lane accesses"},
-                {"1,2,3\n", "names the columns"},
-                {"address,op\n", "has no kernel"},
-                {"address,op\n4,R\n8\n", "input:3: expected 2 cells"},
-                {"address,op\n4,jump\n", "input:2: expected R, W"},
-                {"address,lane\n4,32\n", "a lane from 0 to 31, not '32'"},
-                {"address,space\n4,sharde\n", "did you mean 'shared'"}});
-}
-
-std::string launch_line(int id, const std::string& name) {
-  return "MEMTRACE: CTX 0x1 - LAUNCH - Kernel pc 0x2 - Kernel name " + name + " - grid launch id " +
-         std::to_string(id) +
-         " - grid size 2,2,1 - block size 64,1,1 - nregs 12 - shmem 128 - cuda stream id 0\n";
-}
-
-std::string record_line(int id, const std::string& place, const std::string& opcode,
-                        const ListedSet& set) {
-  std::ostringstream line;
-  line << "MEMTRACE: CTX 0x1 - grid_launch_id " << id << " - " << place << " - " << opcode << " - "
-       << std::hex;
-  for (const Address address : set.addresses) {
-    line << "0x" << address << " ";
-  }
-  return line.str() + "\n";
-}
-
-TEST_CASE("an NVBit log is read from among a program's output") {
-  const int lead = GENERATE(0, 1);
-  const ListedSet half = strided_set(0xffff, 0x7000, 8);
-  const ListedSet offsets = strided_set(kAllLanes, 0, 16);
-  const Trace trace = open_content(
-      repeated("Epoch done\n", lead * 20000) + launch_line(lead, "f<1 - 2>(int)") + "glued\xff" +
-      record_line(0, "CTA 1,1,0 - warp 37", "LDG.E.64", half) + launch_line(lead + 1, "quiet") +
-      record_line(0, "CTA 1,1,0 - warp 5 - pc 16", "STS.128", offsets) +
-      launch_line(lead + 2, "g") + record_line(2, "CTA 0,0,0 - warp 9", "LDGSTS.E.128", offsets) +
-      record_line(2, "CTA 0,0,0 - warp 9", "LDGSTS.E.128", half) + "done\n");
-  REQUIRE(trace.kernels().size() == 3);
-  const Listing first = list_kernel(trace.file());
-  CHECK(first.info.name == "f<1 - 2>(int)");
-  CHECK(first.info.shared_bytes == 128);
-  CHECK(first.executions ==
-        std::vector<Listed>{{{3, 0}, 0, 0xffff, {half}}, {{3, 1}, 1, kAllLanes, {offsets}}});
-  CHECK(trace.kernels()[1].warp_instructions == 0);
-  CHECK(list_kernel(trace.file(), 2).executions.at(0).sets == std::vector{half, offsets});
-  CHECK_THAT(text_of(trace.notes()), contains("timing assumes"));
-}
-
-TEST_CASE("an NVBit log needs no LAUNCH line, but each record must be whole") {
-  const std::string record = record_line(0, "CTA 7,3,0 - warp 5", "LDG.E", strided_set(1, 64, 0));
-  const Listing listing = list_content(record + record_line(0, "CTA 1,0,0 - warp 5", "STG.E", {}));
-  CHECK(listing.info.grid == Dim3{2});
-  CHECK_THAT(text_of(listing.info.notes), contains("no LAUNCH line"));
-  check_errors(
-      {{record + record.substr(0, record.size() - 9), "input:2: the line is cut off"},
-       {record + record.substr(0, 22), "input:2: the record has no 'grid_launch_id'"},
-       {launch_line(0, "f") + record, "input:2: block 7,3,0 is outside the grid"},
-       {record_line(1, "CTA 0,0,0 - warp 0", "LDG", {}) + record, "follows those of launch 1"}});
 }
 
 }  // namespace

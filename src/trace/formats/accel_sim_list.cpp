@@ -39,10 +39,8 @@ Event read_command(std::string_view line, const LineReader& lines) {
 }
 
 void read_kernel_file(const fs::path& path, TraceWriter& trace) {
+  refuse_tracez(path);
   LineReader lines(File::open(path));
-  if (path.extension() == ".tracez") {
-    lines.fail("Accel-Sim's .tracez container cannot be read; have its tracer write text");
-  }
   read_accel_sim_kernel(lines, trace);
 }
 
@@ -88,6 +86,13 @@ std::vector<fs::path> kernel_files_in(const fs::path& folder) {
 
 }  // namespace
 
+void refuse_tracez(const fs::path& path) {
+  if (path.extension() == ".tracez") {
+    throw InputError(printable(path.string()), 1,
+                     "Accel-Sim's .tracez container cannot be read; have its tracer write text");
+  }
+}
+
 bool is_accel_sim_list(std::string_view start) {
   const auto lines = first_lines(start);
   return !lines.empty() && (is_command(lines[0]) ||
@@ -131,8 +136,10 @@ std::vector<fs::path> read_accel_sim_folder(const fs::path& folder, TraceWriter&
   }
   std::vector<fs::path> paths = kernel_files_in(folder);
   if (paths.empty()) {
-    throw InputError(fmt::format("{}: the folder has no kernelslist.g and no kernel-N.traceg file",
-                                 printable(folder.string())));
+    throw InputError(
+        fmt::format("{}: the folder has no kernelslist.g and no kernel-N.traceg file; a trace in "
+                    "any other format is one file, so name that",
+                    printable(folder.string())));
   }
   for (const fs::path& path : paths) {
     read_kernel_file(path, trace);

@@ -7,6 +7,7 @@
 
 #include "gpusim/error.hpp"
 #include "support/text.hpp"
+#include "trace/assumptions.hpp"
 #include "trace/checks.hpp"
 #include "trace/opcodes.hpp"
 #include "trace/strides.hpp"
@@ -27,12 +28,13 @@ constexpr std::size_t kLookAhead = 64;
 
 AccessGrouper::AccessGrouper(TraceWriter& trace, const std::string& name,
                              const ImportOptions& options)
-    : kernel_(trace, {.name = name, .block = {kWarpSize}, .registers_per_thread = 32}),
+    : kernel_(trace,
+              {.name = name, .block = {kWarpSize}, .registers_per_thread = kAssumedRegisters}),
       options_(options),
       lanes_(options.lanes.value_or(kWarpSize)) {
   const std::uint32_t bytes = options.bytes.value_or(kUsualBytes);
   if (!std::has_single_bit(bytes) || bytes > kMaxAccessBytes) {
-    throw InputError(fmt::format("--bytes is 1, 2, 4, 8 or 16, not '{}'", bytes));
+    throw InputError(fmt::format("--bytes is 1, 2, 4, 8, 16 or 32, not '{}'", bytes));
   }
   if (lanes_ == 0 || lanes_ > kWarpSize || options.warps == 0U) {
     throw InputError("--lanes is from 1 to 32, and --warps is at least 1");
@@ -105,7 +107,8 @@ std::uint32_t AccessGrouper::instruction_for(const AccessKind& kind) {
     return found->second;
   }
   Instruction instruction{.operation = kind.operation, .space = kind.space, .address_sets = 1};
-  instruction.pc = kind.pc.value_or(static_cast<std::uint32_t>(instructions_.size() * 16));
+  instruction.pc =
+      kind.pc.value_or(static_cast<std::uint32_t>(instructions_.size() * kAssumedPcStep));
   instruction.bytes = kind.bytes.value_or(options_.bytes.value_or(kUsualBytes));
   assumed_bytes_ = assumed_bytes_ || !kind.bytes;
   if (const auto fault = instruction_fault(instruction)) {

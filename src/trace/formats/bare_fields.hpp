@@ -22,6 +22,14 @@ inline std::optional<Operation> parse_operation(std::string_view word) {
              : std::nullopt;
 }
 
+/// Spreadsheets may put a cell in quotes, and data frames write whole numbers as "4.0".
+inline std::string_view plain_cell(std::string_view cell) {
+  if (cell.size() > 2 && cell.starts_with('"') && cell.ends_with('"')) {
+    cell = cell.substr(1, cell.size() - 2);
+  }
+  return cell.substr(0, cell.size() - (cell.ends_with(".0") ? 2 : 0));
+}
+
 /// Whether a number without "0x" can only be hexadecimal.
 inline bool is_plainly_hex(std::string_view word) {
   const bool padded = word.size() >= 8 && word.starts_with('0') && is_digit(word[1]);
@@ -61,12 +69,22 @@ inline std::uint64_t parse_number(std::string_view word, std::uint64_t most,
   return *number;
 }
 
+/// Such a cell at the start of a row would pass for a comment, and its access would be lost.
+inline void refuse_spreadsheet_error(std::string_view line) {
+  const std::string_view cell = line.substr(0, line.find_first_of(",;\t "));
+  if (is_spelling(cell, "#N/A #DIV/0! #VALUE! #REF! #NAME? #NUM! #NULL!")) {
+    throw InputError(quote(cell) + " is a spreadsheet's error, where a value should be");
+  }
+}
+
 /// Calls `read` for each line that says something, and adds the line's number to its errors.
 void for_each_line(LineReader& lines, const auto& read) {
   while (const auto line = lines.next()) {
     try {
       if (!is_blank_or_comment(*line)) {
         read(*line);
+      } else {
+        refuse_spreadsheet_error(*line);
       }
     } catch (const InputError& error) {
       lines.fail(error.what());

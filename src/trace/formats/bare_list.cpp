@@ -13,7 +13,7 @@ struct ListLine {
     std::vector<std::string_view> words;
     Words rest(line);
     while (!rest.peek().empty() && words.size() < 3) {
-      words.push_back(rest.word("a word"));
+      words.push_back(plain_cell(rest.word("a word")));
     }
     const auto named =
         std::ranges::find_if(words, [](auto word) { return parse_operation(word).has_value(); });

@@ -98,9 +98,7 @@ class Row {
     if (!place || *place >= cells_.size()) {
       return std::nullopt;
     }
-    // Data frames write whole numbers as "4.0".
-    const std::string_view cell = cells_[*place];
-    return cell.substr(0, cell.size() - (cell.ends_with(".0") ? 2 : 0));
+    return plain_cell(cells_[*place]);
   }
 
   AccessKind kind() const {

@@ -16,6 +16,8 @@ namespace gpusim {
 
 bool is_accel_sim_kernel(std::string_view start);
 void read_accel_sim_kernel(LineReader& lines, TraceWriter& trace);
+/// Throws InputError for the one kind of kernel file that is known by its name, and is not text.
+void refuse_tracez(const std::filesystem::path& path);
 
 bool is_accel_sim_list(std::string_view start);
 /// Returns the paths of the kernel files that the list names.
@@ -38,6 +40,8 @@ void read_address_list(LineReader& lines, const ImportOptions& options, TraceWri
 bool is_address_table(std::string_view start);
 void read_address_table(LineReader& lines, const ImportOptions& options, TraceWriter& trace);
 
+/// Such a file is ours whatever follows, which in a newer version may be anything.
+bool declares_text_version(std::string_view start);
 bool is_text_trace(std::string_view start);
 void read_text_trace(LineReader& lines, TraceWriter& trace);
 void write_text_trace(const TraceFile& trace, std::ostream& output);

@@ -7,6 +7,7 @@
 #include <unordered_map>
 
 #include "gpusim/error.hpp"
+#include "trace/assumptions.hpp"
 #include "trace/checks.hpp"
 #include "trace/formats/accel_sim_header.hpp"
 #include "trace/formats/formats.hpp"
@@ -87,8 +88,9 @@ LaneMask active_lanes(const LaneArray& addresses, bool zero_is_valid) {
 class LoggedKernel {
  public:
   LoggedKernel(TraceWriter& trace, const std::optional<KernelInfo>& launch, const LineReader& lines)
-      : kernel_(trace, launch.value_or(KernelInfo{
-                           .name = "kernel", .block = {kWarpSize}, .registers_per_thread = 32})),
+      : kernel_(trace, launch.value_or(KernelInfo{.name = "kernel",
+                                                  .block = {kWarpSize},
+                                                  .registers_per_thread = kAssumedRegisters})),
         has_launch_(launch.has_value()),
         lines_(lines) {}
 
@@ -159,7 +161,7 @@ class LoggedKernel {
       lines_.fail("expected an opcode before the addresses, not " + quote(opcode));
     }
     Instruction instruction = decode_opcode(opcode);
-    instruction.pc = static_cast<std::uint32_t>(instructions_.size() * 16);
+    instruction.pc = static_cast<std::uint32_t>(instructions_.size() * kAssumedPcStep);
     if (!instruction.opcode_known) {
       instruction.operation = Operation::Load;
       instruction.space = Space::Global;

@@ -59,16 +59,20 @@ void compress(ByteView raw, int level, Bytes& packed, ByteView context) {
   packed.resize(size);
 }
 
+std::uint64_t unpacked_size(ByteView packed, std::size_t limit, const std::string& file) {
+  // The codes for an unknown size and for an error are above any limit.
+  const std::uint64_t claimed = ZSTD_getFrameContentSize(packed.data(), packed.size());
+  if (claimed > limit) {
+    fail_damaged(file, "a compressed frame has a bad header or is too large");
+  }
+  return claimed;
+}
+
 void decompress(ByteView packed, std::size_t limit, const std::string& file, Bytes& raw,
                 ByteView context) {
   thread_local const std::unique_ptr<ZSTD_DCtx, decltype(&ZSTD_freeDCtx)> zstd(ZSTD_createDCtx(),
                                                                                ZSTD_freeDCtx);
-  // The codes for an unknown size and for an error are above any limit.
-  const auto claimed = ZSTD_getFrameContentSize(packed.data(), packed.size());
-  if (claimed > limit) {
-    fail_damaged(file, "a compressed frame has a bad header or is too large");
-  }
-  raw.resize(claimed);
+  raw.resize(unpacked_size(packed, limit, file));
   ZSTD_DCtx_refPrefix(zstd.get(), context.data(), context.size());
   const std::size_t size =
       ZSTD_decompressDCtx(zstd.get(), raw.data(), raw.size(), packed.data(), packed.size());

@@ -38,7 +38,10 @@ class ByteReader {
 /// Makes `packed` one checksummed zstd frame. It may refer to `context`, which the reader must
 /// have.
 void compress(ByteView raw, int level, Bytes& packed, ByteView context = {});
-/// The reverse; a frame that is damaged or holds more than `limit` bytes is an InputError.
+/// What a frame says that it holds; more than `limit` bytes is an InputError.
+std::uint64_t unpacked_size(ByteView packed, std::size_t limit, const std::string& file);
+/// The reverse of compress(); a frame that is damaged or holds more than `limit` bytes is an
+/// InputError.
 void decompress(ByteView packed, std::size_t limit, const std::string& file, Bytes& raw,
                 ByteView context = {});
 

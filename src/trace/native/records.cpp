@@ -1,13 +1,9 @@
 #include "trace/native/records.hpp"
 
-#include <fmt/core.h>
-
 #include <concepts>
 #include <limits>
 #include <type_traits>
 
-#include "gpusim/error.hpp"
-#include "support/fuzzing.hpp"
 #include "trace/native/varint.hpp"
 
 namespace gpusim {
@@ -146,6 +142,7 @@ class Decoder {
 
   void get(std::string& text) {
     const ByteView bytes = reader_.bytes(reader_.number());
+    allowance_.spend(bytes.size(), 1);
     text.assign(bytes.begin(), bytes.end());
   }
 
@@ -168,6 +165,7 @@ class Decoder {
   void get(std::vector<Value>& values) {
     const std::uint64_t count = reader_.number();
     allowance_.spend(count, sizeof(Value));
+    values.reserve(count);
     for (std::uint64_t left = count; left > 0; --left) {
       get(values.emplace_back());
     }
@@ -177,22 +175,7 @@ class Decoder {
   Allowance& allowance_;
 };
 
-constexpr std::uint64_t kLeastAllowance = std::uint64_t{kIsFuzzing ? 1 : 256} << 20;
-constexpr std::uint64_t kAllowancePerFileByte = 64;
-
 }  // namespace
-
-Allowance::Allowance(const File& file)
-    : file_(file), limit_(kLeastAllowance + kAllowancePerFileByte * file.size()) {}
-
-void Allowance::spend(std::uint64_t count, std::uint64_t item_bytes) {
-  if (count > (limit_ - spent_) / item_bytes) {
-    throw InputError(fmt::format(
-        "{}: the trace is damaged or too large: its names, events or code take over {} MiB",
-        file_name(), limit_ >> 20));
-  }
-  spent_ += count * item_bytes;
-}
 
 template <typename Record>
 Bytes encode_record(const Record& record) {
@@ -204,7 +187,7 @@ Bytes encode_record(const Record& record) {
 template <typename Record>
 Record decode_record(ByteView bytes, Allowance& allowance) {
   Record record;
-  allowance.spend(1, sizeof record + bytes.size());  // Its strings take no more than this.
+  allowance.spend(1, sizeof record);
   Decoder(bytes, allowance)(record);
   return record;
 }

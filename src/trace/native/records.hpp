@@ -5,10 +5,10 @@
 #include <vector>
 
 #include "gpusim/kernel_info.hpp"
-#include "support/file.hpp"
 #include "support/lanes.hpp"
 #include "trace/event.hpp"
 #include "trace/instruction.hpp"
+#include "trace/native/allowance.hpp"
 #include "trace/native/bytes.hpp"
 
 namespace gpusim {
@@ -36,22 +36,6 @@ struct KernelIndex {
 /// For Provenance, Note, std::vector<Event>, KernelCode, KernelIndex and KernelRecord.
 template <typename Record>
 Bytes encode_record(const Record& record);
-
-/// The memory that a file's records may take, which bounds what a small file can make us allocate.
-class Allowance {
- public:
-  explicit Allowance(const File& file);
-
-  const std::string& file_name() const { return file_.name(); }
-  std::uint64_t spent() const { return spent_; }
-  /// Throws InputError if there is not room for `count` more items.
-  void spend(std::uint64_t count, std::uint64_t item_bytes);
-
- private:
-  const File& file_;
-  std::uint64_t limit_;
-  std::uint64_t spent_ = 0;
-};
 
 /// Checks that each number fits its field, and nothing more.
 template <typename Record>

@@ -35,7 +35,10 @@ std::uint64_t read_file_header(const File& file) {
   }
   const std::uint8_t* cursor = &header[kNativeMagic.size()];
   const auto version = take_fixed<std::uint32_t>(cursor);
-  if (version != kNativeVersion) {
+  if (version == 0) {
+    fail_damaged(file.name(), "its format version is 0");
+  }
+  if (version > kNativeVersion) {
     throw InputError(fmt::format(
         "{}: the trace has format version {}, but this gpusim reads version {}; get a newer gpusim",
         file.name(), version, kNativeVersion));
@@ -60,7 +63,7 @@ std::optional<Section> read_section_header(const File& file, std::uint64_t offse
   return section;
 }
 
-Bytes read_section(const File& file, std::uint64_t offset, SectionKind kind) {
+Bytes read_section(const File& file, std::uint64_t offset, SectionKind kind, Allowance& allowance) {
   const auto section = read_section_header(file, offset);
   if (!section || section->kind != kind || section->size > kMaxSectionBytes) {
     fail_damaged(file.name(),
@@ -68,6 +71,7 @@ Bytes read_section(const File& file, std::uint64_t offset, SectionKind kind) {
   }
   Bytes packed(section->size);
   read_exactly(file, section->content_offset(), packed);
+  allowance.spend(unpacked_size(packed, kMaxSectionBytes, file.name()), 1);
   Bytes content;
   decompress(packed, kMaxSectionBytes, file.name(), content);
   return content;

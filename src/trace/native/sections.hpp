@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "support/file.hpp"
+#include "trace/native/allowance.hpp"
 #include "trace/native/bytes.hpp"
 
 namespace gpusim {
@@ -38,7 +39,7 @@ std::uint64_t read_file_header(const File& file);
 /// Nothing if the header there is cut off, unfinished or damaged.
 std::optional<Section> read_section_header(const File& file, std::uint64_t offset);
 /// The unpacked content of the section at `offset`, which must be of this kind.
-Bytes read_section(const File& file, std::uint64_t offset, SectionKind kind);
+Bytes read_section(const File& file, std::uint64_t offset, SectionKind kind, Allowance& allowance);
 /// Fills `bytes`, or reports damage.
 void read_exactly(const File& file, std::uint64_t offset, std::span<std::uint8_t> bytes);
 

@@ -78,8 +78,8 @@ Operand read_operand(std::string_view typed, std::size_t usual_slot, Names& name
   return {read_register(typed, names), count, slot, reuse};
 }
 
-std::vector<Operand> read_operands(Words& words, bool are_sources, Names& names) {
-  std::vector<Operand> operands;
+/// Adds to `operands`, since a line may have "src" or "dst" more than once.
+void read_operands(Words& words, bool are_sources, Names& names, std::vector<Operand>& operands) {
   for (bool more = !words.take("none"); more;) {
     const std::string_view start = words.rest();
     const std::string_view typed = words.word("a register");
@@ -91,7 +91,6 @@ std::vector<Operand> read_operands(Words& words, bool are_sources, Names& names)
     more = start.substr(typed.size()).starts_with(',') && !words.empty() && !is_option(words) &&
            !words.at_number();
   }
-  return operands;
 }
 
 ControlFields read_control(Words& words) {
@@ -215,11 +214,11 @@ class LineParser {
         instruction_.bytes = words_.number<std::uint8_t>("a width in bytes");
         break;
       case Option::Destinations:
-        instruction_.destinations = read_operands(words_, false, names_);
+        read_operands(words_, false, names_, instruction_.destinations);
         line_.names_registers = true;
         break;
       case Option::Sources:
-        instruction_.sources = read_operands(words_, true, names_);
+        read_operands(words_, true, names_, instruction_.sources);
         [[fallthrough]];
       case Option::Independent:
         line_.names_registers = true;

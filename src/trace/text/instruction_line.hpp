@@ -27,8 +27,6 @@ struct Names {
 /// dependences from the end of them.
 constexpr Register kFirstNamedRegister = 128;
 constexpr Register kFirstImpliedRegister = 192;
-/// What a thread has if its kernel does not say.
-constexpr std::uint32_t kUsualRegisters = 32;
 
 bool starts_instruction(Words words);
 InstructionLine read_instruction_line(Words& words, Names& names);

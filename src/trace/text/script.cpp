@@ -181,8 +181,9 @@ void run_script(const std::vector<Statement>& script, const Selection& selection
     for_each_in(selection.warps, [&](std::uint64_t warp, std::uint64_t rank) {
       const std::uint64_t earlier = block_rank * threads + rank * kWarpSize;
       if (selection.through_grid) {
-        runner.start({warp / 32, static_cast<std::uint32_t>(warp % 32)}, rank % 32 * kWarpSize,
-                     earlier);
+        const WarpId place{warp / kMostImpliedWarps,
+                           static_cast<std::uint32_t>(warp % kMostImpliedWarps)};
+        runner.start(place, rank % kMostImpliedWarps * kWarpSize, earlier);
       } else {
         runner.start({block, static_cast<std::uint32_t>(warp)}, rank * kWarpSize, earlier);
       }

@@ -31,11 +31,14 @@ struct Statement {
   std::vector<Statement> body;
 };
 
+/// A block whose size is not given grows to fit its warps, up to this many.
+constexpr std::uint64_t kMostImpliedWarps = 32;
+
 /// The warps that some lines are for: those warps, in each of those blocks.
 struct Selection {
   std::vector<Range> blocks;
   std::vector<Range> warps;
-  /// Warps are numbered through the grid, 32 to a block.
+  /// Warps are numbered through the grid, kMostImpliedWarps to a block.
   bool through_grid = false;
 };
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "trace/assumptions.hpp"
 #include "trace/native/records.hpp"
 
 namespace gpusim {
@@ -11,7 +12,6 @@ constexpr std::uint32_t kImpliedRegisterCount = 32;
 /// Beyond this many lines, a warp's equal lines share an instruction wherever they stand.
 constexpr std::uint32_t kDistinctLines = 256;
 constexpr std::size_t kMostSelections = std::size_t{1} << 16;
-constexpr std::uint32_t kInstructionBytes = 16;
 
 bool reads_memory(Operation operation) {
   return operation == Operation::Load || operation == Operation::Atomic ||
@@ -99,7 +99,7 @@ std::uint32_t TextCode::intern(Instruction instruction, std::optional<std::uint3
   const auto [entry, is_new] = places_.try_emplace(
       {progress_->lines, encode_record(KernelCode{{instruction}, {}})}, next_place);
   if (is_new) {
-    instruction.pc = pc ? *pc : std::exchange(next_pc_, next_pc_ + kInstructionBytes);
+    instruction.pc = pc ? *pc : std::exchange(next_pc_, next_pc_ + kAssumedPcStep);
     if (instruction.source_line == 0) {
       instruction.source_line = static_cast<std::uint32_t>(line);
     }

@@ -7,6 +7,7 @@
 
 #include "gpusim/error.hpp"
 #include "support/text.hpp"
+#include "trace/assumptions.hpp"
 #include "trace/checks.hpp"
 
 namespace gpusim {
@@ -14,8 +15,6 @@ namespace {
 
 enum class Keyword : std::uint8_t { Block, Warp, Repeat, End, Define, Run, Source };
 
-/// A block whose size is not given grows to fit its warps, up to this many.
-constexpr std::uint64_t kMostImpliedWarps = 32;
 constexpr std::uint64_t kMostImpliedBlocks = 0x7fffffff;
 constexpr std::size_t kDeepestRepeat = 16;
 constexpr std::size_t kMostHeldStatements = 4096;
@@ -39,7 +38,7 @@ void grow(std::uint32_t& size, std::uint64_t needed) {
 TextKernel::TextKernel(TraceWriter& trace, const LineReader& lines)
     : trace_(trace),
       lines_(lines),
-      info_{.name = "kernel", .block = {kWarpSize}, .registers_per_thread = kUsualRegisters},
+      info_{.name = "kernel", .block = {kWarpSize}, .registers_per_thread = kAssumedRegisters},
       names_{.variables = {kVariableNames.begin(), kVariableNames.end()}} {}
 
 void TextKernel::read_heading(Words& words) {

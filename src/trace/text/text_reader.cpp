@@ -11,7 +11,6 @@
 namespace gpusim {
 namespace {
 
-constexpr std::uint64_t kTextVersion = 1;
 enum class HeaderKeyword : std::uint8_t { Kernel, Note, Recorded, Version };
 constexpr auto kKeywords =
     std::to_array<std::string_view>({"kernel launch", "note", "recorded", "version"});
@@ -39,7 +38,7 @@ std::string_view with_plain_spaces(std::string_view line, std::string& storage) 
 }
 
 /// Takes one word that qualifies an event.
-void read_event_option(Words& words, Event& event) {
+void read_event_option(Words& words, Event& event, std::optional<Address>& source) {
   constexpr auto kEventOptions = std::to_array<std::string_view>(
       {"stream from event name pinned pageable managed h2d d2h d2d"});
   if (const auto direction = words.take_from(vocabulary::kDirections)) {
@@ -53,14 +52,14 @@ void read_event_option(Words& words, Event& event) {
     event.kind =
         event.kind == Event::Kind::SynchronizeDevice ? Event::Kind::SynchronizeMarker : event.kind;
   } else if (words.take("from")) {
-    event.source = words.number("an address");
+    source = words.number("an address");
   } else if (words.take("pinned")) {
     event.pinned = true;
   } else if (words.take("pageable")) {
     event.pinned = false;
   } else if (words.take("managed")) {
     event.managed = true;
-  } else if (event.kind == Event::Kind::Allocate && event.name.empty()) {
+  } else if (event.kind == Event::Kind::Allocate && event.name.empty() && !words.at_number()) {
     words.take("name");
     event.name = words.text("a name");
   } else {
@@ -68,29 +67,45 @@ void read_event_option(Words& words, Event& event) {
   }
 }
 
+/// The numbers that an event takes in turn, each with what to call it.
+std::vector<std::pair<std::uint64_t*, const char*>> operands_of(Event& event) {
+  using enum Event::Kind;
+  if (is_transfer(event) || event.kind == Allocate) {
+    return {{&event.address, "an address"}, {&event.bytes, "a size in bytes"}};
+  }
+  if (event.kind == Free) {
+    return {{&event.address, "an address"}};
+  }
+  if (event.kind == Record || event.kind == Wait) {
+    return {{&event.marker, "an event's number"}};
+  }
+  if (event.kind == NonBlocking) {
+    return {{&event.stream, "a stream's number"}};
+  }
+  return {};
+}
+
 Event read_event(Event::Kind kind, Words& words) {
+  // Options narrow a synchronisation down from the whole device.
   Event event{.kind =
                   kind == Event::Kind::SynchronizeStream ? Event::Kind::SynchronizeDevice : kind};
-  std::vector<std::pair<std::uint64_t*, const char*>> wanted;
-  if (is_transfer(event) || kind == Event::Kind::Allocate) {
-    wanted = {{&event.address, "an address"}, {&event.bytes, "a size in bytes"}};
-  } else if (kind == Event::Kind::Free) {
-    wanted = {{&event.address, "an address"}};
-  } else if (kind == Event::Kind::Record || kind == Event::Kind::Wait) {
-    wanted = {{&event.marker, "an event's number"}};
+  if (kind == Event::Kind::Record || kind == Event::Kind::Wait) {
     words.take("event");
   } else if (kind == Event::Kind::NonBlocking) {
-    wanted = {{&event.stream, "a stream's number"}};
     words.take("stream");
   }
-  for (const auto& [field, what] : wanted) {
+  std::optional<Address> source;
+  for (const auto& [field, what] : operands_of(event)) {
     while (!words.empty() && !words.at_number() && !words.take("address to at bytes size")) {
-      read_event_option(words, event);
+      read_event_option(words, event, source);
+    }
+    if (words.rest().starts_with('-')) {
+      words.expected(what);
     }
     *field = words.number(what);
   }
   while (!words.empty()) {
-    read_event_option(words, event);
+    read_event_option(words, event, source);
   }
   if (kind == Event::Kind::NonBlocking && event.stream == 0) {
     throw InputError("'stream 0' is the default stream, which cannot be non-blocking");
@@ -98,9 +113,9 @@ Event read_event(Event::Kind kind, Words& words) {
   if (kind == Event::Kind::Prefetch && event.direction == CopyDirection::DeviceToDevice) {
     throw InputError("managed memory migrates h2d or d2h, not 'd2d'");
   }
+  event.source = source.value_or(0);
   // A copy to the host that names one address names the GPU's.
-  if (kind == Event::Kind::Copy && event.direction == CopyDirection::DeviceToHost &&
-      event.source == 0) {
+  if (kind == Event::Kind::Copy && event.direction == CopyDirection::DeviceToHost && !source) {
     std::swap(event.address, event.source);
   }
   return event;
@@ -117,6 +132,19 @@ Provenance read_provenance(Words& words) {
     values[*key] = words.text("a name");
   }
   return {values[0], values[1], values[2]};
+}
+
+void read_version(Words& words) {
+  const Words start = words;
+  const std::uint64_t version = words.number("a version");
+  if (version == 0) {
+    start.expected("a version from 1");
+  }
+  if (version > vocabulary::kVersion) {
+    throw InputError(
+        fmt::format("the text has version {}, but this gpusim reads version {}; get a newer gpusim",
+                    version, vocabulary::kVersion));
+  }
 }
 
 class TextReader {
@@ -179,9 +207,8 @@ class TextReader {
       }
     } else if (keyword == HeaderKeyword::Recorded) {
       provenance_ = read_provenance(words);
-    } else if (const std::uint64_t version = words.number("a version"); version != kTextVersion) {
-      throw InputError(fmt::format("the text has version {}, but this gpusim reads version {}",
-                                   version, kTextVersion));
+    } else {
+      read_version(words);
     }
   }
 
@@ -206,6 +233,16 @@ class TextReader {
 };
 
 }  // namespace
+
+bool declares_text_version(std::string_view start) {
+  const auto lines = first_lines(start);
+  Words words(lines.empty() ? "" : lines.front());
+  if (!words.take("version") || !parse_unsigned(words.peek())) {
+    return false;
+  }
+  words.word("a version");
+  return words.empty();
+}
 
 bool is_text_trace(std::string_view start) {
   const std::vector<std::string_view> known = first_words();

@@ -51,12 +51,13 @@ void print_event(const Event& event, std::ostream& output) {
   const Event::Kind kind = event.kind;
   const bool moves = kind == Copy || kind == Prefetch;
   const bool has_range = moves || kind == Memset || kind == Allocate;
+  const bool copies_to_host = kind == Copy && event.direction == CopyDirection::DeviceToHost;
   Line()
       .add("{}", name_of(vocabulary::kEvents, kind))
       .add_if(moves, "{}", name_of(vocabulary::kDirections, event.direction))
       .add_if(has_range || kind == Free, "{:#x}", event.address)
       .add_if(has_range, "{}", event.bytes)
-      .add_if(event.source != 0, "from={:#x}", event.source)
+      .add_if(event.source != 0 || copies_to_host, "from={:#x}", event.source)
       .add_if(kind == Record || kind == Wait || kind == SynchronizeMarker, "event={}", event.marker)
       .add_if(event.stream != 0 || kind == SynchronizeStream, "stream={}", event.stream)
       .add_if(event.pinned, "pinned")
@@ -190,7 +191,7 @@ void print_kernel(const KernelReader& kernel, std::ostream& output) {
 }  // namespace
 
 void write_text_trace(const TraceFile& trace, std::ostream& output) {
-  output << "version 1\n";
+  Line().add("version {}", vocabulary::kVersion).print(output);
   if (const Provenance& from = trace.provenance(); from != Provenance{}) {
     Line()
         .add("recorded gpu={} driver={} tool={}", in_quotes(from.gpu), in_quotes(from.driver),

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <cstdint>
 #include <string_view>
 
 #include "trace/instruction.hpp"
@@ -8,6 +9,8 @@
 /// The words of the text format. Each table follows the order of an enum; an entry lists the
 /// accepted spellings, with the one that gpusim writes first.
 namespace gpusim::vocabulary {
+
+constexpr std::uint64_t kVersion = 1;
 
 constexpr auto kOperations = std::to_array<std::string_view>({
     "compute alu math",

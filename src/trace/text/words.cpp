@@ -110,9 +110,16 @@ std::uint64_t Words::number_up_to(std::uint64_t most, std::string_view what) {
 
 Dim3 Words::size(std::string_view what) {
   const bool in_parentheses = take_symbol('(');
+  const std::string_view start = rest_;
   std::vector<std::uint32_t> sides;
   do {
     const std::string word = peek();
+    if (!sides.empty() && word.size() == 3 && word[0] == '0' && is_digit(word[1])) {
+      const std::string_view typed = start.substr(0, start.size() - rest_.size() + word.size());
+      throw InputError(fmt::format(
+          "{} could be one number or two; write {} with no separator or no leading zero",
+          quote(typed), what));
+    }
     if (word.find('x') == std::string::npos || word.starts_with("0x")) {
       sides.push_back(number<std::uint32_t>(what));
     } else {
