@@ -59,7 +59,8 @@ gpusim_add_tests(calibration PROGRAM SOURCES study/calibration_test.cpp USES stu
 gpusim_add_tests(trace_commands PROGRAM SOURCES trace/commands_test.cpp
   LIBRARIES nlohmann_json::nlohmann_json)
 gpusim_add_tests(trace
-  SOURCES trace/accel_sim_test.cpp trace/builder_test.cpp trace/listing.cpp trace/native_test.cpp
+  SOURCES trace/accel_sim_test.cpp trace/bare_test.cpp trace/builder_test.cpp trace/listing.cpp
+          trace/names_test.cpp trace/native_test.cpp trace/nvbit_test.cpp trace/opcodes_test.cpp
           trace/text_test.cpp
   USES trace
   LIBRARIES LibLZMA::LibLZMA rapidcheck)
@@ -94,6 +95,8 @@ if(Python3_FOUND)
            $<TARGET_FILE:gpusim> WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
   add_test(NAME lessons COMMAND Python3::Interpreter -B scripts/check_docs.py $<TARGET_FILE:gpusim>
            WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  add_test(NAME frozen COMMAND Python3::Interpreter -B tests/frozen/frozen_test.py
+           $<TARGET_FILE:gpusim> WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
   foreach(subject study store)
     add_test(NAME sweep_${subject} COMMAND Python3::Interpreter -B tests/sweep/${subject}_test.py
              $<TARGET_FILE:gpusim> WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
