@@ -11,6 +11,31 @@
 namespace gpusim {
 namespace {
 
+AccessClass access_class(const Instruction& instruction) {
+  using enum AccessClass;
+  const Operation operation = instruction.operation;
+  const bool stores = operation == Operation::Store || operation == Operation::MatrixStore;
+  const bool atomic = operation == Operation::Atomic || operation == Operation::Reduction;
+  if (operation == Operation::AsyncCopy || operation == Operation::Prefetch) {
+    return operation == Operation::AsyncCopy ? AsyncCopy : Prefetch;
+  }
+  switch (instruction.space) {
+    case Space::Global:
+      return atomic ? GlobalAtomic : stores ? GlobalStore : GlobalLoad;
+    case Space::Shared:
+      return atomic ? SharedAtomic : stores ? SharedStore : SharedLoad;
+    case Space::Local:
+      return atomic || stores ? LocalStore : LocalLoad;
+    case Space::Constant:
+      return Constant;
+    case Space::Texture:
+      return Texture;
+    case Space::None:
+      break;
+  }
+  return None;
+}
+
 KernelTotals total_up(const KernelCode& code, const GpuConfig& gpu, const KernelRun& run) {
   const auto active_cycles = static_cast<std::uint64_t>(run.active_cycles);
   KernelTotals totals{.cycles = active_cycles + gpu.launch.overhead,

@@ -6,6 +6,8 @@
 #include <thread>
 #include <vector>
 
+#include "support/host_memory.hpp"
+
 namespace gpusim {
 
 /// Runs rounds of a fixed number of short tasks, on as many threads, the caller's among them.
@@ -26,7 +28,7 @@ class WorkerPool {
   void run_round();
 
  private:
-  struct alignas(64) Claim {
+  struct alignas(kHostLineBytes) Claim {
     std::atomic<std::uint32_t> round{0};  ///< The last in which the task was started.
   };
 
@@ -35,9 +37,9 @@ class WorkerPool {
 
   Task task_;
   std::vector<Claim> claims_;
-  alignas(64) std::atomic<std::uint32_t> round_{0};
+  alignas(kHostLineBytes) std::atomic<std::uint32_t> round_{0};
   std::atomic<bool> stopping_{false};
-  alignas(64) std::atomic<std::uint32_t> unfinished_{0};
+  alignas(kHostLineBytes) std::atomic<std::uint32_t> unfinished_{0};
   std::vector<std::thread> threads_;
 };
 

@@ -22,12 +22,13 @@
 #include "fabric/time.hpp"
 #include "stats/counters.hpp"
 #include "support/host_instructions.hpp"
+#include "support/host_memory.hpp"
 #include "support/preloader.hpp"
 
 namespace gpusim {
 
 /// What the parts that one host thread runs together have in common. Nothing in it is locked.
-struct alignas(64) Group {
+struct alignas(kHostLineBytes) Group {
   std::uint32_t index = 0;
   std::uint32_t group_count = 1;
   /// Set in the plain mode, in which nothing may be skipped for being asleep.
@@ -79,7 +80,7 @@ struct Seat {
   Timing timing;
 };
 
-class alignas(64) Part {
+class alignas(kHostLineBytes) Part {
  public:
   Part(Seat seat, Clock clock) : seat_(seat), clock_(clock) {}
   Part(const Part&) = delete;

@@ -28,8 +28,7 @@ class L2Slice final : public Part {
 
  private:
   // A ticket is a slot of the cache, or one of these.
-  static constexpr std::uint32_t kRelayed =
-      0x80000000;  // The rest of it names an Asker to pass it on to.
+  static constexpr std::uint32_t kRelayed = 0x80000000;  ///< With the Asker to pass it on to.
   static constexpr std::uint32_t kNobodyWaits = L2Cache::kAbsent;
 
   /// By how many messages the two steps of looking ahead lead.

@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdint>
 
+#include "trace/checks.hpp"
 #include "trace/instruction.hpp"
 
 namespace gpusim {
@@ -10,8 +11,6 @@ namespace gpusim {
 /// The barriers of one block. Sets of warps are masks, by a warp's number in its block.
 class Barriers {
  public:
-  static constexpr unsigned kCount = 16;
-
   explicit Barriers(unsigned warps = 0) : warps_(warps), live_(warps) {}
 
   /// Returns the warps that may go on: none, or all that waited, this one among them.
@@ -37,7 +36,7 @@ class Barriers {
   unsigned live_;
   unsigned waiting_ = 0;
   std::uint32_t in_use_ = 0;
-  std::array<Barrier, kCount> barriers_{};
+  std::array<Barrier, kBarrierCount> barriers_{};
 };
 
 }  // namespace gpusim

@@ -5,16 +5,10 @@
 
 #include "config/gpu_config.hpp"
 #include "fabric/port.hpp"
-#include "fabric/time.hpp"
+#include "sm/service.hpp"
 #include "support/preloader.hpp"
 
 namespace gpusim {
-
-/// When an access has its turn, and when its result can be used.
-struct Service {
-  Cycle start = 0;
-  Cycle ready = 0;
-};
 
 /// The path that moves one wavefront a cycle, for shared memory, the L1 and shuffles.
 ///

@@ -11,7 +11,7 @@
 #include "fabric/request_sink.hpp"
 #include "sm/backlog.hpp"
 #include "sm/data_path.hpp"
-#include "sm/decoded_kernel.hpp"
+#include "sm/decoded.hpp"
 #include "sm/l1_cache.hpp"
 #include "sm/pattern_cache.hpp"
 #include "sm/prefetch_queue.hpp"

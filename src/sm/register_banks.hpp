@@ -5,7 +5,7 @@
 #include <cstdint>
 
 #include "fabric/time.hpp"
-#include "sm/decoded_kernel.hpp"
+#include "sm/decoded.hpp"
 
 namespace gpusim {
 

@@ -41,9 +41,8 @@ bool RequestQueue::merge(const Request& request) {
     if (queued.kind != request.kind || (!stores && queued.ticket != request.ticket)) {
       return false;
     }
-    sm_.seat()
-        .group->counters.instructions[request.instruction][InstructionCount::MergedStoreSectors] +=
-        count_sectors(queued.sectors & request.sectors);
+    Counts<InstructionCount>& counts = sm_.seat().group->counters.instructions[request.instruction];
+    counts[InstructionCount::MergedStoreSectors] += count_sectors(queued.sectors & request.sectors);
     queued.sectors |= request.sectors;
     queued.bytes |= request.bytes;
     return true;

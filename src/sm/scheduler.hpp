@@ -11,7 +11,7 @@
 #include "fabric/time.hpp"
 #include "policy/warp_scheduler.hpp"
 #include "sm/alarms.hpp"
-#include "sm/decoded_kernel.hpp"
+#include "sm/decoded.hpp"
 #include "support/bits.hpp"
 #include "support/preloader.hpp"
 

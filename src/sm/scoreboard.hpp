@@ -3,7 +3,7 @@
 #include <cstdint>
 
 #include "fabric/time.hpp"
-#include "sm/decoded_kernel.hpp"
+#include "sm/decoded.hpp"
 #include "support/bits.hpp"
 #include "trace/checks.hpp"
 

@@ -4,27 +4,12 @@
 
 #include "config/gpu_config.hpp"
 #include "fabric/port.hpp"
-#include "sm/data_path.hpp"
-#include "sm/decoded_kernel.hpp"
 #include "sm/pattern_cache.hpp"
 #include "sm/read_only_cache.hpp"
+#include "sm/service.hpp"
+#include "trace/instruction.hpp"
 
 namespace gpusim {
-
-/// Banked shared memory.
-class SharedMemory {
- public:
-  SharedMemory(DataPath& data_path, PatternCache& patterns)
-      : data_path_(data_path), patterns_(patterns) {}
-
-  /// `addresses` is null if the trace lacks them; the access is then taken to have no conflict.
-  Service access(const Decoded& decoded, unsigned warp, const LaneAddresses* addresses, Cycle now,
-                 Counts<InstructionCount>& counts);
-
- private:
-  DataPath& data_path_;
-  PatternCache& patterns_;
-};
 
 /// The constant cache, which serves one address a pass.
 class ConstantPath {

@@ -1,4 +1,6 @@
-#include "sm/on_chip_paths.hpp"
+#include "sm/constant_path.hpp"
+
+#include <algorithm>
 
 #include "support/bits.hpp"
 
@@ -8,23 +10,7 @@ namespace {
 /// Bank 0 holds the parameters, which the launch itself brings to the outer cache.
 constexpr unsigned kParameterBankBytes = 65536;
 
-void count_request(Counts<InstructionCount>& counts, unsigned wavefronts, unsigned ideal) {
-  ++counts[InstructionCount::Requests];
-  counts[InstructionCount::Wavefronts] += wavefronts;
-  counts[InstructionCount::IdealWavefronts] += ideal;
-}
-
 }  // namespace
-
-Service SharedMemory::access(const Decoded& decoded, unsigned warp, const LaneAddresses* addresses,
-                             Cycle now, Counts<InstructionCount>& counts) {
-  const BankCost cost = addresses != nullptr
-                            ? patterns_.shared(*addresses, decoded.bytes, decoded.bank_access)
-                            : BankCost{1, 1, 1};
-  count_request(counts, cost.wavefronts, cost.ideal_wavefronts);
-  const Service service = data_path_.serve(warp, std::max(1U, cost.cycles), cost.conflicts(), now);
-  return {service.start, service.ready + decoded.latency};
-}
 
 ConstantPath::ConstantPath(const ConstantConfig& config, PatternCache& patterns)
     : config_(config),
