@@ -6,8 +6,6 @@
 #include <algorithm>
 #include <string_view>
 
-#include "journal.hpp"
-
 namespace gpusim::capture::tracer {
 namespace {
 
@@ -20,11 +18,21 @@ void journal_stream(CUstream stream, unsigned flags) {
   journal("stream", handle_name(stream), (flags & CU_STREAM_NON_BLOCKING) != 0);
 }
 
+/// A stream that a program names, as the callbacks would give it.
+Stream stream_named(CUstream stream, bool per_thread) {
+  if (stream != CU_STREAM_PER_THREAD && (stream != nullptr || !per_thread)) {
+    return {stream};
+  }
+  Stream own;
+  check(sanitizerGetStreamHandle(nullptr, CU_STREAM_PER_THREAD, &own.handle),
+        "sanitizerGetStreamHandle");
+  return own;
+}
+
 template <typename Parameters>
 void journal_prefetch(const Parameters& prefetch, bool to_device, bool per_thread) {
   journal("prefetch", to_device ? "to-device" : "to-host", prefetch.devPtr, prefetch.count,
-          handle_name(per_thread && prefetch.hStream == nullptr ? CU_STREAM_PER_THREAD
-                                                                : prefetch.hStream));
+          stream_name(stream_named(prefetch.hStream, per_thread)));
 }
 
 }  // namespace
@@ -52,7 +60,7 @@ void journal_allocation(Sanitizer_CallbackId id, const void* data) {
   }
 }
 
-void journal_copy(const Sanitizer_MemcpyData& copy, CUstream stream) {
+void journal_copy(const Sanitizer_MemcpyData& copy, const Stream& stream) {
   const char* direction = nullptr;
   switch (copy.direction) {
     case SANITIZER_MEMCPY_DIRECTION_HOST_TO_DEVICE:
@@ -67,27 +75,27 @@ void journal_copy(const Sanitizer_MemcpyData& copy, CUstream stream) {
     default:
       return;
   }
-  journal("copy", direction, copy.dstAddress, copy.srcAddress, copy.size, handle_name(stream));
+  journal("copy", direction, copy.dstAddress, copy.srcAddress, copy.size, stream_name(stream));
 }
 
 void journal_wait_for(const Sanitizer_MemcpyData& copy) {
   const bool crosses_link = copy.direction == SANITIZER_MEMCPY_DIRECTION_HOST_TO_DEVICE ||
                             copy.direction == SANITIZER_MEMCPY_DIRECTION_DEVICE_TO_HOST;
   if (crosses_link && copy.isAsync == 0) {
-    journal("synchronize-stream", handle_name(copy.apiStream));
+    journal("synchronize-stream", stream_name({copy.apiStream, copy.hApiStream}));
   }
 }
 
-void journal_memset(const Sanitizer_MemsetData& fill, CUstream stream) {
+void journal_memset(const Sanitizer_MemsetData& fill, const Stream& stream) {
   journal("memset", fill.address, fill.width * std::max<std::uint64_t>(fill.height, 1),
-          handle_name(stream));
+          stream_name(stream));
 }
 
 void journal_event(Sanitizer_CallbackId id, const Sanitizer_EventData& event) {
   if (id == SANITIZER_CBID_EVENTS_RECORD) {
-    journal("record", handle_name(event.event), handle_name(event.stream));
+    journal("record", handle_name(event.event), stream_name({event.stream, event.hStream}));
   } else if (id == SANITIZER_CBID_EVENTS_STREAM_WAIT) {
-    journal("wait", handle_name(event.event), handle_name(event.stream));
+    journal("wait", handle_name(event.event), stream_name({event.stream, event.hStream}));
   } else if (id == SANITIZER_CBID_EVENTS_SYNCHRONIZE) {
     journal("synchronize-event", handle_name(event.event));
   }
@@ -95,7 +103,7 @@ void journal_event(Sanitizer_CallbackId id, const Sanitizer_EventData& event) {
 
 void journal_synchronization(Sanitizer_CallbackId id, const Sanitizer_SynchronizeData& data) {
   if (id == SANITIZER_CBID_SYNCHRONIZE_STREAM_SYNCHRONIZED) {
-    journal("synchronize-stream", handle_name(data.stream));
+    journal("synchronize-stream", stream_name({data.stream, data.hStream}));
   } else {
     journal("synchronize-device");
   }

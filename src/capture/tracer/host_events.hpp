@@ -3,13 +3,15 @@
 
 #include <sanitizer.h>
 
+#include "journal.hpp"
+
 namespace gpusim::capture::tracer {
 
 void journal_allocation(Sanitizer_CallbackId id, const void* data);
-void journal_copy(const Sanitizer_MemcpyData& copy, CUstream stream);
+void journal_copy(const Sanitizer_MemcpyData& copy, const Stream& stream);
 /// After a copy that the program asked for itself, rather than through a graph.
 void journal_wait_for(const Sanitizer_MemcpyData& copy);
-void journal_memset(const Sanitizer_MemsetData& fill, CUstream stream);
+void journal_memset(const Sanitizer_MemsetData& fill, const Stream& stream);
 void journal_event(Sanitizer_CallbackId id, const Sanitizer_EventData& event);
 void journal_synchronization(Sanitizer_CallbackId id, const Sanitizer_SynchronizeData& data);
 /// A call of the driver that has returned, if it is one that no other callback describes.

@@ -23,7 +23,7 @@ namespace {
 Launches* launches = nullptr;
 /// Set while this thread is in the tracer, whose own allocations and copies are not the program's.
 thread_local bool inside = false;
-thread_local CUstream graph_stream = nullptr;
+thread_local Stream graph_stream;
 
 void on_graph_node(const Sanitizer_GraphNodeLaunchData& node) {
   if (node.isGraphUpload != 0) {
@@ -54,7 +54,8 @@ void on_graph(Sanitizer_CallbackId id, const void* data) {
       journal("error", "it cannot see the launches of a graph from the device");
     }
   } else if (id == SANITIZER_CBID_GRAPHS_LAUNCH_BEGIN) {
-    graph_stream = static_cast<const Sanitizer_GraphLaunchData*>(data)->stream;
+    const auto& launch = *static_cast<const Sanitizer_GraphLaunchData*>(data);
+    graph_stream = {launch.stream, launch.hStream};
   } else if (id == SANITIZER_CBID_GRAPHS_NODE_LAUNCH_BEGIN) {
     on_graph_node(*static_cast<const Sanitizer_GraphNodeLaunchData*>(data));
   } else if (id == SANITIZER_CBID_GRAPHS_LAUNCH_END) {
@@ -125,13 +126,13 @@ void dispatch(Sanitizer_CallbackDomain domain, Sanitizer_CallbackId id, const vo
       break;
     case SANITIZER_CB_DOMAIN_MEMCPY: {
       const auto& copy = *static_cast<const Sanitizer_MemcpyData*>(data);
-      journal_copy(copy, copy.apiStream);
+      journal_copy(copy, {copy.apiStream, copy.hApiStream});
       journal_wait_for(copy);
       break;
     }
     case SANITIZER_CB_DOMAIN_MEMSET: {
       const auto& fill = *static_cast<const Sanitizer_MemsetData*>(data);
-      journal_memset(fill, fill.stream);
+      journal_memset(fill, {fill.stream, fill.hStream});
       break;
     }
     case SANITIZER_CB_DOMAIN_EVENTS:

@@ -96,4 +96,14 @@ void write_journal_line(const std::string& line) {
   }
 }
 
+/// The legacy default stream and each thread's own are all null, and only their handles differ.
+std::string stream_name(const Stream& stream) {
+  Sanitizer_StreamHandle legacy = nullptr;
+  const bool per_thread =
+      stream.stream == nullptr && stream.handle != nullptr &&
+      sanitizerGetStreamHandle(nullptr, nullptr, &legacy) == SANITIZER_SUCCESS &&
+      stream.handle != legacy;
+  return per_thread ? handle_name(stream.handle) : handle_name(stream.stream);
+}
+
 }  // namespace gpusim::capture::tracer

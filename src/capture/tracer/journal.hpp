@@ -40,4 +40,13 @@ inline std::string handle_name(const void* handle) {
   return std::to_string(getpid()) + ':' + std::to_string(reinterpret_cast<std::uintptr_t>(handle));
 }
 
+/// A stream, as a callback gives it.
+struct Stream {
+  CUstream stream = nullptr;
+  Sanitizer_StreamHandle handle = nullptr;
+};
+
+/// Stands for a stream of the current context in the journal.
+std::string stream_name(const Stream& stream);
+
 }  // namespace gpusim::capture::tracer

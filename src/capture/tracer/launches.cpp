@@ -108,11 +108,12 @@ void Launches::begin(const Sanitizer_LaunchData& launch, bool in_graph) {
   const std::scoped_lock lock(mutex_);
   const std::uint64_t number = next_launch_number();
   const bool chosen = chooser_.choose(launch.functionName, number, in_profiler_range_);
-  journal("launch", number, getpid(), chosen, in_profiler_range_.load(),
-          handle_name(in_graph ? launch.apiStream : launch.stream), launch.gridDim_x,
-          launch.gridDim_y, launch.gridDim_z, launch.blockDim_x, launch.blockDim_y,
-          launch.blockDim_z, launch.clusterDim_x * launch.clusterDim_y * launch.clusterDim_z,
-          launch.functionName);
+  const Stream stream = in_graph ? Stream{launch.apiStream, launch.hApiStream}
+                                 : Stream{launch.stream, launch.hStream};
+  journal("launch", number, getpid(), chosen, in_profiler_range_.load(), stream_name(stream),
+          launch.gridDim_x, launch.gridDim_y, launch.gridDim_z, launch.blockDim_x,
+          launch.blockDim_y, launch.blockDim_z,
+          launch.clusterDim_x * launch.clusterDim_y * launch.clusterDim_z, launch.functionName);
   prepared.clear();
   try {
     if (chosen && !request_.list_only) {
@@ -123,7 +124,7 @@ void Launches::begin(const Sanitizer_LaunchData& launch, bool in_graph) {
   } catch (const std::exception& error) {
     journal("failed", number, error.what());
   }
-  contexts_[launch.context].streams.insert(in_graph ? launch.hApiStream : launch.hStream);
+  contexts_[launch.context].streams.insert(stream.handle);
 }
 
 void Launches::start_recording(const Sanitizer_LaunchData& launch, std::uint64_t number,
