@@ -1,23 +1,24 @@
 # Shortcuts over CMake. Each installs what is missing first.
 #
-#   make             build build/gpusim, optimised
-#   make demo        simulate a kernel captured on an H100
-#   make test        build and run the tests
-#   make install     install under PREFIX, by default /usr/local
-#   make packages    make a tarball and a .deb with a static gpusim, in build-static/
-#   make fuzz        fuzz each parser for SECONDS; TARGETS chooses among them
-#   make playground  build build/playground.html, with Emscripten
-#   make test-pages  test the playground and the HTML reports in Chromium
-#   make test-slurm  test sweeps on a Slurm of one node, which it starts and stops
-#   make benchmark   measure speed and memory
-#   make lint        check the format and run the linters, as CI does
-#   make format      reformat the sources
-#   make docs        rewrite the reference tables and the lessons' outputs in docs/
+#   make                   build build/gpusim, optimised
+#   make demo              simulate a kernel captured on an H100
+#   make test              build and run the tests
+#   make install           install under PREFIX, by default /usr/local
+#   make packages          make a tarball and a .deb with a static gpusim, in build-static/
+#   make fuzz              fuzz each parser for SECONDS; TARGETS chooses among them
+#   make playground        build build/playground.html, with Emscripten
+#   make test-sanitized    run the C++ tests under AddressSanitizer and UBSan
+#   make test-pages        test the playground and the HTML reports in Chromium
+#   make test-slurm        test sweeps on a Slurm of one node, which it starts and stops
+#   make benchmark         measure speed and memory
+#   make lint              check the format and run the linters, as CI does
+#   make format            reformat the sources
+#   make docs              rewrite the reference tables and the lessons' outputs in docs/
 #
-#   make presets            rewrite configs/ from the probes' rows in kernels/probes/results
-#   make studies            rewrite the tables and plots of docs/studies.md
-#   make validation         rewrite docs/validation.md from the shipped traces
-#   make check-validation   fail if its errors have grown
+#   make presets           rewrite configs/ from the probes' rows in kernels/probes/results
+#   make studies           rewrite the tables and plots of docs/studies.md
+#   make validation        rewrite docs/validation.md from the shipped traces
+#   make check-validation  fail if its errors have grown
 #
 # PRESET=debug, sanitize, threads or static builds in build-PRESET. WERROR=ON makes warnings errors.
 
@@ -30,7 +31,7 @@ BUILD := $(if $(filter release,$(PRESET)),build,build-$(PRESET))
 DEMO_TRACE := traces/h100/transpose_tiled.gtrace
 PROBE_ROWS := kernels/probes/results
 
-.PHONY: all benchmark configure demo test playground test-pages lint format docs clean
+.PHONY: all benchmark configure demo test test-sanitized playground test-pages lint format docs clean
 .PHONY: install packages fuzz presets studies test-slurm validation check-validation
 .NOTPARALLEL:
 
@@ -48,6 +49,12 @@ test: configure
 	@cmake --build --preset $(PRESET) --parallel $(JOBS)
 	@ctest --preset $(PRESET) --parallel $(JOBS)
 
+test-sanitized:
+	@scripts/install-packages sanitizers
+	@$(MAKE) --no-print-directory configure PRESET=sanitize
+	@cmake --build --preset sanitize --parallel $(JOBS) --target unit_tests
+	@ctest --preset sanitize --parallel $(JOBS) --label-regex unit
+
 install: configure
 	@cmake --build --preset $(PRESET) --parallel $(JOBS) --target installable
 	@cmake --install $(BUILD) --prefix "$(PREFIX)" --strip
@@ -57,7 +64,7 @@ packages:
 	@cmake --build --preset static --parallel $(JOBS) --target package
 
 fuzz:
-	@scripts/install-packages fuzz
+	@scripts/install-packages sanitizers
 	@$(MAKE) --no-print-directory configure PRESET=fuzz
 	@cmake --build --preset fuzz --parallel $(JOBS) --target fuzzer
 	@fuzz/run build-fuzz $(SECONDS) $(TARGETS)

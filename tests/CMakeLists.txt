@@ -8,6 +8,8 @@ target_link_libraries(gpusim_test_main PUBLIC Catch2::Catch2)
 target_compile_definitions(gpusim_test_main PUBLIC GPUSIM_CATCH_VERSION=${Catch2_VERSION_MAJOR})
 gpusim_set_warnings(gpusim_test_main)
 
+add_custom_target(unit_tests)
+
 # Makes the executable test_<name>, which runs in the project's root.
 # PROGRAM is for tests that run gpusim itself, through "support/run_gpusim.hpp".
 function(gpusim_add_tests name)
@@ -23,6 +25,8 @@ function(gpusim_add_tests name)
     target_compile_definitions(test_${name} PRIVATE GPUSIM_FOLDER="$<TARGET_FILE_DIR:gpusim>")
   endif()
   add_test(NAME ${name} COMMAND test_${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  set_tests_properties(${name} PROPERTIES LABELS unit)
+  add_dependencies(unit_tests test_${name})
 endfunction()
 
 target_compile_options(gpusim_test_main PRIVATE -O0)
@@ -44,8 +48,8 @@ gpusim_add_tests(policies
 gpusim_add_tests(model SOURCES model/invariants_test.cpp model/random_cases.cpp
   USES engine kernel_builder)
 gpusim_add_tests(capture PROGRAM USES capture LIBRARIES fmt::fmt
-  SOURCES capture/command_test.cpp capture/conversion_test.cpp capture/parts_test.cpp
-          trace/listing.cpp)
+  SOURCES capture/command_test.cpp capture/conversion_test.cpp capture/order_test.cpp
+          capture/parts_test.cpp trace/listing.cpp)
 gpusim_add_tests(hardware SOURCES model/hardware_test.cpp USES engine kernel_builder)
 gpusim_add_tests(program PROGRAM SOURCES program/command_test.cpp program/program_test.cpp
   USES engine LIBRARIES nlohmann_json::nlohmann_json)
