@@ -7,6 +7,7 @@
 #include "cost.hpp"
 #include "gpusim/simulate.hpp"
 #include "support/process.hpp"
+#include "support/read_text.hpp"
 #include "support/temporary_folder.hpp"
 
 namespace gpusim::bench {

@@ -13,7 +13,7 @@
 #include "ptx/tracer.hpp"
 #include "study/calibration/probe_rows.hpp"
 #include "study/nsight_csv.hpp"
-#include "support/process.hpp"
+#include "support/read_text.hpp"
 #include "support/temporary_folder.hpp"
 #include "support/text.hpp"
 #include "trace/kernel_walk.hpp"

@@ -50,10 +50,11 @@ void convert_launch(const Spool& spool, const Launch& launch, const Listing& lis
   WalkSummary summary{.executions = std::vector<std::uint64_t>(listing.size())};
   for (std::uint64_t warp = 0; warp < records.warp_count(); ++warp) {
     const std::span<const Record> own = polling.apply(records.of_warp(warp));
-    const std::span<const Step> steps = walker.walk(own);
     hints.start_warp(own);
-    writer.write({warp / warps, static_cast<std::uint32_t>(warp % warps)}, steps);
-    tally(steps, summary);
+    walker.walk(own, [&](std::span<const Step> steps) {
+      writer.write({warp / warps, static_cast<std::uint32_t>(warp % warps)}, steps);
+      tally(steps, summary);
+    });
     summary.unrecorded_warps += own.empty() ? 1 : 0;
   }
   summary.outside_records = records.outside_count();

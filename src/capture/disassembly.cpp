@@ -13,6 +13,7 @@
 #include "support/cores.hpp"
 #include "support/output_file.hpp"
 #include "support/process.hpp"
+#include "support/read_text.hpp"
 #include "support/text.hpp"
 
 namespace gpusim::capture {

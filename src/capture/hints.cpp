@@ -4,6 +4,7 @@
 #include <cstdlib>
 
 #include "support/bits.hpp"
+#include "support/code_layout.hpp"
 #include "support/texture_layout.hpp"
 
 namespace gpusim::capture {
@@ -11,7 +12,6 @@ namespace {
 
 /// Where the compiler puts `__constant__` variables.
 constexpr std::uint32_t kUserBank = 3;
-constexpr Address kBankBytes = 65536;
 /// A texture's real address is hidden, so each gets a range of its own, far from any allocation.
 constexpr Address kFirstTexture = Address{1} << 44;
 constexpr Address kTextureSpacing = Address{1} << 38;
@@ -27,7 +27,7 @@ struct Hint {
 
   Address address_of(record::Word value) const {
     if (kind == Kind::Constant) {
-      return kUserBank * kBankBytes + value % kBankBytes;
+      return kUserBank * kConstantBankBytes + value % kConstantBankBytes;
     }
     const Address base = kFirstTexture + texture * kTextureSpacing;
     if (kind == Kind::Texture1D) {

@@ -7,11 +7,10 @@
 #include <string>
 #include <vector>
 
+#include "support/code_layout.hpp"
 #include "trace/instruction.hpp"
 
 namespace gpusim::capture {
-
-constexpr std::uint32_t kInstructionBytes = 16;
 
 /// One way on from an instruction.
 struct Edge {

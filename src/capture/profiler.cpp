@@ -7,6 +7,7 @@
 #include "capture/profile_plan.hpp"
 #include "capture/profile_report.hpp"
 #include "support/process.hpp"
+#include "support/read_text.hpp"
 #include "support/text.hpp"
 
 namespace gpusim::capture {

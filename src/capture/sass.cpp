@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "support/code_layout.hpp"
 #include "support/text.hpp"
 #include "trace/opcodes.hpp"
 
@@ -21,7 +22,6 @@ constexpr std::string_view kTextureFetches = "TEX TLD TLD4 TXD TXQ TMML";
 constexpr std::string_view kGuardedByOperand = "BRA BRX JMP JMX CALL RET EXIT LD LDG";
 
 constexpr std::uint8_t kPredicateCount = 7;
-constexpr std::uint32_t kConstantBankBytes = 65536;
 
 /// "R4" for "-|R4|.reuse".
 std::string_view bare_name(std::string_view operand) {

@@ -8,6 +8,7 @@
 #include <stdexcept>
 
 #include "gpusim/error.hpp"
+#include "support/read_text.hpp"
 #include "support/text.hpp"
 
 namespace gpusim::capture {

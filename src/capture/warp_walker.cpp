@@ -10,6 +10,7 @@ namespace {
 /// After this many detours with no record reached, lanes that were being kept together each take
 /// their own shortest way. Since counts run out too, every walk ends.
 constexpr std::uint32_t kMostDetours = 8;
+constexpr std::size_t kStepsInBatch = 4096;
 
 }  // namespace
 
@@ -26,9 +27,9 @@ WarpWalker::WarpWalker(const Listing& listing, const std::vector<Site>& sites,
   }
 }
 
-std::span<const Step> WarpWalker::walk(std::span<const Record> records) {
+void WarpWalker::walk(std::span<const Record> records, const StepSink& sink) {
   pending_.reset(records);
-  steps_.clear();
+  sink_ = &sink;
   regions_begun_ = 0;
   groups_.assign(1, {});
   for (const Record& record : records) {
@@ -47,7 +48,12 @@ std::span<const Step> WarpWalker::walk(std::span<const Record> records) {
       leap();
     }
   }
-  return steps_;
+  hand_over_steps();
+}
+
+void WarpWalker::hand_over_steps() {
+  (*sink_)(steps_);
+  steps_.clear();
 }
 
 void WarpWalker::run(Group group) {
@@ -194,6 +200,9 @@ void WarpWalker::emit(std::uint32_t first, std::uint32_t count, LaneMask mask) {
       last.count += count;
       return;
     }
+  }
+  if (steps_.size() >= kStepsInBatch) {
+    hand_over_steps();
   }
   steps_.push_back({first, count, mask, nullptr});
 }

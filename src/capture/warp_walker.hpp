@@ -5,6 +5,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -28,8 +29,11 @@ class WarpWalker {
  public:
   WarpWalker(const Listing& listing, const std::vector<Site>& sites, const ExecutionCounts& counts);
 
-  /// Every record appears in exactly one step. The result lasts until the next call.
-  std::span<const Step> walk(std::span<const Record> records);
+  using StepSink = std::function<void(std::span<const Step>)>;
+
+  /// Gives one warp's steps in batches, since a loop that leaves no record can make any number.
+  /// Every record appears in exactly one step.
+  void walk(std::span<const Record> records, const StepSink& sink);
 
   bool had_to_choose() const { return chooser_.had_to_choose(); }
   /// How often no way led to a record, so that lanes were put there without one.
@@ -57,6 +61,7 @@ class WarpWalker {
   void execute_transfer(Group& group);
   void follow(Group& group, const Edge& edge);
   void split_off(Group& group, LaneMask lanes, Group::State state);
+  void hand_over_steps();
   void emit(std::uint32_t first, std::uint32_t count, LaneMask mask);
 
   bool wake_at_record();
@@ -74,7 +79,8 @@ class WarpWalker {
   PendingRecords pending_;
   std::vector<Group> groups_;
   std::uint32_t regions_begun_ = 0;
-  std::vector<Step> steps_;
+  const StepSink* sink_ = nullptr;
+  std::vector<Step> steps_;  ///< Not yet handed over.
 };
 
 }  // namespace gpusim::capture

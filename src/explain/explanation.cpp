@@ -7,12 +7,11 @@
 #include "explain/reasons.hpp"
 #include "gpusim/error.hpp"
 #include "support/bits.hpp"
+#include "support/code_layout.hpp"
 #include "support/text.hpp"
 
 namespace gpusim::explain {
 namespace {
-
-constexpr Address kConstantBytes = 65536;
 
 std::string verdict_on(const Explanation& result) {
   const Cost& cost = result.cost;
@@ -35,7 +34,7 @@ void note_size(Explanation& result) {
   const WarpAccess& access = result.access;
   const Address reach = *std::max_element(access.addresses.begin(), access.addresses.end());
   const Address size =
-      access.space == Space::Shared ? result.hardware.shared_bytes : kConstantBytes;
+      access.space == Space::Shared ? result.hardware.shared_bytes : kConstantBankBytes;
   if (!moves_sectors(access.space) && reach >= size) {
     result.reasons.push_back(
         fmt::format("This would not run: it reaches byte {}, and {} memory has {}.",

@@ -12,7 +12,7 @@
 #include "ptx/launch/recorder.hpp"
 #include "support/file.hpp"
 #include "support/output_file.hpp"
-#include "support/process.hpp"
+#include "support/read_text.hpp"
 #include "support/text.hpp"
 
 namespace gpusim::ptx {

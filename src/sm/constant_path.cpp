@@ -3,19 +3,15 @@
 #include <algorithm>
 
 #include "support/bits.hpp"
+#include "support/code_layout.hpp"
 
 namespace gpusim {
-namespace {
 
 /// Bank 0 holds the parameters, which the launch itself brings to the outer cache.
-constexpr unsigned kParameterBankBytes = 65536;
-
-}  // namespace
-
 ConstantPath::ConstantPath(const ConstantConfig& config, PatternCache& patterns)
     : config_(config),
       patterns_(patterns),
-      cache_(config.cache, kConstantLineBytes, kParameterBankBytes / kConstantLineBytes) {}
+      cache_(config.cache, kConstantLineBytes, kConstantBankBytes / kConstantLineBytes) {}
 
 void ConstantPath::reset() {
   port_ = {};

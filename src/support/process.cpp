@@ -9,8 +9,6 @@
 #include <cerrno>
 #include <csignal>
 #include <cstdlib>
-#include <fstream>
-#include <sstream>
 #include <system_error>
 
 #include "gpusim/error.hpp"
@@ -112,12 +110,6 @@ std::optional<fs::path> find_cuda_tool(const std::string& name) {
     }
   }
   return std::nullopt;
-}
-
-std::string read_text(const fs::path& path) {
-  std::ostringstream text;
-  text << std::ifstream(path, std::ios::binary).rdbuf();
-  return text.str();
 }
 
 }  // namespace gpusim

@@ -29,7 +29,4 @@ ExitStatus run_in_foreground(const Command& command);
 /// A program of the CUDA toolkit, from the PATH or from where the toolkit usually is.
 std::optional<std::filesystem::path> find_cuda_tool(const std::string& name);
 
-/// Empty if the file cannot be read.
-std::string read_text(const std::filesystem::path& path);
-
 }  // namespace gpusim

@@ -12,6 +12,7 @@
 #include "gpusim/error.hpp"
 #include "support/output_file.hpp"
 #include "support/process.hpp"
+#include "support/read_text.hpp"
 #include "support/temporary_folder.hpp"
 #include "support/text.hpp"
 #include "sweep/digest.hpp"

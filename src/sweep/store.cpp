@@ -10,7 +10,7 @@
 #include "gpusim/error.hpp"
 #include "report/json.hpp"
 #include "support/output_file.hpp"
-#include "support/process.hpp"
+#include "support/read_text.hpp"
 #include "support/text.hpp"
 #include "sweep/digest.hpp"
 

@@ -15,6 +15,7 @@
 #include "capture/traced_run.hpp"
 #include "gpusim/error.hpp"
 #include "support/catch.hpp"
+#include "support/read_text.hpp"
 #include "support/scratch_folder.hpp"
 #include "support/text.hpp"
 #include "support/texture_layout.hpp"

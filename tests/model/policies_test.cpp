@@ -1,23 +1,15 @@
 // Policies as a user meets them: by name in a config, and in the results.
-#include <fstream>
-#include <sstream>
-
 #include "gpusim/simulate.hpp"
 #include "policy/table.hpp"
 #include "support/catch.hpp"
 #include "support/configs.hpp"
 #include "support/kernel_builder.hpp"
+#include "support/read_text.hpp"
 
 using namespace gpusim;
 using namespace gpusim::test;
 
 namespace {
-
-std::string text_of_file(const char* path) {
-  std::ostringstream text;
-  text << std::ifstream(path).rdbuf();
-  return text.str();
-}
 
 Setting setting_of(const Config& config, std::string_view key) {
   const std::vector<Setting> settings = config.settings();
@@ -101,9 +93,9 @@ TEST_CASE("with cold caches, no policy remembers an earlier kernel") {
 }
 
 TEST_CASE("the policy that the manual walks through is the one that is built and tested") {
-  const std::string manual = text_of_file("docs/policies.md");
-  const std::string source = text_of_file("src/policy/replacement/skip_streams.hpp");
+  const std::string manual = read_text("docs/policies.md");
+  const std::string source = read_text("src/policy/replacement/skip_streams.hpp");
   const std::string row = "named<SkipStreams>(\"skip_streams\"),\n";
   CHECK_THAT(manual, contains("```cpp\n" + source + "```\n") && contains(row));
-  CHECK_THAT(text_of_file("src/policy/table.cpp"), contains(row));
+  CHECK_THAT(read_text("src/policy/table.cpp"), contains(row));
 }

@@ -2,6 +2,7 @@
 
 #include "gpusim/error.hpp"
 #include "support/catch.hpp"
+#include "support/read_text.hpp"
 #include "support/scratch_folder.hpp"
 
 namespace gpusim {

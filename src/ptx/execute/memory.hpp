@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "ptx/types.hpp"
+#include "support/code_layout.hpp"
 #include "trace/instruction.hpp"
 
 namespace gpusim::ptx {
@@ -37,8 +38,7 @@ constexpr Space space_of(Address generic) {
 constexpr Address kFirstFunction = Address{8} << kWindowBits;
 /// Where a GPU keeps a kernel's parameters, and `__constant__` variables.
 constexpr Address kFirstParameter = 0x210;
-constexpr Address kConstantBankBytes = 65536;
-constexpr Address kUserConstants = 3 * kConstantBankBytes;
+constexpr Address kUserConstants = Address{3} * kConstantBankBytes;
 
 struct Buffer {
   struct Free {

@@ -9,6 +9,7 @@
 #include "gpusim/error.hpp"
 #include "ptx/launch/headers.hpp"
 #include "support/process.hpp"
+#include "support/read_text.hpp"
 #include "support/text.hpp"
 
 namespace gpusim::ptx {

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "ptx/lower/machine.hpp"
+#include "support/code_layout.hpp"
 #include "support/text.hpp"
 #include "trace/checks.hpp"
 #include "trace/opcodes.hpp"
@@ -12,7 +13,6 @@
 namespace gpusim::ptx {
 namespace {
 
-constexpr std::uint32_t kInstructionBytes = 16;
 /// The stack pointer, and two that the hardware keeps for itself.
 constexpr unsigned kReservedRegisters = 3;
 /// The assembler aims for the most that still let an SM fill up with warps.

@@ -9,6 +9,7 @@
 #include "gpusim/error.hpp"
 #include "gpusim/simulate.hpp"
 #include "study/calibration/draft.hpp"
+#include "support/code_layout.hpp"
 #include "trace/formats/formats.hpp"
 
 namespace gpusim {
@@ -115,7 +116,6 @@ void Fitter::tensor_latency() {
 }
 
 void Fitter::instruction_fetch() {
-  constexpr unsigned kInstructionBytes = 16;
   constexpr unsigned kInstructions = 64 * 1024 / kInstructionBytes;
   std::string loop = "repeat {0}\n";
   for (unsigned instruction = 0; instruction < kInstructions; ++instruction) {
