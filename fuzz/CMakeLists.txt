@@ -6,6 +6,10 @@ gpusim_set_warnings(gpusim_fuzz_targets)
 if(GPUSIM_FUZZ)
   add_executable(fuzzer fuzzer.cpp)
   target_link_options(fuzzer PRIVATE -fsanitize=fuzzer)
+  # Most inputs are misspelt, and following each step of the search for a suggestion would take
+  # most of the time. The sanitizers still watch it.
+  set_source_files_properties(../src/support/suggest.cpp TARGET_DIRECTORY gpusim_support
+                              PROPERTIES COMPILE_OPTIONS "-O2;-fno-sanitize=fuzzer-no-link")
 else()
   # So that the compiler's warnings and the linters see it.
   add_library(fuzzer OBJECT fuzzer.cpp)
