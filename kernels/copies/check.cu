@@ -12,7 +12,6 @@
 namespace probes {
 namespace {
 
-constexpr std::size_t kLargest = 256 * kMiB;
 constexpr unsigned kThreads = 256;
 
 __global__ void scale(float4* values, unsigned count) {
@@ -31,9 +30,13 @@ struct Case {
   std::function<void()> work;
 };
 
+std::string count_and_size(std::size_t count, std::size_t bytes) {
+  return std::to_string(count) + " x " + std::to_string(bytes / kKiB) + " KiB";
+}
+
 class Cases {
  public:
-  Cases() { check(cudaMalloc(&device_, kLargest)); }
+  Cases() { check(cudaMalloc(&device_, kLargestCopy)); }
   ~Cases() { cudaFree(device_); }
 
   std::vector<Case> all() const {
@@ -42,49 +45,72 @@ class Cases {
     for (const std::size_t kib : {64, 96, 128, 384, 1024, 3072, 10240, 32768, 102400, 262144}) {
       const std::size_t bytes = kib * kKiB;
       const std::string size = std::to_string(kib) + " KiB";
-      cases.push_back({size + " to the GPU", "copy", 1, bytes,
-                       [this, bytes] { copy_to_device(device_, input_.data(), bytes); }});
-      cases.push_back({size + " to the host", "copy", 1, bytes,
-                       [this, bytes] { copy_to_host(output_.data(), device_, bytes); }});
+      cases.push_back({size + " to the GPU", "copy", 1, bytes, [this, bytes] {
+                         copy_to_device(device_, next_piece(input_.data(), bytes), bytes);
+                       }});
+      cases.push_back({size + " to the host", "copy", 1, bytes, [this, bytes] {
+                         copy_to_host(next_piece(output_.data(), bytes), device_, bytes);
+                       }});
     }
     cases.push_back(pipeline(8, 8 * kMiB, 2048));
     cases.push_back(pipeline(32, 1 * kMiB, 256));
     // So few blocks make the kernel a good part of each chunk's time.
     cases.push_back(pipeline(16, 4 * kMiB, 16));
+    cases.push_back(pipeline(64, 256 * kKiB, 64));
+    cases.push_back(pipeline(24, 512 * kKiB, 128, /*streams=*/1));
+    cases.push_back(queue_of_copies(100, 192 * kKiB));
     return cases;
   }
 
  private:
-  /// Each chunk goes to the GPU, through a kernel and back, in two streams by turns.
-  Case pipeline(std::size_t chunks, std::size_t bytes, unsigned blocks) const {
-    const auto work = [this, chunks, bytes, blocks] {
-      for (std::size_t chunk = 0; chunk < chunks; ++chunk) {
-        const cudaStream_t stream = streams_[chunk % 2].get();
-        const std::size_t offset = chunk * bytes;
-        copy_to_device(device_ + offset, input_.data() + offset, bytes, stream);
-        scale<<<blocks, kThreads, 0, stream>>>(reinterpret_cast<float4*>(device_ + offset),
-                                               bytes / sizeof(float4));
-        copy_to_host(output_.data() + offset, device_ + offset, bytes, stream);
+  /// Copies to the GPU, one behind another.
+  Case queue_of_copies(std::size_t copies, std::size_t bytes) const {
+    const auto work = [this, copies, bytes] {
+      for (std::size_t offset = 0; offset < copies * bytes; offset += bytes) {
+        copy_to_device(device_ + offset, next_piece(input_.data(), bytes), bytes);
       }
     };
-    const std::string name = std::to_string(chunks) + " chunks of " + std::to_string(bytes / kMiB) +
-                             " MiB by " + std::to_string(blocks) + " blocks";
+    return {count_and_size(copies, bytes) + " to the GPU", "pipeline", copies, copies * bytes,
+            work};
+  }
+
+  /// Each chunk goes to the GPU, through a kernel and back, in one stream or in two by turns.
+  Case pipeline(std::size_t chunks, std::size_t bytes, unsigned blocks,
+                unsigned streams = 2) const {
+    const auto work = [this, chunks, bytes, blocks, streams] {
+      for (std::size_t chunk = 0; chunk < chunks; ++chunk) {
+        const cudaStream_t stream = streams_[chunk % streams].get();
+        const std::size_t offset = chunk * bytes;
+        copy_to_device(device_ + offset, next_piece(input_.data(), bytes), bytes, stream);
+        scale<<<blocks, kThreads, 0, stream>>>(reinterpret_cast<float4*>(device_ + offset),
+                                               bytes / sizeof(float4));
+        copy_to_host(next_piece(output_.data(), bytes), device_ + offset, bytes, stream);
+      }
+    };
+    const std::string name = count_and_size(chunks, bytes) + " by " + std::to_string(blocks) +
+                             " blocks in " + (streams == 1 ? "1 stream" : "2 streams");
     return {name, "pipeline", 3 * chunks, 2 * chunks * bytes, work};
   }
 
   char* device_ = nullptr;
-  PinnedBuffer input_{kLargest};
-  PinnedBuffer output_{kLargest};
+  PinnedBuffer input_{kLargestCopy};
+  PinnedBuffer output_{kLargestCopy};
   Stream streams_[2];
 };
 
 void time_cases(const Cases& cases) {
   cycles_per_nanosecond();  // Brings an idle GPU up to speed.
   std::puts("case,group,steps,bytes,microseconds");
+  std::vector<Timing> timings;
   for (const Case& each : cases.all()) {
-    std::printf("%s,%s,%zu,%zu,%.3f\n", each.name.c_str(), each.group, each.steps, each.bytes,
-                time_queued_work(each.work));
+    const auto timer = each.steps == 1 ? time_lone_copy : time_queued_work;
+    const auto print = [each](double microseconds) {
+      std::printf("%s,%s,%zu,%zu,%.3f\n", each.name.c_str(), each.group, each.steps, each.bytes,
+                  microseconds);
+    };
+    timings.push_back({[=] { return timer(each.work); }, print});
   }
+  report_quietest(timings);
 }
 
 void run_cases_once(const Cases& cases) {

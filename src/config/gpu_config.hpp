@@ -206,6 +206,7 @@ struct DramConfig {
 /// One direction of the link to the host.
 struct HostLinkConfig {
   std::uint64_t latency = 0;
+  std::uint64_t queued_latency = 0;
   std::uint64_t bandwidth = 0;
   std::uint64_t pageable_latency = 0;
   std::uint64_t pageable_bandwidth = 0;
@@ -219,6 +220,7 @@ struct DeviceCopyConfig {
 
 struct CopyConfig {
   std::uint32_t engines = 0;
+  std::uint64_t hand_over_latency = 0;
   HostLinkConfig to_device;
   HostLinkConfig to_host;
   std::uint64_t duplex_bandwidth = 0;

@@ -18,6 +18,16 @@ std::string time_or_none(double microseconds) {
   return microseconds > 0 ? format_time(microseconds) : "none";
 }
 
+/// Sums of times are a little off, and must not show as an overlap or a gap.
+double beyond_rounding(double microseconds, const ProgramResult& program) {
+  constexpr double kRounding = 1e-9;
+  return microseconds > kRounding * program.time_us ? microseconds : 0;
+}
+
+std::string mention(double microseconds, std::string_view what) {
+  return microseconds > 0 ? fmt::format("; {} {}", format_time(microseconds), what) : "";
+}
+
 }  // namespace
 
 std::string label_of(const ProgramStep& step) {
@@ -56,19 +66,28 @@ std::vector<StepTotals> totals_by_kind(const ProgramResult& program) {
   return totals;
 }
 
+double idle_us(const ProgramResult& program) {
+  std::vector<ProgramStep> steps = program.steps;
+  std::ranges::sort(steps, {}, &ProgramStep::start_us);
+  double idle = 0;
+  double busy_until = 0;
+  for (const ProgramStep& step : steps) {
+    idle += std::max(0.0, step.start_us - busy_until);
+    busy_until = std::max(busy_until, step.start_us + step.time_us);
+  }
+  return beyond_rounding(idle, program);
+}
+
 double overlap_us(const ProgramResult& program) {
-  constexpr double kRounding = 1e-9;
-  const double overlap =
-      program.kernel_time_us + program.copy_time_us + program.migration_time_us - program.time_us;
-  return overlap > kRounding * program.time_us ? overlap : 0;
+  const double steps = program.kernel_time_us + program.copy_time_us + program.migration_time_us;
+  return beyond_rounding(steps + idle_us(program) - program.time_us, program);
 }
 
 std::string describe_time(const ProgramResult& program) {
-  const double overlap = overlap_us(program);
-  return fmt::format("{}: {} in kernels, {} in copies, {} in migration{}",
+  return fmt::format("{}: {} in kernels, {} in copies, {} in migration{}{}",
                      format_time(program.time_us), time_or_none(program.kernel_time_us),
                      time_or_none(program.copy_time_us), time_or_none(program.migration_time_us),
-                     overlap > 0 ? "; " + format_time(overlap) + " overlap" : "");
+                     mention(idle_us(program), "idle"), mention(overlap_us(program), "overlap"));
 }
 
 bool is_more_than_its_kernels(const ProgramResult& program) {

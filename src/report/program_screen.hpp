@@ -25,7 +25,9 @@ std::string label_of(Engine engine);
 double percent_of_program(double microseconds, const ProgramResult& program);
 /// The costliest first.
 std::vector<StepTotals> totals_by_kind(const ProgramResult& program);
-/// How much less the whole takes than its steps would one after another.
+/// For how long no step runs, as work passes from one engine to another.
+double idle_us(const ProgramResult& program);
+/// How much less its steps take together than they would one after another.
 double overlap_us(const ProgramResult& program);
 /// The whole time, and that in kernels, in copies and in migration.
 std::string describe_time(const ProgramResult& program);

@@ -18,7 +18,7 @@ from typing import Any
 GPUSIM = Path(sys.argv.pop(1)).resolve()
 FROZEN = Path(__file__).resolve().parent / "v1"
 # Of SHA256SUMS itself, so that a file and its sum cannot be replaced together by mistake.
-SUM_OF_SUMS = "e7e6d2d5f2c0029316be6d0ea0ec8c96da3b257a280605ecd25192559a4c8d6b"
+SUM_OF_SUMS = "442d525c9cc828b8793d8d15e0e4f5e8bc7fb604236236f25f80f6beeedfe5ab"
 
 
 def sum_of(path: Path) -> str:

@@ -44,6 +44,17 @@ TEST_CASE("run sums up a program that is more than its kernels") {
   CHECK(program["steps"][3]["pageable"] == true);
 }
 
+TEST_CASE("The summary's parts, with its idle time and less its overlap, make the whole") {
+  const std::string screen = output_for(
+      "copy h2d 0 90000 pinned stream 1\ncopy d2h 0 90000 pinned stream 1\n"
+      "copy d2h 0 20000 pinned stream 2",
+      "gpusim run app.txt --set copy.hand_over_latency=7us "
+      "--set=copy.to_{device,host}.{latency=0us,bandwidth=1GB/s}"
+      " | tr -s ' \\n' ' '");
+  CHECK_THAT(screen, contains("187 us: none in kernels, 200 us in copies, none in migration; "
+                              "7.00 us idle; 20.0 us overlap"));
+}
+
 TEST_CASE("Copies alone are a program, in text and once converted") {
   const std::string trace = "nonblocking stream 1\nmemset 0 4\ncopy h2d 0 1MiB pinned stream 1";
   const Json result = Json::parse(output_for(trace,

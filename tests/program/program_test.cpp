@@ -18,11 +18,14 @@ using test::Overrides;
 /// To the GPU 90,000 pinned bytes take 100 us, and to the host 180,000 do.
 Config round_config(const Overrides& overrides) {
   Overrides all = {{"sm.count", "2"},
+                   {"copy.hand_over_latency", "0us"},
                    {"copy.to_device.latency", "10us"},
+                   {"copy.to_device.queued_latency", "10us"},
                    {"copy.to_device.bandwidth", "1GB/s"},
                    {"copy.to_device.pageable_latency", "20us"},
                    {"copy.to_device.pageable_bandwidth", "0.5GB/s"},
                    {"copy.to_host.latency", "10us"},
+                   {"copy.to_host.queued_latency", "10us"},
                    {"copy.to_host.bandwidth", "2GB/s"},
                    {"copy.to_host.pageable_latency", "30us"},
                    {"copy.to_host.pageable_bandwidth", "0.25GB/s"},
@@ -124,6 +127,24 @@ TEST_CASE("Streams, events and synchronisation decide what overlaps") {
   }));
   INFO(text);
   CHECK(run_text(text).starts() == starts);
+}
+
+TEST_CASE("Waiting for another engine takes a hand-over, and a queued copy starts sooner") {
+  const auto [text, starts, end] = GENERATE(table<std::string, std::vector<long>, double>({
+      {inwards(1) + outwards(1) + inwards(1), {0, 107, 214}, 314},
+      {inwards(1) + "record 7 stream 1\nawait 7 stream 2\n" + outwards(2), {0, 107}, 207},
+      {inwards(1) + inwards(1) + inwards(2), {0, 194, 100}, 288},
+      {outwards(1) + outwards(1), {0, 100}, 200},
+      // The engine serves what is ready while the hand-over goes on.
+      {inwards(1) + outwards(1) + outwards(2) + outwards(2), {0, 200, 0, 100}, 300},
+      {inwards(1) + "copy h2d 0x1000 40000 stream 1", {0, 100}, 200},
+  }));
+  INFO(text);
+  const Simulated run = run_text(text, {{"copy.hand_over_latency", "7us"},
+                                        {"copy.to_device.queued_latency", "4us"},
+                                        {"copy.to_host.queued_latency", "50us"}});
+  CHECK(run.starts() == starts);
+  CHECK(run.program.time_us == Approx(end));
 }
 
 TEST_CASE("The two directions share the link, and one engine makes them take turns") {

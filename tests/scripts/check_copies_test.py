@@ -1,8 +1,9 @@
-"""The comparison of scripts/check_copies.py, on a written trace and made-up times.
+"""The comparison of scripts/check_copies.py, on made-up times and on those of an H100.
 
 Usage: check_copies_test.py GPUSIM [unittest's arguments]
 """
 
+import re
 import subprocess
 import sys
 import tempfile
@@ -12,8 +13,9 @@ from pathlib import Path
 GPUSIM = sys.argv.pop(1)
 CONFIG = """
 [copy]
-to_device = { latency = "10us", bandwidth = "1GB/s" }
-to_host = { latency = "10us", bandwidth = "1GB/s" }
+hand_over_latency = "0us"
+to_device = { latency = "10us", queued_latency = "10us", bandwidth = "1GB/s" }
+to_host = { latency = "10us", queued_latency = "10us", bandwidth = "1GB/s" }
 """
 # 100 us for the first case, and three turns of 100 us for the second.
 TRACE = """
@@ -56,6 +58,21 @@ class CheckCopiesTest(unittest.TestCase):
             done = self.check(100, 300, trace)
             self.assertEqual(done.returncode, 2)
             self.assertIn("check_copies.py: the trace", done.stderr)
+
+    def test_the_preset_is_as_near_the_h100_as_the_manual_says(self) -> None:
+        script = [sys.executable, "scripts/check_copies.py", "--no-gpu", "--gpusim", GPUSIM]
+        done = subprocess.run(
+            [*script, "--config", "h100", "kernels/copies/results/h100"],
+            capture_output=True,
+            text=True,
+        )
+        rows = re.findall(r"([-+][\d.]+)% +(\d+)%", done.stdout)
+        copies = [abs(float(error)) for error, allowed in rows if allowed == "10"]
+        pipelines = sorted(abs(float(error)) for error, allowed in rows if allowed == "15")
+        self.assertEqual((len(copies), len(pipelines)), (20, 6), done.stderr)
+        self.assertLess(max(copies), 3)
+        self.assertLess(pipelines[-2], 8)
+        self.assertLess(pipelines[-1], 16)
 
 
 if __name__ == "__main__":

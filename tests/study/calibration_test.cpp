@@ -4,7 +4,7 @@
 
 #include "gpusim/simulate.hpp"
 #include "support/catch.hpp"
-#include "support/process.hpp"
+#include "support/read_text.hpp"
 #include "support/run_gpusim.hpp"
 #include "support/text.hpp"
 
@@ -160,10 +160,13 @@ TEST_CASE("The link's values are fitted to the times of copies, which the simula
       copy_rows("kind=to_device memory=pageable", 9, 11) +
       "copies.time,kind=to_host memory=pageable bytes=64,12,us\n" +
       copy_rows("kind=both_ways memory=pinned", 3, 20) + copy_rows("kind=on_device", 4, 421) +
-      copy_rows("kind=memset", 5, 702));
+      copy_rows("kind=memset", 5, 702) +
+      "copies.round,steps=to_device bytes=50000,3.5,us\n"
+      "copies.round,steps=to_device+kernel+to_host bytes=263000,40,us\n");
   CHECK(labelled(calibration, "copy.engines") == "2 published");
   CHECK(labelled(calibration, "copy.to_device.latency") == "3us measured");
   CHECK(labelled(calibration, "copy.to_device.bandwidth") == "25GB/s measured");
+  CHECK(labelled(calibration, "copy.to_device.queued_latency") == "1500ns measured");
   CHECK(labelled(calibration, "copy.to_host.latency") == "2500ns measured");
   CHECK(labelled(calibration, "copy.to_host.bandwidth") == "26.3GB/s measured");
   CHECK(labelled(calibration, "copy.to_device.pageable_latency") == "9us measured");
@@ -180,6 +183,12 @@ TEST_CASE("The link's values are fitted to the times of copies, which the simula
       "both.txt", "copy h2d 0 256MiB pinned stream 1\ncopy d2h 0 256MiB pinned stream 2"));
   CHECK(simulate(both, calibration.config, {}, {}).time_us ==
         Approx(3 + (1 << 28) / 20e3).epsilon(0.002));
+
+  const Trace round = Trace::open(folder.write(
+      "round.txt",
+      "copy h2d 0 263000 pinned\nkernel k\nexit\ncopy d2h 0 263000 pinned\ncopy h2d 0 4"));
+  CHECK(simulate(round, calibration.config, {}, {}).steps.back().start_us ==
+        Approx(40).margin(0.5));
 }
 
 TEST_CASE("A row that gives no usable value leaves an estimate and a warning") {

@@ -11,10 +11,6 @@
 namespace gpusim {
 namespace {
 
-double microseconds_of(std::uint64_t picoseconds) {
-  return static_cast<double>(picoseconds) / 1e6;
-}
-
 bool is_migration(const ProgramStep& step) {
   return step.activity == Activity::PageFaults || step.activity == Activity::PrefetchToDevice ||
          step.activity == Activity::PrefetchToHost;
@@ -53,6 +49,7 @@ void Program::launch(const KernelReader& kernel, double time_us) {
   if (const ManagedMemory::Faults faults = managed_.fault_in(kernel); faults.bytes > 0) {
     Work work = over_link(/*to_host=*/false, /*pinned=*/true, faults.bytes);
     work.engine = Engine::Compute;
+    work.spared_us = 0;
     work.fixed_us =
         static_cast<double>(faults.batches) * microseconds_of(gpu_.unified.fault_latency);
     add_step({.activity = Activity::PageFaults,
@@ -186,9 +183,11 @@ void Program::add_step(ProgramStep step, const Work& work) {
 
 Work Program::over_link(bool to_host, bool pinned, std::uint64_t bytes) const {
   const HostLinkConfig& link = to_host ? gpu_.copy.to_host : gpu_.copy.to_device;
+  const std::uint64_t latency = pinned ? link.latency : link.pageable_latency;
   return {
       .engine = to_host && gpu_.copy.engines > 1 ? Engine::SecondCopy : Engine::FirstCopy,
-      .fixed_us = microseconds_of(pinned ? link.latency : link.pageable_latency),
+      .fixed_us = microseconds_of(latency),
+      .spared_us = pinned ? microseconds_of(latency - std::min(latency, link.queued_latency)) : 0,
       .link_bytes = static_cast<double>(bytes),
       .most_bytes_per_us = bytes_per_microsecond(pinned ? link.bandwidth : link.pageable_bandwidth),
       .to_host = to_host};

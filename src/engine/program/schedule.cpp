@@ -14,7 +14,11 @@ namespace {
 class TaskRunner {
  public:
   TaskRunner(const std::vector<Task>& tasks, const CopyConfig& link)
-      : tasks_(tasks), link_(link), followers_(tasks.size()), awaited_(tasks.size()) {
+      : tasks_(tasks),
+        link_(link),
+        followers_(tasks.size()),
+        awaited_(tasks.size()),
+        ready_(tasks.size()) {
     schedule_.tasks.resize(tasks.size());
     for (TaskId id = 0; id < tasks.size(); ++id) {
       awaited_[id] = tasks[id].follows.size();
@@ -28,11 +32,11 @@ class TaskRunner {
   }
 
   Schedule run() {
-    for (start_what_can(); !running_.empty(); start_what_can()) {
+    do {
+      queue_released();
+      start_what_can();
       share_link();
-      advance();
-    }
-    share_link();
+    } while (advance());
     return std::move(schedule_);
   }
 
@@ -53,36 +57,70 @@ class TaskRunner {
   using Queue = std::priority_queue<Turn, std::vector<Turn>, std::greater<>>;
   static constexpr std::size_t kEngines = static_cast<std::size_t>(Engine::SecondCopy) + 1;
 
-  void end(TaskId id) {
+  using EngineTimes = std::array<double, kEngines>;
+  static constexpr double kNoTime = std::numeric_limits<double>::infinity();
+
+  struct EngineState {
+    Queue queue;
+    bool busy = false;
+    double last_end = kNoTime;
+  };
+
+  static std::size_t place_of(Engine engine) { return static_cast<std::size_t>(engine); }
+
+  /// `ready` is from when its followers can start, on each engine.
+  void end(TaskId id, const EngineTimes& ready) {
     schedule_.tasks[id].end_us = now_;
     for (const TaskId follower : followers_[id]) {
+      for (std::size_t engine = 0; engine < kEngines; ++engine) {
+        ready_[follower][engine] = std::max(ready_[follower][engine], ready[engine]);
+      }
       if (--awaited_[follower] == 0) {
         released_.push_back(follower);
       }
     }
   }
 
-  void start_what_can() {
+  void end_work(const Running& task) {
+    const std::size_t engine = place_of(task.left.engine);
+    engines_[engine].busy = false;
+    engines_[engine].last_end = now_;
+    EngineTimes ready;
+    ready.fill(now_ + microseconds_of(link_.hand_over_latency));
+    ready[engine] = now_;
+    end(task.id, ready);
+  }
+
+  void queue_released() {
     while (!released_.empty()) {
       const TaskId id = released_.back();
       released_.pop_back();
       if (const std::optional<Work>& work = tasks_[id].work) {
-        queues_[static_cast<std::size_t>(work->engine)].emplace(now_, id);
+        const std::size_t engine = place_of(work->engine);
+        engines_[engine].queue.emplace(ready_[id][engine], id);
       } else {
         schedule_.tasks[id].start_us = now_;
-        end(id);
+        end(id, ready_[id]);
       }
     }
-    for (std::size_t engine = 0; engine < kEngines; ++engine) {
-      const auto occupies = [engine](const Running& task) {
-        return task.left.engine == static_cast<Engine>(engine);
-      };
-      if (!queues_[engine].empty() && std::ranges::none_of(running_, occupies)) {
-        const TaskId id = queues_[engine].top().second;
-        queues_[engine].pop();
-        schedule_.tasks[id].start_us = now_;
-        running_.push_back({id, tasks_[id].work.value_or(Work{})});
+  }
+
+  static double next_start(const EngineState& engine) {
+    return engine.busy || engine.queue.empty() ? kNoTime : engine.queue.top().first;
+  }
+
+  void start_what_can() {
+    for (EngineState& engine : engines_) {
+      if (next_start(engine) > now_) {
+        continue;
       }
+      const TaskId id = engine.queue.top().second;
+      engine.queue.pop();
+      engine.busy = true;
+      Work work = tasks_[id].work.value_or(Work{});
+      work.fixed_us -= engine.last_end == now_ ? work.spared_us : 0;
+      schedule_.tasks[id].start_us = now_;
+      running_.push_back({id, work});
     }
   }
 
@@ -129,12 +167,26 @@ class TaskRunner {
     }
   }
 
-  void advance() {
-    double interval = std::numeric_limits<double>::infinity();
+  /// Moves on to the next change. Returns false if there is none.
+  bool advance() {
+    double start = kNoTime;
+    for (const EngineState& engine : engines_) {
+      start = std::min(start, next_start(engine));
+    }
+    double interval = start - now_;
     for (const Running& task : running_) {
       interval = std::min(interval, task.time_to_change());
     }
-    now_ += interval;
+    if (interval == kNoTime) {
+      return false;
+    }
+    // A sum could round to just short of the start.
+    now_ = interval == start - now_ ? start : now_ + interval;
+    work_for(interval);
+    return true;
+  }
+
+  void work_for(double interval) {
     for (Running& task : running_) {
       const bool changes = task.time_to_change() == interval;
       const double done = task.transfers() ? interval * task.bytes_per_us : interval;
@@ -144,7 +196,7 @@ class TaskRunner {
     std::erase_if(running_, [this](const Running& task) {
       const bool ended = task.left.fixed_us == 0 && task.left.link_bytes == 0;
       if (ended) {
-        end(task.id);
+        end_work(task);
       }
       return ended;
     });
@@ -154,8 +206,9 @@ class TaskRunner {
   const CopyConfig& link_;
   std::vector<std::vector<TaskId>> followers_;
   std::vector<std::size_t> awaited_;
-  std::vector<TaskId> released_;  ///< Waiting for nothing more, but not yet in a queue.
-  std::array<Queue, kEngines> queues_;
+  std::vector<EngineTimes> ready_;  ///< Going by those of its awaited tasks that have ended.
+  std::vector<TaskId> released_;    ///< Waiting for nothing more, but not yet in a queue.
+  std::array<EngineState, kEngines> engines_;
   std::vector<Running> running_;
   double now_ = 0;
   Schedule schedule_;

@@ -17,6 +17,8 @@ using TaskId = std::size_t;
 struct Work {
   Engine engine = Engine::Compute;
   double fixed_us = 0;
+  /// How much of that is spared if it starts just as the engine ends other work.
+  double spared_us = 0;
   double link_bytes = 0;
   double most_bytes_per_us = 0;
   bool to_host = false;
@@ -37,9 +39,14 @@ struct Schedule {
   std::vector<LinkSample> link;
 };
 
-/// Runs each task once those that it follows, which must be earlier in the list, have ended. An
-/// engine takes the task that has been ready longest; transfers under way share the link.
+/// Runs each task once those that it follows, which must be earlier in the list, have ended, and
+/// a hand-over later if they ran on another engine. An engine takes the task that has been ready
+/// longest; transfers under way share the link.
 Schedule schedule_tasks(const std::vector<Task>& tasks, const CopyConfig& link);
+
+inline double microseconds_of(std::uint64_t picoseconds) {
+  return static_cast<double>(picoseconds) / 1e6;
+}
 
 inline double bytes_per_microsecond(std::uint64_t bytes_per_second) {
   return static_cast<double>(bytes_per_second) / 1e6;

@@ -48,9 +48,9 @@ Calibration derive(const ProbeRows& rows) {
   Draft draft(starting_point(
       gpu, 10 * rows.value("device.compute_major") + rows.value("device.compute_minor")));
   derive_measured_values(rows, draft);
-  derive_copy_values(rows, draft);
   draft.config().check();
   derive_fitted_values(rows, draft);
+  derive_copy_values(rows, draft);
   draft.config().check();
 
   std::vector<std::string> warnings = draft.warnings();

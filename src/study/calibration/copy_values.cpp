@@ -10,6 +10,7 @@ namespace gpusim {
 namespace {
 
 constexpr std::string_view kCopyTime = "copies.time";
+constexpr std::string_view kCopyRound = "copies.round";
 
 /// A time as a function of a size.
 struct CopyCost {
@@ -67,6 +68,25 @@ class CopyMeasurer {
     });
   }
 
+  void queued(const std::string& kind) {
+    duration("copy." + kind + ".queued_latency", [&] {
+      const auto [bytes, time] = round_of(kind);
+      return time - microseconds_for(kind, bytes);
+    });
+  }
+
+  /// What a round of three steps takes beyond the steps is three hand-overs.
+  void hand_over() {
+    duration("copy.hand_over_latency", [&] {
+      auto [bytes, time] = round_of("to_device+kernel+to_host");
+      time -= 1e6 * draft_["launch.overhead"] / draft_["sm.clock"];
+      for (const std::string kind : {"to_device", "to_host"}) {
+        time -= draft_["copy." + kind + ".latency"] / kMicrosecond + microseconds_for(kind, bytes);
+      }
+      return time / 3;
+    });
+  }
+
   void both_ways() {
     draft_.derive("copy.engines", Setting::Source::Published,
                   [&] { return std::clamp(rows_.value("copies.engines"), 1.0, 2.0); });
@@ -82,10 +102,23 @@ class CopyMeasurer {
   }
 
  private:
-  void latency(const std::string& key_start, const std::string& parameters) {
-    draft_.derive(key_start + "latency", Setting::Source::Measured, [&] {
-      return to_step(fit_copy_cost(rows_, parameters).fixed_us * kMicrosecond, 10 * kNanosecond);
+  /// Its copies' bytes, and its microseconds.
+  std::pair<double, double> round_of(const std::string& steps) const {
+    return *rows_.series(kCopyRound, "steps=" + steps, "bytes").begin();
+  }
+
+  double microseconds_for(const std::string& kind, double bytes) const {
+    return 1e6 * bytes / draft_["copy." + kind + ".bandwidth"];
+  }
+
+  void duration(const std::string& key, const Draft::Rule& microseconds) {
+    draft_.derive(key, Setting::Source::Measured, [&] {
+      return to_step(std::max(0.0, microseconds()) * kMicrosecond, 10 * kNanosecond);
     });
+  }
+
+  void latency(const std::string& key_start, const std::string& parameters) {
+    duration(key_start + "latency", [&] { return fit_copy_cost(rows_, parameters).fixed_us; });
   }
 
   void bandwidth(const std::string& key, const Draft::Rule& rule) {
@@ -107,7 +140,9 @@ void derive_copy_values(const ProbeRows& rows, Draft& draft) {
   for (const std::string kind : {"to_device", "to_host"}) {
     measurer.over_link("copy." + kind + ".", "memory=pinned kind=" + kind);
     measurer.over_link("copy." + kind + ".pageable_", "memory=pageable kind=" + kind);
+    measurer.queued(kind);
   }
+  measurer.hand_over();
   measurer.both_ways();
   measurer.within_device("on_device", 2);
   measurer.within_device("memset", 1);
