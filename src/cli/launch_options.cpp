@@ -10,6 +10,7 @@
 #include "config/files.hpp"
 #include "explain/question.hpp"
 #include "gpusim/error.hpp"
+#include "study/selection.hpp"
 #include "support/text.hpp"
 
 namespace gpusim::cli {
@@ -117,6 +118,13 @@ void refuse_kernel_source(const std::filesystem::path& path) {
     throw InputError(quote(path.string()) +
                      " is a kernel's source; first make a trace of it with 'gpusim trace'");
   }
+}
+
+std::vector<std::size_t> kernels_to_run(const TraceOperand& operand) {
+  if (operand.trace.kernels().empty() && operand.kernel_choices.empty()) {
+    return {};
+  }
+  return select_kernels(operand.trace.kernels(), operand.kernel_choices);
 }
 
 TraceOperand open_trace_operand(const Arguments& arguments, const Trace* opened) {

@@ -24,6 +24,9 @@ struct TraceOperand {
   std::vector<std::string> kernel_choices;
 };
 
+/// The places of the chosen kernels. A trace of nothing but copies can be run too, and gives none.
+std::vector<std::size_t> kernels_to_run(const TraceOperand& operand);
+
 /// The first operand. A kernel's source is launched; anything else refuses these options, and is
 /// opened unless `opened` already stands for it.
 TraceOperand open_trace_operand(const Arguments& arguments, const Trace* opened = nullptr);

@@ -12,7 +12,6 @@
 #include "cli/subcommands.hpp"
 #include "gpusim/error.hpp"
 #include "report/run_report.hpp"
-#include "study/selection.hpp"
 #include "support/output_file.hpp"
 #include "support/text.hpp"
 
@@ -44,6 +43,16 @@ constexpr std::array<FileFormat, 3> kFileFormats = {{
     {"instruction-csv", instruction_csv_report},
 }};
 
+std::vector<std::filesystem::path> inputs_of(const Arguments& arguments,
+                                             const HtmlSources& sources) {
+  std::vector<std::filesystem::path> inputs = sources.trace.sources();
+  if (arguments.has("html")) {
+    const std::vector<std::filesystem::path> quoted = sources.quoted_files();
+    inputs.insert(inputs.end(), quoted.begin(), quoted.end());
+  }
+  return inputs;
+}
+
 /// The files that the options ask for, and the summary unless one of them takes its place.
 class Outputs {
  public:
@@ -51,7 +60,7 @@ class Outputs {
   Outputs(const Arguments& arguments, const HtmlSources& sources, const RunDescription& run,
           const TerminalOptions& terminal)
       : files_(arguments, {"json", "csv", "instruction-csv", "html", "timeline"},
-               sources.trace.sources()),
+               inputs_of(arguments, sources)),
         shows_summary_(!files_.takes_standard_output()) {
     for (const FileFormat& format : kFileFormats) {
       if (std::ostream* const out = files_.stream(std::string(format.option))) {
@@ -125,14 +134,6 @@ std::vector<std::filesystem::path> source_folders(const Arguments& arguments) {
 
 double seconds_since(ProgressBar::Clock::time_point start) {
   return std::chrono::duration<double>(ProgressBar::Clock::now() - start).count();
-}
-
-/// A trace of nothing but copies can be run too.
-std::vector<std::size_t> kernels_to_run(const TraceOperand& operand) {
-  if (operand.trace.kernels().empty() && operand.kernel_choices.empty()) {
-    return {};
-  }
-  return select_kernels(operand.trace.kernels(), operand.kernel_choices);
 }
 
 void simulate_into(Outputs& outputs, const Trace& trace, const Config& config,

@@ -4,7 +4,6 @@
 #include "cli/launch_options.hpp"
 #include "cli/log.hpp"
 #include "cli/standard_output.hpp"
-#include "study/selection.hpp"
 
 namespace gpusim::cli {
 
@@ -17,10 +16,10 @@ Options subject_options() {
 
 what_if::Subject subject_from(const Arguments& arguments, const Config& config,
                               const Trace* opened) {
-  const auto [trace, choices] = open_trace_operand(arguments, opened);
+  const TraceOperand operand = open_trace_operand(arguments, opened);
   const SimulationOptions options{.caches = caches_from(arguments),
-                                  .kernels = select_kernels(trace.kernels(), choices)};
-  return {arguments.operands().front(), {trace, config, options}};
+                                  .kernels = kernels_to_run(operand)};
+  return {arguments.operands().front(), {operand.trace, config, options}};
 }
 
 BatchOptions batch_options_from(const Arguments& arguments, ProgressBar& bar) {

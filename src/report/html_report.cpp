@@ -6,6 +6,7 @@
 #include <map>
 #include <nlohmann/json.hpp>
 #include <ostream>
+#include <set>
 
 #include "explain/traced.hpp"
 #include "report/access_markup.hpp"
@@ -290,6 +291,22 @@ class HtmlReport : public RunReport {
 };
 
 }  // namespace
+
+std::vector<std::filesystem::path> HtmlSources::quoted_files() const {
+  std::set<std::string> recorded;
+  for (const std::size_t place : kernels) {
+    const KernelReader kernel = trace.file().open_kernel(place);
+    recorded.insert(kernel.code().source_files.begin(), kernel.code().source_files.end());
+  }
+  const SourceLines lines(folders);
+  std::vector<std::filesystem::path> files;
+  for (const std::string& name : recorded) {
+    if (std::filesystem::path file = lines.find(name); !file.empty()) {
+      files.push_back(std::move(file));
+    }
+  }
+  return files;
+}
 
 std::unique_ptr<RunReport> html_report(std::ostream& out, const RunDescription& run,
                                        HtmlSources sources) {

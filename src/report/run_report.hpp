@@ -51,6 +51,9 @@ struct HtmlSources {
   Trace trace;
   std::vector<std::size_t> kernels;            ///< The place in the trace of each result to come.
   std::vector<std::filesystem::path> folders;  ///< Where the kernels' source code may be.
+
+  /// The source files that the report may quote.
+  std::vector<std::filesystem::path> quoted_files() const;
 };
 
 // The stream and the description must outlive the report.

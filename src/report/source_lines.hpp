@@ -17,10 +17,10 @@ class SourceLines {
 
   /// Printable and trimmed; empty if the file or the line cannot be found.
   std::string line(const std::string& file, std::uint32_t number);
-
- private:
+  /// Empty if it cannot be found.
   std::filesystem::path find(const std::filesystem::path& recorded) const;
 
+ private:
   std::vector<std::filesystem::path> folders_;
   std::map<std::string, std::vector<std::string>> files_;
 };

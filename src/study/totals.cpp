@@ -49,6 +49,9 @@ double mean_of(const std::vector<KernelResult>& kernels, std::size_t metric) {
 }
 
 std::string longest_bottleneck(const std::vector<KernelResult>& kernels) {
+  if (kernels.empty()) {
+    return "";
+  }
   std::map<std::string, double> times;
   for (const KernelResult& kernel : kernels) {
     if (!kernel.bottleneck) {

@@ -223,6 +223,10 @@ std::string describe_numbers(const std::vector<std::uint64_t>& numbers) {
                                    : "");
 }
 
+bool both_have_kernels(const Comparison& comparison) {
+  return std::ranges::none_of(comparison.subjects, &Subject::has_no_kernel);
+}
+
 std::string all_kernels(const Comparison& comparison, const TerminalOptions& options) {
   constexpr std::size_t kLeastRows = 20;
   const std::size_t rows = std::max(options.rows, kLeastRows);
@@ -242,8 +246,10 @@ std::string all_kernels(const Comparison& comparison, const TerminalOptions& opt
                       format_time(launches.totals.metrics["time_us"])});
   }
   std::string text = "\n" + style.heading("All kernels, without copies", kWidth);
-  text +=
-      entry("Time", describe_speed(both_of(comparison.totals, "time_us"))) + section(paired, style);
+  if (both_have_kernels(comparison)) {
+    text += entry("Time", describe_speed(both_of(comparison.totals, "time_us")));
+  }
+  text += section(paired, style);
   if (comparison.kernels.size() > rows) {
     text += fmt::format("and {} more that moved less\n", comparison.kernels.size() - rows);
   }
@@ -262,7 +268,7 @@ std::string notes_of_both(const Both<std::vector<Note>>& notes, const Style& sty
   return text;
 }
 
-/// A row for each kind of step, and one for their overlap, so that the changes add up.
+/// A row for each kind of step, and for gaps and overlap, so that the changes add up.
 Table step_table(const Both<ProgramResult>& programs) {
   std::map<std::string, Both<double>> times_us;
   for (unsigned side = 0; side < 2; ++side) {
@@ -277,6 +283,10 @@ Table step_table(const Both<ProgramResult>& programs) {
   };
   for (const auto& [label, times] : times_us) {
     add(label, times[0], times[1], times[1] - times[0]);
+  }
+  const Both<double> idle = {idle_us(programs[0]), idle_us(programs[1])};
+  if (idle[0] > 0 || idle[1] > 0) {
+    add("Idle between engines", idle[0], idle[1], idle[1] - idle[0]);
   }
   const Both<double> saved = {overlap_us(programs[0]), overlap_us(programs[1])};
   if (saved[0] > 0 || saved[1] > 0) {
@@ -315,14 +325,14 @@ std::string comparison_as_text(const Comparison& comparison, const TerminalOptio
   for (const KernelComparison& kernel : std::span(comparison.kernels).first(detailed)) {
     text += kernel_details(kernel, options);
   }
-  if (count != 1 || !comparison.unpaired.empty()) {
+  if (count > 1 || !comparison.unpaired.empty()) {
     text += all_kernels(comparison, options);
   }
   text += whole_programs(comparison, options.style);
   if (detailed < count) {
     text += "\nFor another kernel's details, add --kernel NAME; for all, --each.\n";
   }
-  if (!comparison.unpaired.empty()) {
+  if (!comparison.unpaired.empty() && both_have_kernels(comparison)) {
     text += "\nTo pair two kernels yourself, add --kernel NAME --kernel-b NAME.\n";
   }
   return text;

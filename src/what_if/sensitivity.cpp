@@ -181,6 +181,9 @@ std::vector<const GpuResource*> resources_named(const std::vector<std::string>& 
 
 Sensitivity rank_resources(const Subject& subject, const std::vector<const GpuResource*>& resources,
                            const BatchOptions& options) {
+  if (subject.has_no_kernel()) {
+    throw InputError("the trace has no kernel; for its copies, try 'gpusim compare --set'");
+  }
   Sensitivity sensitivity{.subject = subject, .trials = trials_of(resources)};
   keep_warnings(subject.simulation.trace.notes(), sensitivity.warnings);
   const std::vector<bool> used =

@@ -12,6 +12,7 @@ struct Subject {
   Simulation simulation;  ///< Its options list the kernels.
 
   const std::vector<std::size_t>& kernels() const { return *simulation.options.kernels; }
+  bool has_no_kernel() const { return simulation.trace.kernels().empty(); }
   bool is_whole_trace() const { return kernels().size() == simulation.trace.kernels().size(); }
 };
 

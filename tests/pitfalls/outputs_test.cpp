@@ -138,7 +138,7 @@ TEST_CASE("A disk that fills up is a failure, and leaves no part of a file") {
 TEST_CASE("An input is never overwritten, under whatever name") {
   const std::string command = GENERATE(
       as<std::string>(), "run app.txt --html ./app.txt", "run app.txt --csv soft",
-      "run app.txt --csv hard", "run - --json app.txt <app.txt",
+      "run app.txt --csv hard", "run quoting.txt --html quoted.cu", "run - --json app.txt <app.txt",
       "run app.txt --config gpu.toml --json gpu.toml",
       "run app.txt --config gpu.toml --json base.toml",
       "explain shared --index 0 --config gpu.toml --svg base.toml",
@@ -161,6 +161,8 @@ TEST_CASE("An input is never overwritten, under whatever name") {
   const ScratchFolder& folder = desk.folder();
   folder.write("base.toml", "sm.count = 2\n");
   folder.write("gpu.toml", "extends = 'base.toml'\n");
+  folder.write("quoting.txt", "kernel k\nsource \"quoted.cu\"\nexit\n");
+  folder.write("quoted.cu", "return;\n");
   folder.write("suite.toml", "held_out = []\n");
   folder.write("sample.csv", counters_of("sample"));
   folder.write("list/kernelslist.g", "kernel-1.traceg\n");

@@ -206,6 +206,21 @@ TEST_CASE("whole programs are compared too, with their copies and their overlap"
   }
 }
 
+TEST_CASE("a side may have copies and no kernel") {
+  const Folder folder;
+  folder.write("copy.txt", "copy h2d 0 1GiB pinned\n");
+  const std::string slower_link =
+      "copy.txt --set-a copy.to_device.bandwidth=40GB/s --set-b copy.to_device.bandwidth=10GB/s";
+  const double speedup = folder.json_of("compare " + slower_link)["program_speedup"];
+  CHECK(std::abs(speedup - 0.25) < 0.001);
+  CHECK_THAT(folder.compare(slower_link).out,
+             contains("Pinned copy to the GPU") && !contains("All kernels"));
+  for (const std::string sides : {"copy.txt after.txt", "after.txt copy.txt"}) {
+    CHECK_THAT(folder.compare(sides).out,
+               contains("Could not be paired") && contains("The whole program"));
+  }
+}
+
 TEST_CASE("a comparison that cannot be made is refused, naming the side") {
   const Folder folder;
   folder.write("large.txt", "kernel k block 1024\ncompute\n");

@@ -137,6 +137,12 @@ TEST_CASE("a trial's flags give its figures again, on any number of threads") {
   CHECK_THAT(typo.err, contains("did you mean 'l2_size'"));
 }
 
+TEST_CASE("a trace with no kernel has nothing to rank") {
+  const Outcome outcome = run_in(ScratchFolder(), "echo 'copy h2d 0 1MiB' | gpusim sensitivity -");
+  CHECK(outcome.status == 2);
+  CHECK_THAT(outcome.err, contains("has no kernel"));
+}
+
 TEST_CASE("the manual lists every resource, with its main key") {
   std::ostringstream page;
   page << std::ifstream("docs/sensitivity.md").rdbuf();
