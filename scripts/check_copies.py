@@ -18,6 +18,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from whole_files import write_whole
+
 ROOT = Path(__file__).resolve().parent.parent
 PROBES = ROOT / "kernels/probes"
 SOURCES = [
@@ -56,7 +58,7 @@ def measure(gpusim: Path, folder: Path) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         program = Path(scratch, "check-copies")
         output_of(nvcc, "-O3", "-std=c++17", "-arch=native", "-I", PROBES, "-o", program, *SOURCES)
-        (folder / TIMES).write_text(output_of(program))
+        write_whole(folder / TIMES, output_of(program))
         output_of(gpusim, "capture", "-o", folder / TRACE, "--", program, "--once")
 
 
@@ -92,10 +94,10 @@ def compare(gpusim: Path, folder: Path, config: str | Path) -> list[Comparison]:
 
 
 def print_table(comparisons: list[Comparison]) -> None:
-    print(f"{'Case':<36}{'Simulated us':>14}{'Measured us':>14}{'Error':>9}{'Allowed':>9}")
+    print(f"{'Case':<42}{'Simulated us':>14}{'Measured us':>14}{'Error':>9}{'Allowed':>9}")
     for each in comparisons:
         print(
-            f"{each.case:<36}{each.simulated:>14,.2f}{each.measured:>14,.2f}"
+            f"{each.case:<42}{each.simulated:>14,.2f}{each.measured:>14,.2f}"
             f"{each.error:>+9.1%}{each.tolerance:>9.0%}{'' if each.passes else '  FAILS'}"
         )
 

@@ -18,6 +18,8 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from whole_files import write_whole
+
 ROOT = Path(__file__).resolve().parent.parent
 CONSOLE_BLOCK = re.compile(r"(?<=^```console\n).*?(?=^```$)", re.M | re.S)
 SHELL_BLOCK = re.compile(r"(?<=^```sh\n).*?(?=^```$)", re.M | re.S)
@@ -81,11 +83,11 @@ class Page:
         text = self.path.read_text()
         replayed = CONSOLE_BLOCK.sub(self.replay, text)
         if self.updates:
-            self.path.write_text(replayed)
+            write_whole(self.path, replayed)
         for command, name in PICTURE.findall(text):
             picture, drawn = self.path.parent / name, self.run(f"{command} --svg -")
             if self.updates:
-                picture.write_text(drawn)
+                write_whole(picture, drawn)
             elif not picture.exists() or picture.read_text() != drawn:
                 self.faults.append(f"{name} is out of date")
         for figure in BOLD_FIGURE.findall(text):

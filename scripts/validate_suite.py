@@ -9,6 +9,7 @@ from pathlib import Path
 
 from validation import headlines, page, plots, runs
 from validation.runs import ValidationError, log
+from whole_files import write_whole
 
 ROOT = Path(__file__).resolve().parent.parent
 SHIPPED = ROOT / "traces" / "h100"
@@ -40,12 +41,6 @@ def choose_traces(folder: Path, names: list[str]) -> list[Path]:
             hint = f" (did you mean '{near[0]}'?)" if near else ""
             raise ValidationError(f"{folder} has no trace '{name}'{hint}")
     return [trace for name, trace in traces.items() if not names or name in names]
-
-
-def write_whole(path: Path, text: str) -> None:
-    unfinished = path.with_name(f"{path.name}.part")
-    unfinished.write_text(text, encoding="utf-8")
-    unfinished.replace(path)
 
 
 def read_page(docs: Path) -> str:

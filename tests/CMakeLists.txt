@@ -95,6 +95,8 @@ if(Python3_FOUND)
            WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
   add_test(NAME check_docs COMMAND Python3::Interpreter -B tests/scripts/check_docs_test.py
            WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  add_test(NAME whole_files COMMAND Python3::Interpreter -B tests/scripts/whole_files_test.py
+           WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
   add_test(NAME check_copies COMMAND Python3::Interpreter -B tests/scripts/check_copies_test.py
            $<TARGET_FILE:gpusim> WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
   add_test(NAME lessons COMMAND Python3::Interpreter -B scripts/check_docs.py $<TARGET_FILE:gpusim>
@@ -105,7 +107,7 @@ if(Python3_FOUND)
     add_test(NAME sweep_${subject} COMMAND Python3::Interpreter -B tests/sweep/${subject}_test.py
              $<TARGET_FILE:gpusim> WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
   endforeach()
-  set_tests_properties(recording validation_page check_docs
+  set_tests_properties(recording validation_page check_docs whole_files
                        PROPERTIES ENVIRONMENT PYTHONPATH=scripts)
 else()
   message(WARNING "Without Python 3.11, the scripts and the lessons are not tested")

@@ -1,10 +1,13 @@
 """Turns Nsight Compute's reports on many cases into one raw page for each case."""
 
 import csv
+import io
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+
+from whole_files import write_whole
 
 Row = dict[str, str]
 
@@ -56,6 +59,7 @@ def write_medians(path: Path, report: Report, name: str, metrics: Sequence[str])
     for metric in sorted(metrics):
         if cells := [launch[metric] for launch in launches if metric in launch]:
             row[metric] = median_cell(cells)
-    with path.open("w", encoding="utf-8", newline="") as file:
-        writer = csv.writer(file, quoting=csv.QUOTE_ALL, lineterminator="\n")
-        writer.writerows([list(row), [report.units[column] for column in row], list(row.values())])
+    page = io.StringIO()
+    writer = csv.writer(page, quoting=csv.QUOTE_ALL, lineterminator="\n")
+    writer.writerows([list(row), [report.units[column] for column in row], list(row.values())])
+    write_whole(path, page.getvalue())

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from recording.cases import Case, held_out_by_rule
 from recording.tools import RecordingError
+from whole_files import write_whole
 
 HEADER = "# Written by scripts/record_suite.py. Edit only `spent`; docs/suite.md says when.\n"
 LISTS = ("held_out", "spent", "timing_dependent", "tuning")
@@ -97,4 +98,4 @@ def write_manifest(path: Path, manifest: Manifest) -> None:
     for recording in manifest.recordings:
         keys = [f"{key} = {quote(value)}\n" for key, value in recording.conditions.items()]
         parts.append("[[recording]]\n" + "".join(keys) + format_list("cases", recording.cases))
-    path.write_text("\n".join(parts), encoding="utf-8")
+    write_whole(path, "\n".join(parts))

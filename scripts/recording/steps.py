@@ -10,6 +10,7 @@ from recording import metrics
 from recording.cases import Case, Program, by_program, passed_in
 from recording.counters import Report, write_medians
 from recording.tools import Command, Outcome, log, run
+from whole_files import write_whole
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
@@ -66,7 +67,7 @@ class Recorder:
             command: Command = [self.gpusim, "capture", "--profiler-range", "-o", trace, "--"]
             outcome = self._run(f"capture-{case.name}", [*command, *case.program, case.name])
             if outcome.succeeded:
-                (self.output / trace.name).write_bytes(trace.read_bytes())
+                write_whole(self.output / trace.name, trace.read_bytes())
             return outcome.succeeded
 
         results = self._in_parallel(captured, cases)
