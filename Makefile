@@ -49,11 +49,12 @@ test: configure
 	@cmake --build --preset $(PRESET) --parallel $(JOBS)
 	@ctest --preset $(PRESET) --parallel $(JOBS)
 
-test-sanitized:
+test-sanitized: all
 	@scripts/install-packages sanitizers
 	@$(MAKE) --no-print-directory configure PRESET=sanitize
 	@cmake --build --preset sanitize --parallel $(JOBS) --target unit_tests
 	@ctest --preset sanitize --parallel $(JOBS) --label-regex unit
+	@tests/same_results_test.sh $(BUILD)/gpusim build-sanitize/gpusim
 
 install: configure
 	@cmake --build --preset $(PRESET) --parallel $(JOBS) --target installable
