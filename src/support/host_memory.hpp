@@ -19,15 +19,16 @@ inline void prefetch(const void* address) {
   __asm__ volatile("");
 }
 
-inline void prefetch(const void* address, std::size_t bytes) {
-  for (std::size_t offset = 0; offset < bytes; offset += kHostLineBytes) {
-    prefetch(static_cast<const char*>(address) + offset);
-  }
-}
-
 /// The same for the line that lies `distance` bytes after an object, and may be outside any.
 inline void prefetch_beyond(const void* object, std::size_t distance) {
   prefetch(reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(object) + distance));
+}
+
+/// The same for `bytes` from `address` on, which need be no object's, and may be null.
+inline void prefetch(const void* address, std::size_t bytes) {
+  for (std::size_t offset = 0; offset < bytes; offset += kHostLineBytes) {
+    prefetch_beyond(address, offset);
+  }
 }
 
 /// An allocator whose arrays start on a host cache line.
