@@ -77,6 +77,8 @@ class Browser:
             features=[{"name": "prefers-color-scheme", "value": scheme}],
         )
         self.navigate(page.resolve().as_uri())
+        # The playground goes on starting after it has loaded.
+        self.evaluate("typeof ready === 'object' && ready")
 
     def navigate(self, url: str) -> None:
         start = len(self._events)

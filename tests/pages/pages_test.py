@@ -42,7 +42,6 @@ class PageTest(unittest.TestCase):
     def open_at_each_width(self, page: Path, name: str) -> None:
         for width, scheme in ((390, "dark"), (1280, "light")):
             self.browser.open(page, width, scheme)
-            self.browser.evaluate("typeof ready === 'object' && ready")
             self.assertLessEqual(
                 self.browser.evaluate("document.documentElement.scrollWidth"), width
             )
