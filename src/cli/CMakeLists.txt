@@ -11,6 +11,8 @@ gpusim_add_module(cli
 
 # The subcommands' files are alike by design, down to their local names.
 set_source_files_properties(${subcommands} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+# spdlog may bring a copy of fmt of its own, which cannot share a file with ours.
+set_source_files_properties(log.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 add_executable(gpusim main.cpp)
 target_compile_definitions(gpusim PRIVATE GPUSIM_VERSION="${PROJECT_VERSION}")
