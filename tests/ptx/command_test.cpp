@@ -61,9 +61,10 @@ class Student {
   Outcome first;
 };
 
-const Student& student(const std::string& compiler = "clang") {
+const Student& student(std::string_view compiler = "clang") {
   static std::map<std::string, Student> compiled;
-  return compiled.try_emplace(compiler, compiler).first->second;
+  const std::string name(compiler);
+  return compiled.try_emplace(name, name).first->second;
 }
 
 std::vector<std::string> compilers() {

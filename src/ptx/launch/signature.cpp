@@ -119,7 +119,7 @@ std::vector<const Routine*> kernels_named(const Module& module, const std::strin
 }
 
 const Routine& choose_kernel(const Module& module, const std::optional<std::string>& name,
-                             const std::string& source) {
+                             std::string_view source) {
   const std::vector<const Routine*> all = all_kernels(module);
   const std::vector<const Routine*> fitting = name ? kernels_named(module, *name) : all;
   if (fitting.size() == 1) {

@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "ptx/read/module.hpp"
@@ -24,6 +25,6 @@ std::string signature_of(const Routine& kernel);
 std::vector<const Routine*> kernels_named(const Module& module, const std::string& name);
 /// Throws InputError, listing the kernels, unless there is exactly one.
 const Routine& choose_kernel(const Module& module, const std::optional<std::string>& name,
-                             const std::string& source);
+                             std::string_view source);
 
 }  // namespace gpusim::ptx

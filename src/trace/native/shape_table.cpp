@@ -46,22 +46,21 @@ LaneAddresses ShapeTable::classify(const LaneAddresses& addresses, std::uint32_t
   if (addresses.mask == 0) {
     return {.shape = 0};
   }
-  if (!fits(addresses, hint)) {
+  const int first = std::countr_zero(addresses.mask);
+  if (!fits(addresses, first, hint)) {
     const std::uint32_t shape = find_or_admit(addresses);
     if (shape == LaneAddresses::kNoShape) {
       return {.mask = addresses.mask, .base = addresses.base, .offsets = addresses.offsets};
     }
     hint = shape;
   }
-  const int first = std::countr_zero(addresses.mask);
   return {.mask = addresses.mask, .shape = hint, .base = addresses[first] - shapes_[hint][first]};
 }
 
-bool ShapeTable::fits(const LaneAddresses& addresses, std::uint32_t shape) const {
+bool ShapeTable::fits(const LaneAddresses& addresses, int first_lane, std::uint32_t shape) const {
   const LaneArray& given = *addresses.offsets;
   const LaneArray& known = shapes_[shape];
-  const int first = std::countr_zero(addresses.mask);
-  const Address distance = given[first] - known[first];
+  const Address distance = given[first_lane] - known[first_lane];
   Address differences = 0;
   if (addresses.mask == kAllLanes) {
     for (unsigned lane = 0; lane < kWarpSize; ++lane) {

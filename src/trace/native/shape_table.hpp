@@ -21,7 +21,7 @@ class ShapeTable {
   const std::vector<LaneArray>& shapes() const { return shapes_; }
 
  private:
-  bool fits(const LaneAddresses& addresses, std::uint32_t shape) const;
+  bool fits(const LaneAddresses& addresses, int first_lane, std::uint32_t shape) const;
   std::uint32_t find_or_admit(const LaneAddresses& addresses);
 
   std::vector<LaneArray> shapes_;
