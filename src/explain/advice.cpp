@@ -92,8 +92,9 @@ class Adviser {
     const std::string index = term(last_subscript());
     for (unsigned rounds = 1; rounds <= kMostRowsPerStep; rounds *= 2) {
       const std::uint64_t run = round_of_banks() * rounds;
-      std::vector<Edit> edits = {{last_subscript().span, fmt::format("{0} + {0} / {1}{2}", index,
-                                                                     run, step('*', granule_))}};
+      const std::string padded = fmt::format("{0} + {0} / {1}{2}", index, run, step('*', granule_));
+      std::vector<Edit> edits;
+      edits.push_back({last_subscript().span, padded});
       if (const auto extent = static_cast<std::uint64_t>(last_extent()); extent != 0) {
         const Formula& size = *access_.array->dimensions.back().size;
         edits.push_back({size.span, fmt::format("{} + {}", term(size), extent / run * granule_)});
