@@ -8,6 +8,7 @@
 #   make fuzz              fuzz each parser for SECONDS; TARGETS chooses among them
 #   make playground        build build/playground.html, with Emscripten
 #   make test-sanitized    run the C++ tests under AddressSanitizer and UBSan
+#   make test-packages     make the packages, and run each unpacked
 #   make test-pages        test the playground and the HTML reports in Chromium
 #   make test-slurm        test sweeps on a Slurm of one node, which it starts and stops
 #   make benchmark         measure speed and memory
@@ -32,7 +33,7 @@ DEMO_TRACE := traces/h100/transpose_tiled.gtrace
 PROBE_ROWS := kernels/probes/results
 
 .PHONY: all benchmark configure demo test test-sanitized playground test-pages lint format docs clean
-.PHONY: install packages fuzz presets studies test-slurm validation check-validation
+.PHONY: install packages test-packages fuzz presets studies test-slurm validation check-validation
 .NOTPARALLEL:
 
 all: configure
@@ -63,6 +64,9 @@ install: configure
 packages:
 	@$(MAKE) --no-print-directory configure PRESET=static
 	@cmake --build --preset static --parallel $(JOBS) --target package
+
+test-packages: all packages
+	@tests/packages_test.sh $(BUILD)/gpusim build-static
 
 fuzz:
 	@scripts/install-packages sanitizers

@@ -1,0 +1,32 @@
+#!/usr/bin/env bash
+# Usage: tests/packages_test.sh GPUSIM PACKAGE_FOLDER
+# Unpacks each package, and checks that its gpusim needs no library and agrees with GPUSIM.
+set -euo pipefail
+
+reference=$(realpath "$1")
+packages=$(realpath "$2")
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+cd "$scratch"
+
+check() {
+  local prefix=$1
+  local trace=$prefix/share/gpusim/traces/h100/transpose_tiled.gtrace
+  if readelf --program-headers "$prefix/bin/gpusim" | grep INTERP; then
+    echo "$prefix/bin/gpusim is not static" >&2
+    exit 1
+  fi
+  test -s "$prefix/share/man/man1/gpusim.1"
+  "$reference" run "$trace" --config h200 >expected
+  env -i "$prefix/bin/gpusim" run "$trace" --config h200 >found
+  diff expected found
+  echo "$prefix agrees with $reference"
+}
+
+version=$("$reference" --version)
+version=${version#gpusim }
+mkdir tarball
+tar -xf "$packages/gpusim-$version"-linux-*.tar.gz -C tarball --strip-components=1
+check tarball
+dpkg-deb --extract "$packages/gpusim_$version"_*.deb deb
+check deb/usr
