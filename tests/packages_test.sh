@@ -9,6 +9,17 @@ scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 cd "$scratch"
 
+# With no GPU the capture itself fails, but its program can ask the loader about the tracer.
+check_tracer() {
+  local prefix=$1
+  "$prefix/bin/gpusim" capture --list -- sh -c 'ldd "$CUDA_INJECTION64_PATH"' >libraries 2>&1 || true
+  if ! grep -q 'libsanitizer-public.so => /' libraries; then
+    cat libraries >&2
+    echo "the tracer of $prefix cannot be loaded" >&2
+    exit 1
+  fi
+}
+
 check() {
   local prefix=$1
   local trace=$prefix/share/gpusim/traces/h100/transpose_tiled.gtrace
@@ -20,6 +31,9 @@ check() {
   "$reference" run "$trace" --config h200 >expected
   env -i "$prefix/bin/gpusim" run "$trace" --config h200 >found
   diff expected found
+  if [[ -e $prefix/lib/gpusim/libgpusim_tracer.so ]]; then
+    check_tracer "$prefix"
+  fi
   echo "$prefix agrees with $reference"
 }
 

@@ -2,7 +2,7 @@ gpusim_add_module(capture
   SOURCES
     # Running the program and the toolkit's tools.
     cubin.cpp disassembly.cpp profile_plan.cpp profile_report.cpp profiler.cpp
-    request.cpp traced_run.cpp
+    request.cpp traced_run.cpp tracer_files.cpp
     # Reading the spool.
     execution_counts.cpp journal.cpp launch_records.cpp listing.cpp sass.cpp spool.cpp
     # From records to a trace.

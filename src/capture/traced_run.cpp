@@ -3,11 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cstdlib>
 #include <set>
-#include <stdexcept>
 
-#include "gpusim/error.hpp"
+#include "capture/tracer_files.hpp"
 #include "support/read_text.hpp"
 #include "support/text.hpp"
 
@@ -15,28 +13,6 @@ namespace gpusim::capture {
 namespace {
 
 namespace fs = std::filesystem;
-
-constexpr const char* kTracerFile = "libgpusim_tracer.so";
-
-fs::path find_tracer() {
-  if (const char* chosen = std::getenv("GPUSIM_TRACER")) {
-    if (!fs::is_regular_file(chosen)) {
-      throw InputError(fmt::format("GPUSIM_TRACER names {}, which is no file", quote(chosen)));
-    }
-    return fs::absolute(chosen);
-  }
-  const fs::path own_folder = fs::read_symlink("/proc/self/exe").parent_path();
-  for (const fs::path& folder : {own_folder, own_folder / "../lib/gpusim"}) {
-    if (fs::exists(folder / kTracerFile)) {
-      return folder / kTracerFile;
-    }
-  }
-  throw std::runtime_error(fmt::format(
-      "this gpusim was built without the tracer, which needs the CUDA toolkit and its Compute "
-      "Sanitizer API. Install the toolkit and build again, or build src/capture/tracer alone and "
-      "set GPUSIM_TRACER to its {}",
-      kTracerFile));
-}
 
 /// Empty if nvidia-smi does not answer, or if the machine has GPUs of several kinds.
 Provenance describe_gpu(const Spool& spool) {
@@ -57,14 +33,25 @@ Provenance describe_gpu(const Spool& spool) {
   return {.gpu = std::string(fields[0]), .driver = std::string(fields[1])};
 }
 
+std::string explain_no_tracer() {
+  std::string message =
+      "the tracer was never loaded. Check that the program uses CUDA, and that whatever starts it "
+      "passes on CUDA_INJECTION64_PATH, GPUSIM_SPOOL and LD_LIBRARY_PATH";
+  if (!find_sanitizer_folder()) {
+    message += fmt::format(
+        ". The tracer also needs the toolkit's {}; set GPUSIM_SANITIZER_DIR to its folder",
+        kSanitizerFile);
+  }
+  return message;
+}
+
 }  // namespace
 
 TracedRun run_traced(const std::vector<std::string>& command, const TracerRequest& request,
                      const Spool& spool, ProgramOutput output) {
   spool.put_request(request);
-  Command traced{
-      .words = command,
-      .environment = {{"CUDA_INJECTION64_PATH", find_tracer()}, {kSpoolVariable, spool.folder()}}};
+  Command traced{.words = command, .environment = injecting_environment()};
+  traced.environment[kSpoolVariable] = spool.folder();
   if (output == ProgramOutput::Hidden) {
     traced.log = spool.folder() / "program.log";
   }
@@ -82,8 +69,7 @@ std::string explain_no_launches(const Journal& journal) {
            "--gpus all); the trace can then be simulated anywhere";
   }
   if (journal.processes == 0) {
-    return "the tracer was never loaded. Check that the program uses CUDA, and that whatever "
-           "starts it passes on CUDA_INJECTION64_PATH and GPUSIM_SPOOL";
+    return explain_no_tracer();
   }
   if (journal.launches.empty()) {
     return "the program launched no kernel";

@@ -156,6 +156,24 @@ TEST_CASE("When nothing is captured, the message says why and an earlier trace s
   CHECK(machine.is_tidy());
 }
 
+TEST_CASE("The program is told where this machine's Sanitizer library is") {
+  const Machine machine;
+  machine.install("app", R"(echo "${LD_LIBRARY_PATH//$(pwd -P)/.}")");
+  machine.install("compute-sanitizer", "exit 1");
+  const auto capture = [&](const std::string& variables) {
+    return machine.run("unset GPUSIM_SANITIZER_DIR LD_LIBRARY_PATH\n" + variables +
+                       " gpusim capture --list -- app");
+  };
+  CHECK(says(capture("").err, "set GPUSIM_SANITIZER_DIR"));
+
+  machine.run(
+      "mkdir compute-sanitizer other; touch {compute-sanitizer,other}/libsanitizer-public.so");
+  CHECK(capture("").out == "./compute-sanitizer\n");
+  CHECK(capture("LD_LIBRARY_PATH=/own").out == "/own:./compute-sanitizer\n");
+  CHECK(capture("GPUSIM_SANITIZER_DIR=other").out == "./other\n");
+  CHECK_FALSE(says(capture("").err, "set GPUSIM_SANITIZER_DIR"));
+}
+
 TEST_CASE("Bad usage of capture is refused before the program runs") {
   const std::vector<std::pair<std::string, std::string>> rows = {
       {"-o a.gtrace", "no program"},

@@ -49,6 +49,8 @@ target_link_libraries(gpusim_tracer PRIVATE ${SANITIZER_LIBRARY} Threads::Thread
 # The program may bring a C++ library of its own, older than ours, so keep ours private.
 target_link_options(gpusim_tracer PRIVATE -static-libstdc++ -static-libgcc
                     LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+# Where the Sanitizer library that it was built with exists, prefer it to any in LD_LIBRARY_PATH.
+target_link_options(gpusim_tracer PRIVATE LINKER:--disable-new-dtags)
 set_target_properties(gpusim_tracer PROPERTIES
   LIBRARY_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR} INSTALL_RPATH_USE_LINK_PATH ON UNITY_BUILD OFF)
 install(TARGETS gpusim_tracer LIBRARY DESTINATION lib/gpusim)
