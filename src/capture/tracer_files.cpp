@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "gpusim/error.hpp"
+#include "support/environment.hpp"
 #include "support/process.hpp"
 #include "support/text.hpp"
 
@@ -39,7 +40,7 @@ fs::path find_tracer() {
 
 std::vector<fs::path> likely_sanitizer_folders() {
   std::vector<fs::path> folders;
-  if (const char* chosen = std::getenv("GPUSIM_SANITIZER_DIR")) {
+  if (const std::string chosen = environment_variable("GPUSIM_SANITIZER_DIR"); !chosen.empty()) {
     folders.emplace_back(chosen);
   }
   for (const char* name : {"compute-sanitizer", "nvdisasm"}) {
@@ -54,8 +55,8 @@ std::vector<fs::path> likely_sanitizer_folders() {
 
 /// Last, so that the program still finds every library where it did before.
 std::string library_path_with(const fs::path& folder) {
-  const char* inherited = std::getenv("LD_LIBRARY_PATH");
-  if (inherited == nullptr || *inherited == '\0') {
+  const std::string inherited = environment_variable("LD_LIBRARY_PATH");
+  if (inherited.empty()) {
     return folder;
   }
   return fmt::format("{}:{}", inherited, folder.string());

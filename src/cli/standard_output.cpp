@@ -4,36 +4,31 @@
 
 #include <cerrno>
 #include <csignal>
-#include <cstdlib>
 #include <iostream>
 #include <string_view>
 #include <system_error>
 
+#include "support/environment.hpp"
 #include "support/text.hpp"
 
 namespace gpusim::cli {
 namespace {
 
-std::string_view environment(const char* name) {
-  const char* value = std::getenv(name);
-  return value == nullptr ? "" : value;
-}
-
 bool is_terminal(int descriptor) {
-  return isatty(descriptor) != 0 && environment("TERM") != "dumb";
+  return isatty(descriptor) != 0 && environment_variable("TERM") != "dumb";
 }
 
 bool locale_is_utf8() {
   for (const char* name : {"LC_ALL", "LC_CTYPE", "LANG"}) {
-    if (!environment(name).empty()) {
-      return contains_ignoring_case(environment(name), "utf");
+    if (!environment_variable(name).empty()) {
+      return contains_ignoring_case(environment_variable(name), "utf");
     }
   }
   return false;
 }
 
 Style style_of(int descriptor) {
-  return {.colour = is_terminal(descriptor) && environment("NO_COLOR").empty(),
+  return {.colour = is_terminal(descriptor) && environment_variable("NO_COLOR").empty(),
           .unicode = is_terminal(descriptor) && locale_is_utf8()};
 }
 

@@ -11,6 +11,7 @@
 #include <utility>
 
 #include "gpusim/error.hpp"
+#include "support/environment.hpp"
 #include "support/text.hpp"
 
 namespace gpusim {
@@ -77,8 +78,8 @@ File File::create(const std::filesystem::path& path) {
 }
 
 File File::temporary() {
-  const char* variable = std::getenv("TMPDIR");  // NOLINT(concurrency-mt-unsafe)
-  const std::string folder = variable != nullptr && *variable != '\0' ? variable : "/tmp";
+  const std::string chosen = environment_variable("TMPDIR");
+  const std::string folder = chosen.empty() ? "/tmp" : chosen;
   const std::string name = printable(folder) + "/(temporary file)";
   std::string pattern = folder + "/gpusim-XXXXXX";
   const int descriptor = ::mkostemp(pattern.data(), O_CLOEXEC);

@@ -1,7 +1,6 @@
 #include "support/host_instructions.hpp"
 
-#include <cstdlib>
-#include <string_view>
+#include "support/environment.hpp"
 
 namespace gpusim {
 namespace {
@@ -9,8 +8,7 @@ namespace {
 bool find_vectors() {
 #if defined(__x86_64__)
   __builtin_cpu_init();
-  const char* const portable = std::getenv("GPUSIM_PORTABLE");
-  if (portable != nullptr && std::string_view(portable) == "1") {
+  if (environment_variable("GPUSIM_PORTABLE") == "1") {
     return false;
   }
   // Every processor with these also counts leading zeros, which older compilers cannot ask about.

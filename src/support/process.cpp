@@ -8,10 +8,10 @@
 
 #include <cerrno>
 #include <csignal>
-#include <cstdlib>
 #include <system_error>
 
 #include "gpusim/error.hpp"
+#include "support/environment.hpp"
 #include "support/text.hpp"
 
 namespace gpusim {
@@ -80,11 +80,6 @@ ExitStatus wait_for(pid_t process) {
   return {WEXITSTATUS(status), 0};
 }
 
-std::string variable(const char* name) {
-  const char* value = std::getenv(name);
-  return value == nullptr ? "" : value;
-}
-
 }  // namespace
 
 ExitStatus run_command(const Command& command) {
@@ -100,8 +95,8 @@ ExitStatus run_in_foreground(const Command& command) {
 }
 
 std::optional<fs::path> find_cuda_tool(const std::string& name) {
-  std::string folders = variable("PATH");
-  const std::string home = variable("CUDA_HOME");
+  std::string folders = environment_variable("PATH");
+  const std::string home = environment_variable("CUDA_HOME");
   folders += home.empty() ? ":/usr/local/cuda/bin" : ":" + home + "/bin";
   for (const std::string_view folder : split(folders, ':')) {
     const fs::path path = fs::path(folder) / name;

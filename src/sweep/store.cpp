@@ -4,11 +4,11 @@
 #include <unistd.h>
 
 #include <cerrno>
-#include <cstdlib>
 #include <nlohmann/json.hpp>
 
 #include "gpusim/error.hpp"
 #include "report/json.hpp"
+#include "support/environment.hpp"
 #include "support/output_file.hpp"
 #include "support/read_text.hpp"
 #include "support/text.hpp"
@@ -94,7 +94,7 @@ KernelResult decode_kernel(const Json& json, const KernelInfo& kernel) {
 fs::path Store::usual_folder() {
   for (const auto& [variable, below] :
        {std::pair{"XDG_CACHE_HOME", "gpusim/sweep"}, std::pair{"HOME", ".cache/gpusim/sweep"}}) {
-    if (const char* value = std::getenv(variable); value != nullptr && *value == '/') {
+    if (const std::string value = environment_variable(variable); value.starts_with('/')) {
       return fs::path(value) / below;
     }
   }

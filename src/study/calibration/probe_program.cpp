@@ -4,13 +4,13 @@
 
 #include <algorithm>
 #include <atomic>
-#include <cstdlib>
 #include <future>
 
 #include "gpusim/error.hpp"
 #include "study/calibration/probe_rows.hpp"
 #include "study/nsight_csv.hpp"
 #include "support/cores.hpp"
+#include "support/environment.hpp"
 #include "support/output_file.hpp"
 #include "support/process.hpp"
 #include "support/read_text.hpp"
@@ -114,8 +114,8 @@ fs::path build_program(const fs::path& folder, const ProbeListener& listener) {
 }
 
 fs::path find_program(const fs::path& folder, const ProbeListener& listener) {
-  const char* chosen = std::getenv("GPUSIM_PROBES");
-  if (chosen == nullptr || *chosen == '\0') {
+  const std::string chosen = environment_variable("GPUSIM_PROBES");
+  if (chosen.empty()) {
     require_gpu(folder);
     return build_program(folder, listener);
   }
