@@ -81,11 +81,11 @@ playground:
 
 test-pages: playground
 	@scripts/install-packages browser
-	@python3 -B tests/pages/pages_test.py $(BUILD)
+	@python3 -B tests/render/pages_test.py $(BUILD)
 
 test-slurm: all
 	@scripts/install-packages slurm
-	@scripts/with_slurm.py --max-array-size 3 python3 -B tests/sweep/slurm_test.py $(BUILD)/gpusim
+	@scripts/with_slurm.py --max-array-size 3 python3 -B tests/analysis/sweep/slurm_test.py $(BUILD)/gpusim
 
 benchmark: configure
 	@cmake --build --preset $(PRESET) --parallel $(JOBS) --target benchmark

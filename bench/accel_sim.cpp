@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <stdexcept>
 
+#include "base/process.hpp"
+#include "base/read_text.hpp"
+#include "base/temporary_folder.hpp"
 #include "benchmarks.hpp"
 #include "cost.hpp"
 #include "gpusim/simulate.hpp"
-#include "support/process.hpp"
-#include "support/read_text.hpp"
-#include "support/temporary_folder.hpp"
 
 namespace gpusim::bench {
 namespace {

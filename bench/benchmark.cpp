@@ -4,8 +4,8 @@
 #include <boost/program_options.hpp>
 #include <iostream>
 
+#include "base/host_memory.hpp"
 #include "benchmarks.hpp"
-#include "support/host_memory.hpp"
 
 namespace gpusim::bench {
 namespace {

@@ -4,10 +4,10 @@
 #include <deque>
 #include <fstream>
 
+#include "base/temporary_folder.hpp"
 #include "benchmarks.hpp"
 #include "cost.hpp"
 #include "gpusim/trace.hpp"
-#include "support/temporary_folder.hpp"
 
 namespace gpusim::bench {
 namespace {

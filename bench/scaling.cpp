@@ -1,10 +1,10 @@
 #include <fmt/core.h>
 
+#include "base/temporary_folder.hpp"
 #include "benchmarks.hpp"
 #include "cost.hpp"
 #include "gpusim/simulate.hpp"
 #include "support/kernel_builder.hpp"
-#include "support/temporary_folder.hpp"
 
 namespace gpusim::bench {
 namespace {

@@ -15,7 +15,7 @@ function(gpusim_add_library)
 
   # What is only headers has been compiled in, and its users need not have it.
   list(REMOVE_DUPLICATES libraries)
-  list(FILTER libraries EXCLUDE REGEX "^nlohmann_json::")
+  list(FILTER libraries EXCLUDE REGEX "^(Boost|nlohmann_json)::")
   if(GPUSIM_STATIC)
     list(FILTER libraries EXCLUDE REGEX "^(fmt|tomlplusplus)::")
   endif()

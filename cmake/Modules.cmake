@@ -21,17 +21,23 @@ function(gpusim_link target)
   endforeach()
 endfunction()
 
-# Makes the current folder the library gpusim_<name>.
+# Makes the sources in and below the current folder the library gpusim_<name>, but for the files and
+# folders in EXCEPT.
 #
 # Headers are included as "<name>/file.hpp" through a link that only the module and those that
 # list it in USES can see, so an include against the direction of the dependencies does not compile.
 function(gpusim_add_module name)
-  cmake_parse_arguments(PARSE_ARGV 1 MODULE "" "" "SOURCES;USES;LIBRARIES")
+  cmake_parse_arguments(PARSE_ARGV 1 MODULE "" "" "EXCEPT;USES;LIBRARIES")
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
+  foreach(path IN LISTS MODULE_EXCEPT)
+    list(FILTER sources EXCLUDE REGEX "^${path}(/|$)")
+  endforeach()
+
   set(header_root ${PROJECT_BINARY_DIR}/headers/${name})
   file(MAKE_DIRECTORY ${header_root})
   file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR} ${header_root}/${name} SYMBOLIC)
 
-  add_library(gpusim_${name} STATIC ${MODULE_SOURCES})
+  add_library(gpusim_${name} STATIC ${sources})
   target_include_directories(gpusim_${name} PUBLIC ${header_root} ${PROJECT_SOURCE_DIR}/include)
   list(TRANSFORM MODULE_USES PREPEND gpusim_)
   target_link_libraries(gpusim_${name} PUBLIC ${MODULE_USES})

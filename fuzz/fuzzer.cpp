@@ -4,8 +4,8 @@
 #include <fstream>
 #include <stdexcept>
 
+#include "base/temporary_folder.hpp"
 #include "gpusim/error.hpp"
-#include "support/temporary_folder.hpp"
 #include "targets.hpp"
 
 namespace {

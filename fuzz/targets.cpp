@@ -4,19 +4,19 @@
 #include <fstream>
 #include <stdexcept>
 
+#include "base/read_text.hpp"
+#include "base/temporary_folder.hpp"
+#include "base/text.hpp"
+#include "calibrate/probe_rows.hpp"
 #include "capture/cubin.hpp"
 #include "capture/journal.hpp"
-#include "capture/listing.hpp"
+#include "emulate/tracer.hpp"
 #include "explain/explanation.hpp"
 #include "gpusim/config.hpp"
 #include "gpusim/error.hpp"
-#include "ptx/tracer.hpp"
-#include "study/calibration/probe_rows.hpp"
-#include "study/nsight_csv.hpp"
-#include "support/read_text.hpp"
-#include "support/temporary_folder.hpp"
-#include "support/text.hpp"
+#include "isa/sass/listing.hpp"
 #include "trace/kernel_walk.hpp"
+#include "validate/nsight_csv.hpp"
 
 namespace gpusim::fuzz {
 namespace {

@@ -10,11 +10,14 @@ gpusim_set_warnings(gpusim_test_main)
 
 add_custom_target(unit_tests)
 
-# Makes the executable test_<name>, which runs in the project's root.
+# Makes the executable test_<name> from the sources in a folder of that name, which mirrors one of
+# src/. It runs in the project's root.
 # PROGRAM is for tests that run gpusim itself, through "support/run_gpusim.hpp".
-function(gpusim_add_tests name)
-  cmake_parse_arguments(PARSE_ARGV 1 TESTS "PROGRAM" "" "SOURCES;USES;LIBRARIES")
-  add_executable(test_${name} ${TESTS_SOURCES})
+function(gpusim_add_tests folder)
+  cmake_parse_arguments(PARSE_ARGV 1 TESTS "PROGRAM" "" "USES;LIBRARIES")
+  cmake_path(GET folder FILENAME name)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  add_executable(test_${name} ${sources})
   list(TRANSFORM TESTS_USES PREPEND gpusim_)
   target_link_libraries(test_${name} PRIVATE gpusim_test_main ${TESTS_USES} ${TESTS_LIBRARIES})
   # The work is in the libraries; optimising the assertions would only slow the build.
@@ -31,53 +34,46 @@ endfunction()
 
 target_compile_options(gpusim_test_main PRIVATE -O0)
 
-add_library(gpusim_kernel_builder STATIC support/kernel_builder.cpp)
-target_include_directories(gpusim_kernel_builder PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(gpusim_kernel_builder PUBLIC gpusim_trace)
-gpusim_set_warnings(gpusim_kernel_builder)
+add_library(gpusim_test_support STATIC
+  support/kernel_builder.cpp support/listing.cpp support/random_cases.cpp)
+target_include_directories(gpusim_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(gpusim_test_support PUBLIC gpusim_config gpusim_trace fmt::fmt)
+target_compile_options(gpusim_test_support PRIVATE $<$<CONFIG:Release>:-O1>)
+gpusim_set_warnings(gpusim_test_support)
 
-gpusim_add_tests(parts
-  SOURCES parts/access_test.cpp parts/dram_test.cpp parts/inbox_test.cpp
-          parts/l2_test.cpp parts/older_rules_test.cpp
-          parts/sm_test.cpp
-  USES engine kernel_builder)
-gpusim_add_tests(policies
-  SOURCES model/policies_test.cpp parts/dram_policies_test.cpp parts/l2_policies_test.cpp
-          parts/sm_policies_test.cpp
-  USES engine kernel_builder)
-gpusim_add_tests(model SOURCES model/invariants_test.cpp model/random_cases.cpp
-  USES engine kernel_builder)
-gpusim_add_tests(capture PROGRAM USES capture LIBRARIES fmt::fmt
-  SOURCES capture/command_test.cpp capture/conversion_test.cpp capture/order_test.cpp
-          capture/parts_test.cpp trace/listing.cpp)
-gpusim_add_tests(hardware SOURCES model/hardware_test.cpp USES engine kernel_builder)
-gpusim_add_tests(program PROGRAM SOURCES program/command_test.cpp program/program_test.cpp
-  USES engine LIBRARIES nlohmann_json::nlohmann_json)
-gpusim_add_tests(config SOURCES config/config_test.cpp USES config)
-gpusim_add_tests(explain PROGRAM SOURCES explain/explain_test.cpp USES report)
-gpusim_add_tests(report SOURCES report/report_test.cpp USES report)
-gpusim_add_tests(study SOURCES study/nsight_csv_test.cpp study/validation_test.cpp USES study)
-gpusim_add_tests(what_if PROGRAM SOURCES what_if/compare_test.cpp what_if/sensitivity_test.cpp
-  USES what_if LIBRARIES nlohmann_json::nlohmann_json)
-gpusim_add_tests(calibration PROGRAM SOURCES study/calibration_test.cpp USES study)
-gpusim_add_tests(trace_commands PROGRAM SOURCES trace/commands_test.cpp
-  LIBRARIES nlohmann_json::nlohmann_json)
-gpusim_add_tests(trace
-  SOURCES trace/accel_sim_test.cpp trace/bare_test.cpp trace/builder_test.cpp trace/listing.cpp
-          trace/names_test.cpp trace/native_test.cpp trace/nvbit_test.cpp trace/opcodes_test.cpp
-          trace/text_test.cpp
-  USES trace
-  LIBRARIES LibLZMA::LibLZMA rapidcheck)
-gpusim_add_tests(cli PROGRAM SOURCES cli/run_test.cpp USES report
-                 LIBRARIES nlohmann_json::nlohmann_json)
-gpusim_add_tests(ptx PROGRAM SOURCES ptx/command_test.cpp ptx/instruction_test.cpp USES ptx
-                 LIBRARIES fmt::fmt nlohmann_json::nlohmann_json)
-gpusim_add_tests(pitfalls PROGRAM
-  SOURCES model/random_cases.cpp pitfalls/configs_test.cpp pitfalls/names_test.cpp
-          pitfalls/outputs_test.cpp pitfalls/sizes_test.cpp pitfalls/traces_test.cpp
-  USES engine kernel_builder
-  LIBRARIES LibLZMA::LibLZMA nlohmann_json::nlohmann_json)
-gpusim_add_tests(fuzz_inputs SOURCES fuzz/replay_test.cpp USES fuzz_targets)
+set(json nlohmann_json::nlohmann_json)
+
+gpusim_add_tests(sim USES sim)
+gpusim_add_tests(isa USES isa)
+gpusim_add_tests(trace USES test_support LIBRARIES LibLZMA::LibLZMA rapidcheck)
+
+gpusim_add_tests(model/config USES config)
+gpusim_add_tests(model/policy USES device test_support)
+gpusim_add_tests(model/rules USES device test_support)
+gpusim_add_tests(model/sm USES device test_support)
+gpusim_add_tests(model/l2 USES l2)
+gpusim_add_tests(model/dram USES dram)
+gpusim_add_tests(model/device USES device test_support)
+gpusim_add_tests(model/hardware USES device test_support)
+
+gpusim_add_tests(frontend/capture PROGRAM USES capture test_support)
+
+gpusim_add_tests(frontend/emulate PROGRAM USES emulate LIBRARIES fmt::fmt ${json})
+
+gpusim_add_tests(analysis/explain PROGRAM USES report)
+
+gpusim_add_tests(analysis/compare PROGRAM USES compare LIBRARIES ${json})
+
+gpusim_add_tests(analysis/report USES report)
+
+gpusim_add_tests(analysis/validate USES validate)
+
+gpusim_add_tests(analysis/calibrate PROGRAM USES calibrate)
+
+gpusim_add_tests(cli PROGRAM USES report LIBRARIES ${json})
+gpusim_add_tests(cli/pitfalls PROGRAM USES device test_support LIBRARIES LibLZMA::LibLZMA ${json})
+gpusim_add_tests(fuzz USES fuzz_targets)
+
 add_test(NAME installation COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/installation_test.sh
          ${CMAKE_COMMAND} ${PROJECT_BINARY_DIR} ${CMAKE_CXX_COMPILER} "${CMAKE_CXX_FLAGS}")
 add_test(NAME reference_docs COMMAND ${CMAKE_COMMAND} -DGPUSIM=$<TARGET_FILE:gpusim> -DCHECK=ON
@@ -90,7 +86,7 @@ if(Python3_FOUND)
   add_test(NAME validation_page COMMAND Python3::Interpreter -B
            tests/scripts/validation_page_test.py $<TARGET_FILE:gpusim>
            WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
-  add_test(NAME ptx_suite COMMAND Python3::Interpreter -B tests/ptx/suite_test.py
+  add_test(NAME ptx_suite COMMAND Python3::Interpreter -B tests/frontend/emulate/suite_test.py
            --gpusim $<TARGET_FILE:gpusim> matrix read_only reduce
            WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
   add_test(NAME check_docs COMMAND Python3::Interpreter -B tests/scripts/check_docs_test.py
@@ -104,7 +100,7 @@ if(Python3_FOUND)
   add_test(NAME frozen COMMAND Python3::Interpreter -B tests/frozen/frozen_test.py
            $<TARGET_FILE:gpusim> WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
   foreach(subject study store)
-    add_test(NAME sweep_${subject} COMMAND Python3::Interpreter -B tests/sweep/${subject}_test.py
+    add_test(NAME sweep_${subject} COMMAND Python3::Interpreter -B tests/analysis/sweep/${subject}_test.py
              $<TARGET_FILE:gpusim> WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
   endforeach()
   set_tests_properties(recording validation_page check_docs whole_files

@@ -3,10 +3,8 @@ set(subcommands
   run.cpp sensitivity.cpp store.cpp sweep.cpp trace.cpp validate.cpp)
 
 gpusim_add_module(cli
-  SOURCES arguments.cpp capture_options.cpp command_line.cpp common_options.cpp launch_options.cpp
-          log.cpp output_clashes.cpp result_files.cpp standard_output.cpp subjects.cpp
-          sweep_options.cpp sweep_outputs.cpp sweep_slurm.cpp ${subcommands}
-  USES capture config ptx report study support sweep trace what_if
+  EXCEPT main.cpp
+  USES calibrate capture compare emulate sweep validate
   LIBRARIES Boost::program_options fmt::fmt spdlog::spdlog)
 
 # The subcommands' files are alike by design, down to their local names.

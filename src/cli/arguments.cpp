@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
+#include "base/suggest.hpp"
+#include "base/text.hpp"
 #include "cli/command_line.hpp"
 #include "config/value.hpp"
 #include "gpusim/error.hpp"
-#include "support/suggest.hpp"
-#include "support/text.hpp"
 
 namespace gpusim::cli {
 

@@ -2,13 +2,13 @@
 
 #include <map>
 
+#include "base/output_file.hpp"
+#include "base/temporary_folder.hpp"
+#include "base/text.hpp"
+#include "calibrate/calibration.hpp"
+#include "calibrate/probe_program.hpp"
 #include "cli/log.hpp"
 #include "cli/subcommands.hpp"
-#include "study/calibration/calibration.hpp"
-#include "study/calibration/probe_program.hpp"
-#include "support/output_file.hpp"
-#include "support/temporary_folder.hpp"
-#include "support/text.hpp"
 
 namespace gpusim::cli {
 namespace {

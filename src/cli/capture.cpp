@@ -4,6 +4,9 @@
 #include <iostream>
 #include <utility>
 
+#include "base/kernel_name.hpp"
+#include "base/output_file.hpp"
+#include "base/text.hpp"
 #include "capture/conversion.hpp"
 #include "capture/disassembly.hpp"
 #include "capture/profiler.hpp"
@@ -12,11 +15,8 @@
 #include "cli/log.hpp"
 #include "cli/subcommands.hpp"
 #include "gpusim/error.hpp"
-#include "report/figures.hpp"
-#include "report/layout.hpp"
-#include "support/kernel_name.hpp"
-#include "support/output_file.hpp"
-#include "support/text.hpp"
+#include "render/figures.hpp"
+#include "render/layout.hpp"
 
 namespace gpusim::cli {
 namespace {

@@ -4,9 +4,9 @@
 
 #include <stdexcept>
 
+#include "base/text.hpp"
 #include "gpusim/error.hpp"
 #include "gpusim/results.hpp"
-#include "support/text.hpp"
 
 namespace gpusim::cli {
 namespace {

@@ -9,9 +9,9 @@
 #include <set>
 #include <sstream>
 
+#include "base/suggest.hpp"
+#include "base/text.hpp"
 #include "gpusim/error.hpp"
-#include "support/suggest.hpp"
-#include "support/text.hpp"
 
 namespace gpusim::cli {
 namespace {

@@ -1,9 +1,9 @@
 #include "cli/common_options.hpp"
 
+#include "base/text.hpp"
 #include "cli/standard_output.hpp"
 #include "gpusim/error.hpp"
-#include "support/lanes.hpp"
-#include "support/text.hpp"
+#include "isa/lanes.hpp"
 
 namespace gpusim::cli {
 

@@ -7,8 +7,8 @@
 #include "cli/standard_output.hpp"
 #include "cli/subcommands.hpp"
 #include "cli/subjects.hpp"
+#include "compare/reports.hpp"
 #include "gpusim/error.hpp"
-#include "what_if/reports.hpp"
 
 namespace gpusim::cli {
 namespace {

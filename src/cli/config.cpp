@@ -2,12 +2,12 @@
 
 #include <iostream>
 
+#include "base/suggest.hpp"
+#include "base/text.hpp"
 #include "cli/common_options.hpp"
 #include "cli/subcommands.hpp"
 #include "gpusim/error.hpp"
 #include "report/reference.hpp"
-#include "support/suggest.hpp"
-#include "support/text.hpp"
 
 namespace gpusim::cli {
 namespace {

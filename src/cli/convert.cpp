@@ -3,12 +3,12 @@
 #include <filesystem>
 #include <set>
 
+#include "base/text.hpp"
 #include "cli/common_options.hpp"
 #include "cli/launch_options.hpp"
 #include "cli/log.hpp"
 #include "cli/subcommands.hpp"
 #include "gpusim/error.hpp"
-#include "support/text.hpp"
 
 namespace gpusim::cli {
 namespace {

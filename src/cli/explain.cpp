@@ -2,6 +2,8 @@
 
 #include <iostream>
 
+#include "base/text.hpp"
+#include "batch/selection.hpp"
 #include "cli/common_options.hpp"
 #include "cli/launch_options.hpp"
 #include "cli/log.hpp"
@@ -12,8 +14,6 @@
 #include "report/access_markup.hpp"
 #include "report/access_report.hpp"
 #include "report/page.hpp"
-#include "study/selection.hpp"
-#include "support/text.hpp"
 
 namespace gpusim::cli {
 namespace {

@@ -1,10 +1,10 @@
 #include <iostream>
 
+#include "base/output_file.hpp"
 #include "cli/common_options.hpp"
 #include "cli/launch_options.hpp"
 #include "cli/subcommands.hpp"
 #include "report/trace_description.hpp"
-#include "support/output_file.hpp"
 
 namespace gpusim::cli {
 namespace {

@@ -3,7 +3,7 @@
 #include <iosfwd>
 
 #include "cli/command_line.hpp"
-#include "ptx/tracer.hpp"
+#include "emulate/tracer.hpp"
 
 namespace gpusim::cli {
 

@@ -5,8 +5,8 @@
 
 #include <cstdlib>
 
+#include "base/text.hpp"
 #include "report/wording.hpp"
-#include "support/text.hpp"
 
 namespace gpusim::cli {
 namespace {

@@ -2,15 +2,15 @@
 
 #include <iostream>
 
+#include "base/host_memory.hpp"
+#include "base/output_file.hpp"
+#include "base/suggest.hpp"
+#include "base/text.hpp"
 #include "cli/log.hpp"
 #include "cli/output_clashes.hpp"
 #include "cli/standard_output.hpp"
 #include "cli/subcommands.hpp"
 #include "gpusim/error.hpp"
-#include "support/host_memory.hpp"
-#include "support/output_file.hpp"
-#include "support/suggest.hpp"
-#include "support/text.hpp"
 
 namespace gpusim::cli {
 namespace {

@@ -2,10 +2,10 @@
 
 #include <fmt/core.h>
 
+#include "base/output_file.hpp"
+#include "base/text.hpp"
 #include "cli/standard_output.hpp"
 #include "gpusim/error.hpp"
-#include "support/output_file.hpp"
-#include "support/text.hpp"
 
 namespace gpusim::cli {
 namespace {

@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "base/output_file.hpp"
 #include "cli/command_line.hpp"
-#include "support/output_file.hpp"
 
 namespace gpusim::cli {
 

@@ -4,6 +4,8 @@
 #include <iostream>
 #include <set>
 
+#include "base/output_file.hpp"
+#include "base/text.hpp"
 #include "cli/common_options.hpp"
 #include "cli/launch_options.hpp"
 #include "cli/log.hpp"
@@ -12,8 +14,6 @@
 #include "cli/subcommands.hpp"
 #include "gpusim/error.hpp"
 #include "report/run_report.hpp"
-#include "support/output_file.hpp"
-#include "support/text.hpp"
 
 namespace gpusim::cli {
 namespace {

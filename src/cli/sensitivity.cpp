@@ -1,12 +1,12 @@
 #include <iostream>
 
+#include "base/text.hpp"
 #include "cli/common_options.hpp"
 #include "cli/result_files.hpp"
 #include "cli/standard_output.hpp"
 #include "cli/subcommands.hpp"
 #include "cli/subjects.hpp"
-#include "support/text.hpp"
-#include "what_if/reports.hpp"
+#include "compare/reports.hpp"
 
 namespace gpusim::cli {
 namespace {

@@ -8,8 +8,8 @@
 #include <string_view>
 #include <system_error>
 
-#include "support/environment.hpp"
-#include "support/text.hpp"
+#include "base/environment.hpp"
+#include "base/text.hpp"
 
 namespace gpusim::cli {
 namespace {

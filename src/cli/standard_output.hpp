@@ -5,8 +5,8 @@
 #include <streambuf>
 
 #include "gpusim/simulate.hpp"
-#include "report/progress_bar.hpp"
-#include "report/style.hpp"
+#include "render/progress_bar.hpp"
+#include "render/style.hpp"
 
 namespace gpusim::cli {
 

@@ -4,12 +4,12 @@
 
 #include <iostream>
 
+#include "base/suggest.hpp"
+#include "base/text.hpp"
 #include "cli/subcommands.hpp"
 #include "gpusim/error.hpp"
-#include "report/figures.hpp"
-#include "report/layout.hpp"
-#include "support/suggest.hpp"
-#include "support/text.hpp"
+#include "render/figures.hpp"
+#include "render/layout.hpp"
 
 namespace gpusim::cli {
 namespace {

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "cli/command_line.hpp"
-#include "report/progress_bar.hpp"
-#include "what_if/subject.hpp"
+#include "compare/subject.hpp"
+#include "render/progress_bar.hpp"
 
 namespace gpusim::cli {
 

@@ -5,6 +5,8 @@
 #include <functional>
 #include <iostream>
 
+#include "base/temporary_folder.hpp"
+#include "base/text.hpp"
 #include "cli/common_options.hpp"
 #include "cli/log.hpp"
 #include "cli/standard_output.hpp"
@@ -13,8 +15,6 @@
 #include "cli/sweep_outputs.hpp"
 #include "cli/sweep_slurm.hpp"
 #include "gpusim/error.hpp"
-#include "support/temporary_folder.hpp"
-#include "support/text.hpp"
 #include "sweep/runner.hpp"
 
 namespace gpusim::cli {

@@ -4,10 +4,10 @@
 
 #include <set>
 
+#include "base/text.hpp"
 #include "cli/common_options.hpp"
 #include "cli/launch_options.hpp"
 #include "gpusim/error.hpp"
-#include "support/text.hpp"
 
 namespace gpusim::cli {
 namespace {

@@ -5,12 +5,12 @@
 #include <array>
 #include <iostream>
 
+#include "base/text.hpp"
 #include "cli/log.hpp"
 #include "cli/standard_output.hpp"
 #include "cli/sweep_options.hpp"
 #include "config/files.hpp"
 #include "gpusim/error.hpp"
-#include "support/text.hpp"
 #include "sweep/plots.hpp"
 #include "sweep/reports.hpp"
 

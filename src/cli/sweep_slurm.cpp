@@ -7,10 +7,10 @@
 #include <iostream>
 #include <thread>
 
+#include "base/text.hpp"
 #include "cli/log.hpp"
 #include "cli/standard_output.hpp"
 #include "gpusim/error.hpp"
-#include "support/text.hpp"
 #include "sweep/slurm.hpp"
 
 namespace gpusim::cli {

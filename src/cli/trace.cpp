@@ -2,13 +2,13 @@
 
 #include <iostream>
 
+#include "base/kernel_name.hpp"
+#include "base/output_file.hpp"
+#include "base/text.hpp"
 #include "cli/launch_options.hpp"
 #include "cli/log.hpp"
 #include "cli/standard_output.hpp"
 #include "cli/subcommands.hpp"
-#include "support/kernel_name.hpp"
-#include "support/output_file.hpp"
-#include "support/text.hpp"
 
 namespace gpusim::cli {
 namespace {

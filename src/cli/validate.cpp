@@ -6,7 +6,7 @@
 #include "cli/result_files.hpp"
 #include "cli/standard_output.hpp"
 #include "cli/subcommands.hpp"
-#include "study/validation_report.hpp"
+#include "validate/validation_report.hpp"
 
 namespace gpusim::cli {
 namespace {

@@ -1,7 +1,7 @@
 # cmake -DGPUSIM=gpusim -DCOMPILED=explainer.js -DPAGE=playground.html -P Assemble.cmake
 cmake_minimum_required(VERSION 3.25)
 set(here ${CMAKE_CURRENT_LIST_DIR})
-set(pages ${here}/../report/pages)
+set(pages ${here}/../render/pages)
 
 function(read_all variable)
   execute_process(COMMAND ${CMAKE_COMMAND} -E cat ${ARGN} OUTPUT_VARIABLE text

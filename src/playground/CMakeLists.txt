@@ -1,7 +1,7 @@
 # The target `playground`: the explainer, compiled to WebAssembly, in one HTML file.
 
 # Built for the host as well, so that the compiler's warnings and the linters see it.
-gpusim_add_module(playground SOURCES playground.cpp USES report LIBRARIES fmt::fmt)
+gpusim_add_module(playground USES report LIBRARIES fmt::fmt)
 
 find_program(EMSCRIPTEN_PROGRAM em++)
 if(NOT EMSCRIPTEN_PROGRAM)
@@ -15,10 +15,10 @@ endif()
 # One translation unit, since most of the time would go on reading the same headers again.
 set(includes "")
 foreach(source
-    access/banks access/coalescing explain/advice explain/explanation explain/formula
+    rules/banks rules/coalescing explain/advice explain/explanation explain/formula
     explain/integer explain/picture explain/question explain/reasons explain/snippet explain/thread
     explain/tokens explain/types explain/warp_access playground/playground report/access_markup
-    report/layout report/style support/error support/suggest support/text)
+    render/layout render/style base/error base/suggest base/text)
   string(APPEND includes "#include \"${source}.cpp\"\n")
 endforeach()
 file(CONFIGURE OUTPUT explainer.cpp CONTENT "${includes}")
@@ -30,7 +30,8 @@ file(CREATE_LINK ${FMT_HEADERS}/fmt ${CMAKE_CURRENT_BINARY_DIR}/headers/fmt SYMB
 
 add_custom_command(OUTPUT explainer.o DEPFILE explainer.d
   COMMAND ${EMSCRIPTEN_PROGRAM} -std=c++20 -O1 -fexceptions -DFMT_HEADER_ONLY
-          -I${PROJECT_SOURCE_DIR}/src -I${PROJECT_SOURCE_DIR}/include -isystem headers
+          -I${PROJECT_SOURCE_DIR}/src -I${PROJECT_SOURCE_DIR}/src/model
+          -I${PROJECT_SOURCE_DIR}/src/analysis -I${PROJECT_SOURCE_DIR}/include -isystem headers
           -MD -MF explainer.d -c ${CMAKE_CURRENT_BINARY_DIR}/explainer.cpp -o explainer.o
   VERBATIM)
 add_custom_command(OUTPUT explainer.js DEPENDS explainer.o
@@ -40,7 +41,7 @@ add_custom_command(OUTPUT explainer.js DEPENDS explainer.o
           -sEXPORTED_FUNCTIONS=_explain_as_html -sEXPORTED_RUNTIME_METHODS=cwrap
   VERBATIM)
 
-file(GLOB page_files ${PROJECT_SOURCE_DIR}/src/report/pages/*)
+file(GLOB page_files ${PROJECT_SOURCE_DIR}/src/render/pages/*)
 add_custom_command(OUTPUT ${PROJECT_BINARY_DIR}/playground.html
   DEPENDS gpusim explainer.js playground.html playground.js Assemble.cmake ${page_files}
   COMMAND ${CMAKE_COMMAND} -DGPUSIM=$<TARGET_FILE:gpusim> -DCOMPILED=explainer.js

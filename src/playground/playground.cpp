@@ -3,9 +3,9 @@
 
 #include <string>
 
+#include "base/text.hpp"
 #include "gpusim/error.hpp"
 #include "report/access_markup.hpp"
-#include "support/text.hpp"
 
 namespace gpusim {
 namespace {

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <string>
 
-#include "support/lanes.hpp"
+#include "isa/lanes.hpp"
 
 namespace gpusim {
 

@@ -5,9 +5,9 @@
 #include <span>
 #include <vector>
 
+#include "base/file.hpp"
 #include "gpusim/kernel_info.hpp"
-#include "support/file.hpp"
-#include "trace/instruction.hpp"
+#include "isa/instruction.hpp"
 #include "trace/warp_stream.hpp"
 
 namespace gpusim {

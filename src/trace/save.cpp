@@ -1,10 +1,10 @@
 #include <fmt/core.h>
 
+#include "base/output_file.hpp"
+#include "base/text.hpp"
 #include "gpusim/error.hpp"
 #include "gpusim/trace.hpp"
-#include "support/output_file.hpp"
-#include "support/text.hpp"
-#include "trace/formats/formats.hpp"
+#include "trace/import/formats.hpp"
 #include "trace/kernel_walk.hpp"
 
 namespace gpusim {

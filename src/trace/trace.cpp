@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <iterator>
 
+#include "base/text.hpp"
 #include "gpusim/error.hpp"
-#include "support/text.hpp"
-#include "trace/formats/formats.hpp"
+#include "trace/import/formats.hpp"
 #include "trace/native/sections.hpp"
 
 namespace gpusim {

@@ -6,11 +6,11 @@
 #include <map>
 #include <utility>
 
+#include "base/text.hpp"
 #include "gpusim/error.hpp"
-#include "support/text.hpp"
+#include "isa/opcodes.hpp"
+#include "isa/strides.hpp"
 #include "trace/assumptions.hpp"
-#include "trace/opcodes.hpp"
-#include "trace/strides.hpp"
 #include "trace/text/instruction_line.hpp"
 #include "trace/trace_writer.hpp"
 

@@ -4,12 +4,12 @@
 
 #include <algorithm>
 
+#include "base/text.hpp"
 #include "gpusim/error.hpp"
-#include "support/text.hpp"
-#include "trace/checks.hpp"
+#include "isa/checks.hpp"
+#include "isa/opcodes.hpp"
 #include "trace/native/records.hpp"
 #include "trace/native/sections.hpp"
-#include "trace/opcodes.hpp"
 
 namespace gpusim {
 namespace {

@@ -9,8 +9,8 @@
 #include <string>
 #include <vector>
 
+#include "base/file.hpp"
 #include "gpusim/kernel_info.hpp"
-#include "support/file.hpp"
 #include "trace/event.hpp"
 #include "trace/kernel_reader.hpp"
 

@@ -8,13 +8,13 @@
 #include <stdexcept>
 #include <utility>
 
+#include "base/text.hpp"
 #include "gpusim/error.hpp"
-#include "support/text.hpp"
-#include "trace/checks.hpp"
+#include "isa/checks.hpp"
+#include "isa/opcodes.hpp"
 #include "trace/native/regrouper.hpp"
 #include "trace/native/shape_table.hpp"
 #include "trace/native/stream_encoder.hpp"
-#include "trace/opcodes.hpp"
 
 namespace gpusim {
 namespace {

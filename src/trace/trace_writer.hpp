@@ -5,11 +5,11 @@
 #include <memory>
 #include <span>
 
+#include "base/file.hpp"
 #include "gpusim/kernel_info.hpp"
-#include "support/file.hpp"
-#include "support/lanes.hpp"
+#include "isa/instruction.hpp"
+#include "isa/lanes.hpp"
 #include "trace/event.hpp"
-#include "trace/instruction.hpp"
 #include "trace/trace_file.hpp"
 
 namespace gpusim {

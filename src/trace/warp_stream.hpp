@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "support/lanes.hpp"
+#include "isa/lanes.hpp"
 #include "trace/native/stream_format.hpp"
 #include "trace/native/varint.hpp"
 

@@ -2,10 +2,10 @@
 
 #include <sstream>
 
+#include "base/text.hpp"
 #include "gpusim/results.hpp"
-#include "report/layout.hpp"
+#include "render/layout.hpp"
 #include "support/catch.hpp"
-#include "support/text.hpp"
 #include "support/workspace.hpp"
 
 namespace gpusim {

@@ -1,7 +1,7 @@
 #include "support/kernel_builder.hpp"
 
 #include "gpusim/trace_builder.hpp"
-#include "trace/opcodes.hpp"
+#include "isa/opcodes.hpp"
 
 namespace gpusim::test {
 

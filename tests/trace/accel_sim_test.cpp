@@ -3,11 +3,11 @@
 #include <cstdlib>
 #include <filesystem>
 
+#include "base/text.hpp"
+#include "isa/opcodes.hpp"
+#include "isa/strides.hpp"
 #include "opening.hpp"
 #include "support/catch.hpp"
-#include "support/text.hpp"
-#include "trace/opcodes.hpp"
-#include "trace/strides.hpp"
 
 namespace gpusim {
 namespace {

@@ -1,6 +1,6 @@
+#include "base/kernel_name.hpp"
+#include "base/text.hpp"
 #include "support/catch.hpp"
-#include "support/kernel_name.hpp"
-#include "support/text.hpp"
 
 namespace gpusim {
 namespace {

@@ -7,13 +7,13 @@
 #include <set>
 
 #include "gpusim/error.hpp"
-#include "listing.hpp"
+#include "isa/opcodes.hpp"
+#include "isa/strides.hpp"
 #include "support/catch.hpp"
+#include "support/listing.hpp"
 #include "support/scratch_folder.hpp"
 #include "trace/kernel_walk.hpp"
 #include "trace/native/regrouper.hpp"
-#include "trace/opcodes.hpp"
-#include "trace/strides.hpp"
 
 namespace gpusim {
 namespace {

@@ -6,8 +6,8 @@
 
 #include "gpusim/error.hpp"
 #include "gpusim/trace.hpp"
-#include "listing.hpp"
 #include "support/catch.hpp"
+#include "support/listing.hpp"
 #include "support/scratch_folder.hpp"
 
 namespace gpusim {

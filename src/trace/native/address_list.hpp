@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "support/lanes.hpp"
+#include "isa/lanes.hpp"
 #include "trace/native/varint.hpp"
 
 /// Addresses that have no shape, written out lane by lane.

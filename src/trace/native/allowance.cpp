@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "base/fuzzing.hpp"
 #include "gpusim/error.hpp"
-#include "support/fuzzing.hpp"
 
 namespace gpusim {
 namespace {

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <string>
 
-#include "support/file.hpp"
+#include "base/file.hpp"
 
 namespace gpusim {
 

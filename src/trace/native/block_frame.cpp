@@ -4,7 +4,7 @@
 #include <array>
 #include <bit>
 
-#include "support/host_instructions.hpp"
+#include "base/host_instructions.hpp"
 #include "trace/kernel_reader.hpp"
 #include "trace/native/sections.hpp"
 

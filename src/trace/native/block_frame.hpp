@@ -3,8 +3,8 @@
 #include <cstdint>
 #include <vector>
 
+#include "base/file.hpp"
 #include "gpusim/kernel_info.hpp"
-#include "support/file.hpp"
 #include "trace/native/records.hpp"
 
 namespace gpusim {

@@ -5,9 +5,9 @@
 #include <vector>
 
 #include "gpusim/kernel_info.hpp"
-#include "support/lanes.hpp"
+#include "isa/instruction.hpp"
+#include "isa/lanes.hpp"
 #include "trace/event.hpp"
-#include "trace/instruction.hpp"
 #include "trace/native/allowance.hpp"
 #include "trace/native/bytes.hpp"
 

@@ -7,7 +7,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "support/file.hpp"
+#include "base/file.hpp"
 #include "trace/native/stream_encoder.hpp"
 
 namespace gpusim {

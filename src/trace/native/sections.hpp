@@ -4,7 +4,7 @@
 #include <optional>
 #include <string_view>
 
-#include "support/file.hpp"
+#include "base/file.hpp"
 #include "trace/native/allowance.hpp"
 #include "trace/native/bytes.hpp"
 

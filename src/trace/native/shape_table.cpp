@@ -3,9 +3,9 @@
 #include <bit>
 #include <utility>
 
-#include "support/bits.hpp"
+#include "base/bits.hpp"
+#include "isa/strides.hpp"
 #include "trace/native/stream_format.hpp"
-#include "trace/strides.hpp"
 
 namespace gpusim {
 namespace {

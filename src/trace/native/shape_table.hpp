@@ -4,7 +4,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "support/lanes.hpp"
+#include "isa/lanes.hpp"
 
 namespace gpusim {
 

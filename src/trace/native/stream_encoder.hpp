@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "support/lanes.hpp"
+#include "isa/lanes.hpp"
 #include "trace/native/records.hpp"
 #include "trace/native/sections.hpp"
 #include "trace/native/stream_format.hpp"

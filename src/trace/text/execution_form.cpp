@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <bit>
 
+#include "base/text.hpp"
 #include "gpusim/error.hpp"
-#include "support/text.hpp"
-#include "trace/opcodes.hpp"
-#include "trace/strides.hpp"
+#include "isa/opcodes.hpp"
+#include "isa/strides.hpp"
 
 namespace gpusim {
 namespace {

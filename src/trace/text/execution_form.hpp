@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "support/expression.hpp"
-#include "trace/instruction.hpp"
+#include "isa/instruction.hpp"
+#include "trace/text/expression.hpp"
 #include "trace/text/words.hpp"
 
 namespace gpusim {

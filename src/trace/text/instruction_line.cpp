@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
+#include "base/text.hpp"
 #include "gpusim/error.hpp"
-#include "support/text.hpp"
-#include "trace/checks.hpp"
-#include "trace/opcodes.hpp"
+#include "isa/checks.hpp"
+#include "isa/opcodes.hpp"
 #include "trace/text/vocabulary.hpp"
 
 namespace gpusim {

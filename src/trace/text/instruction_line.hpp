@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "trace/instruction.hpp"
+#include "isa/instruction.hpp"
 #include "trace/text/execution_form.hpp"
 
 namespace gpusim {

@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
+#include "base/fuzzing.hpp"
 #include "gpusim/error.hpp"
-#include "support/fuzzing.hpp"
-#include "trace/strides.hpp"
+#include "isa/strides.hpp"
 
 namespace gpusim {
 namespace {

@@ -6,7 +6,7 @@
 #include <string>
 #include <utility>
 
-#include "trace/instruction.hpp"
+#include "isa/instruction.hpp"
 #include "trace/native/bytes.hpp"
 #include "trace/text/instruction_line.hpp"
 #include "trace/text/script.hpp"

@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "base/text.hpp"
 #include "gpusim/error.hpp"
-#include "support/text.hpp"
+#include "isa/checks.hpp"
 #include "trace/assumptions.hpp"
-#include "trace/checks.hpp"
 
 namespace gpusim {
 namespace {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "trace/formats/line_reader.hpp"
+#include "trace/import/line_reader.hpp"
 #include "trace/text/script.hpp"
 #include "trace/text/text_code.hpp"
 

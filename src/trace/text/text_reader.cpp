@@ -2,9 +2,9 @@
 
 #include <memory>
 
+#include "base/text.hpp"
 #include "gpusim/error.hpp"
-#include "support/text.hpp"
-#include "trace/formats/formats.hpp"
+#include "trace/import/formats.hpp"
 #include "trace/text/text_kernel.hpp"
 #include "trace/text/vocabulary.hpp"
 

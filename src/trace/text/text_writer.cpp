@@ -4,12 +4,12 @@
 #include <bit>
 #include <iterator>
 
-#include "support/text.hpp"
-#include "trace/checks.hpp"
-#include "trace/formats/formats.hpp"
+#include "base/text.hpp"
+#include "isa/checks.hpp"
+#include "isa/opcodes.hpp"
+#include "isa/strides.hpp"
+#include "trace/import/formats.hpp"
 #include "trace/kernel_walk.hpp"
-#include "trace/opcodes.hpp"
-#include "trace/strides.hpp"
 #include "trace/text/vocabulary.hpp"
 #include "trace/text/words.hpp"
 

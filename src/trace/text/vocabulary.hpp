@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <string_view>
 
-#include "trace/instruction.hpp"
+#include "isa/instruction.hpp"
 
 /// The words of the text format. Each table follows the order of an enum; an entry lists the
 /// accepted spellings, with the one that gpusim writes first.

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <array>
 
+#include "base/suggest.hpp"
+#include "base/text.hpp"
 #include "gpusim/error.hpp"
-#include "support/suggest.hpp"
-#include "support/text.hpp"
 
 namespace gpusim {
 namespace {

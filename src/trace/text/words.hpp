@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "gpusim/kernel_info.hpp"
-#include "support/expression.hpp"
+#include "trace/text/expression.hpp"
 
 namespace gpusim {
 

@@ -1,0 +1,7 @@
+add_subdirectory(batch)
+add_subdirectory(explain)
+add_subdirectory(report)
+add_subdirectory(compare)
+add_subdirectory(validate)
+add_subdirectory(calibrate)
+add_subdirectory(sweep)

@@ -1,0 +1,1 @@
+gpusim_add_module(batch USES device LIBRARIES fmt::fmt Threads::Threads)

@@ -1,0 +1,84 @@
+#include "batch/batch.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <mutex>
+#include <numeric>
+#include <thread>
+
+#include "base/cores.hpp"
+
+namespace gpusim {
+namespace {
+
+/// Calls `task` for each of the places, in order, on several threads.
+void spread(const std::vector<std::size_t>& places, unsigned threads,
+            const std::function<void(std::size_t)>& task) {
+  std::atomic<std::size_t> next = 0;
+  const auto work = [&] {
+    for (std::size_t turn = next++; turn < places.size(); turn = next++) {
+      task(places[turn]);
+    }
+  };
+  std::vector<std::jthread> helpers;
+  for (unsigned thread = 1; thread < threads; ++thread) {
+    helpers.emplace_back(work);
+  }
+  work();
+}
+
+}  // namespace
+
+std::uint64_t instructions_of(const Simulation& simulation) {
+  const std::vector<KernelInfo>& kernels = simulation.trace.kernels();
+  const std::optional<std::vector<std::size_t>>& chosen = simulation.options.kernels;
+  std::uint64_t instructions = 0;
+  for (std::size_t place = 0; place < kernels.size(); ++place) {
+    if (!chosen || std::ranges::binary_search(*chosen, place)) {
+      instructions += kernels[place].warp_instructions;
+    }
+  }
+  return instructions;
+}
+
+std::vector<BatchOutcome> simulate_batch(
+    const std::vector<Simulation>& simulations, const BatchOptions& options,
+    const std::function<void(std::size_t place, KernelResult)>& on_result) {
+  std::vector<std::uint64_t> sizes(simulations.size());
+  std::ranges::transform(simulations, sizes.begin(), instructions_of);
+  // The largest go first, so that the cores finish together.
+  std::vector<std::size_t> order(simulations.size());
+  std::iota(order.begin(), order.end(), std::size_t{0});
+  std::ranges::stable_sort(order, std::greater(), [&](std::size_t place) { return sizes[place]; });
+
+  const CoreShares shares = share_cores(options.threads, simulations.size());
+  std::mutex mutex;
+  Progress overall{.instructions_total = std::reduce(sizes.begin(), sizes.end())};
+  std::vector<BatchOutcome> outcomes(simulations.size());
+  spread(order, shares.workers, [&](std::size_t place) {
+    std::uint64_t reported = 0;
+    SimulationOptions own = simulations[place].options;
+    own.threads = shares.threads_each;
+    own.on_progress = [&](const Progress& progress) {
+      const std::scoped_lock lock(mutex);
+      overall.instructions_done += progress.instructions_done - reported;
+      reported = progress.instructions_done;
+      if (options.on_progress) {
+        options.on_progress(overall);
+      }
+    };
+    const auto hand_over = [&](KernelResult result) {
+      const std::scoped_lock lock(mutex);
+      on_result(place, std::move(result));
+    };
+    try {
+      outcomes[place].program =
+          simulate(simulations[place].trace, simulations[place].config, own, hand_over);
+    } catch (...) {
+      outcomes[place].error = std::current_exception();
+    }
+  });
+  return outcomes;
+}
+
+}  // namespace gpusim

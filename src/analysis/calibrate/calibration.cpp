@@ -1,0 +1,97 @@
+#include "calibrate/calibration.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/text.hpp"
+#include "calibrate/draft.hpp"
+#include "config/gpu_config.hpp"
+#include "config/presets.hpp"
+#include "gpusim/error.hpp"
+#include "report/reference.hpp"
+
+namespace gpusim {
+namespace {
+
+Config base_config() {
+  return Config::load(std::string(kBasePreset));
+}
+
+std::string gpu_name(const ProbeRows& rows) {
+  std::string name = rows.all("device.memory").front().parameters["name"];
+  if (name.empty()) {
+    throw MissingRow("device.memory", "name=NAME");
+  }
+  std::replace(name.begin(), name.end(), '_', ' ');
+  return printable(name);
+}
+
+/// What was measured on the base GPU is only an estimate for another. What was published for it
+/// holds for others of its architecture.
+Config starting_point(const std::string& gpu, double architecture) {
+  Config config = base_config();
+  const bool same_architecture = architecture == config.gpu().sm.architecture;
+  const bool same_gpu = same_architecture && contains_ignoring_case(gpu, kBasePreset);
+  for (const Setting& setting : config.settings()) {
+    const bool holds = setting.source == Setting::Source::Published ? same_architecture : same_gpu;
+    if (!holds && setting.source != Setting::Source::Default) {
+      config.set(setting.key, setting.value, Setting::Source::Estimated);
+    }
+  }
+  set_number(config, "sm.architecture", architecture, Setting::Source::Published);
+  return config;
+}
+
+Calibration derive(const ProbeRows& rows) {
+  const std::string gpu = gpu_name(rows);
+  Draft draft(starting_point(
+      gpu, 10 * rows.value("device.compute_major") + rows.value("device.compute_minor")));
+  derive_measured_values(rows, draft);
+  draft.config().check();
+  derive_fitted_values(rows, draft);
+  derive_copy_values(rows, draft);
+  draft.config().check();
+
+  std::vector<std::string> warnings = draft.warnings();
+  if (!rows.has(kProfiledEmptyKernel) && rows.has("empty_kernel.queued")) {
+    warnings.emplace_back(
+        "launch.overhead is estimated from how fast empty kernels follow each other, since Nsight "
+        "Compute did not time one");
+  }
+  return {gpu, draft.config(), warnings};
+}
+
+}  // namespace
+
+Calibration calibrate(const ProbeRows& rows) {
+  try {
+    return derive(rows);
+  } catch (const MissingRow& cause) {
+    throw InputError(
+        fmt::format("{} does not say which GPU was probed: {}", rows.name(), cause.what()));
+  } catch (const InputError& cause) {
+    throw InputError(fmt::format("the rows of {} make no config: {}", rows.name(), cause.what()));
+  }
+}
+
+std::string calibration_as_toml(const Calibration& calibration) {
+  return fmt::format(
+      "# {}, by `gpusim calibrate`. Each value says where it comes from:\n"
+      "#   published  by the maker, or reported by the driver\n"
+      "#   measured   by a probe that isolates it\n"
+      "#   fitted     so that a probe's simulated result matches the measured one\n"
+      "#   estimated  from another GPU or from the literature\n{}",
+      calibration.gpu, settings_as_toml(calibration.config));
+}
+
+std::string differences_as_toml(const Calibration& calibration) {
+  const Config base = base_config();
+  return fmt::format(
+      "# {0}, by `gpusim calibrate`: the values in which it differs from {1}.\n"
+      "# The others, and their labels, are that GPU's.\n"
+      "extends = \"{1}\"\n{2}",
+      calibration.gpu, kBasePreset, settings_as_toml(calibration.config, &base));
+}
+
+}  // namespace gpusim

@@ -1,0 +1,43 @@
+#include "calibrate/draft.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "config/value.hpp"
+#include "gpusim/error.hpp"
+
+namespace gpusim {
+
+void set_number(Config& config, std::string_view key, double value, Setting::Source source) {
+  const Key& row = all_keys()[find_key(key)];
+  config.set(key, format_value(row, row.field.whole() ? std::round(value) : value), source);
+}
+
+void Draft::derive(std::string_view key, Setting::Source source, const Rule& rule) {
+  using enum Setting::Source;
+  const std::size_t place = find_key(key);
+  const Setting before = config_.settings()[place];
+  const auto keep_as_estimate = [&](const std::exception& cause) {
+    warnings_.push_back(
+        fmt::format("{} stays {}, as an estimate: {}", key, before.value, cause.what()));
+    config_.set(key, before.value, Estimated);
+  };
+  try {
+    set_number(config_, key, rule(), source);
+    if (before.source == Published && config_.settings()[place].value == before.value) {
+      config_.set(key, before.value, Published);
+    }
+  } catch (const MissingRow& cause) {
+    keep_as_estimate(cause);
+  } catch (const InputError& cause) {
+    keep_as_estimate(cause);
+  }
+}
+
+double Draft::operator[](std::string_view key) const {
+  const std::size_t place = find_key(key);
+  return parse_value(all_keys()[place], config_.settings()[place].value);
+}
+
+}  // namespace gpusim

@@ -1,0 +1,259 @@
+// The values that no probe sees directly. Each is chosen so that a probe's access pattern, written
+// as a small trace, takes as long in the simulator as it did on the GPU.
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "calibrate/draft.hpp"
+#include "config/key.hpp"
+#include "gpusim/error.hpp"
+#include "gpusim/simulate.hpp"
+#include "isa/code_layout.hpp"
+#include "trace/import/formats.hpp"
+
+namespace gpusim {
+namespace {
+
+/// The SM cycles that something takes under a config.
+using Experiment = std::function<double(const Config&)>;
+
+Trace trace_of(const std::string& text) {
+  File file = File::temporary();
+  file.write_at(0, bytes_of(text));
+  LineReader lines(std::move(file));
+  TraceWriter writer;
+  read_text_trace(lines, writer);
+  return Trace(writer.finish());
+}
+
+double cycles_of(const Trace& trace, const Config& config) {
+  return simulate(trace, config, {.threads = 1}).front().metrics["cycles"];
+}
+
+/// What each step takes, from the difference between `steps` of them and twice as many.
+/// `text` is a trace with {0} for their number.
+Experiment each_step(const std::string& text, unsigned steps) {
+  const Trace shorter = trace_of(fmt::format(fmt::runtime(text), steps));
+  const Trace longer = trace_of(fmt::format(fmt::runtime(text), 2 * steps));
+  return [=](const Config& config) {
+    return (cycles_of(longer, config) - cycles_of(shorter, config)) / steps;
+  };
+}
+
+/// The values to choose from: multiples of `step`.
+struct Range {
+  double least = 0;
+  double most = 0;
+  double step = 1;
+};
+
+/// Finds by bisection the value of `key` at which the experiment comes nearest to `target`.
+double solve(Config config, std::string_view key, const Range& range, const Experiment& experiment,
+             double target) {
+  struct Trial {
+    double value;
+    double error;
+  };
+  const auto attempt = [&](double value) {
+    set_number(config, key, value);
+    return Trial{value, experiment(config) - target};
+  };
+  Trial low = attempt(range.least);
+  Trial high = attempt(range.most);
+  if (low.error * high.error > 0) {
+    throw InputError(
+        fmt::format("no value makes its probe take the {:.4g} cycles measured", target));
+  }
+  while (high.value - low.value > range.step) {
+    const Trial middle =
+        attempt(std::round((low.value + high.value) / 2 / range.step) * range.step);
+    (middle.error * low.error > 0 ? low : high) = middle;
+  }
+  return std::abs(low.error) <= std::abs(high.error) ? low.value : high.value;
+}
+
+class Fitter {
+ public:
+  Fitter(const ProbeRows& rows, Draft& draft) : rows_(rows), draft_(draft) {}
+
+  void tensor_latency();
+  void instruction_fetch();
+  void activate_rate();
+  void memory_latencies();
+  void loads_in_flight();
+  void launch_latency();
+  void launch_overhead();
+
+ private:
+  /// `config` is the GPU that the experiment runs on, and `target` gives the measured cycles.
+  void fit(std::string_view key, const Range& range, const Config& config,
+           const Experiment& experiment, const Draft::Rule& target) {
+    draft_.derive(key, Setting::Source::Fitted,
+                  [&] { return solve(config, key, range, experiment, target()); });
+  }
+  Config one_sm() const;
+  bool divided() const { return draft_["l2.partitions"] > 1; }
+  double hit_latency() const;
+  double miss_latency() const;
+  double link_share() const;
+
+  const ProbeRows& rows_;
+  Draft& draft_;
+};
+
+/// Most probes leave the other SMs idle. The model puts a lone one at the median distance.
+Config Fitter::one_sm() const {
+  Config config = draft_.config();
+  config.set("sm.count", "1");
+  return config;
+}
+
+void Fitter::tensor_latency() {
+  fit("units.tensor.latency", {1, 128}, one_sm(),
+      each_step("HMMA.16816.F32 repeat {0} dependent", 64),
+      [&] { return rows_.value("arithmetic.latency", "instruction=HMMA.16816"); });
+}
+
+void Fitter::instruction_fetch() {
+  constexpr unsigned kInstructions = 64 * 1024 / kInstructionBytes;
+  std::string loop = "repeat {0}\n";
+  for (unsigned instruction = 0; instruction < kInstructions; ++instruction) {
+    loop += fmt::format("compute independent pc {}\n", instruction * kInstructionBytes);
+  }
+  fit("instruction_cache.outer_latency", {0, 512}, one_sm(), each_step(loop + "end", 2),
+      [&] { return rows_.value("control.loop_by_size", "kib=64 warps=1 sms=1") * kInstructions; });
+}
+
+/// Random sectors each open a row. Two channels, with a slice and an SM each, stand for all.
+void Fitter::activate_rate() {
+  constexpr unsigned kChannels = 2;
+  constexpr unsigned kLoadsInStep = kChannels * 32 * 32;
+  Config config = draft_.config();
+  for (const std::string_view key : {"sm.count", "l2.slices", "dram.channels"}) {
+    set_number(config, key, kChannels);
+  }
+  set_number(config, "l2.size", draft_["l2.size"] / draft_["l2.slices"] * kChannels);
+  config.set("l2.partitions", "1");
+  // These are fitted later, and must not sway this fit: it would then change each time.
+  config.set("crossbar.latency", "100");
+  config.set("dram.latency", "100");
+  config.set("load_store.loads", "256");
+  // Each stage permutes the 64-byte pieces of 1 GiB, so that none is read twice.
+  const std::string spread = fmt::format("((gid + {}*i)*0x3779b1 % 16MiB)", kLoadsInStep);
+  const std::string piece = fmt::format("(({0} ^ {0} >> 12)*0x6659fd % 16MiB)", spread);
+  const std::string reads = fmt::format(
+      "kernel random grid {} block 1024\n"
+      "load 4GiB + 64*{} cache bypass repeat {{0}}",
+      kChannels, piece);
+  fit("dram.timing.four_activates", {kNanosecond, 100 * kNanosecond, kNanosecond / 10}, config,
+      each_step(reads, 8), [&] {
+        const double each_channel =
+            rows_.value("dram.random_read", "run=32") / draft_["dram.channels"];
+        return kLoadsInStep / (each_channel * kChannels);
+      });
+}
+
+/// That of the median SM, less the cost of timing one access.
+double Fitter::hit_latency() const {
+  const double timer = rows_.value("l2.timed_l1_hit") - draft_["l1.latency"];
+  return rows_.value("l2.hit_latency_over_sms", "percentile=50") - timer;
+}
+
+/// Over lines of all partitions. Misses were timed on one SM only, so what they add to its hits
+/// goes onto the median SM's.
+double Fitter::miss_latency() const {
+  const auto extra = [&](const std::string& home) {
+    return rows_.value("l2.latency_mean", "state=cold home=" + home) -
+           rows_.value("l2.latency_mean", "state=read_here home=" + home);
+  };
+  return hit_latency() + (divided() ? (extra("near") + extra("far")) / 2 : extra("near"));
+}
+
+/// What the link adds to the mean miss: half of them cross it. Hits show its latency with less
+/// noise than misses do.
+double Fitter::link_share() const {
+  const auto hit = [&](const std::string& home) {
+    return rows_.value("l2.latency_mean", "state=read_there home=" + home);
+  };
+  return (hit("far") - hit("near")) / 2;
+}
+
+void Fitter::memory_latencies() {
+  const std::string chase = " lanes 0 cache bypass repeat {0} dependent";
+  // The latencies that are still to be fitted must not sway these fits, nor must refresh.
+  const auto quiet = [&] {
+    Config config = one_sm();
+    config.set("dram.latency", "100");
+    config.set("dram.refresh", "off");
+    return config;
+  };
+  const auto undivided = [](Config config) {
+    config.set("l2.partitions", "1");
+    return config;
+  };
+  const Experiment hits = each_step("load 0x10000000 + 4224*(i % 512)" + chase, 512);
+  fit("crossbar.latency", {2, 512}, undivided(quiet()), hits, [&] { return hit_latency(); });
+
+  const Experiment misses = each_step("load 0x10000000 + 4224*i" + chase, 4000);
+  if (divided()) {
+    fit("l2.link_latency", {1, 512}, quiet(), misses,
+        [&] { return link_share() + misses(undivided(quiet())); });
+  }
+  fit("dram.latency", {1, 1024}, one_sm(), misses, [&] { return miss_latency(); });
+}
+
+/// One SM streams a line at a time, with too many loads ready for anything else to be the limit.
+void Fitter::loads_in_flight() {
+  constexpr double kLoadsInStep = 32 * 32;
+  const std::string stream =
+      "kernel stream block 1024\n"
+      "repeat {0} as round\n"
+      "  load 0x10000000 + 128KiB*round + 4KiB*warp + 128*i + 4*lane repeat 32\n"
+      "  compute int\n"
+      "end";
+  fit("load_store.loads", {8, 1024, 8}, one_sm(), each_step(stream, 16), [&] {
+    return kLoadsInStep / rows_.value("misses.stream", "cache=l1 width=4 sectors=4 shared=0");
+  });
+}
+
+/// An SM holds so few large blocks that the trip to the dispatcher and back sets their rate.
+void Fitter::launch_latency() {
+  fit("launch.latency", {1, 1024}, one_sm(),
+      each_step("kernel turnover grid {0} block 1024 registers 8\n"
+                "compute uniform\n"
+                "compute int repeat 2 dependent\n"
+                "exit dependent",
+                64),
+      [&] { return rows_.value("launch.interval", "threads=1024"); });
+}
+
+void Fitter::launch_overhead() {
+  const auto beyond_the_sms = [&](std::string_view probe) {
+    Config config = draft_.config();
+    config.set("launch.overhead", "0");
+    const Trace empty =
+        trace_of(fmt::format("kernel empty grid {} block 128 registers 8\nload constant 0x28\nexit",
+                             draft_["sm.count"]));
+    return 10 * std::round((rows_.value(probe) - cycles_of(empty, config)) / 10);
+  };
+  const bool profiled = rows_.has(kProfiledEmptyKernel);
+  draft_.derive(
+      "launch.overhead", profiled ? Setting::Source::Fitted : Setting::Source::Estimated,
+      [&] { return beyond_the_sms(profiled ? kProfiledEmptyKernel : "empty_kernel.queued"); });
+}
+
+}  // namespace
+
+void derive_fitted_values(const ProbeRows& rows, Draft& draft) {
+  Fitter fitter(rows, draft);
+  fitter.tensor_latency();
+  fitter.instruction_fetch();
+  fitter.launch_latency();
+  fitter.activate_rate();
+  fitter.memory_latencies();
+  fitter.loads_in_flight();
+  fitter.launch_overhead();
+}
+
+}  // namespace gpusim

@@ -1,0 +1,30 @@
+// The differences between two sides, in words.
+#pragma once
+
+#include <string>
+
+#include "compare/comparison.hpp"
+
+namespace gpusim::what_if {
+
+/// A change of less than this share is not worth a mention.
+constexpr double kLeastShare = 0.01;
+
+bool differs(double a, double b);
+Both<double> both_of(const Both<WorkloadTotals>& totals, std::string_view key);
+
+/// "-41%", "+3.2%", or "x32" where a percentage would be hard to read.
+std::string format_change(double a, double b);
+/// "-7.50 us".
+std::string format_time_change(double microseconds);
+
+std::string describe_speed(const Both<double>& times_us);
+std::string describe_bottlenecks(const Both<WorkloadTotals>& totals);
+/// "LDS tile.cu:12", or "LDS tile.cu:12 > 14" if it moved.
+std::string describe_site(const SitePair& pair);
+/// "wavefronts -97%", "only in A" or "same work".
+std::string cause_at(const SitePair& pair);
+/// Why a kernel's time changed, in a few sentences.
+std::string describe_causes(const KernelComparison& kernel);
+
+}  // namespace gpusim::what_if

@@ -1,0 +1,136 @@
+#include "compare/launch_pairs.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <map>
+#include <set>
+
+#include "base/kernel_name.hpp"
+#include "base/text.hpp"
+#include "render/figures.hpp"
+
+namespace gpusim::what_if {
+namespace {
+
+class LaunchPairer {
+ public:
+  using NameOf = std::string (*)(const std::string&);
+
+  LaunchPairer(const std::vector<KernelInfo>& a, const std::vector<KernelInfo>& b)
+      : launches_{&a, &b}, taken_in_b_(b.size()) {
+    for (std::size_t place = 0; place < a.size(); ++place) {
+      pairs_.push_back({.a = place});
+    }
+  }
+
+  /// Launches of one name pair in order. If one side has more of them, their shapes go first, so
+  /// that an added launch does not shift the others.
+  void pair_by_name(NameOf name_of, PairedBy how) {
+    const auto name = [&](unsigned side, std::size_t place) {
+      return name_of((*launches_[side])[place].name);
+    };
+    const auto name_and_shape = [&](unsigned side, std::size_t place) {
+      const KernelInfo& kernel = (*launches_[side])[place];
+      return fmt::format("{} {} {}", name(side, place), format_shape(kernel.grid),
+                         format_shape(kernel.block));
+    };
+    pair_alike(name, Counts::MustMatch, how);
+    pair_alike(name_and_shape, Counts::MayDiffer, how);
+    pair_alike(name, Counts::MayDiffer, how);
+  }
+
+  /// Finds renamed kernels: as many on each side, after the same pair, with names all their own.
+  void pair_by_position() {
+    const std::array names = {base_names(0), base_names(1)};
+    const std::array gaps = {gaps_in_a(), gaps_in_b()};
+    const auto gap = [&](unsigned side, std::size_t place) {
+      const bool renamed =
+          !names[1 - side].contains(base_kernel_name((*launches_[side])[place].name));
+      return renamed ? std::to_string(gaps[side][place]) : fmt::format("only on side {}", side);
+    };
+    pair_alike(gap, Counts::MustMatch, PairedBy::Position);
+  }
+
+  std::vector<LaunchPair> finish() {
+    for (std::size_t place = 0; place < taken_in_b_.size(); ++place) {
+      if (!taken_in_b_[place]) {
+        pairs_.push_back({.b = place});
+      }
+    }
+    return std::move(pairs_);
+  }
+
+ private:
+  enum class Counts : std::uint8_t { MustMatch, MayDiffer };
+
+  /// Pairs, in order, the free launches for which `key_of(side, place)` is the same.
+  template <typename KeyOf>
+  void pair_alike(KeyOf key_of, Counts counts, PairedBy how) {
+    std::map<std::string, std::array<std::vector<std::size_t>, 2>> alike;
+    for (unsigned side = 0; side < 2; ++side) {
+      for (std::size_t place = 0; place < launches_[side]->size(); ++place) {
+        if (side == 0 ? !pairs_[place].b : !taken_in_b_[place]) {
+          alike[key_of(side, place)][side].push_back(place);
+        }
+      }
+    }
+    for (const auto& [key, places] : alike) {
+      const auto& [in_a, in_b] = places;
+      if (counts == Counts::MustMatch && in_a.size() != in_b.size()) {
+        continue;
+      }
+      for (std::size_t turn = 0; turn < std::min(in_a.size(), in_b.size()); ++turn) {
+        pairs_[in_a[turn]] = {in_a[turn], in_b[turn], how};
+        taken_in_b_[in_b[turn]] = true;
+      }
+    }
+  }
+
+  std::set<std::string> base_names(unsigned side) const {
+    std::set<std::string> names;
+    for (const KernelInfo& kernel : *launches_[side]) {
+      names.insert(base_kernel_name(kernel.name));
+    }
+    return names;
+  }
+
+  // For each launch, the place in B that follows the last pair up to it.
+  std::vector<std::size_t> gaps_in_a() const {
+    std::vector<std::size_t> gaps;
+    std::size_t gap = 0;
+    for (const LaunchPair& pair : pairs_) {
+      gap = pair.b ? *pair.b + 1 : gap;
+      gaps.push_back(gap);
+    }
+    return gaps;
+  }
+  std::vector<std::size_t> gaps_in_b() const {
+    std::vector<std::size_t> gaps;
+    std::size_t gap = 0;
+    for (const bool taken : taken_in_b_) {
+      gap = taken ? gaps.size() + 1 : gap;
+      gaps.push_back(gap);
+    }
+    return gaps;
+  }
+
+  std::array<const std::vector<KernelInfo>*, 2> launches_;
+  std::vector<LaunchPair> pairs_;  ///< One for each launch of A.
+  std::vector<bool> taken_in_b_;
+};
+
+}  // namespace
+
+std::vector<LaunchPair> pair_launches(const std::vector<KernelInfo>& a,
+                                      const std::vector<KernelInfo>& b) {
+  LaunchPairer pairer(a, b);
+  pairer.pair_by_name(demangle, PairedBy::Name);
+  pairer.pair_by_name(short_kernel_name, PairedBy::SimilarName);
+  pairer.pair_by_name(base_kernel_name, PairedBy::SimilarName);
+  pairer.pair_by_position();
+  return pairer.finish();
+}
+
+}  // namespace gpusim::what_if

@@ -1,0 +1,151 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <utility>
+
+#include "base/text.hpp"
+#include "compare/reports.hpp"
+#include "compare/screen.hpp"
+#include "render/figures.hpp"
+#include "report/wording.hpp"
+
+namespace gpusim::what_if {
+namespace {
+
+/// Any change reorders requests and moves lines between slices, which is worth about this much.
+constexpr double kLeastGain = 0.02;
+
+class RankingScreen {
+ public:
+  RankingScreen(const Sensitivity& sensitivity, const Style& style, bool every_trial)
+      : sensitivity_(sensitivity), style_(style), every_trial_(every_trial) {}
+
+  std::string render() const {
+    const Subject& subject = sensitivity_.subject;
+    const WorkloadTotals& baseline = sensitivity_.baseline;
+    std::string text = entry("Trace", describe_trace(subject));
+    text += entry("GPU", describe(subject.simulation.config));
+    text += entry("Caches", describe(subject.simulation.options.caches));
+    for (const Note& warning : sensitivity_.warnings) {
+      text += note_entry(warning, "", style_);
+    }
+    text += entry("As it is",
+                  fmt::format("{}; bottleneck: {}", format_time(baseline.metrics["time_us"]),
+                              bottleneck_of(baseline)));
+    text += entry("Answer", answer());
+    text += ranking(Change::Doubled, "Doubled") + ranking(Change::Ideal, "Made ideal");
+    return text + not_tried();
+  }
+
+ private:
+  double speedup(const Trial& trial) const {
+    return speedup_of(sensitivity_.baseline, *trial.totals);
+  }
+  bool matters(const Trial& trial) const { return std::abs(speedup(trial) - 1) >= kLeastGain; }
+
+  /// The trial of this kind that gains most, if any gains.
+  const Trial* best(Change change) const {
+    const auto found = std::ranges::find(sensitivity_.trials, change, &Trial::change);
+    const bool gains =
+        found != sensitivity_.trials.end() && found->totals && speedup(*found) >= 1 + kLeastGain;
+    return gains ? &*found : nullptr;
+  }
+
+  std::string answer() const {
+    const Trial* doubled = best(Change::Doubled);
+    const Trial* ideal = best(Change::Ideal);
+    std::string text = doubled == nullptr
+                           ? "Doubling any one of the resources tried gains next to nothing."
+                           : fmt::format("Doubling the {} gains most: {}.", doubled->description(),
+                                         format_speedup(speedup(*doubled)));
+    if (ideal != nullptr) {
+      text += fmt::format(" The best ideal case is {}: {}.", format_speedup(speedup(*ideal)),
+                          ideal->description());
+    }
+    return text;
+  }
+
+  /// On as few lines as fit, which a shell would join.
+  static std::string flags(const Trial& trial) {
+    const std::string margin(4, ' ');
+    const std::string continued = " \\";
+    std::string text;
+    std::string line;
+    for (const std::string& assignment : trial.assignments) {
+      const std::string flag = "--set " + assignment;
+      if (!line.empty() && line.size() + 1 + flag.size() + continued.size() > kWidth) {
+        text += std::exchange(line, "") + continued + "\n";
+      }
+      line += (line.empty() ? margin : " ") + flag;
+    }
+    return text + line + "\n";
+  }
+
+  static std::string row(std::string_view name, std::string_view speedup, std::string_view time,
+                         std::string_view bottleneck) {
+    return fmt::format("{:<30} {:>8}  {:>8}  {}", name, speedup, time, bottleneck);
+  }
+
+  std::string row_of(const Trial& trial) const {
+    return row(trial.description(), format_speedup(speedup(trial)),
+               format_time(trial.totals->metrics["time_us"]), bottleneck_of(*trial.totals));
+  }
+
+  std::string ranking(Change change, std::string_view title) const {
+    std::string rows;
+    std::vector<std::string> small;
+    for (const Trial& trial : sensitivity_.trials) {
+      if (trial.change != change || !trial.totals) {
+        continue;
+      }
+      if (every_trial_ || matters(trial)) {
+        rows += row_of(trial) + "\n" + flags(trial);
+      } else {
+        small.emplace_back(trial.description());
+      }
+    }
+    if (rows.empty() && small.empty()) {
+      return "";
+    }
+    const std::string heading =
+        rows.empty() ? std::string(title) : row(title, "Speed-up", "Time", "Bottleneck then");
+    const std::string rest =
+        fmt::format("Within {:.0f}%: {}.", 100 * kLeastGain, join(small, "; "));
+    return "\n" + style_.strong(heading) + "\n" + rows +
+           (small.empty() ? "" : wrap("", rest, kWidth));
+  }
+
+  /// A resource is named once for each reason.
+  std::string not_tried() const {
+    std::map<std::string, std::vector<std::string>> by_reason;
+    for (const Trial& trial : sensitivity_.trials) {
+      if (!trial.totals) {
+        std::vector<std::string>& names = by_reason[printable(trial.reason)];
+        const std::string_view name = trial.resource->doubled.description;
+        if (std::ranges::count(names, name) == 0) {
+          names.emplace_back(trial.description());
+        }
+      }
+    }
+    std::string text;
+    for (const auto& [reason, names] : by_reason) {
+      text += wrap("- ", fmt::format("{}: {}.", join(names, "; "), reason), kWidth);
+    }
+    return text.empty() ? "" : "\n" + style_.strong("Not tried") + "\n" + text;
+  }
+
+  const Sensitivity& sensitivity_;
+  const Style& style_;
+  bool every_trial_;
+};
+
+}  // namespace
+
+std::string sensitivity_as_text(const Sensitivity& sensitivity, const Style& style,
+                                bool every_trial) {
+  return RankingScreen(sensitivity, style, every_trial).render();
+}
+
+}  // namespace gpusim::what_if

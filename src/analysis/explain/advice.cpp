@@ -1,0 +1,294 @@
+#include "explain/advice.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <numeric>
+
+#include "base/bits.hpp"
+#include "base/text.hpp"
+#include "gpusim/error.hpp"
+
+namespace gpusim::explain {
+namespace {
+
+constexpr unsigned kMostPaddingSteps = 32;
+constexpr unsigned kMostRowsPerStep = 32;
+
+struct Edit {
+  Span span;
+  std::string text;
+};
+
+/// In parentheses, unless it is a single term.
+std::string term(const Formula& formula) {
+  const std::string text(formula.span.text());
+  const bool single =
+      formula.kind == Formula::Kind::Number || formula.kind == Formula::Kind::Variable;
+  return single ? text : "(" + text + ")";
+}
+
+/// " * 4", or nothing for a number that changes nothing.
+std::string step(char symbol, std::uint64_t number) {
+  return number == 1 ? "" : fmt::format(" {} {}", symbol, number);
+}
+
+/// Writes each change out as code and runs that, so what is offered is exactly what was checked.
+/// Within a kind, the simpler changes are tried first, and win a tie.
+class Adviser {
+ public:
+  Adviser(const Snippet& snippet, const Hardware& hardware)
+      : question_(snippet.question()),
+        access_(snippet.access()),
+        hardware_(hardware),
+        warp_(snippet.run(question_.warp)),
+        block_cost_(cost_of_block(snippet, hardware)),
+        granule_(std::max(1U, std::max(access_.bytes, kWordBytes) / access_.element_bytes)) {}
+
+  std::vector<Advice> run() {
+    if (block_cost_.excess() == 0) {
+      return {};
+    }
+    const bool has_rows = access_.subscripts.size() > 1;
+    if (question_.space == Space::Shared) {
+      has_rows ? pad_rows() : pad_runs();
+      swizzle();
+      change_layout();
+    } else if (question_.space == Space::Global) {
+      align();
+      has_rows ? pad_rows() : gather_stride();
+      change_layout();
+    } else if (question_.space == Space::Constant) {
+      Question moved = question_;
+      moved.space = Space::Shared;
+      consider("space", "Copy the table to shared memory, whose banks serve many addresses at once",
+               moved);
+    }
+    std::stable_sort(advice_.begin(), advice_.end(), [](const Advice& a, const Advice& b) {
+      return a.block_taken < b.block_taken;
+    });
+    return advice_;
+  }
+
+ private:
+  const Formula& last_subscript() const { return access_.subscripts.back(); }
+  std::int64_t last_extent() const {
+    return access_.array ? access_.array->dimensions.back().extent : 0;
+  }
+  /// How many elements it takes to go once round the banks.
+  std::uint64_t round_of_banks() const {
+    return std::max(1U, hardware_.banks.count * kWordBytes / access_.element_bytes);
+  }
+
+  void pad_rows() {
+    const Formula& size = *access_.array->dimensions.back().size;
+    for (unsigned spare = 1; spare <= kMostPaddingSteps * granule_; ++spare) {
+      consider("padding", "Pad each row with " + count_of(spare, "element"),
+               edited({{size.span, fmt::format("{} + {}", term(size), spare)}}));
+    }
+  }
+
+  void pad_runs() {
+    const std::string index = term(last_subscript());
+    for (unsigned rounds = 1; rounds <= kMostRowsPerStep; rounds *= 2) {
+      const std::uint64_t run = round_of_banks() * rounds;
+      const std::string padded = fmt::format("{0} + {0} / {1}{2}", index, run, step('*', granule_));
+      std::vector<Edit> edits;
+      edits.push_back({last_subscript().span, padded});
+      if (const auto extent = static_cast<std::uint64_t>(last_extent()); extent != 0) {
+        const Formula& size = *access_.array->dimensions.back().size;
+        edits.push_back({size.span, fmt::format("{} + {}", term(size), extent / run * granule_)});
+      }
+      consider("padding",
+               fmt::format("Leave {} spare after every {}", count_of(granule_, "element"), run),
+               edited(edits));
+    }
+  }
+
+  /// XOR with a key that is below a power of two only reorders each aligned run of that length.
+  void swizzle() {
+    const bool has_rows = access_.subscripts.size() > 1;
+    const std::string row =
+        term(access_.subscripts[access_.subscripts.size() - (has_rows ? 2 : 1)]);
+    const std::uint64_t row_length = has_rows ? 1 : std::bit_ceil(round_of_banks());
+    for (unsigned rows = 1; rows <= kMostRowsPerStep; rows *= 2) {
+      for (std::uint64_t keys = 2; keys * granule_ <= std::bit_ceil(round_of_banks()); keys *= 2) {
+        if (last_extent() % static_cast<std::int64_t>(keys * granule_) != 0) {
+          continue;
+        }
+        const std::string index =
+            fmt::format("{} ^ ({}{} % {}{})", term(last_subscript()), row,
+                        step('/', rows * row_length), keys, step('*', granule_));
+        consider("swizzle", "Swizzle every access to the array, which takes no more memory",
+                 edited({{last_subscript().span, index}}));
+      }
+    }
+  }
+
+  void align() {
+    const unsigned boundary = alignment_under(warp_.coalescing(hardware_), access_.bytes);
+    for (Address lead = 0; lead < boundary; lead += access_.bytes) {
+      Question moved = question_;
+      moved.offset = lead;
+      const std::string place = lead == 0 ? "on" : count_of(lead, "byte") + " past";
+      consider("alignment", fmt::format("Start the array {} a {}-byte boundary", place, boundary),
+               moved);
+    }
+  }
+
+  /// For lanes that all use the same one of every few elements.
+  void gather_stride() {
+    std::uint64_t bytes_apart = 0;
+    for (const unsigned lane : SetBits(warp_.mask)) {
+      bytes_apart = std::gcd(bytes_apart, warp_.addresses[lane] - warp_.lowest());
+    }
+    const std::uint64_t period = bytes_apart / access_.element_bytes;
+    if (period > 1 && warp_.stride() && access_.bytes == access_.element_bytes) {
+      consider("layout",
+               fmt::format("Keep this one of every {} elements in an array of its own, as a "
+                           "transpose or a structure of arrays does",
+                           period),
+               edited({{last_subscript().span, term(last_subscript()) + step('/', period)}}));
+    }
+  }
+
+  void change_layout() {
+    // An access wider than its element relies on the order of the elements.
+    if (!access_.array || question_.bytes || question_.kind == BankAccess::Matrix) {
+      return;
+    }
+    if (access_.member) {
+      split_structure(*access_.array, *access_.member);
+    }
+    const std::size_t count = access_.subscripts.size();
+    if (count > 1 && access_.array->dimensions[count - 2].size) {
+      const Span& rows = access_.array->dimensions[count - 2].size->span;
+      const Span& columns = access_.array->dimensions[count - 1].size->span;
+      const Span& row = access_.subscripts[count - 2].span;
+      const Span& column = last_subscript().span;
+      consider("layout", "Swap rows and columns, if no other access runs along the rows",
+               edited({{rows, std::string(columns.text())},
+                       {columns, std::string(rows.text())},
+                       {row, std::string(column.text())},
+                       {column, std::string(row.text())}}));
+    }
+  }
+
+  void split_structure(const Snippet::Array& array, const Member& member) {
+    const std::string name = fmt::format("{}_{}", array.name.text(), member.name);
+    std::string declaration = member.type + " " + name;
+    std::string access = name;
+    for (std::size_t place = 0; place < array.dimensions.size(); ++place) {
+      const std::optional<Formula>& size = array.dimensions[place].size;
+      declaration += fmt::format("[{}]", size ? size->span.text() : "");
+      access += fmt::format("[{}]", access_.subscripts[place].span.text());
+    }
+    consider("layout", "Give each member an array of its own",
+             edited({{array.declaration, declaration}, {access_.span, access}}));
+  }
+
+  Question edited(std::vector<Edit> edits) const {
+    std::sort(edits.begin(), edits.end(),
+              [](const Edit& a, const Edit& b) { return a.span.begin > b.span.begin; });
+    Question changed = question_;
+    for (const Edit& edit : edits) {
+      changed.code.replace(edit.span.begin, edit.span.end - edit.span.begin, edit.text);
+    }
+    return changed;
+  }
+
+  void consider(const std::string& kind, const std::string& text, const Question& changed) {
+    const auto rival = std::find_if(advice_.begin(), advice_.end(),
+                                    [&](const Advice& each) { return each.kind == kind; });
+    const std::uint64_t to_beat = rival == advice_.end() ? block_cost_.taken : rival->block_taken;
+    if (to_beat <= block_cost_.ideal) {
+      return;
+    }
+    std::optional<Advice> advice = tried(changed);
+    if (!advice || advice->block_taken >= to_beat) {
+      return;
+    }
+    advice->kind = kind;
+    advice->text = text;
+    (rival == advice_.end() ? advice_.emplace_back() : *rival) = std::move(*advice);
+  }
+
+  /// Nothing if the change costs the warp more, or breaks the access, as by misaligning it.
+  std::optional<Advice> tried(const Question& changed) const {
+    try {
+      const Snippet snippet(changed);
+      const std::uint64_t taken = snippet.run(changed.warp).cost(hardware_).taken;
+      if (taken > warp_.cost(hardware_).taken) {
+        return std::nullopt;
+      }
+      const bool rewritten = changed.code != question_.code;
+      return Advice{.question = changed,
+                    .code = rewritten ? lines_of_code(snippet) : std::vector<std::string>(),
+                    .taken = taken,
+                    .block_taken = cost_of_block(snippet, hardware_).taken};
+    } catch (const InputError&) {
+      return std::nullopt;
+    }
+  }
+
+  const Question& question_;
+  const Snippet::Access& access_;
+  const Hardware& hardware_;
+  WarpAccess warp_;
+  Cost block_cost_;
+  unsigned granule_;  ///< Elements that must stay together: a word of them, or an access.
+  std::vector<Advice> advice_;
+};
+
+std::string on_one_line(const Span& span) {
+  std::string line;
+  for (const std::string_view word : split_words(span.text())) {
+    line.append(line.empty() ? "" : " ").append(word);
+  }
+  return printable(line);
+}
+
+}  // namespace
+
+Cost cost_of_block(const Snippet& snippet, const Hardware& hardware) {
+  Cost total;
+  for (unsigned warp = 0; warp < snippet.question().warp_count(); ++warp) {
+    total += snippet.run(warp).cost(hardware);
+  }
+  return total;
+}
+
+std::vector<std::string> lines_of_code(const Snippet& snippet) {
+  const Snippet::Access& access = snippet.access();
+  if (!access.array) {
+    return {"array[" + on_one_line(access.span) + "]"};
+  }
+  return {on_one_line(access.array->declaration) + ";", on_one_line(access.span)};
+}
+
+std::vector<Advice> advise(const Snippet& snippet, const Hardware& hardware) {
+  return Adviser(snippet, hardware).run();
+}
+
+std::vector<Advice> advise(const WarpAccess& access, const Hardware& hardware) {
+  Question question{.space = access.space, .kind = access.kind, .code = "i", .bytes = access.bytes};
+  question.recorded_lanes = access.mask;
+  const Address start = moves_sectors(access.space) ? access.lowest() / kLineBytes * kLineBytes : 0;
+  question.offset = moves_sectors(access.space) ? access.lowest() - start : 0;
+  for (const unsigned lane : SetBits(access.mask)) {
+    if (access.addresses[lane] % access.bytes != 0) {
+      return {};
+    }
+    question.recorded[lane] = (access.addresses[lane] - start - question.offset) / access.bytes;
+  }
+  // Code has no way to say that it bypasses the L1.
+  Hardware as_met = hardware;
+  as_met.coalescing = access.coalescing(hardware);
+  try {
+    return advise(Snippet(question), as_met);
+  } catch (const InputError&) {
+    return {};  // A trace can hold what no code could do, such as an address beyond all memory.
+  }
+}
+
+}  // namespace gpusim::explain

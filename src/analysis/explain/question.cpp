@@ -1,0 +1,56 @@
+#include "explain/question.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/bits.hpp"
+#include "base/text.hpp"
+#include "gpusim/error.hpp"
+
+namespace gpusim::explain {
+
+unsigned Question::warp_count() const {
+  return static_cast<unsigned>(divide_up<std::uint64_t>(block.volume(), kWarpSize));
+}
+
+void Question::check() const {
+  constexpr std::uint32_t kMostThreads = 1024;
+  if (std::max({block.x, block.y, block.z}) > kMostThreads || block.volume() > kMostThreads) {
+    throw InputError(fmt::format("a block has at most {} threads, not {}x{}x{}", kMostThreads,
+                                 block.x, block.y, block.z));
+  }
+  if (warp >= warp_count()) {
+    throw InputError(fmt::format("there is no warp {} in a block of {}", warp,
+                                 count_of(block.volume(), "thread")));
+  }
+  if (block_index.x >= grid.x || block_index.y >= grid.y || block_index.z >= grid.z) {
+    throw InputError(fmt::format("there is no block {},{},{} in a grid of {}x{}x{}", block_index.x,
+                                 block_index.y, block_index.z, grid.x, grid.y, grid.z));
+  }
+  const bool allowed = kind == BankAccess::Load || space == Space::Shared ||
+                       (kind == BankAccess::Store && space != Space::Constant) ||
+                       (kind == BankAccess::Atomic && space == Space::Global);
+  if (!allowed) {
+    throw InputError(fmt::format("{} memory takes no {}", name_of(space), name_of(kind)));
+  }
+}
+
+Dim3 parse_shape(std::string_view text, std::string_view what, std::uint32_t least) {
+  constexpr std::uint64_t kMost = 0x7fffffff;
+  std::string plain = to_lower(text);
+  std::replace(plain.begin(), plain.end(), 'x', ',');
+  const std::vector<std::string_view> pieces = split(plain, ',');
+  std::array<std::uint32_t, 3> sizes = {least, least, least};
+  for (std::size_t place = 0; place < std::max<std::size_t>(1, pieces.size()); ++place) {
+    const auto size = parse_unsigned(pieces.empty() ? "" : pieces[place]);
+    if (place >= sizes.size() || !size || *size < least || *size > kMost) {
+      throw InputError(
+          fmt::format("{} takes X[,Y,Z], whole numbers from {}, not {}", what, least, quote(text)));
+    }
+    sizes[place] = static_cast<std::uint32_t>(*size);
+  }
+  return {sizes[0], sizes[1], sizes[2]};
+}
+
+}  // namespace gpusim::explain

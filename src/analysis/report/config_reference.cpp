@@ -1,0 +1,147 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/suggest.hpp"
+#include "base/text.hpp"
+#include "config/document.hpp"
+#include "config/gpu_config.hpp"
+#include "gpusim/error.hpp"
+#include "render/layout.hpp"
+#include "report/reference.hpp"
+#include "report/wording.hpp"
+
+namespace gpusim {
+namespace {
+
+/// "l2" for "l2.size"; empty for a key that is in no table.
+std::string_view table_of(std::string_view key) {
+  return key.find('.') == std::string_view::npos ? "" : key.substr(0, key.find('.'));
+}
+
+/// The places of the keys, a table at a time. TOML wants those in no table first.
+std::vector<std::pair<std::string_view, std::vector<std::size_t>>> keys_by_table() {
+  std::vector<std::pair<std::string_view, std::vector<std::size_t>>> tables = {{"", {}}};
+  const std::vector<ConfigKey> keys = Config::keys();
+  for (std::size_t place = 0; place < keys.size(); ++place) {
+    const std::string_view name = table_of(keys[place].name);
+    auto table = std::find_if(tables.begin(), tables.end(),
+                              [name](const auto& candidate) { return candidate.first == name; });
+    if (table == tables.end()) {
+      table = tables.insert(table, {name, {}});
+    }
+    table->second.push_back(place);
+  }
+  std::erase_if(tables, [](const auto& table) { return table.second.empty(); });
+  return tables;
+}
+
+std::string toml_value(const Setting& setting) {
+  const std::string value = setting.is_text ? '"' + setting.value + '"' : setting.value;
+  return setting.source == Setting::Source::User
+             ? value
+             : fmt::format("{{ {} = {} }}", name_of(setting.source), value);
+}
+
+/// The settings for which `wanted(place, setting)` holds.
+template <typename Predicate>
+std::string tables_as_toml(const Config& config, Predicate wanted) {
+  const std::vector<ConfigKey> keys = Config::keys();
+  const std::vector<Setting> settings = config.settings();
+  std::string text;
+  for (auto& [table, places] : keys_by_table()) {
+    std::erase_if(places, [&](auto place) { return !wanted(place, settings[place]); });
+    text += table.empty() || places.empty() ? "" : fmt::format("\n[{}]\n", table);
+    for (const std::size_t place : places) {
+      constexpr std::size_t kCommentColumn = 48;
+      const std::string_view name = keys[place].name.substr(table.empty() ? 0 : table.size() + 1);
+      const std::string assignment = fmt::format("{} = {}", name, toml_value(settings[place]));
+      text += fmt::format("{} # {}\n", pad(assignment, kCommentColumn), keys[place].description);
+    }
+  }
+  return text;
+}
+
+}  // namespace
+
+std::string list_presets() {
+  const std::vector<std::string> shown = {"sm.count", "sm.clock", "l2.size", "l2.slices",
+                                          "dram.channels"};
+  std::vector<Table::Column> columns = {{"preset", Table::Align::Left}};
+  for (const std::string& key : shown) {
+    columns.push_back({key});
+  }
+  columns.push_back({"status", Table::Align::Left});
+  Table table(columns);
+  for (const std::string& name : Config::preset_names()) {
+    std::vector<std::string> row(columns.size());
+    const Config preset = Config::load(name);
+    row.front() = name;
+    row.back() = preset_status(preset);
+    for (const Setting& setting : preset.settings()) {
+      if (const auto key = std::find(shown.begin(), shown.end(), setting.key); key != shown.end()) {
+        const bool absent = setting.key.starts_with("l2.") && !preset.gpu().l2.enabled;
+        row[1 + (key - shown.begin())] = absent ? "none" : setting.value;
+      }
+    }
+    table.add_row(row);
+  }
+  return table.render() +
+         "\nA preset that is not validated rests on published figures and estimates.\n"
+         "'gpusim config show NAME' gives every value; 'gpusim config keys' explains them.\n";
+}
+
+std::string list_config_keys(const Config& config, std::string_view word) {
+  const std::vector<ConfigKey> keys = Config::keys();
+  const std::vector<Setting> settings = config.settings();
+  std::vector<std::string> names;
+  std::string text;
+  for (std::size_t place = 0; place < keys.size(); ++place) {
+    const ConfigKey& key = keys[place];
+    const Setting& setting = settings[place];
+    names.push_back(setting.key);
+    if (contains_ignoring_case(key.name, word) || contains_ignoring_case(key.description, word)) {
+      text += fmt::format("{} = {}  ({})\n", key.name, setting.value, name_of(setting.source));
+      text += wrap("    ", fmt::format("{}. Allowed: {}.", key.description, key.allowed));
+    }
+  }
+  if (text.empty()) {
+    throw InputError("no config key mentions " + quote(word) + did_you_mean(word, names));
+  }
+  return config.preset_validated() ? text : wrap("", describe(config) + ":") + "\n" + text;
+}
+
+std::string config_keys_as_markdown() {
+  const std::vector<ConfigKey> keys = Config::keys();
+  const std::vector<Setting> settings = Config::load("h100").settings();
+  std::string text;
+  for (const auto& [table, places] : keys_by_table()) {
+    text += fmt::format("\n### {}\n\n", table.empty() ? "General" : table);
+    text += "| Key | `h100` | Source | Allowed | Meaning |\n|---|---|---|---|---|\n";
+    for (const std::size_t place : places) {
+      text += fmt::format("| `{}` | {} | {} | {} | {} |\n", keys[place].name, settings[place].value,
+                          name_of(settings[place].source), keys[place].allowed,
+                          keys[place].description);
+    }
+  }
+  return text.substr(1);
+}
+
+std::string settings_as_toml(const Config& config, const Config* parent) {
+  const std::vector<Setting> inherited = parent == nullptr ? config.settings() : parent->settings();
+  return tables_as_toml(config, [&](std::size_t place, const Setting& setting) {
+    return parent == nullptr ? setting.source != Setting::Source::Default
+                             : setting.value != inherited[place].value;
+  });
+}
+
+std::string config_as_toml(const Config& config) {
+  return fmt::format(
+      "# The effective values of {}. A plain value is the user's; the others name their source.\n"
+      "version = {}\nextends = \"{}\"{}\n{}",
+      printable(config.name()), kSettingsVersion, config.preset(),
+      config.preset_validated() ? "" : "  # not validated",
+      tables_as_toml(config, [](std::size_t, const Setting&) { return true; }));
+}
+
+}  // namespace gpusim

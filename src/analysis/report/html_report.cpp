@@ -1,0 +1,316 @@
+// The page's data, which pages/run.js draws. Each kernel, listing and picture is
+// an element of its own that is parsed only when shown, and launches share the ones that are equal.
+#include <fmt/core.h>
+
+#include <cmath>
+#include <map>
+#include <nlohmann/json.hpp>
+#include <ostream>
+#include <set>
+
+#include "base/bits.hpp"
+#include "base/kernel_name.hpp"
+#include "base/text.hpp"
+#include "explain/traced.hpp"
+#include "render/source_lines.hpp"
+#include "report/access_markup.hpp"
+#include "report/json.hpp"
+#include "report/kernel_screen.hpp"
+#include "report/page.hpp"
+#include "report/program_screen.hpp"
+#include "report/run_report.hpp"
+#include "report/waste.hpp"
+#include "report/wording.hpp"
+#include "trace/trace_file.hpp"
+
+namespace gpusim {
+namespace {
+
+/// Past this, new patterns get no picture, so that the page stays quick to open.
+constexpr std::size_t kMostPictureBytes = 24 << 20;
+
+Json rounded(double value) {
+  const double hundredths = std::round(value * 100) / 100;
+  return hundredths == std::floor(hundredths) ? Json(std::llround(value)) : Json(hundredths);
+}
+
+Json rounded_values(const Metrics& metrics) {
+  Json values = Json::array();
+  for (const double value : metrics.values()) {
+    values.push_back(rounded(value));
+  }
+  return values;
+}
+
+Json keys_of(std::span<const MetricDefinition> definitions) {
+  Json keys = Json::array();
+  for (const MetricDefinition& definition : definitions) {
+    keys.push_back(definition.key);
+  }
+  return keys;
+}
+
+Json rows_of(const std::vector<Share>& shares) {
+  Json list = Json::array();
+  for (const Share& share : shares) {
+    if (share.percent > 0) {
+      list.push_back({{"label", share.label}, {"percent", rounded(share.percent)}});
+    }
+  }
+  return list;
+}
+
+Json rows_of(const std::vector<Note>& notes) {
+  Json list = Json::array();
+  for (const Note& note : notes) {
+    list.push_back({{"level", name_of(note.level)}, {"text", printable(note.text)}});
+  }
+  return list;
+}
+
+/// A row for each slice: its first cycle and its length, L2, DRAM read and DRAM write bandwidth
+/// in GB/s, and occupancy in percent.
+Json timeline_of(const KernelResult& result, const GpuConfig& gpu) {
+  const double microseconds_per_cycle = 1e6 / static_cast<double>(gpu.sm.clock);
+  const double warp_slots = static_cast<double>(gpu.sm.count) * gpu.sm.max_warps;
+  Json rows = Json::array();
+  for (const TimeSlice& slice : result.timeline) {
+    const double length = static_cast<double>(slice.cycles) * microseconds_per_cycle;
+    const auto bandwidth = [length](std::uint64_t bytes) {
+      return length > 0 ? std::llround(static_cast<double>(bytes) / length / 1e3) : 0;
+    };
+    rows.push_back({slice.first_cycle, slice.cycles, bandwidth(slice.l2_bytes),
+                    bandwidth(slice.dram_read_bytes), bandwidth(slice.dram_write_bytes),
+                    rounded(100 * slice.resident_warps / warp_slots)});
+  }
+  return rows;
+}
+
+/// For each engine in use, its steps: the place of each one's kind in `kinds`, and its start and
+/// length in percent of the program. Steps too thin to be seen run together.
+Json engines_of(const ProgramResult& program, const std::vector<StepTotals>& kinds) {
+  constexpr double kThinnest = 0.05;
+  std::vector<ProgramStep> steps = program.steps;
+  std::ranges::stable_sort(steps, {}, &ProgramStep::start_us);
+  std::map<Engine, Json> marks;
+  std::map<std::pair<Engine, std::ptrdiff_t>, double> drawn_until;
+  for (const ProgramStep& step : steps) {
+    const auto kind = std::ranges::find(kinds, label_of(step), &StepTotals::label) - kinds.begin();
+    const double start = percent_of_program(step.start_us, program);
+    const double length = percent_of_program(step.time_us, program);
+    if (double& until = drawn_until[{step.engine, kind}]; start + length > until) {
+      until = start + std::max(length, kThinnest);
+      marks[step.engine].push_back({kind, rounded(start), rounded(until - start)});
+    }
+  }
+  Json engines = Json::array();
+  for (const auto& [engine, rows] : marks) {
+    engines.push_back({{"label", label_of(engine)}, {"steps", rows}});
+  }
+  return engines;
+}
+
+Json page_data_of(const ProgramResult& program) {
+  const std::vector<StepTotals> kinds = totals_by_kind(program);
+  Json rows = Json::array();
+  for (const StepTotals& kind : kinds) {
+    rows.push_back({{"label", kind.label},
+                    {"count", kind.count},
+                    {"bytes", kind.bytes},
+                    {"microseconds", rounded(kind.microseconds)},
+                    {"percent", percent_of_program(kind.microseconds, program)}});
+  }
+  return {{"time", describe_time(program)},
+          {"notes", rows_of(program.notes)},
+          {"kinds", rows},
+          {"engines", engines_of(program, kinds)}};
+}
+
+/// Equal for accesses that differ only by a whole number of lines, and so look the same.
+std::uint64_t digest_of(const explain::WarpAccess& access) {
+  const bool moves = access.space == Space::Global || access.space == Space::Texture;
+  const Address start = moves ? access.lowest() / kLineBytes * kLineBytes : 0;
+  std::uint64_t digest = 0;
+  for (const unsigned field :
+       {static_cast<unsigned>(access.space), static_cast<unsigned>(access.kind),
+        static_cast<unsigned>(access.bypasses_l1), access.bytes, access.mask}) {
+    digest = scramble(digest + field + 1);
+  }
+  for (const unsigned lane : SetBits(access.mask)) {
+    digest = scramble(digest ^ (access.addresses[lane] - start));
+  }
+  return digest;
+}
+
+/// The trace's own name, without the folders above it.
+std::string title_of(const std::filesystem::path& trace) {
+  const std::filesystem::path whole = trace.has_filename() ? trace : trace.parent_path();
+  return trace == "-" ? "Standard input" : whole.filename().string();
+}
+
+class HtmlReport : public RunReport {
+ public:
+  HtmlReport(std::ostream& out, const RunDescription& run, HtmlSources sources)
+      : out_(out),
+        run_(run),
+        sources_(std::move(sources)),
+        lines_(sources_.folders),
+        gpu_(run.config.gpu()),
+        hardware_(explain::hardware_of(run.config)) {}
+
+  void add(const KernelResult& result) override {
+    open();
+    const bool has_verdict = result.bottleneck && !is_incomplete(result);
+    const std::string bottleneck = has_verdict ? result.bottleneck->name : "no verdict";
+    const Json kernel = {
+        {"name", printable(demangle(result.kernel.name))},
+        {"explanation", has_verdict ? result.bottleneck->explanation
+                                    : "The trace misses some of this kernel's work."},
+        {"launch", describe_launch(result.kernel)},
+        {"occupancy", describe_occupancy(result)},
+        {"waste", describe_waste(result)},
+        {"notes", rows_of(result.notes)},
+        {"metrics", rounded_values(result.metrics)},
+        {"resources", rows_of(result.resources)},
+        {"stalls", rows_of(result.stalls)},
+        {"timeline", timeline_of(result, gpu_)},
+        {"listing", store(listing_of(result))},
+        {"costs", store(costs_of(result))},
+        {"pictures", pictures_of(result)}};
+    launches_.push_back({{"number", result.kernel.number},
+                         {"name", printable(short_kernel_name(result.kernel.name))},
+                         {"microseconds", rounded(result.metrics["time_us"])},
+                         {"dramBytes", rounded(result.metrics["dram.read.bytes"] +
+                                               result.metrics["dram.write.bytes"])},
+                         {"bottleneck", bottleneck},
+                         {"details", store(kernel)}});
+  }
+
+  void add_program(const ProgramResult& program) override {
+    if (run_.is_of_whole_trace() && is_more_than_its_kernels(program)) {
+      program_ = page_data_of(program);
+    }
+  }
+
+  void finish() override {
+    open();
+    const Json run = {{"notes", rows_of(run_.notes)},
+                      {"kernelMetrics", keys_of(kernel_metrics())},
+                      {"instructionMetrics", keys_of(instruction_metrics())},
+                      {"launches", launches_},
+                      {"program", program_}};
+    out_ << page_data("run", dump(run))
+         << page_closing({"table", "chart", "hierarchy", "instructions", "program", "run"});
+  }
+
+ private:
+  void open() {
+    if (!std::exchange(opened_, true)) {
+      out_ << page_opening(
+          title_of(run_.trace),
+          fmt::format("Simulated on {}. Caches {}.", describe(run_.config), describe(run_.caches)));
+    }
+  }
+
+  /// Writes the data unless it is already in the page, and returns its element's id.
+  std::string store(const Json& data) {
+    const std::string text = dump(data);
+    const auto [entry, is_new] = stored_.emplace(std::hash<std::string>()(text), stored_.size());
+    std::string id = fmt::format("d{}", entry->second);
+    out_ << (is_new ? page_data(id, text) : "");
+    return id;
+  }
+
+  Json listing_of(const KernelResult& result) {
+    Json rows = Json::array();
+    for (const InstructionResult& each : result.instructions) {
+      rows.push_back({each.pc, printable(each.text), each.space, source_of(each),
+                      lines_.line(each.source_file, each.source_line)});
+    }
+    return rows;
+  }
+
+  static Json costs_of(const KernelResult& result) {
+    Json rows = Json::array();
+    for (const InstructionResult& each : result.instructions) {
+      rows.push_back(rounded_values(each.metrics));
+    }
+    return rows;
+  }
+
+  /// The ids of each instruction's pictures, by its PC and space.
+  Json pictures_of(const KernelResult& result) {
+    std::vector<std::uint32_t> accessing;
+    for (const InstructionResult& each : result.instructions) {
+      if (each.metrics["requests"] > 0) {
+        accessing.push_back(each.pc);
+      }
+    }
+    const auto ran = [&](const Instruction& each) {
+      return std::ranges::binary_search(accessing, each.pc);
+    };
+    const KernelReader kernel =
+        sources_.trace.file().open_kernel(sources_.kernels.at(launches_.size()));
+    Json pictures = Json::object();
+    for (const explain::Site& site : find_sites(kernel, gpu_, ran, explain::Survey::Sample)) {
+      const Instruction& instruction = kernel.code().instructions[site.instructions.front()];
+      pictures[fmt::format("{} {}", instruction.pc, explain::name_of(instruction.space))].push_back(
+          picture_of(site.worst));
+    }
+    return pictures;
+  }
+
+  /// Empty once there is no room for more.
+  std::string picture_of(const explain::WarpAccess& access) {
+    const std::uint64_t digest = digest_of(access);
+    if (const auto known = pictures_.find(digest); known != pictures_.end()) {
+      return known->second;
+    }
+    if (picture_bytes_ > kMostPictureBytes) {
+      return "";
+    }
+    explain::Explanation explanation = explain_access(access, hardware_);
+    explanation.advice = advise(access, hardware_);
+    const std::string html = explanation_as_html(explanation);
+    picture_bytes_ += html.size();
+    return pictures_[digest] = store(html);
+  }
+
+  std::ostream& out_;
+  const RunDescription& run_;
+  HtmlSources sources_;
+  SourceLines lines_;
+  GpuConfig gpu_;
+  explain::Hardware hardware_;
+  bool opened_ = false;
+  Json launches_ = Json::array();
+  Json program_;
+  std::map<std::size_t, std::size_t> stored_;  ///< From the hash of some data to its number.
+  std::map<std::uint64_t, std::string> pictures_;
+  std::size_t picture_bytes_ = 0;
+};
+
+}  // namespace
+
+std::vector<std::filesystem::path> HtmlSources::quoted_files() const {
+  std::set<std::string> recorded;
+  for (const std::size_t place : kernels) {
+    const KernelReader kernel = trace.file().open_kernel(place);
+    recorded.insert(kernel.code().source_files.begin(), kernel.code().source_files.end());
+  }
+  const SourceLines lines(folders);
+  std::vector<std::filesystem::path> files;
+  for (const std::string& name : recorded) {
+    if (std::filesystem::path file = lines.find(name); !file.empty()) {
+      files.push_back(std::move(file));
+    }
+  }
+  return files;
+}
+
+std::unique_ptr<RunReport> html_report(std::ostream& out, const RunDescription& run,
+                                       HtmlSources sources) {
+  return std::make_unique<HtmlReport>(out, run, std::move(sources));
+}
+
+}  // namespace gpusim

@@ -1,0 +1,207 @@
+#include "report/json.hpp"
+
+#include <array>
+#include <cmath>
+#include <nlohmann/json.hpp>
+#include <ostream>
+#include <utility>
+
+#include "base/text.hpp"
+#include "config/document.hpp"
+#include "render/figures.hpp"
+#include "report/run_report.hpp"
+#include "report/wording.hpp"
+
+namespace gpusim {
+namespace {
+
+Json json_of(const Dim3& shape) {
+  return {shape.x, shape.y, shape.z};
+}
+
+using gpusim::json_of;
+
+Json json_of(const Occupancy& occupancy) {
+  return {{"blocks_per_sm", occupancy.blocks_per_sm},
+          {"warps_per_sm", occupancy.warps_per_sm},
+          {"max_warps_per_sm", occupancy.max_warps_per_sm},
+          {"limit", occupancy.limit},
+          {"shared_carve_out_bytes", occupancy.shared_carve_out_bytes},
+          {"l1_bytes", occupancy.l1_bytes}};
+}
+
+Json json_of(const std::optional<Bottleneck>& bottleneck) {
+  if (!bottleneck) {
+    return nullptr;
+  }
+  return {{"name", bottleneck->name}, {"explanation", bottleneck->explanation}};
+}
+
+Json json_of(const InstructionResult& instruction) {
+  return {{"pc", instruction.pc},
+          {"text", instruction.text},
+          {"space", instruction.space},
+          {"source_file", instruction.source_file},
+          {"source_line", instruction.source_line},
+          {"metrics", json_of(instruction.metrics)}};
+}
+
+Json json_of(const AllocationResult& allocation) {
+  return {{"name", allocation.name},
+          {"address", allocation.address},
+          {"bytes", allocation.bytes},
+          {"metrics", json_of(allocation.metrics)}};
+}
+
+Json json_of(const ProgramStep& step) {
+  constexpr std::array kActivities{
+      "kernel", "copy_to_device", "copy_to_host",       "copy_on_device",
+      "memset", "page_faults",    "prefetch_to_device", "prefetch_to_host"};
+  constexpr std::array kEngines{"compute", "copy_1", "copy_2"};
+  return {{"activity", kActivities.at(static_cast<std::size_t>(step.activity))},
+          {"engine", kEngines.at(static_cast<std::size_t>(step.engine))},
+          {"stream", step.stream},
+          {"kernel", step.kernel},
+          {"bytes", step.bytes},
+          {"pageable", step.pageable},
+          {"start_us", step.start_us},
+          {"time_us", step.time_us}};
+}
+
+template <typename Item>
+Json json_of(const std::vector<Item>& items) {
+  Json list = Json::array();
+  for (const Item& item : items) {
+    list.push_back(json_of(item));
+  }
+  return list;
+}
+
+Json json_of(const KernelResult& result) {
+  const KernelInfo& kernel = result.kernel;
+  return {{"name", demangle(kernel.name)},
+          {"recorded_name", kernel.name},
+          {"number", kernel.number},
+          {"grid", json_of(kernel.grid)},
+          {"block", json_of(kernel.block)},
+          {"registers_per_thread", kernel.registers_per_thread},
+          {"shared_bytes", kernel.shared_bytes},
+          {"stream", kernel.stream},
+          {"complete", !is_incomplete(result)},
+          {"metrics", json_of(result.metrics)},
+          {"occupancy", json_of(result.occupancy)},
+          {"bottleneck", json_of(result.bottleneck)},
+          {"notes", json_of(result.notes)},
+          {"instructions", json_of(result.instructions)},
+          {"allocations", json_of(result.allocations)}};
+}
+
+class JsonReport : public RunReport {
+ public:
+  JsonReport(std::ostream& out, const RunDescription& run) : out_(out), run_(run) {}
+
+  void add(const KernelResult& result) override {
+    out_ << (started_ ? "," : opening()) << "\n    " << dump(json_of(result));
+    started_ = true;
+  }
+
+  void add_program(const ProgramResult& program) override {
+    end_kernels();
+    // The steps are written one at a time, into the list that ends the object.
+    Json totals = json_of(program);
+    totals["steps"] = Json::array();
+    const std::string text = dump(totals);
+    out_ << ",\n  \"program\": " << text.substr(0, text.rfind(']'));
+    for (const ProgramStep& step : program.steps) {
+      out_ << (&step == program.steps.data() ? "\n    " : ",\n    ") << dump(json_of(step));
+    }
+    out_ << "\n  ]}";
+  }
+
+  void finish() override {
+    end_kernels();
+    out_ << "\n}\n";
+  }
+
+ private:
+  void end_kernels() {
+    if (!std::exchange(kernels_ended_, true)) {
+      out_ << (started_ ? "" : opening()) << "\n  ]";
+    }
+  }
+
+  /// The whole document up to the first kernel.
+  std::string opening() const {
+    Json document = result_header(run_.config);
+    document["caches"] = name_of(run_.caches);
+    document["trace"] = {
+        {"path", run_.trace}, {"format", run_.format}, {"notes", json_of(run_.notes)}};
+    document["kernels"] = Json::array();
+    const std::string text = dump(document, 2);
+    return text.substr(0, text.rfind(']'));
+  }
+
+  std::ostream& out_;
+  const RunDescription& run_;
+  bool started_ = false;
+  bool kernels_ended_ = false;
+};
+
+}  // namespace
+
+Json result_header(const Config& config) {
+  Json values = {{"name", config.name()}, {"preset", config.preset()}};
+  Json sources;
+  for (const Setting& setting : config.settings()) {
+    values[setting.key] = setting.is_text ? Json(setting.value) : Json::parse(setting.value);
+    sources[setting.key] = name_of(setting.source);
+  }
+  return {{"schema", kResultSchema},
+          {"preset_status", preset_status(config)},
+          {"config", values},
+          {"config_sources", sources}};
+}
+
+Json json_of(const Metrics& metrics) {
+  Json::object_t members;
+  members.reserve(metrics.values().size());
+  for (std::size_t place = 0; place < metrics.values().size(); ++place) {
+    const MetricDefinition& metric = metrics.definitions()[place];
+    // Appending skips the search for a twin that inserting would make.
+    members.emplace_back(metric.key, metric_value(metric.unit, metrics.values()[place]));
+  }
+  return members;
+}
+
+Json json_of(const std::vector<Note>& notes) {
+  Json list = Json::array();
+  for (const Note& note : notes) {
+    list.push_back({{"level", name_of(note.level)}, {"text", note.text}});
+  }
+  return list;
+}
+
+Json json_of(const ProgramResult& program) {
+  return {{"time_us", program.time_us},           {"kernel_time_us", program.kernel_time_us},
+          {"copy_time_us", program.copy_time_us}, {"migration_time_us", program.migration_time_us},
+          {"complete", program.complete},         {"kernels_share_gpu", false},
+          {"includes_host_time", false},          {"notes", json_of(program.notes)}};
+}
+
+Json number_or_null(const std::optional<double>& number) {
+  return number ? Json(*number) : Json();
+}
+
+Json metric_value(MetricUnit unit, double value) {
+  return is_whole(unit) ? Json(std::llround(value)) : Json(value);
+}
+
+std::string dump(const Json& json, int indent) {
+  return json.dump(indent, ' ', /*ensure_ascii=*/true, Json::error_handler_t::replace);
+}
+
+std::unique_ptr<RunReport> json_report(std::ostream& out, const RunDescription& run) {
+  return std::make_unique<JsonReport>(out, run);
+}
+
+}  // namespace gpusim

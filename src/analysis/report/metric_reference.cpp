@@ -1,0 +1,83 @@
+#include <fmt/core.h>
+
+#include <array>
+
+#include "base/suggest.hpp"
+#include "base/text.hpp"
+#include "gpusim/error.hpp"
+#include "gpusim/results.hpp"
+#include "render/layout.hpp"
+#include "report/reference.hpp"
+
+namespace gpusim {
+namespace {
+
+struct Scope {
+  std::string_view title;
+  std::span<const MetricDefinition> metrics;
+};
+
+std::array<Scope, 3> scopes() {
+  return {{{"Of a kernel", kernel_metrics()},
+           {"Of an instruction", instruction_metrics()},
+           {"Of an allocation", allocation_metrics()}}};
+}
+
+std::string_view name_of(MetricUnit unit) {
+  constexpr std::array kNames = {"count", "cycles", "bytes", "microseconds", "percent", "ratio"};
+  return kNames.at(static_cast<std::size_t>(unit));
+}
+
+bool mentions(const MetricDefinition& metric, std::string_view word) {
+  return contains_ignoring_case(metric.key, word) ||
+         contains_ignoring_case(metric.description, word) ||
+         contains_ignoring_case(metric.nsight_counter, word);
+}
+
+std::string entry_for(const MetricDefinition& metric) {
+  std::string text = fmt::format("{} ({})\n", metric.key, name_of(metric.unit));
+  text += wrap("    ", fmt::format("{}.", metric.description));
+  if (!metric.nsight_counter.empty()) {
+    text += wrap("    Nsight Compute: ", metric.nsight_counter);
+  }
+  return text;
+}
+
+}  // namespace
+
+std::string list_metrics(std::string_view word, const Style& style) {
+  std::vector<std::string> keys;
+  std::vector<std::string> sections;
+  for (const Scope& scope : scopes()) {
+    std::string entries;
+    for (const MetricDefinition& metric : scope.metrics) {
+      keys.emplace_back(metric.key);
+      entries += mentions(metric, word) ? entry_for(metric) : "";
+    }
+    if (!entries.empty()) {
+      sections.push_back(style.heading(scope.title) + entries);
+    }
+  }
+  if (sections.empty()) {
+    throw InputError("no metric mentions " + quote(word) + did_you_mean(word, keys));
+  }
+  return join(sections, "\n");
+}
+
+std::string metrics_as_markdown() {
+  std::vector<std::string> sections;
+  for (const Scope& scope : scopes()) {
+    std::string text =
+        fmt::format("### {}\n\n| Key | Unit | Meaning |\n|---|---|---|\n", scope.title);
+    for (const MetricDefinition& metric : scope.metrics) {
+      const std::string counter =
+          metric.nsight_counter.empty() ? "" : fmt::format(" (`{}`)", metric.nsight_counter);
+      text += fmt::format("| `{}` | {} | {}{} |\n", metric.key, name_of(metric.unit),
+                          metric.description, counter);
+    }
+    sections.push_back(text);
+  }
+  return join(sections, "\n");
+}
+
+}  // namespace gpusim

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "gpusim/program.hpp"
+#include "render/style.hpp"
+
+// A whole program, in words.
+namespace gpusim {
+
+/// The steps of one kind, added up.
+struct StepTotals {
+  std::string label;
+  std::uint64_t count = 0;
+  double bytes = 0;
+  double microseconds = 0;
+};
+
+/// "Kernel", "Pinned copy to the GPU".
+std::string label_of(const ProgramStep& step);
+std::string label_of(Engine engine);
+
+double percent_of_program(double microseconds, const ProgramResult& program);
+/// The costliest first.
+std::vector<StepTotals> totals_by_kind(const ProgramResult& program);
+/// For how long no step runs, as work passes from one engine to another.
+double idle_us(const ProgramResult& program);
+/// How much less its steps take together than they would one after another.
+double overlap_us(const ProgramResult& program);
+/// The whole time, and that in kernels, in copies and in migration.
+std::string describe_time(const ProgramResult& program);
+/// False for kernels in one stream and nothing else, whose own results say it all.
+bool is_more_than_its_kernels(const ProgramResult& program);
+
+std::string program_screen(const ProgramResult& program, const Style& style);
+
+}  // namespace gpusim

@@ -1,0 +1,233 @@
+#include "report/trace_description.hpp"
+
+#include <fmt/core.h>
+
+#include <map>
+#include <nlohmann/json.hpp>
+#include <set>
+
+#include "base/kernel_name.hpp"
+#include "base/text.hpp"
+#include "config/document.hpp"
+#include "render/figures.hpp"
+#include "render/layout.hpp"
+#include "report/json.hpp"
+#include "report/kernel_screen.hpp"
+#include "report/wording.hpp"
+#include "trace/profile.hpp"
+#include "trace/text/vocabulary.hpp"
+
+namespace gpusim {
+namespace {
+
+constexpr std::size_t kMostLaunchesListed = 40;
+constexpr std::size_t kMostNotesShown = 20;
+
+using enum Table::Align;
+
+std::string launch_table(const std::vector<KernelInfo>& kernels) {
+  Table table({{"#"},
+               {"kernel", Shrink},
+               {"grid"},
+               {"block"},
+               {"registers"},
+               {"shared"},
+               {"warp instructions"}});
+  for (const KernelInfo& kernel : kernels) {
+    table.add_row({std::to_string(kernel.number), printable(short_kernel_name(kernel.name)),
+                   format_shape(kernel.grid), format_shape(kernel.block),
+                   std::to_string(kernel.registers_per_thread), format_bytes(kernel.shared_bytes),
+                   with_thousands(kernel.warp_instructions)});
+  }
+  return table.render();
+}
+
+std::string name_table(const std::vector<KernelInfo>& kernels) {
+  std::map<std::string, std::pair<std::uint64_t, std::uint64_t>> totals;
+  for (const KernelInfo& kernel : kernels) {
+    auto& [launches, instructions] = totals[kernel.name];
+    ++launches;
+    instructions += kernel.warp_instructions;
+  }
+  Table table({{"kernel", Shrink}, {"launches"}, {"warp instructions"}});
+  for (const auto& [name, total] : totals) {
+    table.add_row({printable(short_kernel_name(name)), with_thousands(total.first),
+                   with_thousands(total.second)});
+  }
+  return table.render() + "--all lists every launch.\n";
+}
+
+KernelProfile profile_of_all(const TraceFile& file) {
+  KernelProfile all;
+  for (std::size_t index = 0; index < file.kernels().size(); ++index) {
+    const KernelProfile profile = profile_of(file.open_kernel(index));
+    all.has_control_fields = all.has_control_fields || profile.has_control_fields;
+    all.has_source_lines = all.has_source_lines || profile.has_source_lines;
+    for (const auto& [kind, counts] : profile.accesses) {
+      all.accesses[kind] += counts;
+    }
+  }
+  return all;
+}
+
+std::string access_table(const KernelProfile& profile) {
+  Table table({{"access", Left}, {"warp instructions"}, {"lanes each"}, {"requested"}});
+  for (const auto& [kind, counts] : profile.accesses) {
+    const double lanes =
+        static_cast<double>(counts.lanes) / static_cast<double>(counts.instructions);
+    table.add_row({kind, with_thousands(counts.instructions),
+                   counts.lanes > 0 ? fmt::format("{:.1f}", lanes) : "-",
+                   counts.lanes > 0 ? format_bytes(static_cast<double>(counts.bytes)) : "-"});
+  }
+  return table.empty() ? "" : "\n" + table.render();
+}
+
+bool has_direction(const Event& event) {
+  return event.kind == Event::Kind::Copy || event.kind == Event::Kind::Prefetch;
+}
+
+std::string event_table(const std::vector<Event>& events) {
+  std::map<std::string, std::pair<std::uint64_t, double>> totals;
+  for (const Event& event : events) {
+    if (event.kind != Event::Kind::Launch) {
+      auto& [count, bytes] = totals[fmt::format(
+          "{} {}", vocabulary::name_of(vocabulary::kEvents, event.kind),
+          has_direction(event) ? vocabulary::name_of(vocabulary::kDirections, event.direction)
+                               : "")];
+      ++count;
+      bytes += static_cast<double>(event.bytes);
+    }
+  }
+  Table table({{"host event", Left}, {"count"}, {"size"}});
+  for (const auto& [kind, total] : totals) {
+    table.add_row(
+        {kind, with_thousands(total.first), total.second > 0 ? format_bytes(total.second) : ""});
+  }
+  return table.empty() ? "" : "\n" + table.render();
+}
+
+std::string origin_of(const TraceFile& file) {
+  const Provenance& from = file.provenance();
+  std::set<std::uint32_t> architectures;
+  for (const KernelInfo& kernel : file.kernels()) {
+    architectures.insert(kernel.architecture);
+  }
+  architectures.erase(0);
+  std::vector<std::string> parts{from.gpu, from.driver.empty() ? "" : "driver " + from.driver,
+                                 from.tool};
+  for (const std::uint32_t architecture : architectures) {
+    parts.push_back(fmt::format("sm_{}", architecture));
+  }
+  std::erase(parts, "");
+  return parts.empty() ? "" : labelled("Recorded", printable(join(parts, ", ")));
+}
+
+std::string notes_of(const Trace& trace) {
+  std::string text;
+  for (const Note& note : trace.notes()) {
+    text += format_note(note, {});
+  }
+  std::set<std::string> seen;
+  for (const KernelInfo& kernel : trace.kernels()) {
+    for (const Note& note : kernel.notes) {
+      if (seen.insert(note.text).second && seen.size() <= kMostNotesShown) {
+        const std::string subject =
+            trace.kernels().size() > 1 ? fmt::format("Kernel {}: ", kernel.number) : "";
+        text += format_note({note.level, subject + note.text}, {});
+      }
+    }
+  }
+  if (seen.size() > kMostNotesShown) {
+    text += fmt::format("--json has {} more.\n", with_thousands(seen.size() - kMostNotesShown));
+  }
+  return text.empty() ? "" : "\n" + text;
+}
+
+Json kernel_as_json(const KernelReader& reader) {
+  const KernelInfo& kernel = reader.info();
+  const KernelProfile profile = profile_of(reader);
+  Json accesses = Json::object();
+  for (const auto& [kind, counts] : profile.accesses) {
+    accesses[kind] = {
+        {"instructions", counts.instructions}, {"lanes", counts.lanes}, {"bytes", counts.bytes}};
+  }
+  return {{"name", demangle(kernel.name)},
+          {"recorded_name", kernel.name},
+          {"number", kernel.number},
+          {"grid", {kernel.grid.x, kernel.grid.y, kernel.grid.z}},
+          {"block", {kernel.block.x, kernel.block.y, kernel.block.z}},
+          {"registers_per_thread", kernel.registers_per_thread},
+          {"shared_bytes", kernel.shared_bytes},
+          {"stream", kernel.stream},
+          {"architecture", kernel.architecture},
+          {"recorded_blocks", kernel.recorded_blocks},
+          {"warp_instructions", kernel.warp_instructions},
+          {"thread_instructions", profile.thread_instructions},
+          {"static_instructions", profile.static_instructions},
+          {"has_control_fields", profile.has_control_fields},
+          {"has_source_lines", profile.has_source_lines},
+          {"accesses", accesses},
+          {"notes", json_of(kernel.notes)}};
+}
+
+Json event_as_json(const Event& event) {
+  if (event.kind == Event::Kind::Launch) {
+    return {{"kind", "launch"}, {"kernel", event.kernel}, {"stream", event.stream}};
+  }
+  Json json{{"kind", vocabulary::name_of(vocabulary::kEvents, event.kind)},
+            {"stream", event.stream},
+            {"address", fmt::format("{:#x}", event.address)},
+            {"bytes", event.bytes}};
+  if (has_direction(event)) {
+    json["direction"] = vocabulary::name_of(vocabulary::kDirections, event.direction);
+    json["source"] = fmt::format("{:#x}", event.source);
+    json["pinned"] = event.pinned;
+  } else if (event.kind == Event::Kind::Allocate) {
+    json["name"] = event.name;
+    json["managed"] = event.managed;
+  } else if (event.marker != 0) {
+    json["event"] = event.marker;
+  }
+  return json;
+}
+
+}  // namespace
+
+void describe_trace(const Trace& trace, bool every_launch, std::ostream& out) {
+  const std::vector<KernelInfo>& kernels = trace.kernels();
+  const KernelProfile all = profile_of_all(trace.file());
+  std::uint64_t instructions = 0;
+  for (const KernelInfo& kernel : kernels) {
+    instructions += kernel.warp_instructions;
+  }
+  out << labelled("Format", trace.format()) << origin_of(trace.file())
+      << labelled("Holds", fmt::format("{}, {}; {} scheduling fields, {} source lines",
+                                       count_of(kernels.size(), "kernel"),
+                                       count_of(instructions, "warp instruction"),
+                                       all.has_control_fields ? "with" : "no",
+                                       all.has_source_lines ? "with" : "no"))
+      << '\n'
+      << (every_launch || kernels.size() <= kMostLaunchesListed ? launch_table(kernels)
+                                                                : name_table(kernels))
+      << access_table(all) << event_table(trace.file().events()) << notes_of(trace);
+}
+
+void describe_trace_as_json(const Trace& trace, std::ostream& out) {
+  const TraceFile& file = trace.file();
+  const Provenance& from = file.provenance();
+  Json json{{"schema", kResultSchema},
+            {"format", trace.format()},
+            {"recorded", {{"gpu", from.gpu}, {"driver", from.driver}, {"tool", from.tool}}},
+            {"notes", json_of(trace.notes())},
+            {"kernels", Json::array()},
+            {"events", Json::array()}};
+  for (const Event& event : file.events()) {
+    json["events"].push_back(event_as_json(event));
+    if (event.kind == Event::Kind::Launch) {
+      json["kernels"].push_back(kernel_as_json(file.open_kernel(event.kernel)));
+    }
+  }
+  out << dump(json, 2) << '\n';
+}
+
+}  // namespace gpusim

@@ -1,0 +1,86 @@
+#include "report/wording.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/text.hpp"
+#include "render/layout.hpp"
+
+namespace gpusim {
+
+std::string_view name_of(Caches caches) {
+  return caches == Caches::Cold ? "cold" : "carried";
+}
+
+std::string_view name_of(Note::Level level) {
+  if (level == Note::Level::Assumption) {
+    return "assumption";
+  }
+  return level == Note::Level::Warning ? "warning" : "incomplete";
+}
+
+std::vector<std::string> overrides_of(const Config& config) {
+  const std::vector<Setting> settings = config.settings();
+  const std::vector<Setting> preset = Config::load(config.preset()).settings();
+  std::vector<std::string> overrides;
+  for (std::size_t place = 0; place < settings.size(); ++place) {
+    if (settings[place].value != preset[place].value) {
+      overrides.push_back(settings[place].key + "=" + settings[place].value);
+    }
+  }
+  return overrides;
+}
+
+std::string_view preset_status(const Config& config) {
+  return config.preset_validated() ? "validated" : "not validated";
+}
+
+std::string describe(const Config& config) {
+  constexpr std::size_t kMostListed = 8;
+  std::vector<std::string> overrides = overrides_of(config);
+  if (const std::size_t count = overrides.size(); count > kMostListed) {
+    overrides.resize(kMostListed);
+    overrides.back() = fmt::format("and {} more changes", count - kMostListed + 1);
+  }
+  return (config.name() == config.preset() ? "" : printable(config.name()) + ": ") +
+         config.preset() + (config.preset_validated() ? "" : " (not validated)") +
+         (overrides.empty() ? "" : " with " + join(overrides, ", "));
+}
+
+std::string describe(Caches caches) {
+  return caches == Caches::Cold
+             ? "cold: emptied before each kernel, as Nsight Compute does"
+             : "carried: the L2 keeps what earlier kernels and copies left in it";
+}
+
+std::string describe(const Note& note) {
+  return (note.level == Note::Level::Incomplete ? "INCOMPLETE: " : "") + printable(note.text);
+}
+
+std::string source_of(const InstructionResult& instruction) {
+  constexpr std::size_t kLongestFile = 20;
+  if (instruction.source_line == 0) {
+    return "";
+  }
+  const std::string& path = instruction.source_file;
+  const std::string file = printable(path.substr(path.find_last_of("/\\") + 1));
+  return file.empty() ? fmt::format("line {}", instruction.source_line)
+                      : fmt::format("{}:{}", fit(file, kLongestFile), instruction.source_line);
+}
+
+std::string opcode_of(const InstructionResult& instruction) {
+  for (const std::string_view word : split_words(instruction.text)) {
+    if (!word.starts_with('@')) {
+      return printable(word.substr(0, word.find('.')));
+    }
+  }
+  return "access";
+}
+
+bool is_incomplete(const KernelResult& result) {
+  return std::any_of(result.notes.begin(), result.notes.end(),
+                     [](const Note& note) { return note.level == Note::Level::Incomplete; });
+}
+
+}  // namespace gpusim

@@ -1,0 +1,99 @@
+// The page's data. report/pages/sweep.js lays it out.
+#include <fmt/core.h>
+
+#include <nlohmann/json.hpp>
+#include <ostream>
+
+#include "base/text.hpp"
+#include "report/json.hpp"
+#include "report/page.hpp"
+#include "report/wording.hpp"
+#include "sweep/plots.hpp"
+#include "sweep/reports.hpp"
+
+namespace gpusim::sweep {
+namespace {
+
+Json page_axes(const Plan& plan) {
+  Json axes = Json::array();
+  for (const Axis& axis : plan.axes) {
+    Json levels = Json::array();
+    for (const Level& level : axis.levels) {
+      levels.push_back({{"label", printable(level.label)},
+                        {"rank", level.amount.value_or(static_cast<double>(levels.size()))}});
+    }
+    axes.push_back({{"name", axis.name}, {"levels", levels}});
+  }
+  return axes;
+}
+
+Json page_points(const Results& results) {
+  const Plan& plan = results.plan();
+  Json points = Json::array();
+  for (std::size_t point = 0; point < plan.points.size(); ++point) {
+    points.push_back({{"name", plan.describe_point(point)},
+                      {"levels", plan.points[point].levels},
+                      {"speedup", number_or_null(results.mean_speedup(point))}});
+  }
+  return points;
+}
+
+Json page_runs(const Results& results, const std::vector<std::string>& metrics) {
+  Json runs = Json::array();
+  for (const Run& run : results.plan().runs) {
+    const Outcome& outcome = results.at(run);
+    if (outcome.status != Status::Done) {
+      continue;
+    }
+    Json values = Json::array();
+    for (const std::string& metric : metrics) {
+      values.push_back(outcome.totals.metrics[metric]);
+    }
+    runs.push_back({{"trace", results.plan().workloads[run.workload].name},
+                    {"point", run.point},
+                    {"speedup", number_or_null(results.speedup(run.workload, run.point))},
+                    {"time", outcome.time_us},
+                    {"bottleneck", outcome.totals.bottleneck},
+                    {"values", values}});
+  }
+  return runs;
+}
+
+Json page_plots(const Results& results) {
+  Json plots = Json::array();
+  for (const Plot& plot : plots_of(results)) {
+    plots.push_back(
+        {{"kind", plot.kind}, {"file", plot.file}, {"label", plot.label}, {"svg", plot.svg}});
+  }
+  return plots;
+}
+
+}  // namespace
+
+void write_page(std::ostream& out, const Results& results) {
+  const Plan& plan = results.plan();
+  std::vector<std::string> metrics = plotted_metrics(results);
+  std::erase(metrics, "cycles");
+  metrics.insert(metrics.begin(), "cycles");
+  Json moves = Json::array();
+  for (const BottleneckMove& move : results.bottleneck_moves()) {
+    moves.push_back(results.describe_move(move));
+  }
+  const Json data = {{"traces", plan.workloads.size()},
+                     {"axes", page_axes(plan)},
+                     {"points", page_points(results)},
+                     {"metrics", metrics},
+                     {"runs", page_runs(results, metrics)},
+                     {"plots", page_plots(results)},
+                     {"moves", moves},
+                     {"unvalidated", results.unvalidated_presets()},
+                     {"warnings", results.warnings()},
+                     {"problems", results.problems()}};
+  out << page_opening(plan.study.title,
+                      fmt::format("Baseline: {}. Caches are {}.", results.describe_baseline(),
+                                  describe(plan.study.caches)),
+                      "plots")
+      << page_data("sweep", dump(data)) << page_closing({"table", "sweep"});
+}
+
+}  // namespace gpusim::sweep

@@ -1,0 +1,260 @@
+#include "sweep/plots.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cctype>
+#include <cmath>
+#include <set>
+
+#include "base/text.hpp"
+#include "sweep/chart/chart.hpp"
+
+namespace gpusim::sweep {
+namespace {
+
+constexpr std::string_view kMeanName = "geometric mean";
+
+const MetricDefinition& definition_of(std::string_view metric) {
+  return *std::ranges::find(kernel_metrics(), metric, &MetricDefinition::key);
+}
+
+/// At most `most` of an axis' levels, evenly spread, the baseline's among them.
+std::vector<std::size_t> some_levels(const Plan& plan, std::size_t axis, std::size_t most) {
+  std::vector<std::size_t> all = levels_in_order(plan.axes[axis]);
+  if (all.size() <= most) {
+    return all;
+  }
+  const std::size_t baseline = plan.points[plan.baseline].levels[axis];
+  const std::size_t place = std::ranges::find(all, baseline) - all.begin();
+  const std::size_t last = all.size() - 1;
+  std::vector<std::size_t> some;
+  for (std::size_t taken = 0; taken < most; ++taken) {
+    some.push_back(all[(taken * last + (most - 1) / 2) / (most - 1)]);
+  }
+  some[(place * (most - 1) + last / 2) / last] = baseline;
+  return some;
+}
+
+class PlotMaker {
+ public:
+  explicit PlotMaker(const Results& results)
+      : results_(results), plan_(results.plan()), metrics_(plotted_metrics(results)) {}
+
+  std::vector<Plot> make() {
+    std::vector<std::size_t> axes;
+    for (std::size_t axis = 0; axis < plan_.axes.size(); ++axis) {
+      if (plan_.axes[axis].levels.size() > 1) {
+        axes.push_back(axis);
+      }
+    }
+    // Two scales make the most telling map, so those come first.
+    std::stable_partition(axes.begin(), axes.end(),
+                          [this](std::size_t axis) { return plan_.axes[axis].has_scale(); });
+    for (auto first = axes.begin(); first != axes.end(); ++first) {
+      std::for_each(first + 1, axes.end(), [&](std::size_t second) { add_pair(second, *first); });
+    }
+    for (const std::size_t axis : axes) {
+      // With one trace, the lines are free to show another axis.
+      const bool shows_other = plan_.workloads.size() == 1 && axes.size() > 1;
+      add_axis(axis, shows_other ? std::optional(axes[axis == axes[0] ? 1 : 0]) : std::nullopt);
+    }
+    return std::move(plots_);
+  }
+
+ private:
+  /// A workload, or with none their mean, at each level of the chart's axis from one point.
+  struct Line {
+    std::string name;
+    std::optional<std::size_t> workload;
+    std::size_t point = 0;
+  };
+  /// What a chart is of.
+  struct View {
+    std::size_t axis = 0;
+    std::vector<std::size_t> levels;
+    std::vector<Line> lines;
+    std::optional<std::size_t> line_axis;  ///< If the lines are an axis' levels.
+    std::string subject;                   ///< What the lines have in common, if that is a trace.
+  };
+
+  View by_workload(std::size_t axis) const {
+    View view{axis, levels_in_order(plan_.axes[axis])};
+    for (std::size_t workload = 0; workload < plan_.workloads.size(); ++workload) {
+      view.lines.push_back({plan_.workloads[workload].name, workload, plan_.baseline});
+    }
+    return view;
+  }
+
+  View with_mean(View view) const {
+    if (plan_.workloads.size() > 1) {
+      view.lines.push_back({std::string(kMeanName), std::nullopt, plan_.baseline});
+    }
+    return view;
+  }
+
+  View by_level(std::size_t axis, std::size_t line_axis, std::size_t most_lines,
+                std::optional<std::size_t> workload) const {
+    View view{.axis = axis, .levels = levels_in_order(plan_.axes[axis]), .line_axis = line_axis};
+    view.subject = workload ? plan_.workloads[*workload].name : std::string(kMeanName);
+    for (const std::size_t level : some_levels(plan_, line_axis, most_lines)) {
+      const std::size_t point = plan_.moved(plan_.baseline, line_axis, level);
+      view.lines.push_back({printable(plan_.label(point, line_axis)), workload, point});
+    }
+    return view;
+  }
+
+  View for_bars(View view) const {
+    view.levels = some_levels(plan_, view.axis, kMostBars);
+    return view;
+  }
+
+  /// `metric` is null for the speed-up.
+  Datum datum_at(const Line& line, std::size_t point, const MetricDefinition* metric) const {
+    if (!line.workload) {
+      return {results_.mean_speedup(point)};
+    }
+    const Outcome& outcome = results_.at(*line.workload, point);
+    if (outcome.status != Status::Done) {
+      return {};
+    }
+    return {metric != nullptr ? outcome.totals.metrics[metric->key]
+                              : results_.speedup(*line.workload, point),
+            outcome.totals.bottleneck};
+  }
+
+  std::vector<std::string> remarks_on(const View& view) const {
+    std::string remark = "Baseline: " + results_.describe_baseline() + ".";
+    const std::string fixed =
+        plan_.describe_point(plan_.baseline, {view.axis, view.line_axis.value_or(view.axis)});
+    remark += fixed.empty() ? "" : " Held at " + fixed + ".";
+    if (const std::size_t all = plan_.axes[view.axis].levels.size(); view.levels.size() < all) {
+      remark += fmt::format(" {} of the {} values are shown.", view.levels.size(), all);
+    }
+    return {remark, results_.unvalidated_presets()};
+  }
+
+  Chart chart_of(const View& view, std::string_view what,
+                 const MetricDefinition* metric = nullptr) const {
+    const Axis& axis = plan_.axes[view.axis];
+    Chart chart{.title = fmt::format("{} by {}", what, label_of(view)),
+                .remarks = remarks_on(view),
+                .across = axis.name,
+                .between = view.line_axis ? plan_.axes[*view.line_axis].name : "",
+                .metric = metric};
+    for (const std::size_t level : view.levels) {
+      chart.labels.push_back(printable(axis.levels[level].label));
+      chart.amounts.push_back(axis.levels[level].amount.value_or(0));
+    }
+    for (const Line& line : view.lines) {
+      Series series{.name = line.name, .is_mean = !line.workload && !view.line_axis};
+      for (const std::size_t level : view.levels) {
+        series.data.push_back(datum_at(line, plan_.moved(line.point, view.axis, level), metric));
+      }
+      chart.series.push_back(std::move(series));
+    }
+    return chart;
+  }
+
+  std::string label_of(const View& view) const {
+    const std::string& key = plan_.axes[view.axis].name;
+    return view.line_axis
+               ? fmt::format("{} and {}: {}", key, plan_.axes[*view.line_axis].name, view.subject)
+               : key;
+  }
+
+  /// A narrow list cuts off the end, so what differs most between the choices comes first.
+  std::string choice_of(const View& view) const {
+    return fmt::format("{}: {} and {}", view.subject, plan_.axes[view.axis].name,
+                       plan_.axes[*view.line_axis].name);
+  }
+
+  void add(std::string_view kind, std::string stem, std::string label, std::string svg) {
+    constexpr std::size_t kLongestStem = 200;
+    stem.resize(std::min(stem.size(), kLongestStem));
+    std::ranges::replace_if(
+        stem, [](unsigned char c) { return std::isalnum(c) == 0 && c != '.' && c != '-'; }, '_');
+    std::string file = stem + ".svg";
+    for (int copy = 2; !files_.insert(file).second; ++copy) {
+      file = fmt::format("{}-{}.svg", stem, copy);
+    }
+    plots_.push_back({kind, file, std::move(label), std::move(svg)});
+  }
+
+  void add_axis(std::size_t axis, std::optional<std::size_t> other) {
+    const std::string& key = plan_.axes[axis].name;
+    const bool has_scale = plan_.axes[axis].has_scale();
+    const View each = other ? by_level(axis, *other, kMostColours, 0) : by_workload(axis);
+    const View all = with_mean(each);
+    if (has_scale) {
+      add("speedup", "speedup-" + key, key, draw_curves(chart_of(all, "Speed-up")));
+    }
+    add("bars", "bars-" + key, key, draw_bars(chart_of(for_bars(all), "Speed-up")));
+    if (!other) {
+      add("heat", "heat-" + key, key, draw_heat_map(chart_of(all, "Speed-up")));
+    }
+    add("bottleneck", "bottleneck-" + key, key,
+        draw_bottleneck_map(chart_of(by_workload(axis), "Bottleneck")));
+    for (const std::string& name : metrics_) {
+      const MetricDefinition* const metric = &definition_of(name);
+      add("metric", name + "-" + key, name + " by " + key,
+          has_scale ? draw_curves(chart_of(each, name, metric))
+                    : draw_bars(chart_of(for_bars(each), name, metric)));
+    }
+  }
+
+  void add_pair(std::size_t axis, std::size_t line_axis) {
+    const std::string keys = plan_.axes[axis].name + "-" + plan_.axes[line_axis].name;
+    const std::size_t all = plan_.axes[line_axis].levels.size();
+    if (plan_.workloads.size() > 1) {
+      const View view = by_level(axis, line_axis, all, std::nullopt);
+      add("heat", "heat-" + keys, choice_of(view), draw_heat_map(chart_of(view, "Speed-up")));
+    }
+    for (std::size_t workload = 0; workload < plan_.workloads.size(); ++workload) {
+      const View view = by_level(axis, line_axis, all, workload);
+      const std::string stem = keys + "-" + view.subject;
+      add("heat", "heat-" + stem, choice_of(view), draw_heat_map(chart_of(view, "Speed-up")));
+      add("bottleneck", "bottleneck-" + stem, choice_of(view),
+          draw_bottleneck_map(chart_of(view, "Bottleneck")));
+    }
+  }
+
+  const Results& results_;
+  const Plan& plan_;
+  std::vector<std::string> metrics_;
+  std::vector<Plot> plots_;
+  std::set<std::string> files_;
+};
+
+/// Whether some run differs from its baseline by over 2%, or for a percentage by 2 points.
+bool moves_visibly(const Results& results, std::string_view metric) {
+  constexpr double kVisible = 0.02;
+  const bool is_percentage = definition_of(metric).unit == MetricUnit::Percent;
+  return std::ranges::any_of(results.plan().runs, [&](const Run& run) {
+    const Outcome& baseline = results.at(run.workload, results.plan().baseline);
+    if (baseline.status != Status::Done || results.at(run).status != Status::Done) {
+      return false;
+    }
+    const double before = baseline.totals.metrics[metric];
+    const double after = results.at(run).totals.metrics[metric];
+    return std::abs(after - before) > kVisible * (is_percentage ? 100 : before);
+  });
+}
+
+}  // namespace
+
+std::vector<Plot> plots_of(const Results& results) {
+  return PlotMaker(results).make();
+}
+
+std::vector<std::string> plotted_metrics(const Results& results) {
+  std::vector<std::string> metrics = results.plan().study.plotted;
+  if (metrics.empty()) {
+    metrics = {"l2.read.hit_rate", "global.load.l1_hit_rate", "dram.read.bytes",
+               "use.dram",         "shared.load.wavefronts",  "occupancy.achieved"};
+    std::erase_if(metrics, [&](const std::string& key) { return !moves_visibly(results, key); });
+  }
+  return metrics;
+}
+
+}  // namespace gpusim::sweep

@@ -1,0 +1,208 @@
+#include "sweep/results.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <set>
+#include <stdexcept>
+
+#include "base/text.hpp"
+#include "report/wording.hpp"
+
+namespace gpusim::sweep {
+namespace {
+
+/// By time rather than cycles, since a clock may be what is varied.
+std::optional<double> speedup_of(double time_before, double time_after) {
+  return time_before > 0 && time_after > 0 ? std::optional(time_before / time_after) : std::nullopt;
+}
+
+/// Whether the sweep changes a key that takes no kernel's time.
+bool changes_transfers(const Plan& plan) {
+  const auto is_transfer = [](const Assignment& assignment) {
+    return assignment.key.starts_with("copy.") || assignment.key.starts_with("unified.");
+  };
+  for (const Axis& axis : plan.axes) {
+    for (const Level& level : axis.levels) {
+      if (std::ranges::any_of(level.assignments, is_transfer)) {
+        return true;
+      }
+    }
+  }
+  return false;
+}
+
+/// The pairs of points between which to look for a move.
+std::vector<std::pair<std::size_t, std::size_t>> steps_along(const Plan& plan, std::size_t axis) {
+  std::vector<std::pair<std::size_t, std::size_t>> steps;
+  std::optional<std::size_t> previous;
+  for (const std::size_t level : levels_in_order(plan.axes[axis])) {
+    const std::size_t point = plan.moved(plan.baseline, axis, level);
+    steps.emplace_back(plan.axes[axis].has_scale() ? previous.value_or(point) : plan.baseline,
+                       point);
+    previous = point;
+  }
+  return steps;
+}
+
+}  // namespace
+
+std::string_view name_of(Status status) {
+  constexpr std::array kNames{"done", "failed", "missing", "other shard"};
+  return kNames.at(static_cast<std::size_t>(status));
+}
+
+Results::Results(const Plan& plan, const Store& store, const Shard& shard)
+    : plan_(plan), store_(store) {
+  if (plan.study.timing == Timing::Kernels && changes_transfers(plan)) {
+    warnings_.emplace_back(
+        "The speed-ups are of kernels alone; --time program counts copies and page faults too.");
+  }
+  for (const Workload& workload : plan.workloads) {
+    warn_of(workload.trace.notes(), workload);
+  }
+  for (const Run& run : plan.runs) {
+    outcomes_.push_back(shard.has(outcomes_.size()) ? read(run) : Outcome{Status::OtherShard});
+  }
+}
+
+Outcome Results::read(const Run& run) {
+  const Workload& workload = plan_.workloads[run.workload];
+  const std::optional<StoredRun> stored = store_.load(run, workload);
+  if (!stored) {
+    const std::optional<std::string> failure = store_.mark(run, Store::Mark::Failure);
+    return {failure ? Status::Failed : Status::Missing, failure.value_or("")};
+  }
+  for (const KernelResult& kernel : stored->kernels) {
+    warn_of(kernel.notes, workload);
+  }
+  Outcome outcome{.status = Status::Done,
+                  .totals = total_of(stored->kernels),
+                  .program_time_us = stored->program.time_us};
+  if (plan_.study.timing == Timing::Program) {
+    warn_of(stored->program.notes, workload);
+    outcome.time_us = outcome.program_time_us;
+  } else {
+    outcome.time_us = outcome.totals.metrics["time_us"];
+  }
+  return outcome;
+}
+
+void Results::warn_of(const std::vector<Note>& notes, const Workload& workload) {
+  constexpr std::size_t kMostWarnings = 20;
+  for (const Note& note : notes) {
+    if (note.level == Note::Level::Assumption || warnings_.size() == kMostWarnings) {
+      continue;
+    }
+    const std::string warning = workload.name + ": " + describe(note);
+    if (std::ranges::find(warnings_, warning) == warnings_.end()) {
+      warnings_.push_back(warning);
+    }
+  }
+}
+
+std::size_t Results::count(Status status) const {
+  return std::ranges::count(outcomes_, status, &Outcome::status);
+}
+
+std::vector<KernelRow> Results::kernels(const Run& run) const {
+  const auto load = [this, &run](std::size_t point) {
+    if (at(run.workload, point).status != Status::Done) {
+      return std::vector<KernelResult>();
+    }
+    std::optional<StoredRun> stored =
+        store_.load(plan_.runs[plan_.run_at(run.workload, point)], plan_.workloads[run.workload]);
+    if (!stored) {
+      throw std::runtime_error("the store was emptied while it was being read; sweep again");
+    }
+    return std::move(stored->kernels);
+  };
+  const std::vector<KernelResult> baseline = load(plan_.baseline);
+  std::vector<KernelRow> rows;
+  for (KernelResult& kernel : load(run.point)) {
+    const std::optional<double> speedup =
+        baseline.empty()
+            ? std::nullopt
+            : speedup_of(baseline[rows.size()].metrics["time_us"], kernel.metrics["time_us"]);
+    rows.push_back({std::move(kernel), speedup});
+  }
+  return rows;
+}
+
+std::optional<double> Results::speedup(std::size_t workload, std::size_t point) const {
+  return speedup_of(at(workload, plan_.baseline).time_us, at(workload, point).time_us);
+}
+
+std::optional<double> Results::mean_speedup(std::size_t point) const {
+  const std::size_t workloads = plan_.workloads.size();
+  double mean = 1;
+  for (std::size_t workload = 0; workload < workloads; ++workload) {
+    const std::optional<double> each = speedup(workload, point);
+    if (!each) {
+      return std::nullopt;
+    }
+    mean *= std::pow(*each, 1 / static_cast<double>(workloads));
+  }
+  return mean;
+}
+
+std::vector<BottleneckMove> Results::bottleneck_moves() const {
+  std::vector<BottleneckMove> moves;
+  for (std::size_t axis = 0; axis < plan_.axes.size(); ++axis) {
+    const auto steps = steps_along(plan_, axis);
+    for (std::size_t workload = 0; workload < plan_.workloads.size(); ++workload) {
+      for (const auto& [from, to] : steps) {
+        const std::string& before = at(workload, from).totals.bottleneck;
+        const std::string& after = at(workload, to).totals.bottleneck;
+        if (!before.empty() && !after.empty() && before != after) {
+          moves.push_back({workload, axis, from, to});
+        }
+      }
+    }
+  }
+  return moves;
+}
+
+std::string Results::describe_move(const BottleneckMove& move) const {
+  const std::string& key = plan_.axes[move.axis].name;
+  return printable(
+      fmt::format("{}: from {} at {}{} to {} at {}", plan_.workloads[move.workload].name,
+                  at(move.workload, move.from).totals.bottleneck,
+                  key == kVariantAxis ? "" : key + "=", plan_.label(move.from, move.axis),
+                  at(move.workload, move.to).totals.bottleneck, plan_.label(move.to, move.axis)));
+}
+
+std::vector<std::string> Results::problems() const {
+  std::vector<std::string> lines;
+  for (const Run& run : plan_.runs) {
+    if (at(run).status == Status::Failed) {
+      lines.push_back(fmt::format("{} failed: {}", plan_.describe_run(run), at(run).error));
+    } else if (at(run).status == Status::Missing) {
+      lines.push_back(plan_.describe_run(run) + " has no result");
+    }
+  }
+  return lines;
+}
+
+std::string Results::describe_baseline() const {
+  const std::string config = describe(plan_.points[plan_.baseline].config);
+  const std::string point = plan_.describe_point(plan_.baseline);
+  return (point.empty() ? config : fmt::format("{} ({})", point, config)) +
+         (plan_.study.timing == Timing::Program ? ", timing whole programs" : "");
+}
+
+std::string Results::unvalidated_presets() const {
+  std::set<std::string> presets;
+  for (const Point& point : plan_.points) {
+    if (!point.config.preset_validated()) {
+      presets.insert(point.config.preset());
+    }
+  }
+  return presets.empty() ? ""
+                         : "Presets that are not validated against hardware: " +
+                               join({presets.begin(), presets.end()}, ", ") + ".";
+}
+
+}  // namespace gpusim::sweep

@@ -1,0 +1,201 @@
+#include "sweep/store.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <nlohmann/json.hpp>
+
+#include "base/environment.hpp"
+#include "base/output_file.hpp"
+#include "base/read_text.hpp"
+#include "base/text.hpp"
+#include "gpusim/error.hpp"
+#include "report/json.hpp"
+#include "sweep/digest.hpp"
+
+namespace gpusim::sweep {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::string_view kResultSuffix = ".result";
+constexpr std::string_view kSlurmFolder = "slurm";
+
+std::string result_name(const Run& run) {
+  return run.key + std::string(kResultSuffix);
+}
+
+std::string mark_name(const Run& run, Store::Mark kind) {
+  return run.key + (kind == Store::Mark::Failure ? ".failure" : ".task");
+}
+
+/// A result, a mark, what a killed process left of either, or Slurm's folder.
+bool is_written_by_sweeps(const fs::path& entry) {
+  const std::string name = entry.filename().string();
+  const std::string shown = name.substr(name.starts_with('.') ? 1 : 0);
+  return name == kSlurmFolder || is_digest(shown.substr(0, shown.find('.')));
+}
+
+std::optional<StoredBuild> survey_build(const fs::path& folder) {
+  std::error_code unreadable;
+  if (!is_digest(folder.filename().string()) || !fs::is_directory(folder, unreadable)) {
+    return std::nullopt;
+  }
+  StoredBuild build{folder};
+  for (const fs::path& entry : fs::directory_iterator(folder, unreadable)) {
+    if (!is_written_by_sweeps(entry)) {
+      return std::nullopt;
+    }
+    build.runs += entry.extension() == kResultSuffix ? 1 : 0;
+  }
+  for (const fs::directory_entry& entry : fs::recursive_directory_iterator(folder, unreadable)) {
+    const std::uintmax_t bytes = entry.file_size(unreadable);
+    build.bytes += unreadable ? 0 : bytes;
+  }
+  return build;
+}
+
+void write_whole(const fs::path& path, const std::string& text) {
+  OutputFile file(path);
+  file.stream() << text;
+  file.commit();
+}
+
+Json encode_notes(const std::vector<Note>& notes) {
+  Json list = Json::array();
+  for (const Note& note : notes) {
+    list.push_back(Json::array({note.level, note.text}));
+  }
+  return list;
+}
+
+std::vector<Note> decode_notes(const Json& list) {
+  std::vector<Note> notes;
+  for (const Json& note : list) {
+    notes.push_back({note.at(0), note.at(1)});
+  }
+  return notes;
+}
+
+KernelResult decode_kernel(const Json& json, const KernelInfo& kernel) {
+  KernelResult result{.kernel = kernel,
+                      .metrics = {kernel_metrics(), json.at("metrics").get<std::vector<double>>()},
+                      .occupancy = {.limit = json.at("occupancy_limit")},
+                      .notes = decode_notes(json.at("notes"))};
+  if (json.contains("bottleneck")) {
+    result.bottleneck = {json.at("bottleneck").at(0), json.at("bottleneck").at(1)};
+  }
+  return result;
+}
+
+}  // namespace
+
+fs::path Store::usual_folder() {
+  for (const auto& [variable, below] :
+       {std::pair{"XDG_CACHE_HOME", "gpusim/sweep"}, std::pair{"HOME", ".cache/gpusim/sweep"}}) {
+    if (const std::string value = environment_variable(variable); value.starts_with('/')) {
+      return fs::path(value) / below;
+    }
+  }
+  throw InputError("cannot keep finished runs, as HOME is not set");
+}
+
+Store::Store(std::vector<fs::path> folders)
+    : folders_(std::move(folders)), executable_(digest_of(File::open("/proc/self/exe"))) {}
+
+void Store::open_for_writing() const {
+  std::error_code error;
+  fs::create_directories(own_folder(), error);
+  if (!error && ::access(own_folder().c_str(), W_OK) != 0) {
+    error = {errno, std::generic_category()};
+  }
+  if (error) {
+    throw InputError(fmt::format("cannot keep finished runs in '{}': {}",
+                                 printable(folder().string()), error.message()));
+  }
+}
+
+fs::path Store::slurm_folder() const {
+  return fs::absolute(own_folder()) / kSlurmFolder;
+}
+
+std::vector<StoredBuild> Store::builds() const {
+  std::vector<StoredBuild> builds;
+  for (const fs::path& folder : folders_) {
+    std::error_code unreadable;
+    for (const fs::path& entry : fs::directory_iterator(folder, unreadable)) {
+      if (std::optional<StoredBuild> build = survey_build(entry)) {
+        build->is_running = entry.filename() == executable_;
+        builds.push_back(*build);
+      }
+    }
+  }
+  return builds;
+}
+
+std::optional<std::string> Store::read_result(const Run& run) const {
+  for (const fs::path& folder : folders_) {
+    const std::string text = read_text(folder / executable_ / result_name(run));
+    const std::size_t end = text.find('\n');
+    std::string lines = text.substr(end + 1);
+    if (end != std::string::npos && text.substr(0, end) == digest_of(run.key + lines)) {
+      return lines;
+    }
+  }
+  return std::nullopt;
+}
+
+std::optional<StoredRun> Store::load(const Run& run, const Workload& workload) const {
+  const std::optional<std::string> text = read_result(run);
+  if (!text) {
+    return std::nullopt;
+  }
+  const std::vector<std::string_view> lines = split(trim(*text), '\n');
+  const Json program = Json::parse(lines.back());
+  StoredRun stored{
+      .program = {.time_us = program.at("time_us"), .notes = decode_notes(program.at("notes"))}};
+  for (const std::size_t kernel : workload.kernels) {
+    const Json line = Json::parse(lines.at(stored.kernels.size()));
+    stored.kernels.push_back(decode_kernel(line, workload.trace.kernels()[kernel]));
+  }
+  return stored;
+}
+
+void Store::save(const Run& run, const std::string& lines) const {
+  write_whole(own_folder() / result_name(run), digest_of(run.key + lines) + "\n" + lines);
+}
+
+std::string Store::encode(const KernelResult& result) {
+  Json json = {{"metrics", result.metrics.values()},
+               {"occupancy_limit", result.occupancy.limit},
+               {"notes", encode_notes(result.notes)}};
+  if (result.bottleneck) {
+    json["bottleneck"] = Json::array({result.bottleneck->name, result.bottleneck->explanation});
+  }
+  return dump(json) + "\n";
+}
+
+std::string Store::encode(const ProgramResult& program) {
+  return dump({{"time_us", program.time_us}, {"notes", encode_notes(program.notes)}}) + "\n";
+}
+
+std::optional<std::string> Store::mark(const Run& run, Mark kind) const {
+  for (const fs::path& folder : folders_) {
+    if (std::string text = read_text(folder / executable_ / mark_name(run, kind)); !text.empty()) {
+      return text;
+    }
+  }
+  return std::nullopt;
+}
+
+void Store::set_mark(const Run& run, Mark kind, const std::string& text) const {
+  write_whole(own_folder() / mark_name(run, kind), text);
+}
+
+void Store::clear_mark(const Run& run, Mark kind) const {
+  std::error_code absent;
+  fs::remove(own_folder() / mark_name(run, kind), absent);
+}
+
+}  // namespace gpusim::sweep

@@ -1,0 +1,117 @@
+#include "validate/comparison.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+namespace gpusim {
+namespace {
+
+/// A metric that is worked out from two measured ones: their ratio if it is a rate, else their sum.
+struct Derived {
+  MetricDefinition metric;
+  std::string_view first;
+  std::string_view second;
+};
+
+constexpr std::array<Derived, 3> kDerived = {{
+    {{"global.load.l1_hit_rate", MetricUnit::Percent},
+     "global.load.l1_hit_sectors",
+     "global.load.sectors"},
+    {{"l2.read.hit_rate", MetricUnit::Percent}, "l2.read.hit_sectors", "l2.read.sectors"},
+    {{"dram.bytes", MetricUnit::Bytes}, "dram.read.bytes", "dram.write.bytes"},
+}};
+
+const Derived* find_derived(std::string_view key) {
+  const auto* const found =
+      std::find_if(kDerived.begin(), kDerived.end(),
+                   [key](const Derived& derived) { return derived.metric.key == key; });
+  return found == kDerived.end() ? nullptr : found;
+}
+
+std::vector<MetricDefinition> list_compared_metrics() {
+  std::vector<MetricDefinition> metrics;
+  for (const MetricDefinition& metric : kernel_metrics()) {
+    if (!metric.nsight_counter.empty() || metric.unit == MetricUnit::Microseconds ||
+        find_derived(metric.key) != nullptr) {
+      metrics.push_back(metric);
+    }
+  }
+  metrics.push_back(kDerived.back().metric);
+  return metrics;
+}
+
+std::optional<Reading> measured_value(std::string_view key, const MeasuredKernel& kernel) {
+  const auto direct = [&kernel](std::string_view wanted) {
+    const auto found = kernel.metrics.find(wanted);
+    return found == kernel.metrics.end() ? std::nullopt : std::optional(found->second);
+  };
+  const Derived* derived = find_derived(key);
+  if (derived == nullptr) {
+    return direct(key);
+  }
+  const std::optional<Reading> first = direct(derived->first);
+  const std::optional<Reading> second = direct(derived->second);
+  if (!first || !second) {
+    return std::nullopt;
+  }
+  if (derived->metric.unit != MetricUnit::Percent) {
+    return Reading{first->value + second->value, std::max(first->rounding, second->rounding)};
+  }
+  return second->value > 0 ? std::optional(Reading{100 * (first->value / second->value)})
+                           : std::nullopt;
+}
+
+double simulated_value(std::string_view key, const Metrics& metrics) {
+  const Derived* derived = find_derived(key);
+  return derived != nullptr && derived->metric.unit != MetricUnit::Percent
+             ? metrics[derived->first] + metrics[derived->second]
+             : metrics[key];
+}
+
+double error_of(MetricUnit unit, double simulated, const Reading& measured) {
+  constexpr double kArithmeticNoise = 1e-9;
+  const double difference = simulated - measured.value;
+  if (std::abs(difference) <= std::max(measured.rounding, kArithmeticNoise)) {
+    return 0;
+  }
+  if (unit == MetricUnit::Percent) {
+    return difference;
+  }
+  return measured.value == 0 ? 100 : 100 * difference / measured.value;
+}
+
+bool is_judged(const Comparison& comparison, bool timing_dependent) {
+  const MetricUnit unit = comparison.metric.unit;
+  if (timing_dependent && unit != MetricUnit::Cycles && unit != MetricUnit::Microseconds) {
+    return false;
+  }
+  const double larger = std::max(comparison.simulated, comparison.measured);
+  if (comparison.metric.key.starts_with("dram.") && unit == MetricUnit::Bytes) {
+    return larger > kLeastJudgedDramBytes;
+  }
+  return unit == MetricUnit::Percent || larger > 0;
+}
+
+}  // namespace
+
+const std::vector<MetricDefinition>& compared_metrics() {
+  static const std::vector<MetricDefinition> metrics = list_compared_metrics();
+  return metrics;
+}
+
+std::vector<Comparison> compare(const Metrics& simulated, const MeasuredKernel& measured,
+                                bool timing_dependent) {
+  std::vector<Comparison> comparisons;
+  for (const MetricDefinition& metric : compared_metrics()) {
+    if (const std::optional<Reading> reading = measured_value(metric.key, measured)) {
+      Comparison comparison{metric, simulated_value(metric.key, simulated), reading->value};
+      comparison.error = error_of(metric.unit, comparison.simulated, *reading);
+      comparison.judged = is_judged(comparison, timing_dependent);
+      comparisons.push_back(comparison);
+    }
+  }
+  return comparisons;
+}
+
+}  // namespace gpusim

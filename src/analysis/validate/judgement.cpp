@@ -1,0 +1,108 @@
+// From the comparisons of single kernels to means, worst cases and a verdict.
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "render/figures.hpp"
+#include "validate/validation.hpp"
+
+namespace gpusim {
+namespace {
+
+using enum Tolerances::Kind;
+
+MetricSummary summarise(const MetricDefinition& metric, Group group,
+                        const std::vector<KernelValidation>& kernels) {
+  MetricSummary summary{metric};
+  double total = 0;
+  for (const KernelValidation& kernel : kernels) {
+    for (const Comparison& comparison : kernel.comparisons) {
+      if (kernel.group != group || comparison.metric.key != metric.key || !comparison.judged) {
+        continue;
+      }
+      const double error = std::abs(comparison.error);
+      ++summary.kernels;
+      total += error;
+      if (error > summary.worst_error) {
+        summary.worst_error = error;
+        summary.worst_kernel = kernel.label;
+      }
+    }
+  }
+  summary.mean_error = summary.kernels > 0 ? total / static_cast<double>(summary.kernels) : 0;
+  return summary;
+}
+
+GroupSummary summarise(Group group, const std::vector<KernelValidation>& kernels) {
+  GroupSummary summary{group};
+  for (const KernelValidation& kernel : kernels) {
+    summary.kernels += kernel.group == group ? 1 : 0;
+  }
+  for (const MetricDefinition& metric : compared_metrics()) {
+    if (MetricSummary errors = summarise(metric, group, kernels); errors.kernels > 0) {
+      summary.metrics.push_back(std::move(errors));
+    }
+  }
+  return summary;
+}
+
+void list_failed_kernels(Validation& validation) {
+  for (const KernelValidation& kernel : validation.kernels) {
+    for (const Comparison& comparison : kernel.comparisons) {
+      if (exceeds(comparison, validation.tolerances)) {
+        const MetricDefinition& metric = comparison.metric;
+        validation.failures.push_back(
+            fmt::format("{}: {} is {} against {} measured ({}; tolerance {:g})", kernel.label,
+                        metric.key, format_metric(metric.unit, comparison.simulated),
+                        format_metric(metric.unit, comparison.measured),
+                        format_error(metric.unit, comparison.error, true),
+                        *validation.tolerances.limit(Worst, metric.key)));
+      }
+    }
+  }
+}
+
+void list_failed_means(Validation& validation) {
+  for (const GroupSummary& group : validation.groups) {
+    const std::string whose =
+        validation.groups.size() > 1 ? fmt::format("{} kernels: ", name_of(group.group)) : "";
+    for (const MetricSummary& summary : group.metrics) {
+      const std::optional<double> limit = validation.tolerances.limit(Mean, summary.metric.key);
+      if (limit && summary.mean_error > *limit) {
+        validation.failures.push_back(
+            fmt::format("{}the mean error of {} is {} (tolerance {:g})", whose, summary.metric.key,
+                        format_error(summary.metric.unit, summary.mean_error, false), *limit));
+      }
+    }
+  }
+}
+
+}  // namespace
+
+bool exceeds(const Comparison& comparison, const Tolerances& tolerances) {
+  const std::optional<double> limit = tolerances.limit(Worst, comparison.metric.key);
+  return comparison.judged && limit && std::abs(comparison.error) > *limit;
+}
+
+std::string format_error(MetricUnit unit, double error, bool with_sign) {
+  if (error == 0) {
+    return "0";
+  }
+  const std::string_view sign = !with_sign ? "" : error < 0 ? "-" : "+";
+  const double size = std::abs(error);
+  return fmt::format("{}{}{}", sign, size < 0.05 ? "<0.1" : fmt::format("{:.1f}", size),
+                     unit == MetricUnit::Percent ? " pt" : "%");
+}
+
+void judge(Validation& validation) {
+  for (const Group group : {Group::Tuning, Group::HeldOut}) {
+    if (GroupSummary summary = summarise(group, validation.kernels); summary.kernels > 0) {
+      validation.groups.push_back(std::move(summary));
+    }
+  }
+  list_failed_means(validation);
+  list_failed_kernels(validation);
+}
+
+}  // namespace gpusim

@@ -1,0 +1,108 @@
+#include "validate/pairing.hpp"
+
+#include <algorithm>
+#include <list>
+#include <map>
+
+#include "base/kernel_name.hpp"
+#include "base/text.hpp"
+
+namespace gpusim {
+namespace {
+
+using Pairs = std::vector<std::optional<std::size_t>>;
+
+/// With its template arguments, which tell apart two instances of one kernel.
+std::string instance_name(const std::string& name) {
+  std::string shortened = short_kernel_name(name);
+  std::erase(shortened, ' ');
+  return shortened;
+}
+
+bool same_shape(const KernelInfo& traced, const MeasuredKernel& measured) {
+  return measured.grid.allows(traced.grid) && measured.block.allows(traced.block);
+}
+
+/// Whether the measured name is the start of the traced one, followed by an ellipsis.
+bool is_cut_short(const std::string& measured, const std::string& traced) {
+  if (!measured.ends_with("..") && !measured.ends_with("…")) {
+    return false;
+  }
+  const std::string start = measured.substr(0, measured.find_last_not_of(".…") + 1);
+  return demangle(traced).starts_with(start) ||
+         base_kernel_name(traced).starts_with(base_kernel_name(start));
+}
+
+/// A trace of some launches, against a profile of them all: the numbers tell which they are.
+std::optional<Pairs> pair_by_number(const std::vector<KernelInfo>& traced,
+                                    const std::vector<MeasuredKernel>& measured) {
+  Pairs pairs;
+  for (const KernelInfo& kernel : traced) {
+    const std::size_t place = kernel.number - 1;
+    if (measured.size() <= traced.size() || place >= measured.size() ||
+        (!pairs.empty() && place <= pairs.back()) || measured[place].id != std::to_string(place) ||
+        base_kernel_name(measured[place].name) != base_kernel_name(kernel.name) ||
+        !same_shape(kernel, measured[place])) {
+      return std::nullopt;
+    }
+    pairs.emplace_back(place);
+  }
+  return pairs;
+}
+
+class Pairing {
+ public:
+  Pairing(const std::vector<KernelInfo>& traced, const std::vector<MeasuredKernel>& measured)
+      : traced_(traced), measured_(measured), pairs_(traced.size()), taken_(measured.size()) {}
+
+  /// Pairs, in order, the launches still free whose keys are equal and that `accept` allows.
+  template <typename Key, typename Accept>
+  void pair_by(Key key, Accept accept) {
+    std::map<std::string, std::list<std::size_t>> free;
+    for (std::size_t place = 0; place < measured_.size(); ++place) {
+      if (!taken_[place]) {
+        free[key(measured_[place].name)].push_back(place);
+      }
+    }
+    for (std::size_t place = 0; place < traced_.size(); ++place) {
+      if (pairs_[place]) {
+        continue;
+      }
+      const KernelInfo& kernel = traced_[place];
+      std::list<std::size_t>& candidates = free[key(kernel.name)];
+      const auto found = std::find_if(candidates.begin(), candidates.end(), [&](std::size_t other) {
+        return same_shape(kernel, measured_[other]) && accept(measured_[other].name, kernel.name);
+      });
+      if (found != candidates.end()) {
+        pairs_[place] = *found;
+        taken_[*found] = true;
+        candidates.erase(found);
+      }
+    }
+  }
+
+  const Pairs& pairs() const { return pairs_; }
+
+ private:
+  const std::vector<KernelInfo>& traced_;
+  const std::vector<MeasuredKernel>& measured_;
+  Pairs pairs_;
+  std::vector<bool> taken_;
+};
+
+}  // namespace
+
+Pairs pair_kernels(const std::vector<KernelInfo>& traced,
+                   const std::vector<MeasuredKernel>& measured) {
+  if (std::optional<Pairs> pairs = pair_by_number(traced, measured)) {
+    return std::move(*pairs);
+  }
+  const auto always = [](const std::string&, const std::string&) { return true; };
+  Pairing pairing(traced, measured);
+  pairing.pair_by(instance_name, always);
+  pairing.pair_by(base_kernel_name, always);
+  pairing.pair_by([](const std::string&) { return std::string(); }, is_cut_short);
+  return pairing.pairs();
+}
+
+}  // namespace gpusim

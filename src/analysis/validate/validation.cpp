@@ -1,0 +1,166 @@
+#include "validate/validation.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/kernel_name.hpp"
+#include "base/text.hpp"
+#include "batch/batch.hpp"
+#include "config/gpu_config.hpp"
+#include "gpusim/error.hpp"
+#include "render/figures.hpp"
+#include "report/wording.hpp"
+#include "validate/pairing.hpp"
+
+namespace gpusim {
+namespace {
+
+/// One trace, opened and paired with its counters.
+struct Job {
+  const ValidationCase* source = nullptr;
+  Trace trace;
+  Profile profile;
+  std::vector<std::size_t> traced;    ///< The places of the launches that have a partner,
+  std::vector<std::size_t> measured;  ///< and of their partners.
+  std::vector<KernelValidation> results;
+  std::exception_ptr error;
+};
+
+std::string describe(const MeasuredShape& shape) {
+  if (shape.dimensions) {
+    return format_shape(*shape.dimensions);
+  }
+  return shape.volume ? with_thousands(*shape.volume) : "?";
+}
+
+Job prepare(const ValidationCase& source, const ImportOptions& import,
+            std::vector<std::string>& unpaired) {
+  Job job{&source, Trace::open(source.trace, import), read_nsight_csv(source.counters)};
+  const std::vector<KernelInfo>& kernels = job.trace.kernels();
+  const auto pairs = pair_kernels(kernels, job.profile.kernels);
+  std::vector<bool> taken(job.profile.kernels.size());
+  for (std::size_t place = 0; place < kernels.size(); ++place) {
+    const KernelInfo& kernel = kernels[place];
+    if (pairs[place]) {
+      job.traced.push_back(place);
+      job.measured.push_back(*pairs[place]);
+      taken[*pairs[place]] = true;
+    } else {
+      unpaired.push_back(printable(fmt::format(
+          "{}: kernel {}, {} (grid {}, block {}), was not measured", source.name, kernel.number,
+          base_kernel_name(kernel.name), format_shape(kernel.grid), format_shape(kernel.block))));
+    }
+  }
+  for (std::size_t place = 0; place < taken.size(); ++place) {
+    if (const MeasuredKernel& kernel = job.profile.kernels[place]; !taken[place]) {
+      unpaired.push_back(printable(fmt::format("{}: ID {}, {} (grid {}, block {}), was not traced",
+                                               source.counters.filename().string(), kernel.id,
+                                               base_kernel_name(kernel.name), describe(kernel.grid),
+                                               describe(kernel.block))));
+    }
+  }
+  return job;
+}
+
+/// Empty unless the file shows that it was measured on another GPU than the config's.
+std::string warn_of_other_gpu(const MeasuredDevice& device, const Config& config) {
+  const GpuConfig gpu = config.gpu();
+  std::string difference;
+  if (!device.name.empty() && !contains_ignoring_case(device.name, config.preset()) &&
+      !contains_ignoring_case(device.name, config.name())) {
+    difference = fmt::format("on {}, but the config is {}", quote(device.name), config.name());
+  } else if (device.sm_count != 0 && device.sm_count != gpu.sm.count) {
+    difference = fmt::format("on {} SMs, but the config has {}", device.sm_count, gpu.sm.count);
+  } else if (device.architecture != 0 && device.architecture != gpu.sm.architecture) {
+    difference = fmt::format("on sm_{}, but the config is of sm_{}", device.architecture,
+                             gpu.sm.architecture);
+  }
+  return difference.empty() ? ""
+                            : fmt::format(
+                                  "A DIFFERENT GPU: the counters were measured {}. "
+                                  "Only the counts that a trace fixes can be compared.",
+                                  printable(difference));
+}
+
+void add_result(Job& job, KernelResult result) {
+  const ValidationCase& source = *job.source;
+  const MeasuredKernel& measured = job.profile.kernels[job.measured[job.results.size()]];
+  const std::string number =
+      job.trace.kernels().size() > 1 ? fmt::format(" #{}", result.kernel.number) : "";
+  job.results.push_back({source.name, printable(source.name) + number, std::move(result.kernel),
+                         source.group, source.timing_dependent, is_incomplete(result),
+                         compare(result.metrics, measured, source.timing_dependent)});
+}
+
+void simulate_jobs(std::vector<Job>& jobs, const Config& config, const ValidationOptions& options) {
+  std::vector<Simulation> simulations;
+  simulations.reserve(jobs.size());
+  for (const Job& job : jobs) {
+    simulations.push_back({job.trace, config, {.caches = options.caches, .kernels = job.traced}});
+  }
+  const std::vector<BatchOutcome> outcomes = simulate_batch(
+      simulations, {options.threads, options.on_progress},
+      [&](std::size_t place, KernelResult result) { add_result(jobs[place], std::move(result)); });
+  for (std::size_t place = 0; place < jobs.size(); ++place) {
+    jobs[place].error = outcomes[place].error;
+  }
+}
+
+void add_once(std::vector<std::string>& lines, const std::string& line) {
+  if (!line.empty() && std::find(lines.begin(), lines.end(), line) == lines.end()) {
+    lines.push_back(line);
+  }
+}
+
+void collect(Job& job, Validation& validation) {
+  try {
+    if (job.error) {
+      std::rethrow_exception(job.error);
+    }
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("{}: {}", printable(job.source->trace.string()), error.what()));
+  }
+  for (KernelValidation& result : job.results) {
+    if (result.incomplete) {
+      validation.warnings.push_back(result.label + " is INCOMPLETE: its trace misses some work.");
+    }
+    if (result.comparisons.empty()) {
+      validation.unpaired.push_back(
+          fmt::format("{}: {} has none of the counters that 'gpusim metrics' lists", result.label,
+                      printable(job.source->counters.filename().string())));
+    } else {
+      validation.kernels.push_back(std::move(result));
+    }
+  }
+}
+
+}  // namespace
+
+Validation validate(const Suite& suite, const Config& config, const ValidationOptions& options) {
+  Validation validation{config, options.caches, suite.tolerances};
+  validation.unpaired = suite.without_counters;
+  std::vector<Job> jobs;
+  for (const ValidationCase& source : suite.cases) {
+    Job job = prepare(source, options.import, validation.unpaired);
+    std::ranges::copy(job.trace.sources(), std::back_inserter(validation.trace_files));
+    if (!job.traced.empty()) {
+      add_once(validation.warnings, warn_of_other_gpu(job.profile.device, config));
+      jobs.push_back(std::move(job));
+    }
+  }
+  simulate_jobs(jobs, config, options);
+  for (Job& job : jobs) {
+    collect(job, validation);
+  }
+  if (validation.kernels.empty()) {
+    constexpr std::size_t kMostReasons = 10;
+    validation.unpaired.resize(std::min(validation.unpaired.size(), kMostReasons));
+    throw InputError("there is nothing to compare; launches pair by name, grid and block:\n  " +
+                     join(validation.unpaired, "\n  "));
+  }
+  judge(validation);
+  return validation;
+}
+
+}  // namespace gpusim

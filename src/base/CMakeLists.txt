@@ -1,0 +1,1 @@
+gpusim_add_module(base LIBRARIES fmt::fmt)

@@ -1,0 +1,110 @@
+#include "base/process.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <csignal>
+#include <system_error>
+
+#include "base/environment.hpp"
+#include "base/text.hpp"
+#include "gpusim/error.hpp"
+
+namespace gpusim {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr int kSignalledExit = 128;
+
+std::vector<std::string> environment_of(const Command& command) {
+  std::vector<std::string> variables;
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    const std::string variable = *entry;
+    if (!command.environment.contains(variable.substr(0, variable.find('=')))) {
+      variables.push_back(variable);
+    }
+  }
+  for (const auto& [name, value] : command.environment) {
+    variables.push_back(fmt::format("{}={}", name, value));
+  }
+  return variables;
+}
+
+std::vector<char*> pointers_to(std::vector<std::string>& texts) {
+  std::vector<char*> pointers;
+  pointers.reserve(texts.size() + 1);
+  for (std::string& text : texts) {
+    pointers.push_back(text.data());
+  }
+  pointers.push_back(nullptr);
+  return pointers;
+}
+
+pid_t start(const Command& command) {
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  if (command.log) {
+    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+    posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, command.log->c_str(),
+                                     O_WRONLY | O_CREAT | O_TRUNC, 0666);
+    posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
+  }
+  std::vector<std::string> words = command.words;
+  std::vector<std::string> variables = environment_of(command);
+  pid_t process = 0;
+  const int error = posix_spawnp(&process, words.front().c_str(), &actions, nullptr,
+                                 pointers_to(words).data(), pointers_to(variables).data());
+  posix_spawn_file_actions_destroy(&actions);
+  if (error != 0) {
+    throw InputError(fmt::format("cannot run {}: {}", quote(words.front()),
+                                 std::generic_category().message(error)));
+  }
+  return process;
+}
+
+ExitStatus wait_for(pid_t process) {
+  int status = 0;
+  while (waitpid(process, &status, 0) < 0) {
+    if (errno != EINTR) {
+      throw std::system_error(errno, std::generic_category(), "cannot wait for a program");
+    }
+  }
+  if (WIFSIGNALED(status)) {
+    return {kSignalledExit + WTERMSIG(status), WTERMSIG(status)};
+  }
+  return {WEXITSTATUS(status), 0};
+}
+
+}  // namespace
+
+ExitStatus run_command(const Command& command) {
+  return wait_for(start(command));
+}
+
+ExitStatus run_in_foreground(const Command& command) {
+  const pid_t process = start(command);
+  const auto handler = std::signal(SIGINT, SIG_IGN);
+  const ExitStatus status = wait_for(process);
+  static_cast<void>(std::signal(SIGINT, handler));
+  return status;
+}
+
+std::optional<fs::path> find_cuda_tool(const std::string& name) {
+  std::string folders = environment_variable("PATH");
+  const std::string home = environment_variable("CUDA_HOME");
+  folders += home.empty() ? ":/usr/local/cuda/bin" : ":" + home + "/bin";
+  for (const std::string_view folder : split(folders, ':')) {
+    const fs::path path = fs::path(folder) / name;
+    if (!folder.empty() && access(path.c_str(), X_OK) == 0) {
+      return path;
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace gpusim

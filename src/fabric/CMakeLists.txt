@@ -1,3 +1,0 @@
-gpusim_add_module(fabric
-  SOURCES part.cpp
-  USES support access stats)

@@ -1,0 +1,278 @@
+#include "capture/journal.hpp"
+
+#include <fmt/core.h>
+
+#include <fstream>
+#include <map>
+#include <string_view>
+
+#include "base/text.hpp"
+#include "capture/request.hpp"
+#include "gpusim/error.hpp"
+
+namespace gpusim::capture {
+namespace {
+
+class JournalReader {
+ public:
+  explicit JournalReader(std::string file) : file_(std::move(file)) {}
+
+  void read_line(std::string_view line);
+  Journal take() { return std::move(journal_); }
+
+ private:
+  struct Handles {
+    std::map<std::string, std::uint64_t, std::less<>> numbers;
+    std::uint64_t count = 0;
+  };
+
+  bool read_about_launches(std::string_view keyword);
+  bool read_about_memory(std::string_view keyword);
+  bool read_about_order(std::string_view keyword);
+  void read_launch();
+  void read_copy();
+  void read_prefetch();
+  void read_new_stream();
+  CopyDirection direction();
+  Launch& earlier_launch();
+  bool is_pinned(Address address) const;
+
+  std::string_view word();
+  std::uint64_t number();
+  Dim3 dimensions();
+  std::uint64_t handle(Handles& known);
+  [[noreturn]] void fail(std::string_view cause) const {
+    throw InputError(file_, line_number_, fmt::format("{} in {}", cause, quote(line_)));
+  }
+
+  std::string file_;
+  std::uint64_t line_number_ = 0;
+  std::string_view line_;
+  std::string_view rest_;
+  Journal journal_;
+  std::map<std::uint64_t, std::size_t> launch_by_number_;
+  std::map<Address, std::uint64_t> pinned_bytes_;
+  Handles streams_;
+  Handles markers_;
+};
+
+void JournalReader::read_line(std::string_view line) {
+  ++line_number_;
+  rest_ = line_ = trim(line);
+  if (line_.empty()) {
+    return;
+  }
+  const std::string_view keyword = word();
+  if (keyword == "process") {
+    ++journal_.processes;
+  } else if (keyword == "error") {
+    journal_.errors.emplace_back(rest_);
+  } else if (keyword == "gpu") {
+    journal_.provenance.gpu = rest_;
+  } else if (keyword == "driver") {
+    journal_.provenance.driver = rest_;
+  } else if (!read_about_launches(keyword) && !read_about_memory(keyword) &&
+             !read_about_order(keyword)) {
+    fail("unknown entry");
+  }
+}
+
+bool JournalReader::read_about_launches(std::string_view keyword) {
+  if (keyword == "launch") {
+    read_launch();
+  } else if (keyword == "recorded") {
+    Launch& launch = earlier_launch();
+    launch.module_file = word();
+    launch.code_address = number();
+    if (launch.module_file.find('/') != std::string::npos) {
+      fail("a file outside the spool");
+    }
+  } else if (keyword == "failed") {
+    Launch& launch = earlier_launch();
+    launch.failure = rest_;
+  } else {
+    return false;
+  }
+  return true;
+}
+
+bool JournalReader::read_about_memory(std::string_view keyword) {
+  std::vector<Event>& events = journal_.events;
+  if (keyword == "allocate") {
+    events.push_back({.kind = Event::Kind::Allocate,
+                      .address = number(),
+                      .bytes = number(),
+                      .managed = number() != 0});
+  } else if (keyword == "free") {
+    events.push_back({.kind = Event::Kind::Free, .address = number()});
+  } else if (keyword == "pin") {
+    const Address address = number();
+    pinned_bytes_[address] = number();
+  } else if (keyword == "unpin") {
+    pinned_bytes_.erase(number());
+  } else if (keyword == "copy") {
+    read_copy();
+  } else if (keyword == "prefetch") {
+    read_prefetch();
+  } else if (keyword == "memset") {
+    events.push_back({.kind = Event::Kind::Memset, .address = number(), .bytes = number()});
+    events.back().stream = handle(streams_);
+  } else {
+    return false;
+  }
+  return true;
+}
+
+bool JournalReader::read_about_order(std::string_view keyword) {
+  std::vector<Event>& events = journal_.events;
+  if (keyword == "record" || keyword == "wait") {
+    events.push_back({.kind = keyword == "record" ? Event::Kind::Record : Event::Kind::Wait,
+                      .marker = handle(markers_)});
+    events.back().stream = handle(streams_);
+  } else if (keyword == "synchronize-event") {
+    events.push_back({.kind = Event::Kind::SynchronizeMarker, .marker = handle(markers_)});
+  } else if (keyword == "synchronize-stream") {
+    events.push_back({.kind = Event::Kind::SynchronizeStream, .stream = handle(streams_)});
+  } else if (keyword == "stream") {
+    read_new_stream();
+  } else if (keyword == "synchronize-device") {
+    events.push_back({.kind = Event::Kind::SynchronizeDevice});
+  } else {
+    return false;
+  }
+  return true;
+}
+
+void JournalReader::read_launch() {
+  Launch launch;
+  launch.info.number = number();
+  launch.process = number();
+  launch.chosen = number() != 0;
+  launch.in_profiler_range = number() != 0;
+  launch.info.stream = handle(streams_);
+  launch.info.grid = dimensions();
+  launch.info.block = dimensions();
+  launch.cluster_blocks = number();
+  launch.info.name = word();
+  launch_by_number_[launch.info.number] = journal_.launches.size();
+  journal_.events.push_back({.kernel = journal_.launches.size(), .stream = launch.info.stream});
+  journal_.launches.push_back(std::move(launch));
+}
+
+void JournalReader::read_copy() {
+  Event copy{.kind = Event::Kind::Copy,
+             .direction = direction(),
+             .address = number(),
+             .source = number(),
+             .bytes = number()};
+  copy.stream = handle(streams_);
+  if (copy.direction != CopyDirection::DeviceToDevice) {
+    copy.pinned =
+        is_pinned(copy.direction == CopyDirection::HostToDevice ? copy.source : copy.address);
+  }
+  journal_.events.push_back(copy);
+}
+
+void JournalReader::read_prefetch() {
+  Event prefetch{.kind = Event::Kind::Prefetch,
+                 .direction = direction(),
+                 .address = number(),
+                 .bytes = number()};
+  prefetch.stream = handle(streams_);
+  journal_.events.push_back(prefetch);
+}
+
+/// The driver may give a new stream the handle of one that was destroyed.
+void JournalReader::read_new_stream() {
+  const std::string name(word());
+  streams_.numbers.erase(name);
+  if (number() != 0) {
+    streams_.numbers[name] = ++streams_.count;
+    journal_.events.push_back({.kind = Event::Kind::NonBlocking, .stream = streams_.count});
+  }
+}
+
+CopyDirection JournalReader::direction() {
+  const std::string_view name = word();
+  if (name == "to-device") {
+    return CopyDirection::HostToDevice;
+  }
+  if (name == "to-host") {
+    return CopyDirection::DeviceToHost;
+  }
+  if (name != "on-device") {
+    fail("unknown direction");
+  }
+  return CopyDirection::DeviceToDevice;
+}
+
+Launch& JournalReader::earlier_launch() {
+  const auto entry = launch_by_number_.find(number());
+  if (entry == launch_by_number_.end()) {
+    fail("no such launch");
+  }
+  return journal_.launches[entry->second];
+}
+
+bool JournalReader::is_pinned(Address address) const {
+  auto range = pinned_bytes_.upper_bound(address);
+  if (range == pinned_bytes_.begin()) {
+    return false;
+  }
+  --range;
+  return address - range->first < range->second;
+}
+
+std::string_view JournalReader::word() {
+  const std::string_view next = rest_.substr(0, rest_.find(' '));
+  if (next.empty()) {
+    fail("a field is missing");
+  }
+  rest_ = trim(rest_.substr(next.size()));
+  return next;
+}
+
+std::uint64_t JournalReader::number() {
+  const std::string_view text = word();
+  const std::optional<std::uint64_t> value = parse_unsigned(text);
+  if (!value) {
+    fail(quote(text) + " is not a number");
+  }
+  return *value;
+}
+
+Dim3 JournalReader::dimensions() {
+  const auto next = [&] { return static_cast<std::uint32_t>(number()); };
+  return {next(), next(), next()};
+}
+
+/// Numbers streams or markers from 1 as they appear. The default stream is 0, whether it is
+/// named by a null handle or by cudaStreamLegacy.
+std::uint64_t JournalReader::handle(Handles& known) {
+  const std::string_view name = word();
+  if (name.ends_with(":0") || name.ends_with(":1")) {
+    return 0;
+  }
+  const auto [entry, is_new] = known.numbers.try_emplace(std::string(name), known.count + 1);
+  known.count += is_new ? 1 : 0;
+  return entry->second;
+}
+
+}  // namespace
+
+Journal read_journal(const std::filesystem::path& spool) {
+  const std::filesystem::path path = spool / kJournalFile;
+  JournalReader reader(path.string());
+  std::ifstream in(path);
+  for (std::string line; std::getline(in, line);) {
+    reader.read_line(line);
+  }
+  return reader.take();
+}
+
+void add_to_journal(const std::filesystem::path& spool, const Provenance& provenance) {
+  std::ofstream(spool / kJournalFile, std::ios::app)
+      << "gpu " << provenance.gpu << "\ndriver " << provenance.driver << '\n';
+}
+
+}  // namespace gpusim::capture

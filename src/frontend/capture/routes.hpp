@@ -1,0 +1,60 @@
+#pragma once
+
+#include <cstdint>
+#include <limits>
+#include <optional>
+#include <vector>
+
+#include "capture/edge_counts.hpp"
+#include "capture/sites.hpp"
+#include "isa/sass/listing.hpp"
+
+namespace gpusim::capture {
+
+/// The places to which a lane's pending calls will return, innermost last.
+using CallStack = std::vector<std::uint32_t>;
+
+/// The shortest ways through a kernel's code that would leave no record on the way.
+class Routes {
+ public:
+  using Distance = std::uint64_t;
+  /// What it costs to jump backwards, which shows in a distance whether it goes round a loop.
+  static constexpr Distance kBackwards = Distance{1} << 24;
+  /// What it costs to pass an instruction or an edge that seems never to have been used.
+  static constexpr Distance kUnlikely = Distance{1} << 44;
+  static constexpr Distance kNoWay = std::numeric_limits<Distance>::max() / 4;
+
+  Routes(const Listing& listing, const std::vector<Site>& sites, const EdgeCounts& departures);
+
+  /// The instructions, and the costs above, between leaving `from` by `edge` and reaching `goal`.
+  Distance distance(std::uint32_t from, const Edge& edge, const CallStack& stack,
+                    std::uint32_t goal);
+
+ private:
+  using Table = std::vector<Distance>;
+
+  struct Predecessor {
+    std::uint32_t place = 0;
+    /// For the step from a call to the instruction after it: the function that runs in between.
+    std::optional<std::uint32_t> callee;
+    bool enters_call = false;
+    Distance toll = 0;
+  };
+
+  void link(std::uint32_t place, const EdgeCounts& departures);
+  void add_landmark(std::uint32_t place);
+  void measure_returns();
+  Table search(Table distances, bool enter_calls) const;
+  const Table& table_for(std::uint32_t goal);
+
+  const Listing& listing_;
+  std::vector<Distance> costs_;
+  std::vector<std::vector<Predecessor>> predecessors_;
+  Table to_return_;
+  /// Distances are kept only from where an edge leads, since a kernel can have thousands of goals.
+  std::vector<std::uint32_t> landmarks_;
+  std::vector<std::uint32_t> landmark_of_;
+  std::vector<Table> tables_;
+};
+
+}  // namespace gpusim::capture

@@ -1,0 +1,76 @@
+#include "capture/spool.hpp"
+
+#include <fmt/core.h>
+
+#include <system_error>
+
+#include "base/output_file.hpp"
+#include "base/text.hpp"
+#include "gpusim/error.hpp"
+
+namespace gpusim::capture {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// FNV-1a, which is the same on every machine. A kernel's name can be too long for a file's.
+std::uint64_t hash_of(const std::string& name) {
+  std::uint64_t hash = 0xcbf29ce484222325;
+  for (const char letter : name) {
+    hash = (hash ^ static_cast<unsigned char>(letter)) * 0x100000001b3;
+  }
+  return hash;
+}
+
+}  // namespace
+
+Spool Spool::create(const std::optional<fs::path>& kept) {
+  if (!kept) {
+    return {};
+  }
+  std::error_code error;
+  fs::create_directories(*kept, error);
+  if (error || !fs::is_empty(*kept, error)) {
+    throw InputError(fmt::format("cannot keep the spool in {}: {}", quote(kept->string()),
+                                 error ? error.message() : "the folder is not empty"));
+  }
+  return Spool(*kept);
+}
+
+Spool Spool::open(const fs::path& folder) {
+  std::error_code ignored;
+  if (!fs::is_regular_file(folder / kJournalFile, ignored)) {
+    throw InputError(fmt::format("{} is not a spool that --keep-spool made: it has no {}",
+                                 quote(folder.string()), kJournalFile));
+  }
+  return Spool(folder);
+}
+
+Spool::Spool() : temporary_(std::in_place), folder_(fs::absolute(temporary_->path())) {}
+
+Spool::Spool(const fs::path& folder) : folder_(fs::absolute(folder)) {}
+
+void Spool::put_request(const TracerRequest& request) const {
+  OutputFile file(folder_ / kRequestFile);
+  write_request(file.stream(), request);
+  file.commit();
+}
+
+fs::path Spool::events_of(const Launch& launch) const {
+  return folder_ / events_file_name(launch.info.number);
+}
+
+fs::path Spool::counts_of(const Launch& launch) const {
+  return events_of(launch).replace_extension(".counts");
+}
+
+fs::path Spool::cubin_of(const Launch& launch) const {
+  return folder_ / launch.module_file;
+}
+
+fs::path Spool::listing_of(const Launch& launch) const {
+  return folder_ / fmt::format("{}-{:016x}.sass", fs::path(launch.module_file).stem().string(),
+                               hash_of(launch.info.name));
+}
+
+}  // namespace gpusim::capture

@@ -1,0 +1,38 @@
+// The folder in which a capture gathers what it will make a trace from.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+
+#include "base/temporary_folder.hpp"
+#include "capture/journal.hpp"
+#include "capture/request.hpp"
+
+namespace gpusim::capture {
+
+class Spool {
+ public:
+  /// Makes `kept`, which must not hold anything yet; or else a temporary folder that goes with
+  /// this.
+  static Spool create(const std::optional<std::filesystem::path>& kept);
+  /// Throws InputError unless the folder has a journal.
+  static Spool open(const std::filesystem::path& folder);
+
+  const std::filesystem::path& folder() const { return folder_; }
+  void put_request(const TracerRequest& request) const;
+
+  std::filesystem::path events_of(const Launch& launch) const;
+  std::filesystem::path counts_of(const Launch& launch) const;
+  std::filesystem::path cubin_of(const Launch& launch) const;
+  /// Launches of the same code share one.
+  std::filesystem::path listing_of(const Launch& launch) const;
+
+ private:
+  Spool();
+  explicit Spool(const std::filesystem::path& folder);
+
+  std::optional<TemporaryFolder> temporary_;
+  std::filesystem::path folder_;
+};
+
+}  // namespace gpusim::capture

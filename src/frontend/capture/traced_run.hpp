@@ -1,0 +1,34 @@
+// The run of a program with the tracer injected into it.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "base/process.hpp"
+#include "capture/journal.hpp"
+#include "capture/request.hpp"
+#include "capture/spool.hpp"
+
+namespace gpusim::capture {
+
+struct TracedRun {
+  ExitStatus status;
+  Journal journal;
+};
+
+enum class ProgramOutput : std::uint8_t { Shown, Hidden };
+
+/// Throws, saying what to do, if the tracer is not installed or the program cannot be started.
+TracedRun run_traced(const std::vector<std::string>& command, const TracerRequest& request,
+                     const Spool& spool, ProgramOutput output);
+
+/// Why a run recorded no launch, and what to do about it.
+std::string explain_no_launches(const Journal& journal);
+
+/// The filter that picks, of the launches that a run chose, the last of each kernel.
+LaunchFilter last_of_each(LaunchFilter filter, const Journal& journal);
+
+/// "h100" for "NVIDIA H100 80GB HBM3", "rtx4090" for "GeForce RTX 4090": the name in NAME.h100.csv.
+std::string short_gpu_name(const std::string& gpu);
+
+}  // namespace gpusim::capture

@@ -1,0 +1,114 @@
+// Instructions in which the lanes of a warp exchange values. Those that take part are the ones that
+// the last operand names, and that are executing.
+
+#include "emulate/execute/semantics.hpp"
+
+namespace gpusim::ptx {
+namespace {
+
+enum class Shuffle : std::uint32_t { Up, Down, Butterfly, Index };
+
+LaneMask members(const Op& op, const Context& context, unsigned lane) {
+  return static_cast<LaneMask>(context.read(op.operands.back())[lane]) & context.mask;
+}
+
+/// Nothing if it is outside the lane's segment of the warp.
+std::optional<unsigned> source_lane(Shuffle shuffle, unsigned own, Word operand, Word bounds) {
+  const auto lane = static_cast<int>(own);
+  const auto amount = static_cast<int>(operand % kWarpSize);
+  const auto segment = static_cast<int>((bounds >> 8) % kWarpSize);
+  const int limit = (lane & segment) | (static_cast<int>(bounds % kWarpSize) & ~segment);
+  const std::array sources{lane - amount, lane + amount, lane ^ amount,
+                           (lane & segment) | (amount & ~segment)};
+  const int source = sources[static_cast<unsigned>(shuffle)];
+  const bool inside = shuffle == Shuffle::Up ? source >= limit : source <= limit;
+  return inside ? std::optional<unsigned>(source) : std::nullopt;
+}
+
+void shuffle(const Op& op, Context& context) {
+  const Lanes& values = context.read(op.operands[0]);
+  const Lanes& amounts = context.read(op.operands[1]);
+  const Lanes& bounds = context.read(op.operands[2]);
+  Lanes inside;
+  context.write(op.results[0], [&](unsigned lane) {
+    const auto source = source_lane(Shuffle(op.mode), lane, amounts[lane], bounds[lane]);
+    inside[lane] = source ? 1 : 0;
+    return values[source.value_or(lane)];
+  });
+  if (op.results.size() == 2) {
+    context.commit(op.results[1], inside);
+  }
+}
+
+void vote(const Op& op, Context& context) {
+  const LaneMask votes = context.true_lanes(op.operands[0]);
+  context.write(op.results[0], [&](unsigned lane) {
+    const LaneMask voters = members(op, context, lane);
+    const LaneMask ayes = votes & voters;
+    return std::array<Word, 4>{ayes == voters, ayes != 0, ayes == 0 || ayes == voters,
+                               ayes}[op.mode];
+  });
+}
+
+void match(const Op& op, Context& context) {
+  const Lanes& values = context.read(op.operands[0]);
+  const bool needs_all = op.mode != 0;
+  context.write(op.results[0], [&](unsigned lane) {
+    LaneMask equal = 0;
+    for (const unsigned other : SetBits(members(op, context, lane))) {
+      equal |= op.type.extend(values[other]) == op.type.extend(values[lane]) ? 1U << other : 0;
+    }
+    return needs_all && equal != members(op, context, lane) ? 0 : equal;
+  });
+  if (op.results.size() == 2) {
+    const Lanes& matched = context.read(op.results[0]);
+    context.write(op.results[1], [&](unsigned lane) { return Word{matched[lane] != 0}; });
+  }
+}
+
+void reduce(const Op& op, Context& context) {
+  const Lanes& values = context.read(op.operands[0]);
+  context.write(op.results[0], [&](unsigned lane) {
+    Word a = values[lane];
+    for (const unsigned other : SetBits(members(op, context, lane) & ~(1U << lane))) {
+      const Word b = values[other];
+      const bool less = op.type.rank(a) < op.type.rank(b);
+      a = std::array{a + b, less ? a : b, less ? b : a, a & b, a | b, a ^ b}[op.mode];
+    }
+    return a;
+  });
+}
+
+void active_mask(const Op& op, Context& context) {
+  context.write(op.results[0], [&](unsigned /*lane*/) { return context.mask; });
+}
+
+}  // namespace
+
+bool bind_collective(Op& op, Opcode& opcode) {
+  if (!opcode.is({"shfl", "vote", "match", "redux", "activemask"})) {
+    return false;
+  }
+  op.role = Role::Collective;
+  if (opcode.is({"activemask"})) {
+    return use(op, active_mask, 1, 0);
+  }
+  const auto choose = [&](Words modes) {
+    const std::optional<unsigned> place = opcode.take_one_of(modes);
+    op.mode = place.value_or(0);
+    return place && opcode.take("sync") && !op.type.is_float();
+  };
+  const std::size_t results = op.results.size() == 2 ? 2 : 1;
+  if (opcode.is({"shfl"})) {
+    return choose({"up", "down", "bfly", "idx"}) && use(op, shuffle, results, 4);
+  }
+  if (opcode.is({"vote"})) {
+    return choose({"all", "any", "uni", "ballot"}) && use(op, vote, 1, 2);
+  }
+  if (opcode.is({"match"})) {
+    return choose({"any", "all"}) && use(op, match, results, 2);
+  }
+  return choose({"add", "min", "max", "and", "or", "xor"}) && use(op, reduce, 1, 2);
+}
+
+}  // namespace gpusim::ptx

@@ -1,0 +1,101 @@
+// What an instruction's handler sees of the warp that executes it.
+#pragma once
+
+#include <array>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#include "emulate/execute/memory.hpp"
+#include "emulate/program.hpp"
+#include "gpusim/kernel_info.hpp"
+
+namespace gpusim::ptx {
+
+/// Something that a thread must not do. Whoever catches it adds which thread, and where.
+struct Fault : std::runtime_error {
+  Fault(unsigned faulty_lane, const std::string& deed)
+      : std::runtime_error(deed), lane(faulty_lane) {}
+
+  unsigned lane;
+};
+
+/// Where one execution of an instruction went, in the addresses that a trace holds.
+struct AccessRecord {
+  LaneMask mask = 0;
+  /// For a generic access, which lanes reached these spaces; the rest reached global memory.
+  LaneMask shared = 0;
+  LaneMask local = 0;
+  LaneMask constant = 0;
+  unsigned bytes = 0;  ///< Of a texel, which the instruction does not say.
+  LaneArray addresses{};
+};
+
+struct Geometry {
+  Dim3 grid;
+  Dim3 block;
+  std::uint32_t dynamic_shared_bytes = 0;
+};
+
+/// The coordinates of an item of a grid or a block, x fastest.
+inline Dim3 coordinates_in(const Dim3& size, std::uint64_t index) {
+  return {static_cast<std::uint32_t>(index % size.x),
+          static_cast<std::uint32_t>(index / size.x % size.y),
+          static_cast<std::uint32_t>(index / size.x / size.y)};
+}
+
+struct Context {
+  Memory& memory;
+  const Geometry& geometry;
+  unsigned warp = 0;
+  Dim3 block_index;
+  std::array<Lanes, 3> thread_index{};
+  std::array<std::vector<std::uint8_t>, kWarpSize> stacks;  ///< Each lane's local memory.
+  Word clock = 0;                                           ///< Instructions executed so far.
+
+  /// Accesses that may be polling: volatile loads, and atomics that changed nothing.
+  unsigned polls = 0;
+
+  LaneMask mask = 0;  ///< The lanes that execute this instruction.
+  Lanes* registers = nullptr;
+  const Lanes* constants = nullptr;
+  AccessRecord* records = nullptr;  ///< By Op::access.
+
+  const Lanes& read(Slot slot) const {
+    return is_constant(slot) ? constants[slot - kFirstConstant] : registers[slot];
+  }
+
+  /// Sets a register to `value_of(lane)` in the executing lanes. That is called for every lane,
+  /// which lets the compiler use vector instructions, so it must be safe on any values.
+  template <typename ValueOf>
+  void write(Slot slot, ValueOf value_of) {
+    Lanes values;
+    for (unsigned lane = 0; lane < kWarpSize; ++lane) {
+      values[lane] = value_of(lane);
+    }
+    commit(slot, values);
+  }
+
+  void commit(Slot slot, const Lanes& values);
+  /// The lanes in which the predicate is true, executing or not.
+  LaneMask true_lanes(Slot predicate) const;
+};
+
+using LanePointers = std::array<std::uint8_t*, kWarpSize>;
+
+/// What one address operand asks of memory.
+struct Request {
+  const AddressOperand& address;
+  Space space;  ///< None if it is generic.
+  unsigned bytes;
+  const char* verb;  ///< For messages: "reads".
+  bool writes = false;
+};
+
+/// Finds the bytes of each lane in `lanes`, and records the addresses. Throws Fault.
+LanePointers locate(Context& context, const Request& request, LaneMask lanes, AccessRecord& record);
+
+/// A value at a generic address. Throws Fault.
+Word read_generic(Context& context, unsigned lane, Address address, unsigned bytes);
+
+}  // namespace gpusim::ptx

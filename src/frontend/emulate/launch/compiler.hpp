@@ -1,0 +1,42 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+
+#include "base/temporary_folder.hpp"
+#include "emulate/tracer.hpp"
+#include "isa/ptx/module.hpp"
+
+namespace gpusim::ptx {
+
+/// What ptxas says that a kernel needs.
+struct Resources {
+  std::uint32_t registers = 0;
+  std::uint32_t spilled_bytes = 0;
+};
+
+/// nvcc if it can be found, and otherwise clang. Everything here throws InputError.
+class Compiler {
+ public:
+  explicit Compiler(CompileOptions options) : options_(std::move(options)) {}
+
+  /// The PTX of a source file. `instance` names a kernel template to instantiate, if any.
+  std::string compile(const std::filesystem::path& source, const std::string& instance = "");
+  /// "nvcc" or "clang", once it has compiled.
+  const std::string& name() const { return name_; }
+
+  /// Nothing if there is no ptxas, or if it cannot assemble the module.
+  std::optional<Resources> resources(const Module& module, std::string_view kernel) const;
+
+ private:
+  std::vector<std::string> nvcc_flags() const;
+  std::vector<std::string> clang_flags() const;
+  std::string write(const std::string& name, std::string_view text) const;
+
+  CompileOptions options_;
+  TemporaryFolder folder_;
+  std::string name_;
+};
+
+}  // namespace gpusim::ptx

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "emulate/launch/signature.hpp"
+#include "emulate/launch/values.hpp"
+#include "emulate/link/linker.hpp"
+#include "gpusim/kernel_info.hpp"
+
+namespace gpusim::ptx {
+
+/// Memory that can be written out after the launch.
+struct NamedArray {
+  const Buffer* buffer = nullptr;
+  Type type;  ///< Has no bits if it is unknown.
+};
+
+/// Puts what the command line describes into a kernel's memory. Everything here throws InputError.
+class Inputs {
+ public:
+  Inputs(Linker& linker, Memory& memory, std::uint64_t seed)
+      : linker_(linker), memory_(memory), seed_(seed) {}
+
+  void set_arguments(const Routine& kernel, const std::vector<std::string>& texts);
+  /// Takes "NAME=VALUE".
+  void set_symbol(std::string_view text);
+
+  /// By an argument's number or name, or a variable's name.
+  NamedArray array_named(const std::string& name);
+  const std::vector<Note>& notes() const { return notes_; }
+
+ private:
+  using Bytes = std::vector<std::uint8_t>;
+
+  Bytes argument(std::string_view text, const Parameter& parameter, std::size_t number);
+  Bytes typed_value(std::string_view text, const std::string& name);
+  Bytes structure(std::string_view text, const std::string& name);
+  Address new_buffer(const ArraySpec& array, const std::string& name);
+  Word new_texture(std::string_view text, const std::string& name);
+  void set_variable(const Declaration& declaration, const std::string& name, std::string_view text);
+  const Declaration& variable(std::string_view name) const;
+  void check_pointee(const Parameter& parameter, std::string_view text, const std::string& name);
+
+  Linker& linker_;
+  Memory& memory_;
+  std::uint64_t seed_;
+  std::map<std::string, NamedArray> arrays_;
+  std::vector<Note> notes_;
+};
+
+}  // namespace gpusim::ptx

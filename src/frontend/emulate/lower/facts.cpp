@@ -1,0 +1,165 @@
+#include "emulate/lower/facts.hpp"
+
+#include <algorithm>
+
+#include "emulate/execute/semantics.hpp"
+
+namespace gpusim::ptx {
+namespace {
+
+/// No access is wider than 16 bytes.
+constexpr unsigned kBitsOfInterest = 4;
+
+LowBits known(unsigned bits, Word value) {
+  bits = std::min(bits, kBitsOfInterest);
+  return {bits, value & low_bits(bits)};
+}
+
+unsigned zeros(LowBits number) {
+  return std::min(number.bits, lowest_bit(number.value));
+}
+
+LowBits sum(LowBits a, LowBits b) {
+  return known(std::min(a.bits, b.bits), a.value + b.value);
+}
+
+LowBits product(LowBits a, LowBits b) {
+  return known(std::min(a.bits + zeros(b), b.bits + zeros(a)), a.value * b.value);
+}
+
+LowBits either(LowBits a, LowBits b) {
+  return known(std::min({a.bits, b.bits, lowest_bit(a.value ^ b.value)}), a.value);
+}
+
+bool is_named(const Op& op, Words names) {
+  return std::ranges::find(names, op.name()) != names.end();
+}
+
+/// Whether the low half of the result follows from the low halves of the operands.
+bool works_upwards(const Op& op) {
+  return !op.type.is_float() && !op.source_type.is_float() && !op.has("hi") && !op.has("sat") &&
+         op.results.size() == 1 &&
+         is_named(op, {"add", "sub", "mul", "mad", "shl", "and", "or", "xor", "not", "neg", "mov",
+                       "selp", "cvt", "cvta"});
+}
+
+}  // namespace
+
+Facts::Facts(const Function& function)
+    : function_(function), registers_(function.register_bits.size()) {
+  registers_[kFrameSlot].low_bits = known(kBitsOfInterest, 0);
+  for (std::uint32_t block = 0; block < function.blocks.size(); ++block) {
+    for (const Op& op : function.blocks[block].ops) {
+      count(op, block);
+    }
+  }
+  // Widths spread against the flow of values, and low bits with it.
+  for (bool changed = true; changed;) {
+    changed = false;
+    for (std::size_t block = function.blocks.size(); block-- > 0;) {
+      const std::vector<Op>& ops = function.blocks[block].ops;
+      for (std::size_t place = ops.size(); place-- > 0;) {
+        changed = spread_width(ops[place]) || changed;
+      }
+    }
+    for (const BasicBlock& block : function.blocks) {
+      for (const Op& op : block.ops) {
+        changed = spread_low_bits(op) || changed;
+      }
+    }
+  }
+}
+
+void Facts::count(const Op& op, std::uint32_t block) {
+  for (const Slot result : op.results) {
+    registers_[result].producer = &op;
+    registers_[result].home = block;
+    ++registers_[result].writes;
+  }
+  std::vector<Slot> reads = op.operands;
+  for (const AddressOperand& address : op.addresses) {
+    reads.push_back(address.base);
+  }
+  if (op.guard) {
+    reads.push_back(op.guard->predicate);
+  }
+  std::erase_if(reads, is_constant);
+  for (const Slot slot : reads) {
+    ++registers_[slot].reads;
+  }
+}
+
+bool Facts::spread_width(const Op& op) {
+  bool changed = false;
+  const auto widen = [&](Slot slot) {
+    if (!is_constant(slot) && function_.register_bits[slot] == 64 && !registers_[slot].wide) {
+      registers_[slot].wide = changed = true;
+    }
+  };
+  if (!works_upwards(op) || is_wide(op.results[0])) {
+    std::ranges::for_each(op.operands, widen);
+  }
+  if (!op.addresses.empty() && (op.space == Space::Global || op.space == Space::None)) {
+    widen(op.addresses.back().base);
+  }
+  if (op.role == Role::Access) {
+    std::ranges::for_each(op.results, widen);
+  }
+  return changed;
+}
+
+bool Facts::spread_low_bits(const Op& op) {
+  bool changed = false;
+  for (const Slot result : op.results) {
+    std::optional<LowBits>& before = registers_[result].low_bits;
+    const LowBits written = works_upwards(op) ? low_bits_of_result(op) : LowBits{};
+    const LowBits after = either(before.value_or(written), written);
+    changed = changed || before != after;
+    before = after;
+  }
+  return changed;
+}
+
+LowBits Facts::low_bits_of_result(const Op& op) const {
+  const LowBits a = low_bits_of(op.operands[0]);
+  if (op.operands.size() == 1) {
+    return is_named(op, {"mov", "cvt", "cvta"}) ? a : LowBits{};
+  }
+  const LowBits b = low_bits_of(op.operands[1]);
+  if (is_named(op, {"add", "sub"})) {
+    return sum(a, op.name() == "add" ? b : known(b.bits, -b.value));
+  }
+  if (is_named(op, {"mul", "mad"})) {
+    return op.name() == "mul" ? product(a, b) : sum(product(a, b), low_bits_of(op.operands[2]));
+  }
+  if (const std::optional<Word> shift = constant(op.operands[1]); shift && op.name() == "shl") {
+    return product(a, known(kBitsOfInterest, Word{1} << std::min<Word>(*shift, kBitsOfInterest)));
+  }
+  if (op.name() == "and") {
+    return known(std::max({std::min(a.bits, b.bits), zeros(a), zeros(b)}), a.value & b.value);
+  }
+  if (op.name() == "or") {
+    return known(std::min(a.bits, b.bits), a.value | b.value);
+  }
+  return op.name() == "selp" ? either(a, b) : LowBits{};
+}
+
+const Op* Facts::producer(Slot slot) const {
+  return !is_constant(slot) && registers_[slot].writes == 1 ? registers_[slot].producer : nullptr;
+}
+
+std::optional<Word> Facts::constant(Slot slot) const {
+  const Op* copy = producer(slot);
+  if (copy != nullptr && copy->name() == "mov" &&
+      copy->results.size() + copy->operands.size() == 2) {
+    slot = copy->operands[0];
+  }
+  return is_constant(slot) ? std::optional(function_.constant(slot)) : std::nullopt;
+}
+
+LowBits Facts::low_bits_of(Slot slot) const {
+  return is_constant(slot) ? known(kBitsOfInterest, function_.constant(slot))
+                           : registers_[slot].low_bits.value_or(LowBits{});
+}
+
+}  // namespace gpusim::ptx

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "emulate/lower/machine.hpp"
+
+namespace gpusim::ptx {
+
+/// What holds for each register of a function, wherever it is read.
+class Facts {
+ public:
+  explicit Facts(const Function& function);
+
+  /// The one instruction that writes it; null if there are several, or none.
+  const Op* producer(Slot slot) const;
+  /// The block of that instruction.
+  std::uint32_t home(Slot slot) const { return registers_[slot].home; }
+  bool is_read_once(Slot slot) const { return registers_[slot].reads == 1; }
+  std::optional<Word> constant(Slot slot) const;
+  /// Whether it has an upper half that matters. One that only addresses shared memory has not.
+  bool is_wide(Slot slot) const { return !is_constant(slot) && registers_[slot].wide; }
+  LowBits low_bits_of(Slot slot) const;
+
+ private:
+  struct Register {
+    const Op* producer = nullptr;
+    std::uint32_t home = 0;
+    unsigned writes = 0;
+    unsigned reads = 0;
+    bool wide = false;
+    std::optional<LowBits> low_bits;  ///< Nothing until a write has been seen.
+  };
+
+  void count(const Op& op, std::uint32_t block);
+  bool spread_width(const Op& op);
+  bool spread_low_bits(const Op& op);
+  LowBits low_bits_of_result(const Op& op) const;
+
+  const Function& function_;
+  std::vector<Register> registers_;
+};
+
+}  // namespace gpusim::ptx

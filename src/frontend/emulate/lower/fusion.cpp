@@ -1,0 +1,145 @@
+#include "emulate/lower/fusion.hpp"
+
+#include <algorithm>
+
+namespace gpusim::ptx {
+namespace {
+
+bool is_sum(const Op& op) {
+  return (op.name() == "add" || op.name() == "sub") && op.results.size() == 1 && !op.has("sat");
+}
+
+bool is_logic(const Op& op) {
+  return op.name() == "and" || op.name() == "or" || op.name() == "xor" || op.name() == "not";
+}
+
+/// The producer of a register, if its operands are sure to be at hand in this block too.
+const Op* reachable_producer(Slot slot, std::uint32_t block, const Facts& facts) {
+  const Op* producer = facts.producer(slot);
+  const auto is_fixed = [&](Slot each) {
+    return is_constant(each) || facts.producer(each) != nullptr;
+  };
+  const bool reachable =
+      producer != nullptr && producer->role == Role::Compute &&
+      (facts.home(slot) == block || std::ranges::all_of(producer->operands, is_fixed));
+  return reachable ? producer : nullptr;
+}
+
+/// An instruction, and the producer of one of its two operands.
+struct Pair {
+  const Op& op;
+  const Op& producer;
+  Slot other;
+  bool absorbs;  ///< Nothing else needs the producer.
+
+  Fusion as(std::string_view opcode, std::string_view upper_opcode = "") const {
+    Fusion fusion{opcode, producer.operands, upper_opcode};
+    fusion.operands.push_back(other);
+    return fusion;
+  }
+};
+
+std::optional<Fusion> fuse_wide_sum(const Pair& pair, const Facts& facts) {
+  const Op& producer = pair.producer;
+  if (producer.name() == "mul" && producer.has("wide")) {
+    return pair.as("IMAD.WIDE");
+  }
+  if (producer.name() != "shl" || !facts.constant(producer.operands[1])) {
+    return std::nullopt;
+  }
+  const Op* widening = facts.producer(producer.operands[0]);
+  if (widening != nullptr && widening->name() == "cvt" && !widening->source_type.is_float()) {
+    return Fusion{"IMAD.WIDE", {widening->operands[0], pair.other}};
+  }
+  return pair.as("LEA", "LEA.HI.X");
+}
+
+std::optional<Fusion> fuse_sum(const Pair& pair, const Facts& facts) {
+  const Op& producer = pair.producer;
+  if (pair.op.type.is_float()) {
+    // Without a rounding mode, PTX lets the assembler contract them.
+    const bool contracts = pair.absorbs && producer.name() == "mul" && !pair.op.type.is_half() &&
+                           !pair.op.has("rn") && !producer.has("rn");
+    return contracts ? std::optional(pair.as(pair.op.type.bits == 64 ? "DFMA" : "FFMA"))
+                     : std::nullopt;
+  }
+  if (facts.is_wide(pair.op.results[0])) {
+    return fuse_wide_sum(pair, facts);
+  }
+  const bool scales = producer.operands.size() == 2 && facts.constant(producer.operands[1]);
+  if (producer.name() == "shl" && scales) {
+    return pair.as("LEA");
+  }
+  if (producer.name() == "mul" && !producer.has("hi") && (scales || pair.absorbs)) {
+    return pair.as("IMAD");
+  }
+  const bool is_term = is_sum(producer) || producer.name() == "neg";
+  return is_term && pair.absorbs ? std::optional(pair.as("IADD3")) : std::nullopt;
+}
+
+std::optional<Fusion> fuse_pair(const Pair& pair, const Facts& facts) {
+  const Op& op = pair.op;
+  const Op& producer = pair.producer;
+  if (is_sum(op)) {
+    return fuse_sum(pair, facts);
+  }
+  if (!pair.absorbs || op.source_type.bits > 32) {
+    return std::nullopt;
+  }
+  if (is_logic(op) && producer.name() == "setp" && producer.operands.size() == 2) {
+    return pair.as(producer.type.is_float() ? "FSETP" : "ISETP");
+  }
+  if (is_logic(op) && is_logic(producer)) {
+    return pair.as(op.type.bits == 1 ? "PLOP3" : "LOP3");
+  }
+  const bool tests_bits =
+      op.name() == "setp" && is_logic(producer) && facts.constant(pair.other) == 0;
+  return tests_bits ? std::optional(pair.as("LOP3")) : std::nullopt;
+}
+
+std::optional<Fusion> fuse_with(const Op& op, std::size_t place, std::uint32_t block,
+                                const Facts& facts) {
+  const Slot slot = op.operands[place];
+  const Op* producer = reachable_producer(slot, block, facts);
+  if (producer == nullptr) {
+    return std::nullopt;
+  }
+  const bool absorbs = facts.is_read_once(slot) && facts.home(slot) == block;
+  return fuse_pair({op, *producer, op.operands[1 - place], absorbs}, facts);
+}
+
+}  // namespace
+
+std::optional<Fusion> fuse(const Op& op, std::uint32_t block, const Facts& facts) {
+  if (op.role != Role::Compute || op.operands.size() != 2) {
+    return std::nullopt;
+  }
+  // A product is the better catch: a sum that is left over may still take one of its own.
+  const std::optional<Fusion> first = fuse_with(op, 0, block, facts);
+  const std::optional<Fusion> second = fuse_with(op, 1, block, facts);
+  return !first || (second && first->opcode == "IADD3") ? second : first;
+}
+
+Slot without_sign_change(Slot slot, const Facts& facts) {
+  const Op* producer = facts.producer(slot);
+  const bool changes_sign = producer != nullptr && producer->type.is_float() &&
+                            (producer->name() == "neg" || producer->name() == "abs");
+  return changes_sign ? producer->operands[0] : slot;
+}
+
+AddressOperand with_folded_offset(AddressOperand address, std::uint32_t block, const Facts& facts) {
+  constexpr unsigned kMostSteps = 8;
+  constexpr Word kReach = Word{1} << 23;
+  for (unsigned step = 0; step < kMostSteps; ++step) {
+    const Op* sum = reachable_producer(address.base, block, facts);
+    const auto term =
+        sum != nullptr && sum->name() == "add" ? facts.constant(sum->operands[1]) : std::nullopt;
+    if (!term || *term + kReach >= 2 * kReach) {
+      break;
+    }
+    address = {sum->operands[0], address.offset + *term};
+  }
+  return address;
+}
+
+}  // namespace gpusim::ptx

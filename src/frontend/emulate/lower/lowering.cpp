@@ -1,0 +1,111 @@
+#include "emulate/lower/lowering.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/text.hpp"
+#include "emulate/lower/machine.hpp"
+#include "isa/checks.hpp"
+#include "isa/code_layout.hpp"
+#include "isa/opcodes.hpp"
+
+namespace gpusim::ptx {
+namespace {
+
+/// The stack pointer, and two that the hardware keeps for itself.
+constexpr unsigned kReservedRegisters = 3;
+/// The assembler aims for the most that still let an SM fill up with warps.
+constexpr unsigned kUsualRegisters = 32;
+
+std::vector<Operand> operands_of(const Values& values, const Allocation& allocation) {
+  std::vector<Operand> operands;
+  unsigned slot = 0;
+  for (const Value value :
+       std::span(values).first(std::min<std::size_t>(values.size(), kMaxOperands))) {
+    const Register number = allocation.registers[value];
+    operands.push_back({.first = number, .slot = static_cast<std::uint8_t>(std::min(slot, 2U))});
+    slot += number < kFirstUniformRegister ? 1 : 0;
+  }
+  return operands;
+}
+
+std::string text_of(const Instruction& instruction, const MachineOp& op) {
+  std::vector<std::string> names;
+  for (const Operand& operand : instruction.destinations) {
+    names.push_back(register_name(operand.first));
+  }
+  for (const Operand& operand : instruction.sources) {
+    names.push_back(register_name(operand.first));
+  }
+  std::string guard;
+  if (op.guard) {
+    guard =
+        fmt::format("@{}{} ", op.origin->guard.value_or(Guard{}).negated ? "!" : "", names.back());
+    names.pop_back();
+  }
+  return std::string(trim(fmt::format("{}{} {}", guard, instruction.opcode, join(names, ", "))));
+}
+
+Instruction instruction_of(const MachineOp& op, const Function& function, bool is_kernel,
+                           const Allocation& allocation) {
+  Instruction instruction = decode_opcode(is_kernel && op.opcode == "RET" ? "EXIT" : op.opcode);
+  instruction.destinations = operands_of(op.results, allocation);
+  instruction.sources = operands_of(op.inputs(), allocation);
+  instruction.text = text_of(instruction, op);
+  instruction.constant_address = op.constant_address;
+  if (op.record) {
+    instruction.address_sets = std::max<std::uint8_t>(instruction.address_sets, 1);
+  }
+  if (op.opcode == "DEPBAR" && !op.origin->operands.empty()) {
+    instruction.pending_groups =
+        static_cast<std::uint8_t>(function.constant(op.origin->operands[0]));
+  }
+  if (op.origin != nullptr) {
+    instruction.source_file = op.origin->location.file;
+    instruction.source_line = op.origin->location.line;
+  }
+  return instruction;
+}
+
+MachineFunction assemble(const Function& function, const Memory& memory, unsigned registers) {
+  MachineFunction machine = select_instructions(function, memory);
+  simplify(machine);
+  unroll_loops(function, machine);
+  simplify(machine);
+  std::ranges::for_each(machine.blocks, widen_accesses);
+  schedule(machine, registers - std::min(registers, kReservedRegisters));
+  return machine;
+}
+
+}  // namespace
+
+LoweredProgram lower(const Program& program, const Memory& memory,
+                     std::optional<unsigned> registers) {
+  LoweredProgram lowered{.code = {.source_files = program.files}};
+  std::vector<Instruction>& instructions = lowered.code.instructions;
+  for (const Function& function : program.functions) {
+    MachineFunction machine = assemble(function, memory, registers.value_or(kUsualRegisters));
+    const Allocation allocation = allocate_registers(machine);
+    lowered.registers =
+        std::max(lowered.registers, allocation.general_registers + kReservedRegisters);
+    auto& blocks = lowered.blocks.emplace_back(function.blocks.size());
+    for (const MachineBlock& block : machine.blocks) {
+      const auto first = static_cast<std::uint32_t>(instructions.size());
+      LoweredBlock result{block.copies, first, first};
+      for (const MachineOp& op : block.ops) {
+        instructions.push_back(
+            instruction_of(op, function, lowered.blocks.size() == 1, allocation));
+        instructions.back().pc = result.end * kInstructionBytes;
+        if (op.record) {
+          result.accesses.push_back({result.end, *op.record});
+        }
+        ++result.end;
+      }
+      blocks[block.source].push_back(std::move(result));
+    }
+  }
+  return lowered;
+}
+
+}  // namespace gpusim::ptx

@@ -1,0 +1,269 @@
+#include "emulate/lower/recipes.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/text.hpp"
+#include "emulate/execute/math_functions.hpp"
+
+namespace gpusim::ptx {
+namespace {
+
+/// In a recipe, "*N" repeats a step, "+" puts it on the side, and "=" does each half apart. The
+/// sequences follow what ptxas 13 makes for sm_90.
+struct Row {
+  std::string_view names;
+  std::string_view narrow;  ///< For 32 bits or fewer.
+  std::string_view wide;
+};
+
+constexpr auto kIntegerRows = std::to_array<Row>({
+    {"add sub neg addc subc", "IADD3", "IADD3 IADD3.X"},
+    {"mul mad madc mul24 mad24", "IMAD", "IMAD.WIDE.U32 +IMAD IMAD"},
+    {"div rem",
+     "I2F.U32.RP +IADD3 +ISETP MUFU.RCP IADD3 F2I.U32 IMAD IMAD.HI.U32*2 IMAD ISETP IADD3*2 ISETP "
+     "IADD3 +LOP3",
+     "I2F.U64.RP MUFU.RCP IADD3 F2I.U64 IMAD.WIDE.U32*8 +IMAD*16 IADD3*12 +IADD3*16 ISETP SEL*4"},
+    {"min max", "VIMNMX", "ISETP ISETP.EX +SEL SEL"},
+    {"abs", "IABS", "IADD3 IADD3.X +SEL SEL"},
+    {"and or xor not lop3", "LOP3", "=LOP3"},
+    {"shl shr shf", "SHF", "+SHF SHF"},
+    {"bfe", "SHF SGXT", "SHF*2 LOP3"},
+    {"bfi", "SHF LOP3", "SHF*2 LOP3*2"},
+    {"popc", "POPC", "+POPC POPC IADD3"},
+    {"clz bfind", "FLO IADD3", "ISETP SEL FLO IADD3"},
+    {"fns", "POPC*5 LOP3*10 ISETP SEL*10", "NOP"},  // An estimate: a search in five steps.
+    {"brev", "BREV", "=BREV"},
+    {"prmt", "PRMT", "=PRMT"},
+    {"sad", "VABSDIFF", "IADD3*4"},
+    {"dp4a", "IDP.4A", "IDP.4A"},
+    {"setp isspacep", "ISETP", "ISETP.EX"},
+    {"set cnot slct", "ISETP SEL", "ISETP.EX SEL"},
+    {"selp", "SEL", "=SEL"},
+    {"shfl", "SHFL", "SHFL"},
+    {"vote activemask", "VOTE", "VOTE"},
+    {"match", "MATCH", "MATCH"},
+    {"redux", "REDUX IMAD.U32", "REDUX IMAD.U32"},
+    {"nanosleep", "NANOSLEEP", "NANOSLEEP"},
+});
+
+constexpr auto kFloatRows = std::to_array<Row>({
+    {"add sub neg abs", "FADD", "DADD"},
+    {"mul", "FMUL", "DMUL"},
+    {"fma mad", "FFMA", "DFMA"},
+    {"min max", "FMNMX", "DSETP +FSEL FSEL"},
+    {"div", "MUFU.RCP +FCHK FFMA*5 +NOP*3", "MUFU.RCP64H DFMA*7 +FSETP*2 +NOP*3 FFMA"},
+    {"rcp", "+IADD3 +LOP3 +ISETP MUFU.RCP FFMA FADD FFMA", "MUFU.RCP64H +IADD3 +FSETP DFMA*5"},
+    {"sqrt", "+IADD3 +ISETP MUFU.RSQ +NOP*3 FMUL +FMUL FFMA*2", "MUFU.RSQ64H +IADD3*3 DFMA*8"},
+    {"rsqrt", "MUFU.RSQ", "MUFU.RSQ64H +IADD3*2 DFMA*5"},
+    {"copysign", "LOP3", "LOP3"},
+    {"setp testp", "FSETP", "DSETP"},
+    {"set", "FSET", "DSETP SEL"},
+    {"selp", "FSEL", "=FSEL"},
+    {"slct", "FSETP FSEL", "FSETP +FSEL FSEL"},
+});
+
+/// For the approximate instructions, which keep subnormals by scaling unless told to flush them.
+constexpr auto kApproximations = std::to_array<std::pair<std::string_view, std::string_view>>({
+    {"rcp", "MUFU.RCP"},
+    {"div", "MUFU.RCP FMUL"},
+    {"sqrt", "MUFU.SQRT"},
+    {"rsqrt", "MUFU.RSQ"},
+    {"ex2", "MUFU.EX2"},
+    {"lg2", "MUFU.LG2"},
+    {"sin", "FMUL MUFU.SIN"},
+    {"cos", "FMUL MUFU.COS"},
+    {"tanh", "MUFU.TANH"},
+});
+
+std::string look_up(std::span<const Row> rows, std::string_view name, bool wide) {
+  for (const Row& row : rows) {
+    const std::vector<std::string_view> names = split_words(row.names);
+    if (std::ranges::find(names, name) != names.end()) {
+      return std::string(wide ? row.wide : row.narrow);
+    }
+  }
+  return "NOP";
+}
+
+std::string conversion(const Op& op) {
+  const bool doubles = op.type.bits == 64 || op.source_type.bits == 64;
+  if (!op.source_type.is_float()) {
+    return doubles || op.type.is_half() ? "I2F" : "I2FP";
+  }
+  if (!op.type.is_float()) {
+    return "F2I";
+  }
+  if (op.type == op.source_type) {
+    return op.mode != 0 ? "FRND" : "FADD";
+  }
+  if (doubles) {
+    return "F2F";
+  }
+  return op.type.is_half() ? "F2FP" : "HADD2.F32";
+}
+
+std::string library_call(const Op& op) {
+  const MathFunction& function = math_functions()[op.mode];
+  const bool doubles = op.type.bits == 64;
+  const unsigned length = doubles ? function.double_length : function.float_length;
+  return fmt::format("{0}*{1} +IADD3*{2} MUFU {0}", doubles ? "DFMA" : "FFMA", length / 2 - 1,
+                     length - length / 2 - 1);
+}
+
+std::string float_text(const Op& op) {
+  const bool doubles = op.type.bits == 64;
+  for (const auto& [name, steps] : kApproximations) {
+    if (name == op.name() && !doubles && (op.has("approx") || op.has("full"))) {
+      const bool scales = !op.has("ftz") && !op.type.is_half() && name != "sin" && name != "cos";
+      return scales ? fmt::format("FSETP FMUL {} FMUL", steps) : std::string(steps);
+    }
+  }
+  if (op.type.is_half()) {
+    return op.name() == "setp" ? "HSETP2" : "HFMA2";
+  }
+  return look_up(kFloatRows, op.name(), doubles);
+}
+
+std::string control_text(const Op& op) {
+  switch (op.role) {
+    case Role::Branch:
+      return "BRA";
+    case Role::Return:
+      return "RET";
+    case Role::Exit:
+      return "EXIT";
+    case Role::Call:
+      return "CALL";
+    case Role::Barrier:
+      return op.has("arrive") ? "BAR.ARV" : "BAR.SYNC";
+    case Role::WarpBarrier:
+      return "WARPSYNC";
+    default:
+      break;
+  }
+  if (op.name() == "cp") {
+    if (op.has("commit_group")) {
+      return "LDGDEPBAR";
+    }
+    return op.has("wait_all") ? "LDGDEPBAR DEPBAR" : "DEPBAR";
+  }
+  if (op.name() == "membar" || op.name() == "fence") {
+    return op.has("cta") ? "MEMBAR.SC.CTA" : "MEMBAR.SC.GPU";
+  }
+  return look_up(kIntegerRows, op.name(), false);
+}
+
+std::string integer_text(const Op& op, bool wide, bool by_constant) {
+  const std::string_view name = op.name();
+  if (op.type.kind == Type::Kind::Predicate && op.role == Role::Compute) {
+    return "PLOP3";
+  }
+  if ((name == "div" || name == "rem") && by_constant && !wide) {
+    return name == "div" ? "IMAD.HI SHF LEA.HI" : "IMAD.HI SHF LEA.HI IMAD";
+  }
+  if (op.has("wide") && wide) {
+    return "IMAD.WIDE";
+  }
+  return op.has("hi") && name.starts_with('m') && !wide ? "IMAD.HI"
+                                                        : look_up(kIntegerRows, name, wide);
+}
+
+std::string text_for(const Op& op, bool wide, bool by_constant) {
+  const std::string_view name = op.name();
+  if (op.role >= Role::Ordering) {
+    return control_text(op);
+  }
+  if (name == "sreg") {
+    return op.opcode.find("clock") != std::string::npos ? "CS2R" : "S2R";
+  }
+  if (name == "math") {
+    return library_call(op);
+  }
+  if (name == "mma") {
+    return fmt::format("HMMA.168{}.F{}{}", op.mode * 16 / op.source_type.bytes(), op.type.bits,
+                       op.has("tf32") ? ".TF32" : "");
+  }
+  if (name == "cvt") {
+    return op.type.is_float() || op.source_type.is_float() ? conversion(op) : "PRMT";
+  }
+  if (name == "mov") {
+    return "PRMT";  // It packs or unpacks parts of a register.
+  }
+  if (op.type.is_float() || op.source_type.is_float()) {
+    return op.type.is_float() ? float_text(op) : "FSETP SEL";
+  }
+  return integer_text(op, wide, by_constant);
+}
+
+std::string width_suffix(unsigned bytes) {
+  return bytes == 4 ? "" : fmt::format(".{}{}", bytes < 4 ? "U" : "", 8 * bytes);
+}
+
+std::string cache_suffix(const Op& op) {
+  const bool beyond_block = op.has("gpu") || op.has("sys");
+  if (op.has("volatile") || op.has("cg") || op.has("cv") || beyond_block) {
+    return ".STRONG.GPU";
+  }
+  if (op.has("cs") || op.has("lu") || op.has("L1::evict_first")) {
+    return ".EF";
+  }
+  if (op.has("L1::no_allocate")) {
+    return ".NA";
+  }
+  return op.has("nc") ? ".CONSTANT" : "";
+}
+
+std::string atomic_opcode(const Op& op, bool returns_value) {
+  const auto updates = {"add", "and", "or", "xor", "min", "max", "inc", "dec", "exch", "cas"};
+  const std::string update = to_upper(updates.begin()[op.mode]);
+  const std::string type =
+      op.type.is_float() ? fmt::format(".F{}", op.type.bits) : width_suffix(op.bytes);
+  if (op.space == Space::Shared) {
+    return fmt::format("ATOMS.{}{}", update, type);
+  }
+  return fmt::format("{}{}.E.{}{}.STRONG.GPU", returns_value ? "ATOM" : "RED",
+                     op.space == Space::Global ? "G" : "", update, type);
+}
+
+}  // namespace
+
+Recipe recipe_for(const Op& op, bool wide, bool by_constant) {
+  const std::string text = text_for(op, wide, by_constant);
+  Recipe recipe{.for_each_half = text.starts_with('=')};
+  for (std::string_view word : split_words(text)) {
+    const bool on_side = word.starts_with('+');
+    word.remove_prefix(word.find_first_not_of("+="));
+    const std::vector<std::string_view> parts = split(word, '*');
+    const std::size_t count = parts.size() == 2 ? parse_unsigned(parts[1]).value_or(1) : 1;
+    recipe.steps.insert(recipe.steps.end(), count, {std::string(parts[0]), on_side});
+  }
+  return recipe;
+}
+
+std::string access_opcode(const Op& op, unsigned bytes, bool returns_value) {
+  const std::string_view name = op.name();
+  if (name == "atom" || name == "red") {
+    return atomic_opcode(op, returns_value);
+  }
+  if (name == "tex") {
+    return op.source_type.is_float() ? "TEX" : "TLD";
+  }
+  if (name == "ldmatrix") {
+    return fmt::format("LDSM.16.M88.{}", op.results.size());
+  }
+  if (name == "prefetch") {
+    return op.has("L1") ? "CCTL.E.PF1" : "CCTL.E.PF2";
+  }
+  if (name == "cp") {
+    return fmt::format("LDGSTS.E{}{}", op.has("cg") ? ".BYPASS" : "", width_suffix(bytes));
+  }
+  constexpr std::array kSpaces{".E", "G.E", "S", "L", "C"};
+  const bool cached = op.space == Space::Global || op.space == Space::None;
+  return fmt::format("{}{}{}{}", name == "st" ? "ST" : "LD",
+                     kSpaces[static_cast<unsigned>(op.space)], width_suffix(bytes),
+                     cached ? cache_suffix(op) : "");
+}
+
+}  // namespace gpusim::ptx

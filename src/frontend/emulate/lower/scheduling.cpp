@@ -1,0 +1,231 @@
+// List scheduling within each block: of the next few instructions, one whose operands are ready and
+// which has the longest way to the block's end goes first.
+
+#include <algorithm>
+#include <map>
+#include <set>
+#include <utility>
+
+#include "emulate/lower/machine.hpp"
+#include "isa/opcodes.hpp"
+
+namespace gpusim::ptx {
+namespace {
+
+/// How far back an access looks for one that it must follow. That bounds the work on huge blocks.
+constexpr std::size_t kAccessWindow = 512;
+/// The assembler finds room by keeping values in uniform registers, which is not imitated.
+constexpr std::size_t kLeastRoom = 24;
+constexpr std::size_t kRegistersPerChoice = 8;
+/// An instruction that is this far from ready waits for memory, and is no real choice.
+constexpr unsigned kLongWait = 50;
+
+/// Rough figures, as the assembler has: the engine does the timing.
+unsigned expected_latency(const MachineOp& op) {
+  if (op.is_copy()) {
+    return 0;
+  }
+  const Instruction decoded = decode_opcode(op.opcode);
+  switch (decoded.unit) {
+    case Unit::LoadStore:
+      return decoded.space == Space::Global || decoded.space == Space::Local ? 400 : 30;
+    case Unit::Texture:
+      return 400;
+    case Unit::Constant:
+    case Unit::SystemRegister:
+    case Unit::Tensor:
+      return 30;
+    case Unit::Special:
+      return 18;
+    default:
+      return op.opcode.find("SETP") != std::string::npos ? 13 : 4 * decoded.passes;
+  }
+}
+
+bool reads_only(const MachineOp& op) {
+  return op.is_load() && !op.origin->polls;
+}
+
+bool never_changes(const MachineOp& op) {
+  return op.origin->space == Space::Constant || op.origin->space == Space::Texture ||
+         op.opcode.ends_with(".CONSTANT");
+}
+
+bool must_follow(const MachineOp& later, const MachineOp& earlier) {
+  if (later.role() == Role::Ordering || earlier.role() == Role::Ordering) {
+    return true;
+  }
+  if (reads_only(later) && reads_only(earlier)) {
+    return false;
+  }
+  if (later.has_same_base(earlier) && reads_only(later)) {
+    return later.offset - earlier.offset < earlier.bytes ||
+           earlier.offset - later.offset < later.bytes;
+  }
+  const auto reaches_any = [](const MachineOp& op) {
+    return op.origin->space == Space::None || op.origin->addresses.size() == 2;
+  };
+  return later.origin->space == earlier.origin->space || reaches_any(later) || reaches_any(earlier);
+}
+
+class Scheduler {
+ public:
+  Scheduler(const MachineFunction& machine, std::vector<MachineOp>& ops,
+            const std::vector<bool>& live_after)
+      : machine_(machine), ops_(ops), live_after_(live_after), nodes_(ops.size()) {
+    link();
+    for (std::size_t place = ops.size(); place-- > 0;) {
+      for (const auto& [follower, delay] : nodes_[place].followers) {
+        nodes_[place].height = std::max(nodes_[place].height, delay + nodes_[follower].height);
+      }
+    }
+    count_live_on_entry();
+  }
+
+  void run(unsigned registers) {
+    for (std::size_t place = 0; place < nodes_.size(); ++place) {
+      if (nodes_[place].waits_for == 0) {
+        free_.insert(place);
+      }
+    }
+    const std::size_t budget = std::max<std::size_t>(registers, live_.size() + kLeastRoom);
+    std::vector<MachineOp> order;
+    while (!free_.empty()) {
+      const std::size_t next = most_urgent(budget - std::min(budget, live_.size()));
+      issue(next);
+      order.push_back(std::move(ops_[next]));
+    }
+    ops_ = std::move(order);
+  }
+
+ private:
+  struct Node {
+    std::vector<std::pair<std::size_t, unsigned>> followers;  ///< With the cycles that each waits.
+    unsigned waits_for = 0;
+    unsigned height = 0;
+    unsigned ready = 0;
+  };
+
+  void order(std::size_t earlier, std::size_t later, unsigned delay) {
+    if (earlier != later) {
+      nodes_[earlier].followers.emplace_back(later, delay);
+      ++nodes_[later].waits_for;
+    }
+  }
+
+  void link() {
+    std::map<Value, std::pair<std::size_t, unsigned>> writer;  // With its latency.
+    std::map<Value, std::vector<std::size_t>> users;
+    for (std::size_t place = 0; place < ops_.size(); ++place) {
+      const MachineOp& op = ops_[place];
+      for (const Value input : op.inputs()) {
+        if (const auto found = writer.find(input); found != writer.end()) {
+          order(found->second.first, place, found->second.second);
+        }
+        users[input].push_back(place);
+        ++reads_left_[input];
+      }
+      for (const Value result : op.results) {
+        for (const std::size_t user : std::exchange(users[result], {place})) {
+          order(user, place, 0);
+        }
+        writer[result] = {place, expected_latency(op)};
+      }
+      link_effects(place);
+    }
+  }
+
+  void link_effects(std::size_t place) {
+    const MachineOp& op = ops_[place];
+    if (op.role() >= Role::Branch) {
+      for (std::size_t earlier = 0; earlier < place; ++earlier) {
+        order(earlier, place, 0);
+      }
+    } else if (op.role() == Role::Ordering || (op.record && !never_changes(op))) {
+      const std::size_t window = std::min(accesses_.size(), kAccessWindow);
+      for (const std::size_t earlier : std::span(accesses_).last(window)) {
+        if (must_follow(op, ops_[earlier])) {
+          order(earlier, place, 1);
+        }
+      }
+      accesses_.push_back(place);
+    }
+  }
+
+  void make_live(Value value) {
+    if (machine_.files[value] == RegisterFile::General) {
+      live_.insert(value);
+    }
+  }
+
+  void count_live_on_entry() {
+    for (Value value = 0; value < live_after_.size(); ++value) {
+      if (live_after_[value]) {
+        make_live(value);
+      }
+    }
+    for (std::size_t place = ops_.size(); place-- > 0;) {
+      for (const Value result : ops_[place].results) {
+        live_.erase(result);
+      }
+      for (const Value source : ops_[place].sources) {
+        make_live(source);
+      }
+    }
+  }
+
+  /// The fewer registers are spare, the closer it keeps to the written order, which frees them.
+  std::size_t most_urgent(std::size_t spare) const {
+    const auto urgency = [this](std::size_t place) {
+      return std::pair(std::max(nodes_[place].ready, cycle_), ~nodes_[place].height);
+    };
+    std::size_t best = *free_.begin();
+    std::size_t choices = divide_up(spare, kRegistersPerChoice);
+    for (auto place = free_.begin(); place != free_.end() && choices > 0; ++place) {
+      best = urgency(*place) < urgency(best) ? *place : best;
+      choices -= nodes_[*place].ready < cycle_ + kLongWait ? 1 : 0;
+    }
+    return best;
+  }
+
+  void issue(std::size_t place) {
+    free_.erase(place);
+    cycle_ = std::max(cycle_, nodes_[place].ready);
+    for (const auto& [follower, delay] : nodes_[place].followers) {
+      nodes_[follower].ready = std::max(nodes_[follower].ready, cycle_ + delay);
+      if (--nodes_[follower].waits_for == 0) {
+        free_.insert(follower);
+      }
+    }
+    ++cycle_;
+    for (const Value input : ops_[place].inputs()) {
+      if (--reads_left_[input] == 0 && !live_after_[input]) {
+        live_.erase(input);
+      }
+    }
+    for (const Value result : ops_[place].results) {
+      make_live(result);
+    }
+  }
+
+  const MachineFunction& machine_;
+  std::vector<MachineOp>& ops_;
+  const std::vector<bool>& live_after_;
+  std::vector<Node> nodes_;
+  std::vector<std::size_t> accesses_;
+  std::map<Value, unsigned> reads_left_;
+  std::set<Value> live_;
+  std::set<std::size_t> free_;  ///< The instructions that wait for no other to be placed.
+  unsigned cycle_ = 0;
+};
+
+}  // namespace
+
+void schedule(MachineFunction& machine, unsigned registers) {
+  const std::vector<std::vector<bool>> live_after = live_after_blocks(machine);
+  for (std::size_t block = 0; block < machine.blocks.size(); ++block) {
+    Scheduler(machine, machine.blocks[block].ops, live_after[block]).run(registers);
+  }
+}
+
+}  // namespace gpusim::ptx

@@ -1,0 +1,254 @@
+#include <algorithm>
+
+#include "emulate/lower/fusion.hpp"
+#include "emulate/lower/recipes.hpp"
+
+namespace gpusim::ptx {
+namespace {
+
+Value lower_half(Slot slot) {
+  return 2 * slot;
+}
+
+Value upper_half(Slot slot) {
+  return 2 * slot + 1;
+}
+
+Values operator+(Values first, const Values& second) {
+  first.insert(first.end(), second.begin(), second.end());
+  return first;
+}
+
+bool is_integer_conversion(const Op& op) {
+  return op.name() == "cvt" && !op.type.is_float() && !op.source_type.is_float() && !op.has("sat");
+}
+
+class Selector {
+ public:
+  Selector(const Function& function, const Memory& memory)
+      : function_(function), memory_(memory), facts_(function) {
+    for (const unsigned bits : function.register_bits) {
+      machine_.files.resize(machine_.files.size() + 2,
+                            bits == 1 ? RegisterFile::Predicate : RegisterFile::General);
+    }
+  }
+
+  MachineFunction select() {
+    for (block_ = 0; block_ < function_.blocks.size(); ++block_) {
+      const BasicBlock& source = function_.blocks[block_];
+      MachineBlock& block = machine_.blocks.emplace_back(MachineBlock{.source = block_});
+      for (const Op& op : source.ops) {
+        op_ = &op;
+        select(op);
+      }
+      for (const std::optional<Edge>& edge : {source.next, source.taken}) {
+        if (edge) {
+          block.successors.push_back(edge->block);
+        }
+      }
+      if (source.next && !source.taken && source.next->block != block_ + 1) {
+        block.ops.push_back({.opcode = "BRA"});
+      }
+    }
+    return std::move(machine_);
+  }
+
+ private:
+  using Slots = std::vector<Slot>;
+
+  Values lower_halves(const Slots& slots) const {
+    Values values;
+    for (const Slot slot : slots) {
+      if (!is_constant(slot)) {
+        values.push_back(lower_half(slot));
+      }
+    }
+    return values;
+  }
+
+  Values upper_halves(const Slots& slots) const {
+    Values values;
+    for (const Slot slot : slots) {
+      if (facts_.is_wide(slot)) {
+        values.push_back(upper_half(slot));
+      }
+    }
+    return values;
+  }
+
+  Values whole(const Slots& slots) const { return lower_halves(slots) + upper_halves(slots); }
+
+  MachineOp& emit(std::string_view opcode, Values results, Values sources) {
+    MachineOp op{std::string(opcode), std::move(results), std::move(sources)};
+    op.origin = op_;
+    if (op_->guard) {
+      op.guard = lower_half(op_->guard->predicate);
+    }
+    return machine_.blocks.back().ops.emplace_back(std::move(op));
+  }
+
+  void select(const Op& op) {
+    const bool copies = op.name() == "mov" && op.results.size() + op.operands.size() == 2;
+    if (op.role == Role::Access) {
+      select_access(op);
+    } else if (copies || op.name() == "cvta" || (op.name() == "not" && op.type.bits == 1)) {
+      copy(op.results, op.operands);
+    } else if (op.name() == "mov" && op.type.bits == 64 &&
+               op.results.size() + op.operands.size() == 3) {
+      copy_halves(op);
+    } else if (is_integer_conversion(op)) {
+      convert_integer(op);
+    } else if (op.opcode.starts_with("sreg.%n")) {
+      load_uniform(op, 0);  // The sizes of the block and the grid start the first constant bank.
+    } else if (const std::optional<Fusion> fusion = fuse(op, block_, facts_)) {
+      emit_fusion(op, *fusion);
+    } else {
+      follow_recipe(op);
+    }
+  }
+
+  void copy(const Slots& to, const Slots& from) {
+    emit("MOV", lower_halves(to), lower_halves(from));
+    if (!upper_halves(to).empty()) {
+      emit("MOV", upper_halves(to), upper_halves(from));
+    }
+  }
+
+  void copy_halves(const Op& op) {
+    const Slots& to = op.results;
+    const Slots& from = op.operands;
+    emit("MOV", lower_halves({to[0]}), lower_halves({from[0]}));
+    if (to.size() == 2) {
+      emit("MOV", lower_halves({to[1]}), upper_halves(from));
+    } else {
+      emit("MOV", {upper_half(to[0])}, lower_halves({from[1]}));
+    }
+  }
+
+  void convert_integer(const Op& op) {
+    emit("MOV", lower_halves(op.results), lower_halves(op.operands));
+    if (facts_.is_wide(op.results[0])) {
+      const bool extends_sign = op.source_type.is_signed();
+      emit(extends_sign ? "SHF.R.S32.HI" : "MOV", upper_halves(op.results),
+           extends_sign ? lower_halves(op.operands) : Values{});
+    }
+  }
+
+  void load_uniform(const Op& op, Address address) {
+    MachineOp& load = emit("ULDC", whole(op.results), {});
+    load.constant_address = static_cast<std::uint32_t>(address);
+    for (const Value result : load.results) {
+      if (facts_.producer(result / 2) != nullptr) {
+        machine_.files[result] = RegisterFile::Uniform;
+      }
+    }
+  }
+
+  void emit_fusion(const Op& op, const Fusion& fusion) {
+    if (fusion.upper_opcode.empty()) {
+      const bool wide = facts_.is_wide(op.results[0]);
+      emit(fusion.opcode, whole(op.results),
+           wide ? whole(fusion.operands) : lower_halves(fusion.operands));
+      return;
+    }
+    emit(fusion.opcode, lower_halves(op.results), lower_halves(fusion.operands));
+    emit(fusion.upper_opcode, upper_halves(op.results),
+         upper_halves(fusion.operands) + lower_halves(op.results));
+  }
+
+  void follow_recipe(const Op& op) {
+    Slots operands = op.operands;
+    if (op.source_type.is_float()) {
+      std::ranges::transform(operands, operands.begin(),
+                             [this](Slot slot) { return without_sign_change(slot, facts_); });
+    }
+    const bool narrowed = !op.results.empty() && function_.register_bits[op.results[0]] == 64 &&
+                          !facts_.is_wide(op.results[0]) && op.name() != "div" &&
+                          op.name() != "rem";
+    const bool wide = !narrowed && (op.source_type.bits == 64 || op.has("wide"));
+    const Recipe recipe =
+        recipe_for(op, wide, !operands.empty() && facts_.constant(operands.back()));
+    const std::string& last = recipe.steps.back().opcode;
+    if (recipe.for_each_half) {
+      emit(last, lower_halves(op.results), lower_halves(operands));
+      emit(last, upper_halves(op.results), upper_halves(operands));
+    } else if (recipe.steps.size() == 1) {
+      emit(last, whole(op.results), narrowed ? lower_halves(operands) : whole(operands));
+    } else {
+      const Values chain = emit_chain(recipe, lower_halves(operands));
+      emit(last, whole(op.results), chain + upper_halves(operands));
+    }
+  }
+
+  /// All but the last step. Returns what that one waits for.
+  Values emit_chain(const Recipe& recipe, const Values& operands) {
+    Values chain = operands;
+    Values side;
+    for (const Recipe::Step& step : std::span(recipe.steps).first(recipe.steps.size() - 1)) {
+      const bool compares = step.opcode.find("SETP") != std::string::npos;
+      const Value result =
+          machine_.new_value(compares ? RegisterFile::Predicate : RegisterFile::General);
+      emit(step.opcode, {result}, step.on_side ? (side.empty() ? chain : side) : chain + side);
+      side = step.on_side ? Values{result} : Values{};
+      chain = step.on_side ? chain : Values{result};
+    }
+    return chain + side;
+  }
+
+  /// Where a read of constant memory goes, if that is the same every time.
+  std::optional<Address> fixed_constant(const Op& op, const AddressOperand& address) const {
+    const std::optional<Word> base = facts_.constant(address.base);
+    const Buffer* buffer = base ? memory_.constant.nearest(*base + address.offset) : nullptr;
+    if (op.space != Space::Constant || buffer == nullptr) {
+      return std::nullopt;
+    }
+    return buffer->traced_start + *base + address.offset - buffer->start;
+  }
+
+  void select_access(const Op& op) {
+    if (op.in_frame) {
+      emit("IMAD.MOV", whole(op.results), whole(op.operands));
+      return;
+    }
+    const AddressOperand written =
+        op.addresses.empty() ? AddressOperand{kFirstConstant} : op.addresses.back();
+    const AddressOperand address = with_folded_offset(written, block_, facts_);
+    if (const auto fixed = op.addresses.empty() ? std::nullopt : fixed_constant(op, address)) {
+      load_uniform(op, *fixed);
+      return;
+    }
+    const bool far = op.space == Space::Global || op.space == Space::None;
+    const Values base = far ? whole({address.base}) : lower_halves({address.base});
+    const Values target =
+        op.addresses.size() == 2 ? lower_halves({op.addresses[0].base}) : Values{};
+    MachineOp& access = emit(access_opcode(op, op.bytes, !op.results.empty()), whole(op.results),
+                             base + target + whole(op.operands));
+    access.record = op.access;
+    access.bytes = op.bytes;
+    access.address_sources = static_cast<unsigned>(base.size());
+    if (!op.addresses.empty()) {
+      access.offset = address.offset + facts_.constant(address.base).value_or(0);
+      access.alignment = facts_.low_bits_of(written.base);
+      access.alignment.value += written.offset;
+    }
+    // An increment of shared memory counts the lanes at each word, and updates it once.
+    if (access.opcode == "ATOMS.ADD" && facts_.constant(op.operands[0]) == 1) {
+      access.opcode = "ATOMS.POPC.INC";
+    }
+  }
+
+  const Function& function_;
+  const Memory& memory_;
+  Facts facts_;
+  MachineFunction machine_;
+  std::uint32_t block_ = 0;
+  const Op* op_ = nullptr;
+};
+
+}  // namespace
+
+MachineFunction select_instructions(const Function& function, const Memory& memory) {
+  return Selector(function, memory).select();
+}
+
+}  // namespace gpusim::ptx

@@ -1,0 +1,1 @@
+gpusim_add_module(isa USES base LIBRARIES fmt::fmt)

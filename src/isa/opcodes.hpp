@@ -1,0 +1,49 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "isa/instruction.hpp"
+
+namespace gpusim {
+
+/// An instruction with all that its SASS opcode, such as "LDG.E.64", says: unit, passes, operation,
+/// space, width, cache policy, whether a barrier waits, and the usual number of address sets
+/// (none for constants and textures, whose addresses few tracers see). Generic accesses come out
+/// as global. An opcode that is not known is integer arithmetic, with opcode_known false.
+Instruction decode_opcode(std::string_view opcode);
+
+/// The plainest opcode for this operation, space, width and cache policy; for an operation that
+/// is only arithmetic, the plainest for its unit.
+std::string usual_opcode(const Instruction& instruction);
+
+bool is_known_opcode(std::string_view opcode);
+
+/// Sets unit, passes and opcode_known from the opcode. A memory access goes to the unit that serves
+/// its space, whatever its opcode.
+void set_timing(Instruction& instruction);
+
+/// Whether the address decides the space: LD, ST, ATOM and RED.
+bool is_generic_access(std::string_view opcode);
+
+/// How many consecutive general registers each operand stands for.
+struct RegisterSpans {
+  std::uint8_t destination = 1;
+  /// By slot: a, b, c, counting immediates and constants too. A memory instruction's address is
+  /// slot 0 and its data follows.
+  std::array<std::uint8_t, 3> sources{1, 1, 1};
+};
+
+RegisterSpans register_spans(std::string_view opcode);
+
+/// The lanes whose addresses count: the first 8, 16 or 32 for ldmatrix and stmatrix, else all.
+std::uint32_t addressing_lanes(std::string_view opcode);
+
+/// Reads "R4", "UR6", "P0" or "UP1". Nothing for other text, RZ, URZ, PT and UPT included.
+std::optional<Register> parse_register(std::string_view name);
+std::string register_name(Register number);
+
+}  // namespace gpusim

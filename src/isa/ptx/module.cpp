@@ -1,0 +1,190 @@
+#include "isa/ptx/module.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <bit>
+
+#include "base/text.hpp"
+
+namespace gpusim::ptx {
+namespace {
+
+constexpr Word kMostVariableBytes = Word{1} << 35;
+
+std::vector<Declaration> read_parameters(Cursor& cursor) {
+  std::vector<Declaration> parameters;
+  if (cursor.accept("(") && !cursor.accept(")")) {
+    do {
+      parameters.push_back(read_declaration(cursor));
+    } while (cursor.accept(","));
+    cursor.expect(")");
+  }
+  return parameters;
+}
+
+void read_tuning_directive(Cursor& cursor, Routine& routine) {
+  const std::string_view directive = cursor.next();
+  if (directive == ".pragma") {
+    cursor.skip_statement();
+    return;
+  }
+  Word product = 1;
+  while (cursor.at_number()) {
+    product *= cursor.count();
+    cursor.accept(",");
+  }
+  if (directive == ".maxntid" || directive == ".reqntid") {
+    routine.most_threads = product;
+  } else if (directive == ".minnctapersm") {
+    routine.least_blocks = product;
+  } else if (directive == ".maxnreg") {
+    routine.most_registers = product;
+  }
+}
+
+/// Compilers write the bytes of a path that are not ASCII in octal.
+std::string unquoted(std::string_view text) {
+  std::string result;
+  for (std::size_t place = 1; place + 1 < text.size(); ++place) {
+    const bool escaped = text[place] == '\\';
+    place += escaped ? 1 : 0;
+    if (escaped && is_digit(text[place]) && place + 3 < text.size()) {
+      const auto digit = [&](std::size_t ahead) { return text[place + ahead] - '0'; };
+      result += static_cast<char>(digit(0) * 64 + digit(1) * 8 + digit(2));
+      place += 2;
+    } else {
+      result += text[place];
+    }
+  }
+  return result;
+}
+
+}  // namespace
+
+Declaration read_declaration(Cursor& cursor) {
+  Declaration declaration{.space = cursor.next()};
+  bool describes_pointee = false;
+  while (cursor.peek().starts_with('.')) {
+    const std::string_view word = cursor.next();
+    if (word == ".align") {
+      const std::uint32_t alignment = cursor.count();
+      if (!std::has_single_bit(alignment) || alignment > 4096) {
+        cursor.fail(fmt::format("'{}' is no alignment", alignment));
+      }
+      declaration.alignment = describes_pointee ? declaration.alignment : alignment;
+    } else if (word == ".attribute") {
+      cursor.up_to(")");
+      cursor.next();
+    } else if (word == ".v2" || word == ".v4") {
+      cursor.fail(fmt::format("variables declared with {} are not supported", quote(word)));
+    }
+    describes_pointee = describes_pointee || word == ".ptr";
+    declaration.type = parse_type(word.substr(1)).value_or(declaration.type);
+  }
+  declaration.alignment = std::max(declaration.alignment, declaration.type.bytes());
+  return read_declarator(cursor, declaration);
+}
+
+Declaration read_declarator(Cursor& cursor, Declaration like) {
+  Declaration declaration{.space = like.space,
+                          .name = cursor.name(),
+                          .type = like.type,
+                          .bytes = like.type.bytes(),
+                          .alignment = like.alignment};
+  if (cursor.accept("<")) {
+    declaration.range = cursor.count();
+    cursor.expect(">");
+  }
+  while (cursor.accept("[")) {
+    declaration.is_array = true;
+    declaration.is_unsized = cursor.peek() == "]";
+    const Word count = declaration.is_unsized ? 0 : cursor.literal({});
+    if (count > kMostVariableBytes / std::max<Word>(declaration.bytes, 1)) {
+      cursor.fail(fmt::format("{} is too large", quote(declaration.name)));
+    }
+    declaration.bytes *= count;
+    cursor.expect("]");
+  }
+  if (cursor.accept("=")) {
+    declaration.initial = cursor.peek() == "{" ? cursor.braces() : cursor.up_to(";");
+  }
+  return declaration;
+}
+
+Module::Module(std::string text, std::string file)
+    : text_(std::move(text)), file_(std::move(file)), tokens_(tokenize(text_, file_)) {
+  Cursor cursor(tokens_, file_);
+  if (cursor.peek() != ".version") {
+    cursor.fail(fmt::format("PTX starts with '.version', not {}", quote(cursor.peek())));
+  }
+  while (!cursor.at_end()) {
+    const std::string_view word = cursor.peek();
+    if (word == ".entry" || word == ".func") {
+      read_routine(cursor);
+    } else if (word == ".global" || word == ".const" || word == ".shared") {
+      read_variables(cursor);
+    } else {
+      read_directive(cursor);
+    }
+  }
+}
+
+void Module::read_directive(Cursor& cursor) {
+  const std::string_view word = cursor.next();
+  if (word == ".version") {
+    cursor.next();
+  } else if (word == ".target") {
+    target_ = cursor.name();
+    while (cursor.accept(",")) {
+      cursor.name();
+    }
+  } else if (word == ".address_size") {
+    if (const std::uint32_t bits = cursor.count(); bits != 64) {
+      cursor.fail(fmt::format("addresses of '{}' bits are not supported, only of 64", bits));
+    }
+  } else if (word == ".file") {
+    std::string& path = source_files_[cursor.count()];
+    path = unquoted(cursor.next());
+    if (cursor.peek().starts_with('"')) {  // That was its folder.
+      const std::string name = unquoted(cursor.next());
+      path = name.starts_with('/') ? name : path + '/' + name;
+    }
+    cursor.skip_line();
+  } else if (word == ".section") {
+    cursor.next();
+    cursor.braces();
+  } else if (word == ".pragma" || word == ".alias") {
+    cursor.skip_statement();
+  } else if (word != ".visible" && word != ".extern" && word != ".weak" && word != ".common") {
+    cursor.fail(fmt::format("expected a directive, not {}", quote(word)));
+  }
+}
+
+void Module::read_variables(Cursor& cursor) {
+  Declaration variable = read_declaration(cursor);
+  variables_[variable.name] = variable;
+  while (cursor.accept(",")) {
+    variable = read_declarator(cursor, variable);
+    variables_[variable.name] = variable;
+  }
+  cursor.expect(";");
+}
+
+void Module::read_routine(Cursor& cursor) {
+  Routine routine{.is_kernel = cursor.next() == ".entry"};
+  routine.results = read_parameters(cursor);
+  routine.name = cursor.name();
+  routine.parameters = read_parameters(cursor);
+  while (cursor.peek().starts_with('.')) {
+    read_tuning_directive(cursor, routine);
+  }
+  if (cursor.accept(";")) {
+    routines_.try_emplace(routine.name, routine);
+  } else {
+    routine.body = cursor.braces();
+    routines_[routine.name] = routine;
+  }
+}
+
+}  // namespace gpusim::ptx

@@ -1,0 +1,83 @@
+#include <array>
+
+#include "isa/lanes.hpp"
+#include "isa/opcode_parts.hpp"
+
+namespace gpusim::sass {
+namespace {
+
+/// One warp's share of a matrix product.
+struct MatrixProduct {
+  unsigned m = 16;
+  unsigned n = 8;
+  unsigned k = 8;  ///< For a sparse product, only the half that is computed.
+  unsigned input_bits = 16;
+  unsigned sum_bits = 32;
+};
+
+/// Reads "16816" or "64x128x16".
+void read_matrix_shape(std::string_view shape, MatrixProduct& product) {
+  std::vector<std::string_view> sides = split(shape, 'x');
+  const std::size_t first = shape.starts_with("16") ? 2 : 1;
+  if (sides.size() == 1 && shape.size() > first + 1) {
+    sides = {shape.substr(0, first), shape.substr(first, 1), shape.substr(first + 1)};
+  }
+  std::array<unsigned, 3> sizes{};
+  for (std::size_t side = 0; side < sizes.size() && sides.size() == sizes.size(); ++side) {
+    sizes[side] = static_cast<unsigned>(
+        std::min<std::uint64_t>(parse_unsigned(sides[side]).value_or(0), 256));
+  }
+  if (std::ranges::min(sizes) > 0) {
+    product.m = std::min(sizes[0], 16U);  // Four warps share the 64 rows of a GMMA.
+    product.n = sizes[1];
+    product.k = sizes[2];
+  }
+}
+
+MatrixProduct matrix_product(const Parts& parts) {
+  MatrixProduct product;
+  for (const std::string_view modifier : parts.modifiers) {
+    read_matrix_shape(modifier, product);
+  }
+  if (parts.is({"DMMA"})) {
+    product.input_bits = 64;
+    product.sum_bits = 64;
+  } else if (parts.has({"TF32"})) {
+    product.input_bits = 32;
+  } else if (parts.is({"BMMA", "BGMMA"})) {
+    product.input_bits = 1;
+  } else if (parts.is({"OMMA"}) || parts.has({"S4", "U4"})) {
+    product.input_bits = 4;
+  } else if (parts.is({"IMMA", "QMMA", "IGMMA", "QGMMA"})) {
+    product.input_bits = 8;
+  }
+  if (parts.has({"F16"}) && !parts.has({"F32"})) {
+    product.sum_bits = 16;
+  }
+  product.k /= parts.has({"SP"}) ? 2 : 1;
+  return product;
+}
+
+}  // namespace
+
+std::uint16_t tensor_passes(const Parts& parts) {
+  // The rate doubles as the inputs halve, except that FP64 runs at a sixteenth of FP16's.
+  const MatrixProduct product = matrix_product(parts);
+  const unsigned weight = product.input_bits == 64 ? 256 : product.input_bits;
+  const unsigned work = product.m * product.n * product.k * weight;
+  return static_cast<std::uint16_t>(std::max(work / (1024 * 16), 1U));
+}
+
+RegisterSpans tensor_spans(const Parts& parts) {
+  if (parts.has({"STEP0", "STEP1", "STEP2", "STEP3"})) {
+    return {2, {2, 2, 2}};  // Volta computes a product in steps.
+  }
+  const MatrixProduct product = matrix_product(parts);
+  const unsigned dense_k = product.k * (parts.has({"SP"}) ? 2 : 1);
+  const std::uint8_t sum = registers_for(product.m * product.n * product.sum_bits / kWarpSize);
+  const std::uint8_t a = registers_for(product.m * product.k * product.input_bits / kWarpSize);
+  const std::uint8_t b = registers_for(dense_k * product.n * product.input_bits / kWarpSize);
+  return {sum, {a, parts.mnemonic.ends_with("GMMA") ? std::uint8_t{1} : b, sum}};
+}
+
+}  // namespace gpusim::sass

@@ -1,0 +1,1 @@
+gpusim_add_module(device USES sm l2 dram LIBRARIES fmt::fmt)

@@ -1,0 +1,142 @@
+#include "device/kernel_result.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <functional>
+
+#include "device/verdict.hpp"
+#include "stats/metrics.hpp"
+
+namespace gpusim {
+namespace {
+
+AccessClass access_class(const Instruction& instruction) {
+  using enum AccessClass;
+  const Operation operation = instruction.operation;
+  const bool stores = operation == Operation::Store || operation == Operation::MatrixStore;
+  const bool atomic = operation == Operation::Atomic || operation == Operation::Reduction;
+  if (operation == Operation::AsyncCopy || operation == Operation::Prefetch) {
+    return operation == Operation::AsyncCopy ? AsyncCopy : Prefetch;
+  }
+  switch (instruction.space) {
+    case Space::Global:
+      return atomic ? GlobalAtomic : stores ? GlobalStore : GlobalLoad;
+    case Space::Shared:
+      return atomic ? SharedAtomic : stores ? SharedStore : SharedLoad;
+    case Space::Local:
+      return atomic || stores ? LocalStore : LocalLoad;
+    case Space::Constant:
+      return Constant;
+    case Space::Texture:
+      return Texture;
+    case Space::None:
+      break;
+  }
+  return None;
+}
+
+KernelTotals total_up(const KernelCode& code, const GpuConfig& gpu, const KernelRun& run) {
+  const auto active_cycles = static_cast<std::uint64_t>(run.active_cycles);
+  KernelTotals totals{.cycles = active_cycles + gpu.launch.overhead,
+                      .active_cycles = active_cycles,
+                      .sm_hertz = static_cast<double>(gpu.sm.clock),
+                      .sm_count = gpu.sm.count,
+                      .max_warps_per_sm = gpu.sm.max_warps,
+                      .resident_warps_per_sm = run.occupancy.warps_per_sm,
+                      .machine = run.counters.machine,
+                      .stalls = run.counters.stalls,
+                      .policies = run.counters.policies,
+                      .usage = run.usage};
+  for (std::size_t index = 0; index < code.instructions.size(); ++index) {
+    totals.all += run.counters.instructions[index];
+    totals.by_class[access_class(code.instructions[index])] += run.counters.instructions[index];
+  }
+  return totals;
+}
+
+template <typename Key>
+std::vector<Share> shares_of(const Metrics& metrics) {
+  std::vector<Share> shares;
+  for (const Key key : enum_values<Key>()) {
+    const ShareName& name = name_of(key);
+    shares.push_back({name.key, name.label, metrics[name.key]});
+  }
+  std::ranges::stable_sort(shares, std::greater(), &Share::percent);
+  return shares;
+}
+
+const char* space_name(Space space) {
+  constexpr std::array kNames{"", "global", "shared", "local", "constant", "texture"};
+  return kNames[static_cast<std::size_t>(space)];
+}
+
+std::vector<InstructionResult> instruction_results(const KernelCode& code,
+                                                   const Counters& counters) {
+  std::vector<InstructionResult> results;
+  for (std::size_t index = 0; index < code.instructions.size(); ++index) {
+    const Instruction& instruction = code.instructions[index];
+    if (counters.instructions[index][InstructionCount::Executions] == 0) {
+      continue;
+    }
+    const bool has_file = instruction.source_file < code.source_files.size();
+    results.push_back({.pc = instruction.pc,
+                       .text = instruction.text.empty() ? instruction.opcode : instruction.text,
+                       .space = space_name(instruction.space),
+                       .source_file = has_file ? code.source_files[instruction.source_file] : "",
+                       .source_line = instruction.source_line,
+                       .metrics = measure_instruction(counters.instructions[index])});
+  }
+  std::ranges::stable_sort(results, {}, &InstructionResult::pc);
+  return results;
+}
+
+std::vector<AllocationResult> allocation_results(const std::vector<const Event*>& allocations,
+                                                 const Counters& counters) {
+  std::vector<AllocationResult> results;
+  for (std::size_t index = 0; index < allocations.size(); ++index) {
+    const Counts<AllocationCount>& counts = counters.allocations[index];
+    if (counts.values != Counts<AllocationCount>{}.values) {
+      const Event& allocation = *allocations[index];
+      results.push_back(
+          {allocation.name, allocation.address, allocation.bytes, measure_allocation(counts)});
+    }
+  }
+  return results;
+}
+
+std::vector<Note> notes_on(const KernelReader& kernel, const GpuConfig& gpu) {
+  std::vector<Note> notes = kernel.info().notes;
+  const std::uint32_t architecture = kernel.info().architecture;
+  if (architecture != 0 && architecture != gpu.sm.architecture) {
+    notes.push_back({Note::Level::Assumption,
+                     fmt::format("The code was compiled for sm_{} and runs as it is on this sm_{}, "
+                                 "for which the compiler might have written other code.",
+                                 architecture, gpu.sm.architecture)});
+  }
+  return notes;
+}
+
+}  // namespace
+
+KernelResult make_result(const KernelReader& kernel, const GpuConfig& gpu, const KernelRun& run,
+                         const std::vector<const Event*>& allocations) {
+  const KernelTotals totals = total_up(kernel.code(), gpu, run);
+  KernelResult result{.kernel = kernel.info(),
+                      .metrics = measure_kernel(totals),
+                      .occupancy = run.occupancy,
+                      .instructions = instruction_results(kernel.code(), run.counters),
+                      .allocations = allocation_results(allocations, run.counters),
+                      .notes = notes_on(kernel, gpu),
+                      .timeline = run.timeline,
+                      .blocks = run.blocks};
+  result.resources = shares_of<Resource>(result.metrics);
+  result.stalls = shares_of<Stall>(result.metrics);
+  const auto incomplete = [](const Note& note) { return note.level == Note::Level::Incomplete; };
+  if (std::ranges::none_of(result.notes, incomplete)) {
+    result.bottleneck = find_bottleneck(totals);
+  }
+  return result;
+}
+
+}  // namespace gpusim

@@ -1,0 +1,104 @@
+#include "device/program/managed_memory.hpp"
+
+#include <algorithm>
+
+#include "base/bits.hpp"
+#include "trace/kernel_walk.hpp"
+
+namespace gpusim {
+namespace {
+
+PageRun common_pages(PageRun left, PageRun right) {
+  const std::uint64_t first = std::max(left.first, right.first);
+  return {first, std::max(first, std::min(left.end, right.end))};
+}
+
+bool reaches_global_memory(const Instruction& instruction) {
+  const bool is_global = instruction.space == Space::Global || instruction.space == Space::Texture;
+  // A prefetch instruction never faults.
+  return is_global && instruction.address_sets > 0 && instruction.operation != Operation::Prefetch;
+}
+
+}  // namespace
+
+void ManagedMemory::allocate(Address address, std::uint64_t bytes) {
+  free(address);
+  allocations_[address] = pages_of(address, bytes);
+  on_host_.insert(allocations_[address]);
+}
+
+void ManagedMemory::free(Address address) {
+  if (const auto freed = allocations_.extract(address)) {
+    on_host_.erase(freed.mapped());
+  }
+}
+
+bool ManagedMemory::manages(Address address, std::uint64_t bytes) const {
+  return std::ranges::any_of(allocations_, [&](const auto& allocation) {
+    const PageRun common = common_pages(allocation.second, pages_of(address, bytes));
+    return common.first < common.end;
+  });
+}
+
+std::uint64_t ManagedMemory::move_to_device(Address address, std::uint64_t bytes) {
+  return on_host_.erase(pages_of(address, bytes)) * config_.page_size;
+}
+
+std::uint64_t ManagedMemory::move_to_host(Address address, std::uint64_t bytes) {
+  std::uint64_t pages = 0;
+  for (const auto& [start, allocation] : allocations_) {
+    pages += on_host_.insert(common_pages(allocation, pages_of(address, bytes)));
+  }
+  return pages * config_.page_size;
+}
+
+/// Faults of different warps, or of one instruction's lanes, can share a batch. A warp's next fault
+/// cannot, since the warp must go on to reach it.
+ManagedMemory::Faults ManagedMemory::fault_in(const KernelReader& kernel) {
+  if (on_host_.empty()) {
+    return {};
+  }
+  std::uint64_t pages = 0;
+  std::uint64_t longest_chain = 0;
+  std::uint64_t chain = 0;
+  WarpId warp;
+  for (ExecutionCursor cursor(kernel); !cursor.done() && !on_host_.empty(); cursor.advance()) {
+    if (cursor->warp.block != warp.block || cursor->warp.warp != warp.warp) {
+      warp = cursor->warp;
+      chain = 0;
+    }
+    if (reaches_global_memory(kernel.code().instructions[cursor->instruction])) {
+      const std::uint64_t missing = fault_in(cursor->address_sets.front());
+      pages += missing;
+      chain += missing > 0 ? 1 : 0;
+      longest_chain = std::max(longest_chain, chain);
+    }
+  }
+  const std::uint64_t full_batches = (pages + config_.fault_batch - 1) / config_.fault_batch;
+  return {pages * config_.page_size, std::max(full_batches, longest_chain)};
+}
+
+/// Returns how many pages were missing.
+std::uint64_t ManagedMemory::fault_in(const LaneAddresses& addresses) {
+  std::uint64_t missing = 0;
+  Address page_start = 0;
+  std::uint64_t known_bytes = 0;
+  for (const unsigned lane : SetBits(addresses.mask)) {
+    if (addresses[lane] - page_start >= known_bytes) {
+      missing += on_host_.erase(pages_of(addresses[lane], 1));
+      page_start = addresses[lane] - addresses[lane] % config_.page_size;
+      known_bytes = config_.page_size;
+    }
+  }
+  return missing;
+}
+
+PageRun ManagedMemory::pages_of(Address address, std::uint64_t bytes) const {
+  if (bytes == 0) {
+    return {};
+  }
+  const Address last = address + std::min(bytes - 1, ~address);
+  return {address / config_.page_size, last / config_.page_size + 1};
+}
+
+}  // namespace gpusim

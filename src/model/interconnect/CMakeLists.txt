@@ -1,0 +1,1 @@
+gpusim_add_module(interconnect USES sim rules stats)

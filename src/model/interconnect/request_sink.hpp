@@ -1,0 +1,17 @@
+#pragma once
+
+#include "interconnect/messages.hpp"
+#include "sim/part.hpp"
+
+namespace gpusim {
+
+/// The memory system, as an SM sees it.
+class RequestSink {
+ public:
+  virtual ~RequestSink() = default;
+
+  /// Carries a request that has left the sender's port at `departure`. Many threads call this.
+  virtual void send(Group& from, Time departure, const Request& request) const = 0;
+};
+
+}  // namespace gpusim

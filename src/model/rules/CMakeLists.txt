@@ -1,0 +1,1 @@
+gpusim_add_module(rules USES config isa LIBRARIES fmt::fmt)

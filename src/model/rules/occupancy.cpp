@@ -1,0 +1,127 @@
+#include "rules/occupancy.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <limits>
+
+#include "base/bits.hpp"
+#include "base/text.hpp"
+#include "gpusim/error.hpp"
+#include "isa/lanes.hpp"
+
+namespace gpusim {
+namespace {
+
+constexpr std::uint64_t kUnlimited = std::numeric_limits<std::uint64_t>::max();
+
+struct Limit {
+  const char* name;
+  std::uint64_t blocks;
+};
+
+[[noreturn]] void refuse(const KernelInfo& kernel, const std::string& need,
+                         const std::string& limit) {
+  throw InputError(fmt::format("a block of kernel {} cannot fit on an SM: it needs {}, and {}",
+                               quote(demangle(kernel.name)), need, limit));
+}
+
+Limit limit_of_threads(const KernelInfo& kernel, const SmConfig& sm, std::uint64_t warps) {
+  constexpr std::uint64_t kMostWarpsInBlock = 64;
+  if (warps > std::min<std::uint64_t>(sm.max_warps, kMostWarpsInBlock)) {
+    refuse(kernel, fmt::format("{} warps for its {} threads", warps, kernel.block.volume()),
+           warps > sm.max_warps ? fmt::format("sm.max_warps is {}", sm.max_warps)
+                                : fmt::format("a block has at most {}", kMostWarpsInBlock));
+  }
+  return {"threads", sm.max_warps / warps};
+}
+
+/// Each scheduler has its own share of the register file, and a warp cannot span two shares.
+Limit limit_of_registers(const KernelInfo& kernel, const GpuConfig& gpu, std::uint64_t warps) {
+  const auto per_warp = round_up<std::uint64_t>(
+      std::uint64_t{kernel.registers_per_thread} * kWarpSize, gpu.registers.granularity);
+  if (per_warp == 0) {
+    return {"registers", kUnlimited};
+  }
+  const std::uint64_t schedulers = gpu.sm.schedulers;
+  const std::uint64_t warps_that_fit = gpu.registers.count / schedulers / per_warp * schedulers;
+  if (warps > warps_that_fit) {
+    refuse(kernel,
+           fmt::format("{} registers at {} a thread", round_up(warps, schedulers) * per_warp,
+                       kernel.registers_per_thread),
+           fmt::format("registers.count is {}", gpu.registers.count));
+  }
+  return {"registers", warps_that_fit / warps};
+}
+
+std::uint64_t shared_bytes_per_block(const KernelInfo& kernel, const SharedConfig& shared) {
+  return round_up(kernel.shared_bytes + shared.reserved, shared.granularity);
+}
+
+Limit limit_of_shared_memory(const KernelInfo& kernel, const SharedConfig& shared) {
+  const std::uint64_t need = shared_bytes_per_block(kernel, shared);
+  const bool fixed = shared.carve_out != 0;
+  const std::uint64_t available = fixed ? shared.carve_out : shared.size;
+  if (need > available) {
+    refuse(kernel,
+           fmt::format("{} bytes of shared memory ({} of its own)", need, kernel.shared_bytes),
+           fmt::format("{} is {} bytes", fixed ? "shared.carve_out" : "shared.size", available));
+  }
+  return {"shared memory", need == 0 ? kUnlimited : available / need};
+}
+
+/// The hardware offers 0, 8, 16, 32, 64 and 100 KiB, and then steps of 32.
+std::uint64_t next_carve_out(std::uint64_t need) {
+  constexpr std::uint64_t kKiB = 1024;
+  if (need <= 64 * kKiB) {
+    return need == 0 ? 0 : std::max(8 * kKiB, std::bit_ceil(need));
+  }
+  return round_up(need - 4 * kKiB, 32 * kKiB) + 4 * kKiB;
+}
+
+/// The driver's choice, as measured on an H100: room for the blocks that fit and, while that leaves
+/// about half of the storage to the L1, for twice as many (four times, if they use none of
+/// their own), unless a block is as large as can be.
+std::uint64_t choose_carve_out(const KernelInfo& kernel, const GpuConfig& gpu,
+                               std::uint64_t blocks) {
+  constexpr std::uint64_t kLargestBlock = 1024;
+  if (gpu.shared.carve_out != 0) {
+    return gpu.shared.carve_out;
+  }
+  const std::uint64_t per_block = shared_bytes_per_block(kernel, gpu.shared);
+  std::uint64_t carve_out = next_carve_out(blocks * per_block);
+  if (blocks > 1 && kernel.block.volume() < kLargestBlock) {
+    const std::uint64_t times = kernel.shared_bytes == 0 ? 4 : 2;
+    const std::uint64_t roomy =
+        std::min<std::uint64_t>(times * blocks, gpu.sm.max_blocks) * per_block;
+    carve_out = std::max(carve_out, next_carve_out(std::min(roomy, gpu.l1.size / 2)));
+  }
+  return std::min(carve_out, gpu.shared.size);
+}
+
+}  // namespace
+
+Occupancy find_occupancy(const KernelInfo& kernel, const GpuConfig& gpu) {
+  const auto warps = divide_up<std::uint64_t>(kernel.block.volume(), kWarpSize);
+  const std::array limits{
+      limit_of_threads(kernel, gpu.sm, warps), limit_of_registers(kernel, gpu, warps),
+      limit_of_shared_memory(kernel, gpu.shared), Limit{"block slots", gpu.sm.max_blocks}};
+  Limit tightest = *std::ranges::min_element(limits, {}, &Limit::blocks);
+
+  Occupancy occupancy;
+  occupancy.shared_carve_out_bytes = choose_carve_out(kernel, gpu, tightest.blocks);
+  occupancy.l1_bytes = gpu.l1.enabled ? gpu.l1.size - occupancy.shared_carve_out_bytes : 0;
+
+  const auto blocks_to_run = divide_up<std::uint64_t>(kernel.recorded_blocks, gpu.sm.count);
+  if (blocks_to_run < tightest.blocks) {
+    tightest = {"grid size", blocks_to_run};
+  }
+  occupancy.blocks_per_sm = static_cast<std::uint32_t>(tightest.blocks);
+  occupancy.warps_per_sm = static_cast<std::uint32_t>(tightest.blocks * warps);
+  occupancy.max_warps_per_sm = gpu.sm.max_warps;
+  occupancy.limit = tightest.name;
+  return occupancy;
+}
+
+}  // namespace gpusim

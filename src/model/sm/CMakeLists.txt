@@ -1,0 +1,1 @@
+gpusim_add_module(sm USES interconnect trace LIBRARIES fmt::fmt)

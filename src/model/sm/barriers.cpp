@@ -1,0 +1,44 @@
+#include "sm/barriers.hpp"
+
+#include "base/bits.hpp"
+#include "isa/lanes.hpp"
+
+namespace gpusim {
+
+std::uint64_t Barriers::arrive(unsigned warp, const BarrierFields& fields) {
+  Barrier& barrier = barriers_[fields.number];
+  barrier.expected = fields.threads == 0 ? warps_ : (fields.threads - 1) / kWarpSize + 1;
+  ++barrier.arrived;
+  in_use_ |= 1U << fields.number;
+  if (fields.waits) {
+    barrier.waiting |= bit(warp);
+    ++waiting_;
+  }
+  return release_if_complete(fields.number);
+}
+
+std::uint64_t Barriers::end_warp() {
+  --live_;
+  std::uint64_t released = 0;
+  for (const unsigned number : SetBits(in_use_)) {
+    released |= release_if_complete(number);
+  }
+  return released;
+}
+
+std::uint64_t Barriers::release_if_complete(unsigned number) {
+  Barrier& barrier = barriers_[number];
+  // Ended warps stand in only for those that are missed: a barrier for part of the block must not
+  // open early because warps that never use it have ended.
+  const bool nobody_else_can_come = barrier.arrived >= live_ && barrier.expected <= warps_;
+  if (barrier.arrived < barrier.expected && !nobody_else_can_come) {
+    return 0;
+  }
+  const std::uint64_t released = barrier.waiting;
+  waiting_ -= count_bits(released);
+  barrier = {};
+  in_use_ &= ~(1U << number);
+  return released;
+}
+
+}  // namespace gpusim

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <algorithm>
+#include <vector>
+
+#include "config/gpu_config.hpp"
+#include "sim/port.hpp"
+#include "sim/preloader.hpp"
+#include "sm/service.hpp"
+
+namespace gpusim {
+
+/// The path that moves one wavefront a cycle, for shared memory, the L1 and shuffles.
+///
+/// A replay for a bank conflict cannot follow at once, so one warp with conflicts goes at half of
+/// the path's rate, and its next access waits; other warps fill the gaps.
+class DataPath {
+ public:
+  explicit DataPath(const GpuConfig& gpu)
+      : conflict_latency_(gpu.load_store.conflict_latency), warp_free_(gpu.sm.max_warps) {}
+
+  void reset() {
+    port_ = {};
+    std::ranges::fill(warp_free_, 0);
+  }
+
+  /// `conflicts` of the `cycles` are replays. The result is ready in the last of them.
+  Service serve(unsigned warp, unsigned cycles, unsigned conflicts, Cycle now) {
+    const Cycle start = std::max(port_.reserve(now, cycles), warp_free_[warp]);
+    warp_free_[warp] = start + cycles + conflicts * conflict_latency_;
+    return {start, warp_free_[warp] - 1};
+  }
+
+  /// When a warp's last access will have passed.
+  Cycle free_for(unsigned warp) const { return warp_free_[warp]; }
+  void list_memory(HotMemory& memory) const { memory.add(warp_free_); }
+  Cycle busy() const { return port_.busy(); }
+
+ private:
+  Cycle conflict_latency_;
+  Port port_;
+  std::vector<Cycle> warp_free_;
+};
+
+}  // namespace gpusim

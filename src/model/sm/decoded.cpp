@@ -1,0 +1,237 @@
+#include "sm/decoded.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "rules/coalescing.hpp"
+
+namespace gpusim {
+namespace {
+
+struct Arithmetic {
+  Pipe pipe;
+  UnitConfig unit;
+  std::optional<unsigned> passes;  ///< If not the instruction's own.
+};
+
+Arithmetic arithmetic_of(const Instruction& instruction, const UnitsConfig& units) {
+  switch (instruction.unit) {
+    case Unit::Integer:
+      return {Pipe::Integer, units.integer};
+    case Unit::IntegerMultiply:
+      return instruction.passes > 1 ? Arithmetic{Pipe::Multiply, units.wide_multiply, 1}
+                                    : Arithmetic{Pipe::Multiply, units.multiply, 1};
+    case Unit::Float:
+      return {Pipe::Fp32, units.fp32};
+    case Unit::Half:
+      return {Pipe::Fp16, units.fp16};
+    case Unit::Double:
+      return {Pipe::Fp64, units.fp64};
+    case Unit::Special:
+      return {Pipe::Special, units.special};
+    case Unit::Tensor:
+      return {Pipe::Tensor, units.tensor};
+    case Unit::Uniform:
+      return {Pipe::Uniform, units.uniform};
+    case Unit::SystemRegister:
+      return {Pipe::System, units.system};
+    default:
+      return {Pipe::Control, {.latency = units.integer.latency, .interval = 1}};
+  }
+}
+
+bool writes_only_predicates(const Instruction& instruction) {
+  return !instruction.destinations.empty() &&
+         std::ranges::all_of(instruction.destinations, [](const Operand& operand) {
+           return operand.first >= kFirstPredicate;
+         });
+}
+
+void time_arithmetic(const Instruction& instruction, const GpuConfig& gpu, Decoded& decoded) {
+  const auto [pipe, unit, passes] = arithmetic_of(instruction, gpu.units);
+  const auto first_pass = static_cast<std::uint32_t>(std::ceil(unit.interval));
+  decoded.pipe = pipe;
+  decoded.pipe_cycles =
+      static_cast<std::uint32_t>(std::ceil(unit.interval * passes.value_or(instruction.passes)));
+  decoded.latency = unit.latency + decoded.pipe_cycles - first_pass;
+}
+
+void take_path(Decoded& decoded, Route route, Pipe pipe, Stall stall, std::uint32_t latency) {
+  decoded.route = route;
+  decoded.pipe = pipe;
+  decoded.waited_for_as = stall;
+  decoded.latency = latency;
+  decoded.pipe_cycles = 1;
+}
+
+bool has_modifier(const Instruction& instruction, std::string_view start) {
+  return instruction.opcode.find(start) != std::string::npos;
+}
+
+BankAccess bank_access_of(const Instruction& instruction) {
+  switch (instruction.operation) {
+    case Operation::Store:
+      return BankAccess::Store;
+    case Operation::MatrixLoad:
+    case Operation::MatrixStore:
+      return BankAccess::Matrix;
+    case Operation::Atomic:
+    case Operation::Reduction:
+      // This increment counts the lanes at each word, and so updates it once.
+      return has_modifier(instruction, ".POPC") ? BankAccess::Store : BankAccess::Atomic;
+    default:
+      return BankAccess::Load;
+  }
+}
+
+/// What becomes of a global, local or texture access in the load/store unit.
+void choose_way(const Instruction& instruction, const GpuConfig& gpu, Decoded& decoded) {
+  const bool texture = instruction.space == Space::Texture;
+  const bool cached = gpu.l1.enabled || gpu.l1.perfect || (texture && gpu.texture.own_cache);
+  decoded.cache_policy = cached ? instruction.cache_policy : CachePolicy::BypassL1;
+  const bool through_l1 = bank_access_of(instruction) == BankAccess::Load &&
+                          decoded.cache_policy != CachePolicy::BypassL1;
+  const AccessWay way = through_l1 ? AccessWay::LoadThroughL1 : AccessWay::Other;
+  decoded.coalescing = rule_for(gpu.load_store.coalescing, texture ? AccessWay::Texture : way);
+}
+
+void time_access(const Instruction& instruction, const GpuConfig& gpu, Decoded& decoded) {
+  choose_way(instruction, gpu, decoded);
+  switch (instruction.space) {
+    case Space::None:
+      break;
+    case Space::Shared:
+      take_path(decoded, Route::Shared, Pipe::Shared, Stall::SharedMemory, gpu.shared.latency);
+      break;
+    case Space::Constant:
+      if (instruction.unit != Unit::Uniform) {
+        take_path(decoded, Route::Constant, Pipe::Constant, Stall::Constant, gpu.constant.latency);
+      }
+      break;
+    case Space::Texture:
+      take_path(decoded, Route::Memory, Pipe::Texture, Stall::Texture, gpu.texture.latency);
+      break;
+    case Space::Global:
+    case Space::Local:
+      take_path(decoded, Route::Memory, Pipe::Global, Stall::GlobalMemory, gpu.l1.latency);
+      break;
+  }
+}
+
+void time_operation(const Instruction& instruction, const GpuConfig& gpu, Decoded& decoded) {
+  time_arithmetic(instruction, gpu, decoded);
+  if (instruction.opcode.starts_with("BSYNC")) {
+    take_path(decoded, Route::Branch, Pipe::Control, Stall::Branch, gpu.sm.reconverge_latency);
+    return;
+  }
+  switch (instruction.operation) {
+    case Operation::Compute:
+    case Operation::Exit:
+      break;
+    case Operation::Branch:
+      take_path(decoded, Route::Branch, Pipe::Control, Stall::Branch, gpu.sm.branch_latency);
+      break;
+    case Operation::Shuffle:
+      take_path(decoded, Route::Shuffle, Pipe::Shared, Stall::SharedMemory,
+                gpu.shared.shuffle_latency);
+      break;
+    case Operation::Barrier:
+      take_path(decoded, Route::Barrier, Pipe::Control, Stall::Barrier, gpu.sm.barrier_latency);
+      break;
+    case Operation::Fence:
+      // Within a block, accesses are in order anyway.
+      if (!has_modifier(instruction, ".CTA")) {
+        take_path(decoded, Route::Fence, Pipe::Control, Stall::Drain, gpu.sm.fence_latency);
+      }
+      break;
+    case Operation::CommitGroup:
+      decoded.route = Route::CommitGroup;
+      break;
+    case Operation::WaitGroup:
+      decoded.route = Route::WaitGroup;
+      break;
+    default:
+      time_access(instruction, gpu, decoded);
+  }
+}
+
+/// The general registers among the sources. A 64-bit address counts as two.
+std::uint32_t registers_handed_over(const Instruction& instruction) {
+  std::uint32_t count = 0;
+  for (const Operand& operand : instruction.sources) {
+    count += operand.first < kFirstUniformRegister ? operand.count : 0;
+  }
+  return std::max(1U, count);
+}
+
+/// The stall count that the compiler would give, where the dependences do not imply it.
+std::uint16_t usual_stall(const Instruction& instruction) {
+  constexpr std::uint16_t kControlStall = 5;
+  const bool redirects =
+      instruction.operation == Operation::Branch || instruction.operation == Operation::Exit;
+  return redirects ? kControlStall : 1;
+}
+
+RequestKind request_kind(const Instruction& instruction) {
+  switch (instruction.operation) {
+    case Operation::Store:
+      return RequestKind::Write;
+    case Operation::Atomic:
+      return RequestKind::Atomic;
+    case Operation::Reduction:
+      return RequestKind::Reduction;
+    default:
+      return RequestKind::Read;
+  }
+}
+
+Stall stall_for(Pipe pipe) {
+  switch (pipe) {
+    case Pipe::Shared:
+      return Stall::SharedQueue;
+    case Pipe::Global:
+      return Stall::GlobalQueue;
+    case Pipe::Constant:
+      return Stall::Constant;
+    case Pipe::Texture:
+      return Stall::Texture;
+    default:
+      return Stall::UnitBusy;
+  }
+}
+
+}  // namespace
+
+Decoded decode(const Instruction& instruction, const GpuConfig& gpu) {
+  Decoded decoded;
+  decoded.source = &instruction;
+  decoded.code_line = instruction.pc / kCodeLineBytes;
+  decoded.bank_access = bank_access_of(instruction);
+  decoded.hand_over_cycles = registers_handed_over(instruction) * gpu.load_store.operand_interval;
+  decoded.bytes = instruction.bytes;
+  decoded.floating_point = has_modifier(instruction, ".F");
+  decoded.address_sets = instruction.address_sets;
+  decoded.request = request_kind(instruction);
+  decoded.local = instruction.space == Space::Local;
+  decoded.copies = instruction.operation == Operation::AsyncCopy;
+  time_operation(instruction, gpu, decoded);
+  decoded.pipe_stall = stall_for(decoded.pipe);
+  if (decoded.route != Route::Constant) {
+    decoded.constant_operand = instruction.constant_address.value_or(Decoded::kNoConstant);
+  }
+  if (instruction.control) {
+    decoded.yield = instruction.control->yield;
+  }
+  if (instruction.control && gpu.sm.stall_counts) {
+    decoded.stall = std::max<std::uint16_t>(1, instruction.control->stall);
+    return decoded;
+  }
+  decoded.stall = usual_stall(instruction);
+  if (writes_only_predicates(instruction)) {
+    // A guard is read at issue, far earlier than other operands. Stall counts allow for that.
+    decoded.latency = std::max(decoded.latency, gpu.sm.guard_latency);
+  }
+  return decoded;
+}
+
+}  // namespace gpusim

@@ -1,0 +1,76 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "rules/banks.hpp"
+#include "rules/coalescing.hpp"
+
+namespace gpusim {
+
+/// Remembers what the rules of access/ said about recurring lane patterns, so that a regular access
+/// is never expanded into its lanes. It belongs to the host, not to the GPU: it changes no result.
+class PatternCache {
+ public:
+  /// An access through the L1, valid until the next call.
+  struct Coalesced {
+    const Footprint& footprint;
+    Line shift = 0;  ///< To be added to each of its lines.
+    BankCost banks;  ///< In the L1's data array.
+  };
+
+  /// Perfect banks have no conflicts.
+  explicit PatternCache(Banks banks, bool perfect = false) : banks_(banks), perfect_(perfect) {}
+
+  /// Shapes mean something only within one kernel.
+  void forget() { ++kernel_; }
+
+  Coalesced global(const LaneAddresses& addresses, unsigned bytes,
+                   Coalescing coalescing = Coalescing::Sectors);
+  Coalesced local(const LaneAddresses& addresses, unsigned bytes,
+                  Coalescing coalescing = Coalescing::Sectors);
+  BankCost shared(const LaneAddresses& addresses, unsigned bytes, BankAccess access);
+  LaneMask constant(const LaneAddresses& addresses);
+
+ private:
+  enum class Rule : std::uint8_t { Global, Local, Shared, Constant };
+
+  /// What is asked of a rule, apart from the addresses.
+  struct Question {
+    Rule rule = Rule::Global;
+    unsigned bytes = 0;
+    /// The BankAccess of a shared access, or the Coalescing of a global or local one.
+    unsigned variant = 0;
+  };
+
+  /// Whole words, which the host compares far sooner than fields.
+  struct Key {
+    std::uint64_t lanes = 0;  ///< The shape and the mask.
+    std::uint64_t rest = 0;   ///< The kernel, the question and the alignment.
+
+    bool operator==(const Key&) const = default;
+  };
+
+  struct Entry {
+    Key key;
+    BankCost cost;
+    LaneMask distinct = 0;
+    Footprint footprint;
+  };
+
+  /// The entry for an access, filled by `work_out` if it is not there. A rule gives the same answer
+  /// for bases that are a multiple of `period` apart, so `work_out` sees one of them for all.
+  template <typename WorkOut>
+  const Entry& find(const LaneAddresses& addresses, Question question, unsigned period,
+                    WorkOut work_out);
+
+  static constexpr unsigned kIndexBits = 9;
+
+  Banks banks_;
+  bool perfect_;
+  std::uint32_t kernel_ = 1;
+  Entry one_off_;
+  std::array<Entry, 1U << kIndexBits> entries_;
+};
+
+}  // namespace gpusim

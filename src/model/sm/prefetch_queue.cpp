@@ -1,0 +1,49 @@
+#include "sm/prefetch_queue.hpp"
+
+#include <utility>
+
+#include "base/bits.hpp"
+
+namespace gpusim {
+
+unsigned PrefetchQueue::observe(const Request& load, const policy::RequestView& view, bool missed) {
+  if (!prefetcher_) {
+    return 0;
+  }
+  wanted_.clear();
+  prefetcher_->observe({view, std::exchange(first_, false), missed}, wanted_);
+  unsigned dropped = 0;
+  for (policy::Prefetch prefetch : wanted_) {
+    prefetch.sectors &= kAllSectors;
+    if (prefetch.line > ~Address{0} / kLineBytes || !is_new(prefetch)) {
+      continue;
+    }
+    if (queue_.size() == depth_) {
+      queue_.pop();
+      ++dropped;
+    }
+    queue_.push({.line = prefetch.line,
+                 .instruction = load.instruction,
+                 .sender = load.sender,
+                 .sectors = prefetch.sectors,
+                 .warp = load.warp,
+                 .prefetch = true});
+  }
+  return dropped;
+}
+
+Request PrefetchQueue::take() {
+  const Request request = queue_.front();
+  queue_.pop();
+  return request;
+}
+
+bool PrefetchQueue::is_new(const policy::Prefetch& prefetch) {
+  const std::size_t place = scramble(prefetch.line) >> (64 - kRecentBits);
+  const bool same_line = std::exchange(recent_lines_[place], prefetch.line) == prefetch.line;
+  const SectorMask asked = same_line ? recent_sectors_[place] : 0;
+  recent_sectors_[place] = asked | prefetch.sectors;
+  return recent_sectors_[place] != asked;
+}
+
+}  // namespace gpusim

@@ -1,0 +1,90 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+
+#include "sim/time.hpp"
+#include "sm/decoded.hpp"
+
+namespace gpusim {
+
+/// One scheduler's share of the register file: its banks' read ports, and the reuse cache.
+///
+/// An instruction has three cycles in which to read its operands, and shares them with the two
+/// before it. So a lone conflict costs nothing, while a run of them holds up issue.
+class RegisterBanks {
+ public:
+  RegisterBanks() = default;
+  explicit RegisterBanks(const RegistersConfig& config)
+      : banks_(config.banks), ports_(config.perfect ? kPortsToSpare : config.read_ports) {}
+
+  /// Reads an instruction's operands. Returns how many cycles that delays the next issue.
+  Cycle read(const Decoded& decoded, unsigned warp, Cycle now) {
+    const std::int64_t first_turn = now * ports_;
+    const bool meets_reuse = ((full_latches_ & decoded.latches_read) | decoded.latches_kept) != 0;
+    const std::int64_t last_turn =
+        meets_reuse ? read_with_reuse(decoded, warp, first_turn) : read_banks(decoded, first_turn);
+    operands_ += decoded.reads.size();
+    const std::int64_t late_turns = last_turn - first_turn - kReadWindow * ports_;
+    return late_turns <= 0 ? 0 : (late_turns + ports_ - 1) / ports_;
+  }
+
+  std::uint64_t bank_reads() const { return operands_ - reuse_hits_; }
+  std::uint64_t reuse_hits() const { return reuse_hits_; }
+  /// For how many cycles an average port was reading.
+  double busy_cycles() const {
+    return static_cast<double>(bank_reads()) / static_cast<double>(banks_ * ports_);
+  }
+
+ private:
+  static constexpr Cycle kReadWindow = 3;
+  /// More than an instruction has registers.
+  static constexpr std::uint32_t kPortsToSpare = 256;
+
+  // Each of these returns the turn after the last that it takes.
+
+  std::int64_t read_banks(const Decoded& decoded, std::int64_t first_turn) {
+    std::int64_t last_turn = first_turn;
+    next_turn_[kMaxRegisterBanks] = 0;
+    decoded.demands.for_each([&](BankDemand demand) {
+      last_turn = std::max(last_turn, take_turns(demand.bank, demand.operands, first_turn));
+    });
+    return last_turn;
+  }
+
+  std::int64_t read_with_reuse(const Decoded& decoded, unsigned warp, std::int64_t first_turn) {
+    std::int64_t last_turn = first_turn;
+    unsigned hits = 0;
+    // Blanks then take at most the three turns that are free.
+    next_turn_[kMaxRegisterBanks] = 0;
+    decoded.reads.for_each([&](BankRead read) {
+      const unsigned key = ((warp + 1) << 8) | read.index;
+      std::uint16_t& kept = reuse_cache_[read.latch];
+      const unsigned reused = kept == key ? 1 : 0;
+      kept = static_cast<std::uint16_t>(key * static_cast<unsigned>(read.reuse));
+      last_turn = std::max(last_turn, take_turns(read.bank, 1 - reused, first_turn));
+      hits += reused;
+    });
+    full_latches_ = (full_latches_ & ~decoded.latches_read) | decoded.latches_kept;
+    reuse_hits_ += hits;
+    return last_turn;
+  }
+
+  std::int64_t take_turns(unsigned bank, unsigned turns, std::int64_t first_turn) {
+    next_turn_[bank] = std::max(next_turn_[bank], first_turn) + turns;
+    return next_turn_[bank];
+  }
+
+  std::int64_t banks_ = 1;
+  std::int64_t ports_ = 1;
+  std::uint64_t operands_ = 0;
+  std::uint64_t reuse_hits_ = 0;
+  std::uint32_t full_latches_ = 0;
+  /// A bank has one turn a cycle for each of its ports.
+  std::array<std::int64_t, kMaxRegisterBanks + 1> next_turn_{};
+  /// For each bank and operand slot, the warp and register that it keeps, or 0.
+  std::array<std::uint16_t, kMaxRegisterBanks * kOperandSlots + 1> reuse_cache_{};
+};
+
+}  // namespace gpusim

@@ -1,0 +1,93 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "sim/time.hpp"
+#include "stats/counters.hpp"
+#include "trace/warp_stream.hpp"
+
+namespace gpusim {
+
+/// Until when a warp must wait, why, and which instruction is to blame.
+struct Wait {
+  Cycle until = 0;
+  std::uint32_t culprit = 0;
+  Stall reason = Stall::Arithmetic;
+
+  /// The longest wait is the one that counts.
+  void extend(Cycle cycle, Stall why, std::uint32_t instruction) {
+    const bool longer = cycle > until;
+    until = longer ? cycle : until;
+    culprit = longer ? instruction : culprit;
+    reason = longer ? why : reason;
+  }
+
+  void extend(const Wait& other) { extend(other.until, other.reason, other.culprit); }
+};
+
+/// A warp's asynchronous copies, in the groups that it commits them in.
+class CopyGroups {
+ public:
+  /// Returns the copy's group.
+  std::uint8_t start_copy() {
+    ++unfinished_[open_];
+    return open_;
+  }
+  void finish_copy(std::uint8_t group, Cycle ready, std::uint32_t instruction) {
+    --unfinished_[group];
+    last_finish_.extend(ready, Stall::GlobalMemory, instruction);
+  }
+  void commit() { open_ = static_cast<std::uint8_t>((open_ + 1) % kGroups); }
+
+  /// Whether all committed groups but the newest `pending` have finished.
+  bool finished(unsigned pending) const {
+    for (unsigned age = pending + 1; age < kGroups; ++age) {
+      if (unfinished_[(open_ + kGroups - age) % kGroups] != 0) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  const Wait& last_finish() const { return last_finish_; }
+
+ private:
+  /// Older groups share the counts of newer ones, but no real pipeline is this deep.
+  static constexpr std::uint8_t kGroups = 16;
+
+  Wait last_finish_;
+  std::array<std::uint16_t, kGroups> unfinished_{};
+  std::uint8_t open_ = 0;
+};
+
+/// One of an SM's places for a warp.
+struct Warp {
+  enum class State : std::uint8_t {
+    Idle,       ///< No warp is here.
+    Scheduled,  ///< Its scheduler knows when it can issue.
+    Asleep,     ///< Its next instruction waits for the memory system.
+    AtBarrier,
+    Draining,  ///< It has issued its last instruction, and some accesses are still in the SM.
+  };
+
+  // These fill one line of the host's cache.
+  Wait wait;
+  Wait on_chip_done;  ///< Its last shared or constant access, which it must not outrun as it ends.
+  Cycle accounted_until = 0;
+  std::uint32_t code_line = 0;
+  std::uint32_t last_instruction = 0;
+  std::uint32_t accesses = 0;  ///< In the load/store unit.
+  /// Writes that the L2 has yet to acknowledge. They may outlive the warp that made them.
+  std::uint32_t unacknowledged = 0;
+  std::uint16_t index = 0;  ///< Among the SM's warps.
+  std::uint16_t block = 0;
+  std::uint8_t scheduler = 0;
+  std::uint8_t index_in_scheduler = 0;
+  State state = State::Idle;
+
+  WarpStream stream;
+  CopyGroups copies;
+};
+
+}  // namespace gpusim

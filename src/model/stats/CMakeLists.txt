@@ -1,0 +1,1 @@
+gpusim_add_module(stats USES rules LIBRARIES fmt::fmt)

@@ -1,0 +1,207 @@
+// What the model counts, as plain integers. Every counter is a sum, so the host threads each keep
+// their own and the order in which they are added cannot change a result.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "base/enum_array.hpp"
+#include "policy/choices.hpp"
+
+namespace gpusim {
+
+/// Counted for each static instruction. A kernel's figures are the sums of these.
+enum class InstructionCount : std::uint8_t {
+  Executions,
+  ActiveLanes,
+  WarpCycles,  ///< Cycles that warps spent issuing it or waiting because of it.
+  RegisterConflicts,
+  Requests,
+  Sectors,
+  IdealSectors,
+  L1HitSectors,
+  Wavefronts,
+  IdealWavefronts,
+  TagWavefronts,
+  MergedLoadSectors,
+  MergedStoreSectors,
+  L2ReadSectors,
+  L2ReadHitSectors,
+  L2WriteSectors,
+  L2AtomicSectors,
+  DramLoadBytes,
+};
+template <>
+inline constexpr auto kLastValue<InstructionCount> = InstructionCount::DramLoadBytes;
+
+/// Counted for the whole GPU.
+enum class MachineCount : std::uint8_t {
+  Blocks,
+  Warps,
+  EndedWarps,
+  RegisterReads,
+  RegisterReuseHits,
+  InstructionCacheMisses,
+  ConstantCacheMisses,
+  CrossbarRequestBytes,
+  CrossbarReplyBytes,
+  LinkSectors,
+  L2FillBytes,
+  L2WriteBackBytes,
+  DramReadBytes,
+  DramWriteBytes,
+  DramAccesses,
+  DramRowHits,
+  DramActivations,
+  DramTurnarounds,
+  L1BypassSectors,
+  L1KeptStoreSectors,
+  L1WriteBackSectors,
+  L1PrefetchSectors,
+  L1PrefetchUsefulSectors,
+  L1PrefetchLateSectors,
+  L1PrefetchDrops,
+  L2BypassSectors,
+  L2PrefetchSectors,
+  L2PrefetchUsefulSectors,
+  L2PrefetchLateSectors,
+  L2PrefetchDrops,
+  MissRequests,
+  MissCycles,
+};
+template <>
+inline constexpr auto kLastValue<MachineCount> = MachineCount::MissCycles;
+
+/// Counted for each allocation.
+enum class AllocationCount : std::uint8_t {
+  ReadSectors,
+  WriteSectors,
+  DramReadBytes,
+  DramWriteBytes,
+};
+template <>
+inline constexpr auto kLastValue<AllocationCount> = AllocationCount::DramWriteBytes;
+
+/// What a resident warp is doing in a cycle.
+enum class Stall : std::uint8_t {
+  Issuing,
+  NotSelected,
+  Arithmetic,
+  UnitBusy,
+  Branch,
+  InstructionFetch,
+  GlobalMemory,
+  GlobalQueue,
+  SharedMemory,
+  SharedQueue,
+  Constant,
+  Texture,
+  Barrier,
+  Drain,
+};
+template <>
+inline constexpr auto kLastValue<Stall> = Stall::Drain;
+
+/// Something with a peak rate. The GPU has many of most of them.
+enum class Resource : std::uint8_t {
+  BlockLaunch,
+  Issue,
+  RegisterBanks,
+  IntegerUnit,
+  FloatUnit,
+  DoubleUnit,
+  SpecialUnit,
+  TensorUnit,
+  DataPath,
+  L1Tags,
+  ConstantPath,
+  TexturePath,
+  CrossbarRequests,
+  CrossbarReplies,
+  ClusterPorts,
+  L2,
+  L2Link,
+  Dram,
+};
+template <>
+inline constexpr auto kLastValue<Resource> = Resource::Dram;
+
+/// The kinds of access that a kernel's metrics tell apart.
+enum class AccessClass : std::uint8_t {
+  None,
+  GlobalLoad,
+  GlobalStore,
+  GlobalAtomic,
+  AsyncCopy,
+  Prefetch,
+  LocalLoad,
+  LocalStore,
+  SharedLoad,
+  SharedStore,
+  SharedAtomic,
+  Constant,
+  Texture,
+};
+template <>
+inline constexpr auto kLastValue<AccessClass> = AccessClass::Texture;
+
+template <typename Key>
+using Counts = EnumArray<Key, std::uint64_t>;
+
+template <typename Key>
+Counts<Key>& operator+=(Counts<Key>& sum, const Counts<Key>& more) {
+  for (const Key key : enum_values<Key>()) {
+    sum[key] += more[key];
+  }
+  return sum;
+}
+
+/// What policies count for themselves. They point into it, so it never changes its size.
+struct PolicyCounts {
+  std::vector<std::uint64_t> values = std::vector<std::uint64_t>(policy::counter_count());
+
+  PolicyCounts& operator+=(const PolicyCounts& more);
+};
+
+/// Everything counted during one kernel by one group of parts.
+struct Counters {
+  std::vector<Counts<InstructionCount>> instructions;
+  std::vector<Counts<AllocationCount>> allocations;
+  Counts<MachineCount> machine;
+  Counts<Stall> stalls;
+  PolicyCounts policies;
+
+  void reset(std::size_t instruction_count, std::size_t allocation_count);
+  Counters& operator+=(const Counters& more);
+};
+
+/// How long the copies of one resource were busy, in SM cycles.
+struct Usage {
+  double total = 0;
+  double busiest = 0;
+  std::uint32_t copies = 0;
+
+  void add(double busy_cycles);
+  double mean() const { return copies == 0 ? 0 : total / copies; }
+};
+
+using ResourceUsage = EnumArray<Resource, Usage>;
+
+/// All that the metrics of a kernel are worked out from.
+struct KernelTotals {
+  std::uint64_t cycles = 0;
+  std::uint64_t active_cycles = 0;  ///< Without the launch overhead.
+  double sm_hertz = 0;
+  std::uint64_t sm_count = 0;
+  std::uint64_t max_warps_per_sm = 0;
+  std::uint64_t resident_warps_per_sm = 0;
+
+  Counts<InstructionCount> all;
+  EnumArray<AccessClass, Counts<InstructionCount>> by_class;
+  Counts<MachineCount> machine;
+  Counts<Stall> stalls;
+  PolicyCounts policies;
+  ResourceUsage usage;
+};
+
+}  // namespace gpusim

@@ -1,0 +1,1 @@
+gpusim_add_module(render USES base LIBRARIES fmt::fmt)

@@ -1,0 +1,141 @@
+#include "render/layout.hpp"
+
+#include <algorithm>
+
+#include "base/text.hpp"
+
+namespace gpusim {
+namespace {
+
+constexpr std::string_view kEllipsis = "...";
+constexpr std::size_t kGap = 2;
+constexpr std::size_t kNarrowestShrunk = 8;
+
+bool starts_character(char byte) {
+  return (static_cast<unsigned char>(byte) & 0xc0) != 0x80;
+}
+
+std::string_view first_characters(std::string_view text, std::size_t count) {
+  for (std::size_t end = 0; end < text.size(); ++end) {
+    if (starts_character(text[end]) && count-- == 0) {
+      return text.substr(0, end);
+    }
+  }
+  return text;
+}
+
+}  // namespace
+
+std::size_t width_of(std::string_view text) {
+  return std::count_if(text.begin(), text.end(), starts_character);
+}
+
+std::string fit(std::string_view text, std::size_t width) {
+  if (width_of(text) <= width) {
+    return std::string(text);
+  }
+  const std::size_t kept = width - std::min(width, kEllipsis.size());
+  return std::string(first_characters(text, kept)).append(kEllipsis.substr(0, width));
+}
+
+std::string pad(std::string_view text, std::size_t width) {
+  return std::string(text).append(width - std::min(width, width_of(text)), ' ');
+}
+
+std::string wrap(std::string_view lead, std::string_view text, std::size_t width) {
+  const std::size_t indent = width_of(lead);
+  const std::size_t room = width - std::min(indent, width / 2);
+  std::string lines(lead);
+  text = trim(text);
+  while (width_of(text) > room) {
+    const std::size_t space = first_characters(text, room + 1).rfind(' ');
+    const std::string_view line =
+        space == std::string_view::npos ? first_characters(text, room) : text.substr(0, space);
+    lines.append(trim(line)).append("\n").append(indent, ' ');
+    text = trim(text.substr(line.size()));
+  }
+  return lines.append(text).append("\n");
+}
+
+std::string labelled(std::string_view label, std::string_view text, std::size_t width) {
+  return wrap(pad(label, kLabelWidth), text, width);
+}
+
+Table::Table(std::vector<Column> columns) : columns_(std::move(columns)) {}
+
+void Table::add_row(std::vector<std::string> cells) {
+  cells.resize(columns_.size());
+  rows_.push_back(std::move(cells));
+}
+
+std::vector<std::size_t> Table::widths(std::size_t available) const {
+  std::vector<std::size_t> widths(columns_.size());
+  std::size_t total = 0;
+  for (std::size_t column = 0; column < columns_.size(); ++column) {
+    for (const std::vector<std::string>& row : rows_) {
+      widths[column] = std::max(widths[column], width_of(row[column]));
+    }
+    if (widths[column] > 0) {
+      widths[column] = std::max(widths[column], width_of(columns_[column].heading));
+      total += (total > 0 ? kGap : 0) + widths[column];
+    }
+  }
+  for (; total > available; --total) {
+    std::size_t* widest = nullptr;
+    for (std::size_t column = 0; column < columns_.size(); ++column) {
+      const std::size_t to_beat = widest == nullptr ? kNarrowestShrunk : *widest;
+      if (columns_[column].align == Align::Shrink && widths[column] > to_beat) {
+        widest = &widths[column];
+      }
+    }
+    if (widest == nullptr) {
+      break;
+    }
+    --*widest;
+  }
+  return widths;
+}
+
+std::string Table::render_row(const std::vector<std::string>& cells,
+                              const std::vector<std::size_t>& widths) const {
+  std::string line;
+  for (std::size_t column = 0; column < columns_.size(); ++column) {
+    if (widths[column] == 0) {
+      continue;
+    }
+    const std::string cell = fit(cells[column], widths[column]);
+    const std::string filler(widths[column] - width_of(cell), ' ');
+    line += columns_[column].align == Align::Right ? filler + cell : cell + filler;
+    line.append(kGap, ' ');
+  }
+  line.erase(line.find_last_not_of(' ') + 1);
+  return line;
+}
+
+std::string Table::render(std::size_t indent, std::size_t width) const {
+  const std::vector<std::size_t> column_widths = widths(width - indent);
+  std::vector<std::string> headings;
+  headings.reserve(columns_.size());
+  for (const Column& column : columns_) {
+    headings.push_back(column.heading);
+  }
+  std::string text;
+  if (const std::string line = render_row(headings, column_widths); !line.empty()) {
+    text.append(indent, ' ').append(line).append("\n");
+  }
+  for (const std::vector<std::string>& row : rows_) {
+    text.append(indent, ' ').append(render_row(row, column_widths)).append("\n");
+  }
+  return text;
+}
+
+std::string Table::render(const Style& style, std::size_t width) const {
+  if (empty()) {
+    return "";
+  }
+  std::string text = render(0, width);
+  const std::size_t end = text.find('\n');
+  return text.replace(0, end, style.strong(text.substr(0, end)));
+}
+
+}  // namespace gpusim

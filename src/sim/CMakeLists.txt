@@ -1,0 +1,1 @@
+gpusim_add_module(sim USES base stats LIBRARIES Threads::Threads)

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+#include "gpusim/kernel_info.hpp"
+#include "isa/instruction.hpp"
+#include "isa/lanes.hpp"
+#include "trace/import/line_reader.hpp"
+
+namespace gpusim {
+
+/// The size of the shared and of the local window in the generic address space.
+constexpr Address kWindowBytes = Address{1} << 24;
+/// In "IADD3.FOR.VIADD", the mnemonic stands in for one that Accel-Sim does not know.
+constexpr std::string_view kStandInMark = ".FOR.";
+
+struct AccelSimHeader {
+  KernelInfo info;
+  Address shared_base = 0;
+  Address local_base = 0;
+  std::uint64_t version = 0;
+  bool has_source_lines = false;
+  bool has_immediates = false;
+
+  Space space_of_generic(Address address) const;
+  /// What to subtract from an address in this space, to leave an offset from 0 where there is one.
+  Address window_of(Address address, Space space) const;
+};
+
+/// Reads up to the first line of the body, which it leaves in `first_line`.
+AccelSimHeader read_accel_sim_header(LineReader& lines,
+                                     std::optional<std::string_view>& first_line);
+
+/// Reads "x,y,z", with or without parentheses.
+std::optional<Dim3> parse_dim3(std::string_view text);
+/// The linear index of the block at `place`, x fastest; fails if it is outside the grid.
+std::uint64_t block_index(const Dim3& place, const Dim3& grid, const LineReader& lines);
+
+}  // namespace gpusim

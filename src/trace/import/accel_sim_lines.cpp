@@ -1,0 +1,308 @@
+#include "trace/import/accel_sim_lines.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <bit>
+#include <utility>
+
+#include "base/bits.hpp"
+#include "isa/checks.hpp"
+#include "isa/opcodes.hpp"
+#include "isa/strides.hpp"
+
+namespace gpusim {
+namespace {
+
+/// Until then, a line could hold addresses for lanes that its mask leaves out.
+constexpr std::uint64_t kLastVersionWithSurplus = 3;
+
+LaneArray absolute(const LaneAddresses& set) {
+  LaneArray addresses{};
+  for (unsigned lane = 0; lane < kWarpSize; ++lane) {
+    addresses[lane] = set[lane];
+  }
+  return addresses;
+}
+
+void read_listed(Tokens& tokens, LaneMask mask, LaneArray& addresses) {
+  for (const unsigned lane : SetBits(mask)) {
+    if (!tokens.rest().starts_with('0') || tokens.rest().size() < 3) {
+      tokens.expected("an address for each lane of the mask");
+    }
+    addresses[lane] = tokens.hex("an address");
+  }
+}
+
+void read_deltas(Tokens& tokens, LaneMask mask, LaneArray& offsets) {
+  Address offset = 0;
+  offsets[lowest_bit(mask) % kWarpSize] = 0;
+  for (const unsigned lane : SetBits(mask & (mask - 1))) {
+    offset += tokens.signed_decimal("a delta for each lane of the mask");
+    offsets[lane] = offset;
+  }
+}
+
+/// A stride counts only the lanes of the mask.
+void spread_stride(Address stride, LaneMask mask, LaneArray& offsets) {
+  Address offset = 0;
+  for (const unsigned lane : SetBits(mask)) {
+    offsets[lane] = offset;
+    offset += stride;
+  }
+}
+
+bool lacks_addresses(const Instruction& instruction) {
+  return instruction.address_sets == 0 && instruction.space != Space::None &&
+         instruction.space != Space::Constant;
+}
+
+bool is_disarmed_barrier(const Instruction& instruction) {
+  return instruction.operation == Operation::Compute && instruction.opcode.starts_with("BAR");
+}
+
+}  // namespace
+
+AccelSimLines::AccelSimLines(const AccelSimHeader& header, KernelWriter& kernel)
+    : header_(header), kernel_(kernel) {}
+
+void AccelSimLines::read(Tokens& tokens, WarpId warp) {
+  Site& site = read_site(tokens);
+  LaneAddresses set;
+  if (site.fields.is_bulk_copy) {
+    bulk_copies_ += site.latest_mask != 0 ? 1 : 0;
+  } else if (site.fields.has_addresses) {
+    set = read_addresses(tokens, site.latest_mask);
+    read_immediates(tokens);
+  }
+  if (!held_copies_.empty() && release_copy(site, warp, set)) {
+    return;
+  }
+  const unsigned set_count = site.fields.instruction.address_sets;
+  if (set_count == 0) {
+    append_plain(site, warp);
+  } else if (set_count == 1) {
+    append_access(site, warp, set);
+  } else {
+    held_copies_[warp] = {&site, set.mask, absolute(set)};
+  }
+}
+
+void AccelSimLines::flush() {
+  end_run();
+  for (const auto& [warp, held] : held_copies_) {
+    append_copy(warp, held, nullptr);
+  }
+  held_copies_.clear();
+}
+
+void AccelSimLines::finish() {
+  flush();
+  std::vector<Instruction>& code = kernel_.code().instructions;
+  restore_predicates(code);
+  const auto note_if = [&](bool applies, Note::Level level, std::string text) {
+    if (applies) {
+      kernel_.info().notes.push_back({level, std::move(text)});
+    }
+  };
+  note_if(bulk_copies_ > 0, Note::Level::Incomplete,
+          fmt::format("The traffic of {} (UTMA, UBLK) is not simulated.",
+                      count_of(bulk_copies_, "bulk copy instruction")));
+  note_if(copies_without_destination_ > 0, Note::Level::Assumption,
+          fmt::format("The trace has lost the shared addresses of {}; they are taken to be "
+                      "consecutive, with no bank conflict.",
+                      count_of(copies_without_destination_, "LDGSTS instruction")));
+  note_if(std::ranges::any_of(code, is_disarmed_barrier), Note::Level::Assumption,
+          "The trace lacks the numbers of barriers for part of a block; no warp waits at those.");
+  if (const auto found = std::ranges::find_if(code, lacks_addresses); found != code.end()) {
+    note_if(true, Note::Level::Incomplete,
+            fmt::format("The trace has no addresses for {} at pc {:#x}, so its traffic is missing.",
+                        quote(found->opcode), found->pc));
+  }
+}
+
+bool AccelSimLines::Site::take_latest(Tokens& tokens) const {
+  return !latest_text.empty() &&
+         (ends_line() ? tokens.take_all(latest_text) : tokens.take(latest_text));
+}
+
+AccelSimLines::Site& AccelSimLines::read_site(Tokens& tokens) {
+  Site* site = previous_ != nullptr ? previous_->successor : nullptr;
+  if (site == nullptr || !site->take_latest(tokens)) {
+    site = &read_unexpected_site(tokens);
+  }
+  if (previous_ != nullptr) {
+    previous_->successor = site;
+  }
+  previous_ = site;
+  return *site;
+}
+
+AccelSimLines::Site& AccelSimLines::read_unexpected_site(Tokens& tokens) {
+  const std::string_view line = tokens.rest();
+  const std::uint32_t source_line = header_.has_source_lines ? tokens.decimal("a source line") : 0;
+  const auto pc = static_cast<std::uint32_t>(tokens.hex("a PC", 8));
+  const auto mask = static_cast<LaneMask>(tokens.hex("a mask", 8));
+  Site*& site = recent_sites_[pc / 8 % kRecentSites];
+  if (site == nullptr || site->pc != pc || site->source_line != source_line ||
+      !tokens.take(site->text)) {
+    site = &find_site(tokens, pc, source_line);
+  }
+  // Keeping the text is a waste where the mask changes every time.
+  const bool same_mask = std::exchange(site->latest_mask, mask) == mask;
+  site->latest_text.clear();
+  if (same_mask) {
+    site->latest_text = site->ends_line() ? line : tokens.taken_from(line);
+  }
+  site->immediate = site->ends_line() ? read_immediates(tokens) : 0;
+  return *site;
+}
+
+AccelSimLines::Site& AccelSimLines::find_site(Tokens& tokens, std::uint32_t pc,
+                                              std::uint32_t source_line) {
+  for (auto [entry, end] = sites_.equal_range(pc); entry != end; ++entry) {
+    if (entry->second.source_line == source_line && tokens.take(entry->second.text)) {
+      return entry->second;
+    }
+  }
+  const std::string_view start = tokens.rest();
+  Site site{.pc = pc, .source_line = source_line, .fields = read_accel_sim_fields(tokens)};
+  site.text = tokens.taken_from(start);
+  const Instruction& instruction = site.fields.instruction;
+  site.is_generic = is_generic_access(instruction.opcode) || !instruction.opcode_known;
+  site.addressing_lanes = addressing_lanes(instruction.opcode);
+  return sites_.emplace(pc, std::move(site))->second;
+}
+
+LaneAddresses AccelSimLines::read_addresses(Tokens& tokens, LaneMask mask) {
+  const unsigned mode = tokens.decimal("an address mode of 0, 1 or 2", 2);
+  if (mode == 0) {
+    read_listed(tokens, mask, listed_);
+    return {.mask = mask, .offsets = &listed_};
+  }
+  const Address base = tokens.hex("an address");
+  if (mode == 2) {
+    read_deltas(tokens, mask, listed_);
+    return {.mask = mask, .base = base, .offsets = &listed_};
+  }
+  const Address stride = tokens.signed_decimal("a stride");
+  if (mask != kAllLanes) {
+    spread_stride(stride, mask, listed_);
+    return {.mask = mask, .base = base, .offsets = &listed_};
+  }
+  LaneArray& offsets = strided_[scramble(stride) >> (64 - kStridedBits)];
+  if (offsets[1] != stride) {
+    offsets = strided_offsets(stride);
+  }
+  return {.mask = mask, .base = base, .offsets = &offsets};
+}
+
+std::uint64_t AccelSimLines::read_immediates(Tokens& tokens) const {
+  return tokens.empty() || tokens.rest() == "0" ? 0 : read_unusual_immediates(tokens);
+}
+
+std::uint64_t AccelSimLines::read_unusual_immediates(Tokens& tokens) const {
+  if (header_.version <= kLastVersionWithSurplus && !header_.has_immediates) {
+    while (!tokens.empty()) {
+      if (to_lower(tokens.rest().substr(0, 2)) == "0x") {
+        tokens.hex("an address");
+      } else {
+        tokens.signed_decimal("a delta");
+      }
+    }
+    return 0;
+  }
+  const auto ends = [&] { return tokens.empty() || tokens.take("NoVal") || tokens.take("Val"); };
+  const std::uint64_t immediate = tokens.signed_decimal("an immediate");
+  if (!ends()) {
+    tokens.signed_decimal("an immediate");
+    if (!ends()) {
+      tokens.expected("the end of the line");
+    }
+  }
+  return immediate;
+}
+
+std::uint32_t AccelSimLines::place_of(Site& site, Space space) {
+  std::optional<std::uint32_t>& place = site.places[static_cast<std::size_t>(space)];
+  return place ? *place : place.emplace(add_to_code(site, space));
+}
+
+std::uint32_t AccelSimLines::add_to_code(const Site& site, Space space) {
+  Instruction instruction = site.fields.instruction;
+  instruction.pc = site.pc;
+  instruction.source_line = site.source_line;
+  instruction.space = space;
+  if (instruction_fault(instruction)) {
+    instruction.space = site.fields.instruction.space;  // An atomic cannot reach local memory.
+  }
+  apply_immediate(instruction, site.immediate, header_.info);
+  return kernel_.add_instruction(std::move(instruction));
+}
+
+void AccelSimLines::append_plain(Site& site, WarpId warp) {
+  const Instruction& instruction = site.fields.instruction;
+  const std::uint32_t place = place_of(site, instruction.space);
+  if (place != run_.first + run_.count || site.latest_mask != run_.mask || warp != run_.warp) {
+    end_run();
+    run_ = {warp, place, 0, site.latest_mask};
+  }
+  ++run_.count;
+  if (instruction.operation == Operation::Exit) {
+    exited_threads_ += count_bits(site.latest_mask);
+  }
+}
+
+void AccelSimLines::end_run() {
+  if (run_.count > 0) {
+    kernel_.append_run(run_.warp, run_.first, run_.count, run_.mask);
+    run_.count = 0;
+  }
+}
+
+void AccelSimLines::append_access(Site& site, WarpId warp, LaneAddresses set) {
+  end_run();
+  const LaneMask mask = set.mask;
+  set.mask &= site.addressing_lanes;
+  Space space = site.fields.instruction.space;
+  if (set.mask != 0) {
+    const Address first = set[std::countr_zero(set.mask)];
+    space = site.is_generic ? header_.space_of_generic(first) : space;
+    set.base -= header_.window_of(first, space);
+  }
+  kernel_.append(warp, place_of(site, space), mask, {&set, 1});
+}
+
+bool AccelSimLines::release_copy(const Site& site, WarpId warp, const LaneAddresses& set) {
+  const auto held = held_copies_.extract(warp);
+  if (!held) {
+    return false;
+  }
+  const HeldCopy& first = held.mapped();
+  if (first.site != &site) {
+    append_copy(warp, first, nullptr);
+    return false;
+  }
+  append_copy(warp, {first.site, set.mask, absolute(set)}, &first.addresses);
+  return true;
+}
+
+void AccelSimLines::append_copy(WarpId warp, const HeldCopy& source, const LaneArray* destination) {
+  end_run();
+  const LaneArray consecutive = strided_offsets(source.site->fields.instruction.bytes);
+  std::array<LaneAddresses, 2> sets{{{.mask = source.mask, .offsets = &source.addresses},
+                                     {.mask = source.mask, .offsets = &consecutive}}};
+  // A lane that fills its destination with zeros has no source.
+  for (unsigned lane = 0; lane < kWarpSize; ++lane) {
+    sets[0].mask &= source.addresses[lane] == 0 ? ~(1U << lane) : kAllLanes;
+  }
+  if (source.mask != 0 && destination != nullptr) {
+    sets[1].offsets = destination;
+    sets[1].base -= header_.window_of(sets[1][std::countr_zero(source.mask)], Space::Shared);
+  } else if (source.mask != 0) {
+    ++copies_without_destination_;
+  }
+  kernel_.append(warp, place_of(*source.site, Space::Global), source.mask, sets);
+}
+
+}  // namespace gpusim

@@ -1,0 +1,122 @@
+// Stand-ins for a part's neighbours, and a GPU with round numbers in which to count cycles.
+#pragma once
+
+#include <functional>
+#include <utility>
+#include <vector>
+
+#include "config/gpu_config.hpp"
+#include "policy/catalogue.hpp"
+#include "sim/inbox.hpp"
+#include "sim/window_loop.hpp"
+#include "support/configs.hpp"
+
+namespace gpusim::test {
+
+/// Every clock runs at 1 GHz, so that a nanosecond is a cycle of each.
+inline GpuConfig plain_gpu() {
+  GpuConfig gpu = Config::load("h100").gpu();
+  gpu.sm.clock = gpu.l2.clock = gpu.dram.clock = 1'000'000'000;
+  gpu.sm.count = 2;
+  gpu.crossbar = {.latency = 20,
+                  .request_bandwidth = 32,
+                  .reply_bandwidth = 128,
+                  .clusters = 1,
+                  .cluster_bandwidth = 32,
+                  .multicast = 1};
+  gpu.l2.slices = gpu.l2.partitions = gpu.dram.channels = 1;
+  gpu.dram.latency = 30;
+  return gpu;
+}
+
+/// Sets the keys of policies by name.
+inline void choose(GpuConfig& gpu, const Overrides& policies) {
+  gpu.policies = h100_with(policies).gpu().policies;
+}
+
+constexpr Time at(Cycle cycle) {
+  return cycle * kTicksPerSmCycle;
+}
+
+/// Notes each message that it is sent, and when; and may answer it.
+template <typename Message>
+class Recorder final : public Part {
+ public:
+  explicit Recorder(Seat seat) : Part(seat, Clock()), inbox(*this, 256) {}
+
+  void add_usage(ResourceUsage& /*usage*/) const override {}
+
+  Inbox<Message> inbox;
+  std::vector<Cycle> cycles;
+  std::vector<Message> messages;
+  std::function<void(Group&, const Message&, Cycle)> react;
+
+ private:
+  Cycle collect(std::span<const std::uint32_t> senders) override { return inbox.collect(senders); }
+
+  Cycle step(Cycle now) override {
+    while (inbox.has_arrived(now)) {
+      cycles.push_back(now);
+      messages.push_back(inbox.take());
+      if (react) {
+        react(group(), messages.back(), now);
+      }
+    }
+    return inbox.first_arrival();
+  }
+};
+
+/// Runs some parts until they have nothing left to do.
+class Rig {
+ public:
+  using Stimulus = std::function<void(Group&)>;
+
+  template <typename Kind, typename... Arguments>
+  Kind& add(Arguments&&... arguments) {
+    return seating_.add<Kind>({}, std::forward<Arguments>(arguments)...);
+  }
+
+  /// `stimulus` posts the first messages, none of them to arrive before cycle 1.
+  void run(Stimulus stimulus) {
+    add<Starter>(std::move(stimulus));
+    counters().reset(kMostInstructions, 0);
+    WindowLoop(seating_, at(1), Pace::Windows).run();
+  }
+
+  Group& group() { return seating_.groups().front(); }
+  Counters& counters() { return group().counters; }
+
+  /// A policy's own counter, by its metric's key.
+  std::uint64_t policy_count(std::string_view key) {
+    const auto& declared = policy::catalogue().counters;
+    const auto found = std::ranges::find(declared, key, [](const auto& one) { return one.key; });
+    return counters().policies.values.at(found - declared.begin());
+  }
+
+ private:
+  static constexpr std::size_t kMostInstructions = 64;
+
+  class Starter final : public Part {
+   public:
+    Starter(Seat seat, Stimulus stimulus) : Part(seat, Clock()), stimulus_(std::move(stimulus)) {}
+
+    void add_usage(ResourceUsage& /*usage*/) const override {}
+
+   private:
+    Cycle collect(std::span<const std::uint32_t> /*senders*/) override { return kNever; }
+
+    Cycle step(Cycle /*now*/) override {
+      stimulus_(group());
+      return kNever;
+    }
+
+    Stimulus stimulus_;
+  };
+
+  Seating seating_{1};
+};
+
+using Cycles = std::vector<Cycle>;
+using Lines = std::vector<Line>;
+
+}  // namespace gpusim::test

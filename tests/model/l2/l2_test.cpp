@@ -1,0 +1,164 @@
+#include "model/l2/slice_rig.hpp"
+#include "support/catch.hpp"
+
+using namespace gpusim;
+using namespace gpusim::test;
+
+namespace {
+
+using enum RequestKind;
+
+}  // namespace
+
+TEST_CASE_METHOD(SliceRig, "a miss fetches 64 bytes, and the sector that came along is a hit") {
+  CHECK(serve({{10, read_of(0, 0b0001)}, {500, read_of(0, 0b0010)}, {600, read_of(0, 0b0100)}}) ==
+        Cycles{10 + kDramTime + 1 + 5, 500 + 1 + 5, 600 + kDramTime + 1 + 5});
+  CHECK(to_dram == Transfers{{Read, 0, 0b0011}, {Read, 0, 0b1100}});
+  CHECK(count(InstructionCount::L2ReadSectors) == 3);
+  CHECK(count(InstructionCount::L2ReadHitSectors) == 1);
+}
+
+TEST_CASE_METHOD(SliceRig, "reads of a line on its way wait for it, then share the data port") {
+  CHECK(serve({{10, read_of(0, 0xf)}, {20, read_of(0, 0xf)}}) == Cycles{110 + 4 + 5, 110 + 8 + 5});
+  CHECK(to_dram.size() == 1);
+}
+
+TEST_CASE_METHOD(SliceRig, "SMs of a cluster share a read while it is outstanding") {
+  gpu.crossbar.multicast = 2;
+  gpu.crossbar.multicast_window = 10;
+  CHECK(serve({{10, read_of(0, 0xf, 0)},
+               {20, read_of(0, 0xf, 1)},
+               {30, read_of(0, 0xf, 1)},
+               {500, read_of(0, 0xf, 0)},
+               {509, read_of(0, 0xf, 1)},
+               {600, read_of(0, 0xf, 0)},
+               {610, read_of(0, 0xf, 1)}}) == Cycles{119, 119, 123, 509, 514, 609, 619});
+  CHECK(count(InstructionCount::MergedLoadSectors) == 8);
+  CHECK(count(InstructionCount::L2ReadSectors) == 20);
+}
+
+TEST_CASE_METHOD(SliceRig, "a miss waits for a way or for a credit") {
+  SECTION("a way") {
+    CHECK(serve({{10, read_of(0, 1)}, {11, read_of(1, 1)}, {12, read_of(2, 1)}}) ==
+          Cycles{116, 117, 216});
+  }
+  SECTION("a credit") {
+    gpu.l2.misses = 1;
+    CHECK(serve({{10, read_of(0, 1)}, {11, read_of(1, 1)}}) == Cycles{116, 216});
+  }
+}
+
+TEST_CASE_METHOD(SliceRig, "the least recently used line goes, and is written back if dirty") {
+  CHECK(serve({{10, write_of(0, 0xf, kWholeLine)},
+               {20, write_of(1, 0xf, kWholeLine)},
+               {30, read_of(0, 1)},
+               {40, write_of(2, 0xf, kWholeLine)}}) == Cycles{19, 29, 36, 49});
+  CHECK(to_dram == Transfers{{Write, 1, 0xf}});
+}
+
+TEST_CASE_METHOD(SliceRig, "a set keeps only so many dirty lines, and those cleaned stay valid") {
+  gpu.l2.dirty_share = 0.5;
+  serve({{10, write_of(0, 0xf, kWholeLine)},
+         {20, write_of(1, 0xf, kWholeLine)},
+         {300, read_of(0, 0xf)}});
+  CHECK(to_dram == Transfers{{Write, 0, 0xf}});
+  CHECK(count(InstructionCount::L2ReadHitSectors) == 4);
+}
+
+TEST_CASE_METHOD(SliceRig, "a slice writes lines back at a limited rate") {
+  gpu.l2.dirty_share = 0;
+  gpu.l2.write_back_interval = 50;
+  gpu.l2.write_backs = 2;
+  const Request line = write_of(0, 0xf, kWholeLine);
+  // The fourth needs the credit of the second, which left 50 cycles after the first.
+  CHECK(serve({{10, line}, {11, line}, {12, line}, {13, line}}).back() == 60 + kDramTime + 4 + 5);
+}
+
+TEST_CASE_METHOD(SliceRig, "a partly written sector needs a read, unless writes complete it") {
+  const Ask first_half{10, write_of(0, 1, {{0x0000ffff}})};
+  SECTION("when it is read") {
+    CHECK(serve({first_half, {20, read_of(0, 1)}}) == Cycles{10 + 2 + 5, 126});
+  }
+  SECTION("when it is evicted") {
+    serve({first_half, {20, write_of(1, 0xf, kWholeLine)}, {30, write_of(2, 0xf, kWholeLine)}});
+    CHECK(to_dram == Transfers{{Read, 0, 1}, {Write, 0, 1}});
+  }
+  SECTION("when its set has too many like it") {
+    gpu.l2.partial_share = 0.5;
+    serve({first_half, {20, write_of(1, 1, {{1}})}});
+    CHECK(to_dram == Transfers{{Read, 0, 1}, {Write, 0, 1}});
+  }
+  SECTION("not once it is whole") {
+    CHECK(serve({first_half, {20, write_of(0, 1, {{0xffff0000}})}, {30, read_of(0, 1)}}).back() ==
+          36);
+    CHECK(to_dram.empty());
+  }
+}
+
+TEST_CASE_METHOD(SliceRig, "atomics on one address take turns") {
+  const bool floating_point = GENERATE(false, true);
+  const Request atomic{
+      .kind = Atomic, .sectors = 1, .updates = 8, .rounds = 8, .floating_point = floating_point};
+  const Cycles replies = serve({{10, write_of(0, 0xf, kWholeLine)}, {100, atomic}, {100, atomic}});
+  CHECK(replies ==
+        (floating_point ? Cycles{19, 100 + 22 + 5, 124 + 22 + 5} : Cycles{19, 113, 121}));
+  CHECK(count(InstructionCount::L2AtomicSectors) == 2);
+}
+
+TEST_CASE_METHOD(SliceRig, "a line of the other partition crosses the link once, and is kept") {
+  use_two_partitions();
+  const Line far = line_in_partition(1);
+  SECTION("read") {
+    // The home slice reads two sectors, which then cross the link; the near slice reads one.
+    CHECK(serve({{10, read_of(far, 1)}, {500, read_of(far, 1)}}) ==
+          Cycles{10 + 40 + kDramTime + 2 + 2 + 40 + 1 + 5, 506});
+    CHECK(counters().machine[MachineCount::LinkSectors] == 2);
+    CHECK(count(InstructionCount::L2ReadHitSectors) == 1);
+  }
+  SECTION("written") {
+    CHECK(serve({{10, write_of(far, 0xf, kWholeLine)}, {20, read_of(far, 1)}}) == Cycles{15, 26});
+    CHECK(counters().machine[MachineCount::LinkSectors] == 4);
+    CHECK(to_dram.empty());
+  }
+}
+
+TEST_CASE_METHOD(SliceRig, "with the L2 off, everything goes to DRAM") {
+  gpu.l2.enabled = false;
+  CHECK(serve({{10, read_of(0, 1)}, {200, read_of(0, 1)}, {400, write_of(0, 1, {{1}})}}) ==
+        Cycles{116, 306, 405});
+  CHECK(to_dram == Transfers{{Read, 0, 3}, {Read, 0, 3}, {Read, 0, 1}, {Write, 0, 1}});
+}
+
+TEST_CASE("a cluster's replies queue for its port, but for those that ride on another") {
+  const GpuConfig gpu = plain_gpu();
+  Crossbar crossbar(gpu);
+  Rig rig;
+  auto& port = rig.add<ClusterPort>(gpu, crossbar);
+  auto& sm = rig.add<Recorder<Reply>>();
+  crossbar.inboxes() = {.sms = {&sm.inbox}, .clusters = {&port.replies()}};
+  rig.run([&](Group& group) {
+    for (const bool multicast : {false, true, false, false}) {
+      crossbar.reply_to_sm(group, 0, at(100), {{0, Read, 0xf}, 0, multicast});
+    }
+  });
+  CHECK(sm.cycles == Cycles{120, 124, 124, 128});
+}
+
+TEST_CASE("lines spread evenly over any number of slices and channels, at any stride") {
+  GpuConfig gpu = Config::load("h100").gpu();
+  gpu.l2.slices = GENERATE(2, 14, 80);
+  gpu.dram.channels = GENERATE(6, 94);
+  const Line stride = GENERATE(1, 80, 4096, 1 << 20);
+  const AddressMap map(gpu);
+  constexpr unsigned kLines = 200'000;
+  std::vector<unsigned> in_slice(gpu.l2.slices);
+  std::vector<unsigned> in_channel(gpu.dram.channels);
+  for (Line line = 0; line < kLines * stride; line += stride) {
+    const AddressMap::Spot home = map.home(line);
+    ++in_slice[map.slice(home, home.place).place];
+    ++in_channel[map.channel(home).place];
+  }
+  CAPTURE(gpu.l2.slices, gpu.dram.channels, stride);
+  CHECK(std::ranges::max(in_slice) < 1.1 * kLines / gpu.l2.slices);
+  CHECK(std::ranges::max(in_channel) < 1.1 * kLines / gpu.dram.channels);
+}

@@ -1,0 +1,100 @@
+// The L2 between fakes.
+#pragma once
+
+#include "l2/l2_slice.hpp"
+#include "model/fakes.hpp"
+
+namespace gpusim::test {
+
+constexpr Cycle kDramTime = 100;
+constexpr ByteMask kWholeLine{{~0U, ~0U, ~0U, ~0U}};
+
+struct Ask {
+  Cycle arrival;
+  Request request;
+};
+
+inline Request read_of(Line line, SectorMask sectors, std::uint16_t sm = 0) {
+  return {.line = line, .sender = sm, .kind = RequestKind::Read, .sectors = sectors};
+}
+
+inline Request write_of(Line line, SectorMask sectors, const ByteMask& bytes) {
+  return {.line = line, .bytes = bytes, .kind = RequestKind::Write, .sectors = sectors};
+}
+
+/// Slices of one set of two ways, between fake SMs and a DRAM that answers after a fixed time.
+/// Requests go to the first slice.
+struct SliceRig : Rig {
+  SliceRig() {
+    gpu.l2.size = 256;
+    gpu.l2.ways = 2;
+    gpu.l2.dirty_share = gpu.l2.partial_share = 1;
+    gpu.l2.latency = 5;
+    gpu.l2.read_bandwidth = gpu.l2.write_bandwidth = gpu.l2.link_bandwidth = 32;
+    gpu.l2.fetch_size = 64;
+    gpu.l2.link_latency = 40;
+    gpu.l2.integer_atomic_latency = 1;
+    gpu.l2.float_atomic_latency = 3;
+    gpu.dram.latency = kDramTime / 2;
+  }
+
+  void use_two_partitions() {
+    gpu.l2.slices = gpu.l2.partitions = gpu.dram.channels = 2;
+    gpu.l2.size *= 2;
+  }
+
+  Line line_in_partition(std::uint32_t partition) const {
+    Line line = 0;
+    while (AddressMap(gpu).home(line).place != partition) {
+      ++line;
+    }
+    return line;
+  }
+
+  /// When each request's reply left the slice.
+  Cycles serve(std::vector<Ask> asks) {
+    Crossbar crossbar(gpu);
+    auto& cluster = add<Recorder<ClusterReply>>();
+    auto& sms = add<Recorder<Reply>>();
+    auto& dram = add<Recorder<DramRequest>>();
+    crossbar.inboxes() = {.sms = {&sms.inbox, &sms.inbox},
+                          .clusters = {&cluster.inbox},
+                          .channels = {&dram.inbox, &dram.inbox}};
+    for (std::uint32_t index = 0; index < gpu.l2.slices; ++index) {
+      auto& slice = add<L2Slice>(gpu, crossbar, index);
+      slice.start_kernel(false);
+      crossbar.inboxes().slices.push_back(slice.inboxes());
+    }
+    Cycles departures(asks.size());
+    cluster.react = [&](Group&, const ClusterReply& reply, Cycle now) {
+      departures.at(reply.reply.ticket) = now - gpu.crossbar.latency / 2;
+    };
+    sms.react = [&](Group&, const Reply& reply, Cycle now) {
+      departures.at(reply.ticket) = now - gpu.crossbar.latency;
+    };
+    dram.react = [&](Group& group, const DramRequest& request, Cycle now) {
+      last_to_dram = request;
+      to_dram.emplace_back(request.kind, request.line, request.sectors);
+      crossbar.reply_from_dram(group, 0, request.sender, at(now),
+                               {request.ticket, request.kind, request.sectors});
+    };
+    run([&](Group& group) {
+      for (std::uint32_t ticket = 0; ticket < asks.size(); ++ticket) {
+        asks[ticket].request.ticket = ticket;
+        crossbar.inboxes().slices[0].from_sms->post(group, 0, at(asks[ticket].arrival),
+                                                    asks[ticket].request);
+      }
+    });
+    return departures;
+  }
+
+  std::uint64_t count(InstructionCount what) { return counters().instructions[0][what]; }
+
+  using Transfers = std::vector<std::tuple<RequestKind, Line, int>>;
+
+  GpuConfig gpu = plain_gpu();
+  Transfers to_dram;
+  DramRequest last_to_dram;
+};
+
+}  // namespace gpusim::test
