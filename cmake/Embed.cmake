@@ -27,3 +27,11 @@ std::span<const gpusim::EmbeddedFile> gpusim::@function@() {
 ]])
   target_sources(${target} PRIVATE ${source})
 endfunction()
+
+# The same for the styles and scripts of an HTML page, which are named in the order that they take in
+# the page. They are in `folder`, below the current one.
+function(gpusim_embed_page_files target header function folder)
+  set(root ${CMAKE_CURRENT_SOURCE_DIR}/${folder})
+  list(TRANSFORM ARGN PREPEND ${root}/ OUTPUT_VARIABLE paths)
+  gpusim_embed_files(${target} ${header} ${function} ${paths} ROOT ${root})
+endfunction()

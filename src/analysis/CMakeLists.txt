@@ -1,4 +1,5 @@
 add_subdirectory(batch)
+add_subdirectory(info)
 add_subdirectory(explain)
 add_subdirectory(report)
 add_subdirectory(compare)

@@ -3,8 +3,8 @@
 #include "cli/command_line.hpp"
 #include "gpusim/config.hpp"
 #include "gpusim/simulate.hpp"
+#include "gpusim/terminal.hpp"
 #include "gpusim/trace.hpp"
-#include "report/run_report.hpp"
 
 namespace gpusim::cli {
 

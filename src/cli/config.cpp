@@ -7,7 +7,7 @@
 #include "cli/common_options.hpp"
 #include "cli/subcommands.hpp"
 #include "gpusim/error.hpp"
-#include "report/reference.hpp"
+#include "render/reference.hpp"
 
 namespace gpusim::cli {
 namespace {

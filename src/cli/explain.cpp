@@ -10,10 +10,10 @@
 #include "cli/result_files.hpp"
 #include "cli/standard_output.hpp"
 #include "cli/subcommands.hpp"
+#include "explain/page/files.hpp"
 #include "gpusim/error.hpp"
 #include "report/access_markup.hpp"
 #include "report/access_report.hpp"
-#include "report/page.hpp"
 
 namespace gpusim::cli {
 namespace {
@@ -106,18 +106,20 @@ explain::Question question_from(const Arguments& arguments, Space space) {
 }
 
 std::string page_of(const std::vector<explain::Explanation>& drawn, const std::string& subject) {
-  std::string page = page_opening("One warp's access", subject);
+  std::string page = page_opening("One warp's access", subject, {picture_page_files()});
   for (const explain::Explanation& explanation : drawn) {
     page += explanation_as_html(explanation) + "\n";
   }
-  return page + page_closing({});
+  return page + page_closing({picture_page_files()});
 }
 
 template <typename Answer>
 void write(ResultFiles& files, const Answer& answer, const std::vector<explain::Explanation>& drawn,
            const Config& config, const std::string& subject) {
   files.write("json", [&] { return explanation_as_json(answer, config); });
-  files.write("svg", [&] { return explanations_as_svg(drawn, page_file("picture")); });
+  files.write("svg", [&] {
+    return explanations_as_svg(drawn, concatenate({picture_page_files()}, ".css"));
+  });
   files.write("html", [&] { return page_of(drawn, subject); });
   files.commit();
   if (!files.takes_standard_output()) {

@@ -4,7 +4,7 @@
 #include "cli/common_options.hpp"
 #include "cli/launch_options.hpp"
 #include "cli/subcommands.hpp"
-#include "report/trace_description.hpp"
+#include "info/trace_description.hpp"
 
 namespace gpusim::cli {
 namespace {

@@ -6,7 +6,7 @@
 #include <cstdlib>
 
 #include "base/text.hpp"
-#include "report/wording.hpp"
+#include "render/wording.hpp"
 
 namespace gpusim::cli {
 namespace {

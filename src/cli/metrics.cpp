@@ -2,7 +2,7 @@
 
 #include "cli/standard_output.hpp"
 #include "cli/subcommands.hpp"
-#include "report/reference.hpp"
+#include "render/reference.hpp"
 
 namespace gpusim::cli {
 namespace {

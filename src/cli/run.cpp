@@ -13,7 +13,7 @@
 #include "cli/standard_output.hpp"
 #include "cli/subcommands.hpp"
 #include "gpusim/error.hpp"
-#include "report/run_report.hpp"
+#include "gpusim/report.hpp"
 
 namespace gpusim::cli {
 namespace {
@@ -164,13 +164,8 @@ int run(const Arguments& arguments) {
   const Trace& trace = operand.trace;
   log_detail(fmt::format("read the trace in {:.2f} s", seconds_since(opening)));
   options.kernels = kernels_to_run(operand);
-  const RunDescription description{.trace = arguments.operands().front(),
-                                   .format = trace.format(),
-                                   .notes = trace.notes(),
-                                   .kernels_in_trace = trace.kernels().size(),
-                                   .kernels_chosen = options.kernels->size(),
-                                   .config = config,
-                                   .caches = options.caches};
+  const RunDescription description =
+      describe_run(arguments.operands().front(), trace, config, options);
   options.blocks = arguments.has("timeline");
   options.timeline = arguments.has("html") || options.blocks;
   Outputs outputs(arguments, {trace, *options.kernels, source_folders(arguments)}, description,

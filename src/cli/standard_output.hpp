@@ -5,8 +5,8 @@
 #include <streambuf>
 
 #include "gpusim/simulate.hpp"
+#include "gpusim/terminal.hpp"
 #include "render/progress_bar.hpp"
-#include "render/style.hpp"
 
 namespace gpusim::cli {
 

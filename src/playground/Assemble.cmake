@@ -2,6 +2,7 @@
 cmake_minimum_required(VERSION 3.25)
 set(here ${CMAKE_CURRENT_LIST_DIR})
 set(pages ${here}/../render/pages)
+set(picture ${here}/../analysis/explain/page)
 
 function(read_all variable)
   execute_process(COMMAND ${CMAKE_COMMAND} -E cat ${ARGN} OUTPUT_VARIABLE text
@@ -9,8 +10,8 @@ function(read_all variable)
   set(${variable} "${text}" PARENT_SCOPE)
 endfunction()
 
-read_all(styles ${pages}/page.css ${pages}/picture.css)
-read_all(scripts ${pages}/elements.js ${pages}/stepper.js ${here}/playground.js)
+read_all(styles ${pages}/page.css ${picture}/picture.css)
+read_all(scripts ${pages}/elements.js ${picture}/stepper.js ${here}/playground.js)
 read_all(compiled ${COMPILED})
 
 set(gpus "[]")

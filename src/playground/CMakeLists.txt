@@ -18,7 +18,7 @@ foreach(source
     rules/banks rules/coalescing explain/advice explain/explanation explain/formula
     explain/integer explain/picture explain/question explain/reasons explain/snippet explain/thread
     explain/tokens explain/types explain/warp_access playground/playground report/access_markup
-    render/layout render/style base/error base/suggest base/text)
+    render/layout render/markup render/style base/error base/suggest base/text)
   string(APPEND includes "#include \"${source}.cpp\"\n")
 endforeach()
 file(CONFIGURE OUTPUT explainer.cpp CONTENT "${includes}")
@@ -41,7 +41,8 @@ add_custom_command(OUTPUT explainer.js DEPENDS explainer.o
           -sEXPORTED_FUNCTIONS=_explain_as_html -sEXPORTED_RUNTIME_METHODS=cwrap
   VERBATIM)
 
-file(GLOB page_files ${PROJECT_SOURCE_DIR}/src/render/pages/*)
+file(GLOB page_files ${PROJECT_SOURCE_DIR}/src/render/pages/*
+     ${PROJECT_SOURCE_DIR}/src/analysis/explain/page/*)
 add_custom_command(OUTPUT ${PROJECT_BINARY_DIR}/playground.html
   DEPENDS gpusim explainer.js playground.html playground.js Assemble.cmake ${page_files}
   COMMAND ${CMAKE_COMMAND} -DGPUSIM=$<TARGET_FILE:gpusim> -DCOMPILED=explainer.js

@@ -5,6 +5,7 @@
 
 #include "base/text.hpp"
 #include "gpusim/error.hpp"
+#include "render/markup.hpp"
 #include "report/access_markup.hpp"
 
 namespace gpusim {

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "render/style.hpp"
+#include "gpusim/terminal.hpp"
 
 namespace gpusim {
 

@@ -3,7 +3,7 @@
 #include <chrono>
 #include <iosfwd>
 
-#include "render/style.hpp"
+#include "gpusim/terminal.hpp"
 
 namespace gpusim {
 

@@ -1,4 +1,4 @@
-#include "render/style.hpp"
+#include "gpusim/terminal.hpp"
 
 #include <algorithm>
 #include <cmath>

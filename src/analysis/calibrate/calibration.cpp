@@ -9,7 +9,7 @@
 #include "config/gpu_config.hpp"
 #include "config/presets.hpp"
 #include "gpusim/error.hpp"
-#include "report/reference.hpp"
+#include "render/reference.hpp"
 
 namespace gpusim {
 namespace {

@@ -7,7 +7,7 @@
 
 #include "base/text.hpp"
 #include "render/figures.hpp"
-#include "report/wording.hpp"
+#include "render/wording.hpp"
 
 namespace gpusim::what_if {
 namespace {

@@ -10,8 +10,8 @@
 #include "compare/reports.hpp"
 #include "compare/screen.hpp"
 #include "render/figures.hpp"
-#include "report/program_screen.hpp"
-#include "report/wording.hpp"
+#include "render/program_screen.hpp"
+#include "render/wording.hpp"
 #include "rules/sectors.hpp"
 #include "stats/metrics.hpp"
 

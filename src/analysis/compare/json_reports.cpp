@@ -3,8 +3,8 @@
 #include "base/text.hpp"
 #include "compare/reports.hpp"
 #include "config/document.hpp"
-#include "report/json.hpp"
-#include "report/wording.hpp"
+#include "render/json.hpp"
+#include "render/wording.hpp"
 
 namespace gpusim::what_if {
 namespace {

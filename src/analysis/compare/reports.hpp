@@ -5,7 +5,7 @@
 
 #include "compare/comparison.hpp"
 #include "compare/sensitivity.hpp"
-#include "report/run_report.hpp"
+#include "gpusim/terminal.hpp"
 
 namespace gpusim::what_if {
 

@@ -9,7 +9,7 @@
 #include "compare/reports.hpp"
 #include "compare/screen.hpp"
 #include "render/figures.hpp"
-#include "report/wording.hpp"
+#include "render/wording.hpp"
 
 namespace gpusim::what_if {
 namespace {

@@ -4,7 +4,7 @@
 #include <array>
 #include <cmath>
 
-#include "report/wording.hpp"
+#include "render/wording.hpp"
 
 namespace gpusim::what_if {
 namespace {

@@ -1,4 +1,6 @@
-gpusim_add_module(explain USES device LIBRARIES fmt::fmt)
+gpusim_add_module(explain USES device render LIBRARIES fmt::fmt)
+gpusim_embed_page_files(gpusim_explain explain/page/files.hpp picture_page_files page
+                        picture.css stepper.js)
 
 # Beside the others, GCC 12 folds one of its destructors into theirs and then warns of its bounds.
 set_source_files_properties(advice.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

@@ -1,4 +1,3 @@
 gpusim_add_module(report USES explain render LIBRARIES fmt::fmt nlohmann_json::nlohmann_json)
-
-file(GLOB pages CONFIGURE_DEPENDS ../../render/pages/*.css ../../render/pages/*.js)
-gpusim_embed_files(gpusim_report report/page.hpp page_files ${pages})
+gpusim_embed_page_files(gpusim_report report/page/files.hpp run_page_files page
+                        hierarchy.js instructions.js program.js run.js)

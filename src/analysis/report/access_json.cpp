@@ -3,8 +3,8 @@
 #include "base/bits.hpp"
 #include "base/text.hpp"
 #include "config/document.hpp"
+#include "render/json.hpp"
 #include "report/access_report.hpp"
-#include "report/json.hpp"
 
 namespace gpusim {
 namespace {

@@ -7,6 +7,7 @@
 #include "base/bits.hpp"
 #include "base/text.hpp"
 #include "render/layout.hpp"
+#include "render/markup.hpp"
 
 namespace gpusim {
 namespace {
@@ -151,15 +152,6 @@ std::string element(std::string_view name, std::string_view text) {
 }
 
 }  // namespace
-
-std::string escape_markup(std::string_view text) {
-  std::string safe;
-  for (const char c : text) {
-    const bool special = std::string_view("&<>\"'").find(c) != std::string_view::npos;
-    safe += special ? fmt::format("&#{};", static_cast<int>(c)) : std::string(1, c);
-  }
-  return safe;
-}
 
 std::string explanation_as_html(const Explanation& explanation) {
   const Drawing drawing(explanation);

@@ -9,13 +9,10 @@
 
 namespace gpusim {
 
-/// Text made safe inside an element or a quoted attribute.
-std::string escape_markup(std::string_view text);
-
-/// An <article> with the picture and its words, which pages/picture.css styles.
+/// An <article> with the picture and its words, which page/picture.css styles.
 std::string explanation_as_html(const explain::Explanation& explanation);
 
-/// A whole SVG file with each picture under its code and its verdict. `style` is pages/picture.css.
+/// A whole SVG file with each picture under its code and its verdict. `style` is page/picture.css.
 std::string explanations_as_svg(const std::vector<explain::Explanation>& explanations,
                                 std::string_view style);
 

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "explain/traced.hpp"
-#include "render/style.hpp"
+#include "gpusim/terminal.hpp"
 
 namespace gpusim {
 

@@ -12,10 +12,10 @@
 #include "base/kernel_name.hpp"
 #include "base/text.hpp"
 #include "config/gpu_config.hpp"
-#include "report/json.hpp"
-#include "report/program_screen.hpp"
-#include "report/run_report.hpp"
-#include "report/wording.hpp"
+#include "gpusim/report.hpp"
+#include "render/json.hpp"
+#include "render/program_screen.hpp"
+#include "render/wording.hpp"
 
 namespace gpusim {
 namespace {

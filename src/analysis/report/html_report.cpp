@@ -1,4 +1,4 @@
-// The page's data, which pages/run.js draws. Each kernel, listing and picture is
+// The page's data, which page/run.js draws. Each kernel, listing and picture is
 // an element of its own that is parsed only when shown, and launches share the ones that are equal.
 #include <fmt/core.h>
 
@@ -11,16 +11,18 @@
 #include "base/bits.hpp"
 #include "base/kernel_name.hpp"
 #include "base/text.hpp"
+#include "explain/page/files.hpp"
 #include "explain/traced.hpp"
+#include "gpusim/report.hpp"
+#include "render/json.hpp"
+#include "render/page.hpp"
+#include "render/program_screen.hpp"
 #include "render/source_lines.hpp"
+#include "render/wording.hpp"
 #include "report/access_markup.hpp"
-#include "report/json.hpp"
 #include "report/kernel_screen.hpp"
-#include "report/page.hpp"
-#include "report/program_screen.hpp"
-#include "report/run_report.hpp"
+#include "report/page/files.hpp"
 #include "report/waste.hpp"
-#include "report/wording.hpp"
 #include "trace/trace_file.hpp"
 
 namespace gpusim {
@@ -199,8 +201,7 @@ class HtmlReport : public RunReport {
                       {"instructionMetrics", keys_of(instruction_metrics())},
                       {"launches", launches_},
                       {"program", program_}};
-    out_ << page_data("run", dump(run))
-         << page_closing({"table", "chart", "hierarchy", "instructions", "program", "run"});
+    out_ << page_data("run", dump(run)) << page_closing({picture_page_files(), run_page_files()});
   }
 
  private:
@@ -208,7 +209,8 @@ class HtmlReport : public RunReport {
     if (!std::exchange(opened_, true)) {
       out_ << page_opening(
           title_of(run_.trace),
-          fmt::format("Simulated on {}. Caches {}.", describe(run_.config), describe(run_.caches)));
+          fmt::format("Simulated on {}. Caches {}.", describe(run_.config), describe(run_.caches)),
+          {picture_page_files()});
     }
   }
 

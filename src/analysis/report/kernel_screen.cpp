@@ -8,9 +8,9 @@
 #include "base/text.hpp"
 #include "render/figures.hpp"
 #include "render/layout.hpp"
+#include "render/wording.hpp"
 #include "report/kernel_tables.hpp"
 #include "report/waste.hpp"
-#include "report/wording.hpp"
 
 namespace gpusim {
 namespace {
@@ -105,15 +105,6 @@ std::string describe_occupancy(const KernelResult& result) {
                      format_percent(result.metrics["occupancy.theoretical"]),
                      count_of(occupancy.blocks_per_sm, "block"), occupancy.warps_per_sm,
                      occupancy.max_warps_per_sm, occupancy.limit);
-}
-
-std::string format_note(const Note& note, const Style& style) {
-  const std::string text = printable(note.text);
-  if (note.level != Note::Level::Incomplete) {
-    return labelled(note.level == Note::Level::Warning ? "Warning" : "Note", text);
-  }
-  const std::string rule = std::string(kScreenWidth, '!');
-  return style.alarm(rule + "\n" + labelled("INCOMPLETE", text) + rule) + "\n";
 }
 
 std::string kernel_screen(const KernelResult& result, const TerminalOptions& options) {

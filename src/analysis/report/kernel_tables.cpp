@@ -7,7 +7,7 @@
 
 #include "base/text.hpp"
 #include "render/figures.hpp"
-#include "report/wording.hpp"
+#include "render/wording.hpp"
 #include "rules/sectors.hpp"
 
 namespace gpusim {

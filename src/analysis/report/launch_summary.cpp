@@ -8,8 +8,7 @@
 #include "base/text.hpp"
 #include "render/figures.hpp"
 #include "render/layout.hpp"
-#include "report/kernel_screen.hpp"
-#include "report/wording.hpp"
+#include "render/wording.hpp"
 
 namespace gpusim {
 

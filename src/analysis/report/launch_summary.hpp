@@ -5,7 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "report/run_report.hpp"
+#include "gpusim/results.hpp"
+#include "gpusim/terminal.hpp"
 
 namespace gpusim {
 

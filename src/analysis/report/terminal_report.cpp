@@ -4,12 +4,12 @@
 #include <ostream>
 
 #include "base/text.hpp"
+#include "gpusim/report.hpp"
 #include "render/layout.hpp"
+#include "render/program_screen.hpp"
+#include "render/wording.hpp"
 #include "report/kernel_screen.hpp"
 #include "report/launch_summary.hpp"
-#include "report/program_screen.hpp"
-#include "report/run_report.hpp"
-#include "report/wording.hpp"
 
 namespace gpusim {
 namespace {

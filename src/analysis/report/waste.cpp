@@ -8,7 +8,7 @@
 
 #include "base/text.hpp"
 #include "render/figures.hpp"
-#include "report/wording.hpp"
+#include "render/wording.hpp"
 
 namespace gpusim {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <ostream>
 
-#include "report/csv.hpp"
+#include "render/csv.hpp"
 #include "sweep/reports.hpp"
 
 namespace gpusim::sweep {

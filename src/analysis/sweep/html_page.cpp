@@ -1,13 +1,13 @@
-// The page's data. report/pages/sweep.js lays it out.
+// The page's data. page/sweep.js lays it out.
 #include <fmt/core.h>
 
 #include <nlohmann/json.hpp>
 #include <ostream>
 
 #include "base/text.hpp"
-#include "report/json.hpp"
-#include "report/page.hpp"
-#include "report/wording.hpp"
+#include "render/json.hpp"
+#include "render/wording.hpp"
+#include "sweep/page/files.hpp"
 #include "sweep/plots.hpp"
 #include "sweep/reports.hpp"
 
@@ -92,8 +92,8 @@ void write_page(std::ostream& out, const Results& results) {
   out << page_opening(plan.study.title,
                       fmt::format("Baseline: {}. Caches are {}.", results.describe_baseline(),
                                   describe(plan.study.caches)),
-                      "plots")
-      << page_data("sweep", dump(data)) << page_closing({"table", "sweep"});
+                      {sweep_page_files()})
+      << page_data("sweep", dump(data)) << page_closing({sweep_page_files()});
 }
 
 }  // namespace gpusim::sweep

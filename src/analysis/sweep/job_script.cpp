@@ -4,7 +4,7 @@
 
 #include "base/text.hpp"
 #include "gpusim/error.hpp"
-#include "report/wording.hpp"
+#include "render/wording.hpp"
 
 namespace gpusim::sweep {
 namespace {

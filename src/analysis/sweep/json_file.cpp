@@ -3,8 +3,8 @@
 #include <utility>
 
 #include "base/text.hpp"
-#include "report/json.hpp"
-#include "report/wording.hpp"
+#include "render/json.hpp"
+#include "render/wording.hpp"
 #include "sweep/reports.hpp"
 
 namespace gpusim::sweep {

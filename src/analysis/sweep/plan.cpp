@@ -12,7 +12,7 @@
 #include "batch/selection.hpp"
 #include "config/value.hpp"
 #include "gpusim/error.hpp"
-#include "report/wording.hpp"
+#include "render/wording.hpp"
 #include "rules/occupancy.hpp"
 #include "sweep/digest.hpp"
 #include "sweep/ranges.hpp"

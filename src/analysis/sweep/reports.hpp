@@ -4,7 +4,7 @@
 #include <iosfwd>
 #include <string>
 
-#include "render/style.hpp"
+#include "gpusim/terminal.hpp"
 #include "sweep/results.hpp"
 
 namespace gpusim::sweep {

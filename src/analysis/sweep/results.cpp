@@ -9,7 +9,7 @@
 #include <stdexcept>
 
 #include "base/text.hpp"
-#include "report/wording.hpp"
+#include "render/wording.hpp"
 
 namespace gpusim::sweep {
 namespace {

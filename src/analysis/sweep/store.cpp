@@ -11,7 +11,7 @@
 #include "base/read_text.hpp"
 #include "base/text.hpp"
 #include "gpusim/error.hpp"
-#include "report/json.hpp"
+#include "render/json.hpp"
 #include "sweep/digest.hpp"
 
 namespace gpusim::sweep {

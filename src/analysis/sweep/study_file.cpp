@@ -9,7 +9,7 @@
 #include "config/document.hpp"
 #include "config/key.hpp"
 #include "gpusim/error.hpp"
-#include "report/wording.hpp"
+#include "render/wording.hpp"
 #include "sweep/study.hpp"
 
 namespace gpusim::sweep {

@@ -10,7 +10,7 @@
 #include "config/gpu_config.hpp"
 #include "gpusim/error.hpp"
 #include "render/figures.hpp"
-#include "report/wording.hpp"
+#include "render/wording.hpp"
 #include "validate/pairing.hpp"
 
 namespace gpusim {

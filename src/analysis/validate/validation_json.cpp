@@ -1,9 +1,9 @@
 #include <nlohmann/json.hpp>
 
 #include "base/text.hpp"
-#include "report/json.hpp"
-#include "report/page.hpp"
-#include "report/wording.hpp"
+#include "render/json.hpp"
+#include "render/wording.hpp"
+#include "validate/page/files.hpp"
 #include "validate/validation_report.hpp"
 
 namespace gpusim {
@@ -66,11 +66,12 @@ std::string validation_as_json(const Validation& validation) {
 }
 
 std::string validation_as_html(const Validation& validation) {
-  return page_opening("Simulated against measured", "On " + describe(validation.config) +
-                                                        ". Caches " + describe(validation.caches) +
-                                                        ".") +
+  return page_opening(
+             "Simulated against measured",
+             "On " + describe(validation.config) + ". Caches " + describe(validation.caches) + ".",
+             {}) +
          page_data("validation", validation_as_json(validation)) +
-         page_closing({"table", "chart", "validation"});
+         page_closing({validation_page_files()});
 }
 
 }  // namespace gpusim

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "render/style.hpp"
+#include "gpusim/terminal.hpp"
 #include "validate/validation.hpp"
 
 namespace gpusim {

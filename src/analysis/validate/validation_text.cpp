@@ -7,7 +7,7 @@
 #include "base/text.hpp"
 #include "render/figures.hpp"
 #include "render/layout.hpp"
-#include "report/wording.hpp"
+#include "render/wording.hpp"
 #include "validate/validation_report.hpp"
 
 namespace gpusim {

@@ -10,7 +10,7 @@
 #include "base/text.hpp"
 #include "render/figures.hpp"
 #include "render/layout.hpp"
-#include "report/access_markup.hpp"
+#include "render/markup.hpp"
 
 namespace gpusim::sweep {
 namespace {

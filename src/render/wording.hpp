@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "gpusim/simulate.hpp"
+#include "gpusim/terminal.hpp"
 
 // What more than one report has to say.
 namespace gpusim {
@@ -23,6 +24,8 @@ std::string describe(const Config& config);
 std::string describe(Caches caches);
 /// Its text, printable, and after "INCOMPLETE: " if that is its level.
 std::string describe(const Note& note);
+/// For the terminal, under the label of its level. An incomplete trace gets a frame as well.
+std::string format_note(const Note& note, const Style& style);
 
 /// "tile.cu:12"; empty if the line is unknown.
 std::string source_of(const InstructionResult& instruction);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <string>
 #include <string_view>
 
@@ -17,6 +18,13 @@ struct Style {
   /// A line across the screen, with the title in it.
   std::string heading(std::string_view title) const;
   std::string heading(std::string_view title, std::size_t width) const;
+};
+
+/// How much a report for the terminal shows.
+struct TerminalOptions {
+  Style style;
+  std::size_t rows = 6;      ///< Of each ranked list: resources, stalls, instructions, allocations.
+  bool each_kernel = false;  ///< A screen for every launch, however many there are.
 };
 
 }  // namespace gpusim

@@ -7,7 +7,7 @@
 #include "gpusim/error.hpp"
 #include "gpusim/results.hpp"
 #include "render/layout.hpp"
-#include "report/reference.hpp"
+#include "render/reference.hpp"
 
 namespace gpusim {
 namespace {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "gpusim/program.hpp"
-#include "render/style.hpp"
+#include "gpusim/terminal.hpp"
 
 // A whole program, in words.
 namespace gpusim {

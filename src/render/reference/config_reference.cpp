@@ -8,8 +8,8 @@
 #include "config/gpu_config.hpp"
 #include "gpusim/error.hpp"
 #include "render/layout.hpp"
-#include "report/reference.hpp"
-#include "report/wording.hpp"
+#include "render/reference.hpp"
+#include "render/wording.hpp"
 
 namespace gpusim {
 namespace {

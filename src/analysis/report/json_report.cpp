@@ -1,16 +1,12 @@
-#include "report/json.hpp"
-
 #include <array>
-#include <cmath>
 #include <nlohmann/json.hpp>
 #include <ostream>
 #include <utility>
 
 #include "base/text.hpp"
-#include "config/document.hpp"
-#include "render/figures.hpp"
-#include "report/run_report.hpp"
-#include "report/wording.hpp"
+#include "gpusim/report.hpp"
+#include "render/json.hpp"
+#include "render/wording.hpp"
 
 namespace gpusim {
 namespace {
@@ -148,57 +144,6 @@ class JsonReport : public RunReport {
 };
 
 }  // namespace
-
-Json result_header(const Config& config) {
-  Json values = {{"name", config.name()}, {"preset", config.preset()}};
-  Json sources;
-  for (const Setting& setting : config.settings()) {
-    values[setting.key] = setting.is_text ? Json(setting.value) : Json::parse(setting.value);
-    sources[setting.key] = name_of(setting.source);
-  }
-  return {{"schema", kResultSchema},
-          {"preset_status", preset_status(config)},
-          {"config", values},
-          {"config_sources", sources}};
-}
-
-Json json_of(const Metrics& metrics) {
-  Json::object_t members;
-  members.reserve(metrics.values().size());
-  for (std::size_t place = 0; place < metrics.values().size(); ++place) {
-    const MetricDefinition& metric = metrics.definitions()[place];
-    // Appending skips the search for a twin that inserting would make.
-    members.emplace_back(metric.key, metric_value(metric.unit, metrics.values()[place]));
-  }
-  return members;
-}
-
-Json json_of(const std::vector<Note>& notes) {
-  Json list = Json::array();
-  for (const Note& note : notes) {
-    list.push_back({{"level", name_of(note.level)}, {"text", note.text}});
-  }
-  return list;
-}
-
-Json json_of(const ProgramResult& program) {
-  return {{"time_us", program.time_us},           {"kernel_time_us", program.kernel_time_us},
-          {"copy_time_us", program.copy_time_us}, {"migration_time_us", program.migration_time_us},
-          {"complete", program.complete},         {"kernels_share_gpu", false},
-          {"includes_host_time", false},          {"notes", json_of(program.notes)}};
-}
-
-Json number_or_null(const std::optional<double>& number) {
-  return number ? Json(*number) : Json();
-}
-
-Json metric_value(MetricUnit unit, double value) {
-  return is_whole(unit) ? Json(std::llround(value)) : Json(value);
-}
-
-std::string dump(const Json& json, int indent) {
-  return json.dump(indent, ' ', /*ensure_ascii=*/true, Json::error_handler_t::replace);
-}
 
 std::unique_ptr<RunReport> json_report(std::ostream& out, const RunDescription& run) {
   return std::make_unique<JsonReport>(out, run);

@@ -13,6 +13,8 @@ std::string csv_cell(std::string_view text);
 std::string csv_headings(std::span<const MetricDefinition> definitions);
 std::string csv_values(const Metrics& metrics);
 
+/// The launch's number and the kernel's name.
+std::string csv_launch_cells(const KernelInfo& kernel);
 /// A kernel's row, from its number to its last metric.
 std::string csv_kernel_headings();
 std::string csv_kernel_cells(const KernelResult& result);

@@ -1,4 +1,4 @@
-#include "report/wording.hpp"
+#include "render/wording.hpp"
 
 #include <fmt/core.h>
 
@@ -56,6 +56,15 @@ std::string describe(Caches caches) {
 
 std::string describe(const Note& note) {
   return (note.level == Note::Level::Incomplete ? "INCOMPLETE: " : "") + printable(note.text);
+}
+
+std::string format_note(const Note& note, const Style& style) {
+  const std::string text = printable(note.text);
+  if (note.level != Note::Level::Incomplete) {
+    return labelled(note.level == Note::Level::Warning ? "Warning" : "Note", text);
+  }
+  const std::string rule = std::string(kScreenWidth, '!');
+  return style.alarm(rule + "\n" + labelled("INCOMPLETE", text) + rule) + "\n";
 }
 
 std::string source_of(const InstructionResult& instruction) {

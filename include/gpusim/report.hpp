@@ -1,5 +1,13 @@
+// The outputs of `gpusim run`: terminal text, JSON, CSV, HTML and a timeline.
+//
+//   const RunDescription run = describe_run("app.gtrace", trace, config, options);
+//   const std::unique_ptr<RunReport> report = json_report(std::cout, run);
+//   report->add_program(simulate(trace, config, options,
+//                                [&](const KernelResult& result) { report->add(result); }));
+//   report->finish();
 #pragma once
 
+#include <filesystem>
 #include <functional>
 #include <iosfwd>
 #include <memory>
@@ -7,7 +15,7 @@
 #include <vector>
 
 #include "gpusim/simulate.hpp"
-#include "render/style.hpp"
+#include "gpusim/terminal.hpp"
 
 namespace gpusim {
 
@@ -21,9 +29,13 @@ struct RunDescription {
   Config config;
   Caches caches = Caches::Cold;
 
-  /// If not, the question is about the chosen kernels, and the whole program's time is not shown.
+  /// The whole program's time is shown only if every kernel was simulated.
   bool is_of_whole_trace() const { return kernels_chosen == kernels_in_trace; }
 };
+
+/// `name` is what the reports call the trace. The rest are the arguments of simulate().
+RunDescription describe_run(std::string name, const Trace& trace, const Config& config,
+                            const SimulationOptions& options);
 
 /// One form of a run's results. It writes each kernel as it comes and keeps little, so that memory
 /// does not grow with the number of launches. Nothing is written before the first kernel.
@@ -34,39 +46,40 @@ class RunReport {
   RunReport& operator=(const RunReport&) = delete;
   virtual ~RunReport() = default;
 
+  /// Call it for each kernel, in order.
   virtual void add(const KernelResult& result) = 0;
-  /// After the last kernel.
+  /// Call it after the last kernel.
   virtual void add_program(const ProgramResult& /*program*/) {}
+  /// Call it last. It writes the end of the report.
   virtual void finish() {}
-};
-
-struct TerminalOptions {
-  Style style;
-  std::size_t rows = 6;      ///< Of each ranked list: resources, stalls, instructions, allocations.
-  bool each_kernel = false;  ///< A screen for every launch, however many there are.
 };
 
 /// What the HTML report reads besides the results.
 struct HtmlSources {
   Trace trace;
-  std::vector<std::size_t> kernels;            ///< The place in the trace of each result to come.
+  std::vector<std::size_t> kernels;            ///< The index in the trace of each result to come.
   std::vector<std::filesystem::path> folders;  ///< Where the kernels' source code may be.
 
   /// The source files that the report may quote.
   std::vector<std::filesystem::path> quoted_files() const;
 };
 
-// The stream and the description must outlive the report.
+// In all of these, the stream and the description must outlive the report.
+
+/// The summary that `gpusim run` prints.
 std::unique_ptr<RunReport> terminal_report(std::ostream& out, const RunDescription& run,
-                                           const TerminalOptions& options);
+                                           const TerminalOptions& options = {});
+/// Every result, as --json writes them.
 std::unique_ptr<RunReport> json_report(std::ostream& out, const RunDescription& run);
+/// A row for each kernel, as --csv writes them.
 std::unique_ptr<RunReport> kernel_csv_report(std::ostream& out, const RunDescription& run);
+/// A row for each instruction, as --instruction-csv writes them.
 std::unique_ptr<RunReport> instruction_csv_report(std::ostream& out, const RunDescription& run);
-/// The results need their timelines. It keeps a line for each launch until the end.
+/// The offline page of --html. Simulate with SimulationOptions::timeline set.
 std::unique_ptr<RunReport> html_report(std::ostream& out, const RunDescription& run,
                                        HtmlSources sources);
-/// A Chrome trace. The results need their timelines and blocks, of which it keeps a bounded amount
-/// until the program comes; `warn` hears if that leaves some out.
+/// The Chrome trace of --timeline, which Perfetto opens. Simulate with SimulationOptions::timeline
+/// and ::blocks set. It keeps a bounded number of blocks, and calls `warn` if it leaves some out.
 std::unique_ptr<RunReport> timeline_report(std::ostream& out, const RunDescription& run,
                                            std::function<void(const std::string&)> warn);
 

@@ -1,4 +1,4 @@
-#include "report/trace_description.hpp"
+#include "info/trace_description.hpp"
 
 #include <fmt/core.h>
 
@@ -10,10 +10,9 @@
 #include "base/text.hpp"
 #include "config/document.hpp"
 #include "render/figures.hpp"
+#include "render/json.hpp"
 #include "render/layout.hpp"
-#include "report/json.hpp"
-#include "report/kernel_screen.hpp"
-#include "report/wording.hpp"
+#include "render/wording.hpp"
 #include "trace/profile.hpp"
 #include "trace/text/vocabulary.hpp"
 

@@ -1,25 +1,24 @@
-#include "report/page.hpp"
+#include "render/page.hpp"
 
 #include <fmt/core.h>
 
-#include <stdexcept>
-
 #include "base/text.hpp"
-#include "report/access_markup.hpp"
+#include "render/markup.hpp"
 
 namespace gpusim {
 
-std::string_view page_file(std::string_view name) {
-  for (const EmbeddedFile& file : page_files()) {
-    if (file.name == name) {
-      return file.text;
+std::string concatenate(std::initializer_list<PageFiles> groups, std::string_view suffix) {
+  std::string text;
+  for (const PageFiles files : groups) {
+    for (const EmbeddedFile& file : files) {
+      text += file.name.ends_with(suffix) ? file.text : "";
     }
   }
-  throw std::logic_error(fmt::format("no page file is called {}", name));
+  return text;
 }
 
 std::string page_opening(std::string_view title, std::string_view subtitle,
-                         std::string_view style) {
+                         std::initializer_list<PageFiles> files) {
   return fmt::format(R"(<!DOCTYPE html>
 <html lang="en">
 <head>
@@ -37,7 +36,7 @@ std::string page_opening(std::string_view title, std::string_view subtitle,
 <p class="quiet">{1}</p>
 )",
                      escape_markup(printable(title)), escape_markup(printable(subtitle)),
-                     page_file("page"), page_file(style));
+                     concatenate({common_page_files()}, ".css"), concatenate(files, ".css"));
 }
 
 std::string page_data(std::string_view id, std::string_view json) {
@@ -48,13 +47,9 @@ std::string page_data(std::string_view id, std::string_view json) {
   return element + "</script>\n";
 }
 
-std::string page_closing(const std::vector<std::string_view>& scripts) {
-  std::string html =
-      fmt::format("</main>\n<script>\n{}{}", page_file("elements"), page_file("stepper"));
-  for (const std::string_view script : scripts) {
-    html += page_file(script);
-  }
-  return html + "</script>\n</body>\n</html>\n";
+std::string page_closing(std::initializer_list<PageFiles> files) {
+  return fmt::format("</main>\n<script>\n{}{}</script>\n</body>\n</html>\n",
+                     concatenate({common_page_files()}, ".js"), concatenate(files, ".js"));
 }
 
 }  // namespace gpusim

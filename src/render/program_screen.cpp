@@ -1,4 +1,4 @@
-#include "report/program_screen.hpp"
+#include "render/program_screen.hpp"
 
 #include <fmt/core.h>
 
@@ -9,7 +9,7 @@
 #include "base/text.hpp"
 #include "render/figures.hpp"
 #include "render/layout.hpp"
-#include "report/kernel_screen.hpp"
+#include "render/wording.hpp"
 
 namespace gpusim {
 namespace {

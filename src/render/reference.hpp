@@ -4,7 +4,7 @@
 #include <string_view>
 
 #include "gpusim/config.hpp"
-#include "render/style.hpp"
+#include "gpusim/terminal.hpp"
 
 // The tables of config keys and of metrics, written out for a reader.
 namespace gpusim {

@@ -5,7 +5,7 @@
 #include "base/text.hpp"
 #include "policy/catalogue.hpp"
 #include "render/layout.hpp"
-#include "report/reference.hpp"
+#include "render/reference.hpp"
 
 namespace gpusim {
 namespace {

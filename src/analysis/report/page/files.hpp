@@ -1,0 +1,10 @@
+#pragma once
+
+#include "render/page.hpp"
+
+namespace gpusim {
+
+/// The scripts that lay out the report of a run.
+PageFiles run_page_files();
+
+}  // namespace gpusim
