@@ -1,7 +1,9 @@
 #!/usr/bin/env python3
 """Runs the commands in the lessons and the README, and checks or updates what they quote.
 
-In a lesson:
+It also checks the relative links, and their anchors, in every Markdown file.
+
+In a lesson, or another page under docs/:
 - a console block holds commands, each after "$ ", and all that they print;
 - <!-- picture: COMMAND --> is followed by the image that COMMAND --svg draws;
 - a figure in bold must appear in the output of one of the page's commands.
@@ -14,6 +16,7 @@ import re
 import subprocess
 import sys
 import tempfile
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -27,6 +30,11 @@ PICTURE = re.compile(r"<!-- picture: (.*?) -->\n!\[.*?\]\((.*?)\)")
 BOLD_FIGURE = re.compile(r"\*\*(\d[^*]*)\*\*")
 TIMED_LINE = re.compile(r"cycles|saves|dram\.|hit|\d [um]s\b")
 FIGURE = re.compile(r"([-+]?[<>]?\d[\d,]*(?:\.\d+)?%?)")
+FENCED_BLOCK = re.compile(r"^ *```.*?^ *```$", re.M | re.S)
+CODE_SPAN = re.compile(r"`[^`\n]*`")
+RELATIVE_LINK = re.compile(r"\]\((?!\w+:)([^)\s]+)\)")
+HEADING = re.compile(r"^#+ (.*)", re.M)
+SOURCE_FOLDERS = ("docs", "examples", "kernels", "src", "tests")
 MOST_DRIFT = 0.15
 MOST_DRIFT_IN_POINTS = 15
 
@@ -123,6 +131,36 @@ def check(path: Path, updates: bool) -> list[str]:
     return [f"{path.name}: {fault}" for fault in page.faults]
 
 
+def prose(path: Path) -> str:
+    return FENCED_BLOCK.sub("", path.read_text())
+
+
+def anchors(path: Path) -> set[str]:
+    """The anchors that GitHub gives a page's headings. It numbers those that repeat."""
+    names = Counter(
+        re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-")
+        for heading in HEADING.findall(prose(path))
+    )
+    return {*names, *(f"{name}-{n}" for name, count in names.items() for n in range(1, count))}
+
+
+def broken_links(path: Path) -> list[str]:
+    faults = []
+    for link in RELATIVE_LINK.findall(CODE_SPAN.sub("", prose(path))):
+        name, _, anchor = link.partition("#")
+        target = path.parent / name if name else path
+        if not target.exists():
+            faults.append(f"{path}: the link to {link} names no file")
+        elif anchor and target.suffix == ".md" and anchor not in anchors(target):
+            faults.append(f"{path}: the link to {link} names no heading")
+    return faults
+
+
+def markdown_files() -> list[Path]:
+    nested = (path for folder in SOURCE_FOLDERS for path in (ROOT / folder).rglob("*.md"))
+    return sorted([*ROOT.glob("*.md"), *nested])
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("gpusim", type=Path, help="the program")
@@ -130,15 +168,17 @@ def main() -> int:
     parser.add_argument("--update", action="store_true", help="rewrite the outputs and pictures")
     arguments = parser.parse_intermixed_args()
     os.environ["PATH"] = f"{arguments.gpusim.resolve().parent}{os.pathsep}{os.environ['PATH']}"
-    pages = arguments.pages or [ROOT / "README.md", *sorted(ROOT.glob("docs/lessons/*.md"))]
+    lessons = sorted(ROOT.glob("docs/lessons/*.md"))
+    pages = arguments.pages or [ROOT / "README.md", ROOT / "docs/running.md", *lessons]
     with ThreadPoolExecutor(max_workers=2) as pool:
         results = pool.map(lambda page: check(page.resolve(), arguments.update), pages)
         faults = [fault for result in results for fault in result]
-    for fault in faults:
+    links = [fault for page in arguments.pages or markdown_files() for fault in broken_links(page)]
+    for fault in links + faults:
         print(fault, file=sys.stderr)
     if faults and not arguments.update:
         print("If the change is meant, run `make docs` and read the pages again.", file=sys.stderr)
-    return 1 if faults else 0
+    return 1 if links or faults else 0
 
 
 if __name__ == "__main__":

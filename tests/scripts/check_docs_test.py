@@ -4,7 +4,7 @@ import tempfile
 import unittest
 from pathlib import Path
 
-from check_docs import check, lines_agree
+from check_docs import broken_links, check, lines_agree
 
 
 class CheckDocsTest(unittest.TestCase):
@@ -21,6 +21,29 @@ class CheckDocsTest(unittest.TestCase):
         page.write_text("**4 sectors**\n```console\n$ echo 4 sectors\n```\n")
         self.assertEqual(check(page, updates=True), [])
         self.assertEqual(check(page, updates=False), [])
+
+    def test_a_link_needs_its_file_and_its_heading(self) -> None:
+        folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
+        (folder / "other.md").write_text(
+            "# The `suite.toml` file\n## Limits\n## Limits\n```sh\n# comment\n```\n"
+        )
+        page = folder / "page.md"
+        page.write_text(
+            "# What-if, again\n"
+            "[a](other.md) [b](other.md#the-suitetoml-file) [`c`](other.md#limits-1)\n"
+            "[d](#what-if-again) [e](https://example.com/a.md) `f[0](code)`\n"
+            "```cpp\ng[0](code);\n```\n"
+            "![h](gone.svg) [`i`](other.md#comment) [j](other.md#limits-2) [k](#limits)\n"
+        )
+        self.assertEqual(
+            broken_links(page),
+            [
+                f"{page}: the link to gone.svg names no file",
+                f"{page}: the link to other.md#comment names no heading",
+                f"{page}: the link to other.md#limits-2 names no heading",
+                f"{page}: the link to #limits names no heading",
+            ],
+        )
 
 
 if __name__ == "__main__":
