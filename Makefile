@@ -17,7 +17,7 @@
 #   make docs              rewrite the reference tables and the lessons' outputs in docs/
 #
 #   make presets           rewrite configs/ from the probes' rows in kernels/probes/results
-#   make studies           rewrite the tables and plots of docs/studies.md
+#   make studies           rewrite the tables and plots of docs/what-if.md
 #   make validation        rewrite docs/validation.md from the shipped traces
 #   make check-validation  fail if its errors have grown
 #
@@ -113,7 +113,7 @@ presets: all
 
 studies: all
 	@rm -rf docs/studies
-	@python3 -B scripts/check_docs.py --update $(BUILD)/gpusim docs/studies.md
+	@python3 -B scripts/check_docs.py --update $(BUILD)/gpusim docs/what-if.md
 
 validation: all
 	@scripts/validate_suite.py --gpusim $(BUILD)/gpusim

@@ -13,7 +13,7 @@ install(EXPORT gpusimTargets NAMESPACE gpusim:: DESTINATION ${package_folder})
 install(FILES ${PROJECT_BINARY_DIR}/gpusimConfig.cmake
               ${PROJECT_BINARY_DIR}/gpusimConfigVersion.cmake
         DESTINATION ${package_folder})
-install(FILES LICENSE README.md TYPE DOC)
+install(FILES CHANGELOG.md LICENSE README.md TYPE DOC)
 
 if(NOT GPUSIM_PROGRAM)
   return()

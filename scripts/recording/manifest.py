@@ -10,7 +10,7 @@ from recording.cases import Case, held_out_by_rule
 from recording.tools import RecordingError
 from whole_files import write_whole
 
-HEADER = "# Written by scripts/record_suite.py. Edit only `spent`; docs/suite.md says when.\n"
+HEADER = "# Written by scripts/record_suite.py. Edit only `spent`; docs/validation.md says when.\n"
 LISTS = ("held_out", "spent", "timing_dependent", "tuning")
 
 

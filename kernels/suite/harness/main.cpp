@@ -1,4 +1,4 @@
-// Runs cases of the validation suite by name. docs/suite.md describes the suite.
+// Runs cases of the validation suite by name. docs/validation.md describes the suite.
 
 #include <cuda_profiler_api.h>
 #include <nvtx3/nvToolsExt.h>

@@ -1,4 +1,4 @@
-// The table of what `gpusim sensitivity` tries. docs/sensitivity.md lists it too.
+// The table of what `gpusim sensitivity` tries. docs/what-if.md lists it too.
 #include "compare/resources.hpp"
 
 #include <algorithm>

@@ -10,7 +10,7 @@ namespace gpusim {
 
 /// Of configs, study files and suite.toml alike. A file that names no version has version 1.
 constexpr std::uint64_t kSettingsVersion = 1;
-/// The "schema" of every result in JSON; docs/json.md is the specification.
+/// The "schema" of every result in JSON; docs/outputs.md is the specification.
 constexpr std::uint64_t kResultSchema = 1;
 
 /// One value of a settings file. Its parsers stay behind this type, out of other files' builds.

@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 
-/// How a warp's stream is laid out; docs/native-format.md is the specification.
+/// How a warp's stream is laid out; docs/traces.md is the specification.
 ///
 /// A stream is runs of consecutive static instructions, each followed by its address sets. A set
 /// is a shape and a base, and the base is a step from the last one in the same slot. A loop thus

@@ -145,7 +145,7 @@ TEST_CASE("a trace with no kernel has nothing to rank") {
 
 TEST_CASE("the manual lists every resource, with its main key") {
   std::ostringstream page;
-  page << std::ifstream("docs/sensitivity.md").rdbuf();
+  page << std::ifstream("docs/what-if.md").rdbuf();
   for (const GpuResource& resource : gpu_resources()) {
     const std::size_t start = page.str().find("| `" + std::string(resource.name) + "` |");
     CAPTURE(resource.name);
