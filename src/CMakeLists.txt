@@ -1,5 +1,6 @@
 # In order of dependence: a module uses only those above it.
 add_subdirectory(base)
+add_subdirectory(expression)
 add_subdirectory(sim)
 add_subdirectory(isa)
 add_subdirectory(trace)

@@ -43,6 +43,7 @@ gpusim_set_warnings(gpusim_test_support)
 
 set(json nlohmann_json::nlohmann_json)
 
+gpusim_add_tests(expression USES explain)
 gpusim_add_tests(sim USES sim)
 gpusim_add_tests(isa USES isa)
 gpusim_add_tests(trace USES test_support LIBRARIES LibLZMA::LibLZMA rapidcheck)

@@ -15,10 +15,12 @@ endif()
 # One translation unit, since most of the time would go on reading the same headers again.
 set(includes "")
 foreach(source
-    rules/banks rules/coalescing explain/advice explain/explanation explain/formula
-    explain/integer explain/picture explain/question explain/reasons explain/snippet explain/thread
-    explain/tokens explain/types explain/warp_access playground/playground report/access_markup
-    render/layout render/markup render/style base/error base/suggest base/text)
+    base/error base/suggest base/text
+    expression/expression expression/integer expression/parser expression/tokens
+    rules/banks rules/coalescing render/layout render/markup render/style
+    explain/advice explain/cuda_expression explain/explanation explain/picture explain/question
+    explain/reasons explain/snippet explain/thread explain/types explain/warp_access
+    report/access_markup playground/playground)
   string(APPEND includes "#include \"${source}.cpp\"\n")
 endforeach()
 file(CONFIGURE OUTPUT explainer.cpp CONTENT "${includes}")

@@ -1,4 +1,4 @@
-gpusim_add_module(explain USES device render LIBRARIES fmt::fmt)
+gpusim_add_module(explain USES device expression render LIBRARIES fmt::fmt)
 gpusim_embed_page_files(gpusim_explain explain/page/files.hpp picture_page_files page
                         picture.css stepper.js)
 

@@ -21,10 +21,10 @@ struct Edit {
 };
 
 /// In parentheses, unless it is a single term.
-std::string term(const Formula& formula) {
-  const std::string text(formula.span.text());
+std::string term(const Expression& expression) {
+  const std::string text(expression.span.text());
   const bool single =
-      formula.kind == Formula::Kind::Number || formula.kind == Formula::Kind::Variable;
+      expression.kind == Expression::Kind::Number || expression.kind == Expression::Kind::Variable;
   return single ? text : "(" + text + ")";
 }
 
@@ -71,7 +71,7 @@ class Adviser {
   }
 
  private:
-  const Formula& last_subscript() const { return access_.subscripts.back(); }
+  const Expression& last_subscript() const { return access_.subscripts.back(); }
   std::int64_t last_extent() const {
     return access_.array ? access_.array->dimensions.back().extent : 0;
   }
@@ -81,7 +81,7 @@ class Adviser {
   }
 
   void pad_rows() {
-    const Formula& size = *access_.array->dimensions.back().size;
+    const Expression& size = *access_.array->dimensions.back().size;
     for (unsigned spare = 1; spare <= kMostPaddingSteps * granule_; ++spare) {
       consider("padding", "Pad each row with " + count_of(spare, "element"),
                edited({{size.span, fmt::format("{} + {}", term(size), spare)}}));
@@ -96,7 +96,7 @@ class Adviser {
       std::vector<Edit> edits;
       edits.push_back({last_subscript().span, padded});
       if (const auto extent = static_cast<std::uint64_t>(last_extent()); extent != 0) {
-        const Formula& size = *access_.array->dimensions.back().size;
+        const Expression& size = *access_.array->dimensions.back().size;
         edits.push_back({size.span, fmt::format("{} + {}", term(size), extent / run * granule_)});
       }
       consider("padding",
@@ -179,7 +179,7 @@ class Adviser {
     std::string declaration = member.type + " " + name;
     std::string access = name;
     for (std::size_t place = 0; place < array.dimensions.size(); ++place) {
-      const std::optional<Formula>& size = array.dimensions[place].size;
+      const std::optional<Expression>& size = array.dimensions[place].size;
       declaration += fmt::format("[{}]", size ? size->span.text() : "");
       access += fmt::format("[{}]", access_.subscripts[place].span.text());
     }

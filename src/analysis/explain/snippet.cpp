@@ -48,7 +48,7 @@ Snippet::Snippet(Question question) : question_(std::move(question)) {
   }
   if (tokens.take_if("if")) {
     tokens.expect("(");
-    conditions_.push_back(Formula::take(tokens, variables_, types_));
+    conditions_.push_back(take_expression(tokens, variables_, types_));
     tokens.expect(")");
   }
   take_access(tokens);
@@ -58,7 +58,7 @@ Snippet::Snippet(Question question) : question_(std::move(question)) {
 
   if (question_.condition) {
     Tokens condition(*question_.condition);
-    conditions_.insert(conditions_.begin(), Formula::take(condition, variables_, types_));
+    conditions_.insert(conditions_.begin(), take_expression(condition, variables_, types_));
     condition.expect_end();
   }
 }
@@ -103,7 +103,7 @@ void Snippet::take_variable(Tokens& tokens, const Span& name, std::optional<Inte
     name.fail(fmt::format("there are over {} variables", kMostVariables));
   }
   tokens.expect("=");
-  initialisers_.push_back(Formula::take(tokens, variables_, types_));
+  initialisers_.push_back(take_expression(tokens, variables_, types_));
   variables_.push_back({std::string(name.text()), type.value_or(initialisers_.back().type)});
 }
 
@@ -111,7 +111,7 @@ Snippet::Dimension Snippet::take_dimension(Tokens& tokens, bool may_be_empty) {
   if (may_be_empty && tokens.take_if("]")) {
     return {};
   }
-  Formula size = Formula::take(tokens, variables_, types_);
+  Expression size = take_expression(tokens, variables_, types_);
   tokens.expect("]");
   const std::int64_t extent = Thread(question_, 0, initialisers_).evaluate(size).meant();
   if (extent <= 0) {
@@ -126,7 +126,7 @@ void Snippet::take_access(Tokens& tokens) {
     tokens.expected("an index, or an access such as tile[threadIdx.x][5]");
   }
   if (!tokens.at_name() || !tokens.at("[", 1)) {
-    access_.subscripts.push_back(Formula::take(tokens, variables_, types_));
+    access_.subscripts.push_back(take_expression(tokens, variables_, types_));
     access_.span = tokens.since(first);
     if (!arrays_.empty()) {
       access_.span.fail(fmt::format("name the array, as in {}[...]", arrays_.back().name.text()));
@@ -146,7 +146,7 @@ void Snippet::take_access(Tokens& tokens) {
   }
   tokens.take();
   while (tokens.take_if("[")) {
-    access_.subscripts.push_back(Formula::take(tokens, variables_, types_));
+    access_.subscripts.push_back(take_expression(tokens, variables_, types_));
     tokens.expect("]");
   }
   if (access_.subscripts.size() != access_.array->dimensions.size()) {
@@ -201,7 +201,7 @@ void Snippet::choose_width() {
 Address Snippet::address_of(const Thread& thread) const {
   std::int64_t element = 0;
   for (std::size_t place = 0; place < access_.subscripts.size(); ++place) {
-    const Formula& subscript = access_.subscripts[place];
+    const Expression& subscript = access_.subscripts[place];
     const Integer value = thread.evaluate(subscript);
     const std::int64_t index = value.meant();
     const std::int64_t extent = access_.array ? access_.array->dimensions[place].extent : 0;
@@ -238,7 +238,9 @@ WarpAccess Snippet::run(unsigned warp) const {
   const std::uint64_t present = low_bits(static_cast<unsigned>(threads));
   for (const unsigned lane : SetBits(present & question_.recorded_lanes.value_or(kAllLanes))) {
     const Thread thread(question_, warp * kWarpSize + lane, initialisers_);
-    const auto holds = [&thread](const Formula& each) { return thread.evaluate(each).value != 0; };
+    const auto holds = [&thread](const Expression& each) {
+      return thread.evaluate(each).value != 0;
+    };
     if (std::all_of(conditions_.begin(), conditions_.end(), holds)) {
       result.mask |= LaneMask{1} << lane;
       result.addresses[lane] = address_of(thread);

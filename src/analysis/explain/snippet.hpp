@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "explain/formula.hpp"
+#include "explain/cuda_expression.hpp"
 #include "explain/question.hpp"
 #include "explain/thread.hpp"
 
@@ -14,7 +14,7 @@ namespace gpusim::explain {
 class Snippet {
  public:
   struct Dimension {
-    std::optional<Formula> size;  ///< Absent for "[]", a pointer or a bare index.
+    std::optional<Expression> size;  ///< Absent for "[]", a pointer or a bare index.
     std::int64_t extent = 0;
   };
   struct Array {
@@ -26,13 +26,16 @@ class Snippet {
   struct Access {
     Span span;
     std::optional<Array> array;  ///< Absent for a bare index.
-    std::vector<Formula> subscripts;
+    std::vector<Expression> subscripts;
     std::optional<Member> member;
     unsigned element_bytes = 0;
     unsigned bytes = 0;
   };
 
   explicit Snippet(Question question);
+  // The spans refer to the text of this object's own question.
+  Snippet(const Snippet&) = delete;
+  Snippet& operator=(const Snippet&) = delete;
 
   const Question& question() const { return question_; }
   const Access& access() const { return access_; }
@@ -51,9 +54,9 @@ class Snippet {
   Question question_;
   Types types_;
   std::vector<Variable> variables_;
-  std::vector<Formula> initialisers_;  ///< Of the variables after the built-in ones.
+  std::vector<Expression> initialisers_;  ///< Of the variables after the built-in ones.
   std::vector<Array> arrays_;
-  std::vector<Formula> conditions_;
+  std::vector<Expression> conditions_;
   Access access_;
 };
 

@@ -15,9 +15,9 @@ struct BuiltIn {
 std::vector<BuiltIn> built_ins(const Question& question, unsigned thread) {
   std::vector<BuiltIn> list;
   const auto add_three = [&list](const std::string& name, const Dim3& value) {
-    list.push_back({name + ".z", {value.z, kUnsigned}});
-    list.push_back({name + ".y", {value.y, kUnsigned}});
-    list.push_back({name + ".x", {value.x, kUnsigned}});
+    list.push_back({name + ".z", {value.z, expr::kUnsigned}});
+    list.push_back({name + ".y", {value.y, expr::kUnsigned}});
+    list.push_back({name + ".x", {value.x, expr::kUnsigned}});
   };
   const Dim3& block = question.block;
   add_three("threadIdx",
@@ -25,12 +25,12 @@ std::vector<BuiltIn> built_ins(const Question& question, unsigned thread) {
   add_three("blockIdx", question.block_index);
   add_three("blockDim", block);
   add_three("gridDim", question.grid);
-  list.push_back({"warpSize", {kWarpSize, kInt}});
-  list.push_back({"tid", {thread, kInt}});
-  list.push_back({"lane", {thread % kWarpSize, kInt}});
-  list.push_back({"warp", {thread / kWarpSize, kInt}});
+  list.push_back({"warpSize", {kWarpSize, expr::kInt}});
+  list.push_back({"tid", {thread, expr::kInt}});
+  list.push_back({"lane", {thread % kWarpSize, expr::kInt}});
+  list.push_back({"warp", {thread / kWarpSize, expr::kInt}});
   if (question.recorded_lanes) {
-    list.push_back({"i", {static_cast<std::int64_t>(question.recorded[thread]), kSize}});
+    list.push_back({"i", {static_cast<std::int64_t>(question.recorded[thread]), expr::kSize}});
   }
   return list;
 }
@@ -45,7 +45,8 @@ std::vector<Variable> built_in_variables(const Question& question) {
   return variables;
 }
 
-Thread::Thread(const Question& question, unsigned number, const std::vector<Formula>& initialisers)
+Thread::Thread(const Question& question, unsigned number,
+               const std::vector<Expression>& initialisers)
     : name_(fmt::format("lane {}", number % kWarpSize)) {
   if (question.warp_count() > 1) {
     name_ += fmt::format(" of warp {}", number / kWarpSize);
@@ -53,7 +54,7 @@ Thread::Thread(const Question& question, unsigned number, const std::vector<Form
   for (const BuiltIn& each : built_ins(question, number)) {
     values_.push_back({each.value});
   }
-  for (const Formula& initialiser : initialisers) {
+  for (const Expression& initialiser : initialisers) {
     try {
       values_.push_back({evaluate(initialiser)});
     } catch (const InputError&) {
@@ -62,14 +63,14 @@ Thread::Thread(const Question& question, unsigned number, const std::vector<Form
   }
 }
 
-Integer Thread::evaluate(const Formula& formula) const {
+Integer Thread::evaluate(const Expression& expression) const {
   const auto lookup = [this](std::size_t place) {
     if (values_[place].fault) {
       std::rethrow_exception(values_[place].fault);
     }
     return values_[place].integer;
   };
-  return formula.evaluate(lookup, name_);
+  return expression.evaluate(lookup, name_);
 }
 
 }  // namespace gpusim::explain

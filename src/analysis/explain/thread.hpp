@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "explain/formula.hpp"
+#include "explain/cuda_expression.hpp"
 #include "explain/question.hpp"
 
 namespace gpusim::explain {
@@ -16,11 +16,11 @@ std::vector<Variable> built_in_variables(const Question& question);
 class Thread {
  public:
   /// `initialisers` are those of the variables that follow the built-in ones.
-  Thread(const Question& question, unsigned number, const std::vector<Formula>& initialisers);
+  Thread(const Question& question, unsigned number, const std::vector<Expression>& initialisers);
 
   /// "lane 3", or "lane 3 of warp 1".
   const std::string& name() const { return name_; }
-  Integer evaluate(const Formula& formula) const;
+  Integer evaluate(const Expression& expression) const;
 
  private:
   /// A fault counts only if the value is used, which a condition may prevent.

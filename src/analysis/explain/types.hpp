@@ -6,10 +6,15 @@
 #include <string>
 #include <vector>
 
-#include "explain/integer.hpp"
-#include "explain/tokens.hpp"
+#include "expression/integer.hpp"
+#include "expression/tokens.hpp"
 
 namespace gpusim::explain {
+
+using expr::Integer;
+using expr::IntegerType;
+using expr::Span;
+using expr::Tokens;
 
 struct Member {
   std::string name;

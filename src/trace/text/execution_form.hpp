@@ -15,7 +15,7 @@ namespace gpusim {
 
 /// One set of addresses as written: a base with a stride, or a list.
 struct AddressForm {
-  std::optional<Expression> base;
+  std::optional<LaneExpression> base;
   std::vector<Address> list;
   std::optional<Address> stride;
   Address step = 0;              ///< Added at each repeat.

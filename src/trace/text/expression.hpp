@@ -4,8 +4,8 @@
 #include <span>
 #include <string>
 #include <string_view>
-#include <vector>
 
+#include "expression/expression.hpp"
 #include "isa/lanes.hpp"
 
 namespace gpusim {
@@ -13,11 +13,11 @@ namespace gpusim {
 /// Integer arithmetic in C's syntax, worked out for all of a warp's lanes at once: + - * / % << >>
 /// & ^ | and parentheses, on signed 64-bit values that wrap. A number is decimal or has "0x"; a
 /// decimal may end in KiB, MiB or GiB, or in a shorter spelling of those.
-class Expression {
+class LaneExpression {
  public:
   /// Takes the longest expression from the front of `text`. Variables are matched ignoring case,
   /// the last of `names` first; there are at most 64. Throws InputError.
-  static Expression take(std::string_view& text, std::span<const std::string> names);
+  static LaneExpression take(std::string_view& text, std::span<const std::string> names);
 
   /// `values` has one entry for each name. Throws InputError if a lane of `mask` divides by zero.
   LaneArray evaluate(std::span<const LaneArray> values, LaneMask mask = kAllLanes) const;
@@ -26,16 +26,8 @@ class Expression {
   std::uint64_t variables() const { return variables_; }
 
  private:
-  class Parser;
-
-  /// In postfix order. The symbol is an operator's first character, '0' for a number or 'v' for a
-  /// variable.
-  struct Term {
-    char symbol = '0';
-    std::uint64_t value = 0;
-  };
-
-  std::vector<Term> terms_;
+  expr::Expression
+      tree_;  ///< Its spans are not used, since the line that they refer to is not kept.
   std::uint64_t variables_ = 0;
 };
 

@@ -89,8 +89,8 @@ std::string Words::text(std::string_view what) {
   throw InputError("the closing quote is missing from " + quote(rest_));
 }
 
-Expression Words::expression(std::span<const std::string> variables) {
-  Expression expression = Expression::take(rest_, variables);
+LaneExpression Words::expression(std::span<const std::string> variables) {
+  LaneExpression expression = LaneExpression::take(rest_, variables);
   skip_separators();
   return expression;
 }

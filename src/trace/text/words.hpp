@@ -45,7 +45,7 @@ class Words {
   std::string_view word(std::string_view what);
   /// In double quotes, where \", \\ and \xNN are escapes, or else up to the next space.
   std::string text(std::string_view what);
-  Expression expression(std::span<const std::string> variables);
+  LaneExpression expression(std::span<const std::string> variables);
   std::uint64_t number_up_to(std::uint64_t most, std::string_view what);
   template <typename Number = std::uint64_t>
   Number number(std::string_view what) {

@@ -1,11 +1,11 @@
-// C's integers, with its conversions, so that an index comes out as it does on the GPU.
+// C's integer types, conversions and operators, so that a value comes out as in compiled code.
 #pragma once
 
 #include <cstdint>
 #include <optional>
 #include <string_view>
 
-namespace gpusim::explain {
+namespace gpusim::expr {
 
 struct IntegerType {
   unsigned bytes = 4;
@@ -22,7 +22,7 @@ struct Integer {
 
   /// The result of a cast, promoted to int if the type is narrower.
   Integer as(IntegerType target) const;
-  /// What an index or a size was meant to be: -1, not 4294967295, for `threadIdx.x - 1`.
+  /// The value without its wrap-around below zero: -1, not 4294967295, for `0u - 1`.
   std::int64_t meant() const;
 };
 
@@ -32,8 +32,11 @@ std::optional<Integer> parse_literal(std::string_view text);
 /// The type in which C works out an operator on these two.
 IntegerType common_type(IntegerType left, IntegerType right);
 
+/// The type of what a binary operator, "min" or "max" gives.
+IntegerType result_type(std::string_view symbol, IntegerType left, IntegerType right);
+
 /// A binary operator other than && and ||, or else "min" or "max".
 /// Throws std::domain_error for what C leaves undefined.
 Integer calculate(std::string_view symbol, Integer left, Integer right);
 
-}  // namespace gpusim::explain
+}  // namespace gpusim::expr

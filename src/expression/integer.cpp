@@ -1,4 +1,4 @@
-#include "explain/integer.hpp"
+#include "expression/integer.hpp"
 
 #include <fmt/core.h>
 
@@ -10,13 +10,17 @@
 
 #include "base/text.hpp"
 
-namespace gpusim::explain {
+namespace gpusim::expr {
 namespace {
 
 std::int64_t cut_to(IntegerType type, std::uint64_t bits) {
   const unsigned spare = 64 - 8 * type.bytes;
   return type.is_signed ? static_cast<std::int64_t>(bits << spare) >> spare
                         : static_cast<std::int64_t>(bits << spare >> spare);
+}
+
+IntegerType promoted(IntegerType type) {
+  return type.bytes < kInt.bytes ? kInt : type;
 }
 
 bool is_less(const Integer& left, const Integer& right) {
@@ -120,7 +124,7 @@ int take_base(std::string_view& digits) {
 
 Integer Integer::as(IntegerType target) const {
   const bool wraps = !target.is_signed && (wrapped || (type.is_signed && value < 0));
-  return {cut_to(target, value), target.bytes < kInt.bytes ? kInt : target, wraps};
+  return {cut_to(target, value), promoted(target), wraps};
 }
 
 std::int64_t Integer::meant() const {
@@ -159,6 +163,15 @@ IntegerType common_type(IntegerType left, IntegerType right) {
   return {left.bytes, left.is_signed && right.is_signed};
 }
 
+IntegerType result_type(std::string_view symbol, IntegerType left, IntegerType right) {
+  if (symbol == "<<" || symbol == ">>") {
+    return promoted(left);
+  }
+  const bool gives_truth =
+      symbol == "&&" || symbol == "||" || symbol == "<" || symbol == ">" || symbol.back() == '=';
+  return gives_truth ? kInt : common_type(promoted(left), promoted(right));
+}
+
 Integer calculate(std::string_view symbol, Integer left, Integer right) {
   if (symbol == "<<" || symbol == ">>") {
     return shift(symbol == "<<", left, right.value);
@@ -175,4 +188,4 @@ Integer calculate(std::string_view symbol, Integer left, Integer right) {
   return arithmetic(symbol.front(), left, right);
 }
 
-}  // namespace gpusim::explain
+}  // namespace gpusim::expr

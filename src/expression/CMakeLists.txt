@@ -1,0 +1,1 @@
+gpusim_add_module(expression USES base LIBRARIES fmt::fmt)
