@@ -61,9 +61,13 @@ gpusim_add_tests(frontend/capture PROGRAM USES capture test_support)
 
 gpusim_add_tests(frontend/emulate PROGRAM USES emulate LIBRARIES fmt::fmt ${json})
 
-gpusim_add_tests(analysis/explain PROGRAM USES report)
+gpusim_add_tests(analysis/explain PROGRAM USES explain)
 
 gpusim_add_tests(analysis/compare PROGRAM USES compare LIBRARIES ${json})
+gpusim_add_tests(analysis/sensitivity PROGRAM USES sensitivity LIBRARIES ${json})
+gpusim_add_tests(analysis/sites USES sites device)
+# This one sees only the public headers.
+gpusim_add_tests(analysis/public_api PROGRAM USES library)
 
 gpusim_add_tests(analysis/report USES report)
 

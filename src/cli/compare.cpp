@@ -4,16 +4,15 @@
 
 #include "cli/common_options.hpp"
 #include "cli/result_files.hpp"
+#include "cli/scenarios.hpp"
 #include "cli/standard_output.hpp"
 #include "cli/subcommands.hpp"
-#include "cli/subjects.hpp"
-#include "compare/reports.hpp"
+#include "compare/sides.hpp"
+#include "gpusim/compare.hpp"
 #include "gpusim/error.hpp"
 
 namespace gpusim::cli {
 namespace {
-
-using what_if::Both;
 
 constexpr std::string_view kDescription = R"(
 Simulates two sides, A and B, and says what moved and why: the time, the bottleneck, the traffic,
@@ -75,7 +74,7 @@ Arguments arguments_of_side(const Arguments& arguments, unsigned side) {
   const auto own = [side](const std::vector<std::string>& words) {
     return side == 0 ? words.front() : words.back();
   };
-  for (const Option& option : simulation_options() + subject_options()) {
+  for (const Option& option : simulation_options() + scenario_options()) {
     copy(option.long_name(), option.long_name());
   }
   if (arguments.has("config")) {
@@ -90,26 +89,26 @@ Arguments arguments_of_side(const Arguments& arguments, unsigned side) {
   return {options, {own(arguments.operands())}};
 }
 
-Both<what_if::Subject> subjects_from(const Arguments& arguments) {
+Both<Scenario> scenarios_from(const Arguments& arguments) {
   const Both<Arguments> sides = {arguments_of_side(arguments, 0), arguments_of_side(arguments, 1)};
   const auto on_side = [&](unsigned side, const auto& read) {
     return what_if::naming_the_side(side, [&] { return read(sides[side]); });
   };
   const auto config = [](const Arguments& side) { return config_from(side); };
   const Both<Config> configs = {on_side(0, config), on_side(1, config)};
-  const what_if::Subject a =
-      on_side(0, [&](const Arguments& side) { return subject_from(side, configs[0]); });
+  const Scenario a =
+      on_side(0, [&](const Arguments& side) { return scenario_from(side, configs[0]); });
   // One trace is read once, which standard input needs.
-  const Trace* opened = a.path == sides[1].operands().front() ? &a.simulation.trace : nullptr;
-  const what_if::Subject b =
-      on_side(1, [&](const Arguments& side) { return subject_from(side, configs[1], opened); });
+  const Trace* opened = a.name == sides[1].operands().front() ? &a.trace : nullptr;
+  const Scenario b =
+      on_side(1, [&](const Arguments& side) { return scenario_from(side, configs[1], opened); });
   return {a, b};
 }
 
-std::vector<std::filesystem::path> inputs_of(const Both<what_if::Subject>& subjects) {
+std::vector<std::filesystem::path> inputs_of(const Both<Scenario>& scenarios) {
   std::vector<std::filesystem::path> inputs;
-  for (const what_if::Subject& subject : subjects) {
-    const std::vector<std::filesystem::path>& sources = subject.simulation.trace.sources();
+  for (const Scenario& scenario : scenarios) {
+    const std::vector<std::filesystem::path>& sources = scenario.trace.sources();
     inputs.insert(inputs.end(), sources.begin(), sources.end());
   }
   return inputs;
@@ -118,11 +117,11 @@ std::vector<std::filesystem::path> inputs_of(const Both<what_if::Subject>& subje
 int run(const Arguments& arguments) {
   const TerminalOptions terminal = terminal_options_from(arguments);
   ProgressBar bar = progress_bar();
-  const BatchOptions batch = batch_options_from(arguments, bar);
-  const Both<what_if::Subject> subjects = subjects_from(arguments);
-  ResultFiles files(arguments, {"json"}, inputs_of(subjects));
+  const CompareOptions options{threads_from(arguments), shown_on(bar)};
+  const Both<Scenario> scenarios = scenarios_from(arguments);
+  ResultFiles files(arguments, {"json"}, inputs_of(scenarios));
 
-  const what_if::Comparison comparison = compare_runs(subjects, batch);
+  const RunComparison comparison = compare_runs(scenarios[0], scenarios[1], options);
   bar.clear();
   files.write("json", [&] { return comparison_as_json(comparison); });
   files.commit();
@@ -143,7 +142,7 @@ Subcommand compare_subcommand() {
       .summary = "set two configs or two traces side by side, and say what moved and why",
       .usage = "TRACE [TRACE] [OPTIONS]",
       .description = kDescription,
-      .options = own_options() + simulation_options() + subject_options(),
+      .options = own_options() + simulation_options() + scenario_options(),
       .least_operands = 1,
       .most_operands = 2,
       .run = run,

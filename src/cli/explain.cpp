@@ -3,17 +3,15 @@
 #include <iostream>
 
 #include "base/text.hpp"
-#include "batch/selection.hpp"
 #include "cli/common_options.hpp"
 #include "cli/launch_options.hpp"
 #include "cli/log.hpp"
 #include "cli/result_files.hpp"
 #include "cli/standard_output.hpp"
 #include "cli/subcommands.hpp"
-#include "explain/page/files.hpp"
+#include "explain/question.hpp"
 #include "gpusim/error.hpp"
-#include "report/access_markup.hpp"
-#include "report/access_report.hpp"
+#include "gpusim/explain.hpp"
 
 namespace gpusim::cli {
 namespace {
@@ -69,15 +67,15 @@ void refuse_options(const Arguments& arguments, const Options& options, std::str
   }
 }
 
-BankAccess kind_from(const Arguments& arguments) {
+std::string kind_from(const Arguments& arguments) {
   arguments.refuse_together("atomic", {"store", "ldmatrix"});
   if (arguments.has("atomic") || arguments.has("ldmatrix")) {
-    return arguments.has("atomic") ? BankAccess::Atomic : BankAccess::Matrix;
+    return arguments.has("atomic") ? "atomic" : "matrix access";
   }
-  return arguments.has("store") ? BankAccess::Store : BankAccess::Load;
+  return arguments.has("store") ? "store" : "load";
 }
 
-explain::Question question_from(const Arguments& arguments, Space space) {
+AccessQuestion question_from(const Arguments& arguments, const std::string& space) {
   constexpr std::uint32_t kAny = std::numeric_limits<std::uint32_t>::max();
   const auto shape = [&](const std::string& option, const std::string& usual, std::uint32_t least) {
     return explain::parse_shape(arguments.value(option).value_or(usual), "--" + option, least);
@@ -90,7 +88,6 @@ explain::Question question_from(const Arguments& arguments, Space space) {
     throw InputError(
         "give an access, as in 'float tile[32][32]; tile[threadIdx.x][5]', or an --index");
   }
-  const Dim3 index = shape("block-index", "0", 0);
   return {.space = space,
           .kind = kind_from(arguments),
           .code = join(code, ";\n"),
@@ -99,40 +96,26 @@ explain::Question question_from(const Arguments& arguments, Space space) {
           .bytes = arguments.number("bytes", 1, 16),
           .offset = arguments.number("offset", 0, kAny).value_or(0),
           .block = shape("block", "32", 1),
-          .grid = arguments.has("grid") ? shape("grid", "", 1)
-                                        : Dim3{index.x + 1, index.y + 1, index.z + 1},
-          .block_index = index,
+          .grid = arguments.has("grid") ? std::optional(shape("grid", "", 1)) : std::nullopt,
+          .block_index = shape("block-index", "0", 0),
           .warp = arguments.number("warp", 0, kAny).value_or(0)};
 }
 
-std::string page_of(const std::vector<explain::Explanation>& drawn, const std::string& subject) {
-  std::string page = page_opening("One warp's access", subject, {picture_page_files()});
-  for (const explain::Explanation& explanation : drawn) {
-    page += explanation_as_html(explanation) + "\n";
-  }
-  return page + page_closing({picture_page_files()});
-}
-
 template <typename Answer>
-void write(ResultFiles& files, const Answer& answer, const std::vector<explain::Explanation>& drawn,
-           const Config& config, const std::string& subject) {
+void write(ResultFiles& files, const Answer& answer, const Config& config) {
   files.write("json", [&] { return explanation_as_json(answer, config); });
-  files.write("svg", [&] {
-    return explanations_as_svg(drawn, concatenate({picture_page_files()}, ".css"));
-  });
-  files.write("html", [&] { return page_of(drawn, subject); });
+  files.write("svg", [&] { return explanation_as_svg(answer); });
+  files.write("html", [&] { return explanation_as_html(answer); });
   files.commit();
   if (!files.takes_standard_output()) {
     std::cout << explanation_as_text(answer, output_style());
   }
 }
 
-void explain_code(const Arguments& arguments, Space space, const Config& config) {
+void explain_snippet(const Arguments& arguments, const std::string& space, const Config& config) {
   refuse_options(arguments, trace_options(), "is for a trace, not for code");
   ResultFiles files(arguments, {"json", "svg", "html"}, {});
-  const explain::Explanation explanation =
-      explain_question(question_from(arguments, space), explain::hardware_of(config));
-  write(files, explanation, {explanation}, config, "");
+  write(files, explain_code(question_from(arguments, space), config), config);
 }
 
 Trace open_trace(const std::vector<std::string>& operands) {
@@ -156,35 +139,31 @@ void explain_traced(const Arguments& arguments, const Config& config) {
   arguments.refuse_together("pc", {"line"});
   ResultFiles files(arguments, {"json", "svg", "html"}, trace.sources());
   ProgressBar bar = progress_bar();
-  explain::TraceQuestion question{select_kernels(trace.kernels(), arguments.values("kernel")),
-                                  arguments.value("pc"), arguments.value("line"),
-                                  !arguments.has("no-simulation")};
-  question.simulation.threads = threads_from(arguments);
-  question.simulation.on_progress = shown_on(bar);
-  const explain::TraceExplanation explanation = explain_trace(trace, config, question);
+  const TraceExplanation explanation = explain_trace(trace, config,
+                                                     {.kernels = arguments.values("kernel"),
+                                                      .pc = arguments.value("pc"),
+                                                      .line = arguments.value("line"),
+                                                      .simulates = !arguments.has("no-simulation"),
+                                                      .threads = threads_from(arguments),
+                                                      .on_progress = shown_on(bar)});
   bar.clear();
-  if (question.kernels.size() > 1) {
+  if (explanation.kernels_chosen > 1) {
     log_note(fmt::format("this is kernel {}; --kernel chooses among the {}",
-                         explanation.kernel.number, with_thousands(question.kernels.size())));
+                         explanation.kernel.number, with_thousands(explanation.kernels_chosen)));
   }
   for (const Note& note : explanation.kernel.notes) {
     if (note.level != Note::Level::Assumption) {
       log_trace_note(note);
     }
   }
-  std::vector<explain::Explanation> drawn;
-  for (const explain::TracedAccess& access : explanation.accesses) {
-    if (access.explanation) {
-      drawn.push_back(*access.explanation);
-    }
-  }
-  write(files, explanation, drawn, config, demangle(explanation.kernel.name));
+  write(files, explanation, config);
 }
 
 int run(const Arguments& arguments) {
   const Config config = config_from(arguments);
-  if (const auto space = explain::space_named(to_lower(arguments.operands().front()))) {
-    explain_code(arguments, *space, config);
+  const std::string space = to_lower(arguments.operands().front());
+  if (space == "shared" || space == "global" || space == "constant" || space == "local") {
+    explain_snippet(arguments, space, config);
   } else {
     explain_traced(arguments, config);
   }

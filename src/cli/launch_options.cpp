@@ -5,13 +5,13 @@
 #include <iostream>
 
 #include "base/text.hpp"
-#include "batch/selection.hpp"
 #include "cli/common_options.hpp"
 #include "cli/log.hpp"
 #include "cli/standard_output.hpp"
 #include "config/files.hpp"
 #include "explain/question.hpp"
 #include "gpusim/error.hpp"
+#include "gpusim/selection.hpp"
 
 namespace gpusim::cli {
 namespace {

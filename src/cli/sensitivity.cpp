@@ -3,10 +3,10 @@
 #include "base/text.hpp"
 #include "cli/common_options.hpp"
 #include "cli/result_files.hpp"
+#include "cli/scenarios.hpp"
 #include "cli/standard_output.hpp"
 #include "cli/subcommands.hpp"
-#include "cli/subjects.hpp"
-#include "compare/reports.hpp"
+#include "gpusim/sensitivity.hpp"
 
 namespace gpusim::cli {
 namespace {
@@ -22,25 +22,25 @@ Examples:
   gpusim sensitivity app.gtrace --only l2_size,dram_bandwidth --json -
 )";
 
-std::vector<const what_if::GpuResource*> resources_from(const Arguments& arguments) {
+std::vector<std::string> resources_from(const Arguments& arguments) {
   std::vector<std::string> names;
   for (const std::string& list : arguments.values("only")) {
     for (const std::string_view name : split(list, ',')) {
       names.push_back(to_lower(name));
     }
   }
-  return what_if::resources_named(names);
+  return names;
 }
 
 int run(const Arguments& arguments) {
   const Config config = config_from(arguments);
-  const std::vector<const what_if::GpuResource*> resources = resources_from(arguments);
   ProgressBar bar = progress_bar();
-  const BatchOptions batch = batch_options_from(arguments, bar);
-  const what_if::Subject subject = subject_from(arguments, config);
-  ResultFiles files(arguments, {"json"}, subject.simulation.trace.sources());
+  const SensitivityOptions options{resources_from(arguments), threads_from(arguments),
+                                   shown_on(bar)};
+  const Scenario scenario = scenario_from(arguments, config);
+  ResultFiles files(arguments, {"json"}, scenario.trace.sources());
 
-  const what_if::Sensitivity sensitivity = rank_resources(subject, resources, batch);
+  const Sensitivity sensitivity = rank_resources(scenario, options);
   bar.clear();
   files.write("json", [&] { return sensitivity_as_json(sensitivity); });
   files.commit();
@@ -67,7 +67,7 @@ Subcommand sensitivity_subcommand() {
       .summary = "rank what a trace would gain from more of each resource",
       .usage = "TRACE [OPTIONS]",
       .description = kDescription,
-      .options = config_options() + own + simulation_options() + subject_options(),
+      .options = config_options() + own + simulation_options() + scenario_options(),
       .least_operands = 1,
       .most_operands = 1,
       .run = run,

@@ -1,7 +1,7 @@
 # The target `playground`: the explainer, compiled to WebAssembly, in one HTML file.
 
 # Built for the host as well, so that the compiler's warnings and the linters see it.
-gpusim_add_module(playground USES report LIBRARIES fmt::fmt)
+gpusim_add_module(playground USES explain LIBRARIES fmt::fmt)
 
 find_program(EMSCRIPTEN_PROGRAM em++)
 if(NOT EMSCRIPTEN_PROGRAM)
@@ -20,7 +20,7 @@ foreach(source
     rules/banks rules/coalescing render/layout render/markup render/style
     explain/advice explain/cuda_expression explain/explanation explain/picture explain/question
     explain/reasons explain/snippet explain/thread explain/types explain/warp_access
-    report/access_markup playground/playground)
+    explain/markup playground/playground)
   string(APPEND includes "#include \"${source}.cpp\"\n")
 endforeach()
 file(CONFIGURE OUTPUT explainer.cpp CONTENT "${includes}")

@@ -4,9 +4,10 @@
 #include <string>
 
 #include "base/text.hpp"
+#include "explain/markup.hpp"
+#include "explain/question.hpp"
 #include "gpusim/error.hpp"
 #include "render/markup.hpp"
-#include "report/access_markup.hpp"
 
 namespace gpusim {
 namespace {
@@ -32,13 +33,13 @@ Coalescing coalescing_named(std::string_view name) {
 std::string answer(const std::string& code, std::string_view fields) {
   constexpr unsigned kLarge = 1U << 30;
   const std::vector<std::string_view> field = split(fields, '\n');
-  explain::Question question{
-      .space = explain::space_named(field.at(0)).value(),
-      .kind = static_cast<BankAccess>(number_from(field.at(1), "the kind", 0, 3)),
-      .code = code,
-      .offset = number_from(field.at(3), "the offset", 0, kLarge),
-      .block = explain::parse_shape(field.at(4), "the block", 1),
-      .warp = number_from(field.at(5), "the warp", 0, kWarpSize - 1)};
+  const auto kind = static_cast<BankAccess>(number_from(field.at(1), "the kind", 0, 3));
+  AccessQuestion question{.space = std::string(field.at(0)),
+                          .kind = std::string(explain::name_of(kind)),
+                          .code = code,
+                          .offset = number_from(field.at(3), "the offset", 0, kLarge),
+                          .block = explain::parse_shape(field.at(4), "the block", 1),
+                          .warp = number_from(field.at(5), "the warp", 0, kWarpSize - 1)};
   if (!field.at(2).empty()) {
     question.bytes = number_from(field.at(2), "the width", 1, 16);
   }
@@ -49,7 +50,7 @@ std::string answer(const std::string& code, std::string_view fields) {
       .shared_bytes = number_from(field.at(8), "shared memory", 0, kLarge),
       .coalescing = coalescing_named(field.at(10)),
       .validated = field.at(11) == "validated"};
-  return explanation_as_html(explain_question(question, hardware));
+  return explain::explanation_as_article(explain_question(question, hardware));
 }
 
 }  // namespace

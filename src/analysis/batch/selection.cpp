@@ -1,4 +1,4 @@
-#include "batch/selection.hpp"
+#include "gpusim/selection.hpp"
 
 #include <fmt/core.h>
 

@@ -1,4 +1,4 @@
-#include "batch/totals.hpp"
+#include "gpusim/totals.hpp"
 
 #include <algorithm>
 #include <array>

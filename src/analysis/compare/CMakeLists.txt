@@ -1,1 +1,1 @@
-gpusim_add_module(compare USES batch render LIBRARIES fmt::fmt nlohmann_json::nlohmann_json)
+gpusim_add_module(compare USES scenario sites LIBRARIES fmt::fmt nlohmann_json::nlohmann_json)

@@ -7,26 +7,21 @@
 
 #include "base/text.hpp"
 #include "render/figures.hpp"
-#include "render/wording.hpp"
+#include "sites/sites.hpp"
 
 namespace gpusim::what_if {
 namespace {
 
-/// To be named as a cause, a thing must have moved by this share of the change, or of itself.
+/// To be named as a cause, a figure must have moved by this share of the change, or of itself.
 constexpr double kLeastCause = 0.1;
 constexpr std::string_view kSameWork = "same work";
 
 /// "tile.cu:12", "0x0040" or "5 places".
-std::string place_of(const Site& site) {
-  if (site.places > 1) {
-    return count_of(site.places, "place");
-  }
-  return site.source_line == 0
-             ? format_pc(site.pc)
-             : source_of({.source_file = site.source_file, .source_line = site.source_line});
+std::string place_of(const CodeSite& site) {
+  return site.places > 1 ? count_of(site.places, "place") : location_of(site);
 }
 
-/// The share of the kernel's change of time that is this one's; negative if it went the other way.
+/// The item's share of the change in the kernel's time; negative if it moved the other way.
 double share_of_change(const auto& item, const KernelComparison& kernel) {
   return item.change_us() / kernel.change_us();
 }
@@ -108,7 +103,7 @@ std::string describe_bottlenecks(const Both<WorkloadTotals>& totals) {
 }
 
 std::string describe_site(const SitePair& pair) {
-  const Site& site = pair.a ? *pair.a : *pair.b;
+  const CodeSite& site = pair.a ? *pair.a : *pair.b;
   std::string text = site.opcode + " " + place_of(site);
   if (!pair.a || !pair.b || place_of(*pair.a) == place_of(*pair.b)) {
     return text;
@@ -118,20 +113,22 @@ std::string describe_site(const SitePair& pair) {
   return text + " > " + (are_lines ? std::to_string(pair.b->source_line) : place_of(*pair.b));
 }
 
-/// The first figure that changed, from the code's own work outwards.
+/// Names the first figure that changed, going from the SM out to DRAM.
 std::string cause_at(const SitePair& pair) {
   if (!pair.a || !pair.b) {
     return pair.a ? "only in A" : "only in B";
   }
-  constexpr std::array<std::pair<std::string_view, double Site::*>, 5> kFigures = {
-      {{"executed", &Site::instructions},
-       {"wavefronts", &Site::wavefronts},
-       {"sectors", &Site::sectors},
-       {"L2 sectors", &Site::l2_sectors},
-       {"DRAM bytes", &Site::dram_bytes}}};
-  for (const auto& [name, figure] : kFigures) {
-    if (const double a = *pair.a.*figure, b = *pair.b.*figure; differs(a, b)) {
-      return fmt::format("{} {}", name, format_change(a, b));
+  constexpr std::array kNames = {"executed", "wavefronts", "sectors", "L2 sectors", "DRAM bytes"};
+  const auto figures_of = [](const CodeSite& site) {
+    return std::array{static_cast<double>(site.instructions),
+                      static_cast<double>(site.wavefronts.taken),
+                      static_cast<double>(site.sectors.taken), site.l2_sectors, site.dram_bytes};
+  };
+  const auto a = figures_of(*pair.a);
+  const auto b = figures_of(*pair.b);
+  for (std::size_t figure = 0; figure < kNames.size(); ++figure) {
+    if (differs(a[figure], b[figure])) {
+      return fmt::format("{} {}", kNames[figure], format_change(a[figure], b[figure]));
     }
   }
   return std::string(kSameWork);

@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "compare/comparison.hpp"
+#include "gpusim/compare.hpp"
 
 namespace gpusim::what_if {
 

@@ -1,20 +1,29 @@
-#include "compare/comparison.hpp"
-
 #include <algorithm>
 #include <cmath>
 #include <map>
 
+#include "compare/launch_pairs.hpp"
+#include "compare/sides.hpp"
+#include "compare/site_pairs.hpp"
 #include "rules/occupancy.hpp"
+#include "scenario/scenario.hpp"
+#include "sites/sites.hpp"
 #include "stats/metrics.hpp"
 
 namespace gpusim::what_if {
 namespace {
 
-/// What is gathered of a kernel on one side, launch by launch.
-struct Gathering {
-  Launches launches;
-  Tally tally;
-  Sites sites;
+/// A kernel's time without the launch overhead.
+double running_time_us(const Metrics& kernel) {
+  const double cycles = kernel["cycles"];
+  return cycles > 0 ? kernel["time_us"] * kernel["active_cycles"] / cycles : 0;
+}
+
+/// The figures of one kernel on one side, added up launch by launch.
+struct KernelAccumulator {
+  LaunchGroup launches;
+  RunningTotals sum;
+  std::vector<CodeSite> sites;
   EnumArray<Stall, double> stall_us{};
 
   void add(const KernelResult& result) {
@@ -23,16 +32,21 @@ struct Gathering {
       launches.occupancy = result.occupancy;
     }
     launches.numbers.push_back(result.kernel.number);
-    tally.add(result);
-    sites.add(result);
+    sum.add(result);
     const double running_us = running_time_us(result.metrics);
     for (const Stall stall : enum_values<Stall>()) {
       stall_us[stall] += running_us * result.metrics[name_of(stall).key] / 100;
     }
+    const double warp_cycles = result.metrics["warp_cycles"];
+    for (const InstructionResult& instruction : result.instructions) {
+      sites.push_back(site_of(instruction, warp_cycles > 0 ? running_us / warp_cycles : 0));
+      sites.back().space.clear();  // A generic access is one site, whichever spaces it reaches.
+    }
+    sites = sum_by_site(sites);
   }
 
-  Launches finish() {
-    launches.totals = tally.totals();
+  LaunchGroup finish() {
+    launches.totals = sum.totals();
     return launches;
   }
 };
@@ -40,7 +54,7 @@ struct Gathering {
 /// The pairs of launches that have the same two names.
 struct KernelGroup {
   PairedBy paired_by = PairedBy::Nothing;
-  Both<Gathering> sides;
+  Both<KernelAccumulator> sides;
 };
 
 struct Grouping {
@@ -48,10 +62,10 @@ struct Grouping {
   Both<std::vector<std::size_t>> group_of_launch;
 };
 
-std::vector<KernelInfo> launches_of(const Subject& subject) {
+std::vector<KernelInfo> launches_of(const Scenario& scenario) {
   std::vector<KernelInfo> launches;
-  for (const std::size_t place : subject.kernels()) {
-    launches.push_back(subject.simulation.trace.kernels().at(place));
+  for (const std::size_t place : kernels_of(scenario)) {
+    launches.push_back(scenario.trace.kernels().at(place));
   }
   return launches;
 }
@@ -80,7 +94,7 @@ Grouping group_launches(const Both<std::vector<KernelInfo>>& launches) {
   return grouping;
 }
 
-/// One side must not be simulated to its end only for the other to be refused.
+/// Checked first, so that one side is not simulated in full before the other is refused.
 void check_blocks_fit(const std::vector<KernelInfo>& launches, const Config& config) {
   const GpuConfig gpu = config.gpu();
   for (const KernelInfo& launch : launches) {
@@ -122,7 +136,8 @@ KernelComparison compare_kernel(KernelGroup& group) {
   auto& [a, b] = group.sides;
   KernelComparison kernel{.paired_by = group.paired_by,
                           .sides = {a.finish(), b.finish()},
-                          .sites = pair_sites(a.sites.list(), b.sites.list())};
+                          .sites = pair_sites(a.sites, b.sites)};
+  kernel.speedup = speedup_of(kernel.sides[0].totals, kernel.sides[1].totals);
   const auto overhead_us = [&kernel](unsigned side) {
     const Metrics& metrics = kernel.sides[side].totals.metrics;
     return metrics["time_us"] - running_time_us(metrics);
@@ -136,7 +151,7 @@ KernelComparison compare_kernel(KernelGroup& group) {
   return kernel;
 }
 
-void add_groups(std::vector<KernelGroup>& groups, Comparison& comparison) {
+void add_groups(std::vector<KernelGroup>& groups, RunComparison& comparison) {
   for (KernelGroup& group : groups) {
     if (group.paired_by == PairedBy::Nothing) {
       const unsigned side = group.sides[0].launches.numbers.empty() ? 1 : 0;
@@ -150,26 +165,29 @@ void add_groups(std::vector<KernelGroup>& groups, Comparison& comparison) {
 
 }  // namespace
 
-double KernelComparison::change_us() const {
-  return sides[1].totals.metrics["time_us"] - sides[0].totals.metrics["time_us"];
-}
+}  // namespace gpusim::what_if
 
-Comparison compare_runs(const Both<Subject>& subjects, const BatchOptions& options) {
-  const Both<std::vector<KernelInfo>> launches = {launches_of(subjects[0]),
-                                                  launches_of(subjects[1])};
-  const std::vector simulations = {subjects[0].simulation, subjects[1].simulation};
-  Comparison comparison{subjects,
-                        differences_between(simulations[0].config, simulations[1].config)};
+namespace gpusim {
+
+RunComparison compare_runs(const Scenario& a, const Scenario& b, const CompareOptions& options) {
+  using namespace what_if;
+  RunComparison comparison{{a, b}, differences_between(a.config, b.config)};
+  Both<std::vector<KernelInfo>> launches;
   for (unsigned side = 0; side < 2; ++side) {
-    naming_the_side(side, [&] { check_blocks_fit(launches[side], simulations[side].config); });
-    keep_warnings(simulations[side].trace.notes(), comparison.warnings[side]);
+    const Scenario& scenario = comparison.scenarios[side];
+    naming_the_side(side, [&] {
+      launches[side] = launches_of(scenario);
+      check_blocks_fit(launches[side], scenario.config);
+    });
+    keep_warnings(scenario.trace.notes(), comparison.warnings[side]);
   }
 
   Grouping grouping = group_launches(launches);
-  Both<Tally> wholes;
+  Both<RunningTotals> wholes;
   Both<std::size_t> finished{};
-  std::vector<BatchOutcome> outcomes =
-      simulate_batch(simulations, options, [&](std::size_t side, const KernelResult& result) {
+  std::vector<BatchOutcome> outcomes = simulate_batch(
+      {simulation_of(a), simulation_of(b)}, {options.threads, options.on_progress},
+      [&](std::size_t side, const KernelResult& result) {
         grouping.groups[grouping.group_of_launch[side][finished[side]++]].sides[side].add(result);
         wholes[side].add(result);
         keep_warnings(result.notes, comparison.warnings[side]);
@@ -182,7 +200,10 @@ Comparison compare_runs(const Both<Subject>& subjects, const BatchOptions& optio
     comparison.programs[side] = std::move(outcomes[side].program);
   }
   add_groups(grouping.groups, comparison);
+  comparison.speedup = speedup_of(comparison.totals[0], comparison.totals[1]);
+  comparison.program_speedup =
+      speedup_of(comparison.programs[0].time_us, comparison.programs[1].time_us);
   return comparison;
 }
 
-}  // namespace gpusim::what_if
+}  // namespace gpusim

@@ -7,12 +7,12 @@
 #include "base/kernel_name.hpp"
 #include "base/text.hpp"
 #include "compare/changes.hpp"
-#include "compare/reports.hpp"
-#include "compare/screen.hpp"
+#include "compare/sides.hpp"
 #include "render/figures.hpp"
 #include "render/program_screen.hpp"
 #include "render/wording.hpp"
 #include "rules/sectors.hpp"
+#include "scenario/screen.hpp"
 #include "stats/metrics.hpp"
 
 namespace gpusim::what_if {
@@ -40,20 +40,20 @@ void add_percentage(Table& table, std::string label, Both<double> percents) {
                  fmt::format("{:+.0f} points", percents[1] - percents[0])});
 }
 
-Table launch_table(const Both<Launches>& sides) {
+Table launch_table(const Both<LaunchGroup>& sides) {
   Table table({{"Launch", Align::Left}, {"A"}, {"B"}});
   const auto add = [&](std::string label, const auto& describe) {
     if (describe(sides[0]) != describe(sides[1])) {
       table.add_row({std::move(label), describe(sides[0]), describe(sides[1])});
     }
   };
-  add("blocks", [](const Launches& side) { return format_shape(side.first.grid); });
-  add("threads a block", [](const Launches& side) { return format_shape(side.first.block); });
+  add("blocks", [](const LaunchGroup& side) { return format_shape(side.first.grid); });
+  add("threads a block", [](const LaunchGroup& side) { return format_shape(side.first.block); });
   add("registers a thread",
-      [](const Launches& side) { return with_thousands(side.first.registers_per_thread); });
+      [](const LaunchGroup& side) { return with_thousands(side.first.registers_per_thread); });
   add("shared bytes a block",
-      [](const Launches& side) { return with_thousands(side.first.shared_bytes); });
-  add("warps an SM, limited by", [](const Launches& side) {
+      [](const LaunchGroup& side) { return with_thousands(side.first.shared_bytes); });
+  add("warps an SM, limited by", [](const LaunchGroup& side) {
     return fmt::format("{}, {}", side.occupancy.warps_per_sm, side.occupancy.limit);
   });
   return table;
@@ -160,7 +160,7 @@ Table site_table(const KernelComparison& kernel, std::size_t rows) {
   return table;
 }
 
-std::string name_of_kernel(const Launches& launches) {
+std::string name_of_kernel(const LaunchGroup& launches) {
   return printable(short_kernel_name(launches.first.name));
 }
 
@@ -223,11 +223,12 @@ std::string describe_numbers(const std::vector<std::uint64_t>& numbers) {
                                    : "");
 }
 
-bool both_have_kernels(const Comparison& comparison) {
-  return std::ranges::none_of(comparison.subjects, &Subject::has_no_kernel);
+bool both_have_kernels(const RunComparison& comparison) {
+  return std::ranges::none_of(comparison.scenarios,
+                              [](const Scenario& side) { return side.trace.kernels().empty(); });
 }
 
-std::string all_kernels(const Comparison& comparison, const TerminalOptions& options) {
+std::string all_kernels(const RunComparison& comparison, const TerminalOptions& options) {
   constexpr std::size_t kLeastRows = 20;
   const std::size_t rows = std::max(options.rows, kLeastRows);
   const Style& style = options.style;
@@ -296,8 +297,8 @@ Table step_table(const Both<ProgramResult>& programs) {
 }
 
 /// Nothing where `gpusim run` would show no program: for chosen kernels, or kernels alone.
-std::string whole_programs(const Comparison& comparison, const Style& style) {
-  if (!std::ranges::all_of(comparison.subjects, &Subject::is_whole_trace) ||
+std::string whole_programs(const RunComparison& comparison, const Style& style) {
+  if (!std::ranges::all_of(comparison.scenarios, is_whole_trace) ||
       std::ranges::none_of(comparison.programs, is_more_than_its_kernels)) {
     return "";
   }
@@ -309,14 +310,22 @@ std::string whole_programs(const Comparison& comparison, const Style& style) {
 
 }  // namespace
 
-std::string comparison_as_text(const Comparison& comparison, const TerminalOptions& options) {
+}  // namespace gpusim::what_if
+
+namespace gpusim {
+
+std::string comparison_as_text(const RunComparison& comparison, const TerminalOptions& options) {
+  using namespace what_if;
   std::string text;
   for (unsigned side = 0; side < 2; ++side) {
-    const Subject& subject = comparison.subjects[side];
-    text += entry(kSideNames[side],
-                  describe_trace(subject) + " on " + describe(subject.simulation.config));
+    const Scenario& scenario = comparison.scenarios[side];
+    text +=
+        entry(kSideNames[side], describe_selection(scenario) + " on " + describe(scenario.config));
   }
-  text += entry("Caches", describe(comparison.subjects[0].simulation.options.caches));
+  const auto& [a, b] = comparison.scenarios;
+  text += entry("Caches", a.caches == b.caches ? describe(a.caches)
+                                               : fmt::format("{} in A, but {} in B",
+                                                             name_of(a.caches), name_of(b.caches)));
   text += notes_of_both(comparison.warnings, options.style);
   text += config_table(comparison.config_differences, options);
 
@@ -338,4 +347,4 @@ std::string comparison_as_text(const Comparison& comparison, const TerminalOptio
   return text;
 }
 
-}  // namespace gpusim::what_if
+}  // namespace gpusim

@@ -1,19 +1,11 @@
 #pragma once
 
-#include <cstdint>
 #include <optional>
 #include <vector>
 
-#include "gpusim/kernel_info.hpp"
+#include "gpusim/compare.hpp"
 
 namespace gpusim::what_if {
-
-enum class PairedBy : std::uint8_t {
-  Name,         ///< The whole name is the same.
-  SimilarName,  ///< It differs in its namespace, parameters or template arguments.
-  Position,     ///< The other side has no such name, but a launch of its own in the same place.
-  Nothing,
-};
 
 /// A launch of A and the launch of B that does the same job, by their places in the two lists.
 struct LaunchPair {

@@ -1,4 +1,5 @@
-gpusim_add_module(explain USES device expression render LIBRARIES fmt::fmt)
+gpusim_add_module(explain USES batch expression sites
+  LIBRARIES fmt::fmt nlohmann_json::nlohmann_json)
 gpusim_embed_page_files(gpusim_explain explain/page/files.hpp picture_page_files page
                         picture.css stepper.js)
 

@@ -50,17 +50,17 @@ class Adviser {
       return {};
     }
     const bool has_rows = access_.subscripts.size() > 1;
-    if (question_.space == Space::Shared) {
+    if (warp_.space == Space::Shared) {
       has_rows ? pad_rows() : pad_runs();
       swizzle();
       change_layout();
-    } else if (question_.space == Space::Global) {
+    } else if (warp_.space == Space::Global) {
       align();
       has_rows ? pad_rows() : gather_stride();
       change_layout();
-    } else if (question_.space == Space::Constant) {
-      Question moved = question_;
-      moved.space = Space::Shared;
+    } else if (warp_.space == Space::Constant) {
+      AccessQuestion moved = question_;
+      moved.space = name_of(Space::Shared);
       consider("space", "Copy the table to shared memory, whose banks serve many addresses at once",
                moved);
     }
@@ -105,7 +105,8 @@ class Adviser {
     }
   }
 
-  /// XOR with a key that is below a power of two only reorders each aligned run of that length.
+  /// XOR with a key below a power of two permutes each aligned run of that length, so elements stay
+  /// distinct.
   void swizzle() {
     const bool has_rows = access_.subscripts.size() > 1;
     const std::string row =
@@ -127,8 +128,8 @@ class Adviser {
 
   void align() {
     const unsigned boundary = alignment_under(warp_.coalescing(hardware_), access_.bytes);
-    for (Address lead = 0; lead < boundary; lead += access_.bytes) {
-      Question moved = question_;
+    for (unsigned lead = 0; lead < boundary; lead += access_.bytes) {
+      AccessQuestion moved = question_;
       moved.offset = lead;
       const std::string place = lead == 0 ? "on" : count_of(lead, "byte") + " past";
       consider("alignment", fmt::format("Start the array {} a {}-byte boundary", place, boundary),
@@ -154,7 +155,7 @@ class Adviser {
 
   void change_layout() {
     // An access wider than its element relies on the order of the elements.
-    if (!access_.array || question_.bytes || question_.kind == BankAccess::Matrix) {
+    if (!access_.array || question_.bytes || warp_.kind == BankAccess::Matrix) {
       return;
     }
     if (access_.member) {
@@ -187,17 +188,17 @@ class Adviser {
              edited({{array.declaration, declaration}, {access_.span, access}}));
   }
 
-  Question edited(std::vector<Edit> edits) const {
+  AccessQuestion edited(std::vector<Edit> edits) const {
     std::sort(edits.begin(), edits.end(),
               [](const Edit& a, const Edit& b) { return a.span.begin > b.span.begin; });
-    Question changed = question_;
+    AccessQuestion changed = question_;
     for (const Edit& edit : edits) {
       changed.code.replace(edit.span.begin, edit.span.end - edit.span.begin, edit.text);
     }
     return changed;
   }
 
-  void consider(const std::string& kind, const std::string& text, const Question& changed) {
+  void consider(const std::string& kind, const std::string& text, const AccessQuestion& changed) {
     const auto rival = std::find_if(advice_.begin(), advice_.end(),
                                     [&](const Advice& each) { return each.kind == kind; });
     const std::uint64_t to_beat = rival == advice_.end() ? block_cost_.taken : rival->block_taken;
@@ -214,7 +215,7 @@ class Adviser {
   }
 
   /// Nothing if the change costs the warp more, or breaks the access, as by misaligning it.
-  std::optional<Advice> tried(const Question& changed) const {
+  std::optional<Advice> tried(const AccessQuestion& changed) const {
     try {
       const Snippet snippet(changed);
       const std::uint64_t taken = snippet.run(changed.warp).cost(hardware_).taken;
@@ -231,11 +232,11 @@ class Adviser {
     }
   }
 
-  const Question& question_;
+  const AccessQuestion& question_;
   const Snippet::Access& access_;
   const Hardware& hardware_;
   WarpAccess warp_;
-  Cost block_cost_;
+  AccessCost block_cost_;
   unsigned granule_;  ///< Elements that must stay together: a word of them, or an access.
   std::vector<Advice> advice_;
 };
@@ -250,9 +251,9 @@ std::string on_one_line(const Span& span) {
 
 }  // namespace
 
-Cost cost_of_block(const Snippet& snippet, const Hardware& hardware) {
-  Cost total;
-  for (unsigned warp = 0; warp < snippet.question().warp_count(); ++warp) {
+AccessCost cost_of_block(const Snippet& snippet, const Hardware& hardware) {
+  AccessCost total;
+  for (unsigned warp = 0; warp < warp_count(snippet.question()); ++warp) {
     total += snippet.run(warp).cost(hardware);
   }
   return total;
@@ -271,21 +272,23 @@ std::vector<Advice> advise(const Snippet& snippet, const Hardware& hardware) {
 }
 
 std::vector<Advice> advise(const WarpAccess& access, const Hardware& hardware) {
-  Question question{.space = access.space, .kind = access.kind, .code = "i", .bytes = access.bytes};
-  question.recorded_lanes = access.mask;
+  AccessQuestion question{.space = std::string(name_of(access.space)),
+                          .kind = std::string(name_of(access.kind)),
+                          .code = "i",
+                          .bytes = access.bytes};
   const Address start = moves_sectors(access.space) ? access.lowest() / kLineBytes * kLineBytes : 0;
-  question.offset = moves_sectors(access.space) ? access.lowest() - start : 0;
+  question.offset = moves_sectors(access.space) ? access.lowest() % kLineBytes : 0;
   for (const unsigned lane : SetBits(access.mask)) {
     if (access.addresses[lane] % access.bytes != 0) {
       return {};
     }
-    question.recorded[lane] = (access.addresses[lane] - start - question.offset) / access.bytes;
+    question.lane_indices[lane] = (access.addresses[lane] - start - question.offset) / access.bytes;
   }
   // Code has no way to say that it bypasses the L1.
-  Hardware as_met = hardware;
-  as_met.coalescing = access.coalescing(hardware);
+  Hardware effective = hardware;
+  effective.coalescing = access.coalescing(hardware);
   try {
-    return advise(Snippet(question), as_met);
+    return advise(Snippet(question), effective);
   } catch (const InputError&) {
     return {};  // A trace can hold what no code could do, such as an address beyond all memory.
   }

@@ -7,23 +7,13 @@
 
 namespace gpusim::explain {
 
-/// A change to the code that has been tried, and that lowers the count.
-struct Advice {
-  std::string kind;  ///< "padding", "swizzle", "alignment", "layout" or "space".
-  std::string text;
-  Question question;              ///< With the change made.
-  std::vector<std::string> code;  ///< Its declaration and its access.
-  std::uint64_t taken = 0;        ///< By the chosen warp.
-  std::uint64_t block_taken = 0;
-};
-
 /// The best change of each kind, if it lowers the block's count and does not raise the warp's.
 /// The best of them comes first.
 std::vector<Advice> advise(const Snippet& snippet, const Hardware& hardware);
 /// The same for an access of which only the addresses are known. The code calls its index `i`.
 std::vector<Advice> advise(const WarpAccess& access, const Hardware& hardware);
 
-Cost cost_of_block(const Snippet& snippet, const Hardware& hardware);
+AccessCost cost_of_block(const Snippet& snippet, const Hardware& hardware);
 /// The array's declaration, if there is one, and the access, each on one printable line.
 std::vector<std::string> lines_of_code(const Snippet& snippet);
 

@@ -6,7 +6,7 @@
 
 #include "base/bits.hpp"
 #include "base/text.hpp"
-#include "explain/reasons.hpp"
+#include "explain/advice.hpp"
 #include "gpusim/error.hpp"
 #include "isa/code_layout.hpp"
 
@@ -14,27 +14,25 @@ namespace gpusim::explain {
 namespace {
 
 std::string verdict_on(const Explanation& result) {
-  const Cost& cost = result.cost;
-  const std::string taken = count_of(cost.taken, unit_of(result.access.space));
+  const AccessCost& cost = result.cost;
+  const bool shared = result.access.space == name_of(Space::Shared);
+  const std::string taken = count_of(cost.taken, result.unit);
   if (result.access.mask == 0) {
     return taken + ": no lane is active.";
   }
   if (cost.excess() == 0) {
-    return taken + (result.access.space == Space::Shared ? ": no bank conflict."
-                                                         : ": the fewest possible.");
+    return taken + (shared ? ": no bank conflict." : ": the fewest possible.");
   }
   const std::string verdict = fmt::format("{} where {} would do", taken, cost.ideal);
-  if (result.access.space == Space::Shared && cost.taken % cost.ideal == 0) {
+  if (shared && cost.taken % cost.ideal == 0) {
     return fmt::format("{}: a bank conflict, {}-way.", verdict, cost.taken / cost.ideal);
   }
-  return verdict + (result.access.space == Space::Shared ? ": a bank conflict." : ".");
+  return verdict + (shared ? ": a bank conflict." : ".");
 }
 
-void note_size(Explanation& result) {
-  const WarpAccess& access = result.access;
+void note_size(const WarpAccess& access, const Hardware& hardware, Explanation& result) {
   const Address reach = *std::max_element(access.addresses.begin(), access.addresses.end());
-  const Address size =
-      access.space == Space::Shared ? result.hardware.shared_bytes : kConstantBankBytes;
+  const Address size = access.space == Space::Shared ? hardware.shared_bytes : kConstantBankBytes;
   if (!moves_sectors(access.space) && reach >= size) {
     result.reasons.push_back(
         fmt::format("This would not run: it reaches byte {}, and {} memory has {}.",
@@ -43,14 +41,14 @@ void note_size(Explanation& result) {
 }
 
 /// A mistake in another warp should not keep the chosen one from being explained.
-void add_block_cost(const Snippet& snippet, Explanation& result) {
-  const Question& question = snippet.question();
+void add_block_cost(const Snippet& snippet, const Hardware& hardware, Explanation& result) {
+  const AccessQuestion& question = snippet.question();
   try {
-    const Cost cost = cost_of_block(snippet, result.hardware);
+    const AccessCost cost = cost_of_block(snippet, hardware);
     result.block_cost = cost;
     result.reasons.push_back(fmt::format(
         "This is warp {}. The block's {} warps take {} in all, and {} at best.", question.warp,
-        question.warp_count(), count_of(cost.taken, unit_of(question.space)), cost.ideal));
+        warp_count(question), count_of(cost.taken, result.unit), cost.ideal));
   } catch (const InputError& error) {
     const std::string cause = error.what();
     result.reasons.push_back("This would not run: " + cause.substr(0, cause.find('\n')) + ".");
@@ -60,22 +58,33 @@ void add_block_cost(const Snippet& snippet, Explanation& result) {
 }  // namespace
 
 Explanation explain_access(const WarpAccess& access, const Hardware& hardware) {
-  Explanation result{.access = access, .hardware = hardware};
+  Explanation result{
+      .gpu = hardware.name + (hardware.validated ? "" : " (not validated)"),
+      .gpu_validated = hardware.validated,
+      .access = {std::string(name_of(access.space)), std::string(name_of(access.kind)),
+                 access.bytes, access.mask, access.addresses},
+      .unit = std::string(unit_of(access.space)),
+      .cost = access.cost(hardware),
+      .picture = draw(access, hardware)};
   result.title =
       fmt::format("{} {}, {} a lane, {}", name_of(access.space), name_of(access.kind),
                   count_of(access.bytes, "byte"), count_of(count_bits(access.mask), "lane"));
   result.title.replace(0, 1, to_upper(result.title.substr(0, 1)));
-  result.cost = access.cost(hardware);
-  result.picture = draw(access, hardware);
+  if (moves_sectors(access.space)) {
+    const Footprint moved = access.footprint(access.coalescing(hardware));
+    result.lines = access.footprint(Coalescing::Sectors).lines.size();
+    result.transactions = moved.lines.size();
+    result.tag_wavefronts = tag_wavefronts(moved);
+  }
   result.verdict = verdict_on(result);
   if (access.mask != 0) {
-    result.reasons = reasons_for(result);
+    result.reasons = reasons_for(access, hardware, result.picture);
   }
   return result;
 }
 
 std::string describe(const Advice& advice, const Explanation& explanation) {
-  const std::string_view unit = unit_of(explanation.access.space);
+  const std::string_view unit = explanation.unit;
   if (advice.taken < explanation.cost.taken || !explanation.block_cost) {
     return fmt::format("{}: {} instead of {}.", advice.text, count_of(advice.taken, unit),
                        explanation.cost.taken);
@@ -84,15 +93,16 @@ std::string describe(const Advice& advice, const Explanation& explanation) {
                      count_of(advice.block_taken, unit), explanation.block_cost->taken);
 }
 
-Explanation explain_question(const Question& question, const Hardware& hardware) {
+Explanation explain_question(const AccessQuestion& question, const Hardware& hardware) {
   const Snippet snippet(question);
-  Explanation result = explain_access(snippet.run(question.warp), hardware);
+  const WarpAccess access = snippet.run(question.warp);
+  Explanation result = explain_access(access, hardware);
   result.code = lines_of_code(snippet);
-  note_size(result);
-  if (question.warp_count() > 1) {
-    add_block_cost(snippet, result);
+  note_size(access, hardware, result);
+  if (warp_count(question) > 1) {
+    add_block_cost(snippet, hardware, result);
   }
-  if (question.warp_count() == 1 || result.block_cost) {
+  if (warp_count(question) == 1 || result.block_cost) {
     result.advice = advise(snippet, hardware);
   }
   return result;

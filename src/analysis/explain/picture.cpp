@@ -1,28 +1,27 @@
-#include "explain/picture.hpp"
-
 #include <algorithm>
 #include <numeric>
 
 #include "base/bits.hpp"
+#include "explain/explanation.hpp"
 
 namespace gpusim::explain {
 namespace {
 
-using Mark = Picture::Mark;
+using Mark = AccessPicture::Mark;
 
-void place(Picture& picture, unsigned wavefront, unsigned column, unsigned lane, Mark mark) {
+void place(AccessPicture& picture, unsigned wavefront, unsigned column, unsigned lane, Mark mark) {
   while (picture.rows.size() <= wavefront) {
-    picture.rows.push_back(
-        {std::to_string(picture.rows.size() + 1), std::vector<Picture::Cell>(picture.columns)});
+    picture.rows.push_back({std::to_string(picture.rows.size() + 1),
+                            std::vector<AccessPicture::Cell>(picture.columns)});
   }
-  Picture::Row& row = picture.rows[wavefront];
+  AccessPicture::Row& row = picture.rows[wavefront];
   row.lanes |= LaneMask{1} << lane;
   row.cells[column].lanes |= LaneMask{1} << lane;
   row.cells[column].mark = mark;
 }
 
-Picture draw_banks(const WarpAccess& access, const Hardware& hardware) {
-  Picture picture{"wavefront", "bank", hardware.banks.count};
+AccessPicture draw_banks(const WarpAccess& access, const Hardware& hardware) {
+  AccessPicture picture{"wavefront", "bank", hardware.banks.count};
   const bool conflicts = access.cost(hardware).excess() > 0;
   for (const ServedWord& word :
        served_words(access.lanes(), access.bytes, access.kind, hardware.banks)) {
@@ -32,8 +31,8 @@ Picture draw_banks(const WarpAccess& access, const Hardware& hardware) {
   return picture;
 }
 
-Picture draw_replays(const WarpAccess& access) {
-  Picture picture{"wavefront", "lane"};
+AccessPicture draw_replays(const WarpAccess& access) {
+  AccessPicture picture{"wavefront", "lane"};
   unsigned wavefront = 0;
   for (const unsigned first : SetBits(distinct_lanes(access.lanes()))) {
     for (const unsigned lane : SetBits(access.mask)) {
@@ -51,8 +50,8 @@ unsigned bytes_in_word(const LineAccess& line, unsigned word) {
   return count_bits((sector >> (word % kWordsPerSector * kWordBytes)) & low_bits(kWordBytes));
 }
 
-Picture::Row draw_line(const LineAccess& line, Line lowest) {
-  Picture::Row row{"+" + std::to_string((line.line - lowest) * kLineBytes)};
+AccessPicture::Row draw_line(const LineAccess& line, Line lowest) {
+  AccessPicture::Row row{"+" + std::to_string((line.line - lowest) * kLineBytes)};
   row.moved_bytes = static_cast<unsigned>(bytes_of(line.sectors));
   for (unsigned word = 0; word < kLineBytes / kWordBytes; ++word) {
     const unsigned used = bytes_in_word(line, word);
@@ -66,7 +65,7 @@ Picture::Row draw_line(const LineAccess& line, Line lowest) {
 }
 
 /// Marks the words of a line's row that a lane wants, if any.
-void add_lane(Picture::Row& row, Line line, unsigned lane, const Footprint& wanted) {
+void add_lane(AccessPicture::Row& row, Line line, unsigned lane, const Footprint& wanted) {
   const auto own = std::find_if(wanted.lines.begin(), wanted.lines.end(),
                                 [line](const LineAccess& held) { return held.line == line; });
   if (own == wanted.lines.end()) {
@@ -78,7 +77,7 @@ void add_lane(Picture::Row& row, Line line, unsigned lane, const Footprint& want
   }
 }
 
-Picture draw_lines(const WarpAccess& access, Coalescing rule) {
+AccessPicture draw_lines(const WarpAccess& access, Coalescing rule) {
   std::array<Footprint, kWarpSize> wanted;
   for (const unsigned lane : SetBits(access.mask)) {
     wanted[lane] = access.footprint(Coalescing::Sectors, LaneMask{1} << lane);
@@ -90,10 +89,11 @@ Picture draw_lines(const WarpAccess& access, Coalescing rule) {
     return moved.lines[first].line < moved.lines[second].line;
   });
 
-  Picture picture{"line", "sector", kLineBytes / kWordBytes};
+  AccessPicture picture{"line", "sector", kLineBytes / kWordBytes};
   for (const std::size_t place : order) {
     const LineAccess& line = moved.lines[place];
-    Picture::Row& row = picture.rows.emplace_back(draw_line(line, moved.lines[order[0]].line));
+    AccessPicture::Row& row =
+        picture.rows.emplace_back(draw_line(line, moved.lines[order[0]].line));
     for (const unsigned lane :
          SetBits(moved.transactions.empty() ? access.mask : moved.transactions[place])) {
       add_lane(row, line.line, lane, wanted[lane]);
@@ -104,7 +104,7 @@ Picture draw_lines(const WarpAccess& access, Coalescing rule) {
 
 }  // namespace
 
-Picture draw(const WarpAccess& access, const Hardware& hardware) {
+AccessPicture draw(const WarpAccess& access, const Hardware& hardware) {
   if (moves_sectors(access.space)) {
     return draw_lines(access, access.coalescing(hardware));
   }

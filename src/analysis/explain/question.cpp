@@ -10,27 +10,41 @@
 
 namespace gpusim::explain {
 
-unsigned Question::warp_count() const {
-  return static_cast<unsigned>(divide_up<std::uint64_t>(block.volume(), kWarpSize));
+unsigned warp_count(const AccessQuestion& question) {
+  return static_cast<unsigned>(divide_up<std::uint64_t>(question.block.volume(), kWarpSize));
 }
 
-void Question::check() const {
+Dim3 grid_of(const AccessQuestion& question) {
+  const Dim3& index = question.block_index;
+  return question.grid.value_or(Dim3{index.x + 1, index.y + 1, index.z + 1});
+}
+
+void check_question(const AccessQuestion& question) {
+  const Dim3& block = question.block;
   constexpr std::uint32_t kMostThreads = 1024;
   if (std::max({block.x, block.y, block.z}) > kMostThreads || block.volume() > kMostThreads) {
     throw InputError(fmt::format("a block has at most {} threads, not {}x{}x{}", kMostThreads,
                                  block.x, block.y, block.z));
   }
-  if (warp >= warp_count()) {
-    throw InputError(fmt::format("there is no warp {} in a block of {}", warp,
+  if (question.warp >= warp_count(question)) {
+    throw InputError(fmt::format("there is no warp {} in a block of {}", question.warp,
                                  count_of(block.volume(), "thread")));
   }
+  const Dim3& block_index = question.block_index;
+  const Dim3 grid = grid_of(question);
   if (block_index.x >= grid.x || block_index.y >= grid.y || block_index.z >= grid.z) {
     throw InputError(fmt::format("there is no block {},{},{} in a grid of {}x{}x{}", block_index.x,
                                  block_index.y, block_index.z, grid.x, grid.y, grid.z));
   }
-  const bool allowed = kind == BankAccess::Load || space == Space::Shared ||
-                       (kind == BankAccess::Store && space != Space::Constant) ||
-                       (kind == BankAccess::Atomic && space == Space::Global);
+  if (question.lane_indices.lower_bound(kWarpSize) != question.lane_indices.end()) {
+    throw InputError(fmt::format("a warp has no lane {}", question.lane_indices.rbegin()->first));
+  }
+  const Space space = space_named(question.space);
+  const BankAccess kind = kind_named(question.kind);
+  const bool allowed =
+      kind == BankAccess::Load || space == Space::Shared ||
+      (kind == BankAccess::Store && (space == Space::Global || space == Space::Local)) ||
+      (kind == BankAccess::Atomic && space == Space::Global);
   if (!allowed) {
     throw InputError(fmt::format("{} memory takes no {}", name_of(space), name_of(kind)));
   }

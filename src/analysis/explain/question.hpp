@@ -1,36 +1,17 @@
 #pragma once
 
-#include <optional>
-#include <string>
-#include <vector>
+#include <string_view>
 
 #include "explain/warp_access.hpp"
-#include "gpusim/kernel_info.hpp"
+#include "gpusim/explain.hpp"
 
 namespace gpusim::explain {
 
-/// An access, as the user describes it.
-struct Question {
-  Space space = Space::Shared;
-  BankAccess kind = BankAccess::Load;
-  /// Declarations that each end in ';', and then an access or an index.
-  std::string code;
-  std::vector<std::string> definitions;  ///< Each is NAME=EXPRESSION.
-  std::optional<std::string> condition;
-  std::optional<unsigned> bytes;  ///< Else the width of the type that is accessed, or else 4.
-  Address offset = 0;             ///< Of the array, from an aligned address.
-  Dim3 block{kWarpSize};
-  Dim3 grid;
-  Dim3 block_index{0, 0, 0};
-  unsigned warp = 0;
-  /// For an access from a trace: each lane's value of the variable `i`.
-  LaneArray recorded{};
-  std::optional<LaneMask> recorded_lanes;
-
-  unsigned warp_count() const;
-  /// Throws InputError if no kernel could make such an access.
-  void check() const;
-};
+unsigned warp_count(const AccessQuestion& question);
+/// The question's own, or the smallest that holds its block.
+Dim3 grid_of(const AccessQuestion& question);
+/// Throws InputError if no kernel could make such an access.
+void check_question(const AccessQuestion& question);
 
 /// "32,8" or "32x8". Dimensions that are left out are `least`, and none may be below it.
 /// `what` names the text in an InputError.

@@ -1,5 +1,3 @@
-#include "explain/reasons.hpp"
-
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -7,11 +5,19 @@
 
 #include "base/bits.hpp"
 #include "base/text.hpp"
+#include "explain/explanation.hpp"
 
 namespace gpusim::explain {
 namespace {
 
 using Sentences = std::vector<std::string>;
+
+struct CostedAccess {
+  const WarpAccess& access;
+  const Hardware& hardware;
+  const AccessPicture& picture;
+  AccessCost cost;
+};
 
 std::string name_lanes(LaneMask lanes) {
   return (count_bits(lanes) == 1 ? "lane " : "lanes ") + list_lanes(lanes);
@@ -22,7 +28,7 @@ std::uint64_t distance_between_lanes(const WarpAccess& access) {
   return std::min(step, -step);
 }
 
-std::string describe_busiest_bank(const Explanation& result, unsigned group_size) {
+std::string describe_busiest_bank(const CostedAccess& result, unsigned group_size) {
   struct Queue {
     unsigned bank = 0;
     unsigned turns = 0;
@@ -30,7 +36,7 @@ std::string describe_busiest_bank(const Explanation& result, unsigned group_size
   };
   std::map<std::pair<unsigned, unsigned>, Queue> queues;
   Queue longest;
-  for (const Picture::Row& row : result.picture.rows) {
+  for (const AccessPicture::Row& row : result.picture.rows) {
     for (unsigned bank = 0; bank < row.cells.size(); ++bank) {
       if (const LaneMask lanes = row.cells[bank].lanes; lanes != 0) {
         Queue& queue = queues[{lowest_bit(lanes) / group_size, bank}];
@@ -49,10 +55,10 @@ std::string describe_busiest_bank(const Explanation& result, unsigned group_size
                      name_lanes(longest.lanes));
 }
 
-bool lanes_share_a_cell(const Picture& picture) {
-  return std::any_of(picture.rows.begin(), picture.rows.end(), [](const Picture::Row& row) {
+bool lanes_share_a_cell(const AccessPicture& picture) {
+  return std::any_of(picture.rows.begin(), picture.rows.end(), [](const AccessPicture::Row& row) {
     return std::any_of(row.cells.begin(), row.cells.end(),
-                       [](const Picture::Cell& cell) { return count_bits(cell.lanes) > 1; });
+                       [](const AccessPicture::Cell& cell) { return count_bits(cell.lanes) > 1; });
   });
 }
 
@@ -78,7 +84,7 @@ void add_half_warps(const WarpAccess& access, Sentences& reasons) {
 }
 
 /// What becomes of lanes that want the same word; empty if none do.
-std::string describe_sharing(const Explanation& result) {
+std::string describe_sharing(const CostedAccess& result) {
   const WarpAccess& access = result.access;
   if (access.kind == BankAccess::Atomic && distinct_lanes(access.lanes()) != access.mask) {
     return "Atomics take turns even at the same address, which no layout can mend.";
@@ -96,7 +102,7 @@ std::string describe_sharing(const Explanation& result) {
              : "";
 }
 
-Sentences reasons_in_banks(const Explanation& result) {
+Sentences reasons_in_banks(const CostedAccess& result) {
   const WarpAccess& access = result.access;
   const auto [banks, rule] = result.hardware.banks;
   Sentences reasons = {fmt::format(
@@ -124,7 +130,7 @@ Sentences reasons_in_banks(const Explanation& result) {
   return reasons;
 }
 
-Sentences reasons_in_constants(const Explanation& result) {
+Sentences reasons_in_constants(const CostedAccess& result) {
   return {"The constant cache serves one address in each wavefront, to every lane that wants it.",
           result.cost.taken == 1
               ? "Here all lanes want the same address."
@@ -212,7 +218,7 @@ Sentences state_rule(const WarpAccess& access, const Hardware& hardware) {
   return sentences;
 }
 
-Sentences reasons_in_sectors(const Explanation& result) {
+Sentences reasons_in_sectors(const CostedAccess& result) {
   const WarpAccess& access = result.access;
   const Coalescing rule = access.coalescing(result.hardware);
   Sentences reasons = state_rule(access, result.hardware);
@@ -220,7 +226,7 @@ Sentences reasons_in_sectors(const Explanation& result) {
     reasons.emplace_back("The 32 lanes' copies of each word of local memory lie side by side.");
   }
   unsigned used = 0;
-  for (const Picture::Row& row : result.picture.rows) {
+  for (const AccessPicture::Row& row : result.picture.rows) {
     used += row.used_bytes;
   }
   const std::uint64_t moved = result.cost.taken * kSectorBytes;
@@ -241,7 +247,9 @@ Sentences reasons_in_sectors(const Explanation& result) {
 
 }  // namespace
 
-Sentences reasons_for(const Explanation& result) {
+Sentences reasons_for(const WarpAccess& access, const Hardware& hardware,
+                      const AccessPicture& picture) {
+  const CostedAccess result{access, hardware, picture, access.cost(hardware)};
   if (moves_sectors(result.access.space)) {
     return reasons_in_sectors(result);
   }

@@ -64,8 +64,8 @@ LaneArray in_sequence(Address start, unsigned step) {
   return addresses;
 }
 
-LaneArray ideal_addresses(const WarpAccess& access, const Cost& cost, const Hardware& hardware,
-                          Packer& packer) {
+LaneArray ideal_addresses(const WarpAccess& access, const AccessCost& cost,
+                          const Hardware& hardware, Packer& packer) {
   LaneArray ideal{};
   if (access.space == Space::Shared && hardware.banks.rule == ConflictRule::HalfWarp) {
     // Each word is a request of its own, which an odd stride spreads over the banks.
@@ -94,9 +94,9 @@ bool addresses_can_mend(const WarpAccess& access, const Hardware& hardware) {
          access.bytes >= kWordBytes;
 }
 
-Trace without_waste(const KernelReader& kernel, const Site& site, const Hardware& hardware) {
+Trace without_waste(const KernelReader& kernel, const TracedSite& site, const Hardware& hardware) {
   const auto access_of = [&site](const Execution& execution) -> std::optional<WarpAccess> {
-    if (!std::ranges::binary_search(site.instructions, execution.instruction) ||
+    if (!std::ranges::binary_search(site.code_indices, execution.instruction) ||
         execution.address_sets[site.address_set].mask == 0) {
       return std::nullopt;
     }
@@ -116,7 +116,7 @@ Trace without_waste(const KernelReader& kernel, const Site& site, const Hardware
   writer.code() = kernel.code();
   for_each_execution(kernel, [&](const Execution& execution) {
     const std::optional<WarpAccess> access = access_of(execution);
-    const Cost cost = access ? access->cost(hardware) : Cost{};
+    const AccessCost cost = access ? access->cost(hardware) : AccessCost{};
     if (cost.excess() == 0) {
       writer.append(execution.warp, execution.instruction, execution.mask, execution.address_sets);
       return;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "explain/sites.hpp"
+#include "explain/survey.hpp"
 #include "gpusim/trace.hpp"
 
 namespace gpusim::explain {
@@ -13,7 +13,7 @@ namespace gpusim::explain {
 /// the same data and keeps its reuse. Lanes that shared an address still do.
 ///
 /// Under the rules of older GPUs, which ask for more than that, lane k takes the k-th element.
-Trace without_waste(const KernelReader& kernel, const Site& site, const Hardware& hardware);
+Trace without_waste(const KernelReader& kernel, const TracedSite& site, const Hardware& hardware);
 
 /// False if the access is too narrow to coalesce, wherever its lanes point.
 bool addresses_can_mend(const WarpAccess& access, const Hardware& hardware);

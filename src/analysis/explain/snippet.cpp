@@ -31,8 +31,8 @@ bool starts_structure(const Tokens& tokens) {
 
 }  // namespace
 
-Snippet::Snippet(Question question) : question_(std::move(question)) {
-  question_.check();
+Snippet::Snippet(AccessQuestion question) : question_(std::move(question)) {
+  check_question(question_);
   variables_ = built_in_variables(question_);
   for (const std::string& definition : question_.definitions) {
     Tokens tokens(definition);
@@ -176,7 +176,7 @@ void Snippet::take_member(Tokens& tokens) {
 }
 
 void Snippet::choose_width() {
-  const bool is_matrix = question_.kind == BankAccess::Matrix;
+  const bool is_matrix = kind_named(question_.kind) == BankAccess::Matrix;
   const std::optional<unsigned> asked = is_matrix ? kMatrixRowBytes : question_.bytes;
   if (asked && (!std::has_single_bit(*asked) || *asked > kWidestAccess)) {
     throw InputError(fmt::format("a lane accesses 1, 2, 4, 8 or 16 bytes, not '{}'", *asked));
@@ -218,7 +218,7 @@ Address Snippet::address_of(const Thread& thread) const {
     }
     element = capped(element, std::max<std::int64_t>(1, extent), index);
   }
-  const Address start = question_.offset + (access_.member ? access_.member->offset : 0);
+  const Address start = Address{question_.offset} + (access_.member ? access_.member->offset : 0);
   const std::int64_t address =
       capped(element, access_.element_bytes, static_cast<std::int64_t>(start));
   // Local memory is interleaved by lane, which multiplies its addresses.
@@ -233,10 +233,13 @@ Address Snippet::address_of(const Thread& thread) const {
 }
 
 WarpAccess Snippet::run(unsigned warp) const {
-  WarpAccess result{question_.space, question_.kind, access_.bytes};
+  WarpAccess result{space_named(question_.space), kind_named(question_.kind), access_.bytes};
   const std::uint64_t threads = question_.block.volume() - std::uint64_t{warp} * kWarpSize;
   const std::uint64_t present = low_bits(static_cast<unsigned>(threads));
-  for (const unsigned lane : SetBits(present & question_.recorded_lanes.value_or(kAllLanes))) {
+  for (const unsigned lane : SetBits(present & kAllLanes)) {
+    if (!question_.lane_indices.empty() && !question_.lane_indices.contains(lane)) {
+      continue;
+    }
     const Thread thread(question_, warp * kWarpSize + lane, initialisers_);
     const auto holds = [&thread](const Expression& each) {
       return thread.evaluate(each).value != 0;

@@ -32,12 +32,12 @@ class Snippet {
     unsigned bytes = 0;
   };
 
-  explicit Snippet(Question question);
+  explicit Snippet(AccessQuestion question);
   // The spans refer to the text of this object's own question.
   Snippet(const Snippet&) = delete;
   Snippet& operator=(const Snippet&) = delete;
 
-  const Question& question() const { return question_; }
+  const AccessQuestion& question() const { return question_; }
   const Access& access() const { return access_; }
   /// What one warp of the block does.
   WarpAccess run(unsigned warp) const;
@@ -51,7 +51,7 @@ class Snippet {
   void choose_width();
   Address address_of(const Thread& thread) const;
 
-  Question question_;
+  AccessQuestion question_;
   Types types_;
   std::vector<Variable> variables_;
   std::vector<Expression> initialisers_;  ///< Of the variables after the built-in ones.

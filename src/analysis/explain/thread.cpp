@@ -12,7 +12,7 @@ struct BuiltIn {
   Integer value;
 };
 
-std::vector<BuiltIn> built_ins(const Question& question, unsigned thread) {
+std::vector<BuiltIn> built_ins(const AccessQuestion& question, unsigned thread) {
   std::vector<BuiltIn> list;
   const auto add_three = [&list](const std::string& name, const Dim3& value) {
     list.push_back({name + ".z", {value.z, expr::kUnsigned}});
@@ -24,20 +24,22 @@ std::vector<BuiltIn> built_ins(const Question& question, unsigned thread) {
             {thread % block.x, thread / block.x % block.y, thread / block.x / block.y});
   add_three("blockIdx", question.block_index);
   add_three("blockDim", block);
-  add_three("gridDim", question.grid);
+  add_three("gridDim", grid_of(question));
   list.push_back({"warpSize", {kWarpSize, expr::kInt}});
   list.push_back({"tid", {thread, expr::kInt}});
   list.push_back({"lane", {thread % kWarpSize, expr::kInt}});
   list.push_back({"warp", {thread / kWarpSize, expr::kInt}});
-  if (question.recorded_lanes) {
-    list.push_back({"i", {static_cast<std::int64_t>(question.recorded[thread]), expr::kSize}});
+  if (!question.lane_indices.empty()) {
+    const auto entry = question.lane_indices.find(thread % kWarpSize);
+    const std::uint64_t index = entry == question.lane_indices.end() ? 0 : entry->second;
+    list.push_back({"i", {static_cast<std::int64_t>(index), expr::kSize}});
   }
   return list;
 }
 
 }  // namespace
 
-std::vector<Variable> built_in_variables(const Question& question) {
+std::vector<Variable> built_in_variables(const AccessQuestion& question) {
   std::vector<Variable> variables;
   for (const BuiltIn& each : built_ins(question, 0)) {
     variables.push_back({each.name, each.value.type});
@@ -45,10 +47,10 @@ std::vector<Variable> built_in_variables(const Question& question) {
   return variables;
 }
 
-Thread::Thread(const Question& question, unsigned number,
+Thread::Thread(const AccessQuestion& question, unsigned number,
                const std::vector<Expression>& initialisers)
     : name_(fmt::format("lane {}", number % kWarpSize)) {
-  if (question.warp_count() > 1) {
+  if (warp_count(question) > 1) {
     name_ += fmt::format(" of warp {}", number / kWarpSize);
   }
   for (const BuiltIn& each : built_ins(question, number)) {

@@ -10,13 +10,14 @@
 namespace gpusim::explain {
 
 /// threadIdx.x and the other names that need no declaration.
-std::vector<Variable> built_in_variables(const Question& question);
+std::vector<Variable> built_in_variables(const AccessQuestion& question);
 
 /// One thread of the question's block, with the values of its variables.
 class Thread {
  public:
   /// `initialisers` are those of the variables that follow the built-in ones.
-  Thread(const Question& question, unsigned number, const std::vector<Expression>& initialisers);
+  Thread(const AccessQuestion& question, unsigned number,
+         const std::vector<Expression>& initialisers);
 
   /// "lane 3", or "lane 3 of warp 1".
   const std::string& name() const { return name_; }

@@ -1,12 +1,14 @@
-#include "explain/traced.hpp"
-
 #include <fmt/core.h>
 
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "explain/advice.hpp"
+#include "explain/explanation.hpp"
 #include "explain/remedy.hpp"
 #include "gpusim/error.hpp"
+#include "gpusim/selection.hpp"
+#include "sites/sites.hpp"
 
 namespace gpusim::explain {
 namespace {
@@ -22,12 +24,8 @@ std::uint64_t parse_pc(std::string_view text) {
   return *pc;
 }
 
-std::string file_of(const Instruction& instruction, const KernelCode& code) {
-  const bool known = instruction.source_file < code.source_files.size();
-  return known ? code.source_files[instruction.source_file] : "";
-}
-
-std::string source_of(const Instruction& instruction, const KernelCode& code) {
+/// The whole file name, where source_of() would shorten it to fit a table.
+std::string full_source_of(const Instruction& instruction, const KernelCode& code) {
   const std::string path = file_of(instruction, code);
   const std::string file = printable(path.substr(path.find_last_of("/\\") + 1));
   const std::string line = std::to_string(instruction.source_line);
@@ -35,6 +33,9 @@ std::string source_of(const Instruction& instruction, const KernelCode& code) {
 }
 
 InstructionFilter filter_for(const TraceQuestion& question, const KernelCode& code) {
+  if (question.pc && question.line) {
+    throw InputError("give a PC or a line, not both");
+  }
   if (question.pc) {
     return [pc = parse_pc(*question.pc)](const Instruction& each) { return each.pc == pc; };
   }
@@ -53,16 +54,17 @@ InstructionFilter filter_for(const TraceQuestion& question, const KernelCode& co
   };
 }
 
-[[noreturn]] void refuse(const Trace& trace, const TraceQuestion& question) {
+[[noreturn]] void refuse(const Trace& trace, std::size_t first_kernel,
+                         const TraceQuestion& question) {
   constexpr std::size_t kMostListed = 12;
   if (!question.pc && !question.line) {
     throw InputError("the trace has no memory access with addresses");
   }
-  const KernelReader kernel = trace.file().open_kernel(question.kernels.at(0));
+  const KernelReader kernel = trace.file().open_kernel(first_kernel);
   std::vector<std::string> places;
   for (const Instruction& each : kernel.code().instructions) {
     const std::string place =
-        question.pc ? fmt::format("{:#06x}", each.pc) : source_of(each, kernel.code());
+        question.pc ? fmt::format("{:#06x}", each.pc) : full_source_of(each, kernel.code());
     if (each.address_sets > 0 && !place.empty() && std::ranges::count(places, place) == 0 &&
         places.size() <= kMostListed) {
       places.push_back(places.size() < kMostListed ? place : "...");
@@ -75,23 +77,21 @@ InstructionFilter filter_for(const TraceQuestion& question, const KernelCode& co
                                  : "them at " + join(places, ", ")));
 }
 
-TracedAccess describe(const Site& site, const KernelCode& code) {
-  const Instruction& first = code.instructions[site.instructions.front()];
-  TracedAccess access{
-      .site = site, .opcode = printable(first.opcode), .source = source_of(first, code)};
-  for (const std::uint32_t place : site.instructions) {
+TracedAccess list_site(const TracedSite& site, const KernelCode& code) {
+  const Instruction& first = code.instructions[site.code_indices.front()];
+  TracedAccess access{.site = site, .source = full_source_of(first, code)};
+  for (const std::uint32_t place : site.code_indices) {
     access.pcs.push_back(code.instructions[place].pc);
   }
   return access;
 }
 
-Explanation explain_site(const TracedAccess& access, const KernelCode& code,
+Explanation explain_site(const TracedSite& site, const TracedAccess& access, const KernelCode& code,
                          const Hardware& hardware) {
-  const Site& site = access.site;
-  const Instruction& first = code.instructions[site.instructions.front()];
+  const Instruction& first = code.instructions[site.code_indices.front()];
   Explanation result = explain_access(site.worst, hardware);
   result.code = {fmt::format("{:#06x}  {}", first.pc,
-                             first.text.empty() ? access.opcode : printable(first.text))};
+                             first.text.empty() ? site.opcode : printable(first.text))};
   if (!access.source.empty()) {
     const std::size_t others = access.pcs.size() - 1;
     result.code.push_back(
@@ -101,7 +101,7 @@ Explanation explain_site(const TracedAccess& access, const KernelCode& code,
   result.reasons.push_back(fmt::format(
       "This is the worst of {}, by warp {} of block {}. In all they take {}, and {} at best.",
       count_of(site.requests, "request"), site.worst_warp.warp, site.worst_warp.block,
-      count_of(site.total.taken, unit_of(site.worst.space)), with_thousands(site.total.ideal)));
+      count_of(site.cost().taken, unit_of(site.worst.space)), with_thousands(site.cost().ideal)));
   if (first.address_sets == 2 && site.address_set == 0) {
     result.reasons.emplace_back("Conflicts in this copy's destination make it read sectors again.");
   }
@@ -110,8 +110,10 @@ Explanation explain_site(const TracedAccess& access, const KernelCode& code,
 }
 
 std::uint64_t cycles_of(const Trace& trace, std::size_t kernel, const Config& config,
-                        SimulationOptions options) {
-  options.kernels = {kernel};
+                        const TraceQuestion& question) {
+  const SimulationOptions options{.kernels = std::vector{kernel},
+                                  .threads = question.threads,
+                                  .on_progress = question.on_progress};
   return static_cast<std::uint64_t>(simulate(trace, config, options).at(0).metrics["cycles"]);
 }
 
@@ -127,6 +129,37 @@ std::string describe_saving(std::uint64_t cycles, std::uint64_t if_fixed) {
                      100.0 * static_cast<double>(cycles - if_fixed) / static_cast<double>(cycles));
 }
 
+/// Explains the accesses that were asked for, or else the first, and only lists the others.
+TraceExplanation explain_sites(const Trace& trace, std::size_t index, const KernelReader& kernel,
+                               const std::vector<TracedSite>& sites, const Config& config,
+                               const TraceQuestion& question) {
+  const Hardware hardware = hardware_of(config);
+  TraceExplanation result{kernel.info()};
+  for (const TracedSite& site : sites) {
+    TracedAccess& access = result.accesses.emplace_back(list_site(site, kernel.code()));
+    if (!question.pc && !question.line && result.accesses.size() > 1) {
+      continue;
+    }
+    access.explanation = explain_site(site, access, kernel.code(), hardware);
+    if (question.simulates && site.cost().excess() > 0 &&
+        addresses_can_mend(site.worst, hardware)) {
+      if (!result.cycles) {
+        result.cycles = cycles_of(trace, index, config, question);
+      }
+      access.cycles_if_fixed =
+          cycles_of(without_waste(kernel, site, hardware), 0, config, question);
+      access.explanation->saving = describe_saving(*result.cycles, *access.cycles_if_fixed);
+    }
+  }
+  return result;
+}
+
+/// The most wasteful first, and otherwise in the order of the code.
+bool is_listed_before(const TracedSite& a, const TracedSite& b) {
+  return std::tuple(b.cost().excess(), a.code_indices.front(), a.address_set) <
+         std::tuple(a.cost().excess(), b.code_indices.front(), b.address_set);
+}
+
 }  // namespace
 
 Hardware hardware_of(const Config& config) {
@@ -136,39 +169,30 @@ Hardware hardware_of(const Config& config) {
   return hardware;
 }
 
-TraceExplanation explain_trace(const Trace& trace, const Config& config,
-                               const TraceQuestion& question) {
-  const Hardware hardware = hardware_of(config);
-  for (const std::size_t index : question.kernels) {
-    const KernelReader kernel = trace.file().open_kernel(index);
-    const KernelCode& code = kernel.code();
-    std::vector<Site> sites = merge_by_line(
-        find_sites(kernel, config.gpu(), filter_for(question, code), Survey::Whole), code);
-    if (sites.empty()) {
-      continue;
-    }
-    std::ranges::stable_sort(sites, std::greater(),
-                             [](const Site& site) { return site.total.excess(); });
-    TraceExplanation result{kernel.info()};
-    for (const Site& site : sites) {
-      TracedAccess& access = result.accesses.emplace_back(describe(site, code));
-      if (!question.pc && !question.line && result.accesses.size() > 1) {
-        continue;
-      }
-      access.explanation = explain_site(access, code, hardware);
-      if (question.simulates && site.total.excess() > 0 &&
-          addresses_can_mend(site.worst, hardware)) {
-        if (!result.cycles) {
-          result.cycles = cycles_of(trace, index, config, question.simulation);
-        }
-        access.cycles_if_fixed =
-            cycles_of(without_waste(kernel, site, hardware), 0, config, question.simulation);
-        access.explanation->saving = describe_saving(*result.cycles, *access.cycles_if_fixed);
-      }
-    }
-    return result;
-  }
-  refuse(trace, question);
+}  // namespace gpusim::explain
+
+namespace gpusim {
+
+Explanation explain_code(const AccessQuestion& question, const Config& config) {
+  return explain::explain_question(question, explain::hardware_of(config));
 }
 
-}  // namespace gpusim::explain
+TraceExplanation explain_trace(const Trace& trace, const Config& config,
+                               const TraceQuestion& question) {
+  using namespace explain;
+  const std::vector<std::size_t> chosen = select_kernels(trace.kernels(), question.kernels);
+  for (const std::size_t index : chosen) {
+    const KernelReader kernel = trace.file().open_kernel(index);
+    std::vector<TracedSite> sites = sum_by_site(
+        find_sites(kernel, config.gpu(), filter_for(question, kernel.code()), Survey::Whole));
+    if (!sites.empty()) {
+      std::ranges::sort(sites, is_listed_before);
+      TraceExplanation result = explain_sites(trace, index, kernel, sites, config, question);
+      result.kernels_chosen = chosen.size();
+      return result;
+    }
+  }
+  refuse(trace, chosen.at(0), question);
+}
+
+}  // namespace gpusim

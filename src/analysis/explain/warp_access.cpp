@@ -1,10 +1,29 @@
 #include "explain/warp_access.hpp"
 
 #include <algorithm>
+#include <span>
 
 #include "base/bits.hpp"
+#include "base/text.hpp"
+#include "gpusim/error.hpp"
 
 namespace gpusim::explain {
+namespace {
+
+constexpr std::array<std::string_view, 6> kSpaceNames = {"",      "global",   "shared",
+                                                         "local", "constant", "texture"};
+constexpr std::array<std::string_view, 4> kKindNames = {"load", "store", "matrix access", "atomic"};
+
+std::size_t index_of_name(std::string_view name, std::span<const std::string_view> names,
+                          const std::string& what) {
+  const auto found = std::find(names.begin(), names.end(), name);
+  if (name.empty() || found == names.end()) {
+    throw InputError(quote(name) + " is not " + what);
+  }
+  return found - names.begin();
+}
+
+}  // namespace
 
 Hardware hardware_of(const GpuConfig& gpu) {
   const AccessWay way = gpu.l1.enabled ? AccessWay::LoadThroughL1 : AccessWay::Other;
@@ -13,13 +32,7 @@ Hardware hardware_of(const GpuConfig& gpu) {
           .coalescing = rule_for(gpu.load_store.coalescing, way)};
 }
 
-Cost& Cost::operator+=(const Cost& more) {
-  taken += more.taken;
-  ideal += more.ideal;
-  return *this;
-}
-
-Cost WarpAccess::cost(const Hardware& hardware) const {
+AccessCost WarpAccess::cost(const Hardware& hardware) const {
   if (space == Space::Shared) {
     const BankCost cost = bank_cost(lanes(), bytes, kind, hardware.banks);
     return {cost.wavefronts, cost.ideal_wavefronts};
@@ -78,23 +91,19 @@ std::string_view unit_of(Space space) {
 }
 
 std::string_view name_of(Space space) {
-  constexpr std::array<std::string_view, 6> kNames = {"",      "global",   "shared",
-                                                      "local", "constant", "texture"};
-  return kNames.at(static_cast<std::size_t>(space));
-}
-
-std::optional<Space> space_named(std::string_view name) {
-  for (const Space space : {Space::Shared, Space::Global, Space::Constant, Space::Local}) {
-    if (name == name_of(space)) {
-      return space;
-    }
-  }
-  return std::nullopt;
+  return kSpaceNames.at(static_cast<std::size_t>(space));
 }
 
 std::string_view name_of(BankAccess kind) {
-  constexpr std::array<std::string_view, 4> kNames = {"load", "store", "matrix access", "atomic"};
-  return kNames.at(static_cast<std::size_t>(kind));
+  return kKindNames.at(static_cast<std::size_t>(kind));
+}
+
+Space space_named(std::string_view name) {
+  return static_cast<Space>(index_of_name(name, kSpaceNames, "a memory space"));
+}
+
+BankAccess kind_named(std::string_view name) {
+  return static_cast<BankAccess>(index_of_name(name, kKindNames, "a kind of access"));
 }
 
 std::string list_lanes(LaneMask lanes) {

@@ -5,35 +5,24 @@
 #include <string>
 #include <string_view>
 
+#include "gpusim/sites.hpp"
 #include "isa/instruction.hpp"
 #include "rules/banks.hpp"
 #include "rules/coalescing.hpp"
 
 namespace gpusim::explain {
 
-/// All of a config that bears on one warp's access.
+/// The parts of a config that affect one warp's access.
 struct Hardware {
   std::string name;
   Banks banks;
   std::uint64_t shared_bytes = 0;
   Coalescing coalescing = Coalescing::Sectors;
   bool validated = true;
-
-  /// "h100", or "g80 (not validated)".
-  std::string label() const { return validated ? name : name + " (not validated)"; }
 };
 
-/// With no name.
+/// Leaves the name empty.
 Hardware hardware_of(const GpuConfig& gpu);
-
-/// Wavefronts for shared and constant memory, and otherwise sectors.
-struct Cost {
-  std::uint64_t taken = 0;
-  std::uint64_t ideal = 0;
-
-  std::uint64_t excess() const { return taken - ideal; }
-  Cost& operator+=(const Cost& more);
-};
 
 /// One instruction's access to memory, by one warp.
 struct WarpAccess {
@@ -45,10 +34,11 @@ struct WarpAccess {
   bool bypasses_l1 = false;
 
   LaneAddresses lanes() const { return {.mask = mask, .offsets = &addresses}; }
-  Cost cost(const Hardware& hardware) const;
+  /// In wavefronts for shared and constant memory, and otherwise in sectors.
+  AccessCost cost(const Hardware& hardware) const;
   /// The rule by which it moves global, local or texture memory.
   Coalescing coalescing(const Hardware& hardware) const;
-  /// The lines that these of its lanes move by a rule.
+  /// The lines that some of its lanes move under a coalescing rule.
   Footprint footprint(Coalescing rule, LaneMask of_lanes = kAllLanes) const;
   /// The lowest address of an active lane.
   Address lowest() const;
@@ -60,10 +50,11 @@ bool moves_sectors(Space space);
 /// "sector" or "wavefront".
 std::string_view unit_of(Space space);
 std::string_view name_of(Space space);
-/// The space that `explain` takes by this name, if any.
-std::optional<Space> space_named(std::string_view name);
 /// "load", "store", "matrix access" or "atomic".
 std::string_view name_of(BankAccess kind);
+// The inverses of those two. They throw InputError.
+Space space_named(std::string_view name);
+BankAccess kind_named(std::string_view name);
 /// "0-7,16".
 std::string list_lanes(LaneMask lanes);
 

@@ -11,15 +11,16 @@
 #include "base/bits.hpp"
 #include "base/kernel_name.hpp"
 #include "base/text.hpp"
+#include "explain/advice.hpp"
+#include "explain/markup.hpp"
 #include "explain/page/files.hpp"
-#include "explain/traced.hpp"
+#include "explain/survey.hpp"
 #include "gpusim/report.hpp"
 #include "render/json.hpp"
 #include "render/page.hpp"
 #include "render/program_screen.hpp"
 #include "render/source_lines.hpp"
 #include "render/wording.hpp"
-#include "report/access_markup.hpp"
 #include "report/kernel_screen.hpp"
 #include "report/page/files.hpp"
 #include "report/waste.hpp"
@@ -254,8 +255,8 @@ class HtmlReport : public RunReport {
     const KernelReader kernel =
         sources_.trace.file().open_kernel(sources_.kernels.at(launches_.size()));
     Json pictures = Json::object();
-    for (const explain::Site& site : find_sites(kernel, gpu_, ran, explain::Survey::Sample)) {
-      const Instruction& instruction = kernel.code().instructions[site.instructions.front()];
+    for (const explain::TracedSite& site : find_sites(kernel, gpu_, ran, explain::Survey::Sample)) {
+      const Instruction& instruction = kernel.code().instructions[site.code_indices.front()];
       pictures[fmt::format("{} {}", instruction.pc, explain::name_of(instruction.space))].push_back(
           picture_of(site.worst));
     }
@@ -271,9 +272,9 @@ class HtmlReport : public RunReport {
     if (picture_bytes_ > kMostPictureBytes) {
       return "";
     }
-    explain::Explanation explanation = explain_access(access, hardware_);
+    Explanation explanation = explain_access(access, hardware_);
     explanation.advice = advise(access, hardware_);
-    const std::string html = explanation_as_html(explanation);
+    const std::string html = explain::explanation_as_article(explanation);
     picture_bytes_ += html.size();
     return pictures_[digest] = store(html);
   }

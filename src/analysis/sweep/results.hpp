@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "batch/totals.hpp"
+#include "gpusim/totals.hpp"
 #include "sweep/plan.hpp"
 #include "sweep/store.hpp"
 

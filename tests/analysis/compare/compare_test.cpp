@@ -1,9 +1,10 @@
 #include <nlohmann/json.hpp>
 
-#include "analysis/compare/screens.hpp"
-#include "compare/comparison.hpp"
+#include "compare/launch_pairs.hpp"
+#include "compare/site_pairs.hpp"
 #include "support/catch.hpp"
 #include "support/run_gpusim.hpp"
+#include "support/screens.hpp"
 
 using namespace gpusim;
 using namespace gpusim::what_if;
@@ -75,7 +76,7 @@ TEST_CASE("launches are not paired on a guess") {
 
 TEST_CASE("sites that cannot be told apart are compared as one, and none is lost") {
   const auto load = [](std::uint32_t line, double time) {
-    return Site{.opcode = "LDG", .source_line = line, .time_us = time};
+    return CodeSite{.opcode = "LDG", .source_line = line, .time_us = time};
   };
   const std::vector<SitePair> pairs =
       pair_sites({load(3, 1), load(8, 4), load(9, 5), {.opcode = "STS", .time_us = 2}},

@@ -1,8 +1,10 @@
 #include "base/bits.hpp"
 #include "base/text.hpp"
+#include "explain/advice.hpp"
+#include "explain/explanation.hpp"
 #include "explain/remedy.hpp"
 #include "gpusim/error.hpp"
-#include "report/access_report.hpp"
+#include "sites/sites.hpp"
 #include "support/catch.hpp"
 #include "support/run_gpusim.hpp"
 #include "support/table.hpp"
@@ -16,7 +18,7 @@ namespace {
 const Hardware kH100{"h100", {32}, 233472};
 
 Explanation ask(const std::string& code, Space space = Space::Shared) {
-  return explain_question({.space = space, .code = code}, kH100);
+  return explain_question({.space = std::string(name_of(space)), .code = code}, kH100);
 }
 
 std::uint64_t index_of_lane_0(const std::string& code) {
@@ -24,10 +26,11 @@ std::uint64_t index_of_lane_0(const std::string& code) {
 }
 
 /// A row of a pattern table, as the code that a user would type for it.
-Question question_for(const test::TableRow& row, Space space) {
-  Question question{.space = space, .condition = "0x" + row.at("mask") + " >> lane & 1"};
-  question.kind = row.at("op") == "ld" ? BankAccess::Load : BankAccess::Store;
-  question.kind = row.at("op") == "ldmatrix" ? BankAccess::Matrix : question.kind;
+AccessQuestion question_for(const test::TableRow& row, Space space) {
+  AccessQuestion question{.space = std::string(name_of(space)),
+                          .condition = "0x" + row.at("mask") + " >> lane & 1"};
+  question.kind = row.at("op") == "ld" ? "load" : "store";
+  question.kind = row.at("op") == "ldmatrix" ? "matrix access" : question.kind;
   question.bytes = std::stoi(row.at("bytes"));
   unsigned lane = 0;
   for (const std::string_view offset : split_words(row.at("lane_offsets"))) {
@@ -68,13 +71,13 @@ TEST_CASE("the count and the picture agree with every measured pattern") {
     const auto table = test::read_table("h100-" + std::string(name_of(space)) + "-patterns.csv");
     REQUIRE(table.size() > 100);
     for (const test::TableRow& row : table) {
-      const Question question = question_for(row, space);
+      const AccessQuestion question = question_for(row, space);
       INFO(question.code);
       const Explanation result = explain_access(Snippet(question).run(0), kH100);
       const std::uint64_t measured = std::stoul(row.at(std::string(unit_of(space)) + "s"));
       std::uint64_t drawn = 0;
       LaneMask lanes = 0;
-      for (const Picture::Row& each : result.picture.rows) {
+      for (const AccessPicture::Row& each : result.picture.rows) {
         drawn += space == Space::Shared ? 1 : each.moved_bytes / kSectorBytes;
         lanes |= each.lanes;
       }
@@ -102,13 +105,13 @@ TEST_CASE("expressions mean what they do in CUDA") {
 }
 
 TEST_CASE("a block's shape decides its warps") {
-  Question question{.code = "threadIdx.y * 100 + threadIdx.x + blockIdx.x * N",
-                    .definitions = {"M=500", "N = 2 * M"},
-                    .block = {20, 2},
-                    .grid = {4},
-                    .block_index = {3, 0, 0},
-                    .warp = 1};
-  const WarpAccess access = explain_question(question, kH100).access;
+  AccessQuestion question{.code = "threadIdx.y * 100 + threadIdx.x + blockIdx.x * N",
+                          .definitions = {"M=500", "N = 2 * M"},
+                          .block = {20, 2},
+                          .grid = Dim3{4},
+                          .block_index = {3, 0, 0},
+                          .warp = 1};
+  const AccessPattern access = explain_question(question, kH100).access;
   CHECK(access.mask == 0xff);
   CHECK(access.addresses[0] == 4 * 3112);
   question.warp = 2;
@@ -164,7 +167,7 @@ TEST_CASE("the usual remedies are found") {
   CHECK(advice_of_kind(column, "swizzle").code.at(1) ==
         "tile[threadIdx.x][5 ^ (threadIdx.x % 32)]");
   const Explanation matrix =
-      explain_question({.kind = BankAccess::Matrix, .code = "half a[32][64]; a[lane][0]"}, kH100);
+      explain_question({.kind = "matrix access", .code = "half a[32][64]; a[lane][0]"}, kH100);
   CHECK(advice_of_kind(matrix, "padding").code.at(0) == "half a[32][64 + 8];");
   CHECK(advice_of_kind(matrix, "swizzle").taken == 4);
   CHECK(advice_of_kind(ask("lane + 1", Space::Global), "alignment").question.offset == 28);
@@ -172,7 +175,7 @@ TEST_CASE("the usual remedies are found") {
         "p_y[lane]");
   CHECK(advice_of_kind(ask("lane", Space::Constant), "space").taken == 1);
   CHECK(ask("float tile[32][33]; tile[threadIdx.x][5]").advice.empty());
-  CHECK(explain_question({.kind = BankAccess::Atomic, .code = "0"}, kH100).advice.empty());
+  CHECK(explain_question({.kind = "atomic", .code = "0"}, kH100).advice.empty());
 }
 
 TEST_CASE("advice lowers the count when it is typed in, and keeps elements apart") {
@@ -185,7 +188,8 @@ TEST_CASE("advice lowers the count when it is typed in, and keeps elements apart
         const Explanation after = ask(join(advice.code, "\n"));
         CHECK(after.cost.taken == advice.taken);
         CHECK(after.cost.taken < before.cost.taken);
-        CHECK(distinct_lanes(after.access.lanes()) == kAllLanes);
+        CHECK(distinct_lanes({.mask = after.access.mask, .offsets = &after.access.addresses}) ==
+              kAllLanes);
         ++offered;
       }
     }
@@ -200,43 +204,43 @@ TEST_CASE("a traced access is counted as the engine counts it, and mended alone"
   const KernelReader kernel = trace.file().open_kernel(0);
   const auto sites_of = [&config](const KernelReader& each) {
     const auto all = [](const Instruction&) { return true; };
-    return merge_by_line(find_sites(each, config.gpu(), all, Survey::Whole), each.code());
+    return sum_by_site(find_sites(each, config.gpu(), all, Survey::Whole));
   };
-  const std::vector<Site> sites = sites_of(kernel);
+  const std::vector<TracedSite> sites = sites_of(kernel);
   REQUIRE(sites.size() == 8);
-  for (const Site& site : sites) {
+  for (const TracedSite& site : sites) {
     const KernelReader mended =
         without_waste(kernel, site, hardware_of(config)).file().open_kernel(0);
-    const std::vector<Site> after = sites_of(mended);
+    const std::vector<TracedSite> after = sites_of(mended);
     for (std::size_t place = 0; place < sites.size(); ++place) {
-      const Cost& before = sites[place].total;
-      CHECK(after.at(place).total.taken == (&sites[place] == &site ? before.ideal : before.taken));
+      const AccessCost& before = sites[place].cost();
+      CHECK(after.at(place).cost().taken == (&sites[place] == &site ? before.ideal : before.taken));
     }
   }
 
-  const TraceExplanation result = explain_trace(trace, config, {.kernels = {0}});
+  const TraceExplanation result = explain_trace(trace, config, {.kernels = {"1"}});
   const Metrics metrics = simulate(trace, config).at(0).metrics;
   CHECK(result.accesses.at(0).source == "tile.cu:7");
-  CHECK(static_cast<double>(sites[5].total.taken) == metrics["local.load.sectors"]);
-  CHECK(static_cast<double>(sites[2].total.taken + sites[3].total.taken) ==
+  CHECK(static_cast<double>(sites[5].cost().taken) == metrics["local.load.sectors"]);
+  CHECK(static_cast<double>(sites[2].cost().taken + sites[3].cost().taken) ==
         metrics["shared.load.wavefronts"]);
   CHECK(static_cast<double>(result.cycles.value()) == metrics["cycles"]);
   CHECK(result.accesses[0].cycles_if_fixed.value() < result.cycles.value());
   CHECK(advice_of_kind(result.accesses[0].explanation.value(), "padding").taken ==
-        result.accesses[0].site.worst_cost.ideal);
+        result.accesses[0].explanation.value().cost.ideal);
   CHECK(fits_the_screen(explanation_as_text(result, {})));
 }
 
 TEST_CASE("the rules of older GPUs are drawn, and their reasons given") {
   const Hardware g80 = hardware_of(Config::load("g80"));
   const Hardware fermi = hardware_of(Config::load("fermi"));
-  const auto why = [](const Hardware& gpu, const Question& question) {
+  const auto why = [](const Hardware& gpu, const AccessQuestion& question) {
     const Explanation result = explain_question(question, gpu);
     CHECK(fits_the_screen(explanation_as_text(result, {})));
     return result.verdict + " " + join(result.reasons, " ");
   };
-  const auto global = [](const std::string& code, BankAccess kind = BankAccess::Load) {
-    return Question{.space = Space::Global, .kind = kind, .code = code};
+  const auto global = [](const std::string& code, const std::string& kind = "load") {
+    return AccessQuestion{.space = "global", .kind = kind, .code = code};
   };
   CHECK_THAT(why(g80, global("lane")), contains("4 sectors:") && contains("2 transactions"));
   CHECK_THAT(why(g80, global("lane + 1")), contains("lanes 0-31: the words are in order, but start "
@@ -251,7 +255,7 @@ TEST_CASE("the rules of older GPUs are drawn, and their reasons given") {
              contains("2-way") && contains("split into 2"));
   CHECK_THAT(why(fermi, global("lane + 1")),
              contains("8 sectors where 4") && contains("4 bytes into a line"));
-  CHECK_THAT(why(fermi, global("lane + 1", BankAccess::Store)),
+  CHECK_THAT(why(fermi, global("lane + 1", "store")),
              contains("5 sectors where 4") && contains("only a load through the L1"));
 
   const Explanation shifted = explain_question(global("lane + 1"), g80);

@@ -1,6 +1,6 @@
 #include "validate/validation.hpp"
 
-#include "batch/selection.hpp"
+#include "gpusim/selection.hpp"
 #include "support/catch.hpp"
 #include "support/metrics_with.hpp"
 #include "support/scratch_folder.hpp"

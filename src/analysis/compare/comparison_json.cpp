@@ -1,0 +1,89 @@
+#include <nlohmann/json.hpp>
+
+#include "base/text.hpp"
+#include "compare/sides.hpp"
+#include "config/document.hpp"
+#include "gpusim/compare.hpp"
+#include "scenario/scenario.hpp"
+
+namespace gpusim::what_if {
+namespace {
+
+Json json_of(const LaunchGroup& launches) {
+  Json json = {{"name", demangle(launches.first.name)}, {"launches", launches.numbers}};
+  json.update(json_of_totals(launches.totals));
+  return json;
+}
+
+Json json_of(const std::optional<CodeSite>& site) {
+  if (!site) {
+    return nullptr;
+  }
+  const auto count = [](double value) { return metric_value(MetricUnit::Count, value); };
+  return {{"opcode", site->opcode},
+          {"source_file", site->source_file},
+          {"source_line", site->source_line},
+          {"pc", site->pc},
+          {"places", site->places},
+          {"time_us", site->time_us},
+          {"instructions", site->instructions},
+          {"sectors", site->sectors.taken},
+          {"wavefronts", site->wavefronts.taken},
+          {"l2.sectors", count(site->l2_sectors)},
+          {"dram.load.bytes", count(site->dram_bytes)}};
+}
+
+Json json_of(const KernelComparison& kernel) {
+  constexpr std::array kPairings = {"name", "similar_name", "position"};
+  const auto& [a, b] = kernel.sides;
+  Json parts = Json::array();
+  for (const TimePart& part : kernel.parts) {
+    parts.push_back({{"key", part.key}, {"a_us", part.time_us[0]}, {"b_us", part.time_us[1]}});
+  }
+  Json sites = Json::array();
+  for (const SitePair& pair : kernel.sites) {
+    sites.push_back({{"a", json_of(pair.a)}, {"b", json_of(pair.b)}});
+  }
+  return {{"paired_by", kPairings.at(static_cast<std::size_t>(kernel.paired_by))},
+          {"speedup", kernel.speedup},
+          {"a", json_of(a)},
+          {"b", json_of(b)},
+          {"time_parts", parts},
+          {"instructions", sites}};
+}
+
+}  // namespace
+
+}  // namespace gpusim::what_if
+
+namespace gpusim {
+
+std::string comparison_as_json(const RunComparison& comparison) {
+  using namespace what_if;
+  Json document = {{"schema", kResultSchema},
+                   {"speedup", comparison.speedup},
+                   {"program_speedup", comparison.program_speedup},
+                   {"config_differences", Json::array()},
+                   {"kernels", Json::array()},
+                   {"unpaired", Json::array()}};
+  for (const auto& [key, values] : comparison.config_differences) {
+    document["config_differences"].push_back({{"key", key}, {"a", values[0]}, {"b", values[1]}});
+  }
+  for (const KernelComparison& kernel : comparison.kernels) {
+    document["kernels"].push_back(json_of(kernel));
+  }
+  for (const auto& [side, launches] : comparison.unpaired) {
+    Json json = {{"side", to_lower(kSideNames[side])}};
+    json.update(json_of(launches));
+    document["unpaired"].push_back(json);
+  }
+  for (unsigned side = 0; side < 2; ++side) {
+    Json json = header_of(comparison.scenarios[side], comparison.warnings[side]);
+    json.update(json_of_totals(comparison.totals[side]));
+    json["program"] = json_of(comparison.programs[side]);
+    document[to_lower(kSideNames[side])] = json;
+  }
+  return dump(document, 2) + "\n";
+}
+
+}  // namespace gpusim

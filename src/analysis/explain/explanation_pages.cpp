@@ -1,0 +1,49 @@
+// The whole SVG and HTML files. The playground is built without this, as it embeds no styles.
+#include "base/text.hpp"
+#include "explain/markup.hpp"
+#include "explain/page/files.hpp"
+
+namespace gpusim {
+namespace {
+
+std::vector<Explanation> explanations_in(const TraceExplanation& explanation) {
+  std::vector<Explanation> drawn;
+  for (const TracedAccess& access : explanation.accesses) {
+    if (access.explanation) {
+      drawn.push_back(*access.explanation);
+    }
+  }
+  return drawn;
+}
+
+std::string svg_of(const std::vector<Explanation>& drawn) {
+  return explain::explanations_as_svg(drawn, concatenate({picture_page_files()}, ".css"));
+}
+
+std::string page_of(const std::vector<Explanation>& drawn, const std::string& subtitle) {
+  std::string page = page_opening("One warp's access", subtitle, {picture_page_files()});
+  for (const Explanation& explanation : drawn) {
+    page += explain::explanation_as_article(explanation) + "\n";
+  }
+  return page + page_closing({picture_page_files()});
+}
+
+}  // namespace
+
+std::string explanation_as_svg(const Explanation& explanation) {
+  return svg_of({explanation});
+}
+
+std::string explanation_as_svg(const TraceExplanation& explanation) {
+  return svg_of(explanations_in(explanation));
+}
+
+std::string explanation_as_html(const Explanation& explanation) {
+  return page_of({explanation}, "");
+}
+
+std::string explanation_as_html(const TraceExplanation& explanation) {
+  return page_of(explanations_in(explanation), demangle(explanation.kernel.name));
+}
+
+}  // namespace gpusim

@@ -1,0 +1,45 @@
+// Finds the memory accesses of a traced kernel and their costs, without simulating it.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <vector>
+
+#include "config/gpu_config.hpp"
+#include "explain/warp_access.hpp"
+#include "gpusim/sites.hpp"
+#include "trace/kernel_reader.hpp"
+#include "trace/trace_writer.hpp"
+
+namespace gpusim::explain {
+
+/// One access in a traced kernel's code. cp.async makes two: its source and its destination.
+struct TracedSite : CodeSite {
+  std::vector<std::uint32_t> code_indices;  ///< Ascending; several if the access was unrolled.
+  unsigned address_set = 0;
+  WarpAccess worst;  ///< The first of the executions that waste most.
+  AccessCost worst_cost;
+  WarpId worst_warp;
+
+  void add(const TracedSite& other);
+};
+
+/// Empty if the trace names none.
+std::string file_of(const Instruction& instruction, const KernelCode& code);
+
+using InstructionFilter = std::function<bool(const Instruction&)>;
+
+enum class Survey : std::uint8_t {
+  Whole,
+  Sample,  ///< Each instruction's first few hundred executions at most, which is quick.
+};
+
+/// A site for each chosen instruction that has addresses and an active lane, in the code's order.
+/// sum_by_site() joins the copies that the compiler made of each access in the source.
+std::vector<TracedSite> find_sites(const KernelReader& kernel, const GpuConfig& gpu,
+                                   const InstructionFilter& chosen, Survey survey);
+
+/// One execution's addresses, as an access of the same kind as `like`.
+WarpAccess with_addresses(const WarpAccess& like, const LaneAddresses& addresses);
+
+}  // namespace gpusim::explain

@@ -1,0 +1,45 @@
+#include "scenario/running_totals.hpp"
+
+#include <algorithm>
+
+namespace gpusim::what_if {
+
+void RunningTotals::add(const KernelResult& result) {
+  KernelResult figures;
+  figures.metrics = result.metrics;
+  figures.bottleneck = result.bottleneck;
+  const auto [entry, is_new] =
+      by_bottleneck_.emplace(result.bottleneck ? result.bottleneck->name : "", figures);
+  if (!is_new) {
+    entry->second.metrics = total_of({entry->second, figures}).metrics;
+  }
+}
+
+WorkloadTotals RunningTotals::totals() const {
+  std::vector<KernelResult> parts;
+  parts.reserve(by_bottleneck_.size());
+  for (const auto& [bottleneck, part] : by_bottleneck_) {
+    parts.push_back(part);
+  }
+  return total_of(parts);
+}
+
+void keep_warnings(const std::vector<Note>& notes, std::vector<Note>& warnings) {
+  constexpr std::size_t kMostWarnings = 20;
+  for (const Note& note : notes) {
+    if (note.level != Note::Level::Assumption && warnings.size() < kMostWarnings &&
+        std::ranges::count(warnings, note) == 0) {
+      warnings.push_back(note);
+    }
+  }
+}
+
+double speedup_of(double before_us, double after_us) {
+  return after_us > 0 ? before_us / after_us : 1;
+}
+
+double speedup_of(const WorkloadTotals& before, const WorkloadTotals& after) {
+  return speedup_of(before.metrics["time_us"], after.metrics["time_us"]);
+}
+
+}  // namespace gpusim::what_if

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "gpusim/totals.hpp"
+
+namespace gpusim::what_if {
+
+/// Adds up launches as they finish, in memory that does not grow with their number.
+class RunningTotals {
+ public:
+  void add(const KernelResult& result);
+  WorkloadTotals totals() const;
+
+ private:
+  /// A sum for each bottleneck, so that the one with the most time can still be named.
+  std::map<std::string, KernelResult> by_bottleneck_;
+};
+
+/// Adds each of `notes` that is more than an assumption to `warnings`, unless it is there already.
+void keep_warnings(const std::vector<Note>& notes, std::vector<Note>& warnings);
+
+// How many times as fast `after` is.
+double speedup_of(double before_us, double after_us);
+double speedup_of(const WorkloadTotals& before, const WorkloadTotals& after);
+
+}  // namespace gpusim::what_if

@@ -1,0 +1,159 @@
+// The table of what `gpusim sensitivity` tries. docs/what-if.md lists it too.
+#include "sensitivity/resources.hpp"
+
+#include <algorithm>
+
+#include "base/suggest.hpp"
+#include "base/text.hpp"
+#include "gpusim/error.hpp"
+
+namespace gpusim::what_if {
+namespace {
+
+KeyChange twice(std::string_view key) {
+  return {key, KeyChange::Kind::Double};
+}
+
+KeyChange half(std::string_view key) {
+  return {key, KeyChange::Kind::Halve};
+}
+
+KeyChange zero(std::string_view key) {
+  return {key, KeyChange::Kind::Set, "0"};
+}
+
+KeyChange on(std::string_view key) {
+  return {key, KeyChange::Kind::Set, "true"};
+}
+
+KeyChange grown_by(std::string_view key, std::string_view other_key) {
+  return {key, KeyChange::Kind::Grow, other_key};
+}
+
+std::function<bool(const KernelResult&)> if_limited_by(std::string_view limit) {
+  return [limit](const KernelResult& result) { return result.occupancy.limit == limit; };
+}
+
+std::function<bool(const KernelResult&)> if_any(std::vector<std::string_view> metrics) {
+  return [metrics = std::move(metrics)](const KernelResult& result) {
+    return std::ranges::any_of(metrics,
+                               [&](std::string_view key) { return result.metrics[key] > 0; });
+  };
+}
+
+}  // namespace
+
+const std::vector<GpuResource>& gpu_resources() {
+  static const auto if_memory = if_any({"l1.tag_wavefronts"});
+  // clang-format off
+  static const std::vector<GpuResource> resources = {
+    {"sms",
+     {"SMs and their clusters", {twice("sm.count"), twice("crossbar.clusters")}}},
+    {"schedulers",
+     {"schedulers and their units", {twice("sm.schedulers")}}},
+    {"warp_slots",
+     {"warp slots and registers", {twice("sm.max_warps"), twice("sm.max_blocks"),
+                                   twice("registers.count")}}},
+    {"registers",
+     {"registers", {twice("registers.count")}},
+     {}, if_limited_by("registers")},
+    {"register_ports",
+     {"register read ports", {twice("registers.read_ports")}},
+     {"no register bank conflicts", {on("registers.perfect")}},
+     if_any({"register.conflicts"})},
+    {"integer",
+     {"integer units", {half("units.integer.interval"), half("units.multiply.interval"),
+                        half("units.wide_multiply.interval")}}},
+    {"fp32",
+     {"FP32 units", {half("units.fp32.interval"), half("units.fp16.interval")}},
+     {}, if_any({"use.float"})},
+    {"fp64",
+     {"FP64 units", {half("units.fp64.interval")}},
+     {}, if_any({"use.double"})},
+    {"special",
+     {"special function units", {half("units.special.interval")}},
+     {}, if_any({"use.special"})},
+    {"tensor",
+     {"tensor cores", {half("units.tensor.interval")}},
+     {}, if_any({"use.tensor"})},
+    {"texture",
+     {"texture units", {half("texture.interval")}},
+     {}, if_any({"texture.requests"})},
+    {"instruction_cache",
+     {"instruction cache", {twice("instruction_cache.size"),
+                            twice("instruction_cache.outer_size")}},
+     {"code always hits", {on("instruction_cache.perfect")}},
+     {}, "instruction_cache.enabled"},
+    {"constant_cache",
+     {"constant cache", {twice("constant.cache.size"), twice("constant.cache.outer_size")}},
+     {"constants hit, in one pass", {on("constant.perfect")}},
+     if_any({"constant.requests", "constant.misses"}), "constant.enabled"},
+    {"shared_size",
+     {"shared memory", {twice("shared.size"), twice("shared.carve_out"),
+                        grown_by("l1.size", "shared.size")}},
+     {}, if_limited_by("shared memory")},
+    {"shared_banks",
+     {"shared memory banks", {twice("shared.banks")}},
+     {"no shared bank conflicts", {on("shared.perfect")}},
+     if_any({"shared.load.requests", "shared.store.requests", "shared.atomic.requests",
+             "shared.copy.wavefronts"})},
+    {"l1_size",
+     {"L1 size", {twice("l1.size")}},
+     {"the L1 always hits", {on("l1.perfect")}},
+     if_memory, "l1.enabled"},
+    {"misses",
+     {"accesses in flight", {twice("load_store.loads"), twice("load_store.queue"),
+                             twice("l1.misses"), twice("l1.stores"), twice("l1.request_queue"),
+                             twice("l2.misses"), twice("l2.write_backs"),
+                             twice("l2.link_requests")}}},
+    {"crossbar",
+     {"crossbar bandwidth", {twice("crossbar.reply_bandwidth"), twice("crossbar.request_bandwidth"),
+                             twice("crossbar.cluster_bandwidth")}},
+     {"an unlimited crossbar", {on("crossbar.perfect")}},
+     if_memory},
+    {"l2_size",
+     {"L2 size", {twice("l2.size")}},
+     {"the L2 always hits", {on("l2.perfect")}},
+     if_memory, "l2.enabled"},
+    {"l2_bandwidth",
+     {"L2 bandwidth", {twice("l2.read_bandwidth"), twice("l2.write_bandwidth"),
+                       half("l2.write_back_interval"), half("l2.integer_atomic_latency"),
+                       half("l2.float_atomic_latency")}},
+     {}, if_memory},
+    {"l2_link",
+     {"link between L2 partitions", {twice("l2.link_bandwidth"), twice("l2.link_requests")}},
+     {}, if_any({"l2.link.sectors"})},
+    {"dram_bandwidth",
+     {"DRAM bandwidth", {twice("dram.channels"), twice("l2.misses"), twice("l2.write_backs")}},
+     {"DRAM answers at once", {on("dram.perfect")}},
+     if_any({"dram.accesses"})},
+    {"latency",
+     {"speed of the wires to memory", {half("crossbar.latency"), half("l2.link_latency"),
+                                       half("dram.latency")}},
+     {}, if_memory},
+    {"block_launch",
+     {"block launch rate", {half("launch.start_interval"), half("launch.retire_interval"),
+                            half("launch.warp_interval")}},
+     {"no limit on block launches", {zero("launch.start_interval"), zero("launch.retire_interval"),
+                                     zero("launch.warp_interval")}}},
+    {"kernel_launch",
+     {"kernel launch speed", {half("launch.overhead")}},
+     {"no launch overhead", {zero("launch.overhead")}}},
+  };
+  // clang-format on
+  return resources;
+}
+
+const GpuResource& resource_named(std::string_view name) {
+  std::vector<std::string> known;
+  for (const GpuResource& resource : gpu_resources()) {
+    if (resource.name == name) {
+      return resource;
+    }
+    known.emplace_back(resource.name);
+  }
+  throw InputError("there is no resource " + quote(name) + did_you_mean(name, known) +
+                   "; the resources are " + join(known, ", "));
+}
+
+}  // namespace gpusim::what_if

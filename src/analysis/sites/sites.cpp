@@ -1,0 +1,50 @@
+#include "sites/sites.hpp"
+
+#include "render/figures.hpp"
+#include "render/wording.hpp"
+
+namespace gpusim {
+
+const AccessCost& CodeSite::cost() const {
+  return space == "shared" || space == "constant" ? wavefronts : sectors;
+}
+
+void CodeSite::add(const CodeSite& other) {
+  time_us += other.time_us;
+  instructions += other.instructions;
+  requests += other.requests;
+  sectors += other.sectors;
+  wavefronts += other.wavefronts;
+  l2_sectors += other.l2_sectors;
+  dram_bytes += other.dram_bytes;
+}
+
+CodeSite site_of(const InstructionResult& instruction, double us_per_warp_cycle) {
+  const Metrics& metrics = instruction.metrics;
+  const auto count = [&](std::string_view key) { return static_cast<std::uint64_t>(metrics[key]); };
+  return {.opcode = opcode_of(instruction),
+          .space = instruction.space,
+          .source_file = instruction.source_file,
+          .source_line = instruction.source_line,
+          .pc = instruction.pc,
+          .time_us = metrics["warp_cycles"] * us_per_warp_cycle,
+          .instructions = count("instructions"),
+          .requests = count("requests"),
+          .sectors = {count("sectors"), count("ideal_sectors")},
+          .wavefronts = {count("wavefronts"), count("ideal_wavefronts")},
+          .l2_sectors = metrics["l2.read.sectors"] + metrics["l2.write.sectors"] +
+                        metrics["l2.atomic.sectors"],
+          .dram_bytes = metrics["dram.load.bytes"]};
+}
+
+std::string location_of(const CodeSite& site) {
+  return site.source_line == 0
+             ? format_pc(site.pc)
+             : source_of({.source_file = site.source_file, .source_line = site.source_line});
+}
+
+double per_request(std::uint64_t total, const CodeSite& site) {
+  return static_cast<double>(total) / static_cast<double>(site.requests);
+}
+
+}  // namespace gpusim
