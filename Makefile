@@ -116,6 +116,7 @@ studies: all
 	@python3 -B scripts/check_docs.py --update $(BUILD)/gpusim docs/what-if.md
 
 validation: all
+	@cmake --build --preset $(PRESET) --parallel $(JOBS) --target parity_plot
 	@scripts/validate_suite.py --gpusim $(BUILD)/gpusim
 
 check-validation: all

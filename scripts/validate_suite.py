@@ -52,12 +52,14 @@ def read_page(docs: Path) -> str:
 
 
 def write(gpusim: Path, traces: list[Path], docs: Path) -> int:
-    read_page(docs)  # A fault in it should not wait for the simulations.
+    # A fault in the page, or a missing plotter, should not wait for the simulations.
+    read_page(docs)
+    plotter = plots.find_plotter(gpusim)
     (docs / page.ASSETS).mkdir(parents=True, exist_ok=True)
     kernels = runs.validate_in_every_way(gpusim, traces)
     errors = headlines.summarise(kernels)
     for plot in plots.PLOTS:
-        write_whole(docs / page.ASSETS / f"{plot.name}.svg", plots.draw(plot, kernels))
+        write_whole(docs / page.ASSETS / f"{plot.name}.svg", plots.draw(plotter, plot, kernels))
     write_whole(docs / ERRORS, json.dumps(errors, indent=2) + "\n")
     write_whole(docs / PAGE, page.fill(read_page(docs), kernels, errors))
     print(page.headline_table(errors))

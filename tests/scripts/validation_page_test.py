@@ -49,9 +49,11 @@ class FiguresTest(unittest.TestCase):
         self.assertEqual(faults, ["Tuning: kernels was 2 and is now 1"])
 
     def test_a_slow_simulation_is_plotted_above_the_diagonal(self) -> None:
-        drawing = ElementTree.fromstring(plots.draw(plots.PLOTS[0], {"a": kernel("tuning", 900)}))
-        (circle,) = drawing.findall(".//{*}circle")
-        self.assertEqual((circle.get("cx"), circle.get("cy")), ("0", "0"))
+        plotter = plots.find_plotter(Path(GPUSIM))
+        drawing = plots.draw(plotter, plots.PLOTS[0], {"a": kernel("tuning", 900)})
+        (point,) = ElementTree.fromstring(drawing).findall("{*}path[{*}title]")
+        # 10,000 against 1,000, on axes from 500 to 20,000 in the box (72, 46) to (404, 346).
+        self.assertRegex(point.attrib["d"], r"^M134\.4 102\.4m")
 
     def test_a_page_without_its_markers_is_refused(self) -> None:
         with self.assertRaisesRegex(ValidationError, "must have the line"):

@@ -1,5 +1,5 @@
-// The page's data, which page/run.js draws. Each kernel, listing and picture is
-// an element of its own that is parsed only when shown, and launches share the ones that are equal.
+// The data that page/run.js lays out. Each kernel, listing, chart and picture is an element of its
+// own that is parsed only when shown, and launches share the ones that are equal.
 #include <fmt/core.h>
 
 #include <cmath>
@@ -23,6 +23,7 @@
 #include "render/wording.hpp"
 #include "report/kernel_screen.hpp"
 #include "report/page/files.hpp"
+#include "report/time_charts.hpp"
 #include "report/waste.hpp"
 #include "trace/trace_file.hpp"
 
@@ -71,52 +72,17 @@ Json rows_of(const std::vector<Note>& notes) {
   return list;
 }
 
-/// A row for each slice: its first cycle and its length, L2, DRAM read and DRAM write bandwidth
-/// in GB/s, and occupancy in percent.
-Json timeline_of(const KernelResult& result, const GpuConfig& gpu) {
-  const double microseconds_per_cycle = 1e6 / static_cast<double>(gpu.sm.clock);
-  const double warp_slots = static_cast<double>(gpu.sm.count) * gpu.sm.max_warps;
-  Json rows = Json::array();
-  for (const TimeSlice& slice : result.timeline) {
-    const double length = static_cast<double>(slice.cycles) * microseconds_per_cycle;
-    const auto bandwidth = [length](std::uint64_t bytes) {
-      return length > 0 ? std::llround(static_cast<double>(bytes) / length / 1e3) : 0;
-    };
-    rows.push_back({slice.first_cycle, slice.cycles, bandwidth(slice.l2_bytes),
-                    bandwidth(slice.dram_read_bytes), bandwidth(slice.dram_write_bytes),
-                    rounded(100 * slice.resident_warps / warp_slots)});
-  }
-  return rows;
-}
-
-/// For each engine in use, its steps: the place of each one's kind in `kinds`, and its start and
-/// length in percent of the program. Steps too thin to be seen run together.
-Json engines_of(const ProgramResult& program, const std::vector<StepTotals>& kinds) {
-  constexpr double kThinnest = 0.05;
-  std::vector<ProgramStep> steps = program.steps;
-  std::ranges::stable_sort(steps, {}, &ProgramStep::start_us);
-  std::map<Engine, Json> marks;
-  std::map<std::pair<Engine, std::ptrdiff_t>, double> drawn_until;
-  for (const ProgramStep& step : steps) {
-    const auto kind = std::ranges::find(kinds, label_of(step), &StepTotals::label) - kinds.begin();
-    const double start = percent_of_program(step.start_us, program);
-    const double length = percent_of_program(step.time_us, program);
-    if (double& until = drawn_until[{step.engine, kind}]; start + length > until) {
-      until = start + std::max(length, kThinnest);
-      marks[step.engine].push_back({kind, rounded(start), rounded(until - start)});
-    }
-  }
+Json engines_of(const ProgramResult& program) {
   Json engines = Json::array();
-  for (const auto& [engine, rows] : marks) {
-    engines.push_back({{"label", label_of(engine)}, {"steps", rows}});
+  for (const auto& [engine, svg] : draw_engines(program)) {
+    engines.push_back({{"label", label_of(engine)}, {"svg", svg}});
   }
   return engines;
 }
 
 Json page_data_of(const ProgramResult& program) {
-  const std::vector<StepTotals> kinds = totals_by_kind(program);
   Json rows = Json::array();
-  for (const StepTotals& kind : kinds) {
+  for (const StepTotals& kind : totals_by_kind(program)) {
     rows.push_back({{"label", kind.label},
                     {"count", kind.count},
                     {"bytes", kind.bytes},
@@ -126,7 +92,7 @@ Json page_data_of(const ProgramResult& program) {
   return {{"time", describe_time(program)},
           {"notes", rows_of(program.notes)},
           {"kinds", rows},
-          {"engines", engines_of(program, kinds)}};
+          {"engines", engines_of(program)}};
 }
 
 /// Equal for accesses that differ only by a whole number of lines, and so look the same.
@@ -176,7 +142,7 @@ class HtmlReport : public RunReport {
         {"metrics", rounded_values(result.metrics)},
         {"resources", rows_of(result.resources)},
         {"stalls", rows_of(result.stalls)},
-        {"timeline", timeline_of(result, gpu_)},
+        {"charts", charts_of(result)},
         {"listing", store(listing_of(result))},
         {"costs", store(costs_of(result))},
         {"pictures", pictures_of(result)}};
@@ -211,7 +177,7 @@ class HtmlReport : public RunReport {
       out_ << page_opening(
           title_of(run_.trace),
           fmt::format("Simulated on {}. Caches {}.", describe(run_.config), describe(run_.caches)),
-          {picture_page_files()});
+          {picture_page_files(), run_page_files()});
     }
   }
 
@@ -222,6 +188,15 @@ class HtmlReport : public RunReport {
     std::string id = fmt::format("d{}", entry->second);
     out_ << (is_new ? page_data(id, text) : "");
     return id;
+  }
+
+  /// For each chart, the ids of its frame and its data. Most launches share their frames.
+  Json charts_of(const KernelResult& result) {
+    Json charts = Json::array();
+    for (const chart::SplitSvg& svg : draw_timeline(result.timeline, gpu_)) {
+      charts.push_back(Json::array({store(svg.frame), store(svg.data)}));
+    }
+    return charts;
   }
 
   Json listing_of(const KernelResult& result) {

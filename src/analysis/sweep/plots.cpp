@@ -8,10 +8,14 @@
 #include <set>
 
 #include "base/text.hpp"
-#include "sweep/chart/chart.hpp"
+#include "render/chart/chart.hpp"
 
 namespace gpusim::sweep {
 namespace {
+
+using chart::Chart;
+using chart::Datum;
+using chart::Series;
 
 constexpr std::string_view kMeanName = "geometric mean";
 
@@ -105,7 +109,7 @@ class PlotMaker {
   }
 
   View for_bars(View view) const {
-    view.levels = some_levels(plan_, view.axis, kMostBars);
+    view.levels = some_levels(plan_, view.axis, chart::kMostBars);
     return view;
   }
 
@@ -139,12 +143,12 @@ class PlotMaker {
     const Axis& axis = plan_.axes[view.axis];
     Chart chart{.title = fmt::format("{} by {}", what, label_of(view)),
                 .remarks = remarks_on(view),
-                .across = axis.name,
-                .between = view.line_axis ? plan_.axes[*view.line_axis].name : "",
+                .x_title = axis.name,
+                .series_title = view.line_axis ? plan_.axes[*view.line_axis].name : "",
                 .metric = metric};
     for (const std::size_t level : view.levels) {
       chart.labels.push_back(printable(axis.levels[level].label));
-      chart.amounts.push_back(axis.levels[level].amount.value_or(0));
+      chart.positions.push_back(axis.levels[level].amount.value_or(0));
     }
     for (const Line& line : view.lines) {
       Series series{.name = line.name, .is_mean = !line.workload && !view.line_axis};
@@ -184,7 +188,7 @@ class PlotMaker {
   void add_axis(std::size_t axis, std::optional<std::size_t> other) {
     const std::string& key = plan_.axes[axis].name;
     const bool has_scale = plan_.axes[axis].has_scale();
-    const View each = other ? by_level(axis, *other, kMostColours, 0) : by_workload(axis);
+    const View each = other ? by_level(axis, *other, chart::kMostColours, 0) : by_workload(axis);
     const View all = with_mean(each);
     if (has_scale) {
       add("speedup", "speedup-" + key, key, draw_curves(chart_of(all, "Speed-up")));

@@ -3,7 +3,6 @@
 #include "base/text.hpp"
 #include "render/json.hpp"
 #include "render/wording.hpp"
-#include "validate/page/files.hpp"
 #include "validate/validation_report.hpp"
 
 namespace gpusim {
@@ -63,15 +62,6 @@ std::string validation_as_json(const Validation& validation) {
     document["kernels"].push_back(json_of(kernel));
   }
   return dump(document, 2) + "\n";
-}
-
-std::string validation_as_html(const Validation& validation) {
-  return page_opening(
-             "Simulated against measured",
-             "On " + describe(validation.config) + ". Caches " + describe(validation.caches) + ".",
-             {}) +
-         page_data("validation", validation_as_json(validation)) +
-         page_closing({validation_page_files()});
 }
 
 }  // namespace gpusim

@@ -17,8 +17,16 @@ function html(tag, attributes = {}, ...children) {
   return fill(document.createElement(tag), attributes, children);
 }
 
-function svg(tag, attributes = {}, ...children) {
-  return fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+// Markup from render/chart, which has escaped the text in it.
+function parseSvg(markup) {
+  return new DOMParser().parseFromString(markup, "text/html").querySelector("svg");
+}
+
+// A chart grows with its column, but only a little beyond the size at which it was drawn.
+function chartElement(markup) {
+  const chart = parseSvg(markup);
+  chart.style.maxWidth = `${1.2 * chart.getAttribute("width")}px`;
+  return chart;
 }
 
 function pageData(id) {

@@ -4,7 +4,7 @@
 
 namespace gpusim {
 
-/// The scripts that lay out the report of a run.
+/// The style and the scripts that lay out the report of a run.
 PageFiles run_page_files();
 
 }  // namespace gpusim

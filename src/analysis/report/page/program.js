@@ -1,26 +1,10 @@
 // The whole program: a row of steps for each engine, and the time by kind of step.
 
 function engineRows(program) {
-  const seriesOf = (kind) => (kind === "Kernel" ? 0 : kind.match(/Page faults|Prefetch/) ? 2 : 1);
-  const mark = ([kind, start, length]) =>
-    svg(
-      "rect",
-      { class: `series-${seriesOf(program.kinds[kind].label)}`, x: start, width: length, height: 1 },
-      svg("title", {}, program.kinds[kind].label),
-    );
-  const row = ({ label, steps }) =>
-    html(
-      "div",
-      { class: "engine" },
-      label,
-      svg(
-        "svg",
-        { viewBox: "0 0 100 1", preserveAspectRatio: "none", role: "img", "aria-label": label },
-        steps.map(mark),
-      ),
-    );
-  const sample = (series) => svg("rect", { class: `series-${series}`, width: 28, height: 12 });
-  return [...program.engines.map(row), legend(["kernels", "copies", "migration"], sample)];
+  const row = ({ label, svg }) => html("div", { class: "engine" }, label, parseSvg(svg));
+  const key = (name, series) => [html("span", { class: `swatch series-${series}` }), name];
+  const legend = ["kernels", "copies", "migration"].flatMap(key);
+  return [...program.engines.map(row), html("div", { class: "controls quiet" }, legend)];
 }
 
 // The terminal's sentence, with the page's spelling of microseconds.

@@ -39,20 +39,10 @@ function headlineFacts(metric) {
   return html("dl", { class: "facts" }, Object.entries(facts).map(fact));
 }
 
-function timeCharts(timeline) {
-  const bandwidths = timeline.map((slice) => slice.slice(0, 5));
-  const occupancies = timeline.map(([start, length, , , , percent]) => [start, length, percent]);
-  return html(
-    "div",
-    { class: "columns" },
-    timeChart(
-      "Bandwidth over time",
-      "GB/s",
-      ["SMs and L2", "DRAM reads", "DRAM writes"],
-      bandwidths,
-    ),
-    timeChart("Occupancy over time", "percent", ["warp slots in use"], occupancies, 100),
-  );
+// Each chart comes as the ids of its parts.
+function timeCharts(charts) {
+  const draw = (ids) => html("div", { class: "plot" }, chartElement(ids.map(pageData).join("")));
+  return html("div", { class: "columns timelines" }, charts.map(draw));
 }
 
 function kernelSection(launch) {
@@ -81,7 +71,7 @@ function kernelSection(launch) {
         shareList("Where the warps' time went", kernel.stalls),
       ),
     ),
-    kernel.timeline.length > 0 && timeCharts(kernel.timeline),
+    timeCharts(kernel.charts),
     instructionSection(kernel, launch.number, run.instructionMetrics, metric("warp_cycles")),
   );
 }

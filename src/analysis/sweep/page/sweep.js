@@ -15,15 +15,6 @@ function save(plot) {
   html("a", { href, download: plot.file }).click();
 }
 
-function drawing(plot) {
-  const picture = new DOMParser().parseFromString(plot.svg, "image/svg+xml").documentElement;
-  // A wide one scrolls sideways, rather than shrink until it cannot be read.
-  const width = Number(picture.getAttribute("width"));
-  picture.style.minWidth = width > USUAL_PLOT_WIDTH ? `${0.8 * width}px` : "";
-  picture.style.maxWidth = `${1.15 * width}px`;
-  return picture;
-}
-
 function plotSection(kind) {
   const plots = sweep.plots.filter((plot) => plot.kind === kind);
   if (plots.length === 0) {
@@ -46,9 +37,12 @@ function plotSection(kind) {
   );
 
   function show() {
-    const picture = drawing(chosen());
-    frame.replaceChildren(picture);
-    section.classList.toggle("wide", picture.getAttribute("width") > USUAL_PLOT_WIDTH);
+    const chart = chartElement(chosen().svg);
+    const width = Number(chart.getAttribute("width"));
+    // A wide chart scrolls sideways, rather than shrink until it cannot be read.
+    chart.style.minWidth = width > USUAL_PLOT_WIDTH ? `${0.8 * width}px` : "";
+    frame.replaceChildren(chart);
+    section.classList.toggle("wide", width > USUAL_PLOT_WIDTH);
   }
 
   show();

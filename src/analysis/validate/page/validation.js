@@ -1,33 +1,7 @@
 const validation = pageData("validation");
-const GROUPS = ["tuning", "held-out"];
+const metrics = pageData("metrics");
 // Unless a suite holds some kernels out, the groups' names mean nothing to the reader.
 const hasGroups = "held-out" in validation.groups;
-
-// A circle for a tuning kernel and a diamond for a held-out one, so that colour is not needed.
-function point(series, x, y, title = "") {
-  const shapes = ["m-4.5 0a4.5 4.5 0 1 0 9 0a4.5 4.5 0 1 0-9 0", "m0-6l6 6l-6 6l-6-6z"];
-  const attributes = { class: `point series-${series}`, d: `M${x} ${y}${shapes[series]}` };
-  return svg("path", attributes, title && svg("title", {}, title));
-}
-
-function scatter(key, rows, isRate) {
-  const values = rows.flatMap((row) => [row.simulated, row.measured]);
-  const axis = (title) => (isRate ? linearAxis(title, 100) : logarithmicAxis(title, values));
-  const [across, up] = [axis("measured"), axis("simulated")];
-  const [low, high] = [across.ticks[0], across.ticks.at(-1)];
-  const drawMarks = (x, y) => [
-    svg("path", { class: "line series-2", d: `M${x(low)} ${y(low)}L${x(high)} ${y(high)}` }),
-    ...rows.map((row) =>
-      point(
-        GROUPS.indexOf(row.group),
-        x(row.measured),
-        y(row.simulated),
-        `${row.label}: ${row.errorText}`,
-      ),
-    ),
-  ];
-  return chart(`${key}, simulated against measured`, 420, across, up, drawMarks);
-}
 
 function groupSummaries(key, unit) {
   return Object.entries(validation.groups)
@@ -43,17 +17,13 @@ function groupSummaries(key, unit) {
 }
 
 function metricSection(key) {
-  const isRate = key.endsWith("_rate");
-  const unit = isRate ? " pt" : "%";
+  const unit = metrics[key].errorUnit;
   const rows = validation.kernels
     .filter((kernel) => key in kernel.metrics)
     .map(({ label, group, metrics: { [key]: each } }) => {
       const errorText = `${each.error > 0 ? "+" : ""}${each.error.toFixed(1)}${unit}`;
       return { label, group, errorText, ...each };
     });
-  const plotted = rows.filter(
-    (row) => row.judged && (isRate || (row.simulated > 0 && row.measured > 0)),
-  );
   const columns = [
     { title: "Kernel", value: (row) => row.label },
     {
@@ -76,15 +46,12 @@ function metricSection(key) {
     },
     hasGroups && { title: "Group", value: (row) => row.group },
   ].filter(Boolean);
-  const left = rows.length - plotted.length;
+  const left = rows.filter((row) => !row.judged).length;
   const plot = html(
     "div",
-    {},
-    plotted.length > 0 && [
-      scatter(key, plotted, isRate),
-      hasGroups && legend(GROUPS, (series) => point(series, 14, 6)),
-    ],
-    left > 0 && html("p", { class: "quiet" }, `Not plotted, being zero or not judged: ${left}.`),
+    { class: "plot" },
+    left < rows.length && chartElement(metrics[key].svg),
+    left > 0 && html("p", { class: "quiet" }, `Not judged, and so not plotted: ${left}.`),
   );
   const table = sortableTable("Kernels", columns, rows, { sortBy: 1, descending: true });
   return [

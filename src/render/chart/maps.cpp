@@ -5,9 +5,9 @@
 #include <array>
 #include <cmath>
 
-#include "sweep/chart/canvas.hpp"
+#include "render/chart/canvas.hpp"
 
-namespace gpusim::sweep {
+namespace gpusim::chart {
 namespace {
 
 constexpr double kRowHeight = 26;
@@ -17,9 +17,9 @@ class Grid {
  public:
   explicit Grid(const Chart& chart)
       : chart_(chart),
-        left_(kMargin + (chart.between.empty() ? 0 : 20) + widest_text(series_names(chart)) + 10),
-        canvas_(chart, std::max(kUsualWidth, left_ + columns() * kNarrowestCell + kMargin)),
-        top_(canvas_.foot()),
+        left_(kMargin + (chart.series_title.empty() ? 0 : 20) + widest_text(series_names(chart)) + 10),
+        canvas_(chart.title, chart.remarks, std::max(kDefaultWidth, left_ + columns() * kNarrowestCell + kMargin)),
+        top_(canvas_.bottom()),
         cell_width_((canvas_.width() - kMargin - left_) / columns()) {
     label_rows();
     label_columns();
@@ -27,14 +27,14 @@ class Grid {
 
   Canvas& canvas() { return canvas_; }
 
-  /// From one column up to another, less a gap all round.
+  /// The box around the columns from `first` to just before `end`, with a thin gap on each side.
   Box cells(std::size_t row, std::size_t first, std::size_t end) const {
     return {left_ + static_cast<double>(first) * cell_width_ + 0.5,
             top_ + static_cast<double>(row) * kRowHeight + 0.5,
             static_cast<double>(end - first) * cell_width_ - 1, kRowHeight - 1};
   }
 
-  /// Unless it does not fit.
+  /// Writes nothing, and returns false, if the text does not fit.
   bool write_in(const Box& box, std::string_view words, bool bold = false) {
     const bool fits = text_width(words, 11) + 2 <= box.width;
     if (fits) {
@@ -57,8 +57,8 @@ class Grid {
                    {.anchor = "end", .bold = series.is_mean});
     }
     const double height = static_cast<double>(chart_.series.size()) * kRowHeight;
-    if (!chart_.between.empty()) {
-      canvas_.text(kMargin + 2, top_ + height / 2, chart_.between, {.turn = -90});
+    if (!chart_.series_title.empty()) {
+      canvas_.text(kMargin + 2, top_ + height / 2, chart_.series_title, {.rotation = -90});
     }
     canvas_.extend_to(top_ + height);
   }
@@ -69,11 +69,11 @@ class Grid {
       middles.push_back(cells(0, column, column + 1).left + cell_width_ / 2);
     }
     if (cell_width_ >= kNarrowestNamedCell) {
-      canvas_.names_across(middles, chart_.labels, cell_width_);
+      canvas_.x_names(middles, chart_.labels, cell_width_);
     } else {
-      canvas_.labels_across(middles, chart_.labels);
+      canvas_.x_labels(middles, chart_.labels);
     }
-    canvas_.title_across(left_ + columns() * cell_width_ / 2, chart_.across);
+    canvas_.x_title(left_ + columns() * cell_width_ / 2, chart_.x_title);
   }
 
   const Chart& chart_;
@@ -87,15 +87,15 @@ std::string tint(std::string_view colour, double opacity) {
   return fmt::format(R"(fill="{}" fill-opacity="{:.2f}")", colour, opacity);
 }
 
-LegendEntry swatch(Canvas& canvas, const std::string& name, const std::string& look,
+LegendEntry swatch(Canvas& canvas, const std::string& name, const std::string& style,
                    const std::string& letter = "") {
-  return {name, [&canvas, look, letter](double x, double y) {
-            canvas.box({x - 9, y - 7, 20, 14}, look);
+  return {name, [&canvas, style, letter](double x, double y) {
+            canvas.box({x - 9, y - 7, 20, 14}, style);
             canvas.text(x + 1, y, letter, {.size = 10});
           }};
 }
 
-/// The logarithm of the speed-up that is farthest from 1; small changes stay pale.
+/// The logarithm of the speed-up that is farthest from 1. The floor keeps small changes pale.
 double reach_of(const Chart& chart) {
   double reach = std::log(1.25);
   for (const Series& series : chart.series) {
@@ -106,14 +106,14 @@ double reach_of(const Chart& chart) {
   return reach;
 }
 
-/// Blue for faster and orange for slower, a half as deep as a double.
-std::string heat_look(double speedup, double reach) {
+/// Blue for faster and orange for slower. Speed-ups of 0.5 and 2 get equally deep tints.
+std::string heat_style(double speedup, double reach) {
   const double depth = std::log(speedup) / reach;
   return tint(depth > 0 ? "#0072b2" : "#d55e00", 0.75 * std::abs(depth)) +
          R"( class="rule" stroke="#dfe3e8" stroke-width="0.5")";
 }
 
-std::string bottleneck_look(std::size_t place) {
+std::string bottleneck_style(std::size_t place) {
   constexpr std::array kTints{"#0072b2", "#e69f00", "#009e73", "#cc79a7",
                               "#8b95a3", "#d55e00", "#56b4e9", "#c9bc1f"};
   return tint(kTints.at(place % kTints.size()), 0.45);
@@ -133,7 +133,7 @@ std::string draw_heat_map(const Chart& chart) {
     for (std::size_t column = 0; column < series.data.size(); ++column) {
       const std::optional<double> value = series.data[column].value;
       const Box cell = grid.cells(row, column, column + 1);
-      grid.canvas().box(cell, heat_look(value.value_or(1), reach), tip_for(chart, series, column));
+      grid.canvas().box(cell, heat_style(value.value_or(1), reach), tooltip_for(chart, series, column));
       grid.write_in(cell, value ? fmt::format("{:.2f}", *value) : "-", series.is_mean);
     }
   }
@@ -141,7 +141,7 @@ std::string draw_heat_map(const Chart& chart) {
   for (const double depth : {-1.0, -0.5, 0.0, 0.5, 1.0}) {
     const double speedup = std::exp(depth * reach);
     legend.push_back(
-        swatch(grid.canvas(), fmt::format("{:.2f}×", speedup), heat_look(speedup, reach)));
+        swatch(grid.canvas(), fmt::format("{:.2f}×", speedup), heat_style(speedup, reach)));
   }
   grid.canvas().legend("speed-up", legend);
   return grid.canvas().finish();
@@ -166,9 +166,9 @@ std::string draw_bottleneck_map(const Chart& chart) {
       const std::size_t place = std::ranges::find(names, name) - names.begin();
       if (place == names.size()) {
         names.push_back(name);
-        legend.push_back(swatch(grid.canvas(), name, bottleneck_look(place), letter_for(place)));
+        legend.push_back(swatch(grid.canvas(), name, bottleneck_style(place), letter_for(place)));
       }
-      grid.canvas().box(cells, bottleneck_look(place),
+      grid.canvas().box(cells, bottleneck_style(place),
                         fmt::format("{}: {}, from {} to {}", chart.series[row].name, name,
                                     chart.labels[first], chart.labels[end - 1]));
       if (!grid.write_in(cells, name)) {
@@ -180,4 +180,4 @@ std::string draw_bottleneck_map(const Chart& chart) {
   return grid.canvas().finish();
 }
 
-}  // namespace gpusim::sweep
+}  // namespace gpusim::chart

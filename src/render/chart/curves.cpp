@@ -4,15 +4,15 @@
 #include <array>
 #include <cmath>
 
-#include "sweep/chart/canvas.hpp"
+#include "render/chart/axes.hpp"
 
-namespace gpusim::sweep {
+namespace gpusim::chart {
 namespace {
 
 struct Pen {
   std::string line;  ///< Attributes.
   std::string fill;
-  std::string_view marker;  ///< Steps of a path, from its middle.
+  std::string_view marker;  ///< Path commands, relative to the marker's centre.
 };
 
 /// Okabe and Ito's colours for the colour-blind, without black and with a yellow that shows.
@@ -41,14 +41,14 @@ Pen pen_for(const Series& series, std::size_t place, bool is_crowded) {
           fmt::format(R"(fill="{}")", kColours.at(place)), kMarkers.at(place)};
 }
 
-/// Each amount's share of the way from the first to the last.
-std::vector<double> shares_of(std::vector<double> amounts) {
-  const double first = amounts.front();
-  const double span = amounts.back() - first;
-  for (double& amount : amounts) {
-    amount = span > 0 ? (amount - first) / span : 0.5;
+/// Each position's share of the way from the first to the last.
+std::vector<double> shares_of(std::vector<double> positions) {
+  const double first = positions.front();
+  const double span = positions.back() - first;
+  for (double& position : positions) {
+    position = span > 0 ? (position - first) / span : 0.5;
   }
-  return amounts;
+  return positions;
 }
 
 double unevenness(const std::vector<double>& shares) {
@@ -65,39 +65,39 @@ struct Spacing {
   bool is_logarithmic = false;
 };
 
-/// Logarithmic where the amounts span much and that spreads them better, as it does 1, 2, 4, 8.
-Spacing spacing_of(const std::vector<double>& amounts) {
-  Spacing linear{shares_of(amounts)};
-  if (amounts.front() <= 0 || amounts.back() < 8 * amounts.front()) {
+/// Logarithmic if the positions span a wide range and are then more even, as 1, 2, 4 and 8 are.
+Spacing spacing_of(const std::vector<double>& positions) {
+  Spacing linear{shares_of(positions)};
+  if (positions.front() <= 0 || positions.back() < 8 * positions.front()) {
     return linear;
   }
-  std::vector<double> logarithms = amounts;
-  for (double& amount : logarithms) {
-    amount = std::log(amount);
+  std::vector<double> logarithms = positions;
+  for (double& position : logarithms) {
+    position = std::log(position);
   }
   const Spacing logarithmic{shares_of(logarithms), true};
   return unevenness(logarithmic.shares) < unevenness(linear.shares) ? logarithmic : linear;
 }
 
 void draw_curve(Canvas& canvas, const Chart& chart, const Series& series, const Pen& pen,
-                const std::vector<double>& places, const ValueScale& scale) {
+                const std::vector<double>& xs, const PlotArea& plot) {
   constexpr std::size_t kMostMarkers = 40;
-  const std::size_t spacing = (places.size() + kMostMarkers - 1) / kMostMarkers;
-  std::string steps;
+  const std::size_t spacing = (xs.size() + kMostMarkers - 1) / kMostMarkers;
+  std::string commands;
   bool is_joined = false;  // A run with no result leaves a gap.
-  for (std::size_t label = 0; label < places.size(); ++label) {
+  for (std::size_t label = 0; label < xs.size(); ++label) {
     const std::optional<double> value = series.data[label].value;
     if (value) {
-      steps +=
-          fmt::format("{}{:.1f} {:.1f}", is_joined ? 'L' : 'M', places[label], scale.y(*value));
+      commands +=
+          fmt::format("{}{:.1f} {:.1f}", is_joined ? 'L' : 'M', xs[label], plot.y(*value));
     }
     is_joined = value.has_value();
   }
-  canvas.path(steps, R"(fill="none" stroke-linejoin="round" )" + pen.line, series.name);
-  for (std::size_t label = 0; label < places.size(); label += spacing) {
+  canvas.path(commands, R"(fill="none" stroke-linejoin="round" )" + pen.line, series.name);
+  for (std::size_t label = 0; label < xs.size(); label += spacing) {
     if (const std::optional<double> value = series.data[label].value) {
-      canvas.path(fmt::format("M{:.1f} {:.1f}{}", places[label], scale.y(*value), pen.marker),
-                  pen.fill, tip_for(chart, series, label));
+      canvas.path(fmt::format("M{:.1f} {:.1f}{}", xs[label], plot.y(*value), pen.marker),
+                  pen.fill, tooltip_for(chart, series, label));
     }
   }
 }
@@ -113,22 +113,22 @@ LegendEntry legend_entry(Canvas& canvas, const std::string& name, const Pen& pen
 
 std::string draw_curves(const Chart& chart) {
   constexpr double kInset = 18;
-  Canvas canvas(chart, kUsualWidth);
-  const ValueScale scale(canvas, chart, chart.metric != nullptr);
+  Canvas canvas(chart.title, chart.remarks, kDefaultWidth);
+  const PlotArea plot(canvas, value_axis(chart, chart.metric != nullptr));
   if (chart.metric == nullptr) {
-    scale.draw_baseline(canvas);
+    plot.draw_baseline(canvas);
   }
-  const Box& area = scale.area();
-  const Spacing spacing = spacing_of(chart.amounts);
-  std::vector<double> places;
+  const Box& area = plot.box();
+  const Spacing spacing = spacing_of(chart.positions);
+  std::vector<double> xs;
   for (const double share : spacing.shares) {
-    places.push_back(area.left + kInset + share * (area.width - 2 * kInset));
-    canvas.path(fmt::format("M{:.1f} {:.1f}v4", places.back(), area.bottom()),
+    xs.push_back(area.left + kInset + share * (area.width - 2 * kInset));
+    canvas.path(fmt::format("M{:.1f} {:.1f}v4", xs.back(), area.bottom()),
                 R"(class="faint-line" stroke="#525a66")");
   }
-  canvas.labels_across(places, chart.labels);
-  canvas.title_across(area.left + area.width / 2,
-                      chart.across + (spacing.is_logarithmic ? " (logarithmic scale)" : ""));
+  canvas.x_labels(xs, chart.labels);
+  canvas.x_title(area.left + area.width / 2,
+                      chart.x_title + (spacing.is_logarithmic ? " (logarithmic scale)" : ""));
 
   const std::size_t count = std::ranges::count(chart.series, false, &Series::is_mean);
   const bool is_crowded = count > kMostColours;
@@ -136,15 +136,15 @@ std::string draw_curves(const Chart& chart) {
   for (std::size_t place = 0; place < chart.series.size(); ++place) {
     const Series& series = chart.series[place];
     const Pen pen = pen_for(series, place, is_crowded);
-    draw_curve(canvas, chart, series, pen, places, scale);
+    draw_curve(canvas, chart, series, pen, xs, plot);
     if (series.is_mean || !is_crowded) {
       legend.push_back(legend_entry(canvas, series.name, pen));
     } else if (place == 0) {
       legend.push_back(legend_entry(canvas, fmt::format("each of {} traces", count), pen));
     }
   }
-  canvas.legend(chart.between, legend);
+  canvas.legend(chart.series_title, legend);
   return canvas.finish();
 }
 
-}  // namespace gpusim::sweep
+}  // namespace gpusim::chart

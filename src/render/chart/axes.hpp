@@ -1,0 +1,48 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "render/chart/canvas.hpp"
+
+namespace gpusim::chart {
+
+/// A numeric axis, which runs from its first tick to its last.
+struct Axis {
+  std::string title;
+  std::string unit;  ///< Follows the number at each tick.
+  std::vector<double> ticks;
+  bool is_logarithmic = false;
+
+  /// 0 at the first tick and 1 at the last.
+  double fraction(double value) const;
+  /// "2.5k", "50%".
+  std::string label(double tick) const;
+};
+
+/// Has round ticks and covers the range, which must not be empty.
+Axis linear_axis(std::string title, std::string unit, double least, double most);
+/// The same for values above 0.
+Axis logarithmic_axis(std::string title, double least, double most);
+/// Covers the chart's values and the baseline's speed-up of 1.
+Axis value_axis(const Chart& chart, bool from_zero);
+
+/// The rectangle that holds the data.
+class PlotArea {
+ public:
+  /// Draws the y axis and its grid lines at the bottom of the canvas, and extends the canvas.
+  PlotArea(Canvas& canvas, Axis y_axis, double height = 250);
+
+  const Box& box() const { return box_; }
+  double x(const Axis& x_axis, double value) const;
+  double y(double value) const;
+  void draw_x_axis(Canvas& canvas, const Axis& x_axis) const;
+  /// A dashed line at a speed-up of 1.
+  void draw_baseline(Canvas& canvas) const;
+
+ private:
+  Axis y_axis_;
+  Box box_;
+};
+
+}  // namespace gpusim::chart

@@ -1,0 +1,148 @@
+// Line charts, parity plots and Gantt tracks, which share three colours.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "render/chart/axes.hpp"
+#include "render/markup.hpp"
+
+namespace gpusim::chart {
+namespace {
+
+/// Narrow enough that the text stays legible when a phone scales the chart to its screen.
+constexpr double kCompactWidth = 420;
+
+/// Sets `currentColor`, which a page's dark scheme overrides through the class.
+std::string colour_style(std::size_t series) {
+  constexpr std::array kSeriesColours{"#0072b2", "#d55e00", "#16191f"};
+  return fmt::format(R"(class="series-{}" color="{}")", series, kSeriesColours.at(series));
+}
+
+std::string line_style(std::size_t series) {
+  constexpr std::array kDashes{"none", "6 3", "2 3"};
+  return fmt::format(R"({} stroke-dasharray="{}")", colour_style(series), kDashes.at(series));
+}
+
+/// A page can hold thousands of these paths, so they use short relative steps. The positions are
+/// rounded before they are subtracted, so that rounding errors do not add up.
+std::string line_through(const std::vector<Point>& points, const PlotArea& plot,
+                         const Axis& x_axis) {
+  std::string commands;
+  Point last;
+  for (const Point& point : points) {
+    const Point tenths{std::round(10 * plot.x(x_axis, point.x)), std::round(10 * plot.y(point.y))};
+    commands += fmt::format("{:+g}{:+g}", (tenths.x - last.x) / 10, (tenths.y - last.y) / 10);
+    last = tenths;
+  }
+  return commands.empty() ? "" : "m" + commands;
+}
+
+void draw_marker(Canvas& canvas, std::size_t series, const Point& centre) {
+  constexpr std::array kShapes{"m-4 0a4 4 0 1 0 8 0a4 4 0 1 0-8 0", "m0-5l5 5l-5 5l-5-5z",
+                               "m-3.5-3.5h7v7h-7z"};
+  canvas.path(fmt::format("M{:.1f} {:.1f}{}", centre.x, centre.y, kShapes.at(series)),
+              colour_style(series) + R"( fill="currentColor" fill-opacity="0.75")", centre.tooltip);
+}
+
+/// Covers both coordinates of every point.
+Axis parity_axis(const std::vector<PointSeries>& all_series, Scale scale) {
+  std::vector<double> values;
+  for (const PointSeries& series : all_series) {
+    for (const Point& point : series.points) {
+      values.insert(values.end(), {point.x, point.y});
+    }
+  }
+  const double least = values.empty() ? 1 : std::ranges::min(values);
+  const double most = values.empty() ? 1 : std::ranges::max(values);
+  if (scale == Scale::Logarithmic) {
+    return logarithmic_axis("", least, most);
+  }
+  return scale == Scale::Percent ? linear_axis("", "%", 0, std::max(most, 100.0))
+                                 : linear_axis("", "", least, most > least ? most : least + 1);
+}
+
+}  // namespace
+
+SplitSvg draw_lines(const XyChart& chart, const Point& corner) {
+  constexpr double kHeight = 140;
+  constexpr std::string_view kStroke = R"(fill="none" stroke="currentColor" stroke-width="1.6")";
+  Point most{std::max(corner.x, 1.0), std::max(corner.y, 1.0)};
+  for (const PointSeries& series : chart.series) {
+    for (const Point& point : series.points) {
+      most = {std::max(most.x, point.x), std::max(most.y, point.y)};
+    }
+  }
+  Canvas canvas(chart.title, {}, kCompactWidth);
+  const PlotArea plot(canvas, linear_axis(chart.y_title, "", 0, most.y), kHeight);
+  const Axis x_axis = linear_axis(chart.x_title, "", 0, most.x);
+  plot.draw_x_axis(canvas, x_axis);
+
+  std::vector<LegendEntry> legend;
+  std::string lines;
+  for (const PointSeries& series : chart.series) {
+    const std::string style = line_style(legend.size());
+    lines += fmt::format("<path {} d=\"{}\"/>\n", style, line_through(series.points, plot, x_axis));
+    legend.push_back({series.name, [&, style](double x, double y) {
+                        canvas.path(fmt::format("M{:.1f} {:.1f}h22", x - 11, y),
+                                    fmt::format("{} {}", style, kStroke));
+                      }});
+  }
+  canvas.legend("", legend);
+  return {fmt::format("{}<g class=\"lines\" {}>\n", canvas.opening(), kStroke),
+          lines + "</g></svg>\n"};
+}
+
+std::string draw_parity_plot(const XyChart& chart, Scale scale) {
+  constexpr double kHeight = 300;
+  std::vector<PointSeries> shown = chart.series;
+  std::size_t zeros = 0;
+  for (PointSeries& series : shown) {
+    zeros += std::erase_if(series.points, [scale](const Point& point) {
+      return scale == Scale::Logarithmic && std::min(point.x, point.y) <= 0;
+    });
+  }
+  const std::string remark = zeros > 0 ? fmt::format("Not plotted, being zero: {}.", zeros) : "";
+  Canvas canvas(chart.title, {remark}, kCompactWidth);
+  Axis axis = parity_axis(shown, scale);
+  axis.title = chart.y_title;
+  const PlotArea plot(canvas, axis, kHeight);
+  axis.title = chart.x_title;
+  plot.draw_x_axis(canvas, axis);
+  const Box& area = plot.box();
+  canvas.path(fmt::format("M{} {}L{} {}", area.left, area.bottom(), area.right(), area.top),
+              kDashedLine);
+
+  std::vector<LegendEntry> legend;
+  for (std::size_t series = 0; series < shown.size(); ++series) {
+    for (const Point& point : shown[series].points) {
+      draw_marker(canvas, series, {plot.x(axis, point.x), plot.y(point.y), point.tooltip});
+    }
+    legend.push_back({shown[series].name, [&canvas, series](double x, double y) {
+                        draw_marker(canvas, series, {x, y});
+                      }});
+  }
+  if (legend.size() > 1) {
+    canvas.legend("", legend);
+  }
+  return canvas.finish();
+}
+
+std::string draw_track(const std::string& name, const std::vector<IntervalSeries>& series) {
+  std::string svg = fmt::format(
+      R"(<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 100 1" preserveAspectRatio="none" )"
+      R"(role="img" aria-label="{}">)",
+      escape_markup(name));
+  for (const IntervalSeries& each : series) {
+    svg += fmt::format(R"(<g {} fill="currentColor"><title>{}</title>)", colour_style(each.colour),
+                       escape_markup(each.name));
+    for (const auto& [start, length] : each.intervals) {
+      svg += fmt::format(R"(<rect x="{:.2f}" width="{:.2f}" height="1"/>)", start, length);
+    }
+    svg += "</g>";
+  }
+  return svg + "</svg>\n";
+}
+
+}  // namespace gpusim::chart
