@@ -31,6 +31,8 @@ JOBS ?= $(shell nproc)
 BUILD := $(if $(filter release,$(PRESET)),build,build-$(PRESET))
 DEMO_TRACE := traces/h100/transpose_tiled.gtrace
 PROBE_ROWS := kernels/probes/results
+# Only Debian's own Python sees Debian's Selenium. The environment of environment.yml has both.
+SELENIUM_PYTHON ?= $(if $(wildcard $(CONDA_PREFIX)/include/toml++),python3,/usr/bin/python3)
 
 .PHONY: all benchmark configure demo test test-sanitized playground test-pages lint format docs clean
 .PHONY: install packages test-packages fuzz presets studies test-slurm validation check-validation
@@ -81,7 +83,7 @@ playground:
 
 test-pages: playground
 	@scripts/install-packages browser
-	@python3 -B tests/render/pages_test.py $(BUILD)
+	@$(SELENIUM_PYTHON) -B tests/render/pages_test.py $(BUILD)
 
 test-slurm: all
 	@scripts/install-packages slurm

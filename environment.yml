@@ -19,3 +19,5 @@ dependencies:
   - liblzma-devel
   - catch2
   - rapidcheck
+  # For `make test-pages`, which also needs Emscripten, chromium and chromedriver on the PATH.
+  - selenium

@@ -1,16 +1,19 @@
-"""Drives headless Chromium through the DevTools protocol, over a pair of pipes."""
+"""Headless Chromium under Selenium, with the few steps that the page tests repeat."""
 
-import base64
 import json
 import os
-import select
 import shutil
-import subprocess
 import tempfile
 from pathlib import Path
 from typing import Any
 
-PATIENCE_SECONDS = 120
+from selenium import webdriver
+from selenium.webdriver.chrome.service import Service
+from selenium.webdriver.common.by import By
+from selenium.webdriver.common.keys import Keys
+from selenium.webdriver.support.wait import WebDriverWait
+
+TIMEOUT_SECONDS = 120
 FLAGS = [
     "--headless",
     "--disable-gpu",
@@ -20,172 +23,103 @@ FLAGS = [
     "--disable-background-networking",
     "--disable-component-update",
     "--disable-sync",
-    "--remote-debugging-pipe",
 ]
 
 
-def find_chromium() -> str:
-    for name in (os.environ.get("CHROMIUM", ""), "chromium", "chromium-browser", "google-chrome"):
+def find_program(*names: str) -> str:
+    for name in names:
         if path := shutil.which(name):
             return path
-    raise RuntimeError("put chromium on the PATH, or name it in CHROMIUM")
+    raise RuntimeError(f"put one of these on the PATH: {', '.join(filter(None, names))}")
 
 
 class Browser:
     def __init__(self) -> None:
         self._profile = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
-        flags = [*FLAGS, f"--user-data-dir={self._profile.name}"]
-        if os.geteuid() == 0:
-            flags.append("--no-sandbox")
-        # Chromium reads commands from descriptor 3 and answers on 4.
-        self._process = subprocess.Popen(
-            [
-                "sh",
-                "-c",
-                'exec "$@" 3<&0 4>&1 </dev/null >/dev/null 2>&1',
-                "sh",
-                find_chromium(),
-                *flags,
-            ],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
+        options = webdriver.ChromeOptions()
+        options.binary_location = find_program(
+            os.environ.get("CHROMIUM", ""), "chromium", "chromium-browser", "google-chrome"
         )
-        self._unread = b""
-        self._calls = 0
-        self._events: list[Any] = []
-        self._session: dict[str, str] = {}
-        target = self._call("Target.createTarget", url="about:blank")
-        self._session = self._call("Target.attachToTarget", flatten=True, **target)
-        for domain in ("Page", "Runtime", "Log", "Network"):
-            self._call(f"{domain}.enable")
+        for flag in [*FLAGS, f"--user-data-dir={self._profile.name}"]:
+            options.add_argument(flag)
+        if os.geteuid() == 0:
+            options.add_argument("--no-sandbox")
+        options.set_capability("goog:loggingPrefs", {"browser": "ALL", "performance": "ALL"})
+        # With the driver's path given, Selenium does not try to download one.
+        self._driver = webdriver.Chrome(
+            options=options, service=Service(find_program("chromedriver"))
+        )
+        self._driver.set_script_timeout(TIMEOUT_SECONDS)
+        # What the browser's own start page has requested is no fault of ours.
+        self.navigate("about:blank")
+        self.take_faults()
 
     def close(self) -> None:
-        self._process.terminate()
-        self._process.communicate()
+        self._driver.quit()
         self._profile.cleanup()
 
     def open(self, page: Path, width: int = 1280, scheme: str = "light") -> None:
-        self._call(
-            "Emulation.setDeviceMetricsOverride",
-            width=width,
-            height=800,
-            deviceScaleFactor=1,
-            mobile=False,
-        )
-        self._call(
-            "Emulation.setEmulatedMedia",
-            features=[{"name": "prefers-color-scheme", "value": scheme}],
-        )
+        self._resize(width, 800)
+        features = [{"name": "prefers-color-scheme", "value": scheme}]
+        self._driver.execute_cdp_cmd("Emulation.setEmulatedMedia", {"features": features})
         self.navigate(page.resolve().as_uri())
         # The playground goes on starting after it has loaded.
         self.evaluate("typeof ready === 'object' && ready")
 
     def navigate(self, url: str) -> None:
-        start = len(self._events)
-        self._call("Page.navigate", url=url)
-        while not any(event["method"] == "Page.loadEventFired" for event in self._events[start:]):
-            self._receive()
+        self._driver.get(url)
 
-    def evaluate(self, script: str) -> Any:
-        reply = self._call(
-            "Runtime.evaluate", expression=script, returnByValue=True, awaitPromise=True
-        )
-        if "exceptionDetails" in reply:
-            raise RuntimeError(
-                f"{script}: {reply['result'].get('description')}; {self.take_faults()}"
-            )
-        return reply["result"].get("value")
+    def evaluate(self, expression: str) -> Any:
+        """Waits for the value, if it is a promise."""
+        return self._driver.execute_script(f"return {expression}")
+
+    def find(self, selector: str) -> Any:
+        return self._driver.find_element(By.CSS_SELECTOR, selector)
 
     def text(self, selector: str) -> str:
-        return str(self.evaluate(f"document.querySelector({json.dumps(selector)}).textContent"))
+        return str(self.find(selector).get_property("textContent"))
 
     def count(self, selector: str) -> int:
-        return int(self.evaluate(f"document.querySelectorAll({json.dumps(selector)}).length"))
+        return len(self._driver.find_elements(By.CSS_SELECTOR, selector))
 
     def click(self, selector: str, text: str = "") -> None:
         """With the mouse, on the first such element that has the text in it."""
-        x, y = self.evaluate(f"""{{
-            const all = [...document.querySelectorAll({json.dumps(selector)})];
-            const target = all.find((node) => node.textContent.includes({json.dumps(text)}));
-            target.scrollIntoView({{ block: "center", inline: "center" }});
-            const box = target.getBoundingClientRect();
-            [box.x + box.width / 2, box.y + box.height / 2];
-        }}""")
-        for kind in ("mousePressed", "mouseReleased"):
-            self._call("Input.dispatchMouseEvent", type=kind, x=x, y=y, button="left", clickCount=1)
+        elements = self._driver.find_elements(By.CSS_SELECTOR, selector)
+        target = next(each for each in elements if text in each.get_property("textContent"))
+        self._driver.execute_script("arguments[0].scrollIntoView({ block: 'center' })", target)
+        target.click()
 
-    def press(self, key: str) -> None:
-        code, text = {"Tab": (9, ""), "Enter": (13, "\r"), "ArrowDown": (40, "")}[key]
-        for kind in ("keyDown", "keyUp"):
-            self._call(
-                "Input.dispatchKeyEvent", type=kind, key=key, windowsVirtualKeyCode=code, text=text
-            )
+    def press(self, *keys: str) -> None:
+        webdriver.ActionChains(self._driver).send_keys(*keys).perform()
 
-    def type_over(self, selector: str, text: str) -> None:
-        field = f"document.querySelector({json.dumps(selector)})"
-        self.evaluate(f"{field}.focus(); {field}.select()")
-        self._call("Input.insertText", text=text)
+    def paste_over(self, selector: str, text: str) -> None:
+        self.find(selector).send_keys(Keys.CONTROL, "a")
+        self._driver.execute_cdp_cmd("Input.insertText", {"text": text})
 
-    def download(self, selector: str, folder: Path) -> None:
-        """Presses Enter on a button, and waits until the file that it saves is in the folder."""
-        self._call("Page.setDownloadBehavior", behavior="allow", downloadPath=str(folder))
-        start = len(self._events)
-        self.evaluate(f"document.querySelector({json.dumps(selector)}).focus()")
-        self.press("Enter")
-        while not any(
-            event["params"].get("state") == "completed" for event in self._events[start:]
-        ):
-            self._receive()
+    def download(self, selector: str, expected: Path) -> None:
+        """Presses Enter on a button, and waits until the file that it saves is there."""
+        behaviour = {"behavior": "allow", "downloadPath": str(expected.parent)}
+        self._driver.execute_cdp_cmd("Page.setDownloadBehavior", behaviour)
+        self.find(selector).send_keys(Keys.ENTER)
+        WebDriverWait(self._driver, TIMEOUT_SECONDS).until(lambda _: expected.exists())
 
     def screenshot(self, path: Path) -> None:
-        size = self._call("Page.getLayoutMetrics")["cssContentSize"]
-        reply = self._call(
-            "Page.captureScreenshot", captureBeyondViewport=True, clip={**size, "scale": 1}
-        )
-        path.write_bytes(base64.b64decode(reply["data"]))
+        self._resize(*self.evaluate("[innerWidth, document.documentElement.scrollHeight]"))
+        self._driver.save_screenshot(str(path))
 
     def take_faults(self) -> list[str]:
         """Exceptions, console messages and requests for anything but the page itself."""
-        faults = []
-        for event in self._events:
-            method, details = event["method"], event["params"]
-            if method == "Network.requestWillBeSent":
-                url = details["request"]["url"]
-                if not url.startswith("data:") and not (
-                    url.startswith("file:") and details["type"] == "Document"
-                ):
+        faults = ["console: " + entry["message"] for entry in self._driver.get_log("browser")]
+        for entry in self._driver.get_log("performance"):
+            event = json.loads(entry["message"])["message"]
+            if event["method"] == "Network.requestWillBeSent":
+                url = event["params"]["request"]["url"]
+                is_page = url.startswith("file:") and event["params"]["type"] == "Document"
+                if not is_page and not url.startswith("data:"):
                     faults.append(url)
-            elif method in (
-                "Runtime.exceptionThrown",
-                "Runtime.consoleAPICalled",
-                "Log.entryAdded",
-            ):
-                faults.append(json.dumps(details)[:800])
-        self._events.clear()
         return faults
 
-    def _call(self, method: str, **parameters: Any) -> Any:
-        assert self._process.stdin
-        self._calls += 1
-        message = {"id": self._calls, "method": method, "params": parameters, **self._session}
-        self._process.stdin.write(json.dumps(message).encode() + b"\0")
-        self._process.stdin.flush()
-        while (reply := self._receive()).get("id") != self._calls:
-            pass
-        if "error" in reply:
-            raise RuntimeError(f"{method}: {reply['error']}")
-        return reply["result"]
-
-    def _receive(self) -> Any:
-        assert self._process.stdout
-        while b"\0" not in self._unread:
-            ready, _, _ = select.select([self._process.stdout], [], [], PATIENCE_SECONDS)
-            more = os.read(self._process.stdout.fileno(), 1 << 20) if ready else b""
-            if not more:
-                raise RuntimeError("Chromium does not answer")
-            self._unread += more
-        text, self._unread = self._unread.split(b"\0", 1)
-        message = json.loads(text)
-        if "method" in message:
-            self._events.append(message)
-        return message
+    def _resize(self, width: int, height: int) -> None:
+        """A window cannot be made as narrow as a phone's screen, so the size is emulated."""
+        metrics = {"width": width, "height": height, "deviceScaleFactor": 1, "mobile": False}
+        self._driver.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", metrics)

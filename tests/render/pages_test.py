@@ -11,6 +11,7 @@ import unittest
 from pathlib import Path
 
 from browser import Browser
+from selenium.webdriver.common.keys import Keys
 
 BUILD = Path(sys.argv.pop(1)).resolve()
 TRACES = Path("traces/h100").resolve()
@@ -48,20 +49,29 @@ class PageTest(unittest.TestCase):
             if folder := os.environ.get("SCREENSHOTS"):
                 self.browser.screenshot(Path(folder) / f"{name}-{width}.png")
 
+    def test_console_messages_exceptions_and_requests_are_noticed(self) -> None:
+        page = self.folder / "faulty.html"
+        page.write_text("<img src=absent.png><script>console.log('said'); undeclared()</script>")
+        self.browser.open(page)
+        faults = self.browser.take_faults()
+        self.assertIn((self.folder / "absent.png").as_uri(), faults)
+        self.assertIn("said", str(faults))
+        self.assertIn("undeclared is not defined", str(faults))
+
     def test_explain_steps_by_mouse_and_by_keyboard(self) -> None:
         page = self.make_page("explain", "shared", "float a[32][8]; a[threadIdx.x][5]")
         self.open_at_each_width(page, "explain")
         self.assertEqual(self.browser.count(".row"), 8)
         self.browser.click(".stepper button", "Next")
         self.assertEqual(self.browser.text("output"), "wavefront 1: lanes 0-3")
-        self.browser.press("Enter")
+        self.browser.press(Keys.ENTER)
         self.assertEqual(self.browser.text("output"), "wavefront 2: lanes 4-7")
         self.assertEqual(self.browser.count(".row.dimmed"), 7)
 
     def test_run_sorts_and_shows_an_instruction(self) -> None:
         self.open_at_each_width(self.make_page("run", TRACES / "transpose_tiled.gtrace"), "run")
         self.assertIn("25\u00a0MiB read", self.browser.text(".hierarchy"))
-        self.assertEqual(self.browser.count(".chart[role=img] .line"), 4)
+        self.assertEqual(self.browser.count(".plot .lines path"), 4)
         self.assertIn("32-way", self.browser.text("#instruction"))
         self.assertIn("tile[threadIdx.x][threadIdx.y + row]", self.browser.text("#instruction"))
 
@@ -69,8 +79,7 @@ class PageTest(unittest.TestCase):
         self.assertIn("no bank conflict", self.browser.text("#instruction"))
         self.browser.click("th button", "Wasted")
         self.assertIn("LDS", self.browser.text("tbody tr"))
-        for key in ("Tab", "Tab", "Tab", "Tab", "ArrowDown", "Enter"):
-            self.browser.press(key)
+        self.browser.press(*[Keys.TAB] * 4, Keys.DOWN, Keys.ENTER)
         self.assertIn(
             self.browser.text("tbody tr + tr button"), self.browser.text("#instruction pre")
         )
@@ -101,9 +110,11 @@ class PageTest(unittest.TestCase):
         trace.write_text(
             "".join(f"kernel k{n}\nload shared 0 stride {4 * (n % 64)}\n" for n in range(1000))
         )
-        self.open_at_each_width(self.make_page("run", trace), "many")
+        page = self.make_page("run", trace)
+        self.assertLess(page.stat().st_size, 2_500_000)
+        self.open_at_each_width(page, "many")
         self.assertLess(self.browser.count("*"), 5000)
-        self.browser.type_over("[type=search]", "k968")
+        self.browser.paste_over("[type=search]", "k968")
         self.browser.click("[aria-label=Launches] tbody button")
         self.assertEqual(self.browser.text("#kernel h2"), "Kernel 969: k968")
         self.assertIn("8-way", self.browser.text("#instruction"))
@@ -144,12 +155,12 @@ class PageTest(unittest.TestCase):
             "validate", *traces, "--tolerance", "none", "--mean-tolerance", "none"
         )
         self.open_at_each_width(page, "validate")
-        self.assertEqual(self.browser.count("[role=img] .point"), len(names))
+        self.assertEqual(self.browser.count(".plot path > title"), len(names))
         self.browser.evaluate("document.querySelector('select').focus()")
         labels = set()
         for _ in range(self.browser.count("option")):
             labels.add(self.browser.text("tbody"))
-            self.browser.press("ArrowDown")
+            self.browser.press(Keys.DOWN)
         self.assertGreater(len(labels), 5)
 
     def test_sweep_shows_and_saves_each_plot(self) -> None:
@@ -172,16 +183,16 @@ class PageTest(unittest.TestCase):
         self.assertIn("<b>: from shared memory and L1 data at", self.browser.text("#moves"))
 
         self.browser.evaluate("document.querySelector('#speedup select').focus()")
-        self.browser.press("ArrowDown")
+        self.browser.press(Keys.DOWN)
         self.assertIn("Speed-up by dram.channels", self.browser.text("#speedup svg"))
-        self.browser.download("#speedup button", self.folder)
         name = "speedup-dram.channels.svg"
+        self.browser.download("#speedup button", self.folder / name)
         self.assertEqual(
             (self.folder / name).read_text(), (self.folder / "plots" / name).read_text()
         )
 
         self.assertEqual(self.browser.count("#runs tbody tr"), 12)
-        self.browser.type_over("[type=search]", "stream banks=33")
+        self.browser.paste_over("[type=search]", "stream banks=33")
         self.assertEqual(self.browser.count("#runs tbody tr"), 2)
 
         self.browser.open(page, scheme="dark")
@@ -198,28 +209,24 @@ class PageTest(unittest.TestCase):
 
         self.open_at_each_width(BUILD / "playground.html", "playground")
         self.assertIn("32-way", self.browser.text("#answer"))
-        self.browser.type_over("[name=banks]", "33")
+        self.browser.paste_over("[name=banks]", "33")
         self.assertIn("no bank conflict", self.browser.text("#answer"))
         self.browser.click("#examples button", "Misaligned")
         self.assertIn("5 sectors where 4 would do", self.browser.text("#answer"))
         self.browser.click("#examples button", "Padded")
-        self.browser.type_over("textarea", code)
+        self.browser.paste_over("textarea", code)
         self.assertEqual(self.browser.text("#answer"), expected)
-        self.browser.type_over("textarea", "1 / (lane - 3) + 9 // <b>")
+        self.browser.paste_over("textarea", "1 / (lane - 3) + 9 // <b>")
         self.assertIn(
             "lane 3 divides by zero\n  1 / (lane - 3) + 9 // <b>\n    ^",
             self.browser.text("#error"),
         )
-        self.browser.type_over("textarea", "(" * 5000)
+        self.browser.paste_over("textarea", "(" * 5000)
         self.assertIn("nested", self.browser.text("#error"))
 
     def test_playground_obeys_the_rules_of_the_chosen_gpu(self) -> None:
         self.browser.open(BUILD / "playground.html")
-        self.browser.evaluate(
-            """const gpu = document.querySelector("[name=gpu]");
-            gpu.value = "g80 (not validated)";
-            gpu.dispatchEvent(new Event("input", { bubbles: true }));"""
-        )
+        self.browser.find("[name=gpu]").send_keys("g80")
         self.assertIn("16-way", self.browser.text("#answer"))
         self.browser.click("#examples button", "Misaligned")
         self.assertIn("32 sectors where 4 would do", self.browser.text("#answer"))

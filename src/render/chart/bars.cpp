@@ -61,7 +61,8 @@ std::string draw_bars(const Chart& chart) {
   constexpr double kSides = 88;
   const auto bars = static_cast<double>(chart.labels.size());
   const auto groups = static_cast<double>(chart.series.size());
-  Canvas canvas(chart.title, chart.remarks, std::max(kDefaultWidth, kSides + groups * (bars * kNarrowestBar + kGap)));
+  Canvas canvas(chart.title, chart.remarks,
+                std::max(kDefaultWidth, kSides + groups * (bars * kNarrowestBar + kGap)));
   canvas.extend_to(canvas.bottom() + kGap);  // For the figure over the tallest bar.
   const PlotArea plot(canvas, value_axis(chart, true));
   const Box& area = plot.box();

@@ -15,16 +15,19 @@ namespace gpusim::chart {
 namespace {
 
 constexpr double kLineHeight = 18;
-/// The mean width of a letter as a share of the font size, with room for fonts wider than Helvetica.
+/// The mean width of a letter as a share of the font size, with room for fonts wider than
+/// Helvetica.
 constexpr double kLetterWidth = 0.57;
 
 std::string element_end(std::string_view tag, std::string_view tooltip) {
-  return tooltip.empty() ? "/>\n" : fmt::format("><title>{}</title></{}>\n", escape_markup(tooltip), tag);
+  return tooltip.empty() ? "/>\n"
+                         : fmt::format("><title>{}</title></{}>\n", escape_markup(tooltip), tag);
 }
 
 }  // namespace
 
-Canvas::Canvas(const std::string& title, const std::vector<std::string>& remarks, double width) : title_(title), width_(width) {
+Canvas::Canvas(const std::string& title, const std::vector<std::string>& remarks, double width)
+    : title_(title), width_(width) {
   paragraph(title, {.anchor = "start", .size = 15, .bold = true});
   for (const std::string& remark : remarks) {
     paragraph(remark, {.anchor = "start", .size = 11, .quiet = true});
@@ -52,7 +55,9 @@ void Canvas::text(double x, double y, std::string_view words, const TextStyle& s
       x, y + kMiddleToBaseline * style.size, style.anchor, style.size,
       style.quiet ? R"(class="faint" fill="#525a66")" : R"(class="ink" fill="#16191f")",
       style.bold ? R"( font-weight="bold")" : "",
-      style.rotation == 0 ? "" : fmt::format(" transform=\"rotate({} {:.1f} {:.1f})\"", style.rotation, x, y),
+      style.rotation == 0
+          ? ""
+          : fmt::format(" transform=\"rotate({} {:.1f} {:.1f})\"", style.rotation, x, y),
       escape_markup(words));
 }
 
@@ -61,8 +66,9 @@ void Canvas::path(std::string_view commands, std::string_view style, std::string
 }
 
 void Canvas::box(const Box& box, std::string_view style, std::string_view tooltip) {
-  body_ += fmt::format(R"(<rect x="{:.1f}" y="{:.1f}" width="{:.1f}" height="{:.1f}" {}{})",
-                       box.left, box.top, box.width, box.height, style, element_end("rect", tooltip));
+  body_ +=
+      fmt::format(R"(<rect x="{:.1f}" y="{:.1f}" width="{:.1f}" height="{:.1f}" {}{})", box.left,
+                  box.top, box.width, box.height, style, element_end("rect", tooltip));
 }
 
 void Canvas::legend(std::string_view heading, const std::vector<LegendEntry>& entries) {
@@ -88,8 +94,7 @@ void Canvas::legend(std::string_view heading, const std::vector<LegendEntry>& en
   bottom_ = y + kLineHeight / 2;
 }
 
-void Canvas::x_labels(const std::vector<double>& xs,
-                           const std::vector<std::string>& labels) {
+void Canvas::x_labels(const std::vector<double>& xs, const std::vector<std::string>& labels) {
   double free_from = std::numeric_limits<double>::lowest();
   for (std::size_t label = 0; label < labels.size(); ++label) {
     const double half = text_width(labels[label]) / 2 + 3;
@@ -102,7 +107,7 @@ void Canvas::x_labels(const std::vector<double>& xs,
 }
 
 void Canvas::x_names(const std::vector<double>& xs, const std::vector<std::string>& names,
-                          double room) {
+                     double room) {
   const double widest = widest_text(names);
   const bool fits = widest + 4 <= room;
   // A slanted name reaches to the left, and must stay on the canvas.
@@ -161,8 +166,9 @@ std::string tooltip_for(const Chart& chart, const Series& series, std::size_t la
     value = chart.metric != nullptr ? format_metric(chart.metric->unit, *datum.value)
                                     : fmt::format("{:.3f}×", *datum.value);
   }
-  return fmt::format("{}{}, {}={}: {}{}", chart.series_title.empty() ? "" : chart.series_title + "=",
-                     series.name, chart.x_title, chart.labels[label], value,
+  return fmt::format("{}{}, {}={}: {}{}",
+                     chart.series_title.empty() ? "" : chart.series_title + "=", series.name,
+                     chart.x_title, chart.labels[label], value,
                      datum.bottleneck.empty() ? "" : ", bound by " + datum.bottleneck);
 }
 

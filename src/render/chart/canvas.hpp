@@ -1,5 +1,5 @@
-// The SVG document that a chart is drawn on. Colours are given as attributes, which drawing programs
-// and LaTeX read. The classes beside them let pages/chart.css follow a page's dark scheme.
+// The SVG document that a chart is drawn on. Colours are given as attributes, which drawing
+// programs and LaTeX read. The classes beside them let pages/chart.css follow a page's dark scheme.
 #pragma once
 
 #include <functional>

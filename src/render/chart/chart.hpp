@@ -1,5 +1,5 @@
-// Charts, each as a whole SVG file. Marks differ in shape, position or wording as well as in colour.
-// The functions escape all text, which must be printable.
+// Charts, each as a whole SVG file. Marks differ in shape, position or wording as well as in
+// colour. The functions escape all text, which must be printable.
 #pragma once
 
 #include <cstdint>

@@ -88,16 +88,15 @@ void draw_curve(Canvas& canvas, const Chart& chart, const Series& series, const 
   for (std::size_t label = 0; label < xs.size(); ++label) {
     const std::optional<double> value = series.data[label].value;
     if (value) {
-      commands +=
-          fmt::format("{}{:.1f} {:.1f}", is_joined ? 'L' : 'M', xs[label], plot.y(*value));
+      commands += fmt::format("{}{:.1f} {:.1f}", is_joined ? 'L' : 'M', xs[label], plot.y(*value));
     }
     is_joined = value.has_value();
   }
   canvas.path(commands, R"(fill="none" stroke-linejoin="round" )" + pen.line, series.name);
   for (std::size_t label = 0; label < xs.size(); label += spacing) {
     if (const std::optional<double> value = series.data[label].value) {
-      canvas.path(fmt::format("M{:.1f} {:.1f}{}", xs[label], plot.y(*value), pen.marker),
-                  pen.fill, tooltip_for(chart, series, label));
+      canvas.path(fmt::format("M{:.1f} {:.1f}{}", xs[label], plot.y(*value), pen.marker), pen.fill,
+                  tooltip_for(chart, series, label));
     }
   }
 }
@@ -128,7 +127,7 @@ std::string draw_curves(const Chart& chart) {
   }
   canvas.x_labels(xs, chart.labels);
   canvas.x_title(area.left + area.width / 2,
-                      chart.x_title + (spacing.is_logarithmic ? " (logarithmic scale)" : ""));
+                 chart.x_title + (spacing.is_logarithmic ? " (logarithmic scale)" : ""));
 
   const std::size_t count = std::ranges::count(chart.series, false, &Series::is_mean);
   const bool is_crowded = count > kMostColours;

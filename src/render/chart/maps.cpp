@@ -17,8 +17,10 @@ class Grid {
  public:
   explicit Grid(const Chart& chart)
       : chart_(chart),
-        left_(kMargin + (chart.series_title.empty() ? 0 : 20) + widest_text(series_names(chart)) + 10),
-        canvas_(chart.title, chart.remarks, std::max(kDefaultWidth, left_ + columns() * kNarrowestCell + kMargin)),
+        left_(kMargin + (chart.series_title.empty() ? 0 : 20) + widest_text(series_names(chart)) +
+              10),
+        canvas_(chart.title, chart.remarks,
+                std::max(kDefaultWidth, left_ + columns() * kNarrowestCell + kMargin)),
         top_(canvas_.bottom()),
         cell_width_((canvas_.width() - kMargin - left_) / columns()) {
     label_rows();
@@ -133,7 +135,8 @@ std::string draw_heat_map(const Chart& chart) {
     for (std::size_t column = 0; column < series.data.size(); ++column) {
       const std::optional<double> value = series.data[column].value;
       const Box cell = grid.cells(row, column, column + 1);
-      grid.canvas().box(cell, heat_style(value.value_or(1), reach), tooltip_for(chart, series, column));
+      grid.canvas().box(cell, heat_style(value.value_or(1), reach),
+                        tooltip_for(chart, series, column));
       grid.write_in(cell, value ? fmt::format("{:.2f}", *value) : "-", series.is_mean);
     }
   }
