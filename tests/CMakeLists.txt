@@ -61,6 +61,8 @@ gpusim_add_tests(frontend/capture PROGRAM USES capture test_support)
 
 gpusim_add_tests(frontend/emulate PROGRAM USES emulate LIBRARIES fmt::fmt ${json})
 
+gpusim_add_tests(render USES render)
+
 gpusim_add_tests(analysis/explain PROGRAM USES explain)
 
 gpusim_add_tests(analysis/compare PROGRAM USES compare LIBRARIES ${json})

@@ -18,7 +18,7 @@ std::string csv_launch_cells(const KernelInfo& kernel);
 /// A kernel's row, from its number to its last metric.
 std::string csv_kernel_headings();
 std::string csv_kernel_cells(const KernelResult& result);
-/// What ends a row: all that is needed to make it again, each cell with a comma before it.
+/// The last cells of a row, which give the config that reproduces it. Each has a comma before it.
 std::string csv_config_headings();
 std::string csv_config_cells(const Config& config, Caches caches);
 

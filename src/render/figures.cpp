@@ -17,7 +17,7 @@ std::string three_digits(double value) {
   return fmt::format("{:.{}f}", value, value >= 9.995 ? 1 : 2);
 }
 
-/// In the first of the units, each `step` times the last, that needs under `step` of itself.
+/// Uses the smallest unit in which the value is below `step`. Each unit is `step` times the last.
 std::string scaled(double value, double step, const std::vector<std::string_view>& units) {
   std::size_t unit = 0;
   for (; value >= step && unit + 1 < units.size(); ++unit) {

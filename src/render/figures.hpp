@@ -24,7 +24,7 @@ std::string format_speedup(std::optional<double> speedup);
 std::string format_shape(const Dim3& shape);
 /// "0x00d0".
 std::string format_pc(std::uint32_t pc);
-/// In full, for setting two values side by side.
+/// Not abbreviated, so that two values can be compared digit by digit.
 std::string format_metric(MetricUnit unit, double value);
 
 /// Whether values of the unit are whole numbers.

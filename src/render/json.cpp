@@ -3,6 +3,7 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
+#include "base/text.hpp"
 #include "config/document.hpp"
 #include "render/figures.hpp"
 #include "render/wording.hpp"
@@ -22,12 +23,23 @@ Json result_header(const Config& config) {
           {"config_sources", sources}};
 }
 
+Json json_of(const KernelInfo& kernel) {
+  return {{"name", demangle(kernel.name)},
+          {"recorded_name", kernel.name},
+          {"number", kernel.number},
+          {"grid", {kernel.grid.x, kernel.grid.y, kernel.grid.z}},
+          {"block", {kernel.block.x, kernel.block.y, kernel.block.z}},
+          {"registers_per_thread", kernel.registers_per_thread},
+          {"shared_bytes", kernel.shared_bytes},
+          {"stream", kernel.stream}};
+}
+
 Json json_of(const Metrics& metrics) {
   Json::object_t members;
   members.reserve(metrics.values().size());
   for (std::size_t place = 0; place < metrics.values().size(); ++place) {
     const MetricDefinition& metric = metrics.definitions()[place];
-    // Appending skips the search for a twin that inserting would make.
+    // Appending skips the search for a duplicate key that inserting would do.
     members.emplace_back(metric.key, metric_value(metric.unit, metrics.values()[place]));
   }
   return members;

@@ -9,17 +9,19 @@
 #include "gpusim/program.hpp"
 #include "gpusim/results.hpp"
 
-// What every result in JSON is made of.
+// The parts that all JSON outputs share.
 namespace gpusim {
 
 using Json = nlohmann::ordered_json;
 
 /// The members that a result starts with: "schema", "preset_status", "config" and "config_sources".
 Json result_header(const Config& config);
+/// What identifies a launch, and its shape.
+Json json_of(const KernelInfo& kernel);
 /// Each metric by its key.
 Json json_of(const Metrics& metrics);
 Json json_of(const std::vector<Note>& notes);
-/// Without its steps.
+/// The program's totals and notes, without its steps.
 Json json_of(const ProgramResult& program);
 Json number_or_null(const std::optional<double>& number);
 /// An integer if the unit's values are whole.

@@ -112,30 +112,18 @@ std::string Table::render_row(const std::vector<std::string>& cells,
   return line;
 }
 
-std::string Table::render(std::size_t indent, std::size_t width) const {
-  const std::vector<std::size_t> column_widths = widths(width - indent);
-  std::vector<std::string> headings;
-  headings.reserve(columns_.size());
-  for (const Column& column : columns_) {
-    headings.push_back(column.heading);
-  }
-  std::string text;
-  if (const std::string line = render_row(headings, column_widths); !line.empty()) {
-    text.append(indent, ' ').append(line).append("\n");
-  }
-  for (const std::vector<std::string>& row : rows_) {
-    text.append(indent, ' ').append(render_row(row, column_widths)).append("\n");
-  }
-  return text;
-}
-
 std::string Table::render(const Style& style, std::size_t width) const {
-  if (empty()) {
-    return "";
+  const std::vector<std::size_t> column_widths = widths(width);
+  std::vector<std::string> headings(columns_.size());
+  std::transform(columns_.begin(), columns_.end(), headings.begin(),
+                 [](const Column& column) { return column.heading; });
+  std::string text = render_row(headings, column_widths);
+  text += text.empty() ? "" : "\n";
+  for (const std::vector<std::string>& row : rows_) {
+    text += render_row(row, column_widths) + "\n";
   }
-  std::string text = render(0, width);
   const std::size_t end = text.find('\n');
-  return text.replace(0, end, style.strong(text.substr(0, end)));
+  return empty() ? "" : text.replace(0, end, style.strong(text.substr(0, end)));
 }
 
 }  // namespace gpusim

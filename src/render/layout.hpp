@@ -43,10 +43,9 @@ class Table {
   /// A printable cell for each column; those left out are empty.
   void add_row(std::vector<std::string> cells);
   bool empty() const { return rows_.empty(); }
-  /// Leaves out the columns that have no cell, and the line of headings if there are none.
-  std::string render(std::size_t indent = 0, std::size_t width = kScreenWidth) const;
-  /// The same with its headings in bold; nothing if it has no rows.
-  std::string render(const Style& style, std::size_t width = kScreenWidth) const;
+  /// Leaves out the columns that have no cell, and the line of headings if there are none. The
+  /// first line is in bold, if the style has colour.
+  std::string render(const Style& style = {}, std::size_t width = kScreenWidth) const;
 
  private:
   std::vector<std::size_t> widths(std::size_t available) const;

@@ -18,7 +18,7 @@ std::string time_or_none(double microseconds) {
   return microseconds > 0 ? format_time(microseconds) : "none";
 }
 
-/// Sums of times are a little off, and must not show as an overlap or a gap.
+/// Rounding errors in sums of times must not show as an overlap or a gap.
 double beyond_rounding(double microseconds, const ProgramResult& program) {
   constexpr double kRounding = 1e-9;
   return microseconds > kRounding * program.time_us ? microseconds : 0;

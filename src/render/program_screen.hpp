@@ -7,7 +7,7 @@
 #include "gpusim/program.hpp"
 #include "gpusim/terminal.hpp"
 
-// A whole program, in words.
+// The totals of a whole program's kernels, copies and migrations, and their summary.
 namespace gpusim {
 
 /// The steps of one kind, added up.
@@ -31,7 +31,7 @@ double idle_us(const ProgramResult& program);
 double overlap_us(const ProgramResult& program);
 /// The whole time, and that in kernels, in copies and in migration.
 std::string describe_time(const ProgramResult& program);
-/// False for kernels in one stream and nothing else, whose own results say it all.
+/// False if the program is only kernels in one stream, so that its summary would add nothing.
 bool is_more_than_its_kernels(const ProgramResult& program);
 
 std::string program_screen(const ProgramResult& program, const Style& style);

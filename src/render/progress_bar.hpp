@@ -19,7 +19,7 @@ class ProgressBar {
   ~ProgressBar() { clear(); }
 
   void update(std::uint64_t done, std::uint64_t total, Clock::time_point now = Clock::now());
-  /// Makes way for other output, until the next update.
+  /// Erases the bar, so that other output can be written. The next update draws it again.
   void clear();
 
  private:

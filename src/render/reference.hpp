@@ -6,7 +6,7 @@
 #include "gpusim/config.hpp"
 #include "gpusim/terminal.hpp"
 
-// The tables of config keys and of metrics, written out for a reader.
+// The reference tables of presets, config keys, policies and metrics, as text and as Markdown.
 namespace gpusim {
 
 /// The built-in presets, with a few figures of each.
@@ -19,7 +19,7 @@ std::string list_policies(const Config& config);
 std::string policies_as_markdown();
 /// Every value with its source, in a form that Config::load reads back exactly.
 std::string config_as_toml(const Config& config);
-/// Its tables alone, less the values that `parent` has too, or with no parent less the defaults.
+/// Only the TOML tables, with the values that differ from `parent`, or else from the defaults.
 std::string settings_as_toml(const Config& config, const Config* parent = nullptr);
 
 /// The metrics whose key, description or counter has `word` in it. Throws InputError if none has.

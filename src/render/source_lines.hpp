@@ -12,7 +12,7 @@ namespace gpusim {
 /// suffix of source code are read.
 class SourceLines {
  public:
-  /// A file is sought under each folder, by ever shorter ends of its path, and then where it was.
+  /// A file is sought under each folder by ever shorter suffixes of its path, then at that path.
   explicit SourceLines(std::vector<std::filesystem::path> folders);
 
   /// Printable and trimmed; empty if the file or the line cannot be found.

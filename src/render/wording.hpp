@@ -7,7 +7,7 @@
 #include "gpusim/simulate.hpp"
 #include "gpusim/terminal.hpp"
 
-// What more than one report has to say.
+// Names and phrases that several outputs share.
 namespace gpusim {
 
 /// "cold" or "carried".

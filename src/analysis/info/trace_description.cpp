@@ -150,23 +150,17 @@ Json kernel_as_json(const KernelReader& reader) {
     accesses[kind] = {
         {"instructions", counts.instructions}, {"lanes", counts.lanes}, {"bytes", counts.bytes}};
   }
-  return {{"name", demangle(kernel.name)},
-          {"recorded_name", kernel.name},
-          {"number", kernel.number},
-          {"grid", {kernel.grid.x, kernel.grid.y, kernel.grid.z}},
-          {"block", {kernel.block.x, kernel.block.y, kernel.block.z}},
-          {"registers_per_thread", kernel.registers_per_thread},
-          {"shared_bytes", kernel.shared_bytes},
-          {"stream", kernel.stream},
-          {"architecture", kernel.architecture},
-          {"recorded_blocks", kernel.recorded_blocks},
-          {"warp_instructions", kernel.warp_instructions},
-          {"thread_instructions", profile.thread_instructions},
-          {"static_instructions", profile.static_instructions},
-          {"has_control_fields", profile.has_control_fields},
-          {"has_source_lines", profile.has_source_lines},
-          {"accesses", accesses},
-          {"notes", json_of(kernel.notes)}};
+  Json json = json_of(kernel);
+  json.update({{"architecture", kernel.architecture},
+               {"recorded_blocks", kernel.recorded_blocks},
+               {"warp_instructions", kernel.warp_instructions},
+               {"thread_instructions", profile.thread_instructions},
+               {"static_instructions", profile.static_instructions},
+               {"has_control_fields", profile.has_control_fields},
+               {"has_source_lines", profile.has_source_lines},
+               {"accesses", accesses},
+               {"notes", json_of(kernel.notes)}});
+  return json;
 }
 
 Json event_as_json(const Event& event) {

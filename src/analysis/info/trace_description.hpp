@@ -4,7 +4,7 @@
 
 #include "gpusim/trace.hpp"
 
-// What a trace holds, without simulating it. Both read all of it, and so find any damage.
+// What `gpusim info` says about a trace. Both functions read the whole trace, so they find damage.
 namespace gpusim {
 
 /// A long program is summed up by kernel name, unless `every_launch` is set.

@@ -20,8 +20,8 @@
 namespace gpusim {
 namespace {
 
-/// The spans of blocks and slices of time that are kept over all kernels. It bounds the memory
-/// here, and keeps the file to a size that viewers open.
+/// The most block spans and time slices to keep, over all kernels. This bounds the memory used, and
+/// keeps the file small enough for viewers to open.
 constexpr std::size_t kMostDetails = 400'000;
 
 /// Writes events one to a line, and names each track when it is first used.
@@ -89,7 +89,7 @@ class TraceEventWriter {
   std::set<std::uint32_t> tracks_;
 };
 
-/// A kernel's place in time is known only with the whole program, so all is written at the end.
+/// A kernel's start time is known only once the program has ended, so everything is written then.
 class ChromeTrace : public RunReport {
  public:
   ChromeTrace(std::ostream& out, const RunDescription& run,
@@ -149,7 +149,7 @@ class ChromeTrace : public RunReport {
     return whole;
   }
 
-  /// In order of time, so that of two samples of a counter at one moment the later step's stands.
+  /// In order of time, so that where two steps sample a counter at one moment, the later one wins.
   void write_steps(const std::vector<ProgramStep>& steps) {
     std::map<std::uint64_t, std::uint32_t> stream_tracks;
     std::multimap<double, std::pair<const ProgramStep*, const Kernel*>> by_start;

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <ostream>
+#include <utility>
 
 #include "gpusim/report.hpp"
 #include "render/csv.hpp"
@@ -11,59 +12,52 @@ namespace {
 
 class CsvReport : public RunReport {
  public:
-  CsvReport(std::ostream& out, const RunDescription& run, const std::string& headings)
+  using RowMaker = std::vector<std::string> (*)(const KernelResult&);
+
+  CsvReport(std::ostream& out, const RunDescription& run, const std::string& headings,
+            RowMaker rows)
       : out_(out),
-        pending_(headings + csv_config_headings() + "\n"),
+        rows_(rows),
+        unwritten_headings_(headings + csv_config_headings() + "\n"),
         row_end_(csv_config_cells(run.config, run.caches) + "\n") {}
 
-  void finish() override { out_ << pending_; }
-
- protected:
-  void write_row(const std::string& cells) {
-    out_ << pending_ << cells << row_end_;
-    pending_.clear();
+  void add(const KernelResult& result) override {
+    for (const std::string& row : rows_(result)) {
+      out_ << std::exchange(unwritten_headings_, "") << row << row_end_;
+    }
   }
+
+  void finish() override { out_ << unwritten_headings_; }
 
  private:
   std::ostream& out_;
-  std::string pending_;  ///< The headings, until the first row.
+  RowMaker rows_;
+  std::string unwritten_headings_;
   std::string row_end_;
 };
 
-class KernelCsv : public CsvReport {
- public:
-  KernelCsv(std::ostream& out, const RunDescription& run)
-      : CsvReport(out, run, csv_kernel_headings()) {}
-
-  void add(const KernelResult& result) override { write_row(csv_kernel_cells(result)); }
-};
-
-class InstructionCsv : public CsvReport {
- public:
-  InstructionCsv(std::ostream& out, const RunDescription& run)
-      : CsvReport(out, run,
-                  "number,kernel,pc,text,space,source_file,source_line" +
-                      csv_headings(instruction_metrics())) {}
-
-  void add(const KernelResult& result) override {
-    const std::string launch = csv_launch_cells(result.kernel);
-    for (const InstructionResult& instruction : result.instructions) {
-      write_row(fmt::format("{},{},{},{},{},{}{}", launch, format_pc(instruction.pc),
-                            csv_cell(instruction.text), instruction.space,
-                            csv_cell(instruction.source_file), instruction.source_line,
-                            csv_values(instruction.metrics)));
-    }
+std::vector<std::string> instruction_rows(const KernelResult& result) {
+  const std::string launch = csv_launch_cells(result.kernel);
+  std::vector<std::string> rows;
+  for (const InstructionResult& each : result.instructions) {
+    rows.push_back(fmt::format("{},{},{},{},{},{}{}", launch, format_pc(each.pc),
+                               csv_cell(each.text), each.space, csv_cell(each.source_file),
+                               each.source_line, csv_values(each.metrics)));
   }
-};
+  return rows;
+}
 
 }  // namespace
 
 std::unique_ptr<RunReport> kernel_csv_report(std::ostream& out, const RunDescription& run) {
-  return std::make_unique<KernelCsv>(out, run);
+  const auto row = [](const KernelResult& result) { return std::vector{csv_kernel_cells(result)}; };
+  return std::make_unique<CsvReport>(out, run, csv_kernel_headings(), row);
 }
 
 std::unique_ptr<RunReport> instruction_csv_report(std::ostream& out, const RunDescription& run) {
-  return std::make_unique<InstructionCsv>(out, run);
+  const std::string headings =
+      "number,kernel,pc,text,space,source_file,source_line" + csv_headings(instruction_metrics());
+  return std::make_unique<CsvReport>(out, run, headings, instruction_rows);
 }
 
 }  // namespace gpusim

@@ -3,17 +3,12 @@
 #include <ostream>
 #include <utility>
 
-#include "base/text.hpp"
 #include "gpusim/report.hpp"
 #include "render/json.hpp"
 #include "render/wording.hpp"
 
 namespace gpusim {
 namespace {
-
-Json json_of(const Dim3& shape) {
-  return {shape.x, shape.y, shape.z};
-}
 
 using gpusim::json_of;
 
@@ -74,22 +69,15 @@ Json json_of(const std::vector<Item>& items) {
 }
 
 Json json_of(const KernelResult& result) {
-  const KernelInfo& kernel = result.kernel;
-  return {{"name", demangle(kernel.name)},
-          {"recorded_name", kernel.name},
-          {"number", kernel.number},
-          {"grid", json_of(kernel.grid)},
-          {"block", json_of(kernel.block)},
-          {"registers_per_thread", kernel.registers_per_thread},
-          {"shared_bytes", kernel.shared_bytes},
-          {"stream", kernel.stream},
-          {"complete", !is_incomplete(result)},
-          {"metrics", json_of(result.metrics)},
-          {"occupancy", json_of(result.occupancy)},
-          {"bottleneck", json_of(result.bottleneck)},
-          {"notes", json_of(result.notes)},
-          {"instructions", json_of(result.instructions)},
-          {"allocations", json_of(result.allocations)}};
+  Json json = json_of(result.kernel);
+  json.update({{"complete", !is_incomplete(result)},
+               {"metrics", json_of(result.metrics)},
+               {"occupancy", json_of(result.occupancy)},
+               {"bottleneck", json_of(result.bottleneck)},
+               {"notes", json_of(result.notes)},
+               {"instructions", json_of(result.instructions)},
+               {"allocations", json_of(result.allocations)}});
+  return json;
 }
 
 class JsonReport : public RunReport {

@@ -40,7 +40,7 @@ std::string share_of(double part, double whole) {
   return whole > 0 ? format_percent(100 * part / whole) : "";
 }
 
-/// The `rows` weightiest items that weigh anything; equals stay in their order.
+/// The `rows` items with the largest weights above 0. Ties keep their order.
 template <typename Item, typename Weigh>
 std::vector<const Item*> heaviest(const std::vector<Item>& items, std::size_t rows, Weigh weigh) {
   std::vector<std::pair<double, const Item*>> ranked;
@@ -57,7 +57,7 @@ std::vector<const Item*> heaviest(const std::vector<Item>& items, std::size_t ro
   return chosen;
 }
 
-/// Without the descriptor operand that newer GPUs put in every global access, which says nothing.
+/// Drops the descriptor operand, which newer GPUs have in every global access and which adds noise.
 std::string brief_text(const InstructionResult& instruction) {
   std::string text = printable(instruction.text);
   const std::size_t start = text.find("desc[");

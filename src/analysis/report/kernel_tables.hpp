@@ -6,7 +6,7 @@
 // The tables of a kernel's screen. Each leaves out the rows that would be all zeros.
 namespace gpusim {
 
-/// What the warps asked of each memory space, and how well their lanes packed together.
+/// The requests to each memory space, with their coalescing or bank conflicts.
 Table access_table(const Metrics& metrics);
 /// The bytes through L1, L2 and DRAM, and the hit rates.
 Table level_table(const Metrics& metrics);

@@ -30,9 +30,7 @@ std::string LaunchSummary::Totals::bottleneck() const {
   if (incomplete || time_by_bottleneck.empty()) {
     return "INCOMPLETE";
   }
-  return std::max_element(
-             time_by_bottleneck.begin(), time_by_bottleneck.end(),
-             [](const auto& left, const auto& right) { return left.second < right.second; })
+  return std::ranges::max_element(time_by_bottleneck, {}, [](auto& entry) { return entry.second; })
       ->first;
 }
 

@@ -34,9 +34,9 @@ std::string plot_of(const Validation& validation, const MetricDefinition& metric
 }  // namespace
 
 std::string validation_as_html(const Validation& validation) {
-  Json metrics = Json::object();
+  Json plots = Json::object();
   for (const MetricDefinition& metric : compared_metrics()) {
-    metrics[std::string(metric.key)] = {
+    plots[std::string(metric.key)] = {
         {"errorUnit", metric.unit == MetricUnit::Percent ? " pt" : "%"},
         {"svg", plot_of(validation, metric)}};
   }
@@ -44,7 +44,7 @@ std::string validation_as_html(const Validation& validation) {
       fmt::format("On {}. Caches {}.", describe(validation.config), describe(validation.caches));
   return page_opening("Simulated against measured", subtitle, {}) +
          page_data("validation", dump(Json::parse(validation_as_json(validation)))) +
-         page_data("metrics", dump(metrics)) + page_closing({validation_page_files()});
+         page_data("plots", dump(plots)) + page_closing({validation_page_files()});
 }
 
 }  // namespace gpusim

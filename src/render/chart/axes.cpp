@@ -60,7 +60,7 @@ Axis logarithmic_axis(std::string title, double least, double most) {
         axis.ticks.clear();
       }
       axis.ticks.push_back(tick);
-      if (tick > most) {
+      if (tick > most || std::isinf(tick)) {
         return axis;
       }
     }

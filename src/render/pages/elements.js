@@ -33,6 +33,16 @@ function pageData(id) {
   return JSON.parse(document.getElementById(id).textContent);
 }
 
+const quietText = (text) => html("p", { class: "quiet" }, text);
+const alarmText = (text) => html("p", { class: "alarm" }, text);
+
+// A row of headline figures. Each fact is a term followed by its values.
+function factList(facts) {
+  const fact = ([term, ...values]) =>
+    html("div", {}, html("dt", {}, term), ...values.map((value) => html("dd", {}, value)));
+  return html("dl", { class: "facts" }, facts.filter(Boolean).map(fact));
+}
+
 const withThousands = new Intl.NumberFormat("en-US", { maximumFractionDigits: 0 }).format;
 const withThreeDigits = new Intl.NumberFormat("en-US", { maximumSignificantDigits: 3 }).format;
 const formatFigure = (value) => (value >= 1000 ? withThousands : withThreeDigits)(value);

@@ -12,6 +12,19 @@ function moveBetweenRows(event) {
   }
 }
 
+// A column of numbers. `format(value, row)` gives the text of a cell.
+function numberColumn(title, value, format = formatFigure) {
+  return { title, kind: "number", value, text: (row) => format(value(row), row) };
+}
+
+// A search field and the element that it fills with `draw(text)`, where the text is in lower case.
+function filtered(label, draw) {
+  const shown = html("div", {}, draw(""));
+  const oninput = (event) => shown.replaceChildren(draw(event.target.value.toLowerCase()));
+  const field = html("input", { type: "search", placeholder: label, "aria-label": label, oninput });
+  return [field, shown];
+}
+
 // A table that sorts by any column. A column has a `title`, a `value(row)` to sort by, and perhaps
 // a `text(row)` and a `kind` (a class). With `onChoose`, each row's first cell is a button.
 function sortableTable(

@@ -19,7 +19,7 @@ std::string_view table_of(std::string_view key) {
   return key.find('.') == std::string_view::npos ? "" : key.substr(0, key.find('.'));
 }
 
-/// The places of the keys, a table at a time. TOML wants those in no table first.
+/// The indices of the keys, grouped by table. TOML needs the keys outside any table to come first.
 std::vector<std::pair<std::string_view, std::vector<std::size_t>>> keys_by_table() {
   std::vector<std::pair<std::string_view, std::vector<std::size_t>>> tables = {{"", {}}};
   const std::vector<ConfigKey> keys = Config::keys();

@@ -21,7 +21,7 @@ std::vector<std::string> keys_naming(const policy::Row& row) {
   return keys;
 }
 
-/// The policies, a kind at a time.
+/// The policies, grouped by kind.
 std::vector<std::vector<policy::Row>> policies_by_kind() {
   std::vector<std::vector<policy::Row>> kinds;
   for (const policy::Row& row : policy::table()) {

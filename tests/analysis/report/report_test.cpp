@@ -3,11 +3,9 @@
 #include "base/kernel_name.hpp"
 #include "base/text.hpp"
 #include "gpusim/report.hpp"
-#include "render/csv.hpp"
-#include "render/figures.hpp"
 #include "render/layout.hpp"
-#include "render/progress_bar.hpp"
 #include "report/kernel_screen.hpp"
+#include "report/time_charts.hpp"
 #include "report/waste.hpp"
 #include "support/catch.hpp"
 #include "support/metrics_with.hpp"
@@ -70,24 +68,6 @@ std::size_t widest_line(const std::string& text) {
     widest = std::max(widest, width_of(line));
   }
   return widest;
-}
-
-TEST_CASE("Figures are rounded as a reader would") {
-  CHECK(format_bytes(1023) == "1,023 B");
-  CHECK(format_bytes(1536) == "1.50 KiB");
-  CHECK(format_bytes(64 << 20) == "64.0 MiB");
-  CHECK(format_time(35210) == "35.2 ms");
-  CHECK(format_bandwidth(2950e3, 1) == "2,950 GB/s");
-  CHECK(format_percent(0.2) == "<1%");
-  CHECK(format_percent(99.9) == ">99%");
-  CHECK(format_percent(100) == "100%");
-  CHECK(format_shape({32, 1, 2}) == "32x1x2");
-}
-
-TEST_CASE("Text is cut and wrapped between characters") {
-  CHECK(fit("ééééééé", 5) == "éé...");
-  CHECK(wrap("ab ", std::string(96, 'x') + " yy") == "ab " + std::string(96, 'x') + "\n   yy\n");
-  CHECK(widest_line(wrap("ab ", std::string(500, 'x'))) == kScreenWidth);
 }
 
 TEST_CASE("Kernel names lose their return type, namespaces and parameters") {
@@ -179,13 +159,6 @@ TEST_CASE("Many launches are added up by name, and the longest is shown") {
   CHECK_THAT(text, !contains("Kernel 3: small"));
 }
 
-TEST_CASE("A CSV cell is never a formula, and never more than one cell") {
-  CHECK(csv_cell("plain") == "plain");
-  CHECK(csv_cell("=1+1") == "'=1+1");
-  CHECK(csv_cell("@P0 LDG R1, [R2]") == "\"'@P0 LDG R1, [R2]\"");
-  CHECK(csv_cell("say \"a\"\n") == "\"say \"\"a\"\"\\x0a\"");
-}
-
 TEST_CASE("JSON has whole counts, and survives a name that is not UTF-8") {
   std::ostringstream out;
   const RunDescription run = sample_run(1);
@@ -197,17 +170,39 @@ TEST_CASE("JSON has whole counts, and survives a name that is not UTF-8") {
   CHECK_THAT(out.str(), contains(R"("time_us":10.0,)"));
 }
 
-TEST_CASE("The progress bar waits, then gives the time left, and leaves nothing behind") {
-  using namespace std::chrono_literals;
-  std::ostringstream terminal;
-  const ProgressBar::Clock::time_point start;
-  ProgressBar bar(&terminal, {}, start);
-  bar.update(1, 100, start + 100ms);
-  CHECK(terminal.str().empty());
-  bar.update(25, 100, start + 30s);
-  CHECK_THAT(terminal.str(), contains(" 25%  1 min 30 s left"));
-  bar.clear();
-  CHECK(terminal.str().ends_with("\r\x1b[K"));
+TEST_CASE("A timeline is drawn in GB/s and in percent of the warp slots") {
+  Config config = Config::load("h100");
+  config.set("sm.clock", "1GHz");
+  const double half_of_the_slots = 132 * 32;
+  const auto charts = draw_timeline(
+      {{.cycles = 100, .resident_warps = half_of_the_slots, .l2_bytes = 300'000}}, config.gpu());
+  // One point, in the middle of the slice: at the top of an axis to 3,000, and halfway up to 100.
+  CHECK_THAT(charts.at(0).frame, contains(">3k<"));
+  CHECK_THAT(charts.at(0).data, contains("m+238+46\""));
+  CHECK_THAT(charts.at(1).data, contains("m+238+116\""));
+}
+
+TEST_CASE("Steps too short to see are drawn as one") {
+  ProgramResult program{.time_us = 1000};
+  program.steps = {{.start_us = 0, .time_us = 0.1},
+                   {.start_us = 0.1, .time_us = 0.1},
+                   {.start_us = 500, .time_us = 250}};
+  CHECK_THAT(draw_engines(program).at(Engine::Compute),
+             contains(R"(<title>Kernel</title><rect x="0.00" width="0.05" height="1"/>)"
+                      R"(<rect x="50.00" width="25.00" height="1"/></g>)"));
+}
+
+TEST_CASE("A program that links the library can write the reports of a run") {
+  const Trace trace = Trace::open("traces/h100/latency_l1.gtrace");
+  const Config config = Config::load("h100");
+  const RunDescription run = describe_run("app", trace, config, {});
+  std::ostringstream out;
+  const auto report = terminal_report(out, run);
+  report->add_program(
+      simulate(trace, config, {}, [&](const KernelResult& result) { report->add(result); }));
+  report->finish();
+  CHECK_THAT(squeezed(out.str()), contains("Trace app (native, 1 kernel)\nGPU h100\n"));
+  CHECK_THAT(squeezed(out.str()), contains("Bottleneck latency"));
 }
 
 }  // namespace

@@ -23,28 +23,18 @@ function instructionRows(kernel, keys) {
 }
 
 function instructionColumns(warpCycles) {
-  const each = (row, count) => withThreeDigits(count / row.metric("requests"));
+  const perRequest = (row, count) => count / (row.metric("requests") || 1);
+  const asShare = (cycles) => `${((100 * cycles) / (warpCycles || 1)).toFixed(1)}%`;
+  const asWaste = (count) => (count > 0 ? withThousands(count) : "");
+  const withIdeal = (each, row) =>
+    each > 0
+      ? `${withThreeDigits(each)} (${withThreeDigits(perRequest(row, row.ideal))}) ${row.unit}`
+      : "";
   return [
     { title: "PC", kind: "mono", value: (row) => row.pc, text: (row) => formatPc(row.pc) },
-    {
-      title: "Time",
-      kind: "number",
-      value: (row) => row.metric("warp_cycles"),
-      text: (row) => `${((100 * row.metric("warp_cycles")) / (warpCycles || 1)).toFixed(1)}%`,
-    },
-    {
-      title: "Wasted",
-      kind: "number",
-      value: (row) => row.taken - row.ideal,
-      text: (row) => (row.taken > row.ideal ? withThousands(row.taken - row.ideal) : ""),
-    },
-    {
-      title: "Each (at best)",
-      kind: "number",
-      value: (row) => row.taken / (row.metric("requests") || 1),
-      text: (row) =>
-        row.taken > 0 ? `${each(row, row.taken)} (${each(row, row.ideal)}) ${row.unit}` : "",
-    },
+    numberColumn("Time", (row) => row.metric("warp_cycles"), asShare),
+    numberColumn("Wasted", (row) => row.taken - row.ideal, asWaste),
+    numberColumn("Each (at best)", (row) => perRequest(row, row.taken), withIdeal),
     { title: "Instruction", kind: "mono", value: (row) => row.text },
     {
       title: "Source",
@@ -101,11 +91,7 @@ function instructionSection(kernel, number, keys, warpCycles) {
   const options = { sortBy: 1, descending: true, chosen, onChoose };
   return [
     html("h3", {}, "Instructions"),
-    html(
-      "p",
-      { class: "quiet" },
-      "Choose a row to see its lanes, or a heading to sort. Arrow keys move between rows.",
-    ),
+    quietText("Choose a row to see its lanes, or a heading to sort. Arrow keys move between rows."),
     sortableTable("Instructions", instructionColumns(warpCycles), rows, options),
     details,
   ];

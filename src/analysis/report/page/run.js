@@ -7,13 +7,9 @@ function formatTime(microseconds) {
 
 function noteList(notes) {
   const labels = { assumption: "Note", warning: "Warning", incomplete: "INCOMPLETE" };
-  return notes.map((note) =>
-    html(
-      "p",
-      { class: note.level === "assumption" ? "quiet" : "alarm" },
-      `${labels[note.level]}: ${note.text}`,
-    ),
-  );
+  const draw = ({ level, text }) =>
+    (level === "assumption" ? quietText : alarmText)(`${labels[level]}: ${text}`);
+  return notes.map(draw);
 }
 
 function shareList(title, shares, mostRows = 7) {
@@ -29,14 +25,12 @@ function shareList(title, shares, mostRows = 7) {
 }
 
 function headlineFacts(metric) {
-  const facts = {
-    Time: formatTime(metric("time_us")),
-    Cycles: withThousands(metric("cycles")),
-    "Warp instructions": withThousands(metric("instructions")),
-    Occupancy: formatPercent(metric("occupancy.achieved")),
-  };
-  const fact = ([name, value]) => html("div", {}, html("dt", {}, name), html("dd", {}, value));
-  return html("dl", { class: "facts" }, Object.entries(facts).map(fact));
+  return factList([
+    ["Time", formatTime(metric("time_us"))],
+    ["Cycles", withThousands(metric("cycles"))],
+    ["Warp instructions", withThousands(metric("instructions"))],
+    ["Occupancy", formatPercent(metric("occupancy.achieved"))],
+  ]);
 }
 
 // Each chart comes as the ids of its parts.
@@ -81,38 +75,17 @@ function launchList(longest, onChoose) {
   const columns = [
     { title: "Launch", value: (launch) => launch.number },
     { title: "Kernel", value: (launch) => launch.name },
-    {
-      title: "Time",
-      kind: "number",
-      value: (launch) => launch.microseconds,
-      text: (launch) => formatTime(launch.microseconds),
-    },
-    {
-      title: "DRAM",
-      kind: "number",
-      value: (launch) => launch.dramBytes,
-      text: (launch) => formatBytes(launch.dramBytes),
-    },
+    numberColumn("Time", (launch) => launch.microseconds, formatTime),
+    numberColumn("DRAM", (launch) => launch.dramBytes, formatBytes),
     { title: "Bottleneck", value: (launch) => launch.bottleneck },
   ];
-  const holder = html("div");
-  const show = (text) => {
-    const rows = run.launches.filter((launch) =>
-      launch.name.toLowerCase().includes(text.toLowerCase()),
-    );
-    const options = { sortBy: 2, descending: true, chosen: longest, onChoose };
-    holder.replaceChildren(sortableTable("Launches", columns, rows, options));
-  };
-  show("");
-  const label = "Filter by name";
-  const filter = html("input", {
-    type: "search",
-    placeholder: label,
-    "aria-label": label,
-    oninput: () => show(filter.value),
+  const options = { sortBy: 2, descending: true, chosen: longest, onChoose };
+  const [filter, table] = filtered("Filter by name", (text) => {
+    const rows = run.launches.filter((launch) => launch.name.toLowerCase().includes(text));
+    return sortableTable("Launches", columns, rows, options);
   });
   const summary = `${withThousands(run.launches.length)} launches take ${formatTime(total)}.`;
-  return html("div", {}, html("div", { class: "controls" }, filter, summary), holder);
+  return html("div", {}, html("div", { class: "controls" }, filter, summary), table);
 }
 
 function programLink(program) {

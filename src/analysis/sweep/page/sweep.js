@@ -50,22 +50,18 @@ function plotSection(kind) {
 }
 
 function headlines() {
-  const fact = (term, ...values) =>
-    html("div", {}, html("dt", {}, term), ...values.map((value) => html("dd", {}, value)));
   const ranked = sweep.points
     .filter((point) => point.speedup !== null)
     .sort((first, second) => first.speedup - second.speedup);
+  const mean = sweep.traces > 1 ? ", geometric mean" : "";
   const extreme = (term, point) =>
-    ranked.length > 1 &&
-    fact(term + (sweep.traces > 1 ? ", geometric mean" : ""), asSpeedup(point.speedup), point.name);
-  return html(
-    "dl",
-    { class: "facts" },
-    fact("Points", withThousands(sweep.points.length), sweep.axes.map((a) => a.name).join(" × ")),
-    fact("Traces", withThousands(sweep.traces)),
+    ranked.length > 1 && [term + mean, asSpeedup(point.speedup), point.name];
+  return factList([
+    ["Points", withThousands(sweep.points.length), sweep.axes.map((a) => a.name).join(" × ")],
+    ["Traces", withThousands(sweep.traces)],
     extreme("Fastest", ranked.at(-1)),
     extreme("Slowest", ranked[0]),
-  );
+  ]);
 }
 
 function list(lines) {
@@ -74,13 +70,12 @@ function list(lines) {
 }
 
 function movesSection() {
-  const remark = (text) => html("p", { class: "quiet" }, text);
   return html(
     "section",
     { id: "moves" },
     html("div", { class: "controls" }, html("h2", {}, "Where the bottleneck moves")),
-    sweep.axes.length > 1 && remark("As each key changes, with the others at the baseline."),
-    sweep.moves.length > 0 ? list(sweep.moves) : remark("It stays where it is."),
+    sweep.axes.length > 1 && quietText("As each key changes, with the others at the baseline."),
+    sweep.moves.length > 0 ? list(sweep.moves) : quietText("It stays where it is."),
   );
 }
 
@@ -89,52 +84,25 @@ function runColumns() {
     const level = (run) => axis.levels[sweep.points[run.point].levels[place]];
     return { title: axis.name, value: (run) => level(run).rank, text: (run) => level(run).label };
   };
-  const metricColumn = (title, place) => ({
-    title,
-    kind: "number",
-    value: (run) => run.values[place],
-    text: (run) => formatFigure(run.values[place]),
-  });
   return [
     { title: "Trace", value: (run) => run.trace },
     ...sweep.axes.map(axisColumn),
-    {
-      title: "Speed-up",
-      kind: "number",
-      value: (run) => run.speedup,
-      text: (run) => asSpeedup(run.speedup),
-    },
-    {
-      title: "Time, µs",
-      kind: "number",
-      value: (run) => run.time,
-      text: (run) => formatFigure(run.time),
-    },
+    numberColumn("Speed-up", (run) => run.speedup, asSpeedup),
+    numberColumn("Time, µs", (run) => run.time),
     { title: "Bottleneck", value: (run) => run.bottleneck || "INCOMPLETE" },
-    ...sweep.metrics.map(metricColumn),
+    ...sweep.metrics.map((title, index) => numberColumn(title, (run) => run.values[index])),
   ];
 }
 
 function runsSection() {
-  const columns = runColumns();
-  const shown = html("div");
-  const search = html("input", {
-    type: "search",
-    placeholder: "Filter",
-    "aria-label": "Filter the runs",
-    oninput: show,
-  });
-
-  function show() {
-    const words = search.value.toLowerCase().split(/\s+/);
+  const [search, shown] = filtered("Filter the runs", (wanted) => {
+    const words = wanted.split(/\s+/);
     const rows = sweep.runs.filter((run) => {
       const text = `${run.trace} ${sweep.points[run.point].name} ${run.bottleneck}`.toLowerCase();
       return words.every((word) => text.includes(word));
     });
-    shown.replaceChildren(sortableTable("Runs", columns, rows));
-  }
-
-  show();
+    return sortableTable("Runs", runColumns(), rows);
+  });
   const heading = html("div", { class: "controls" }, html("h2", {}, "Every run"), search);
   return html("section", { id: "runs" }, heading, shown);
 }
@@ -144,7 +112,7 @@ function drawSweep() {
   const sections = [...Object.keys(SECTIONS).map(plotSection), sweep.plots[0] && movesSection()];
   const leftOut = `Runs that are left out: ${withThousands(sweep.problems.length)}`;
   fill(document.querySelector("main"), {}, [
-    alarms.map((text) => html("p", { class: "alarm" }, text)),
+    alarms.map(alarmText),
     sweep.problems.length > 0 && html("div", { class: "alarm" }, leftOut, list(sweep.problems)),
     headlines(),
     html("div", { class: "columns" }, sections),

@@ -1,5 +1,5 @@
 const validation = pageData("validation");
-const metrics = pageData("metrics");
+const plots = pageData("plots");
 // Unless a suite holds some kernels out, the groups' names mean nothing to the reader.
 const hasGroups = "held-out" in validation.groups;
 
@@ -17,41 +17,25 @@ function groupSummaries(key, unit) {
 }
 
 function metricSection(key) {
-  const unit = metrics[key].errorUnit;
+  const unit = plots[key].errorUnit;
   const rows = validation.kernels
     .filter((kernel) => key in kernel.metrics)
-    .map(({ label, group, metrics: { [key]: each } }) => {
-      const errorText = `${each.error > 0 ? "+" : ""}${each.error.toFixed(1)}${unit}`;
-      return { label, group, errorText, ...each };
-    });
+    .map(({ label, group, metrics }) => ({ label, group, ...metrics[key] }));
+  const asError = (_, { judged, error }) =>
+    judged ? `${error > 0 ? "+" : ""}${error.toFixed(1)}${unit}` : "not judged";
   const columns = [
     { title: "Kernel", value: (row) => row.label },
-    {
-      title: "Error",
-      kind: "number",
-      value: (row) => (row.judged ? Math.abs(row.error) : -1),
-      text: (row) => (row.judged ? row.errorText : "not judged"),
-    },
-    {
-      title: "Simulated",
-      kind: "number",
-      value: (row) => row.simulated,
-      text: (row) => formatFigure(row.simulated),
-    },
-    {
-      title: "Measured",
-      kind: "number",
-      value: (row) => row.measured,
-      text: (row) => formatFigure(row.measured),
-    },
+    numberColumn("Error", (row) => (row.judged ? Math.abs(row.error) : -1), asError),
+    numberColumn("Simulated", (row) => row.simulated),
+    numberColumn("Measured", (row) => row.measured),
     hasGroups && { title: "Group", value: (row) => row.group },
   ].filter(Boolean);
   const left = rows.filter((row) => !row.judged).length;
   const plot = html(
     "div",
     { class: "plot" },
-    left < rows.length && chartElement(metrics[key].svg),
-    left > 0 && html("p", { class: "quiet" }, `Not judged, and so not plotted: ${left}.`),
+    left < rows.length && chartElement(plots[key].svg),
+    left > 0 && quietText(`Not judged, and so not plotted: ${left}.`),
   );
   const table = sortableTable("Kernels", columns, rows, { sortBy: 1, descending: true });
   return [
@@ -69,16 +53,15 @@ function drawValidation() {
     { onchange: show },
     keys.map((key) => html("option", {}, key)),
   );
+  const verdict = validation.passed
+    ? "Within every tolerance"
+    : "Out of tolerance: see below the plot";
   const remarks = [...validation.failures, ...validation.warnings, ...validation.unpaired];
   fill(document.querySelector("main"), {}, [
-    html(
-      "h3",
-      {},
-      validation.passed ? "Within every tolerance" : "Out of tolerance: see below the plot",
-    ),
+    html("h3", {}, verdict),
     html("label", { class: "controls" }, "Metric", choice),
     shown,
-    remarks.map((text) => html("p", { class: "alarm" }, text)),
+    remarks.map(alarmText),
   ]);
   show();
 }
