@@ -30,7 +30,7 @@ constexpr std::array<BinaryOperator, 18> kBinaryOperators = {{
 /// With precedence 0 if the next token is not a binary operator.
 BinaryOperator next_operator(const Tokens& tokens) {
   const std::string_view text = tokens.peek().text();
-  if (text.empty() || text.size() > 2) {
+  if (text.empty() || text.size() > 2 || text == ")") {
     return {};
   }
   const auto* const end = tokens.dialect() == Dialect::C

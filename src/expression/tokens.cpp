@@ -60,9 +60,10 @@ std::size_t token_length(std::string_view rest, Dialect dialect) {
     });
   }
   const std::string_view pairs = is_c ? "<< >> <= >= == != && || ++ --" : "<< >> //";
-  const bool is_pair =
-      rest.size() > 1 && rest[1] != ' ' && pairs.find(rest.substr(0, 2)) != std::string_view::npos;
-  return is_pair ? 2 : run_of(continues_utf8);
+  const bool may_be_pair = rest.size() > 1 && (rest[1] == rest[0] || rest[1] == '=');
+  return may_be_pair && pairs.find(rest.substr(0, 2)) != std::string_view::npos
+             ? 2
+             : run_of(continues_utf8);
 }
 
 }  // namespace

@@ -41,14 +41,14 @@ class AmountParser final : public expr::Parser {
  private:
   expr::Expression operand(unsigned /*depth*/) override {
     const std::string_view word = tokens().peek().text();
-    if (const auto amount = parse_amount(word)) {
-      tokens().take();
-      return {.number = static_cast<std::int64_t>(take_spaced_unit(word).value_or(*amount))};
-    }
-    if (word.empty() || !(tokens().at_name() || is_digit(word.front()))) {
+    const bool is_numeric = !word.empty() && is_digit(word.front());
+    if (!is_numeric && !tokens().at_name()) {
       tokens().expected("a number");
     }
     tokens().take();
+    if (const auto amount = is_numeric ? parse_amount(word) : std::nullopt) {
+      return {.number = static_cast<std::int64_t>(take_spaced_unit(word).value_or(*amount))};
+    }
     return variable(word);
   }
 
@@ -56,7 +56,8 @@ class AmountParser final : public expr::Parser {
   /// name.
   std::optional<std::uint64_t> take_spaced_unit(std::string_view digits) {
     const std::string_view unit = tokens().peek().text();
-    const bool may_be_unit = unit.size() > 1 && unit.substr(0, 1).find_first_of("kKmMgG") == 0;
+    const bool may_be_unit =
+        unit.size() > 1 && std::ranges::count(std::string_view("kKmMgG"), unit.front()) > 0;
     const auto amount = may_be_unit ? parse_amount(std::string(digits).append(unit)) : std::nullopt;
     if (amount) {
       tokens().take();
@@ -91,9 +92,17 @@ Address divide(Address left, Address right) {
   return static_cast<Address>(static_cast<std::int64_t>(left) / divisor);
 }
 
-void apply_to_lanes(char symbol, LaneArray& left, const LaneArray& right) {
+void refuse_zero_divisor(const LaneArray& divisors, LaneMask mask) {
+  for (unsigned lane = 0; lane < kWarpSize; ++lane) {
+    if (divisors[lane] == 0 && (mask >> lane) % 2 == 1) {
+      throw InputError(fmt::format("lane {} divides by zero", lane));
+    }
+  }
+}
+
+void apply_to_lanes(char symbol, const LaneArray& left, const LaneArray& right, LaneArray& result) {
   const auto each = [&](auto operation) {
-    std::transform(left.begin(), left.end(), right.begin(), left.begin(), operation);
+    std::transform(left.begin(), left.end(), right.begin(), result.begin(), operation);
   };
   switch (symbol) {
     case '+':
@@ -123,26 +132,26 @@ void apply_to_lanes(char symbol, LaneArray& left, const LaneArray& right) {
 
 /// A text trace evaluates an expression for every warp instruction, so this does all lanes in one
 /// walk of the tree. It agrees with expr::Expression::evaluate() wherever C defines the result.
-void evaluate_lanes(const expr::Expression& tree, std::span<const LaneArray> values, LaneMask mask,
-                    LaneArray& result) {
-  if (tree.kind == expr::Expression::Kind::Number) {
-    result.fill(tree.number);
-    return;
-  }
+/// The result is in `scratch`, or for a variable in `values`.
+const LaneArray& evaluate_lanes(const expr::Expression& tree, std::span<const LaneArray> values,
+                                LaneMask mask, LaneArray& scratch) {
   if (tree.kind == expr::Expression::Kind::Variable) {
-    result = values[tree.number];
-    return;
+    return values[tree.number];
   }
-  LaneArray right;
-  evaluate_lanes(tree.operands[0], values, mask, result);
-  evaluate_lanes(tree.operands[1], values, mask, right);
+  if (tree.kind == expr::Expression::Kind::Number) {
+    scratch.fill(tree.number);
+    return scratch;
+  }
+  LaneArray left_scratch;
+  LaneArray right_scratch;
+  const LaneArray& left = evaluate_lanes(tree.operands[0], values, mask, left_scratch);
+  const LaneArray& right = evaluate_lanes(tree.operands[1], values, mask, right_scratch);
   const char symbol = tree.symbol.front();
-  for (unsigned lane = 0; (symbol == '/' || symbol == '%') && lane < kWarpSize; ++lane) {
-    if (right[lane] == 0 && (mask >> lane) % 2 == 1) {
-      throw InputError(fmt::format("lane {} divides by zero", lane));
-    }
+  if (symbol == '/' || symbol == '%') {
+    refuse_zero_divisor(right, mask);
   }
-  apply_to_lanes(symbol, result, right);
+  apply_to_lanes(symbol, left, right, scratch);
+  return scratch;
 }
 
 }  // namespace
@@ -158,9 +167,8 @@ LaneExpression LaneExpression::take(std::string_view& text, std::span<const std:
 }
 
 LaneArray LaneExpression::evaluate(std::span<const LaneArray> values, LaneMask mask) const {
-  LaneArray result;
-  evaluate_lanes(tree_, values, mask, result);
-  return result;
+  LaneArray scratch;
+  return evaluate_lanes(tree_, values, mask, scratch);
 }
 
 }  // namespace gpusim
