@@ -91,37 +91,25 @@ Arguments arguments_of_side(const Arguments& arguments, unsigned side) {
 
 Both<Scenario> scenarios_from(const Arguments& arguments) {
   const Both<Arguments> sides = {arguments_of_side(arguments, 0), arguments_of_side(arguments, 1)};
-  const auto on_side = [&](unsigned side, const auto& read) {
-    return what_if::naming_the_side(side, [&] { return read(sides[side]); });
-  };
-  const auto config = [](const Arguments& side) { return config_from(side); };
-  const Both<Config> configs = {on_side(0, config), on_side(1, config)};
-  const Scenario a =
-      on_side(0, [&](const Arguments& side) { return scenario_from(side, configs[0]); });
+  using what_if::naming_the_side;
+  const Config config_a = naming_the_side(0, [&] { return config_from(sides[0]); });
+  const Config config_b = naming_the_side(1, [&] { return config_from(sides[1]); });
+  const Scenario a = naming_the_side(0, [&] { return scenario_from(sides[0], config_a); });
   // One trace is read once, which standard input needs.
   const Trace* opened = a.name == sides[1].operands().front() ? &a.trace : nullptr;
-  const Scenario b =
-      on_side(1, [&](const Arguments& side) { return scenario_from(side, configs[1], opened); });
-  return {a, b};
-}
-
-std::vector<std::filesystem::path> inputs_of(const Both<Scenario>& scenarios) {
-  std::vector<std::filesystem::path> inputs;
-  for (const Scenario& scenario : scenarios) {
-    const std::vector<std::filesystem::path>& sources = scenario.trace.sources();
-    inputs.insert(inputs.end(), sources.begin(), sources.end());
-  }
-  return inputs;
+  return {a, naming_the_side(1, [&] { return scenario_from(sides[1], config_b, opened); })};
 }
 
 int run(const Arguments& arguments) {
   const TerminalOptions terminal = terminal_options_from(arguments);
   ProgressBar bar = progress_bar();
   const CompareOptions options{threads_from(arguments), shown_on(bar)};
-  const Both<Scenario> scenarios = scenarios_from(arguments);
-  ResultFiles files(arguments, {"json"}, inputs_of(scenarios));
+  const auto [a, b] = scenarios_from(arguments);
+  std::vector<std::filesystem::path> inputs = a.trace.sources();
+  inputs.insert(inputs.end(), b.trace.sources().begin(), b.trace.sources().end());
+  ResultFiles files(arguments, {"json"}, inputs);
 
-  const RunComparison comparison = compare_runs(scenarios[0], scenarios[1], options);
+  const RunComparison comparison = compare_runs(a, b, options);
   bar.clear();
   files.write("json", [&] { return comparison_as_json(comparison); });
   files.commit();

@@ -2,11 +2,8 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <charconv>
-#include <limits>
 #include <stdexcept>
-#include <type_traits>
 
 #include "base/text.hpp"
 
@@ -23,21 +20,24 @@ IntegerType promoted(IntegerType type) {
   return type.bytes < kInt.bytes ? kInt : type;
 }
 
-bool is_less(const Integer& left, const Integer& right) {
-  return left.type.is_signed
-             ? left.value < right.value
-             : static_cast<std::uint64_t>(left.value) < static_cast<std::uint64_t>(right.value);
+/// Wide enough for any value of any type, and for the sum or difference of two.
+__extension__ using Exact = __int128;
+__extension__ using ExactBits = unsigned __int128;
+
+Exact exact(const Integer& number) {
+  return number.type.is_signed ? Exact{number.value}
+                               : Exact{static_cast<std::uint64_t>(number.value)};
 }
 
-std::optional<bool> compare(std::string_view symbol, const Integer& left, const Integer& right) {
+std::optional<bool> compare(std::string_view symbol, Exact left, Exact right) {
   if (symbol == "==" || symbol == "!=") {
-    return (left.value == right.value) == (symbol == "==");
+    return (left == right) == (symbol == "==");
   }
   if (symbol == "<" || symbol == ">=") {
-    return is_less(left, right) == (symbol == "<");
+    return (left < right) == (symbol == "<");
   }
   if (symbol == ">" || symbol == "<=") {
-    return is_less(right, left) == (symbol == ">");
+    return (left > right) == (symbol == ">");
   }
   return std::nullopt;
 }
@@ -56,52 +56,36 @@ Integer shift(bool leftwards, Integer number, std::int64_t count) {
   return number;
 }
 
-/// Returns whether the true result does not fit a Number.
-template <typename Number>
-bool overflows(char symbol, Number left, Number right, Number& result) {
+Exact exact_result(char symbol, Exact left, Exact right) {
   switch (symbol) {
     case '+':
-      return __builtin_add_overflow(left, right, &result);
+      return left + right;
     case '-':
-      return __builtin_sub_overflow(left, right, &result);
-    case '*':
-      return __builtin_mul_overflow(left, right, &result);
+      return left - right;
+    case '*':  // A product that wraps here keeps its low bits, and still fits no type.
+      return static_cast<Exact>(static_cast<ExactBits>(left) * static_cast<ExactBits>(right));
     case '&':
-      result = left & right;
-      return false;
+      return left & right;
     case '|':
-      result = left | right;
-      return false;
+      return left | right;
     case '^':
-      result = left ^ right;
-      return false;
+      return left ^ right;
     default:
       if (right == 0) {
         throw std::domain_error("divides by zero");
       }
-      if constexpr (std::is_signed_v<Number>) {
-        if (left == std::numeric_limits<Number>::min() && right == -1) {
-          return true;
-        }
-      }
-      result = symbol == '/' ? left / right : left % right;
-      return false;
+      return symbol == '/' ? left / right : left % right;
   }
 }
 
 Integer arithmetic(char symbol, const Integer& left, const Integer& right) {
-  Integer result{0, left.type, left.wrapped || right.wrapped};
-  if (result.type.is_signed) {
-    if (overflows(symbol, left.value, right.value, result.value) ||
-        cut_to(result.type, result.value) != result.value) {
+  const Exact value = exact_result(symbol, exact(left), exact(right));
+  Integer result{cut_to(left.type, static_cast<std::uint64_t>(value)), left.type,
+                 left.wrapped || right.wrapped};
+  if (exact(result) != value) {
+    if (result.type.is_signed) {
       throw std::domain_error(fmt::format("overflows a signed {}-bit value", 8 * left.type.bytes));
     }
-    return result;
-  }
-  std::uint64_t bits = 0;
-  const bool wraps = overflows<std::uint64_t>(symbol, left.value, right.value, bits);
-  result.value = cut_to(result.type, bits);
-  if (wraps || static_cast<std::uint64_t>(result.value) != bits) {
     // Subtracting has gone below zero, or adding has come back from there.
     result.wrapped = symbol == '-' || (result.wrapped && symbol != '+');
   }
@@ -179,11 +163,11 @@ Integer calculate(std::string_view symbol, Integer left, Integer right) {
   const IntegerType type = common_type(left.type, right.type);
   left = left.as(type);
   right = right.as(type);
-  if (const std::optional<bool> truth = compare(symbol, left, right)) {
+  if (const std::optional<bool> truth = compare(symbol, exact(left), exact(right))) {
     return {*truth ? 1 : 0, kInt};
   }
   if (symbol == "min" || symbol == "max") {
-    return is_less(left, right) == (symbol == "min") ? left : right;
+    return (exact(left) < exact(right)) == (symbol == "min") ? left : right;
   }
   return arithmetic(symbol.front(), left, right);
 }

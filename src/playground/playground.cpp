@@ -4,7 +4,7 @@
 #include <string>
 
 #include "base/text.hpp"
-#include "explain/markup.hpp"
+#include "explain/explanation.hpp"
 #include "explain/question.hpp"
 #include "gpusim/error.hpp"
 #include "render/markup.hpp"

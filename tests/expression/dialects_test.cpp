@@ -17,7 +17,7 @@ std::int64_t in_c(const std::string& code, std::int64_t x = 0, std::int64_t y = 
   constexpr expr::IntegerType kLong{8, true};
   expr::Tokens tokens(code);
   const expr::Expression tree =
-      explain::take_expression(tokens, {{"x", kLong}, {"y", kLong}}, types);
+      explain::take_expression(tokens, {{"x", {x, kLong}}, {"y", {y, kLong}}}, types);
   tokens.expect_end();
   const auto lookup = [&](std::size_t index) { return expr::Integer{index == 0 ? x : y, kLong}; };
   return tree.evaluate(lookup, "it").value;
@@ -119,6 +119,13 @@ TEST_CASE("each dialect keeps its own literals, names, overflow and depth") {
   CHECK_THROWS_WITH(in_trace(nested(33)), "the expression is nested over 32 deep");
   CHECK(in_c(nested(64)) == 1);
   CHECK_THROWS_WITH(in_c(nested(65)), contains("nested over 64 deep"));
+}
+
+TEST_CASE("C's 64-bit arithmetic wraps if unsigned, and may not overflow if signed") {
+  CHECK(in_c("~0ull * ~0ull") == 1);
+  CHECK(in_c("~0ull / 2") == 0x7fffffffffffffff);
+  CHECK(in_c("~0ull > 1 && -1ll < 1 && min(~0ull, 2) == 2") == 1);
+  CHECK_THROWS_WITH(in_c("(-0x7fffffffffffffff - 1) / -1"), contains("overflows a signed 64-bit"));
 }
 
 TEST_CASE("an expression in a text trace ends where the line's own syntax resumes") {

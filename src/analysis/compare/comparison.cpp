@@ -2,9 +2,7 @@
 #include <cmath>
 #include <map>
 
-#include "compare/launch_pairs.hpp"
 #include "compare/sides.hpp"
-#include "compare/site_pairs.hpp"
 #include "rules/occupancy.hpp"
 #include "scenario/scenario.hpp"
 #include "sites/sites.hpp"
@@ -62,10 +60,13 @@ struct Grouping {
   Both<std::vector<std::size_t>> group_of_launch;
 };
 
+/// Throws InputError if a block does not fit, so that one side is not simulated in full before
+/// the other is refused.
 std::vector<KernelInfo> launches_of(const Scenario& scenario) {
+  const GpuConfig gpu = scenario.config.gpu();
   std::vector<KernelInfo> launches;
   for (const std::size_t place : kernels_of(scenario)) {
-    launches.push_back(scenario.trace.kernels().at(place));
+    find_occupancy(launches.emplace_back(scenario.trace.kernels().at(place)), gpu);
   }
   return launches;
 }
@@ -92,14 +93,6 @@ Grouping group_launches(const Both<std::vector<KernelInfo>>& launches) {
     }
   }
   return grouping;
-}
-
-/// Checked first, so that one side is not simulated in full before the other is refused.
-void check_blocks_fit(const std::vector<KernelInfo>& launches, const Config& config) {
-  const GpuConfig gpu = config.gpu();
-  for (const KernelInfo& launch : launches) {
-    find_occupancy(launch, gpu);
-  }
 }
 
 std::vector<ConfigDifference> differences_between(const Config& a, const Config& b) {
@@ -175,10 +168,7 @@ RunComparison compare_runs(const Scenario& a, const Scenario& b, const CompareOp
   Both<std::vector<KernelInfo>> launches;
   for (unsigned side = 0; side < 2; ++side) {
     const Scenario& scenario = comparison.scenarios[side];
-    naming_the_side(side, [&] {
-      launches[side] = launches_of(scenario);
-      check_blocks_fit(launches[side], scenario.config);
-    });
+    launches[side] = naming_the_side(side, [&] { return launches_of(scenario); });
     keep_warnings(scenario.trace.notes(), comparison.warnings[side]);
   }
 

@@ -4,7 +4,7 @@
 #include "compare/sides.hpp"
 #include "config/document.hpp"
 #include "gpusim/compare.hpp"
-#include "scenario/scenario.hpp"
+#include "scenario/output.hpp"
 
 namespace gpusim::what_if {
 namespace {

@@ -12,7 +12,7 @@
 #include "render/program_screen.hpp"
 #include "render/wording.hpp"
 #include "rules/sectors.hpp"
-#include "scenario/screen.hpp"
+#include "scenario/output.hpp"
 #include "stats/metrics.hpp"
 
 namespace gpusim::what_if {
@@ -24,6 +24,11 @@ using Align = Table::Align;
 constexpr std::size_t kMostInDetail = 3;
 /// A percentage that moves by fewer points is not worth a row.
 constexpr double kLeastPoints = 3;
+
+/// A blank line and the table; nothing if it has no rows.
+std::string section(const Table& table, const Style& style) {
+  return table.empty() ? "" : "\n" + table.render(style, kWidth);
+}
 
 Table side_by_side(std::string heading) {
   return Table({{std::move(heading), Align::Shrink}, {"A"}, {"B"}, {"Change"}});

@@ -1,4 +1,4 @@
-#include "compare/launch_pairs.hpp"
+#include "compare/sides.hpp"
 
 #include <fmt/core.h>
 
@@ -25,8 +25,8 @@ class LaunchPairer {
     }
   }
 
-  /// Launches of one name pair in order. If one side has more of them, their shapes go first, so
-  /// that an added launch does not shift the others.
+  /// Launches of one name pair in order. If one side has more of them, those of equal shape pair
+  /// first, so that an added launch does not shift the others.
   void pair_by_name(NameOf name_of, PairedBy how) {
     const auto name = [&](unsigned side, std::size_t place) {
       return name_of((*launches_[side])[place].name);
@@ -41,7 +41,8 @@ class LaunchPairer {
     pair_alike(name, Counts::MayDiffer, how);
   }
 
-  /// Finds renamed kernels: as many on each side, after the same pair, with names all their own.
+  /// Finds renamed kernels: equally many launches on each side that follow the same pair, and
+  /// whose names the other side lacks.
   void pair_by_position() {
     const std::array names = {base_names(0), base_names(1)};
     const std::array gaps = {gaps_in_a(), gaps_in_b()};

@@ -1,3 +1,4 @@
+// The two sides of a comparison: their names, and which of their launches and sites correspond.
 #pragma once
 
 #include "gpusim/compare.hpp"
@@ -16,5 +17,23 @@ auto naming_the_side(unsigned side, Work work) {
     throw InputError("side " + std::string(kSideNames[side]) + ": " + error.what());
   }
 }
+
+/// A launch of A and the launch of B that does the same job, by their places in the two lists.
+struct LaunchPair {
+  std::optional<std::size_t> a;
+  std::optional<std::size_t> b;
+  PairedBy paired_by = PairedBy::Nothing;
+
+  bool operator==(const LaunchPair&) const = default;
+};
+
+/// Every launch is in one pair, alone if need be: A's in their order, then B's that are left.
+std::vector<LaunchPair> pair_launches(const std::vector<KernelInfo>& a,
+                                      const std::vector<KernelInfo>& b);
+
+/// Finds the sites that correspond in two versions of a kernel. An edit moves lines and PCs, so
+/// sites are paired by opcode: in order if both kernels have as many, or else by line, with the
+/// remaining ones treated as one site. The largest change comes first.
+std::vector<SitePair> pair_sites(const std::vector<CodeSite>& a, const std::vector<CodeSite>& b);
 
 }  // namespace gpusim::what_if

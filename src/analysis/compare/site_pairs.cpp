@@ -1,4 +1,4 @@
-#include "compare/site_pairs.hpp"
+#include "compare/sides.hpp"
 
 #include <algorithm>
 #include <array>

@@ -72,7 +72,7 @@ class CudaParser final : public expr::Parser {
     for (std::size_t place = variables_.size(); place-- > 0;) {
       if (variables_[place].name == name) {
         return {.kind = Expression::Kind::Variable,
-                .type = variables_[place].type,
+                .type = variables_[place].value.type,
                 .number = static_cast<std::int64_t>(place)};
       }
       names.push_back(variables_[place].name);

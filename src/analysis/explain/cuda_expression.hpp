@@ -12,7 +12,7 @@ using expr::Expression;
 
 struct Variable {
   std::string name;  ///< "threadIdx.x" is one name.
-  IntegerType type;
+  Integer value;     ///< The parser uses only its type.
 };
 
 /// Takes the longest integer expression of CUDA C from the front. A variable's index is its place

@@ -30,4 +30,12 @@ inline std::string units_of(const CodeSite& site) {
 /// "Pad each row with 1 element: 1 wavefront instead of 32."
 std::string describe(const Advice& advice, const Explanation& explanation);
 
+/// An <article> with the picture and its words, which page/picture.css styles. The run report and
+/// the playground use it too.
+std::string explanation_as_article(const Explanation& explanation);
+
+/// A whole SVG file with each picture under its code and its verdict. `style` is page/picture.css.
+std::string explanations_as_svg(const std::vector<Explanation>& explanations,
+                                std::string_view style);
+
 }  // namespace gpusim::explain

@@ -1,4 +1,4 @@
-#include "explain/markup.hpp"
+#include "explain/explanation.hpp"
 
 #include <fmt/core.h>
 

@@ -104,7 +104,7 @@ void Snippet::take_variable(Tokens& tokens, const Span& name, std::optional<Inte
   }
   tokens.expect("=");
   initialisers_.push_back(take_expression(tokens, variables_, types_));
-  variables_.push_back({std::string(name.text()), type.value_or(initialisers_.back().type)});
+  variables_.push_back({std::string(name.text()), {0, type.value_or(initialisers_.back().type)}});
 }
 
 Snippet::Dimension Snippet::take_dimension(Tokens& tokens, bool may_be_empty) {

@@ -5,15 +5,9 @@
 #include "gpusim/error.hpp"
 
 namespace gpusim::explain {
-namespace {
 
-struct BuiltIn {
-  std::string name;
-  Integer value;
-};
-
-std::vector<BuiltIn> built_ins(const AccessQuestion& question, unsigned thread) {
-  std::vector<BuiltIn> list;
+std::vector<Variable> built_in_variables(const AccessQuestion& question, unsigned thread) {
+  std::vector<Variable> list;
   const auto add_three = [&list](const std::string& name, const Dim3& value) {
     list.push_back({name + ".z", {value.z, expr::kUnsigned}});
     list.push_back({name + ".y", {value.y, expr::kUnsigned}});
@@ -37,23 +31,13 @@ std::vector<BuiltIn> built_ins(const AccessQuestion& question, unsigned thread) 
   return list;
 }
 
-}  // namespace
-
-std::vector<Variable> built_in_variables(const AccessQuestion& question) {
-  std::vector<Variable> variables;
-  for (const BuiltIn& each : built_ins(question, 0)) {
-    variables.push_back({each.name, each.value.type});
-  }
-  return variables;
-}
-
 Thread::Thread(const AccessQuestion& question, unsigned number,
                const std::vector<Expression>& initialisers)
     : name_(fmt::format("lane {}", number % kWarpSize)) {
   if (warp_count(question) > 1) {
     name_ += fmt::format(" of warp {}", number / kWarpSize);
   }
-  for (const BuiltIn& each : built_ins(question, number)) {
+  for (const Variable& each : built_in_variables(question, number)) {
     values_.push_back({each.value});
   }
   for (const Expression& initialiser : initialisers) {

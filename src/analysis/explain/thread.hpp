@@ -9,8 +9,8 @@
 
 namespace gpusim::explain {
 
-/// threadIdx.x and the other names that need no declaration.
-std::vector<Variable> built_in_variables(const AccessQuestion& question);
+/// threadIdx.x and the other names that need no declaration, with one thread's values.
+std::vector<Variable> built_in_variables(const AccessQuestion& question, unsigned thread = 0);
 
 /// One thread of the question's block, with the values of its variables.
 class Thread {

@@ -25,11 +25,9 @@ std::uint64_t parse_pc(std::string_view text) {
 }
 
 /// The whole file name, where source_of() would shorten it to fit a table.
-std::string full_source_of(const Instruction& instruction, const KernelCode& code) {
-  const std::string path = file_of(instruction, code);
+std::string full_source_of(const std::string& path, std::uint32_t line) {
   const std::string file = printable(path.substr(path.find_last_of("/\\") + 1));
-  const std::string line = std::to_string(instruction.source_line);
-  return instruction.source_line == 0 ? "" : file + (file.empty() ? "line " : ":") + line;
+  return line == 0 ? "" : file + (file.empty() ? "line " : ":") + std::to_string(line);
 }
 
 InstructionFilter filter_for(const TraceQuestion& question, const KernelCode& code) {
@@ -63,8 +61,9 @@ InstructionFilter filter_for(const TraceQuestion& question, const KernelCode& co
   const KernelReader kernel = trace.file().open_kernel(first_kernel);
   std::vector<std::string> places;
   for (const Instruction& each : kernel.code().instructions) {
-    const std::string place =
-        question.pc ? fmt::format("{:#06x}", each.pc) : full_source_of(each, kernel.code());
+    const std::string place = question.pc
+                                  ? fmt::format("{:#06x}", each.pc)
+                                  : full_source_of(file_of(each, kernel.code()), each.source_line);
     if (each.address_sets > 0 && !place.empty() && std::ranges::count(places, place) == 0 &&
         places.size() <= kMostListed) {
       places.push_back(places.size() < kMostListed ? place : "...");
@@ -75,15 +74,6 @@ InstructionFilter filter_for(const TraceQuestion& question, const KernelCode& co
                   quote(question.pc ? *question.pc : *question.line), kernel.info().number,
                   places.empty() ? (question.pc ? "none" : "none with a source line")
                                  : "them at " + join(places, ", ")));
-}
-
-TracedAccess list_site(const TracedSite& site, const KernelCode& code) {
-  const Instruction& first = code.instructions[site.code_indices.front()];
-  TracedAccess access{.site = site, .source = full_source_of(first, code)};
-  for (const std::uint32_t place : site.code_indices) {
-    access.pcs.push_back(code.instructions[place].pc);
-  }
-  return access;
 }
 
 Explanation explain_site(const TracedSite& site, const TracedAccess& access, const KernelCode& code,
@@ -136,7 +126,11 @@ TraceExplanation explain_sites(const Trace& trace, std::size_t index, const Kern
   const Hardware hardware = hardware_of(config);
   TraceExplanation result{kernel.info()};
   for (const TracedSite& site : sites) {
-    TracedAccess& access = result.accesses.emplace_back(list_site(site, kernel.code()));
+    TracedAccess& access = result.accesses.emplace_back(TracedAccess{site});
+    access.source = full_source_of(site.source_file, site.source_line);
+    for (const std::uint32_t place : site.code_indices) {
+      access.pcs.push_back(kernel.code().instructions[place].pc);
+    }
     if (!question.pc && !question.line && result.accesses.size() > 1) {
       continue;
     }

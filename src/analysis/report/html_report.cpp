@@ -12,7 +12,7 @@
 #include "base/kernel_name.hpp"
 #include "base/text.hpp"
 #include "explain/advice.hpp"
-#include "explain/markup.hpp"
+#include "explain/explanation.hpp"
 #include "explain/page/files.hpp"
 #include "explain/survey.hpp"
 #include "gpusim/report.hpp"

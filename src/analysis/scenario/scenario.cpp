@@ -1,9 +1,8 @@
 #include "scenario/scenario.hpp"
 
-#include <nlohmann/json.hpp>
+#include <algorithm>
 
 #include "gpusim/selection.hpp"
-#include "render/wording.hpp"
 
 namespace gpusim::what_if {
 
@@ -24,17 +23,42 @@ Simulation simulation_of(const Scenario& scenario) {
           {.caches = scenario.caches, .kernels = kernels_of(scenario)}};
 }
 
-Json header_of(const Scenario& scenario, const std::vector<Note>& warnings) {
-  Json header = result_header(scenario.config);
-  header["caches"] = name_of(scenario.caches);
-  header["trace"] = {{"path", scenario.name}, {"format", scenario.trace.format()}};
-  header["warnings"] = json_of(warnings);
-  return header;
+void RunningTotals::add(const KernelResult& result) {
+  KernelResult figures;
+  figures.metrics = result.metrics;
+  figures.bottleneck = result.bottleneck;
+  const auto [entry, is_new] =
+      by_bottleneck_.emplace(result.bottleneck ? result.bottleneck->name : "", figures);
+  if (!is_new) {
+    entry->second.metrics = total_of({entry->second, figures}).metrics;
+  }
 }
 
-Json json_of_totals(const WorkloadTotals& totals) {
-  return {{"bottleneck", totals.bottleneck.empty() ? Json() : Json(totals.bottleneck)},
-          {"metrics", json_of(totals.metrics)}};
+WorkloadTotals RunningTotals::totals() const {
+  std::vector<KernelResult> parts;
+  parts.reserve(by_bottleneck_.size());
+  for (const auto& [bottleneck, part] : by_bottleneck_) {
+    parts.push_back(part);
+  }
+  return total_of(parts);
+}
+
+void keep_warnings(const std::vector<Note>& notes, std::vector<Note>& warnings) {
+  constexpr std::size_t kMostWarnings = 20;
+  for (const Note& note : notes) {
+    if (note.level != Note::Level::Assumption && warnings.size() < kMostWarnings &&
+        std::ranges::count(warnings, note) == 0) {
+      warnings.push_back(note);
+    }
+  }
+}
+
+double speedup_of(double before_us, double after_us) {
+  return after_us > 0 ? before_us / after_us : 1;
+}
+
+double speedup_of(const WorkloadTotals& before, const WorkloadTotals& after) {
+  return speedup_of(before.metrics["time_us"], after.metrics["time_us"]);
 }
 
 }  // namespace gpusim::what_if

@@ -1,9 +1,11 @@
+// Simulating a scenario, and adding up its launches.
 #pragma once
+
+#include <map>
 
 #include "batch/batch.hpp"
 #include "gpusim/scenario.hpp"
-#include "render/json.hpp"
-#include "scenario/running_totals.hpp"
+#include "gpusim/totals.hpp"
 
 namespace gpusim::what_if {
 
@@ -12,8 +14,22 @@ std::vector<std::size_t> kernels_of(const Scenario& scenario);
 bool is_whole_trace(const Scenario& scenario);
 Simulation simulation_of(const Scenario& scenario);
 
-/// What a result of `gpusim run` starts with, so that `--config` reads it in the same way.
-Json header_of(const Scenario& scenario, const std::vector<Note>& warnings);
-Json json_of_totals(const WorkloadTotals& totals);
+/// Adds up launches as they finish, in memory that does not grow with their number.
+class RunningTotals {
+ public:
+  void add(const KernelResult& result);
+  WorkloadTotals totals() const;
+
+ private:
+  /// A sum for each bottleneck, so that the one with the most time can still be named.
+  std::map<std::string, KernelResult> by_bottleneck_;
+};
+
+/// Adds each of `notes` that is more than an assumption to `warnings`, unless it is there already.
+void keep_warnings(const std::vector<Note>& notes, std::vector<Note>& warnings);
+
+// How many times as fast `after` is.
+double speedup_of(double before_us, double after_us);
+double speedup_of(const WorkloadTotals& before, const WorkloadTotals& after);
 
 }  // namespace gpusim::what_if

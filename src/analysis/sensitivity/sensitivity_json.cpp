@@ -1,7 +1,7 @@
 #include <nlohmann/json.hpp>
 
 #include "gpusim/sensitivity.hpp"
-#include "scenario/scenario.hpp"
+#include "scenario/output.hpp"
 
 namespace gpusim {
 

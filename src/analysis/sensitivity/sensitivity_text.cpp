@@ -9,7 +9,7 @@
 #include "gpusim/sensitivity.hpp"
 #include "render/figures.hpp"
 #include "render/wording.hpp"
-#include "scenario/screen.hpp"
+#include "scenario/output.hpp"
 #include "sensitivity/resources.hpp"
 
 namespace gpusim::what_if {
@@ -17,6 +17,10 @@ namespace {
 
 /// Any change reorders requests and moves lines between slices, which alters the time this much.
 constexpr double kLeastGain = 0.02;
+
+std::string bottleneck_of(const WorkloadTotals& totals) {
+  return totals.bottleneck.empty() ? "no verdict" : totals.bottleneck;
+}
 
 class RankingScreen {
  public:

@@ -1,7 +1,6 @@
 #include <nlohmann/json.hpp>
 
-#include "compare/launch_pairs.hpp"
-#include "compare/site_pairs.hpp"
+#include "compare/sides.hpp"
 #include "support/catch.hpp"
 #include "support/run_gpusim.hpp"
 #include "support/screens.hpp"

@@ -1,17 +1,16 @@
-#include "scenario/screen.hpp"
+#include "scenario/output.hpp"
 
 #include <fmt/core.h>
 
+#include <nlohmann/json.hpp>
+
 #include "base/text.hpp"
+#include "render/wording.hpp"
 
 namespace gpusim::what_if {
 
 std::string entry(std::string_view label, std::string_view text) {
   return labelled(label, text, kWidth);
-}
-
-std::string section(const Table& table, const Style& style) {
-  return table.empty() ? "" : "\n" + table.render(style, kWidth);
 }
 
 std::string describe_selection(const Scenario& scenario) {
@@ -35,8 +34,17 @@ std::string note_entry(const Note& note, std::string_view lead, const Style& sty
   return entry(note.level == Note::Level::Warning ? "Warning" : "Note", words);
 }
 
-std::string bottleneck_of(const WorkloadTotals& totals) {
-  return totals.bottleneck.empty() ? "no verdict" : totals.bottleneck;
+Json header_of(const Scenario& scenario, const std::vector<Note>& warnings) {
+  Json header = result_header(scenario.config);
+  header["caches"] = name_of(scenario.caches);
+  header["trace"] = {{"path", scenario.name}, {"format", scenario.trace.format()}};
+  header["warnings"] = json_of(warnings);
+  return header;
+}
+
+Json json_of_totals(const WorkloadTotals& totals) {
+  return {{"bottleneck", totals.bottleneck.empty() ? Json() : Json(totals.bottleneck)},
+          {"metrics", json_of(totals.metrics)}};
 }
 
 }  // namespace gpusim::what_if

@@ -1,9 +1,10 @@
-// The pieces that the terminal reports of compare and sensitivity share.
+// The pieces that the text and the JSON of compare and sensitivity share.
 #pragma once
 
 #include <string>
 #include <string_view>
 
+#include "render/json.hpp"
 #include "render/layout.hpp"
 #include "scenario/scenario.hpp"
 
@@ -14,14 +15,14 @@ constexpr std::size_t kWidth = 80;
 
 /// A label in the left margin, and its text wrapped beside it.
 std::string entry(std::string_view label, std::string_view text);
-/// A blank line and the table; nothing if it has no rows.
-std::string section(const Table& table, const Style& style);
 
 /// "app.gtrace", or "app.gtrace (2 of 40 launches)".
 std::string describe_selection(const Scenario& scenario);
 /// A line or two, under the label of its level.
 std::string note_entry(const Note& note, std::string_view lead, const Style& style);
-/// Its name, or "no verdict".
-std::string bottleneck_of(const WorkloadTotals& totals);
+
+/// What a result of `gpusim run` starts with, so that `--config` reads it in the same way.
+Json header_of(const Scenario& scenario, const std::vector<Note>& warnings);
+Json json_of_totals(const WorkloadTotals& totals);
 
 }  // namespace gpusim::what_if
