@@ -1,6 +1,7 @@
 add_library(gpusim_fuzz_targets STATIC targets.cpp)
 target_include_directories(gpusim_fuzz_targets PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(gpusim_fuzz_targets PUBLIC gpusim_capture gpusim_emulate gpusim_calibrate)
+target_link_libraries(gpusim_fuzz_targets PUBLIC gpusim_capture gpusim_emulate gpusim_calibrate
+                      gpusim_explain)
 gpusim_set_warnings(gpusim_fuzz_targets)
 
 if(GPUSIM_FUZZ)
