@@ -54,8 +54,9 @@ Expression Parser::expression(unsigned depth) {
     operands.push_back(expression(depth + 1));
     tokens_.expect(":");
     operands.push_back(expression(depth + 1));
+    const IntegerType type = common_type(operands[1].type, operands[2].type);
     tree = {.kind = Expression::Kind::Conditional,
-            .type = common_type(operands[1].type, operands[2].type),
+            .type = type,
             .operands = std::move(operands),
             .span = tokens_.since(first)};
   }
