@@ -32,5 +32,24 @@ TEST_CASE("a name with many references is demangled, unless it would be enormous
   }
 }
 
+TEST_CASE("template parameters and packs cannot make a name enormous either") {
+  // Each level is a type local to f<the level below>(T, T, T, T).
+  const auto nested = [](unsigned levels) {
+    std::string type = "i";
+    for (unsigned level = 0; level < levels; ++level) {
+      type = "Z1fI" + type + "EvT_T_T_T_E1A";
+    }
+    return "_Z1g" + type;
+  };
+  CHECK(demangle(nested(3)).starts_with("g(f<f<f<int>(int, int, int, int)::A>(f<int>(int, "));
+  CHECK(demangle(nested(20)) == nested(20));
+
+  // The demangler would search the whole of this pattern for a pack before it printed anything.
+  const std::string expansion = "_Z1fDp1PIS_IiiE" + doubling_name(36).substr(10) + "E";
+  CHECK(demangle(expansion) == expansion);
+  CHECK(demangle("_Z1fIJicEEvDpPT_DpRS0_DpOS0_") ==
+        "void f<int, char>(int*, char*, int&, char&, int&&, char&&)");
+}
+
 }  // namespace
 }  // namespace gpusim
