@@ -46,7 +46,7 @@ struct Layer {
 Layer read_layer(const std::string& name_or_path, const fs::path& folder) {
   for (const EmbeddedFile& preset : preset_files()) {
     if (preset.name == name_or_path) {
-      return {name_or_path, true, parse_toml(std::string(preset.text), name_or_path)};
+      return {name_or_path, true, parse_toml(preset.text, name_or_path)};
     }
   }
   const fs::path path = folder / name_or_path;

@@ -106,7 +106,7 @@ void check_version(const DocumentEntry& entry, std::uint64_t newest, const std::
 }
 
 std::vector<DocumentEntry> read_document(const std::filesystem::path& path) {
-  std::string text = with_plain_spacing(read_start(path));
+  const std::string text = with_plain_spacing(read_start(path));
   if (text.find('\0') != std::string::npos) {
     throw InputError(path.string(), 1, "this is not UTF-8 text; if it is UTF-16, save it as UTF-8");
   }
@@ -117,7 +117,7 @@ std::vector<DocumentEntry> read_document(const std::filesystem::path& path) {
     throw InputError(
         fmt::format("'{}' is over {} KiB, too long for settings", path.string(), kMostBytes >> 10));
   }
-  return parse_toml(std::move(text), path.string());
+  return parse_toml(text, path.string());
 }
 
 }  // namespace gpusim

@@ -25,7 +25,7 @@ struct DocumentEntry {
 /// The values of a TOML text, in the order of their lines. A value that TOML would want in quotes,
 /// such as 50MiB, may go without. Its `version` is checked and left out. Throws InputError, naming
 /// `file`.
-std::vector<DocumentEntry> parse_toml(std::string text, const std::string& file);
+std::vector<DocumentEntry> parse_toml(std::string_view text, const std::string& file);
 
 /// The values of a settings file: TOML, or the "config" of a result in JSON. Throws InputError.
 std::vector<DocumentEntry> read_document(const std::filesystem::path& path);

@@ -10,45 +10,59 @@
 namespace gpusim {
 namespace {
 
-/// Each bare value costs a fresh parse. This is enough for every key of a config to have one.
-constexpr std::size_t kMostReparsedBytes = std::size_t{16} << 20;
 /// Every entry has a copy of its tables' names, and some of their line, so both are bounded.
 constexpr std::size_t kLongestKey = 1000;
 constexpr std::size_t kMostCopiedFromLine = 200;
 
-std::string_view line_of(std::string_view text, std::size_t number) {
-  std::size_t start = 0;
-  for (; number > 1 && text.find('\n', start) != std::string_view::npos; --number) {
-    start = text.find('\n', start) + 1;
+/// The length of the TOML string, of any of the four kinds, with which `text` starts.
+std::size_t string_length(std::string_view text) {
+  const char mark = text.front();
+  const std::string delimiter(text.starts_with(std::string(3, mark)) ? 3 : 1, mark);
+  std::size_t end = delimiter.size();
+  while (end < text.size() && !text.substr(end).starts_with(delimiter)) {
+    end += mark == '"' && text[end] == '\\' ? 2 : 1;
   }
-  return text.substr(start, text.find('\n', start) - start);
+  // Quotes that touch the closing delimiter belong to the string.
+  return std::min(text.find_first_not_of(mark, end), text.size());
 }
 
-/// Puts quotes round the value of a line such as `size = 50MiB`, if it is of that form.
-bool quote_bare_value(std::string& text, std::size_t line_number) {
-  const std::string_view line = line_of(text, line_number);
-  const std::string_view code = line.substr(0, line.find('#'));
-  const std::size_t equals = code.find('=');
-  if (equals == std::string_view::npos) {
+/// Whether a value such as 50MiB or round_robin needs quotes to be TOML.
+bool is_bare_text(std::string_view value) {
+  if (value.empty() || value.find_first_of("\"'[]{}") != std::string_view::npos) {
     return false;
   }
-  const std::string_view value = trim(code.substr(equals + 1));
-  if (value.empty() || value.find_first_of("\"'[]{}=") != std::string_view::npos) {
-    return false;
+  try {
+    return toml::parse(fmt::format("key={}", value)).empty();
+  } catch (const toml::parse_error&) {
+    return true;
   }
-  text.replace(value.data() - text.data(), value.size(), fmt::format("'{}'", value));
-  return true;
 }
 
-/// Makes a comment of a line of Markdown's ```, which comes along when a file is copied from a
-/// page.
-bool hide_fence(std::string& text, std::size_t line_number) {
-  const std::string_view line = trim(line_of(text, line_number));
-  if (!line.starts_with("```")) {
-    return false;
+/// Quotes bare values, and makes comments of the Markdown fences that come along when a file is
+/// copied from a page. Every line keeps its number.
+std::string as_strict_toml(std::string_view text) {
+  std::string strict;
+  while (!text.empty()) {
+    std::size_t length = 1;
+    if (text.front() == '"' || text.front() == '\'') {
+      length = string_length(text);
+    } else if (text.front() == '#' || text.starts_with("```")) {
+      strict += '#';
+      length = std::min(text.find('\n'), text.size());
+    } else if (text.front() == '=') {
+      // The search stops at a second '=', so that a long inline table is scanned only once.
+      const std::size_t end = std::min(text.find_first_of("=#\n", 1), text.size());
+      const std::string_view value = trim(text.substr(1, end - 1));
+      if (!text.substr(end).starts_with('=') && is_bare_text(value)) {
+        strict += fmt::format("= '{}'", value);
+        text.remove_prefix(value.end() - text.begin());
+        continue;
+      }
+    }
+    strict += text.substr(0, length);
+    text.remove_prefix(length);
   }
-  text[line.data() - text.data()] = '#';
-  return true;
+  return strict;
 }
 
 /// Each dot of a key opens a table, and tables are walked and freed recursively.
@@ -63,21 +77,16 @@ void refuse_deep_keys(std::string_view text, const std::string& file) {
   }
 }
 
-toml::table parse_table(std::string& text, const std::string& file) {
-  const std::string original = text;
-  for (std::size_t parsed = 0;; parsed += text.size()) {
-    try {
-      return toml::parse(text);
-    } catch (const toml::parse_error& error) {
-      const std::size_t line = error.source().begin.line;
-      if (parsed > kMostReparsedBytes ||
-          !(hide_fence(text, line) || quote_bare_value(text, line))) {
-        throw InputError(
-            file, line,
-            fmt::format("cannot read {} as TOML: {}", quote(trim(line_of(original, line))),
-                        printable(error.description())));
-      }
-    }
+toml::table parse_table(std::string_view text, const std::string& file) {
+  try {
+    return toml::parse(as_strict_toml(text));
+  } catch (const toml::parse_error& error) {
+    const std::vector<std::string_view> lines = split(text, '\n');
+    const std::size_t line = error.source().begin.line;
+    throw InputError(file, line,
+                     fmt::format("cannot read {} as TOML: {}",
+                                 quote(lines[std::clamp<std::size_t>(line, 1, lines.size()) - 1]),
+                                 printable(error.description())));
   }
 }
 
@@ -145,7 +154,7 @@ class Flattener {
 
 }  // namespace
 
-std::vector<DocumentEntry> parse_toml(std::string text, const std::string& file) {
+std::vector<DocumentEntry> parse_toml(std::string_view text, const std::string& file) {
   refuse_deep_keys(text, file);
   const toml::table table = parse_table(text, file);
   Flattener flattener(text, file);

@@ -158,6 +158,31 @@ TEST_CASE("A file may be saved by any editor, and its units need no quotes") {
   CHECK(Config::load(folder.write("pasted", "```toml\nsm.count = 3\n```\n")).gpu().sm.count == 3);
 }
 
+TEST_CASE("Only bare values gain quotes, and never inside a string or a comment") {
+  const std::vector<DocumentEntry> entries = parse_toml(R"(bare = 25 MiB  # it's = half
+number = 65_536
+"a=b" = lru
+escaped = "x \" = y # z"
+lines = '''
+size = 1MiB
+```''''
+list = [
+  "c = d #",
+]
+table = { low = 1, high = 2 }
+last = 1.5GHz)",
+                                                        "file");
+  std::vector<std::string> found;
+  for (const DocumentEntry& entry : entries) {
+    found.push_back(entry.key + ":" + (entry.is_list ? entry.items.at(0) : entry.text));
+  }
+  CHECK(found == std::vector<std::string>{"bare:25 MiB", "number:65536", "a=b:lru",
+                                          "escaped:x \" = y # z", "lines:size = 1MiB\n```'",
+                                          "list:c = d #", "table.high:2", "table.low:1",
+                                          "last:1.5GHz"});
+  CHECK(entries.back().line == 12);
+}
+
 TEST_CASE("A fault in a file is reported with its line") {
   const ScratchFolder folder;
   const auto check = [&](const std::string& text) {
