@@ -17,6 +17,7 @@ include(cmake/Dependencies.cmake)
 include(cmake/Embed.cmake)
 include(cmake/Library.cmake)
 include(cmake/Modules.cmake)
+include(cmake/SourceDigest.cmake)
 
 add_subdirectory(src)
 if(PROJECT_IS_TOP_LEVEL)

@@ -15,6 +15,7 @@ dependencies:
   - spdlog
   - tomlplusplus
   - nlohmann_json
+  - xxhash
   - zstd
   - liblzma-devel
   - catch2

@@ -13,9 +13,9 @@ function(gpusim_add_library)
   target_include_directories(gpusim_library INTERFACE
                              $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 
-  # What is only headers has been compiled in, and its users need not have it.
+  # Header-only libraries have been compiled in, so the archive's users do not need them.
   list(REMOVE_DUPLICATES libraries)
-  list(FILTER libraries EXCLUDE REGEX "^(Boost|nlohmann_json)::")
+  list(FILTER libraries EXCLUDE REGEX "^(nlohmann_json|xxHash)::")
   if(GPUSIM_STATIC)
     list(FILTER libraries EXCLUDE REGEX "^(fmt|tomlplusplus)::")
   endif()

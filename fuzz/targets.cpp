@@ -10,9 +10,9 @@
 #include "calibrate/probe_rows.hpp"
 #include "capture/cubin.hpp"
 #include "capture/journal.hpp"
-#include "emulate/tracer.hpp"
 #include "explain/explanation.hpp"
 #include "gpusim/config.hpp"
+#include "gpusim/emulate.hpp"
 #include "gpusim/error.hpp"
 #include "isa/sass/listing.hpp"
 #include "trace/kernel_walk.hpp"
@@ -118,10 +118,10 @@ void read_journal(const fs::path& input) {
 void run_ptx(const fs::path& input) {
   constexpr std::string_view kArgument = "// --arg ";
   const TemporaryFolder folder;
-  ptx::TraceRequest request{.source = folder.path() / "input.ptx",
-                            .block = {40},
-                            .registers = 32,
-                            .instruction_limit = 1000};
+  TraceRequest request{.source = folder.path() / "input.ptx",
+                       .block = {40},
+                       .registers = 32,
+                       .instruction_limit = 1000};
   fs::copy_file(input, request.source);
   const std::string text = read_text(input);
   for (const std::string_view line : split(text, '\n')) {
@@ -129,7 +129,7 @@ void run_ptx(const fs::path& input) {
       request.arguments.emplace_back(line.substr(kArgument.size()));
     }
   }
-  const Trace trace = ptx::trace_kernel(request).trace;
+  const Trace trace = trace_kernel(request).trace;
   without_refusal([&trace] { count_and_sum(trace); });
 }
 

@@ -81,6 +81,13 @@ gpusim_add_tests(cli PROGRAM USES report LIBRARIES ${json})
 gpusim_add_tests(cli/pitfalls PROGRAM USES device test_support LIBRARIES LibLZMA::LibLZMA ${json})
 gpusim_add_tests(fuzz USES fuzz_targets)
 
+add_subdirectory(library)
+gpusim_set_warnings(test_library)
+add_test(NAME library COMMAND test_library ${CMAKE_CURRENT_BINARY_DIR}
+         WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+set_tests_properties(library PROPERTIES LABELS unit)
+add_dependencies(unit_tests test_library)
+
 add_test(NAME installation COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/installation_test.sh
          ${CMAKE_COMMAND} ${PROJECT_BINARY_DIR} ${CMAKE_CXX_COMPILER} "${CMAKE_CXX_FLAGS}")
 add_test(NAME reference_docs COMMAND ${CMAKE_COMMAND} -DGPUSIM=$<TARGET_FILE:gpusim> -DCHECK=ON

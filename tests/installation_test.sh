@@ -4,6 +4,7 @@
 set -euxo pipefail
 
 cmake=$1
+source_folder=$(realpath "$(dirname "$0")/..")
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 cd "$scratch"
@@ -32,3 +33,15 @@ example/bank_conflicts >printed
 # 8,192 warps each store to one bank 32 times, or to every bank once.
 grep -q '^pitch 32: 262144 wavefronts' printed
 grep -q '^pitch 33: 8192 wavefronts' printed
+
+"$cmake" -S "$source_folder/tests/library" -B library -G Ninja \
+  -DCMAKE_PREFIX_PATH="$prefix" -DCMAKE_CXX_COMPILER="$3" -DCMAKE_CXX_FLAGS="$4" >/dev/null
+"$cmake" --build library
+(cd "$source_folder" && "$scratch/library/test_library" "$scratch" 2>&1) | tee printed
+test ! -s printed
+
+# The library may be loaded into another program, which it must neither fork nor end.
+archive=$(find "$prefix" -name libgpusim.a)
+nm --undefined-only "$archive" >needed
+test "$(grep -cE ' (v?fork|_?exit)$' needed)" -eq 0
+test "$(grep -c /proc/self/exe "$archive")" -eq 0

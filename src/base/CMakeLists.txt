@@ -1,1 +1,1 @@
-gpusim_add_module(base LIBRARIES fmt::fmt)
+gpusim_add_module(base LIBRARIES fmt::fmt Threads::Threads)

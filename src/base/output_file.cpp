@@ -141,4 +141,11 @@ void OutputFile::commit() {
   path_ = target_;
 }
 
+void write_file(const fs::path& target, std::string_view content,
+                const std::vector<fs::path>& inputs) {
+  OutputFile file(target, inputs);
+  file.stream() << content;
+  file.commit();
+}
+
 }  // namespace gpusim

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <fstream>
+#include <string_view>
 #include <vector>
 
 #include "base/temporary_path.hpp"
@@ -35,6 +36,10 @@ class OutputFile {
   std::filesystem::path path_;
   std::ofstream stream_;
 };
+
+/// Writes a whole file at once, through an OutputFile.
+void write_file(const std::filesystem::path& target, std::string_view content,
+                const std::vector<std::filesystem::path>& inputs = {});
 
 /// The same for every name of one place, whether or not a file is there yet.
 std::filesystem::path resolved(const std::filesystem::path& path);

@@ -11,6 +11,8 @@
 #include <system_error>
 
 #include "base/environment.hpp"
+#include "base/read_text.hpp"
+#include "base/temporary_folder.hpp"
 #include "base/text.hpp"
 #include "gpusim/error.hpp"
 
@@ -86,12 +88,29 @@ ExitStatus run_command(const Command& command) {
   return wait_for(start(command));
 }
 
+ToolOutput run_tool(const std::vector<std::string>& words) {
+  const TemporaryFolder folder;
+  const Command command{.words = words, .log = folder.path() / "output"};
+  const ExitStatus status = run_command(command);
+  return {status.code == 0, read_text(*command.log)};
+}
+
 ExitStatus run_in_foreground(const Command& command) {
   const pid_t process = start(command);
-  const auto handler = std::signal(SIGINT, SIG_IGN);
-  const ExitStatus status = wait_for(process);
-  static_cast<void>(std::signal(SIGINT, handler));
-  return status;
+  // The terminal interrupts both processes. This thread holds its signal back and then discards it,
+  // which leaves the handlers of the program that hosts the library untouched.
+  sigset_t interrupt;
+  sigset_t previous;
+  sigemptyset(&interrupt);
+  sigaddset(&interrupt, SIGINT);
+  pthread_sigmask(SIG_BLOCK, &interrupt, &previous);
+  siginfo_t ended;
+  while (waitid(P_PID, process, &ended, WEXITED | WNOWAIT) < 0 && errno == EINTR) {
+  }
+  const timespec no_wait{};
+  sigtimedwait(&interrupt, nullptr, &no_wait);
+  pthread_sigmask(SIG_SETMASK, &previous, nullptr);
+  return wait_for(process);
 }
 
 std::optional<fs::path> find_cuda_tool(const std::string& name) {

@@ -26,6 +26,14 @@ ExitStatus run_command(const Command& command);
 /// The same, except that Ctrl-C ends only the command, so that its work so far can be used.
 ExitStatus run_in_foreground(const Command& command);
 
+struct ToolOutput {
+  bool succeeded = false;
+  std::string text;  ///< Its standard output and error.
+};
+
+/// Runs a program with no input, and collects what it prints.
+ToolOutput run_tool(const std::vector<std::string>& words);
+
 /// A program of the CUDA toolkit, from the PATH or from where the toolkit usually is.
 std::optional<std::filesystem::path> find_cuda_tool(const std::string& name);
 

@@ -3,12 +3,10 @@
 #include <map>
 
 #include "base/output_file.hpp"
-#include "base/temporary_folder.hpp"
 #include "base/text.hpp"
-#include "calibrate/calibration.hpp"
-#include "calibrate/probe_program.hpp"
 #include "cli/log.hpp"
 #include "cli/subcommands.hpp"
+#include "gpusim/calibrate.hpp"
 
 namespace gpusim::cli {
 namespace {
@@ -25,25 +23,6 @@ Examples:
   CUDA_VISIBLE_DEVICES=1 gpusim calibrate -o my-gpu.toml --keep-rows my-gpu.csv
   gpusim calibrate -o my-gpu.toml --from my-gpu.csv      again, with no GPU
 )";
-
-/// The rows are kept before anything is made of them, so that they outlast a failure in that.
-ProbeRows probe_gpu(const std::optional<std::string>& kept_path) {
-  const TemporaryFolder folder;
-  const fs::path scratch_path = folder.path() / "probes.csv";
-  std::optional<OutputFile> kept;
-  if (kept_path) {
-    kept.emplace(*kept_path);
-  }
-  const std::string rows = run_probes({.on_step = log_note, .on_warning = log_warning});
-  if (kept) {
-    kept->stream() << rows;
-    kept->commit();
-  }
-  OutputFile scratch(scratch_path);
-  scratch.stream() << rows;
-  scratch.commit();
-  return ProbeRows(scratch_path);
-}
 
 std::string summary_of(const Calibration& calibration) {
   std::map<Setting::Source, std::size_t> counts;
@@ -64,7 +43,7 @@ int run(const Arguments& arguments) {
   OutputFile output(arguments.required("output"),
                     from ? std::vector<fs::path>{*from} : std::vector<fs::path>{});
   const Calibration calibration =
-      calibrate(from ? ProbeRows(*from) : probe_gpu(arguments.value("keep-rows")));
+      from ? calibrate(*from) : calibrate_gpu(arguments.value("keep-rows"), standard_log());
   for (const std::string& warning : calibration.warnings) {
     log_warning(warning);
   }

@@ -1,28 +1,16 @@
+#include "gpusim/capture.hpp"
+
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <iostream>
-#include <utility>
 
-#include "base/kernel_name.hpp"
-#include "base/output_file.hpp"
 #include "base/text.hpp"
-#include "capture/conversion.hpp"
-#include "capture/disassembly.hpp"
-#include "capture/profiler.hpp"
-#include "capture/traced_run.hpp"
-#include "cli/capture_options.hpp"
 #include "cli/log.hpp"
 #include "cli/subcommands.hpp"
 #include "gpusim/error.hpp"
-#include "render/figures.hpp"
-#include "render/layout.hpp"
 
 namespace gpusim::cli {
 namespace {
-
-namespace fs = std::filesystem;
-using namespace capture;
 
 constexpr std::string_view kDescription = R"(
 Records the kernels of an unmodified CUDA program, on this machine's GPU.
@@ -37,166 +25,78 @@ Examples:
   gpusim capture -o gemm.gtrace --kernel gemm --last-of-each --profile -- python train.py
 )";
 
-/// The program and any of its arguments may name a file.
-std::vector<fs::path> inputs_of(const CaptureOptions& options) {
-  std::vector<fs::path> inputs(options.command.begin(), options.command.end());
-  std::error_code ignored;
-  for (const auto& file : fs::directory_iterator(options.earlier_spool.value_or(""), ignored)) {
-    inputs.push_back(file.path());
-  }
-  return inputs;
+Options capture_options() {
+  return {
+      as_output({"output,o", "FILE", "the trace to write"}),
+      {"list", "", "list the launches that the options choose, and record none"},
+      {"kernel", "REGEX", "choose kernels whose name contains a match", true},
+      {"launches", "LIST", "choose launches by number, from 1, as in 3-5,9,100-", true},
+      {"profiler-range", "", "choose launches between cudaProfilerStart and cudaProfilerStop"},
+      {"nth-of-each", "N", "choose only the Nth launch of each kernel"},
+      {"last-of-each", "", "choose only the last launch of each kernel; takes one more run"},
+      {"profile", "", "also save Nsight Compute's counters beside the trace, for 'validate'"},
+      {"single-run", "", "do not run the program again to count instructions"},
+      {"buffer", "SIZE", "pinned memory for records on their way to disk (default 64MiB)"},
+      as_output({"keep-spool", "FOLDER", "keep the raw records in this folder"}),
+      {"from-spool", "FOLDER", "make the trace from a kept spool; needs no GPU"},
+  };
 }
 
-/// The program's own failure comes before ours.
-int exit_status(const ExitStatus& program, bool succeeded) {
-  if (program.code != 0) {
-    return program.code;
+void check_combination(const Arguments& arguments) {
+  arguments.refuse_together("profile", {"single-run"});
+  arguments.refuse_together("last-of-each", {"nth-of-each"});
+  arguments.refuse_together(
+      "list", {"output", "profile", "last-of-each", "single-run", "buffer", "keep-spool"});
+  arguments.refuse_together(
+      "from-spool", {"list", "kernel", "launches", "profiler-range", "last-of-each", "nth-of-each",
+                     "profile", "single-run", "buffer", "keep-spool"});
+  const std::vector<std::string>& command = arguments.operands();
+  if (arguments.has("from-spool") && !command.empty()) {
+    throw InputError(
+        fmt::format("--from-spool runs no program, yet {} is given", quote(command[0])));
   }
-  return succeeded ? kExitDone : kExitFailed;
 }
 
-int give_up(const TracedRun& run) {
-  log_error("nothing was captured: " + explain_no_launches(run.journal));
-  return exit_status(run.status, false);
+CaptureOptions options_from(const Arguments& arguments) {
+  const std::filesystem::path own_folder = this_program().parent_path();
+  return {.command = arguments.operands(),
+          .kernels = arguments.values("kernel"),
+          .launches = arguments.values("launches"),
+          .profiler_range = arguments.has("profiler-range"),
+          .nth_of_each = arguments.number("nth-of-each", 1, UINT32_MAX).value_or(0),
+          .last_of_each = arguments.has("last-of-each"),
+          .single_run = arguments.has("single-run"),
+          .profile = arguments.has("profile"),
+          .buffer_bytes = arguments.size("buffer", 4 << 10, 4ULL << 30),
+          .kept_spool = arguments.value("keep-spool"),
+          .tracer_folders = {own_folder, own_folder / "../lib/gpusim"},
+          .log = standard_log()};
 }
 
-/// Consecutive launches of one kernel with one shape share a row.
-std::string launch_table(const std::vector<Launch>& launches) {
-  Table table({{"Launch"}, {"Grid"}, {"Block"}, {"Stream"}, {"Kernel", Table::Align::Shrink}});
-  for (auto first = launches.begin(); first != launches.end();) {
-    const KernelInfo& info = first->info;
-    const auto end = std::find_if(first, launches.end(), [&](const Launch& other) {
-      return other.chosen != first->chosen || other.info.name != info.name ||
-             other.info.grid != info.grid || other.info.block != info.block ||
-             other.info.stream != info.stream;
-    });
-    const std::string last = end - first > 1 ? fmt::format("-{}", end[-1].info.number) : "";
-    if (first->chosen) {
-      table.add_row({std::to_string(info.number) + last, format_shape(info.grid),
-                     format_shape(info.block), std::to_string(info.stream),
-                     printable(short_kernel_name(info.name))});
-    }
-    first = end;
+Capture capture_from(const Arguments& arguments) {
+  if (arguments.has("list")) {
+    return list_launches(options_from(arguments));
   }
-  return table.render();
-}
-
-TracedRun run_for_list(const CaptureOptions& options, ProgramOutput output) {
-  TracerRequest request = options.request;
-  request.list_only = true;
-  return run_traced(options.command, request, Spool::create(std::nullopt), output);
-}
-
-bool any_chosen(const Journal& journal) {
-  return std::ranges::any_of(journal.launches, &Launch::chosen);
-}
-
-int list_launches(const CaptureOptions& options) {
-  const TracedRun run = run_for_list(options, ProgramOutput::Shown);
-  if (!any_chosen(run.journal)) {
-    return give_up(run);
-  }
-  std::cout << launch_table(run.journal.launches);
-  return run.status.code;
-}
-
-/// Returns whether every chosen launch is in the trace.
-bool write_trace(const Spool& spool, Journal& journal, OutputFile& output, const fs::path& name) {
-  disassemble(spool, journal);
-  const auto trace = convert_spool(spool, journal, output.path());
-  output.commit();
-  std::uint64_t instructions = 0;
-  for (const KernelInfo& kernel : trace->kernels()) {
-    instructions += kernel.warp_instructions;
-    for (const Note& note : kernel.notes) {
-      const bool is_incomplete = note.level == Note::Level::Incomplete;
-      const auto log = note.level == Note::Level::Assumption ? log_detail : log_warning;
-      log(fmt::format("launch {} ({}){}: {}", kernel.number,
-                      printable(base_kernel_name(kernel.name)),
-                      is_incomplete ? " is INCOMPLETE" : "", printable(note.text)));
-    }
-  }
-  for (const Note& note : trace->notes()) {
-    log_warning(printable(note.text));
-  }
-  log_note(fmt::format("wrote {}: {} of {} launched, {}", printable(name.string()),
-                       count_of(trace->kernels().size(), "kernel"),
-                       with_thousands(journal.launches.size()),
-                       count_of(instructions, "warp instruction")));
-  return trace->notes().empty();
-}
-
-/// Returns false if counters were asked for and some are missing.
-bool run_profiler(const CaptureOptions& options, const Spool& spool, const TracedRun& run) {
-  log_note("running the program again, under Nsight Compute");
-  const ProfileResult result = profile(spool, run.journal,
-                                       {.command = options.command,
-                                        .counters = options.counters,
-                                        .profiler_range = options.request.filter.profiler_range,
-                                        .stop_when_done = run.status.signal != 0});
-  if (!result.problem.empty()) {
-    log_warning(fmt::format("some kernels were not profiled, and may lack instructions: {}",
-                            result.problem));
-  }
-  if (!result.counters_table.empty()) {
-    const fs::path path =
-        fs::path(options.output)
-            .replace_extension(short_gpu_name(run.journal.provenance.gpu) + ".csv");
-    OutputFile file(path, inputs_of(options));
-    file.stream() << result.counters_table;
-    file.commit();
-    log_note("wrote " + printable(path.string()));
-  }
-  return options.counters.empty() || result.problem.empty();
-}
-
-int record_program(CaptureOptions options, OutputFile& output) {
-  find_disassembler();
-  const Spool spool = Spool::create(options.kept_spool);
-  if (options.last_of_each) {
-    log_note("running the program once to find the last launch of each kernel");
-    const TracedRun survey = run_for_list(options, ProgramOutput::Hidden);
-    if (!any_chosen(survey.journal)) {
-      return give_up(survey);
-    }
-    options.request.filter = last_of_each(options.request.filter, survey.journal);
-  }
-  TracedRun run = run_traced(options.command, options.request, spool, ProgramOutput::Shown);
-  if (run.status.signal != 0) {
-    log_warning(fmt::format("the program was ended by signal {}", run.status.signal));
-  }
-  if (std::ranges::none_of(run.journal.launches, &Launch::is_recorded)) {
-    return give_up(run);
-  }
-  const std::size_t kernels_sought = options.request.filter.nth_by_name.size();
-  if (std::cmp_less(std::ranges::count_if(run.journal.launches, &Launch::chosen), kernels_sought)) {
-    log_warning(
-        "some kernels were launched fewer times than before and are missing; "
-        "--nth-of-each does not depend on an earlier run");
-  }
-  const bool profiled = options.single_run || run_profiler(options, spool, run);
-  const bool whole = write_trace(spool, run.journal, output, options.output);
-  return exit_status(run.status, profiled && whole);
+  const std::string output = arguments.required("output");
+  const std::optional<std::string> spool = arguments.value("from-spool");
+  return spool ? capture_from_spool(*spool, output, standard_log())
+               : capture_program(options_from(arguments), output);
 }
 
 int run(const Arguments& arguments) {
-  const CaptureOptions options = read_capture_options(arguments);
-  if (options.list) {
-    return list_launches(options);
+  check_combination(arguments);
+  const Capture capture = capture_from(arguments);
+  const bool listed = arguments.has("list") && capture.failure.empty();
+  if (listed) {
+    std::cout << launches_as_text(capture.launches);
+  } else if (!capture.failure.empty()) {
+    log_error("nothing was captured: " + capture.failure);
   }
-  OutputFile output(options.output, inputs_of(options));
-  if (output.is_direct()) {
-    throw InputError(fmt::format("a trace needs a file, not {}", quote(options.output.string())));
+  // The captured program's own failure takes precedence over ours.
+  if (capture.exit_status != 0) {
+    return capture.exit_status;
   }
-  if (!options.earlier_spool) {
-    return record_program(options, output);
-  }
-  const Spool spool = Spool::open(*options.earlier_spool);
-  Journal journal = read_journal(spool.folder());
-  if (std::ranges::none_of(journal.launches, &Launch::is_recorded)) {
-    throw InputError(quote(options.earlier_spool->string()) + " holds no recorded launch");
-  }
-  return write_trace(spool, journal, output, options.output) ? kExitDone : kExitFailed;
+  return listed || capture.complete ? kExitDone : kExitFailed;
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <filesystem>
 #include <limits>
 #include <map>
 #include <optional>
@@ -85,5 +86,10 @@ struct Subcommand {
 Arguments parse_arguments(const Subcommand& subcommand, const std::vector<std::string>& words);
 
 std::string help_for(const Subcommand& subcommand);
+
+/// The running executable, for the workflows that need its path or the files installed with it.
+inline std::filesystem::path this_program() {
+  return std::filesystem::read_symlink("/proc/self/exe");
+}
 
 }  // namespace gpusim::cli

@@ -25,8 +25,7 @@ Dim3 shape_from(const Arguments& arguments, const std::string& option) {
 
 std::uint64_t instruction_limit_from(const Arguments& arguments) {
   const std::optional<std::string> text = arguments.value("max-instructions");
-  const std::uint64_t limit =
-      text ? parse_unsigned(*text).value_or(0) : ptx::kDefaultInstructionLimit;
+  const std::uint64_t limit = text ? parse_unsigned(*text).value_or(0) : kDefaultInstructionLimit;
   if (limit == 0) {
     throw InputError(fmt::format("--max-instructions is a whole number from 1 up, not {}",
                                  quote(text.value_or(""))));
@@ -34,9 +33,9 @@ std::uint64_t instruction_limit_from(const Arguments& arguments) {
   return limit;
 }
 
-ptx::CompileOptions compile_options_from(const Arguments& arguments) {
-  ptx::CompileOptions options{arguments.value("compiler"), arguments.value("arch"),
-                              arguments.values("flag")};
+CompileOptions compile_options_from(const Arguments& arguments) {
+  CompileOptions options{arguments.value("compiler"), arguments.value("arch"),
+                         arguments.values("flag")};
   for (const std::string& definition : arguments.values("define")) {
     options.flags.push_back("-D" + definition);
   }
@@ -69,7 +68,7 @@ Options launch_options() {
   return under_heading("For launching a .cu or .ptx file", options);
 }
 
-ptx::TraceRequest launch_request_from(const Arguments& arguments) {
+TraceRequest launch_request_from(const Arguments& arguments) {
   if (!arguments.has("grid") || !arguments.has("block")) {
     throw InputError(
         fmt::format("to launch {}, give --grid, --block and an --arg for each parameter",
@@ -97,13 +96,13 @@ ptx::TraceRequest launch_request_from(const Arguments& arguments) {
   };
 }
 
-Trace trace_launch(ptx::TraceRequest request, std::ostream& console) {
+Trace trace_launch(TraceRequest request, std::ostream& console) {
   ProgressBar bar = progress_bar();
   request.console = &console;
   request.on_progress = [&bar](std::uint64_t done, std::uint64_t total) {
     bar.update(done, total);
   };
-  const ptx::TraceResult result = ptx::trace_kernel(request);
+  const TraceResult result = trace_kernel(request);
   bar.clear();
   log_detail(fmt::format("compiled in {:.2f} s", result.compile_seconds));
   log_detail(
@@ -114,7 +113,7 @@ Trace trace_launch(ptx::TraceRequest request, std::ostream& console) {
 }
 
 void refuse_kernel_source(const std::filesystem::path& path) {
-  if (ptx::is_kernel_source(path)) {
+  if (is_kernel_source(path)) {
     throw InputError(quote(path.string()) +
                      " is a kernel's source; first make a trace of it with 'gpusim trace'");
   }
@@ -129,7 +128,7 @@ std::vector<std::size_t> kernels_to_run(const TraceOperand& operand) {
 
 TraceOperand open_trace_operand(const Arguments& arguments, const Trace* opened) {
   const std::string& path = arguments.operands().front();
-  if (ptx::is_kernel_source(path)) {
+  if (is_kernel_source(path)) {
     return {trace_launch(launch_request_from(arguments), std::cerr), {}};
   }
   for (const Option& option : launch_options()) {

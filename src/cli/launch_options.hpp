@@ -3,17 +3,17 @@
 #include <iosfwd>
 
 #include "cli/command_line.hpp"
-#include "emulate/tracer.hpp"
+#include "gpusim/emulate.hpp"
 
 namespace gpusim::cli {
 
 /// --grid, --block, --arg and the others that describe a launch of a kernel's source, but for
 /// --kernel, which each subcommand words for itself.
 Options launch_options();
-ptx::TraceRequest launch_request_from(const Arguments& arguments);
+TraceRequest launch_request_from(const Arguments& arguments);
 
 /// Shows progress, and sends what the kernel prints to `console`.
-Trace trace_launch(ptx::TraceRequest request, std::ostream& console);
+Trace trace_launch(TraceRequest request, std::ostream& console);
 
 /// For a command that launches nothing. Throws InputError if the path is a kernel's source.
 void refuse_kernel_source(const std::filesystem::path& path);

@@ -3,6 +3,7 @@
 #include <string_view>
 
 #include "gpusim/kernel_info.hpp"
+#include "gpusim/log.hpp"
 
 namespace gpusim::cli {
 
@@ -14,6 +15,11 @@ void log_note(std::string_view message);
 void log_detail(std::string_view message);
 /// As a warning, unless it is only an assumption.
 void log_trace_note(const Note& note, std::string_view lead = "");
+
+/// Sends a workflow's lines to the functions above.
+inline Log standard_log() {
+  return {log_detail, log_note, log_warning};
+}
 
 void show_details();
 

@@ -1,5 +1,3 @@
-#include "sweep/store.hpp"
-
 #include <fmt/core.h>
 
 #include <iostream>
@@ -8,6 +6,7 @@
 #include "base/text.hpp"
 #include "cli/subcommands.hpp"
 #include "gpusim/error.hpp"
+#include "gpusim/sweep.hpp"
 #include "render/figures.hpp"
 #include "render/layout.hpp"
 
@@ -46,29 +45,29 @@ std::string action_from(const Arguments& arguments) {
   return action;
 }
 
-sweep::Store store_from(const Arguments& arguments) {
+fs::path store_from(const Arguments& arguments) {
   const std::optional<std::string> folder = arguments.value("store");
   if (std::error_code unreadable; folder && !fs::is_directory(*folder, unreadable)) {
     throw InputError("there is no store at " + quote(*folder));
   }
-  return sweep::Store({folder ? fs::path(*folder) : sweep::Store::usual_folder()});
+  return folder ? fs::path(*folder) : sweep::default_store();
 }
 
 int run(const Arguments& arguments) {
   const std::string action = action_from(arguments);
-  const sweep::Store store = store_from(arguments);
+  const fs::path store = store_from(arguments);
   Builds own;
   Builds others;
   Builds removed;
-  for (const sweep::StoredBuild& build : store.builds()) {
-    if (action == "clear" || (action == "prune" && !build.is_running)) {
+  for (const sweep::StoredBuild& build : sweep::stored_builds(store)) {
+    if (action == "clear" || (action == "prune" && !build.is_current)) {
       fs::remove_all(build.folder);
       removed.push_back(build);
     } else {
-      (build.is_running ? own : others).push_back(build);
+      (build.is_current ? own : others).push_back(build);
     }
   }
-  std::cout << pad("Store", kLabelWidth) << printable(store.folder().string()) << "\n";
+  std::cout << pad("Store", kLabelWidth) << printable(store.string()) << "\n";
   if (!action.empty()) {
     std::cout << labelled("Removed", describe(removed));
   }

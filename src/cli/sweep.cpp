@@ -2,29 +2,26 @@
 
 #include <algorithm>
 #include <chrono>
-#include <functional>
 #include <iostream>
 
-#include "base/temporary_folder.hpp"
 #include "base/text.hpp"
+#include "cli/child_process.hpp"
 #include "cli/common_options.hpp"
 #include "cli/log.hpp"
 #include "cli/standard_output.hpp"
 #include "cli/subcommands.hpp"
 #include "cli/sweep_options.hpp"
 #include "cli/sweep_outputs.hpp"
-#include "cli/sweep_slurm.hpp"
 #include "gpusim/error.hpp"
-#include "sweep/runner.hpp"
+#include "gpusim/slurm.hpp"
 
 namespace gpusim::cli {
 namespace {
 
-namespace fs = std::filesystem;
 using sweep::Plan;
 using sweep::Results;
 using sweep::Status;
-using sweep::Store;
+using sweep::SweepOptions;
 
 constexpr std::string_view kDescription = R"(
 Simulates traces on many configs, and says how much faster each is than a baseline and where the
@@ -41,73 +38,28 @@ Examples:
   gpusim sweep study.toml --slurm run --svg plots
 )";
 
-/// A bar on a terminal, and for a log a line now and then.
-class ProgressReport {
- public:
-  ProgressReport(const Plan& plan, std::size_t runs) : plan_(plan), runs_(runs) {}
-
-  void update(const Progress& progress) {
-    bar_.update(progress.instructions_done, progress.instructions_total);
-  }
-
-  void end(const sweep::Run& run, const std::optional<std::string>& failure) {
-    const std::string line = fmt::format("{} of {}: {}{}", ++ended_, runs_, plan_.describe_run(run),
-                                         failure ? " failed" : "");
-    bar_.clear();
-    if (failure || ProgressBar::Clock::now() >= next_line_) {
-      next_line_ = ProgressBar::Clock::now() + kInterval;
+/// Shows a bar on a terminal, and for a log a line now and then.
+Results run_with_progress(const Plan& plan, SweepOptions options) {
+  static constexpr std::chrono::seconds kLineInterval{10};
+  ProgressBar bar = progress_bar();
+  auto next_line = ProgressBar::Clock::now() + kLineInterval;
+  options.on_progress = shown_on(bar);
+  options.on_run_end = [&](const sweep::RunEnd& end) {
+    const std::string line = fmt::format("{} of {}: {}{}", end.ended, end.total,
+                                         plan.describe_run(end.run), end.failure ? " failed" : "");
+    bar.clear();
+    if (end.failure || ProgressBar::Clock::now() >= next_line) {
+      next_line = ProgressBar::Clock::now() + kLineInterval;
       log_note(line);
     } else {
       log_detail(line);
     }
-  }
-
- private:
-  static constexpr std::chrono::seconds kInterval{10};
-
-  const Plan& plan_;
-  std::size_t runs_;
-  std::size_t ended_ = 0;
-  ProgressBar bar_ = progress_bar();
-  ProgressBar::Clock::time_point next_line_ = ProgressBar::Clock::now() + kInterval;
-};
-
-std::string describe(const sweep::Work& work, const Store& store) {
-  return fmt::format("{}: {} to simulate, {} already in {}",
-                     count_of(work.missing.size() + work.stored, "run"),
-                     with_thousands(work.missing.size()), with_thousands(work.stored),
-                     printable(store.folder().string()));
-}
-
-void simulate_missing(const Plan& plan, const Store& store, const sweep::Shard& shard,
-                      unsigned threads) {
-  const sweep::Work work = find_work(plan, store, shard);
-  if (!work.missing.empty()) {
-    store.open_for_writing();
-  }
-  log_note(describe(work, store));
-  ProgressReport report(plan, work.missing.size());
-  simulate_runs(plan, store, work.missing,
-                {threads, std::bind_front(&ProgressReport::update, &report),
-                 std::bind_front(&ProgressReport::end, &report)});
-}
-
-void list_missing(const Plan& plan, const Store& store, const sweep::Shard& shard) {
-  const sweep::Work work = find_work(plan, store, shard);
-  for (const sweep::Run& run : work.missing) {
-    std::cout << plan.describe_run(run) << "\n";
-  }
-  log_note(describe(work, store));
-}
-
-bool has_runs_of_other_builds(const Store& store) {
-  return std::ranges::any_of(store.builds(), [](const sweep::StoredBuild& build) {
-    return !build.is_running && build.runs > 0;
-  });
+  };
+  return run_sweep(plan, options);
 }
 
 /// Returns the exit status.
-int report_problems(const Results& results, const Store& store) {
+int report_problems(const Results& results) {
   constexpr std::size_t kMostListed = 20;
   std::cout.flush();
   for (const std::string& warning : results.warnings()) {
@@ -122,63 +74,71 @@ int report_problems(const Results& results, const Store& store) {
   }
   log_error(fmt::format("{} of {} are left out; the others are written", problems.size(),
                         count_of(problems.size() + results.count(Status::Done), "run")));
-  if (results.count(Status::Missing) > 0 && has_runs_of_other_builds(store)) {
+  if (results.count(Status::Missing) > 0 && results.store_has_other_builds()) {
     log_note("the store also has results of other builds of gpusim, which this one does not use");
   }
   return kExitFailed;
 }
 
-/// `scratch` is made if the user's cache cannot be written and this process alone needs the store.
-Store store_from(const Arguments& arguments, std::optional<TemporaryFolder>& scratch) {
-  if (const std::vector<std::string> folders = arguments.values("store"); !folders.empty()) {
-    // Only the first is written, and so made; a merge writes none.
-    for (std::size_t place = arguments.has("merge") ? 0 : 1; place < folders.size(); ++place) {
-      if (std::error_code unreadable; !fs::is_directory(folders[place], unreadable)) {
-        throw InputError("there is no store to read at " + quote(folders[place]));
-      }
-    }
-    return Store({folders.begin(), folders.end()});
+/// For the actions that write no results. Returns the exit status.
+int manage_jobs(const std::string& action, const Plan& plan, const sweep::SubmitOptions& submit,
+                const SweepOptions& options) {
+  if (action == "status") {
+    const sweep::SlurmStatus status = slurm_status(plan, options);
+    std::cout << status_as_text(plan, status);
+    return status.runs_at(sweep::Stage::Failed).empty() ? kExitDone : kExitFailed;
   }
-  try {
-    Store store({Store::usual_folder()});
-    store.open_for_writing();
-    return store;
-  } catch (const InputError& error) {
-    const std::string advice = fmt::format("{}; --store names another folder", error.what());
-    if (arguments.has("slurm") || arguments.has("shard") || arguments.has("merge")) {
-      throw InputError(advice);
-    }
-    log_warning(advice);
-    return Store({scratch.emplace().path()});
+  if (action == "cancel") {
+    log_note("cancelled " + count_of(slurm_cancel(plan, options), "run"));
+  } else {
+    slurm_submit(plan, submit, options);
+    log_note("the same command with --slurm status follows it, and --slurm collect writes results");
   }
+  return kExitDone;
 }
 
 int run(const Arguments& arguments) {
+  constexpr std::uint32_t kMostTasks = 1'000'000;
   arguments.refuse_together("slurm", {"shard", "merge", "dry-run"});
   arguments.refuse_together("merge", {"shard", "dry-run"});
-  const std::optional<std::string> slurm = slurm_action_from(arguments);
-  const sweep::Shard shard = sweep::Shard::parse(arguments.value("shard").value_or("1/1"));
-  const unsigned threads = threads_from(arguments);
+  const std::optional<std::string> slurm =
+      arguments.choice("slurm", {"submit", "status", "collect", "resubmit", "cancel", "run"});
+  for (const std::string_view option : {"sbatch", "tasks"}) {
+    if (!slurm && arguments.has(option)) {
+      throw InputError(fmt::format("--{} goes with --slurm", option));
+    }
+  }
+  const sweep::SubmitOptions submit{
+      .program = slurm ? this_program() : "",
+      .most_tasks = arguments.number("tasks", 1, kMostTasks).value_or(kMostTasks),
+      .resubmit = slurm == "resubmit"};
+  const std::vector<std::string> stores = arguments.values("store");
+  const SweepOptions options{.stores = {stores.begin(), stores.end()},
+                             .shard = sweep::Shard::parse(arguments.value("shard").value_or("1/1")),
+                             .threads = threads_from(arguments),
+                             .log = standard_log(),
+                             .isolate = run_in_child_process};
   const Plan plan = make_plan(study_from(arguments));
   const SweepOutputs outputs(arguments, plan);
-  std::optional<TemporaryFolder> scratch;
-  const Store store = store_from(arguments, scratch);
 
   if (arguments.has("dry-run")) {
-    list_missing(plan, store, shard);
+    for (const sweep::Run& missing : missing_runs(plan, options)) {
+      std::cout << plan.describe_run(missing) << "\n";
+    }
     return kExitDone;
   }
-  if (slurm) {
-    const int status = use_slurm(arguments, plan, store);
-    if (!slurm_action_collects(*slurm)) {
-      return status;
-    }
-  } else if (!arguments.has("merge")) {
-    simulate_missing(plan, store, shard, threads);
+  if (slurm == "run") {
+    slurm_submit(plan, submit, options);
+    ProgressBar bar = progress_bar();
+    slurm_wait(plan, options, [&](auto ended, auto total) { bar.update(ended, total); });
+  } else if (slurm && slurm != "collect") {
+    return manage_jobs(*slurm, plan, submit, options);
   }
-  const Results results(plan, store, shard);
+  const Results results = slurm                    ? slurm_collect(plan, options)
+                          : arguments.has("merge") ? merge_shards(plan, options)
+                                                   : run_with_progress(plan, options);
   outputs.write(results);
-  return report_problems(results, store);
+  return report_problems(results);
 }
 
 }  // namespace
@@ -192,6 +152,10 @@ Subcommand sweep_subcommand() {
   const Options cluster = {
       {"shard", "I/N", "do only the Ith of N shares of the runs, from 1"},
       {"merge", "", "simulate nothing, and write what the shards have stored"},
+      {"slurm", "ACTION",
+       "submit, status, collect, resubmit, cancel, or run: submit, wait, collect"},
+      {"sbatch", "OPTION", "for sbatch, without its dashes: partition=short", true},
+      {"tasks", "N", "share the runs between N of Slurm's tasks (default: one each)"},
   };
   return {
       .name = "sweep",
@@ -199,7 +163,7 @@ Subcommand sweep_subcommand() {
       .usage = "TRACE...|STUDY.toml [OPTIONS]",
       .description = kDescription,
       .options = study_options() + sweep_output_options() + simulation_options() + running +
-                 under_heading("For a cluster", cluster + slurm_options()) + import_options(),
+                 under_heading("For a cluster", cluster) + import_options(),
       .least_operands = 1,
       .most_operands = Subcommand::kAnyNumber,
       .run = run,

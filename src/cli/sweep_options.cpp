@@ -100,7 +100,7 @@ std::optional<std::string> study_file_of(const Arguments& arguments) {
 
 sweep::Study study_from(const Arguments& arguments) {
   const std::optional<std::string> file = study_file_of(arguments);
-  sweep::Study study = file ? sweep::read_study(*file) : sweep::Study{.title = "Sweep"};
+  sweep::Study study = file ? sweep::read_study(*file) : sweep::Study();
   add_traces(arguments, study);
   add_settings(arguments, study);
   add_varied_keys(arguments, study);

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cli/command_line.hpp"
-#include "sweep/study.hpp"
+#include "gpusim/study.hpp"
 
 namespace gpusim::cli {
 

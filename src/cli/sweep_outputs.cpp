@@ -9,10 +9,7 @@
 #include "cli/log.hpp"
 #include "cli/standard_output.hpp"
 #include "cli/sweep_options.hpp"
-#include "config/files.hpp"
 #include "gpusim/error.hpp"
-#include "sweep/plots.hpp"
-#include "sweep/reports.hpp"
 
 namespace gpusim::cli {
 namespace {
@@ -57,18 +54,6 @@ class FolderIfNeeded {
   std::vector<fs::path> made_;  ///< The innermost first.
 };
 
-std::vector<fs::path> files_read_by(const sweep::Plan& plan, const Arguments& arguments) {
-  std::vector<fs::path> files{study_file_of(arguments).value_or("")};
-  for (const sweep::Workload& workload : plan.workloads) {
-    files.insert(files.end(), workload.trace.sources().begin(), workload.trace.sources().end());
-  }
-  for (const fs::path& config : config_files_of(plan.study)) {
-    const std::vector<fs::path> chain = config_files(config);
-    files.insert(files.end(), chain.begin(), chain.end());
-  }
-  return files;
-}
-
 void write_plots(const sweep::Results& results, const fs::path& folder,
                  const std::vector<fs::path>& inputs) {
   const std::vector<sweep::Plot> plots = plots_of(results);
@@ -76,9 +61,7 @@ void write_plots(const sweep::Results& results, const fs::path& folder,
     log_warning("there are no plots for --svg, since nothing is varied");
   }
   for (const sweep::Plot& plot : plots) {
-    OutputFile file(folder / plot.file, inputs);
-    file.stream() << plot.svg;
-    file.commit();
+    write_file(folder / plot.file, plot.svg, inputs);
   }
 }
 
@@ -95,7 +78,8 @@ Options sweep_output_options() {
 }
 
 SweepOutputs::SweepOutputs(const Arguments& arguments, const sweep::Plan& plan)
-    : arguments_(arguments), inputs_(files_read_by(plan, arguments)) {
+    : arguments_(arguments), inputs_(input_files(plan)) {
+  inputs_.emplace_back(study_file_of(arguments).value_or(""));
   // The other files may go into the plots' folder too.
   const FolderIfNeeded plot_folder(arguments.value("svg").value_or(""));
   if (const std::optional<std::string> folder = arguments.value("svg")) {

@@ -5,7 +5,7 @@
 
 #include "cli/command_line.hpp"
 #include "cli/result_files.hpp"
-#include "sweep/results.hpp"
+#include "gpusim/sweep.hpp"
 
 namespace gpusim::cli {
 

@@ -34,9 +34,9 @@ Examples:
 
 int run(const Arguments& arguments) {
   const std::string output = arguments.required("output");
-  const ptx::TraceRequest request = launch_request_from(arguments);
+  const TraceRequest request = launch_request_from(arguments);
   const bool piped = is_standard_output(output);
-  static_cast<void>(OutputFile(output, ptx::input_files(request)));  // Refuses a bad path at once.
+  static_cast<void>(OutputFile(output, input_files(request)));  // Refuses a bad path at once.
 
   const Trace trace = trace_launch(request, piped ? std::cerr : std::cout);
   std::cout.flush();

@@ -6,7 +6,7 @@
 #include "cli/result_files.hpp"
 #include "cli/standard_output.hpp"
 #include "cli/subcommands.hpp"
-#include "validate/validation_report.hpp"
+#include "gpusim/validate.hpp"
 
 namespace gpusim::cli {
 namespace {
@@ -28,7 +28,7 @@ Examples:
 SuiteOptions suite_options_from(const Arguments& arguments) {
   SuiteOptions options{.against = arguments.value("against")};
   if (const auto group = arguments.choice("group", {"tuning", "held-out"})) {
-    options.group = *group == "tuning" ? Group::Tuning : Group::HeldOut;
+    options.group = *group == "tuning" ? SuiteGroup::Tuning : SuiteGroup::HeldOut;
   }
   return options;
 }

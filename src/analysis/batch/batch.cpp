@@ -1,33 +1,13 @@
 #include "batch/batch.hpp"
 
 #include <algorithm>
-#include <atomic>
 #include <mutex>
 #include <numeric>
-#include <thread>
 
 #include "base/cores.hpp"
+#include "base/parallel.hpp"
 
 namespace gpusim {
-namespace {
-
-/// Calls `task` for each of the places, in order, on several threads.
-void spread(const std::vector<std::size_t>& places, unsigned threads,
-            const std::function<void(std::size_t)>& task) {
-  std::atomic<std::size_t> next = 0;
-  const auto work = [&] {
-    for (std::size_t turn = next++; turn < places.size(); turn = next++) {
-      task(places[turn]);
-    }
-  };
-  std::vector<std::jthread> helpers;
-  for (unsigned thread = 1; thread < threads; ++thread) {
-    helpers.emplace_back(work);
-  }
-  work();
-}
-
-}  // namespace
 
 std::uint64_t instructions_of(const Simulation& simulation) {
   const std::vector<KernelInfo>& kernels = simulation.trace.kernels();
@@ -41,9 +21,8 @@ std::uint64_t instructions_of(const Simulation& simulation) {
   return instructions;
 }
 
-std::vector<BatchOutcome> simulate_batch(
-    const std::vector<Simulation>& simulations, const BatchOptions& options,
-    const std::function<void(std::size_t place, KernelResult)>& on_result) {
+void run_batch(const std::vector<Simulation>& simulations, const BatchOptions& options,
+               const std::function<void(std::size_t place, const SimulationOptions&)>& task) {
   std::vector<std::uint64_t> sizes(simulations.size());
   std::ranges::transform(simulations, sizes.begin(), instructions_of);
   // The largest go first, so that the cores finish together.
@@ -54,8 +33,9 @@ std::vector<BatchOutcome> simulate_batch(
   const CoreShares shares = share_cores(options.threads, simulations.size());
   std::mutex mutex;
   Progress overall{.instructions_total = std::reduce(sizes.begin(), sizes.end())};
-  std::vector<BatchOutcome> outcomes(simulations.size());
-  spread(order, shares.workers, [&](std::size_t place) {
+  std::exception_ptr cancellation;
+  parallel_for(order.size(), shares.workers, [&](std::size_t turn) {
+    const std::size_t place = order[turn];
     std::uint64_t reported = 0;
     SimulationOptions own = simulations[place].options;
     own.threads = shares.threads_each;
@@ -63,10 +43,28 @@ std::vector<BatchOutcome> simulate_batch(
       const std::scoped_lock lock(mutex);
       overall.instructions_done += progress.instructions_done - reported;
       reported = progress.instructions_done;
-      if (options.on_progress) {
-        options.on_progress(overall);
+      try {
+        if (options.on_progress && !cancellation) {
+          options.on_progress(overall);
+        }
+      } catch (...) {
+        cancellation = std::current_exception();
+      }
+      if (cancellation) {
+        std::rethrow_exception(cancellation);
       }
     };
+    task(place, own);
+    own.on_progress({sizes[place]});
+  });
+}
+
+std::vector<BatchOutcome> simulate_batch(
+    const std::vector<Simulation>& simulations, const BatchOptions& options,
+    const std::function<void(std::size_t place, KernelResult)>& on_result) {
+  std::mutex mutex;
+  std::vector<BatchOutcome> outcomes(simulations.size());
+  run_batch(simulations, options, [&](std::size_t place, const SimulationOptions& own) {
     const auto hand_over = [&](KernelResult result) {
       const std::scoped_lock lock(mutex);
       on_result(place, std::move(result));

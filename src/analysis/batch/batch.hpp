@@ -20,9 +20,15 @@ std::uint64_t instructions_of(const Simulation& simulation);
 
 struct BatchOptions {
   unsigned threads = 0;  ///< In all; 0 takes every core. Results do not depend on it.
-  /// Of the whole batch. It is called on any thread, but on one at a time.
+  /// Of the whole batch. It is called on any thread, but on one at a time. If it throws, every
+  /// simulation stops and the batch throws the same.
   std::function<void(const Progress&)> on_progress;
 };
+
+/// Calls `task` for each simulation, several at once, with its options and its share of the
+/// threads.
+void run_batch(const std::vector<Simulation>& simulations, const BatchOptions& options,
+               const std::function<void(std::size_t place, const SimulationOptions&)>& task);
 
 struct BatchOutcome {
   ProgramResult program;

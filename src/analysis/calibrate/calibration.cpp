@@ -1,11 +1,15 @@
-#include "calibrate/calibration.hpp"
+#include "gpusim/calibrate.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 
+#include "base/output_file.hpp"
+#include "base/temporary_folder.hpp"
 #include "base/text.hpp"
 #include "calibrate/draft.hpp"
+#include "calibrate/probe_program.hpp"
+#include "calibrate/probe_rows.hpp"
 #include "config/gpu_config.hpp"
 #include "config/presets.hpp"
 #include "gpusim/error.hpp"
@@ -64,7 +68,8 @@ Calibration derive(const ProbeRows& rows) {
 
 }  // namespace
 
-Calibration calibrate(const ProbeRows& rows) {
+Calibration calibrate(const std::filesystem::path& path) {
+  const ProbeRows rows(path);
   try {
     return derive(rows);
   } catch (const MissingRow& cause) {
@@ -73,6 +78,22 @@ Calibration calibrate(const ProbeRows& rows) {
   } catch (const InputError& cause) {
     throw InputError(fmt::format("the rows of {} make no config: {}", rows.name(), cause.what()));
   }
+}
+
+Calibration calibrate_gpu(const std::optional<std::filesystem::path>& kept_rows, const Log& log) {
+  std::optional<OutputFile> kept;
+  if (kept_rows) {
+    kept.emplace(*kept_rows);
+  }
+  const std::string rows = run_probes(log);
+  // The rows are kept first, so that they survive if no config can be made of them.
+  if (kept) {
+    kept->stream() << rows;
+    kept->commit();
+  }
+  const TemporaryFolder folder;
+  write_file(folder.path() / "probes.csv", rows);
+  return calibrate(folder.path() / "probes.csv");
 }
 
 std::string calibration_as_toml(const Calibration& calibration) {

@@ -2,8 +2,8 @@
 
 #include <ostream>
 
+#include "gpusim/sweep.hpp"
 #include "render/csv.hpp"
-#include "sweep/reports.hpp"
 
 namespace gpusim::sweep {
 namespace {

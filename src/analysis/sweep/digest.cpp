@@ -1,28 +1,29 @@
 #include "sweep/digest.hpp"
 
-#include <boost/uuid/name_generator_sha1.hpp>
-#include <boost/uuid/uuid_io.hpp>
-#include <vector>
+#define XXH_INLINE_ALL
+#include <fmt/core.h>
+#include <xxhash.h>
 
 namespace gpusim::sweep {
 
-using boost::uuids::name_generator_sha1;
-
 std::string digest_of(std::string_view text) {
-  return to_string(name_generator_sha1(boost::uuids::uuid{})(text.data(), text.size()));
+  const XXH128_hash_t hash = XXH3_128bits(text.data(), text.size());
+  return fmt::format("{:016x}{:016x}", hash.high64, hash.low64);
 }
 
 std::string digest_of(const File& file) {
-  std::vector<std::uint8_t> piece(std::size_t{1} << 20);
-  boost::uuids::uuid so_far{};
+  std::string piece(std::size_t{1} << 20, '\0');
+  const std::span bytes(reinterpret_cast<std::uint8_t*>(piece.data()), piece.size());
+  std::string digests;
   for (std::uint64_t offset = 0; offset < file.size(); offset += piece.size()) {
-    so_far = name_generator_sha1(so_far)(piece.data(), file.read_at(offset, piece));
+    digests += digest_of({piece.data(), file.read_at(offset, bytes)});
   }
-  return to_string(so_far);
+  return digest_of(digests);
 }
 
 bool is_digest(std::string_view text) {
-  return text.size() == digest_of("").size() &&
+  // Version 0.1 wrote its digests as UUIDs, which have four hyphens more.
+  return (text.size() == 32 || text.size() == 36) &&
          text.find_first_not_of("0123456789abcdef-") == std::string_view::npos;
 }
 

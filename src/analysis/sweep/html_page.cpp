@@ -5,11 +5,11 @@
 #include <ostream>
 
 #include "base/text.hpp"
+#include "gpusim/sweep.hpp"
 #include "render/json.hpp"
 #include "render/wording.hpp"
 #include "sweep/page/files.hpp"
 #include "sweep/plots.hpp"
-#include "sweep/reports.hpp"
 
 namespace gpusim::sweep {
 namespace {

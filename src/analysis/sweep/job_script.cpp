@@ -53,7 +53,8 @@ std::string arguments_of_run(const Plan& plan, const Run& run) {
 
 }  // namespace
 
-std::string job_script(const Plan& plan, const Store& store, std::span<const Task> tasks) {
+std::string job_script(const std::filesystem::path& program, const Plan& plan, const Store& store,
+                       std::span<const Task> tasks) {
   std::string script =
       fmt::format(R"(#!/bin/sh
 # Written by gpusim sweep.
@@ -63,8 +64,7 @@ sweep() {{
 }}
 case $SLURM_ARRAY_TASK_ID in
 )",
-                  shell_word(std::filesystem::read_symlink("/proc/self/exe").string()),
-                  options_of_study(plan.study, store));
+                  shell_word(program.string()), options_of_study(plan.study, store));
   for (std::size_t task = 0; task < tasks.size(); ++task) {
     script += fmt::format("{})\n", task);
     for (const Run& run : tasks[task]) {

@@ -4,7 +4,6 @@
 #include <string>
 #include <vector>
 
-#include "sweep/plan.hpp"
 #include "sweep/store.hpp"
 
 namespace gpusim::sweep {
@@ -15,6 +14,7 @@ using Task = std::vector<Run>;
 /// A shell script that does the task named by $SLURM_ARRAY_TASK_ID. Each run is a sweep of one
 /// point, spelt out in full, so that study and config files can be edited while jobs wait.
 /// Throws InputError for a trace that another process could not open, such as a pipe.
-std::string job_script(const Plan& plan, const Store& store, std::span<const Task> tasks);
+std::string job_script(const std::filesystem::path& program, const Plan& plan, const Store& store,
+                       std::span<const Task> tasks);
 
 }  // namespace gpusim::sweep

@@ -3,9 +3,9 @@
 #include <utility>
 
 #include "base/text.hpp"
+#include "gpusim/sweep.hpp"
 #include "render/json.hpp"
 #include "render/wording.hpp"
-#include "sweep/reports.hpp"
 
 namespace gpusim::sweep {
 namespace {

@@ -1,4 +1,4 @@
-#include "sweep/plan.hpp"
+#include "gpusim/sweep_plan.hpp"
 
 #include <fmt/core.h>
 
@@ -9,6 +9,7 @@
 #include "base/output_file.hpp"
 #include "base/suggest.hpp"
 #include "base/text.hpp"
+#include "config/files.hpp"
 #include "config/value.hpp"
 #include "gpusim/error.hpp"
 #include "gpusim/selection.hpp"
@@ -201,8 +202,8 @@ void check_each_point(const Plan& plan, const std::function<void(const GpuConfig
   }
 }
 
-/// Puts the trace's path before what `action` has to say against it.
-void blaming(const TracePath& trace, const std::function<void()>& action) {
+/// Puts the trace's path before the message of any InputError that `action` throws.
+void with_trace_in_errors(const TracePath& trace, const std::function<void()>& action) {
   try {
     action();
   } catch (const InputError& error) {
@@ -227,8 +228,9 @@ std::vector<Workload> open_workloads(const Study& study) {
     const bool is_unique = std::ranges::count(study.traces, short_name(source), short_name) == 1;
     Workload workload{printable(is_unique ? short_name(source) : source.written), source,
                       Trace::open(source.path, study.import)};
-    blaming(source,
-            [&] { workload.kernels = select_kernels(workload.trace.kernels(), study.kernels); });
+    with_trace_in_errors(source, [&] {
+      workload.kernels = select_kernels(workload.trace.kernels(), study.kernels);
+    });
     workloads.push_back(std::move(workload));
   }
   return workloads;
@@ -236,7 +238,7 @@ std::vector<Workload> open_workloads(const Study& study) {
 
 void check_blocks_fit(const std::vector<Workload>& workloads, const GpuConfig& gpu) {
   for (const Workload& workload : workloads) {
-    blaming(workload.source, [&] {
+    with_trace_in_errors(workload.source, [&] {
       for (const std::size_t kernel : workload.kernels) {
         find_occupancy(workload.trace.kernels()[kernel], gpu);
       }
@@ -244,7 +246,7 @@ void check_blocks_fit(const std::vector<Workload>& workloads, const GpuConfig& g
   }
 }
 
-/// Of the values alone: neither a config's name nor how a value was spelt changes a result.
+/// Only the values are hashed: neither a config's name nor how a value was spelt changes a result.
 std::string config_digest(const Point& point) {
   std::string text;
   for (const Setting& setting : point.config.settings()) {
@@ -322,6 +324,19 @@ Plan make_plan(const Study& study) {
   check_each_point(plan, [&plan](const GpuConfig& gpu) { check_blocks_fit(plan.workloads, gpu); });
   plan.runs = runs_of(plan);
   return plan;
+}
+
+std::vector<std::filesystem::path> input_files(const Plan& plan) {
+  std::vector<std::filesystem::path> files = config_files(base_config_of(plan.study.settings));
+  for (const Axis& axis : plan.axes) {
+    for (const Level& level : axis.levels) {
+      std::ranges::copy(config_files(base_config_of(level.assignments)), std::back_inserter(files));
+    }
+  }
+  for (const Workload& workload : plan.workloads) {
+    std::ranges::copy(workload.trace.sources(), std::back_inserter(files));
+  }
+  return files;
 }
 
 std::vector<std::size_t> levels_in_order(const Axis& axis) {

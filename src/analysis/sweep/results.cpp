@@ -1,5 +1,3 @@
-#include "sweep/results.hpp"
-
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -10,6 +8,7 @@
 
 #include "base/text.hpp"
 #include "render/wording.hpp"
+#include "sweep/store.hpp"
 
 namespace gpusim::sweep {
 namespace {
@@ -54,25 +53,25 @@ std::string_view name_of(Status status) {
   return kNames.at(static_cast<std::size_t>(status));
 }
 
-Results::Results(const Plan& plan, const Store& store, const Shard& shard)
-    : plan_(plan), store_(store) {
-  if (plan.study.timing == Timing::Kernels && changes_transfers(plan)) {
+Results::Results(Plan plan, const Store& store, const Shard& shard)
+    : plan_(std::move(plan)), store_(std::make_shared<Store>(store)) {
+  if (plan_.study.timing == Timing::Kernels && changes_transfers(plan_)) {
     warnings_.emplace_back(
         "The speed-ups are of kernels alone; --time program counts copies and page faults too.");
   }
-  for (const Workload& workload : plan.workloads) {
+  for (const Workload& workload : plan_.workloads) {
     warn_of(workload.trace.notes(), workload);
   }
-  for (const Run& run : plan.runs) {
+  for (const Run& run : plan_.runs) {
     outcomes_.push_back(shard.has(outcomes_.size()) ? read(run) : Outcome{Status::OtherShard});
   }
 }
 
 Outcome Results::read(const Run& run) {
   const Workload& workload = plan_.workloads[run.workload];
-  const std::optional<StoredRun> stored = store_.load(run, workload);
+  const std::optional<StoredRun> stored = store_->load(run, workload);
   if (!stored) {
-    const std::optional<std::string> failure = store_.mark(run, Store::Mark::Failure);
+    const std::optional<std::string> failure = store_->mark(run, Store::Mark::Failure);
     return {failure ? Status::Failed : Status::Missing, failure.value_or("")};
   }
   for (const KernelResult& kernel : stored->kernels) {
@@ -113,7 +112,7 @@ std::vector<KernelRow> Results::kernels(const Run& run) const {
       return std::vector<KernelResult>();
     }
     std::optional<StoredRun> stored =
-        store_.load(plan_.runs[plan_.run_at(run.workload, point)], plan_.workloads[run.workload]);
+        store_->load(plan_.runs[plan_.run_at(run.workload, point)], plan_.workloads[run.workload]);
     if (!stored) {
       throw std::runtime_error("the store was emptied while it was being read; sweep again");
     }
@@ -203,6 +202,10 @@ std::string Results::unvalidated_presets() const {
   return presets.empty() ? ""
                          : "Presets that are not validated against hardware: " +
                                join({presets.begin(), presets.end()}, ", ") + ".";
+}
+
+bool Results::store_has_other_builds() const {
+  return store_->has_other_builds();
 }
 
 }  // namespace gpusim::sweep

@@ -1,91 +1,106 @@
-#include "sweep/runner.hpp"
+// Does a sweep's missing runs on this machine.
+#include <fmt/core.h>
 
-#include <algorithm>
-#include <set>
+#include <mutex>
 
-#include "base/cores.hpp"
+#include "base/text.hpp"
 #include "batch/batch.hpp"
-#include "sweep/processes.hpp"
+#include "sweep/store.hpp"
 
 namespace gpusim::sweep {
 namespace {
 
-struct Pending {
-  const Run* run = nullptr;
-  std::uint64_t instructions = 0;
-  std::uint64_t done = 0;
-};
-
 Simulation simulation_of(const Plan& plan, const Run& run) {
   const Workload& workload = plan.workloads[run.workload];
-  return {workload.trace,
-          plan.points[run.point].config,
-          {.caches = plan.study.caches, .kernels = workload.kernels}};
+  Simulation simulation{workload.trace, plan.points[run.point].config, {plan.study.caches}};
+  // Thousands of runs each get a copy of the list, so it is left out when it names every kernel.
+  if (workload.kernels.size() < workload.trace.kernels().size()) {
+    simulation.options.kernels = workload.kernels;
+  }
+  return simulation;
 }
 
-std::string simulate_to_text(Simulation simulation, unsigned threads,
-                             const ReportProgress& report) {
-  simulation.options.threads = threads;
-  simulation.options.on_progress = [&report](const Progress& progress) {
-    report(progress.instructions_done);
+RunFailure simulate_into(const Store& store, const Run& run, const Simulation& simulation) {
+  try {
+    store.clear_mark(run, Store::Mark::Failure);
+    std::string kernels;
+    const ProgramResult program =
+        simulate(simulation.trace, simulation.config, simulation.options,
+                 [&kernels](const KernelResult& result) { kernels += Store::encode(result); });
+    store.save(run, kernels + Store::encode(program));
+    return std::nullopt;
+  } catch (const std::bad_alloc&) {
+    return "out of memory";
+  } catch (const std::exception& error) {
+    return error.what();
+  }
+}
+
+void simulate_runs(const Plan& plan, const Store& store, const std::vector<Run>& runs,
+                   const SweepOptions& options) {
+  std::vector<Simulation> simulations;
+  simulations.reserve(runs.size());
+  for (const Run& run : runs) {
+    simulations.push_back(simulation_of(plan, run));
+  }
+  std::mutex callbacks;
+  std::size_t ended = 0;
+  const auto on_progress = [&](const Progress& progress) {
+    const std::scoped_lock lock(callbacks);
+    options.on_progress(progress);
   };
-  std::string kernels;
-  const ProgramResult program =
-      simulate(simulation.trace, simulation.config, simulation.options,
-               [&kernels](const KernelResult& result) { kernels += Store::encode(result); });
-  return kernels + Store::encode(program);
+  const auto do_run = [&](std::size_t place, const SimulationOptions& own) {
+    const RunTask task = [&](const OnProgress& report) {
+      Simulation simulation{simulations[place].trace, simulations[place].config, own};
+      simulation.options.on_progress = report;
+      return simulate_into(store, runs[place], simulation);
+    };
+    const RunFailure failure =
+        options.isolate ? options.isolate(task, own.on_progress) : task(own.on_progress);
+    // This throws if the sweep was stopped, so that an interrupted run is not marked as failed.
+    own.on_progress({instructions_of(simulations[place])});
+    if (failure) {
+      store.set_mark(runs[place], Store::Mark::Failure, *failure);
+    }
+    const std::scoped_lock lock(callbacks);
+    options.on_run_end({runs[place], failure, ++ended, runs.size()});
+  };
+  run_batch(simulations, {options.threads, on_progress}, do_run);
+}
+
+void log_work(const Work& work, const Store& store, const Log& log) {
+  log.note(fmt::format("{}: {} to simulate, {} already in {}",
+                       count_of(work.missing.size() + work.stored, "run"),
+                       with_thousands(work.missing.size()), with_thousands(work.stored),
+                       printable(store.folder().string())));
+}
+
+Store::Use use_by(const Shard& shard) {
+  return shard.count > 1 ? Store::Use::Shared : Store::Use::Alone;
 }
 
 }  // namespace
 
-Work find_work(const Plan& plan, const Store& store, const Shard& shard) {
-  Work work;
-  std::set<std::string_view> seen;
-  for (std::size_t place = 0; place < plan.runs.size(); ++place) {
-    const Run& run = plan.runs[place];
-    if (!shard.has(place) || !seen.insert(run.key).second) {
-      continue;
-    }
-    if (store.has(run)) {
-      ++work.stored;
-    } else {
-      work.missing.push_back(run);
-    }
-  }
-  return work;
+std::vector<Run> missing_runs(const Plan& plan, const SweepOptions& options) {
+  const Store store = Store::open(options, use_by(options.shard));
+  const Work work = store.find_work(plan, options.shard);
+  log_work(work, store, options.log);
+  return work.missing;
 }
 
-void simulate_runs(const Plan& plan, const Store& store, const std::vector<Run>& runs,
-                   const RunnerOptions& options) {
-  std::vector<Pending> queue;
-  Progress overall;
-  for (const Run& run : runs) {
-    queue.push_back({&run, instructions_of(simulation_of(plan, run))});
-    overall.instructions_total += queue.back().instructions;
+Results run_sweep(const Plan& plan, const SweepOptions& options) {
+  const Store store = Store::open(options, use_by(options.shard));
+  const Work work = store.find_work(plan, options.shard);
+  if (!work.missing.empty()) {
+    store.open_for_writing();
   }
-  // The largest go first, so that the cores finish together.
-  std::ranges::stable_sort(queue, std::greater(), &Pending::instructions);
-  const CoreShares shares = share_cores(options.threads, runs.size());
+  log_work(work, store, options.log);
+  simulate_runs(plan, store, work.missing, options);
+  return {plan, store, options.shard};
+}
 
-  Tasks tasks{.count = queue.size()};
-  tasks.work = [&](std::size_t task, const ReportProgress& report) {
-    const Run& run = *queue[task].run;
-    store.clear_mark(run, Store::Mark::Failure);
-    store.save(run, simulate_to_text(simulation_of(plan, run), shares.threads_each, report));
-  };
-  tasks.on_progress = [&](std::size_t task, std::uint64_t done) {
-    overall.instructions_done += done - queue[task].done;
-    queue[task].done = done;
-    options.on_progress(overall);
-  };
-  tasks.on_end = [&](std::size_t task, const std::optional<std::string>& failure) {
-    tasks.on_progress(task, queue[task].instructions);
-    options.on_end(*queue[task].run, failure);
-    if (failure) {
-      store.set_mark(*queue[task].run, Store::Mark::Failure, *failure);
-    }
-  };
-  run_in_processes(tasks, shares.workers);
+Results merge_shards(const Plan& plan, const SweepOptions& options) {
+  return {plan, Store::open(options, Store::Use::ReadOnly), {}};
 }
 
 }  // namespace gpusim::sweep

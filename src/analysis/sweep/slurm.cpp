@@ -1,23 +1,22 @@
-#include "sweep/slurm.hpp"
+#include "gpusim/slurm.hpp"
 
 #include <fmt/core.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <array>
+#include <chrono>
 #include <map>
 #include <set>
 #include <stdexcept>
+#include <thread>
 
 #include "base/output_file.hpp"
 #include "base/process.hpp"
-#include "base/read_text.hpp"
-#include "base/temporary_folder.hpp"
 #include "base/text.hpp"
 #include "gpusim/error.hpp"
 #include "sweep/digest.hpp"
 #include "sweep/job_script.hpp"
-#include "sweep/runner.hpp"
 
 namespace gpusim::sweep {
 namespace {
@@ -25,22 +24,20 @@ namespace {
 /// Keeps a script well under the size that Slurm accepts, however long an array may be.
 constexpr std::size_t kLongestArray = 1000;
 
-std::string slurm_says(const std::vector<std::string>& words) {
-  const TemporaryFolder folder;
-  const Command command{.words = words, .log = folder.path() / "log"};
-  const ExitStatus status = run_command(command);
-  std::string said = read_text(*command.log);
-  if (status.code != 0) {
-    std::ranges::replace(said, '\n', ' ');
-    throw std::runtime_error(fmt::format("{} failed: {}", words.front(), printable(trim(said))));
+std::string run_slurm_command(const std::vector<std::string>& words) {
+  auto [succeeded, output] = run_tool(words);
+  if (!succeeded) {
+    std::ranges::replace(output, '\n', ' ');
+    throw std::runtime_error(fmt::format("{} failed: {}", words.front(), printable(trim(output))));
   }
-  return said;
+  return output;
 }
 
 /// The state of each of this user's tasks that Slurm still remembers.
 std::map<std::string, std::string> task_states() {
-  const std::string queue = slurm_says({"squeue", "--noheader", "--all", "--array", "--states=all",
-                                        fmt::format("--user={}", ::getuid()), "--format=%i %T"});
+  const std::string queue =
+      run_slurm_command({"squeue", "--noheader", "--all", "--array", "--states=all",
+                         fmt::format("--user={}", ::getuid()), "--format=%i %T"});
   std::map<std::string, std::string> states;
   for (const std::string_view line : split(queue, '\n')) {
     if (const std::vector<std::string_view> words = split_words(line); words.size() == 2) {
@@ -85,7 +82,7 @@ std::optional<std::uint64_t> number_after(std::string_view config, std::string_v
 }
 
 std::size_t longest_array() {
-  const std::string config = slurm_says({"scontrol", "show", "config"});
+  const std::string config = run_slurm_command({"scontrol", "show", "config"});
   std::size_t longest = kLongestArray;
   for (const std::string_view limit : {"MaxArraySize", "max_array_tasks"}) {
     longest = std::min<std::size_t>(longest, number_after(config, limit).value_or(longest));
@@ -110,27 +107,25 @@ std::string log_pattern(const std::filesystem::path& folder) {
 }
 
 /// Returns the job's number.
-std::string submit_array(const Plan& plan, const Store& store, std::span<const Task> tasks) {
-  const std::string script = job_script(plan, store, tasks);
+std::string submit_array(const Plan& plan, const Store& store, const std::string& script,
+                         std::size_t tasks) {
   const std::filesystem::path path = store.slurm_folder() / (digest_of(script) + ".sh");
-  OutputFile file(path);
-  file.stream() << script;
-  file.commit();
+  write_file(path, script);
 
   std::vector<std::string> words{"sbatch", "--job-name=gpusim-sweep", "--ignore-pbs"};
   for (const std::string& option : plan.study.sbatch) {
     words.push_back(option.starts_with('-') ? option : "--" + option);
   }
-  words.insert(words.end(), {"--parsable", fmt::format("--array=0-{}", tasks.size() - 1),
+  words.insert(words.end(), {"--parsable", fmt::format("--array=0-{}", tasks - 1),
                              "--output=" + log_pattern(store.slurm_folder()), path.string()});
   // The line is JOB or JOB;CLUSTER, and a site may add notices round it.
-  const std::string said = slurm_says(words);
-  for (const std::string_view line : split(said, '\n')) {
+  const std::string output = run_slurm_command(words);
+  for (const std::string_view line : split(output, '\n')) {
     if (const std::string_view job = split(line, ';').front(); parse_unsigned(job)) {
       return std::string(job);
     }
   }
-  throw std::runtime_error("sbatch named no job: " + quote(said));
+  throw std::runtime_error("sbatch named no job: " + quote(output));
 }
 
 }  // namespace
@@ -149,41 +144,68 @@ std::size_t SlurmStatus::active() const {
   return runs_at(Stage::Running).size() + runs_at(Stage::Queued).size();
 }
 
-SlurmStatus ask_slurm(const Plan& plan, const Store& store) {
-  // The queue first: a task that ends in between has then left its result, and is not taken as
-  // lost.
+std::string SlurmStatus::tally() const {
+  return fmt::format("{}: {} done, {} running, {} queued, {} failed, {} not submitted",
+                     count_of(done + unfinished.size(), "run"), done,
+                     runs_at(Stage::Running).size(), runs_at(Stage::Queued).size(),
+                     runs_at(Stage::Failed).size(), runs_at(Stage::NotSubmitted).size());
+}
+
+SlurmStatus slurm_status(const Plan& plan, const SweepOptions& options) {
+  const Store store = Store::open(options, Store::Use::Shared);
+  // The queue is read first, so a task that ends in between has left its result and is not taken
+  // for lost.
   const std::map<std::string, std::string> states = task_states();
-  const Work work = find_work(plan, store);
-  SlurmStatus status{.done = work.stored};
+  const Work work = store.find_work(plan);
+  SlurmStatus status{.done = work.stored, .logs = store.slurm_folder()};
   for (const Run& run : work.missing) {
     status.unfinished.push_back(locate(run, store, states));
   }
   return status;
 }
 
-void submit_to_slurm(const Plan& plan, const Store& store, const std::vector<Run>& runs,
-                     std::size_t most_tasks, const std::function<void(const JobArray&)>& on_array) {
-  std::vector<Task> tasks(std::min(runs.size(), most_tasks));
+std::vector<std::string> slurm_submit(const Plan& plan, const SubmitOptions& submit,
+                                      const SweepOptions& options) {
+  if (submit.program.empty() || submit.most_tasks == 0) {
+    throw InputError("submitting needs the path of the gpusim program, and at least one task");
+  }
+  const SlurmStatus status = slurm_status(plan, options);
+  const std::vector<Run> runs =
+      status.runs_at(submit.resubmit ? Stage::Failed : Stage::NotSubmitted);
+  if (runs.empty()) {
+    options.log.note("nothing to submit; " + status.tally());
+    return {};
+  }
+  const Store store = Store::open(options, Store::Use::Shared);
+  store.open_for_writing();
+  std::filesystem::create_directories(store.slurm_folder());
+  std::vector<Task> tasks(std::min(runs.size(), submit.most_tasks));
   for (std::size_t place = 0; place < runs.size(); ++place) {
     tasks[place % tasks.size()].push_back(runs[place]);
     store.clear_mark(runs[place], Store::Mark::Failure);
   }
-  std::filesystem::create_directories(store.slurm_folder());
+
+  std::vector<std::string> jobs;
   const std::size_t longest = longest_array();
   for (std::size_t first = 0; first < tasks.size(); first += longest) {
     const auto part = std::span(tasks).subspan(first, std::min(longest, tasks.size() - first));
-    JobArray array{submit_array(plan, store, part), part.size()};
+    jobs.push_back(
+        submit_array(plan, store, job_script(submit.program, plan, store, part), part.size()));
+    std::size_t submitted = 0;
     for (std::size_t task = 0; task < part.size(); ++task) {
       for (const Run& run : part[task]) {
-        store.set_mark(run, Store::Mark::Task, fmt::format("{}_{}", array.job, task));
-        ++array.runs;
+        store.set_mark(run, Store::Mark::Task, fmt::format("{}_{}", jobs.back(), task));
+        ++submitted;
       }
     }
-    on_array(array);
+    options.log.note(fmt::format("submitted job {}: {} in {}", jobs.back(),
+                                 count_of(submitted, "run"), count_of(part.size(), "task")));
   }
+  return jobs;
 }
 
-void cancel_in_slurm(const SlurmStatus& status) {
+std::size_t slurm_cancel(const Plan& plan, const SweepOptions& options) {
+  const SlurmStatus status = slurm_status(plan, options);
   std::set<std::string> tasks;
   for (const UnfinishedRun& each : status.unfinished) {
     if (each.stage == Stage::Running || each.stage == Stage::Queued) {
@@ -193,8 +215,51 @@ void cancel_in_slurm(const SlurmStatus& status) {
   if (!tasks.empty()) {
     std::vector<std::string> words{"scancel", "--quiet"};
     words.insert(words.end(), tasks.begin(), tasks.end());
-    slurm_says(words);
+    run_slurm_command(words);
   }
+  return status.active();
+}
+
+void slurm_wait(const Plan& plan, const SweepOptions& options,
+                const std::function<void(std::size_t, std::size_t)>& on_progress) {
+  // Polls often at first, for short sweeps, and then seldom, to spare a busy controller.
+  constexpr std::chrono::milliseconds kLongestPause{30'000};
+  std::chrono::milliseconds pause{500};
+  const std::size_t total = slurm_status(plan, options).active();
+  for (std::size_t active = total; active > 0; active = slurm_status(plan, options).active()) {
+    if (on_progress) {
+      on_progress(total - std::min(total, active), total);
+    }
+    std::this_thread::sleep_for(pause);
+    pause = std::min(pause + pause / 10, kLongestPause);
+  }
+}
+
+Results slurm_collect(const Plan& plan, const SweepOptions& options) {
+  const SlurmStatus status = slurm_status(plan, options);
+  const Store store = Store::open(options, Store::Use::Shared);
+  options.log.note(status.tally());
+  // A task that was killed could not record its failure itself.
+  for (const UnfinishedRun& each : status.unfinished) {
+    if (each.stage == Stage::Failed) {
+      store.set_mark(each.run, Store::Mark::Failure, each.failure);
+    }
+  }
+  return {plan, store, {}};
+}
+
+std::string status_as_text(const Plan& plan, const SlurmStatus& status) {
+  std::string failures;
+  for (const UnfinishedRun& each : status.unfinished) {
+    if (each.stage == Stage::Failed) {
+      failures += fmt::format("{} failed: {}\n", plan.describe_run(each.run), each.failure);
+    }
+  }
+  if (!failures.empty()) {
+    failures += fmt::format("The logs are in {}; --slurm resubmit tries these again.\n",
+                            printable(status.logs.string()));
+  }
+  return status.tally() + "\n" + failures;
 }
 
 }  // namespace gpusim::sweep

@@ -3,8 +3,10 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <nlohmann/json.hpp>
+#include <set>
 
 #include "base/environment.hpp"
 #include "base/output_file.hpp"
@@ -42,7 +44,7 @@ std::optional<StoredBuild> survey_build(const fs::path& folder) {
   if (!is_digest(folder.filename().string()) || !fs::is_directory(folder, unreadable)) {
     return std::nullopt;
   }
-  StoredBuild build{folder};
+  StoredBuild build{folder, folder.filename() == source_digest()};
   for (const fs::path& entry : fs::directory_iterator(folder, unreadable)) {
     if (!is_written_by_sweeps(entry)) {
       return std::nullopt;
@@ -54,12 +56,6 @@ std::optional<StoredBuild> survey_build(const fs::path& folder) {
     build.bytes += unreadable ? 0 : bytes;
   }
   return build;
-}
-
-void write_whole(const fs::path& path, const std::string& text) {
-  OutputFile file(path);
-  file.stream() << text;
-  file.commit();
 }
 
 Json encode_notes(const std::vector<Note>& notes) {
@@ -91,7 +87,7 @@ KernelResult decode_kernel(const Json& json, const KernelInfo& kernel) {
 
 }  // namespace
 
-fs::path Store::usual_folder() {
+fs::path default_store() {
   for (const auto& [variable, below] :
        {std::pair{"XDG_CACHE_HOME", "gpusim/sweep"}, std::pair{"HOME", ".cache/gpusim/sweep"}}) {
     if (const std::string value = environment_variable(variable); value.starts_with('/')) {
@@ -101,8 +97,47 @@ fs::path Store::usual_folder() {
   throw InputError("cannot keep finished runs, as HOME is not set");
 }
 
-Store::Store(std::vector<fs::path> folders)
-    : folders_(std::move(folders)), executable_(digest_of(File::open("/proc/self/exe"))) {}
+std::vector<StoredBuild> stored_builds(const fs::path& store) {
+  std::vector<StoredBuild> builds;
+  std::error_code unreadable;
+  for (const fs::path& entry : fs::directory_iterator(store, unreadable)) {
+    if (const std::optional<StoredBuild> build = survey_build(entry)) {
+      builds.push_back(*build);
+    }
+  }
+  return builds;
+}
+
+Store Store::open(const SweepOptions& options, Use use) {
+  // The first folder is made when it is written to; the others are only read.
+  for (std::size_t place = use == Use::ReadOnly ? 0 : 1; place < options.stores.size(); ++place) {
+    if (std::error_code unreadable; !fs::is_directory(options.stores[place], unreadable)) {
+      throw InputError("there is no store to read at " + quote(options.stores[place].string()));
+    }
+  }
+  if (!options.stores.empty()) {
+    return Store(options.stores);
+  }
+  try {
+    Store store({default_store()});
+    store.open_for_writing();
+    return store;
+  } catch (const InputError& error) {
+    const std::string advice = fmt::format("{}; --store names another folder", error.what());
+    if (use != Use::Alone) {
+      throw InputError(advice);
+    }
+    options.log.warning(advice);
+  }
+  const auto temporary = std::make_shared<TemporaryFolder>();
+  Store store({temporary->path()});
+  store.temporary_ = temporary;
+  return store;
+}
+
+fs::path Store::own_folder() const {
+  return folder() / source_digest();
+}
 
 void Store::open_for_writing() const {
   std::error_code error;
@@ -120,23 +155,37 @@ fs::path Store::slurm_folder() const {
   return fs::absolute(own_folder()) / kSlurmFolder;
 }
 
-std::vector<StoredBuild> Store::builds() const {
-  std::vector<StoredBuild> builds;
-  for (const fs::path& folder : folders_) {
-    std::error_code unreadable;
-    for (const fs::path& entry : fs::directory_iterator(folder, unreadable)) {
-      if (std::optional<StoredBuild> build = survey_build(entry)) {
-        build->is_running = entry.filename() == executable_;
-        builds.push_back(*build);
-      }
+bool Store::has_other_builds() const {
+  return std::ranges::any_of(folders_, [](const fs::path& folder) {
+    return std::ranges::any_of(stored_builds(folder), [](const StoredBuild& build) {
+      return !build.is_current && build.runs > 0;
+    });
+  });
+}
+
+Work Store::find_work(const Plan& plan, const Shard& shard) const {
+  if (shard.number == 0 || shard.number > shard.count) {
+    throw InputError(fmt::format("there is no shard {} of {}", shard.number, shard.count));
+  }
+  Work work;
+  std::set<std::string_view> seen;
+  for (std::size_t place = 0; place < plan.runs.size(); ++place) {
+    const Run& run = plan.runs[place];
+    if (!shard.has(place) || !seen.insert(run.key).second) {
+      continue;
+    }
+    if (read_result(run)) {
+      ++work.stored;
+    } else {
+      work.missing.push_back(run);
     }
   }
-  return builds;
+  return work;
 }
 
 std::optional<std::string> Store::read_result(const Run& run) const {
   for (const fs::path& folder : folders_) {
-    const std::string text = read_text(folder / executable_ / result_name(run));
+    const std::string text = read_text(folder / source_digest() / result_name(run));
     const std::size_t end = text.find('\n');
     std::string lines = text.substr(end + 1);
     if (end != std::string::npos && text.substr(0, end) == digest_of(run.key + lines)) {
@@ -163,7 +212,7 @@ std::optional<StoredRun> Store::load(const Run& run, const Workload& workload) c
 }
 
 void Store::save(const Run& run, const std::string& lines) const {
-  write_whole(own_folder() / result_name(run), digest_of(run.key + lines) + "\n" + lines);
+  write_file(own_folder() / result_name(run), digest_of(run.key + lines) + "\n" + lines);
 }
 
 std::string Store::encode(const KernelResult& result) {
@@ -182,7 +231,8 @@ std::string Store::encode(const ProgramResult& program) {
 
 std::optional<std::string> Store::mark(const Run& run, Mark kind) const {
   for (const fs::path& folder : folders_) {
-    if (std::string text = read_text(folder / executable_ / mark_name(run, kind)); !text.empty()) {
+    if (std::string text = read_text(folder / source_digest() / mark_name(run, kind));
+        !text.empty()) {
       return text;
     }
   }
@@ -190,7 +240,7 @@ std::optional<std::string> Store::mark(const Run& run, Mark kind) const {
 }
 
 void Store::set_mark(const Run& run, Mark kind, const std::string& text) const {
-  write_whole(own_folder() / mark_name(run, kind), text);
+  write_file(own_folder() / mark_name(run, kind), text);
 }
 
 void Store::clear_mark(const Run& run, Mark kind) const {

@@ -1,18 +1,19 @@
 // Finished runs, kept so that a killed or widened sweep does only what is missing.
 //
-// A run is one file, FOLDER/EXECUTABLE/KEY.result, which appears whole or not at all. So any number
+// A run is one file, FOLDER/BUILD/KEY.result, which appears whole or not at all. So any number
 // of processes and machines can share a folder, and two folders merge by being copied together.
+// BUILD is source_digest(): after any change to the simulator, every run is done again.
 #pragma once
 
 #include <cstdint>
 #include <filesystem>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "gpusim/program.hpp"
-#include "gpusim/results.hpp"
-#include "sweep/plan.hpp"
+#include "base/temporary_folder.hpp"
+#include "gpusim/sweep.hpp"
 
 namespace gpusim::sweep {
 
@@ -22,12 +23,10 @@ struct StoredRun {
   ProgramResult program;  ///< Its time and its notes.
 };
 
-/// What a store holds for one build of gpusim.
-struct StoredBuild {
-  std::filesystem::path folder;
-  bool is_running = false;  ///< Whether it is this executable's.
-  std::uint64_t runs = 0;
-  std::uint64_t bytes = 0;
+/// What a shard has to do. Runs with the same key count as one.
+struct Work {
+  std::size_t stored = 0;
+  std::vector<Run> missing;
 };
 
 class Store {
@@ -38,25 +37,26 @@ class Store {
     Task,     ///< The Slurm task that it was last given to.
   };
 
-  /// gpusim/sweep in the user's cache. Throws InputError if the user has no home.
-  static std::filesystem::path usual_folder();
+  enum class Use : std::uint8_t {
+    Alone,     ///< By this process, which can make do with a temporary folder.
+    Shared,    ///< With other shards, or with Slurm's tasks.
+    ReadOnly,  ///< Every folder must exist already.
+  };
 
-  /// Reads from all of the folders and writes to the first. Only the results of the executable
-  /// that is running are seen: any change to the program might change them.
-  explicit Store(std::vector<std::filesystem::path> folders);
+  /// The options' stores. Throws InputError.
+  static Store open(const SweepOptions& options, Use use);
 
   const std::filesystem::path& folder() const { return folders_.front(); }
-  /// The part of folder() that is this executable's.
-  std::filesystem::path own_folder() const { return folder() / executable_; }
+  /// The part of folder() that is this build's.
+  std::filesystem::path own_folder() const;
   /// Makes that folder. Throws InputError if it cannot be written.
   void open_for_writing() const;
   /// Where Slurm's scripts and logs go.
   std::filesystem::path slurm_folder() const;
-  /// A folder with anything in it that a sweep does not write is not taken for a build's.
-  std::vector<StoredBuild> builds() const;
+  bool has_other_builds() const;
 
-  /// False too if its file is damaged.
-  bool has(const Run& run) const { return read_result(run).has_value(); }
+  /// A run whose file is damaged counts as missing.
+  Work find_work(const Plan& plan, const Shard& shard = {}) const;
   std::optional<StoredRun> load(const Run& run, const Workload& workload) const;
   /// `lines` are from encode(): one for each kernel, and then the program's.
   void save(const Run& run, const std::string& lines) const;
@@ -68,10 +68,12 @@ class Store {
   void clear_mark(const Run& run, Mark kind) const;
 
  private:
+  explicit Store(std::vector<std::filesystem::path> folders) : folders_(std::move(folders)) {}
+
   std::optional<std::string> read_result(const Run& run) const;
 
   std::vector<std::filesystem::path> folders_;
-  std::string executable_;
+  std::shared_ptr<TemporaryFolder> temporary_;  ///< If that is the only folder.
 };
 
 }  // namespace gpusim::sweep

@@ -1,4 +1,4 @@
-#include "sweep/study.hpp"
+#include "gpusim/study.hpp"
 
 #include <fmt/core.h>
 
@@ -118,23 +118,6 @@ void Study::plot(std::string_view metric) {
   if (std::ranges::find(plotted, metric) == plotted.end()) {
     plotted.emplace_back(metric);
   }
-}
-
-std::vector<std::filesystem::path> config_files_of(const Study& study) {
-  std::vector<Level> levels = study.variants;
-  levels.push_back({.assignments = study.settings});
-  for (const Axis& axis : study.varied) {
-    levels.insert(levels.end(), axis.levels.begin(), axis.levels.end());
-  }
-  std::vector<std::filesystem::path> files;
-  for (const Level& level : levels) {
-    for (const Assignment& assignment : level.assignments) {
-      if (assignment.key == kConfigKey) {
-        files.emplace_back(assignment.value);
-      }
-    }
-  }
-  return files;
 }
 
 Assignment split_assignment(std::string_view text, std::string_view form) {

@@ -9,8 +9,8 @@
 #include "config/document.hpp"
 #include "config/key.hpp"
 #include "gpusim/error.hpp"
+#include "gpusim/study.hpp"
 #include "render/wording.hpp"
-#include "sweep/study.hpp"
 
 namespace gpusim::sweep {
 namespace {

@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "gpusim/sweep.hpp"
 #include "render/figures.hpp"
 #include "render/layout.hpp"
-#include "sweep/reports.hpp"
 
 namespace gpusim::sweep {
 namespace {

@@ -1,27 +1,28 @@
 // From the comparisons of single kernels to means, worst cases and a verdict.
+#include "validate/judgement.hpp"
 
 #include <fmt/core.h>
 
 #include <cmath>
 
 #include "render/figures.hpp"
-#include "validate/validation.hpp"
+#include "validate/counter_check.hpp"
 
 namespace gpusim {
 namespace {
 
 using enum Tolerances::Kind;
 
-MetricSummary summarise(const MetricDefinition& metric, Group group,
+MetricSummary summarise(const MetricDefinition& metric, SuiteGroup group,
                         const std::vector<KernelValidation>& kernels) {
   MetricSummary summary{metric};
   double total = 0;
   for (const KernelValidation& kernel : kernels) {
-    for (const Comparison& comparison : kernel.comparisons) {
-      if (kernel.group != group || comparison.metric.key != metric.key || !comparison.judged) {
+    for (const CounterCheck& check : kernel.checks) {
+      if (kernel.group != group || check.metric.key != metric.key || !check.judged) {
         continue;
       }
-      const double error = std::abs(comparison.error);
+      const double error = std::abs(check.error);
       ++summary.kernels;
       total += error;
       if (error > summary.worst_error) {
@@ -34,7 +35,7 @@ MetricSummary summarise(const MetricDefinition& metric, Group group,
   return summary;
 }
 
-GroupSummary summarise(Group group, const std::vector<KernelValidation>& kernels) {
+GroupSummary summarise(SuiteGroup group, const std::vector<KernelValidation>& kernels) {
   GroupSummary summary{group};
   for (const KernelValidation& kernel : kernels) {
     summary.kernels += kernel.group == group ? 1 : 0;
@@ -49,15 +50,14 @@ GroupSummary summarise(Group group, const std::vector<KernelValidation>& kernels
 
 void list_failed_kernels(Validation& validation) {
   for (const KernelValidation& kernel : validation.kernels) {
-    for (const Comparison& comparison : kernel.comparisons) {
-      if (exceeds(comparison, validation.tolerances)) {
-        const MetricDefinition& metric = comparison.metric;
-        validation.failures.push_back(
-            fmt::format("{}: {} is {} against {} measured ({}; tolerance {:g})", kernel.label,
-                        metric.key, format_metric(metric.unit, comparison.simulated),
-                        format_metric(metric.unit, comparison.measured),
-                        format_error(metric.unit, comparison.error, true),
-                        *validation.tolerances.limit(Worst, metric.key)));
+    for (const CounterCheck& check : kernel.checks) {
+      if (exceeds(check, validation.tolerances)) {
+        const MetricDefinition& metric = check.metric;
+        validation.failures.push_back(fmt::format(
+            "{}: {} is {} against {} measured ({}; tolerance {:g})", kernel.label, metric.key,
+            format_metric(metric.unit, check.simulated), format_metric(metric.unit, check.measured),
+            format_error(metric.unit, check.error, true),
+            *validation.tolerances.limit(Worst, metric.key)));
       }
     }
   }
@@ -80,9 +80,9 @@ void list_failed_means(Validation& validation) {
 
 }  // namespace
 
-bool exceeds(const Comparison& comparison, const Tolerances& tolerances) {
-  const std::optional<double> limit = tolerances.limit(Worst, comparison.metric.key);
-  return comparison.judged && limit && std::abs(comparison.error) > *limit;
+bool exceeds(const CounterCheck& check, const Tolerances& tolerances) {
+  const std::optional<double> limit = tolerances.limit(Worst, check.metric.key);
+  return check.judged && limit && std::abs(check.error) > *limit;
 }
 
 std::string format_error(MetricUnit unit, double error, bool with_sign) {
@@ -96,7 +96,7 @@ std::string format_error(MetricUnit unit, double error, bool with_sign) {
 }
 
 void judge(Validation& validation) {
-  for (const Group group : {Group::Tuning, Group::HeldOut}) {
+  for (const SuiteGroup group : {SuiteGroup::Tuning, SuiteGroup::HeldOut}) {
     if (GroupSummary summary = summarise(group, validation.kernels); summary.kernels > 0) {
       validation.groups.push_back(std::move(summary));
     }

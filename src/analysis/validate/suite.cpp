@@ -1,5 +1,3 @@
-#include "validate/suite.hpp"
-
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -8,6 +6,7 @@
 #include "base/text.hpp"
 #include "config/document.hpp"
 #include "gpusim/error.hpp"
+#include "gpusim/validate.hpp"
 
 namespace gpusim {
 namespace {
@@ -87,10 +86,10 @@ void add_path(const fs::path& given, const Config& config, const SuiteOptions& o
   const Labels labels = read_suite_file(is_folder ? path : path.parent_path(), suite.tolerances);
   for (const fs::path& trace : is_folder ? in_folder : std::vector{path}) {
     const std::string name = trace.stem().string();
-    const ValidationCase found{name, trace,
-                               options.against.value_or(counters_beside(trace, config)),
-                               labels.held_out.contains(name) ? Group::HeldOut : Group::Tuning,
-                               labels.timing_dependent.contains(name)};
+    const ValidationCase found{
+        name, trace, options.against.value_or(counters_beside(trace, config)),
+        labels.held_out.contains(name) ? SuiteGroup::HeldOut : SuiteGroup::Tuning,
+        labels.timing_dependent.contains(name)};
     if (options.group.value_or(found.group) != found.group) {
       continue;
     }
@@ -105,8 +104,8 @@ void add_path(const fs::path& given, const Config& config, const SuiteOptions& o
 
 }  // namespace
 
-std::string_view name_of(Group group) {
-  return group == Group::HeldOut ? "held-out" : "tuning";
+std::string_view name_of(SuiteGroup group) {
+  return group == SuiteGroup::HeldOut ? "held-out" : "tuning";
 }
 
 Suite find_suite(const std::vector<fs::path>& paths, const Config& config,
@@ -121,7 +120,7 @@ Suite find_suite(const std::vector<fs::path>& paths, const Config& config,
   }
   if (suite.cases.empty() && suite.without_counters.empty()) {
     throw InputError(fmt::format("none of these traces is in the group '{}'",
-                                 name_of(options.group.value_or(Group::Tuning))));
+                                 name_of(options.group.value_or(SuiteGroup::Tuning))));
   }
   if (suite.cases.empty()) {
     throw InputError(fmt::format(

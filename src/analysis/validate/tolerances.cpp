@@ -1,5 +1,3 @@
-#include "validate/tolerances.hpp"
-
 #include <fmt/core.h>
 #include <fnmatch.h>
 
@@ -9,7 +7,7 @@
 #include "base/suggest.hpp"
 #include "base/text.hpp"
 #include "gpusim/error.hpp"
-#include "validate/comparison.hpp"
+#include "validate/counter_check.hpp"
 
 namespace gpusim {
 namespace {

@@ -1,5 +1,3 @@
-#include "validate/validation.hpp"
-
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -11,6 +9,8 @@
 #include "gpusim/error.hpp"
 #include "render/figures.hpp"
 #include "render/wording.hpp"
+#include "validate/counter_check.hpp"
+#include "validate/judgement.hpp"
 #include "validate/pairing.hpp"
 
 namespace gpusim {
@@ -90,7 +90,7 @@ void add_result(Job& job, KernelResult result) {
       job.trace.kernels().size() > 1 ? fmt::format(" #{}", result.kernel.number) : "";
   job.results.push_back({source.name, printable(source.name) + number, std::move(result.kernel),
                          source.group, source.timing_dependent, is_incomplete(result),
-                         compare(result.metrics, measured, source.timing_dependent)});
+                         check_counters(result.metrics, measured, source.timing_dependent)});
 }
 
 void simulate_jobs(std::vector<Job>& jobs, const Config& config, const ValidationOptions& options) {
@@ -125,7 +125,7 @@ void collect(Job& job, Validation& validation) {
     if (result.incomplete) {
       validation.warnings.push_back(result.label + " is INCOMPLETE: its trace misses some work.");
     }
-    if (result.comparisons.empty()) {
+    if (result.checks.empty()) {
       validation.unpaired.push_back(
           fmt::format("{}: {} has none of the counters that 'gpusim metrics' lists", result.label,
                       printable(job.source->counters.filename().string())));

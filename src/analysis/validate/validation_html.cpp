@@ -3,11 +3,11 @@
 
 #include <nlohmann/json.hpp>
 
+#include "gpusim/validate.hpp"
 #include "render/chart/chart.hpp"
 #include "render/json.hpp"
 #include "render/wording.hpp"
 #include "validate/page/files.hpp"
-#include "validate/validation_report.hpp"
 
 namespace gpusim {
 namespace {
@@ -18,7 +18,7 @@ std::string plot_of(const Validation& validation, const MetricDefinition& metric
   for (const GroupSummary& group : validation.groups) {
     std::vector<chart::Point> points;
     for (const KernelValidation& kernel : validation.kernels) {
-      for (const Comparison& each : kernel.comparisons) {
+      for (const CounterCheck& each : kernel.checks) {
         if (kernel.group == group.group && each.metric.key == metric.key && each.judged) {
           points.push_back({each.measured, each.simulated,
                             kernel.label + ": " + format_error(metric.unit, each.error, true)});

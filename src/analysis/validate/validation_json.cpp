@@ -1,22 +1,21 @@
 #include <nlohmann/json.hpp>
 
 #include "base/text.hpp"
+#include "gpusim/validate.hpp"
 #include "render/json.hpp"
 #include "render/wording.hpp"
-#include "validate/validation_report.hpp"
 
 namespace gpusim {
 namespace {
 
 Json json_of(const KernelValidation& kernel) {
   Json metrics = Json::object();
-  for (const Comparison& comparison : kernel.comparisons) {
-    const MetricUnit unit = comparison.metric.unit;
-    metrics[std::string(comparison.metric.key)] = {
-        {"simulated", metric_value(unit, comparison.simulated)},
-        {"measured", metric_value(unit, comparison.measured)},
-        {"error", comparison.error},
-        {"judged", comparison.judged}};
+  for (const CounterCheck& check : kernel.checks) {
+    const MetricUnit unit = check.metric.unit;
+    metrics[std::string(check.metric.key)] = {{"simulated", metric_value(unit, check.simulated)},
+                                              {"measured", metric_value(unit, check.measured)},
+                                              {"error", check.error},
+                                              {"judged", check.judged}};
   }
   return {{"trace", kernel.trace},
           {"label", kernel.label},

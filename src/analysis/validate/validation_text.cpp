@@ -8,7 +8,7 @@
 #include "render/figures.hpp"
 #include "render/layout.hpp"
 #include "render/wording.hpp"
-#include "validate/validation_report.hpp"
+#include "validate/judgement.hpp"
 
 namespace gpusim {
 namespace {
@@ -16,13 +16,12 @@ namespace {
 using enum Table::Align;
 using enum Tolerances::Kind;
 
-std::string remark_on(const Comparison& comparison, const KernelValidation& kernel,
+std::string remark_on(const CounterCheck& check, const KernelValidation& kernel,
                       const Tolerances& tolerances) {
-  if (exceeds(comparison, tolerances)) {
-    return fmt::format("OVER the tolerance of {:g}",
-                       *tolerances.limit(Worst, comparison.metric.key));
+  if (exceeds(check, tolerances)) {
+    return fmt::format("OVER the tolerance of {:g}", *tolerances.limit(Worst, check.metric.key));
   }
-  if (comparison.judged || comparison.error == 0) {
+  if (check.judged || check.error == 0) {
     return "";
   }
   return kernel.timing_dependent ? "not judged: depends on timing" : "not judged: under 4 MB";
@@ -31,28 +30,28 @@ std::string remark_on(const Comparison& comparison, const KernelValidation& kern
 std::string kernel_details(const KernelValidation& kernel, const Tolerances& tolerances,
                            const Style& style) {
   Table table({{"Metric", Left}, {"Simulated"}, {"Measured"}, {"Error"}, {"", Left}});
-  for (const Comparison& comparison : kernel.comparisons) {
-    const MetricUnit unit = comparison.metric.unit;
-    table.add_row({std::string(comparison.metric.key), format_metric(unit, comparison.simulated),
-                   format_metric(unit, comparison.measured),
-                   format_error(unit, comparison.error, true),
-                   remark_on(comparison, kernel, tolerances)});
+  for (const CounterCheck& check : kernel.checks) {
+    const MetricUnit unit = check.metric.unit;
+    table.add_row({std::string(check.metric.key), format_metric(unit, check.simulated),
+                   format_metric(unit, check.measured), format_error(unit, check.error, true),
+                   remark_on(check, kernel, tolerances)});
   }
   return style.heading(kernel.label + ": " + printable(short_kernel_name(kernel.kernel.name))) +
          table.render(style);
 }
 
-const Comparison* find(const KernelValidation& kernel, std::string_view key) {
-  const auto found = std::find_if(kernel.comparisons.begin(), kernel.comparisons.end(),
-                                  [key](const Comparison& each) { return each.metric.key == key; });
-  return found == kernel.comparisons.end() ? nullptr : &*found;
+const CounterCheck* find(const KernelValidation& kernel, std::string_view key) {
+  const auto found =
+      std::find_if(kernel.checks.begin(), kernel.checks.end(),
+                   [key](const CounterCheck& each) { return each.metric.key == key; });
+  return found == kernel.checks.end() ? nullptr : &*found;
 }
 
 /// The largest judged error among the metrics with any of these keys.
 std::string worst_error(const KernelValidation& kernel, const std::vector<std::string_view>& keys) {
-  const Comparison* worst = nullptr;
+  const CounterCheck* worst = nullptr;
   for (const std::string_view key : keys) {
-    const Comparison* candidate = find(kernel, key);
+    const CounterCheck* candidate = find(kernel, key);
     if (candidate != nullptr && candidate->judged &&
         (worst == nullptr || std::abs(candidate->error) > std::abs(worst->error))) {
       worst = candidate;
@@ -61,7 +60,7 @@ std::string worst_error(const KernelValidation& kernel, const std::vector<std::s
   return worst == nullptr ? "" : format_error(worst->metric.unit, worst->error, true);
 }
 
-std::string kernel_rows(const Validation& validation, Group group, const Style& style) {
+std::string kernel_rows(const Validation& validation, SuiteGroup group, const Style& style) {
   Table table({{"Kernel", Shrink},
                {"Cycles"},
                {"Measured"},
@@ -76,10 +75,10 @@ std::string kernel_rows(const Validation& validation, Group group, const Style& 
     if (kernel.group != group) {
       continue;
     }
-    const Comparison* cycles = find(kernel, "cycles");
+    const CounterCheck* cycles = find(kernel, "cycles");
     const bool over =
-        std::any_of(kernel.comparisons.begin(), kernel.comparisons.end(),
-                    [&](const Comparison& each) { return exceeds(each, validation.tolerances); });
+        std::any_of(kernel.checks.begin(), kernel.checks.end(),
+                    [&](const CounterCheck& each) { return exceeds(each, validation.tolerances); });
     table.add_row({
         kernel.label + (kernel.timing_dependent ? "*" : ""),
         cycles != nullptr ? format_count(cycles->simulated) : "",
@@ -129,7 +128,7 @@ std::string metric_rows(const GroupSummary& group, const Tolerances& tolerances,
 
 std::string group_section(const Validation& validation, const GroupSummary& group,
                           const Style& style) {
-  const bool named = validation.groups.size() > 1 || group.group == Group::HeldOut;
+  const bool named = validation.groups.size() > 1 || group.group == SuiteGroup::HeldOut;
   const std::string noun = named ? fmt::format("{} kernel", name_of(group.group)) : "kernel";
   return style.heading(count_of(group.kernels, noun)) +
          kernel_rows(validation, group.group, style) + "\n" +

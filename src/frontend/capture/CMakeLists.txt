@@ -1,6 +1,7 @@
-gpusim_add_module(capture USES trace EXCEPT tracer LIBRARIES fmt::fmt Threads::Threads)
+gpusim_add_module(capture USES stats trace EXCEPT tracer LIBRARIES fmt::fmt)
 
-option(GPUSIM_BUILD_TRACER "Build the tracer for gpusim capture, if the CUDA toolkit is installed" ON)
+option(GPUSIM_BUILD_TRACER "Build the tracer for gpusim capture, if the CUDA toolkit is installed"
+       ${GPUSIM_PROGRAM})
 if(GPUSIM_BUILD_TRACER)
   add_subdirectory(tracer)
 endif()

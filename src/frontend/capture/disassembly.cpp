@@ -2,17 +2,14 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-#include <atomic>
 #include <map>
 #include <set>
 #include <stdexcept>
-#include <thread>
 
 #include "base/cores.hpp"
 #include "base/output_file.hpp"
+#include "base/parallel.hpp"
 #include "base/process.hpp"
-#include "base/read_text.hpp"
 #include "base/text.hpp"
 #include "capture/cubin.hpp"
 
@@ -36,19 +33,13 @@ std::string with_relative_sources(const std::string& listing) {
 
 void write_listing(const fs::path& tool, const Spool& spool, const Launch& launch) {
   const CubinKernel kernel = find_in_cubin(spool.cubin_of(launch), launch.info.name);
-  const fs::path log = spool.listing_of(launch).replace_extension(".log");
-  const ExitStatus status =
-      run_command({.words = {tool, "-c", "-hex", "-g", "-fun", std::to_string(kernel.symbol),
-                             spool.cubin_of(launch)},
-                   .log = log});
-  const std::string output = read_text(log);
-  fs::remove(log);
-  if (status.code != 0) {
+  const auto [succeeded, output] = run_tool(
+      {tool, "-c", "-hex", "-g", "-fun", std::to_string(kernel.symbol), spool.cubin_of(launch)});
+  if (!succeeded) {
     throw std::runtime_error("nvdisasm failed with " + quote(trim(output)));
   }
-  OutputFile listing(spool.listing_of(launch));
-  listing.stream() << resources_comment(kernel.resources) << with_relative_sources(output);
-  listing.commit();
+  write_file(spool.listing_of(launch),
+             resources_comment(kernel.resources) + with_relative_sources(output));
 }
 
 struct Job {
@@ -58,21 +49,13 @@ struct Job {
 
 void run_jobs(const Spool& spool, std::vector<Job>& jobs) {
   const fs::path tool = find_disassembler();
-  std::atomic<std::size_t> next = 0;
-  const auto work = [&] {
-    for (std::size_t index = next++; index < jobs.size(); index = next++) {
-      try {
-        write_listing(tool, spool, *jobs[index].launch);
-      } catch (const std::exception& error) {
-        jobs[index].failure = error.what();
-      }
+  parallel_for(jobs.size(), available_cores(), [&](std::size_t index) {
+    try {
+      write_listing(tool, spool, *jobs[index].launch);
+    } catch (const std::exception& error) {
+      jobs[index].failure = error.what();
     }
-  };
-  std::vector<std::jthread> helpers;
-  while (helpers.size() + 1 < std::min<std::size_t>(jobs.size(), available_cores())) {
-    helpers.emplace_back(work);
-  }
-  work();
+  });
 }
 
 }  // namespace

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <set>
 
-#include "base/read_text.hpp"
 #include "base/text.hpp"
 #include "capture/tracer_files.hpp"
 
@@ -15,19 +14,14 @@ namespace {
 namespace fs = std::filesystem;
 
 /// Empty if nvidia-smi does not answer, or if the machine has GPUs of several kinds.
-Provenance describe_gpu(const Spool& spool) {
+Provenance describe_gpu() {
   const std::optional<fs::path> tool = find_cuda_tool("nvidia-smi");
-  const fs::path log = spool.folder() / "gpu.txt";
-  if (!tool ||
-      run_command({.words = {*tool, "--query-gpu=name,driver_version", "--format=csv,noheader"},
-                   .log = log})
-              .code != 0) {
-    return {};
-  }
-  const std::string answer = read_text(log);
-  const std::vector<std::string_view> lines = split(trim(answer), '\n');
+  const ToolOutput answer =
+      tool ? run_tool({*tool, "--query-gpu=name,driver_version", "--format=csv,noheader"})
+           : ToolOutput();
+  const std::vector<std::string_view> lines = split(trim(answer.text), '\n');
   const std::vector<std::string_view> fields = split(lines.front(), ',');
-  if (fields.size() != 2 || std::set(lines.begin(), lines.end()).size() != 1) {
+  if (!answer.succeeded || fields.size() != 2 || std::set(lines.begin(), lines.end()).size() != 1) {
     return {};
   }
   return {.gpu = std::string(fields[0]), .driver = std::string(fields[1])};
@@ -47,16 +41,17 @@ std::string explain_no_tracer() {
 
 }  // namespace
 
-TracedRun run_traced(const std::vector<std::string>& command, const TracerRequest& request,
+TracedRun run_traced(const CaptureOptions& options, const TracerRequest& request,
                      const Spool& spool, ProgramOutput output) {
   spool.put_request(request);
-  Command traced{.words = command, .environment = injecting_environment()};
+  Command traced{.words = options.command,
+                 .environment = injecting_environment(options.tracer_folders)};
   traced.environment[kSpoolVariable] = spool.folder();
   if (output == ProgramOutput::Hidden) {
     traced.log = spool.folder() / "program.log";
   }
   const ExitStatus status = run_in_foreground(traced);
-  add_to_journal(spool.folder(), describe_gpu(spool));
+  add_to_journal(spool.folder(), describe_gpu());
   return {status, read_journal(spool.folder())};
 }
 

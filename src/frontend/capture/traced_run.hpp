@@ -2,12 +2,12 @@
 #pragma once
 
 #include <string>
-#include <vector>
 
 #include "base/process.hpp"
 #include "capture/journal.hpp"
 #include "capture/request.hpp"
 #include "capture/spool.hpp"
+#include "gpusim/capture.hpp"
 
 namespace gpusim::capture {
 
@@ -19,7 +19,7 @@ struct TracedRun {
 enum class ProgramOutput : std::uint8_t { Shown, Hidden };
 
 /// Throws, saying what to do, if the tracer is not installed or the program cannot be started.
-TracedRun run_traced(const std::vector<std::string>& command, const TracerRequest& request,
+TracedRun run_traced(const CaptureOptions& options, const TracerRequest& request,
                      const Spool& spool, ProgramOutput output);
 
 /// Why a run recorded no launch, and what to do about it.

@@ -18,24 +18,22 @@ namespace fs = std::filesystem;
 
 constexpr const char* kTracerFile = "libgpusim_tracer.so";
 
-fs::path find_tracer() {
+fs::path find_tracer(const std::vector<fs::path>& folders) {
   if (const char* chosen = std::getenv("GPUSIM_TRACER")) {
     if (!fs::is_regular_file(chosen)) {
       throw InputError(fmt::format("GPUSIM_TRACER names {}, which is no file", quote(chosen)));
     }
     return fs::absolute(chosen);
   }
-  const fs::path own_folder = fs::read_symlink("/proc/self/exe").parent_path();
-  for (const fs::path& folder : {own_folder, own_folder / "../lib/gpusim"}) {
+  for (const fs::path& folder : folders) {
     if (fs::exists(folder / kTracerFile)) {
-      return folder / kTracerFile;
+      return fs::absolute(folder / kTracerFile);
     }
   }
   throw std::runtime_error(fmt::format(
       "this gpusim was built without the tracer, which needs the CUDA toolkit and its Compute "
       "Sanitizer API. Install the toolkit and build again, or build src/frontend/capture/tracer "
-      "alone and "
-      "set GPUSIM_TRACER to its {}",
+      "alone and set GPUSIM_TRACER to its {}",
       kTracerFile));
 }
 
@@ -75,8 +73,10 @@ std::optional<fs::path> find_sanitizer_folder() {
   return std::nullopt;
 }
 
-std::map<std::string, std::string> injecting_environment() {
-  std::map<std::string, std::string> variables = {{"CUDA_INJECTION64_PATH", find_tracer()}};
+std::map<std::string, std::string> injecting_environment(
+    const std::vector<fs::path>& tracer_folders) {
+  std::map<std::string, std::string> variables = {
+      {"CUDA_INJECTION64_PATH", find_tracer(tracer_folders)}};
   // A tracer from a package was built on another machine, and cannot know where this toolkit is.
   if (const std::optional<fs::path> folder = find_sanitizer_folder()) {
     variables["LD_LIBRARY_PATH"] = library_path_with(*folder);

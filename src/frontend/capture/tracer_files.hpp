@@ -5,6 +5,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <vector>
 
 namespace gpusim::capture {
 
@@ -14,6 +15,7 @@ constexpr const char* kSanitizerFile = "libsanitizer-public.so";
 std::optional<std::filesystem::path> find_sanitizer_folder();
 
 /// The variables that make a CUDA program load the tracer. Throws if there is no tracer.
-std::map<std::string, std::string> injecting_environment();
+std::map<std::string, std::string> injecting_environment(
+    const std::vector<std::filesystem::path>& tracer_folders);
 
 }  // namespace gpusim::capture

@@ -1,4 +1,10 @@
-#include "emulate/tracer.hpp"
+// The stages of tracing a launch on the CPU, each in a folder:
+//
+//   launch/   compiles the source to PTX, sets the arguments, and writes the trace
+//   link/     turns the PTX into a Program
+//   execute/  runs the Program, 32 lanes at a time
+//   lower/    chooses the machine instructions that the trace lists for each basic block
+#include "gpusim/emulate.hpp"
 
 #include <fmt/core.h>
 
@@ -110,14 +116,6 @@ void add_allocations(const Memory& memory, TraceWriter& writer) {
   }
 }
 
-void save_ptx(const TraceRequest& request, const Module& module) {
-  if (request.saved_ptx) {
-    OutputFile file(*request.saved_ptx, input_files(request));
-    file.stream() << module.text();
-    file.commit();
-  }
-}
-
 /// Runs the kernel into `writer`, and returns how many warp instructions of PTX that took.
 Word execute(const TraceRequest& request, const Program& program, const LoweredProgram& lowered,
              Memory& memory, KernelWriter& writer) {
@@ -145,10 +143,13 @@ Word execute(const TraceRequest& request, const Program& program, const LoweredP
 }
 
 }  // namespace
+}  // namespace gpusim::ptx
+
+namespace gpusim {
 
 bool is_kernel_source(const std::filesystem::path& path) {
   const std::string suffix = to_lower(path.extension().string());
-  return suffix == ".cu" || suffix == ".cuh" || is_ptx(path);
+  return suffix == ".cu" || suffix == ".cuh" || ptx::is_ptx(path);
 }
 
 std::vector<std::filesystem::path> input_files(const TraceRequest& request) {
@@ -156,7 +157,7 @@ std::vector<std::filesystem::path> input_files(const TraceRequest& request) {
   files.insert(files.end(), request.other_inputs.begin(), request.other_inputs.end());
   for (const auto* texts : {&request.arguments, &request.symbols}) {
     for (const std::string& text : *texts) {
-      const std::vector<std::filesystem::path> named = files_named_in(text);
+      const std::vector<std::filesystem::path> named = ptx::files_named_in(text);
       files.insert(files.end(), named.begin(), named.end());
     }
   }
@@ -164,6 +165,7 @@ std::vector<std::filesystem::path> input_files(const TraceRequest& request) {
 }
 
 TraceResult trace_kernel(const TraceRequest& request) {
+  using namespace ptx;
   check_size("grid", request.grid, kLargestGrid);
   check_size("block", request.block, kLargestBlock);
   check_threads(request.block, kMostThreads, "CUDA allows");
@@ -171,7 +173,9 @@ TraceResult trace_kernel(const TraceRequest& request) {
   const Clock::time_point compiling = Clock::now();
   Compiler compiler(request.compile);
   const std::unique_ptr<Module> module = load_module(request, compiler);
-  save_ptx(request, *module);
+  if (request.saved_ptx) {
+    write_file(*request.saved_ptx, module->text(), input_files(request));
+  }
   const Routine& kernel = choose_kernel(*module, request.kernel, request.source.string());
   check_threads(request.block, kernel.most_threads, "the kernel's launch bounds allow");
 
@@ -212,4 +216,4 @@ TraceResult trace_kernel(const TraceRequest& request) {
   return result;
 }
 
-}  // namespace gpusim::ptx
+}  // namespace gpusim

@@ -1,4 +1,4 @@
-#include "calibrate/calibration.hpp"
+#include "gpusim/calibrate.hpp"
 
 #include <algorithm>
 
@@ -33,7 +33,7 @@ l2.partitions,,1,count
 
 Calibration calibrate_from(const std::string& rows) {
   const ScratchFolder folder;
-  return calibrate(ProbeRows(folder.write("rows.csv", rows)));
+  return calibrate(folder.write("rows.csv", rows));
 }
 
 Setting setting_of(const Config& config, const std::string& key) {
@@ -85,7 +85,7 @@ class StandIns {
 
 TEST_CASE("The presets are what the shipped rows give") {
   const std::string name = GENERATE("h100", "h200");
-  const Calibration calibration = calibrate(ProbeRows("kernels/probes/results/" + name + ".csv"));
+  const Calibration calibration = calibrate("kernels/probes/results/" + name + ".csv");
   CHECK(join(calibration.warnings, "\n").empty());
 
   const ScratchFolder folder;

@@ -33,6 +33,14 @@ class StoreTest(SweepCase):
         self.addCleanup(process.kill)
         return process
 
+    def other_build(self) -> Path:
+        """A copy of the program that has another digest of the simulator's sources."""
+        self.simulated("app.txt", "--store=probe")
+        (build,) = (self.folder / "probe").iterdir()
+        copy = Path(shutil.copy(GPUSIM, self.folder))
+        copy.write_bytes(copy.read_bytes().replace(build.name.encode(), b"0" * len(build.name)))
+        return copy
+
     def first_worker_of(self, process: subprocess.Popen[str]) -> int:
         children = Path(f"/proc/{process.pid}/task/{process.pid}/children")
         while not (workers := children.read_text().split()):
@@ -52,20 +60,17 @@ class StoreTest(SweepCase):
         self.write("app.txt", TRACE.replace("128*lane", "132*lane"))
         self.assertEqual(self.simulated(*words), 2)
 
-    def test_a_changed_executable_runs_its_points_again(self) -> None:
+    def test_a_changed_simulator_runs_its_points_again(self) -> None:
         self.assertEqual(self.simulated("app.txt"), 1)
         copy = Path(shutil.copy(GPUSIM, self.folder))
         self.assertEqual(self.simulated("app.txt", program=copy), 0)
-        with copy.open("ab") as file:
-            file.write(b"\0")
+        copy = self.other_build()
         done = self.gpusim("sweep", "app.txt", "--merge", program=copy, status=1)
         self.assertIn("other builds of gpusim", done.stderr)
         self.assertEqual(self.simulated("app.txt", program=copy), 1)
 
     def test_the_store_is_shown_pruned_and_cleared(self) -> None:
-        other = Path(shutil.copy(GPUSIM, self.folder))
-        with other.open("ab") as file:
-            file.write(b"\0")
+        other = self.other_build()
         self.simulated("app.txt", program=other)
         self.simulated("app.txt", "--vary=sm.count=1,2")
         self.assertRegex(self.gpusim("store").stdout, r"This build +2 runs, .*\nOthers +1 run,")
@@ -80,6 +85,14 @@ class StoreTest(SweepCase):
         self.assertEqual(list(self.folder.glob("cache/gpusim/sweep/*/*")), [self.folder / notes])
         self.assertIn("did you mean 'clear'", self.gpusim("store", "claer", status=2).stderr)
         self.assertIn("no store at", self.gpusim("store", "--store=absent", status=2).stderr)
+
+    def test_a_store_of_the_first_release_is_shown_and_pruned(self) -> None:
+        name = "0b4e1bd2-5f0a-5c53-9d6e-1f2a3b4c5d6e"
+        self.write(f"old/{name}/{name}.result", f"{name}\n")
+        shown = self.gpusim("store", "--store=old").stdout
+        self.assertRegex(shown, r"This build +0 runs, .*\nOthers +1 run, 37 B")
+        self.gpusim("store", "prune", "--store=old")
+        self.assertEqual(list((self.folder / "old").iterdir()), [])
 
     def test_a_damaged_result_is_made_again(self) -> None:
         words = ["app.txt", "--vary=sm.count=1..3"]

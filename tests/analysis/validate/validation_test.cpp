@@ -1,9 +1,9 @@
-#include "validate/validation.hpp"
-
 #include "gpusim/selection.hpp"
 #include "support/catch.hpp"
 #include "support/metrics_with.hpp"
 #include "support/scratch_folder.hpp"
+#include "validate/counter_check.hpp"
+#include "validate/judgement.hpp"
 #include "validate/pairing.hpp"
 
 namespace gpusim {
@@ -23,15 +23,15 @@ MeasuredKernel measured(const std::string& name, int id, std::uint32_t blocks = 
 }
 
 KernelValidation compared(const std::string& label, const Values& simulated, const Values& counters,
-                          Group group = Group::Tuning, bool timing_dependent = false) {
+                          SuiteGroup group = SuiteGroup::Tuning, bool timing_dependent = false) {
   MeasuredKernel kernel;
   for (const auto& [key, value] : counters) {
     kernel.metrics[key] = {value, 0.5};
   }
-  return {
-      .label = label,
-      .group = group,
-      .comparisons = compare(metrics_with(kernel_metrics(), simulated), kernel, timing_dependent)};
+  return {.label = label,
+          .group = group,
+          .checks =
+              check_counters(metrics_with(kernel_metrics(), simulated), kernel, timing_dependent)};
 }
 
 Validation judged(std::vector<KernelValidation> kernels,
@@ -78,9 +78,9 @@ TEST_CASE("Errors are in percent of the measured value, and in points for rates"
                 {"dram.read.bytes", 5e6},
                 {"dram.write.bytes", 3e6},
                 {"local.load.sectors", 0}});
-  std::map<std::string_view, Comparison> by_key;
-  for (const Comparison& comparison : kernel.comparisons) {
-    by_key[comparison.metric.key] = comparison;
+  std::map<std::string_view, CounterCheck> by_key;
+  for (const CounterCheck& check : kernel.checks) {
+    by_key[check.metric.key] = check;
   }
   CHECK(by_key.at("cycles").error == -10);
   CHECK(by_key.at("l2.read.hit_rate").error == 5);
@@ -95,7 +95,7 @@ TEST_CASE("Each group has its own mean and worst error") {
   const Validation validation = judged({
       compared("a", {{"cycles", 110}}, {{"cycles", 100}}),
       compared("b", {{"cycles", 80}}, {{"cycles", 100}}),
-      compared("c", {{"cycles", 125}}, {{"cycles", 100}}, Group::HeldOut),
+      compared("c", {{"cycles", 125}}, {{"cycles", 100}}, SuiteGroup::HeldOut),
   });
   REQUIRE(validation.groups.size() == 2);
   CHECK(validation.groups[0].metrics.at(0).mean_error == 15);
@@ -111,7 +111,7 @@ TEST_CASE("One sector in a million fails, unless the kernel's work depends on ti
   const Values counters = {{"global.load.sectors", 1000000}, {"cycles", 100}};
   CHECK(judged({compared("a", simulated, counters)}).failures.size() == 1);
 
-  const KernelValidation racing = compared("a", simulated, counters, Group::Tuning, true);
+  const KernelValidation racing = compared("a", simulated, counters, SuiteGroup::Tuning, true);
   Tolerances tolerances = Tolerances::defaults();
   tolerances.set(Worst, "cycles", "5%");
   CHECK(judged({racing}, tolerances).failures.empty());
@@ -135,12 +135,12 @@ TEST_CASE("A folder's suite file sorts its traces and sets tolerances") {
   const Suite all = find_suite({folder.path()}, h100, {});
   REQUIRE(all.cases.size() == 2);
   CHECK(all.cases[0].timing_dependent);
-  CHECK(all.cases[1].group == Group::HeldOut);
+  CHECK(all.cases[1].group == SuiteGroup::HeldOut);
   CHECK(all.cases[1].counters == folder.path() / "b.h100.csv");
   CHECK(all.without_counters.size() == 1);
   CHECK(all.tolerances.limit(Mean, "l2.read.hit_rate") == 5);
 
-  const Suite tuning = find_suite({folder.path()}, h100, {.group = Group::Tuning});
+  const Suite tuning = find_suite({folder.path()}, h100, {.group = SuiteGroup::Tuning});
   REQUIRE(tuning.cases.size() == 1);
   CHECK(tuning.cases[0].name == "a");
   CHECK_THROWS_WITH(find_suite({folder.path()}, Config::load("h200"), {}), contains("a.h200.csv"));

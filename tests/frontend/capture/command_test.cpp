@@ -104,6 +104,15 @@ TEST_CASE("The program's exit status passes through, and a crash keeps the trace
   CHECK(says(machine.run("gpusim info b.gtrace").out, "3 kernels"));
 }
 
+TEST_CASE("Ctrl-C ends only the program, and the trace is still written") {
+  const Machine machine;
+  const Outcome outcome = machine.run(
+      "ENDING='sleep 0.2; kill -INT $PPID $$' env --default-signal=INT "
+      "gpusim capture -o a.gtrace -- app");
+  CHECK(outcome.status == 130);
+  CHECK(says(outcome.err, "wrote a.gtrace: 3 kernels"));
+}
+
 TEST_CASE("Launches are listed and chosen") {
   const Machine machine;
   const Outcome list = machine.run("gpusim capture --list --kernel 'a b' --launches 2-3,9- -- app");

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "base/text.hpp"
-#include "emulate/tracer.hpp"
+#include "gpusim/emulate.hpp"
 #include "gpusim/error.hpp"
 #include "support/catch.hpp"
 #include "support/scratch_folder.hpp"
@@ -35,7 +35,7 @@ class Kernel {
   }
 
   std::vector<std::uint64_t> words() const {
-    ptx::trace_kernel(request_);
+    trace_kernel(request_);
     const std::string text = folder_.read("out.txt");
     std::vector<std::uint64_t> values;
     for (const std::string_view word : split_words(text)) {
@@ -46,7 +46,7 @@ class Kernel {
 
   /// The opcodes that the warps issue, with a space after each.
   std::string opcodes() const {
-    const Trace trace = ptx::trace_kernel(request_).trace;
+    const Trace trace = trace_kernel(request_).trace;
     const KernelReader reader = trace.file().open_kernel(0);
     std::string text;
     for_each_execution(reader, [&](const Execution& execution) {
@@ -57,7 +57,7 @@ class Kernel {
 
  private:
   ScratchFolder folder_;
-  ptx::TraceRequest request_;
+  TraceRequest request_;
 };
 
 TEST_CASE("Instructions compute what the PTX manual says") {

@@ -3,9 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <fstream>
 #include <iterator>
 
+#include "base/output_file.hpp"
 #include "base/process.hpp"
 #include "base/read_text.hpp"
 #include "base/text.hpp"
@@ -91,9 +91,7 @@ std::optional<std::uint32_t> number_before(std::string_view log, std::string_vie
 std::string Compiler::write(const std::string& name, std::string_view text) const {
   const fs::path path = folder_.path() / name;
   fs::create_directories(path.parent_path());
-  if (!(std::ofstream(path, std::ios::binary) << text << std::flush)) {
-    throw std::system_error(errno, std::generic_category(), "cannot write " + path.string());
-  }
+  write_file(path, text);
   return path.string();
 }
 
@@ -131,9 +129,7 @@ std::string Compiler::compile(const fs::path& source, const std::string& instanc
   const fs::path program = find_compiler(options_.compiler);
   name_ = program.filename().string().find("nvcc") != std::string::npos ? "nvcc" : "clang";
   const fs::path output = folder_.path() / "kernel.ptx";
-  const fs::path log = folder_.path() / "compiler.log";
-  Command command{.words = {program.string(), "-w", "-o", output.string()}, .log = log};
-  CommandLine& words = command.words;
+  CommandLine words = {program.string(), "-w", "-o", output.string()};
   std::ranges::copy(name_ == "clang" ? clang_flags() : nvcc_flags(), std::back_inserter(words));
   const auto sets_standard = [](const std::string& flag) { return flag.find("-std") <= 1; };
   if (std::ranges::none_of(options_.flags, sets_standard)) {
@@ -146,10 +142,10 @@ std::string Compiler::compile(const fs::path& source, const std::string& instanc
           ? path
           : write("instance.cu",
                   fmt::format("#include \"{}\"\nauto gpusim_instance = &{};\n", path, instance)));
-  if (run_command(command).code == 0) {
+  const auto [succeeded, errors] = run_tool(words);
+  if (succeeded) {
     return read_text(output);
   }
-  const std::string errors = read_text(log);
   const std::string task =
       instance.empty() ? "compile" : "instantiate " + quote(instance) + " from";
   const bool advises = name_ == "clang" && instance.empty();
@@ -163,15 +159,11 @@ std::optional<Resources> Compiler::resources(const Module& module, std::string_v
   if (!assembler) {
     return std::nullopt;
   }
-  const fs::path log = folder_.path() / "ptxas.log";
-  const Command command{
-      .words = {assembler->string(), "-v", "-arch", std::string(module.target()), "-e",
-                std::string(kernel), "-o", (folder_.path() / "kernel.cubin").string(),
-                write("assembled.ptx", module.text())},
-      .log = log};
-  const std::string report = run_command(command).code == 0 ? read_text(log) : "";
+  const auto [succeeded, report] =
+      run_tool({*assembler, "-v", "-arch", std::string(module.target()), "-e", std::string(kernel),
+                "-o", folder_.path() / "kernel.cubin", write("assembled.ptx", module.text())});
   const std::optional<std::uint32_t> registers = number_before(report, " registers");
-  if (!registers) {
+  if (!succeeded || !registers) {
     return std::nullopt;
   }
   return Resources{*registers, number_before(report, " bytes spill stores").value_or(0)};

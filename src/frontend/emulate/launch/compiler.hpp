@@ -5,7 +5,7 @@
 #include <string>
 
 #include "base/temporary_folder.hpp"
-#include "emulate/tracer.hpp"
+#include "gpusim/emulate.hpp"
 #include "isa/ptx/module.hpp"
 
 namespace gpusim::ptx {

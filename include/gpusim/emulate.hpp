@@ -1,9 +1,5 @@
-// Traces one launch of a CUDA kernel with no GPU. docs/no-gpu.md is the manual.
-//
-//   launch/   source to PTX by a real compiler, the arguments, and the writing of the trace
-//   read/     PTX to a Program
-//   execute/  runs the Program, 32 lanes at a time
-//   lower/    the machine instructions that the trace lists for each basic block
+// Traces one launch of a CUDA kernel on the CPU, as `gpusim trace` does. docs/no-gpu.md describes
+// the arguments and what is supported.
 #pragma once
 
 #include <cstdint>
@@ -17,7 +13,7 @@
 #include "gpusim/kernel_info.hpp"
 #include "gpusim/trace.hpp"
 
-namespace gpusim::ptx {
+namespace gpusim {
 
 struct CompileOptions {
   std::optional<std::string> compiler;  ///< nvcc or clang, by name or by path.
@@ -27,24 +23,25 @@ struct CompileOptions {
 
 constexpr std::uint64_t kDefaultInstructionLimit = 50'000'000;
 
-/// Arguments, symbols and dumps are written as on the command line.
+/// One launch. Arguments, symbols and dumps are written as on the command line, such as
+/// "float[4096]=iota", "table={1,2,3}" and "2=out.txt".
 struct TraceRequest {
-  std::filesystem::path source;
+  std::filesystem::path source;  ///< A .cu or .ptx file.
   CompileOptions compile;
   std::optional<std::string> kernel;  ///< May be left out if the file has only one.
   Dim3 grid;
   Dim3 block;
   std::uint32_t dynamic_shared_bytes = 0;
-  std::optional<std::uint32_t> registers;
+  std::optional<std::uint32_t> registers;  ///< For each thread; else from ptxas, or an estimate.
   std::vector<std::string> arguments;
   std::vector<std::string> symbols;
   std::vector<std::string> dumps;
   std::optional<std::filesystem::path> saved_ptx;
   std::vector<std::filesystem::path> other_inputs;  ///< No output may replace these either.
-  std::uint64_t seed = 1;
+  std::uint64_t seed = 1;                           ///< For random buffers.
   std::uint64_t instruction_limit = kDefaultInstructionLimit;  ///< For each block.
 
-  std::ostream* console = nullptr;  ///< For the kernel's printf.
+  std::ostream* console = nullptr;  ///< For the kernel's printf; null drops it.
   std::function<void(std::uint64_t blocks_done, std::uint64_t blocks)> on_progress;
 };
 
@@ -63,4 +60,4 @@ std::vector<std::filesystem::path> input_files(const TraceRequest& request);
 /// Throws InputError, as much for a thread that goes wrong as for a bad request.
 TraceResult trace_kernel(const TraceRequest& request);
 
-}  // namespace gpusim::ptx
+}  // namespace gpusim

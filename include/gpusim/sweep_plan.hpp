@@ -1,10 +1,10 @@
-// A study worked out in full and checked: what is left cannot be refused.
+// A study expanded into its points and runs, all of them checked.
 #pragma once
 
 #include <string>
 #include <vector>
 
-#include "sweep/study.hpp"
+#include "gpusim/study.hpp"
 
 namespace gpusim::sweep {
 
@@ -64,6 +64,9 @@ struct Plan {
 /// Opens the traces, and checks every point and that each kernel's block fits at it.
 /// Throws InputError, naming the points and the keys at fault.
 Plan make_plan(const Study& study);
+
+/// The files of the traces and configs that a plan was read from.
+std::vector<std::filesystem::path> input_files(const Plan& plan);
 
 /// The places of an axis' levels, from the least amount up if it has a scale.
 std::vector<std::size_t> levels_in_order(const Axis& axis);

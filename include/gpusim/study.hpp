@@ -1,4 +1,4 @@
-// A what-if question as it was asked, by flags or by a study file.
+// What a sweep varies and on which traces, as given by flags, by a study file or in code.
 #pragma once
 
 #include <cstdint>
@@ -47,14 +47,14 @@ enum class Timing : std::uint8_t {
 std::string_view name_of(Timing timing);
 
 struct TracePath {
-  std::string written;  ///< In a study file, this is from the file's folder.
+  std::string written;  ///< As reports show it. In a study file, it starts from the file's folder.
   std::filesystem::path path;
 };
 
-/// Each function checks what it is given and throws InputError. A later word on a key, or on a
+/// Each function checks what it is given and throws InputError. A later value of a key, or of a
 /// variant's key, replaces an earlier one, which is how flags override a file.
 struct Study {
-  std::string title;
+  std::string title = "Sweep";
   std::vector<TracePath> traces;
   std::vector<std::string> kernels;  ///< As select_kernels() takes them.
   Caches caches = Caches::Cold;
@@ -67,6 +67,7 @@ struct Study {
   std::vector<std::string> plotted;   ///< Keys of metrics.
   std::vector<std::string> sbatch;    ///< Options for Slurm.
 
+  void add_trace(const std::filesystem::path& path) { traces.push_back({path.string(), path}); }
   // `folder` is where the path of a config file starts.
   void set(std::string_view key, std::string_view value, const std::filesystem::path& folder = {});
   /// Each of the items is a value or a range, or several with commas between.
@@ -77,9 +78,6 @@ struct Study {
   void set_timing(std::string_view name);
   void plot(std::string_view metric);
 };
-
-/// The presets and files that it names as configs.
-std::vector<std::filesystem::path> config_files_of(const Study& study);
 
 /// Splits KEY=VALUE. `form` says in an error what was expected.
 Assignment split_assignment(std::string_view text, std::string_view form);

@@ -1,4 +1,4 @@
-#include "validate/comparison.hpp"
+#include "validate/counter_check.hpp"
 
 #include <algorithm>
 #include <array>
@@ -81,13 +81,13 @@ double error_of(MetricUnit unit, double simulated, const Reading& measured) {
   return measured.value == 0 ? 100 : 100 * difference / measured.value;
 }
 
-bool is_judged(const Comparison& comparison, bool timing_dependent) {
-  const MetricUnit unit = comparison.metric.unit;
+bool is_judged(const CounterCheck& check, bool timing_dependent) {
+  const MetricUnit unit = check.metric.unit;
   if (timing_dependent && unit != MetricUnit::Cycles && unit != MetricUnit::Microseconds) {
     return false;
   }
-  const double larger = std::max(comparison.simulated, comparison.measured);
-  if (comparison.metric.key.starts_with("dram.") && unit == MetricUnit::Bytes) {
+  const double larger = std::max(check.simulated, check.measured);
+  if (check.metric.key.starts_with("dram.") && unit == MetricUnit::Bytes) {
     return larger > kLeastJudgedDramBytes;
   }
   return unit == MetricUnit::Percent || larger > 0;
@@ -100,18 +100,18 @@ const std::vector<MetricDefinition>& compared_metrics() {
   return metrics;
 }
 
-std::vector<Comparison> compare(const Metrics& simulated, const MeasuredKernel& measured,
-                                bool timing_dependent) {
-  std::vector<Comparison> comparisons;
+std::vector<CounterCheck> check_counters(const Metrics& simulated, const MeasuredKernel& measured,
+                                         bool timing_dependent) {
+  std::vector<CounterCheck> checks;
   for (const MetricDefinition& metric : compared_metrics()) {
     if (const std::optional<Reading> reading = measured_value(metric.key, measured)) {
-      Comparison comparison{metric, simulated_value(metric.key, simulated), reading->value};
-      comparison.error = error_of(metric.unit, comparison.simulated, *reading);
-      comparison.judged = is_judged(comparison, timing_dependent);
-      comparisons.push_back(comparison);
+      CounterCheck check{metric, simulated_value(metric.key, simulated), reading->value};
+      check.error = error_of(metric.unit, check.simulated, *reading);
+      check.judged = is_judged(check, timing_dependent);
+      checks.push_back(check);
     }
   }
-  return comparisons;
+  return checks;
 }
 
 }  // namespace gpusim

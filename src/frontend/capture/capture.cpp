@@ -1,0 +1,218 @@
+#include "gpusim/capture.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <stdexcept>
+#include <utility>
+
+#include "base/kernel_name.hpp"
+#include "base/output_file.hpp"
+#include "base/text.hpp"
+#include "capture/conversion.hpp"
+#include "capture/disassembly.hpp"
+#include "capture/profiler.hpp"
+#include "capture/traced_run.hpp"
+#include "gpusim/error.hpp"
+#include "gpusim/results.hpp"
+
+namespace gpusim::capture {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Reads "7", "3-5" or "100-".
+LaunchRange read_range(std::string_view text) {
+  const std::vector<std::string_view> ends = split(text, '-');
+  const std::optional<std::uint64_t> first = parse_unsigned(ends.front());
+  const std::optional<std::uint64_t> last =
+      ends.back().empty() ? LaunchRange().last : parse_unsigned(ends.back());
+  if (ends.size() > 2 || !first || !last || *first == 0 || *last < *first) {
+    throw InputError(
+        fmt::format("--launches takes numbers from 1 and rising ranges, as in 3-5,9,100-; not {}",
+                    quote(text)));
+  }
+  return {*first, *last};
+}
+
+TracerRequest request_of(const CaptureOptions& options) {
+  if (options.command.empty()) {
+    throw InputError("no program is given, as in 'gpusim capture -o app.gtrace -- ./app'");
+  }
+  TracerRequest request{.filter = {.name_pattern = join(options.kernels, "|"),
+                                   .profiler_range = options.profiler_range,
+                                   .nth_of_each = options.nth_of_each}};
+  request.buffer_bytes = options.buffer_bytes.value_or(request.buffer_bytes);
+  for (const std::string& list : options.launches) {
+    std::ranges::transform(split(list, ','), std::back_inserter(request.filter.ranges), read_range);
+  }
+  try {
+    const LaunchChooser trial(request.filter);
+  } catch (const std::invalid_argument& error) {
+    throw InputError(fmt::format("--kernel takes a regular expression, and {} is none: {}",
+                                 quote(request.filter.name_pattern), error.what()));
+  }
+  return request;
+}
+
+/// The counters that define gpusim's metrics, and a few that explain a difference from them.
+std::vector<std::string> profile_counters() {
+  std::vector<std::string> counters = {"sm__cycles_active.max", "gpu__time_duration.sum",
+                                       "lts__t_sectors_srcunit_ltcfabric.sum",
+                                       "launch__shared_mem_config_size"};
+  for (const MetricDefinition& metric : kernel_metrics()) {
+    if (!metric.nsight_counter.empty()) {
+      counters.emplace_back(metric.nsight_counter);
+    }
+  }
+  return counters;
+}
+
+/// The program and any of its arguments may name a file, which no output may then replace.
+std::vector<fs::path> inputs_of(const CaptureOptions& options) {
+  return {options.command.begin(), options.command.end()};
+}
+
+void require_regular_file(const OutputFile& file, const fs::path& name) {
+  if (file.is_direct()) {
+    throw InputError(fmt::format("a trace needs a file, not {}", quote(name.string())));
+  }
+}
+
+Capture result_of(const TracedRun& run, bool succeeded) {
+  Capture result{.failure = succeeded ? "" : explain_no_launches(run.journal),
+                 .exit_status = run.status.code};
+  for (const Launch& launch : run.journal.launches) {
+    if (launch.chosen) {
+      result.launches.push_back(launch.info);
+    }
+  }
+  return result;
+}
+
+TracedRun run_for_list(const CaptureOptions& options, ProgramOutput output) {
+  TracerRequest request = request_of(options);
+  request.list_only = true;
+  return run_traced(options, request, Spool::create(std::nullopt), output);
+}
+
+void log_notes(const Trace& trace, const Log& log) {
+  for (const KernelInfo& kernel : trace.kernels()) {
+    for (const Note& note : kernel.notes) {
+      const Log::Sink& sink = note.level == Note::Level::Assumption ? log.detail : log.warning;
+      sink(fmt::format(
+          "launch {} ({}){}: {}", kernel.number, printable(base_kernel_name(kernel.name)),
+          note.level == Note::Level::Incomplete ? " is INCOMPLETE" : "", printable(note.text)));
+    }
+  }
+  for (const Note& note : trace.notes()) {
+    log.warning(printable(note.text));
+  }
+}
+
+Capture write_trace(const Spool& spool, TracedRun& run, OutputFile& file, const fs::path& name,
+                    const Log& log) {
+  disassemble(spool, run.journal);
+  const Trace trace(convert_spool(spool, run.journal, file.path()), {name});
+  file.commit();
+  log_notes(trace, log);
+  std::uint64_t instructions = 0;
+  for (const KernelInfo& kernel : trace.kernels()) {
+    instructions += kernel.warp_instructions;
+  }
+  log.note(fmt::format("wrote {}: {} of {} launched, {}", printable(name.string()),
+                       count_of(trace.kernels().size(), "kernel"),
+                       with_thousands(run.journal.launches.size()),
+                       count_of(instructions, "warp instruction")));
+  Capture result = result_of(run, true);
+  result.trace = trace;
+  result.complete = trace.notes().empty();
+  return result;
+}
+
+/// Returns false if counters were asked for and some are missing.
+bool run_profiler(const CaptureOptions& options, const Spool& spool, const TracedRun& run,
+                  fs::path output) {
+  options.log.note("running the program again, under Nsight Compute");
+  const ProfileResult result =
+      profile(spool, run.journal,
+              {.command = options.command,
+               .counters = options.profile ? profile_counters() : std::vector<std::string>(),
+               .profiler_range = options.profiler_range,
+               .stop_when_done = run.status.signal != 0});
+  if (!result.problem.empty()) {
+    options.log.warning("some kernels were not profiled, and may lack instructions: " +
+                        result.problem);
+  }
+  if (!result.counters_table.empty()) {
+    output.replace_extension(short_gpu_name(run.journal.provenance.gpu) + ".csv");
+    write_file(output, result.counters_table, inputs_of(options));
+    options.log.note("wrote " + printable(output.string()));
+  }
+  return !options.profile || result.problem.empty();
+}
+
+}  // namespace
+}  // namespace gpusim::capture
+
+namespace gpusim {
+
+Capture capture_program(const CaptureOptions& options, const std::filesystem::path& output) {
+  using namespace capture;
+  TracerRequest request = request_of(options);
+  if (options.profile && options.single_run) {
+    throw InputError("profile and single_run cannot be used together");
+  }
+  OutputFile file(output, inputs_of(options));
+  require_regular_file(file, output);
+  find_disassembler();  // A missing toolkit is reported before the program runs.
+  const Spool spool = Spool::create(options.kept_spool);
+  if (options.last_of_each) {
+    options.log.note("running the program once to find the last launch of each kernel");
+    const TracedRun survey = run_for_list(options, ProgramOutput::Hidden);
+    if (std::ranges::none_of(survey.journal.launches, &Launch::chosen)) {
+      return result_of(survey, false);
+    }
+    request.filter = last_of_each(request.filter, survey.journal);
+  }
+
+  TracedRun run = run_traced(options, request, spool, ProgramOutput::Shown);
+  if (run.status.signal != 0) {
+    options.log.warning(fmt::format("the program was ended by signal {}", run.status.signal));
+  }
+  if (std::ranges::none_of(run.journal.launches, &Launch::is_recorded)) {
+    return result_of(run, false);
+  }
+  if (std::cmp_less(std::ranges::count_if(run.journal.launches, &Launch::chosen),
+                    request.filter.nth_by_name.size())) {
+    options.log.warning(
+        "some kernels were launched fewer times than before and are missing; "
+        "--nth-of-each does not depend on an earlier run");
+  }
+
+  const bool profiled = options.single_run || run_profiler(options, spool, run, output);
+  Capture result = write_trace(spool, run, file, output, options.log);
+  result.complete = result.complete && profiled;
+  return result;
+}
+
+Capture list_launches(const CaptureOptions& options) {
+  using namespace capture;
+  const TracedRun run = run_for_list(options, ProgramOutput::Shown);
+  return result_of(run, std::ranges::any_of(run.journal.launches, &Launch::chosen));
+}
+
+Capture capture_from_spool(const std::filesystem::path& folder, const std::filesystem::path& output,
+                           const Log& log) {
+  using namespace capture;
+  const Spool spool = Spool::open(folder);
+  OutputFile file(output, {fs::directory_iterator(folder), fs::directory_iterator()});
+  require_regular_file(file, output);
+  TracedRun run{.journal = read_journal(spool.folder())};
+  if (std::ranges::none_of(run.journal.launches, &Launch::is_recorded)) {
+    throw InputError(quote(folder.string()) + " holds no recorded launch");
+  }
+  return write_trace(spool, run, file, output, log);
+}
+
+}  // namespace gpusim
