@@ -5,8 +5,8 @@
 
 namespace gpusim {
 
-/// A name that nothing has yet. Whatever is made there, a file or a folder with all that it holds,
-/// is removed with this object, unless it has been renamed by then.
+/// An unused path. Whatever is made there, a file or a folder with all that it holds, is removed
+/// with this object, unless it has been renamed by then.
 class TemporaryPath {
  public:
   /// The name is `prefix` and then random digits.
@@ -27,8 +27,9 @@ class TemporaryPath {
   Entry* entry_;
 };
 
-/// Makes Ctrl-C and its kin remove every TemporaryPath, and so every unfinished output, before they
-/// end the process. For a program's main function; the library never installs a handler by itself.
+/// Makes Ctrl-C and the other terminating signals remove every TemporaryPath, and so every
+/// unfinished output, before they end the process. For a program's main function; the library never
+/// installs a handler by itself.
 void remove_unfinished_output_on_signals();
 
 }  // namespace gpusim

@@ -24,7 +24,8 @@ spdlog::logger& logger() {
   return instance;
 }
 
-/// Whatever a message quotes, it can do no more to a terminal than start a line.
+/// Escapes every control character but the line break, so that quoted text cannot drive the
+/// terminal.
 std::string printable_lines(std::string_view text) {
   std::string lines;
   for (std::size_t end = text.find('\n'); end != std::string_view::npos; end = text.find('\n')) {

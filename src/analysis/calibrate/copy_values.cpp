@@ -75,7 +75,8 @@ class CopyMeasurer {
     });
   }
 
-  /// What a round of three steps takes beyond the steps is three hand-overs.
+  /// The time of a round of three steps, less the steps themselves, is three hand-overs between
+  /// engines.
   void hand_over() {
     duration("copy.hand_over_latency", [&] {
       auto [bytes, time] = round_of("to_device+kernel+to_host");

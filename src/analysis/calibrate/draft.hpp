@@ -38,11 +38,12 @@ class Draft {
 void set_number(Config& config, std::string_view key, double value,
                 Setting::Source source = Setting::Source::User);
 
-/// Those that the driver reports, and those that follow from a probe's rows by arithmetic.
+/// Sets the values that the driver reports, and those that follow from a probe's rows by
+/// arithmetic.
 void derive_measured_values(const ProbeRows& rows, Draft& draft);
-/// Those of copies and memsets. Rows with none of that family leave them as they are.
+/// Sets the values of copies and memsets. They stay as they are if there are no such rows.
 void derive_copy_values(const ProbeRows& rows, Draft& draft);
-/// Those that are found by simulating a probe. They need the others first.
+/// Sets the values that are found by simulating a probe. Call it after derive_measured_values().
 void derive_fitted_values(const ProbeRows& rows, Draft& draft);
 
 }  // namespace gpusim

@@ -63,7 +63,7 @@ class Measurer {
   void measure(std::string_view key, const Draft::Rule& rule) {
     draft_.derive(key, Setting::Source::Measured, rule);
   }
-  /// For a value that is a row's own.
+  /// For a value that a probe's row gives directly.
   void copy(std::string_view key, std::string_view probe, std::string_view parameters = "") {
     measure(key, [&] { return to_decimals(rows_.value(probe, parameters), 1); });
   }

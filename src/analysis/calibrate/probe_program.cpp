@@ -46,7 +46,7 @@ void require_gpu() {
   }
 }
 
-/// Returns those to compile.
+/// Writes the probes' sources into the folder, and returns those to compile.
 std::vector<fs::path> unpack_sources(const fs::path& folder) {
   std::vector<fs::path> sources;
   for (const EmbeddedFile& source : probe_sources()) {

@@ -39,7 +39,7 @@ class ProbeRows {
   // Rows are chosen by their probe and by any of their parameters, such as "group=sm lines=4".
   // Each of these throws MissingRow if none is chosen.
   std::vector<Row> all(std::string_view probe, std::string_view parameters = "") const;
-  /// That of the first row chosen.
+  /// The value of the first row chosen.
   double value(std::string_view probe, std::string_view parameters = "") const;
   /// The rows' values by a parameter that is a whole number.
   std::map<double, double> series(std::string_view probe, std::string_view parameters,

@@ -13,8 +13,8 @@ constexpr double kLeastJudgedDramBytes = 4e6;
 /// The metrics that can be compared: those with a counter, time, the hit rates, all DRAM bytes.
 const std::vector<MetricDefinition>& compared_metrics();
 
-/// Those of them that were measured. If the kernel's work depends on timing, only its time is
-/// judged.
+/// Checks each of those metrics that was measured. If the kernel's work depends on timing, only its
+/// time is judged.
 std::vector<CounterCheck> check_counters(const Metrics& simulated, const MeasuredKernel& measured,
                                          bool timing_dependent);
 

@@ -18,18 +18,19 @@ LaneMask highest_lanes(LaneMask lanes, int count) {
   return lanes;
 }
 
-/// `count` of the candidates; or, where lanes reach one instruction at different times, the later.
-LaneMask pick_lanes(LaneMask candidates, int count, std::span<const Party> parties) {
-  for (const Party& party : parties.subspan(1)) {
-    if (party.goal == parties.front().goal && (party.lanes & candidates) != 0) {
-      return party.lanes & candidates;
+/// Picks `count` of the candidates. If lanes reach one instruction at different times, it picks the
+/// later ones instead.
+LaneMask pick_lanes(LaneMask candidates, int count, std::span<const LaneTarget> targets) {
+  for (const LaneTarget& target : targets.subspan(1)) {
+    if (target.goal == targets.front().goal && (target.lanes & candidates) != 0) {
+      return target.lanes & candidates;
     }
   }
   return highest_lanes(candidates, count);
 }
 
 /// For each branch that only skips ahead within a loop's body, the place where that body ends.
-std::vector<std::uint32_t> find_trip_ends(const Listing& listing) {
+std::vector<std::uint32_t> find_iteration_ends(const Listing& listing) {
   std::vector<std::uint32_t> ends(listing.size());
   std::vector<bool> in_inner_loop(listing.size());
   for (std::uint32_t end = 0; end < listing.size(); ++end) {
@@ -62,7 +63,7 @@ BranchChooser::BranchChooser(const Listing& listing, const std::vector<Site>& si
     : listing_(listing),
       routes_(listing, sites, departures),
       branches_(listing.size()),
-      trip_ends_(find_trip_ends(listing)) {
+      iteration_ends_(find_iteration_ends(listing)) {
   for (std::uint32_t place = 0; place < listing.size(); ++place) {
     if (listing.flow[place].kind != Flow::Kind::Transfer) {
       continue;
@@ -100,17 +101,18 @@ BranchChooser::Branch BranchChooser::plan_branch(std::uint32_t place, const Exec
 }
 
 const BranchChooser::Choice& BranchChooser::choose(std::uint32_t place, const CallStack& stack,
-                                                   std::span<const Party> parties, bool hurry) {
+                                                   std::span<const LaneTarget> targets,
+                                                   bool shortest_only) {
   Branch& branch = branches_[place];
   for (EdgeState& edge : branch.edges) {
     edge.credit += edge.rate;
   }
-  find_open_ways(place, stack, parties);
-  LaneMask with_a_way = 0;
+  find_feasible_edges(place, stack, targets);
+  LaneMask routable = 0;
   LaneMask undecided = 0;
   for (const LaneMask lanes : may_take_) {
-    undecided |= with_a_way & lanes;
-    with_a_way |= lanes;
+    undecided |= routable & lanes;
+    routable |= lanes;
   }
   choice_.follows_counts = false;
   choice_.is_detour = false;
@@ -120,69 +122,71 @@ const BranchChooser::Choice& BranchChooser::choose(std::uint32_t place, const Ca
     for (LaneMask& lanes : choice_.lanes_by_edge) {
       lanes &= ~undecided;
     }
-    send_undecided(branch, undecided, hurry);
-    if (branch.diverges && !hurry) {
-      share_lanes(branch, undecided, parties);
+    send_undecided(branch, undecided, shortest_only);
+    if (branch.diverges && !shortest_only) {
+      share_lanes(branch, undecided, targets);
     }
     for (std::size_t edge = 0; edge < may_take_.size() && !choice_.follows_counts; ++edge) {
       const LaneMask strayed = choice_.lanes_by_edge[edge] & ~is_shortest_for_[edge];
-      choice_.is_detour |= (strayed & parties.front().lanes) != 0;
+      choice_.is_detour |= (strayed & targets.front().lanes) != 0;
     }
   }
   settle(branch);
   return choice_;
 }
 
-void BranchChooser::find_open_ways(std::uint32_t place, const CallStack& stack,
-                                   std::span<const Party> parties) {
+void BranchChooser::find_feasible_edges(std::uint32_t place, const CallStack& stack,
+                                        std::span<const LaneTarget> targets) {
   const std::vector<Edge>& edges = listing_.flow[place].edges;
   may_take_.assign(edges.size(), 0);
   is_shortest_for_.assign(edges.size(), 0);
   distances_.resize(edges.size());
-  for (const Party& party : parties) {
+  for (const LaneTarget& target : targets) {
     for (std::size_t edge = 0; edge < edges.size(); ++edge) {
-      distances_[edge] = routes_.distance(place, edges[edge], stack, party.goal);
+      distances_[edge] = routes_.distance(place, edges[edge], stack, target.goal);
     }
     const auto shortest = std::ranges::min_element(distances_);
-    if (shortest == distances_.end() || *shortest >= Routes::kNoWay) {
+    if (shortest == distances_.end() || *shortest >= Routes::kUnreachable) {
       continue;
     }
-    is_shortest_for_[shortest - distances_.begin()] |= party.lanes;
+    is_shortest_for_[shortest - distances_.begin()] |= target.lanes;
     for (std::size_t edge = 0; edge < edges.size(); ++edge) {
       if (distances_[edge] / Routes::kUnlikely == *shortest / Routes::kUnlikely) {
-        may_take_[edge] |= party.lanes;
+        may_take_[edge] |= target.lanes;
       }
     }
-    if (place < party.goal && party.goal <= trip_ends_[place]) {
-      settle_trip(party, parties);
+    if (place < target.goal && target.goal <= iteration_ends_[place]) {
+      choose_iteration(target, targets);
     }
   }
 }
 
-/// A record in a loop's body could be left to a later trip, but the loop may have none to spare. So
-/// the earliest is reached on this trip, and later ones of the same instruction on other trips.
-void BranchChooser::settle_trip(const Party& party, std::span<const Party> parties) {
-  const bool is_earliest = &party == &parties.front();
-  if (!is_earliest && &*std::ranges::find(parties, party.goal, &Party::goal) == &party) {
+/// A record in a loop's body could belong to any iteration, but the loop may have too few to defer
+/// it. So the earliest record is assigned to this iteration, and later records of the same
+/// instruction to later ones.
+void BranchChooser::choose_iteration(const LaneTarget& target,
+                                     std::span<const LaneTarget> targets) {
+  const bool is_earliest = &target == &targets.front();
+  if (!is_earliest && &*std::ranges::find(targets, target.goal, &LaneTarget::goal) == &target) {
     return;
   }
   const auto suits = [&](std::size_t edge) {
-    const bool on_this_trip = distances_[edge] % Routes::kUnlikely < Routes::kBackwards;
-    return (may_take_[edge] & party.lanes) != 0 && on_this_trip == is_earliest;
+    const bool in_this_iteration = distances_[edge] % Routes::kUnlikely < Routes::kBackwards;
+    return (may_take_[edge] & target.lanes) != 0 && in_this_iteration == is_earliest;
   };
   bool any_suits = false;
   for (std::size_t edge = 0; edge < may_take_.size(); ++edge) {
     any_suits = any_suits || suits(edge);
   }
   for (std::size_t edge = 0; edge < may_take_.size() && any_suits; ++edge) {
-    may_take_[edge] &= suits(edge) ? kAllLanes : ~party.lanes;
+    may_take_[edge] &= suits(edge) ? kAllLanes : ~target.lanes;
   }
 }
 
 /// Keeps the undecided lanes together, and with the others if the warp need not diverge.
-void BranchChooser::send_undecided(const Branch& branch, LaneMask undecided, bool hurry) {
+void BranchChooser::send_undecided(const Branch& branch, LaneMask undecided, bool shortest_only) {
   std::vector<LaneMask>& sent = choice_.lanes_by_edge;
-  if (hurry) {
+  if (shortest_only) {
     sent = is_shortest_for_;
     return;
   }
@@ -196,11 +200,11 @@ void BranchChooser::send_undecided(const Branch& branch, LaneMask undecided, boo
     }
   }
   while (undecided != 0) {
-    send(favourite_edge(branch, undecided));
+    send(preferred_edge(branch, undecided));
   }
 }
 
-std::size_t BranchChooser::favourite_edge(const Branch& branch, LaneMask lanes) {
+std::size_t BranchChooser::preferred_edge(const Branch& branch, LaneMask lanes) {
   const auto preference = [&](const EdgeState& edge) {
     // Where several are due the commonest wins, so that a loop keeps its last lane.
     const bool due = edge.credit >= branch.executions;
@@ -227,9 +231,9 @@ std::size_t BranchChooser::favourite_edge(const Branch& branch, LaneMask lanes) 
   return std::ranges::find_if(may_take_, is_open) - may_take_.begin();
 }
 
-/// Gives its share of the undecided lanes to each edge that is due or already has some.
+/// Moves a share of the undecided lanes to each edge that has enough credit or already has lanes.
 void BranchChooser::share_lanes(const Branch& branch, LaneMask undecided,
-                                std::span<const Party> parties) {
+                                std::span<const LaneTarget> targets) {
   std::vector<LaneMask>& sent = choice_.lanes_by_edge;
   LaneMask& donor = *std::ranges::max_element(
       sent, {}, [&](LaneMask lanes) { return std::popcount(lanes & undecided); });
@@ -243,7 +247,7 @@ void BranchChooser::share_lanes(const Branch& branch, LaneMask undecided,
     const int count =
         std::min(std::max(share, 1) - std::popcount(sent[index]), std::popcount(donor) - 1);
     const LaneMask candidates = donor & undecided & may_take_[index];
-    const LaneMask moved = count > 0 ? pick_lanes(candidates, count, parties) : 0;
+    const LaneMask moved = count > 0 ? pick_lanes(candidates, count, targets) : 0;
     if (moved != donor) {
       donor &= ~moved;
       sent[index] |= moved;

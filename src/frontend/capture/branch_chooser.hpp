@@ -1,7 +1,7 @@
-// Decides which way lanes went at a branch. The records decide wherever only one way leads to a
-// lane's next one. Elsewhere each edge earns credit at the rate at which the profiler saw it taken,
-// and is taken when its credit falls due. Credit carries over from warp to warp, which meets the
-// counts and spreads them evenly: a loop of 50 trips makes 50 in every warp.
+// Infers which edge lanes took at a branch. Where only one edge leads to a lane's next record, the
+// record decides. Elsewhere each edge accumulates credit at the rate at which the profiler saw it
+// taken, and is taken once it has enough. Credit carries over between warps, which matches the
+// profiler's counts and spreads them evenly: a loop of 50 iterations runs 50 in every warp.
 #pragma once
 
 #include <cstdint>
@@ -16,7 +16,7 @@
 namespace gpusim::capture {
 
 /// Lanes whose next record is the same one.
-struct Party {
+struct LaneTarget {
   LaneMask lanes = 0;
   std::uint32_t goal = 0;  ///< The instruction that made that record.
 };
@@ -27,16 +27,16 @@ class BranchChooser {
                 const ExecutionCounts& counts);
 
   struct Choice {
-    std::vector<LaneMask> lanes_by_edge;  ///< Lanes with no way to their goal are in none.
+    std::vector<LaneMask> lanes_by_edge;  ///< Lanes that cannot reach their goal are left out.
     bool follows_counts = false;
-    /// The first party was taken off its shortest way only to keep it with other lanes.
+    /// The first target's lanes left their shortest path only to stay with other lanes.
     bool is_detour = false;
   };
 
-  /// The first party is the one whose record is earliest. With `hurry`, each takes its shortest
-  /// way.
-  const Choice& choose(std::uint32_t place, const CallStack& stack, std::span<const Party> parties,
-                       bool hurry);
+  /// The first target is the one whose record is earliest. With `shortest_only`, the counts are
+  /// ignored and all lanes take their shortest path.
+  const Choice& choose(std::uint32_t place, const CallStack& stack,
+                       std::span<const LaneTarget> targets, bool shortest_only);
 
   /// Whether the records ever left more than one way open.
   bool had_to_choose() const { return had_to_choose_; }
@@ -60,20 +60,21 @@ class BranchChooser {
 
   Branch plan_branch(std::uint32_t place, const ExecutionCounts& counts,
                      std::span<const std::uint64_t> departures) const;
-  void find_open_ways(std::uint32_t place, const CallStack& stack, std::span<const Party> parties);
-  void settle_trip(const Party& party, std::span<const Party> parties);
-  void send_undecided(const Branch& branch, LaneMask undecided, bool hurry);
-  std::size_t favourite_edge(const Branch& branch, LaneMask lanes);
-  void share_lanes(const Branch& branch, LaneMask undecided, std::span<const Party> parties);
+  void find_feasible_edges(std::uint32_t place, const CallStack& stack,
+                           std::span<const LaneTarget> targets);
+  void choose_iteration(const LaneTarget& target, std::span<const LaneTarget> targets);
+  void send_undecided(const Branch& branch, LaneMask undecided, bool shortest_only);
+  std::size_t preferred_edge(const Branch& branch, LaneMask lanes);
+  void share_lanes(const Branch& branch, LaneMask undecided, std::span<const LaneTarget> targets);
   void settle(Branch& branch) const;
 
   const Listing& listing_;
   Routes routes_;
   std::vector<Branch> branches_;
-  std::vector<std::uint32_t> trip_ends_;
+  std::vector<std::uint32_t> iteration_ends_;
   bool had_to_choose_ = false;
 
-  // For the choice in hand, by edge.
+  // Scratch space for the current choice, indexed by edge.
   Choice choice_;
   std::vector<LaneMask> may_take_;
   std::vector<LaneMask> is_shortest_for_;

@@ -62,7 +62,7 @@ void convert_launch(const Spool& spool, const Launch& launch, const Listing& lis
   for (std::uint32_t place = 0; place < listing.size(); ++place) {
     summary.polls |= summary.executions[place] > 0 && closes_barrier_wait(listing, place);
   }
-  summary.leaps = walker.leaps();
+  summary.resyncs = walker.resyncs();
   summary.had_to_choose = walker.had_to_choose();
 
   KernelInfo& info = kernel.info();

@@ -150,10 +150,10 @@ void Coverage::note_instruction_stream() {
     add(Level::Warning,
         "The kernel polls memory, so its work depends on timing. Each wait was cut to one trip.");
   }
-  if (walk_.leaps > 0) {
+  if (walk_.resyncs > 0) {
     add(Level::Warning, fmt::format("Instructions are missing before {}, to which no way through "
                                     "the code was found.",
-                                    count_of(walk_.leaps, "recorded event")));
+                                    count_of(walk_.resyncs, "recorded event")));
   }
   if (counts_.empty()) {
     if (walk_.had_to_choose) {

@@ -18,7 +18,7 @@ struct WalkSummary {
   std::uint64_t instructions = 0;
   std::uint64_t unrecorded_warps = 0;
   std::uint64_t outside_records = 0;
-  std::uint64_t leaps = 0;
+  std::uint64_t resyncs = 0;
   bool polls = false;
   bool had_to_choose = false;
 };

@@ -58,7 +58,7 @@ class Elf {
     return text;
   }
 
-  /// An empty one if there is none of that name.
+  /// Returns an empty section if there is none of that name.
   Elf64_Shdr section(const std::string& name) const {
     for (const Elf64_Shdr& section : sections_) {
       if (section.sh_name < section_names_.size() && name == &section_names_[section.sh_name]) {

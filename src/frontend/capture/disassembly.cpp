@@ -18,7 +18,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// So that a trace of a project's kernels names their sources from the project's folder.
+/// Makes source paths relative to the current folder, so that the trace does not depend on where
+/// the project is.
 std::string with_relative_sources(const std::string& listing) {
   const std::string marker = "//## File \"";
   const std::string absolute = marker + (fs::current_path() / "").string();

@@ -12,7 +12,7 @@ namespace gpusim::capture {
 /// which warps diverge has more departures than executions.
 using EdgeCounts = std::vector<std::vector<std::uint64_t>>;
 
-/// Works them out from the rule that an instruction runs once for each arrival.
+/// Solves for them by flow conservation: an instruction runs once for each arrival.
 EdgeCounts count_edges(const Listing& listing, const ExecutionCounts& counts);
 
 }  // namespace gpusim::capture

@@ -33,7 +33,7 @@ struct Journal {
   std::vector<Launch> launches;
   /// In host order. The `kernel` of a launch is a place in `launches`.
   std::vector<Event> events;
-  std::uint64_t processes = 0;  ///< That started CUDA.
+  std::uint64_t processes = 0;  ///< How many processes initialised CUDA.
   std::vector<std::string> errors;
   Provenance provenance;
 };

@@ -21,8 +21,8 @@ using record::Form;
 using record::low_bits;
 using record::Word;
 
-/// Every warp leaves a record as it exits. A launch in which more than this many cannot have is
-/// refused, before it takes memory for each.
+/// Every warp leaves a record as it exits. If the file is too short to hold the exits of all but
+/// this many warps, the launch is refused before memory is allocated for each warp.
 constexpr std::uint64_t kMostUnrecordedWarps = std::uint64_t{1} << 20;
 
 Word sign_extended(Word value, unsigned bits) {

@@ -24,7 +24,7 @@ struct Record {
   unsigned set_count() const;
   /// Fills in the active lanes.
   void read_addresses(unsigned set, LaneArray& addresses) const;
-  /// Whether some or all of the earlier one's lanes make the same access again.
+  /// Whether this record repeats the earlier one's access, with some or all of its lanes.
   bool repeats(const Record& earlier) const;
 };
 

@@ -24,13 +24,13 @@ const Record* PendingRecords::next_for(LaneMask lanes) {
   return earliest < records_.size() ? &records_[earliest] : nullptr;
 }
 
-std::span<const Party> PendingRecords::parties(LaneMask lanes) {
-  parties_.clear();
+std::span<const LaneTarget> PendingRecords::targets(LaneMask lanes) {
+  targets_.clear();
   while (const Record* record = next_for(lanes)) {
-    parties_.push_back({record->mask & lanes, record->place});
+    targets_.push_back({record->mask & lanes, record->place});
     lanes &= ~record->mask;
   }
-  return parties_;
+  return targets_;
 }
 
 void PendingRecords::consume(const Record& record) {

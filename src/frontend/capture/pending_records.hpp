@@ -18,7 +18,7 @@ class PendingRecords {
   /// The earliest that involves any of the lanes; null if there is none.
   const Record* next_for(LaneMask lanes);
   /// The lanes by their next record, earliest first. Lasts until the next call.
-  std::span<const Party> parties(LaneMask lanes);
+  std::span<const LaneTarget> targets(LaneMask lanes);
   void consume(const Record& record);
 
  private:
@@ -28,7 +28,7 @@ class PendingRecords {
   std::vector<bool> consumed_;
   std::size_t front_ = 0;
   std::array<std::size_t, kWarpSize> searched_to_{};
-  std::vector<Party> parties_;
+  std::vector<LaneTarget> targets_;
 };
 
 }  // namespace gpusim::capture

@@ -15,7 +15,8 @@ namespace gpusim::capture {
 /// leaves no record, so such a loop is shortened by ignoring its counts.
 bool closes_barrier_wait(const Listing& listing, std::uint32_t place);
 
-/// Shortens polling loops to one trip: how long they ran says only how the tracer timed them.
+/// Shortens polling loops to one iteration, since their length reflects only the timing under the
+/// tracer.
 class PollingFilter {
  public:
   PollingFilter(const Listing& listing, const std::vector<Site>& sites,

@@ -43,7 +43,7 @@ class Planner {
 
   const std::vector<Launch>& launches_;
   bool profiler_range_;
-  /// With several, the launches come in another order in each run, so none can be skipped.
+  /// With several processes the launches come in another order in each run, so none can be skipped.
   bool is_one_process_;
 };
 

@@ -15,7 +15,8 @@ namespace {
 
 using Fields = std::vector<std::string>;
 
-/// In instructions. What lies further from a kernel's start is a function that it calls.
+/// Counted in instructions. A PC further than this from a kernel's start is in a function that it
+/// calls.
 constexpr std::uint64_t kLongestKernel = 1 << 20;
 
 Fields fields_of(std::string_view line) {
@@ -28,7 +29,7 @@ std::string_view field(const Fields& headings, const Fields& row, std::string_vi
   return column < std::min(row.size(), headings.size()) ? std::string_view(row[column]) : "";
 }
 
-/// Whatever the locale groups its digits with.
+/// Reads a whole number, ignoring whatever separators the locale groups its digits with.
 std::uint64_t number_in(std::string_view text) {
   std::uint64_t number = 0;
   for (const char letter : text) {

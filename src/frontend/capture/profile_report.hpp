@@ -30,8 +30,8 @@ constexpr std::size_t kHeadingLines = 2;
 /// The lines of a raw page's table: the headings, the units, then one for each launch.
 std::vector<std::string_view> table_lines(std::string_view page);
 
-/// For each expected launch, the profiled one with the same name and shape that came as many times
-/// before it; null if there is none.
+/// For each expected launch, the profiled one with the same name and shape and the same rank among
+/// those; null if there is none.
 std::vector<const ProfiledLaunch*> pair_launches(const std::vector<const Launch*>& expected,
                                                  const std::vector<ProfiledLaunch>& profiled);
 

@@ -51,7 +51,7 @@ class LaunchChooser {
   /// Throws std::invalid_argument if the name pattern is not a regular expression.
   explicit LaunchChooser(LaunchFilter filter);
 
-  /// For each launch, once.
+  /// Whether to record a launch. Call it exactly once for each.
   bool choose(const std::string& name, std::uint64_t number, bool in_profiler_range);
   /// What choose() would say next.
   bool would_choose(const std::string& name, std::uint64_t number, bool in_profiler_range);

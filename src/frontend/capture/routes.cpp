@@ -15,12 +15,12 @@ constexpr std::uint32_t kNotALandmark = 0xffffffff;
 Routes::Routes(const Listing& listing, const std::vector<Site>& sites, const EdgeCounts& departures)
     : listing_(listing),
       predecessors_(listing.size() + 1),
-      to_return_(listing.size() + 1, kNoWay),
-      landmark_of_(listing.size() + 1, kNotALandmark),
+      to_return_(listing.size() + 1, kUnreachable),
+      edge_target_of_(listing.size() + 1, kNotALandmark),
       tables_(listing.size()) {
   for (std::uint32_t place = 0; place < listing.size(); ++place) {
     const bool always_records = sites[place].is_recorded() && !listing.flow[place].conditional;
-    costs_.push_back(always_records ? kNoWay : sites[place].is_unvisited ? kUnlikely : 1);
+    costs_.push_back(always_records ? kUnreachable : sites[place].is_unvisited ? kUnlikely : 1);
     link(place, departures);
   }
   measure_returns();
@@ -33,38 +33,38 @@ void Routes::link(std::uint32_t place, const EdgeCounts& departures) {
     if (edge.kind == Edge::Kind::Return) {
       continue;
     }
-    Distance toll = edge.kind == Edge::Kind::Jump && edge.target <= place ? kBackwards : 0;
+    Distance penalty = edge.kind == Edge::Kind::Jump && edge.target <= place ? kBackwards : 0;
     if (flow.edges.size() > 1 && !departures.empty() && departures[place][index] == 0) {
-      toll += kUnlikely;
+      penalty += kUnlikely;
     }
     predecessors_[edge.target].push_back(
-        {place, std::nullopt, edge.kind == Edge::Kind::Call, toll});
+        {place, std::nullopt, edge.kind == Edge::Kind::Call, penalty});
     if (flow.kind == Flow::Kind::Transfer) {
-      add_landmark(edge.target);
+      add_edge_target(edge.target);
     }
     if (edge.kind == Edge::Kind::Call) {
       predecessors_[place + 1].push_back({place, edge.target, false});
-      add_landmark(place + 1);
+      add_edge_target(place + 1);
     }
   }
 }
 
-void Routes::add_landmark(std::uint32_t place) {
-  if (landmark_of_[place] == kNotALandmark) {
-    landmark_of_[place] = static_cast<std::uint32_t>(landmarks_.size());
-    landmarks_.push_back(place);
+void Routes::add_edge_target(std::uint32_t place) {
+  if (edge_target_of_[place] == kNotALandmark) {
+    edge_target_of_[place] = static_cast<std::uint32_t>(edge_targets_.size());
+    edge_targets_.push_back(place);
   }
 }
 
 void Routes::measure_returns() {
-  Table returns(listing_.size() + 1, kNoWay);
+  Table returns(listing_.size() + 1, kUnreachable);
   for (std::uint32_t place = 0; place < listing_.size(); ++place) {
     const std::vector<Edge>& edges = listing_.flow[place].edges;
     if (!edges.empty() && edges.front().kind == Edge::Kind::Return) {
       returns[place] = costs_[place];
     }
   }
-  // Each round sees through one more level of calls.
+  // Each round resolves one more level of nested calls.
   for (Table earlier; earlier != to_return_;) {
     earlier = std::exchange(to_return_, search(returns, false));
   }
@@ -74,7 +74,7 @@ Routes::Table Routes::search(Table distances, bool enter_calls) const {
   using Entry = std::pair<Distance, std::uint32_t>;
   std::priority_queue<Entry, std::vector<Entry>, std::greater<>> nearest;
   for (std::uint32_t place = 0; place < distances.size(); ++place) {
-    if (distances[place] < kNoWay) {
+    if (distances[place] < kUnreachable) {
       nearest.emplace(distances[place], place);
     }
   }
@@ -82,7 +82,7 @@ Routes::Table Routes::search(Table distances, bool enter_calls) const {
     const auto [distance, place] = nearest.top();
     nearest.pop();
     for (const Predecessor& before : predecessors_[place]) {
-      const Distance longer = distance + costs_[before.place] + before.toll +
+      const Distance longer = distance + costs_[before.place] + before.penalty +
                               (before.callee ? to_return_[*before.callee] : 0);
       if (longer < distances[before.place] && (enter_calls || !before.enters_call)) {
         distances[before.place] = longer;
@@ -96,10 +96,10 @@ Routes::Table Routes::search(Table distances, bool enter_calls) const {
 const Routes::Table& Routes::table_for(std::uint32_t goal) {
   Table& table = tables_[goal];
   if (table.empty()) {
-    Table start(listing_.size() + 1, kNoWay);
+    Table start(listing_.size() + 1, kUnreachable);
     start[goal] = 0;
     const Table distances = search(std::move(start), true);
-    for (const std::uint32_t place : landmarks_) {
+    for (const std::uint32_t place : edge_targets_) {
       table.push_back(distances[place]);
     }
   }
@@ -109,11 +109,11 @@ const Routes::Table& Routes::table_for(std::uint32_t goal) {
 Routes::Distance Routes::distance(std::uint32_t from, const Edge& edge, const CallStack& stack,
                                   std::uint32_t goal) {
   const Table& table = table_for(goal);
-  Distance best = kNoWay;
+  Distance best = kUnreachable;
   Distance travelled = 0;
   const auto try_from = [&](std::uint32_t place) {
-    best = std::min(best, travelled + table[landmark_of_[place]]);
-    travelled = std::min(kNoWay, travelled + to_return_[place]);
+    best = std::min(best, travelled + table[edge_target_of_[place]]);
+    travelled = std::min(kUnreachable, travelled + to_return_[place]);
   };
   if (edge.kind != Edge::Kind::Return) {
     try_from(edge.target);

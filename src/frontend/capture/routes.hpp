@@ -14,15 +14,17 @@ namespace gpusim::capture {
 /// The places to which a lane's pending calls will return, innermost last.
 using CallStack = std::vector<std::uint32_t>;
 
-/// The shortest ways through a kernel's code that would leave no record on the way.
+/// Shortest paths through a kernel's control-flow graph that pass no instruction which would have
+/// left a record.
 class Routes {
  public:
   using Distance = std::uint64_t;
-  /// What it costs to jump backwards, which shows in a distance whether it goes round a loop.
+  /// The cost of a backward jump. It is large, so a distance shows whether its path goes round a
+  /// loop.
   static constexpr Distance kBackwards = Distance{1} << 24;
   /// What it costs to pass an instruction or an edge that seems never to have been used.
   static constexpr Distance kUnlikely = Distance{1} << 44;
-  static constexpr Distance kNoWay = std::numeric_limits<Distance>::max() / 4;
+  static constexpr Distance kUnreachable = std::numeric_limits<Distance>::max() / 4;
 
   Routes(const Listing& listing, const std::vector<Site>& sites, const EdgeCounts& departures);
 
@@ -38,11 +40,11 @@ class Routes {
     /// For the step from a call to the instruction after it: the function that runs in between.
     std::optional<std::uint32_t> callee;
     bool enters_call = false;
-    Distance toll = 0;
+    Distance penalty = 0;
   };
 
   void link(std::uint32_t place, const EdgeCounts& departures);
-  void add_landmark(std::uint32_t place);
+  void add_edge_target(std::uint32_t place);
   void measure_returns();
   Table search(Table distances, bool enter_calls) const;
   const Table& table_for(std::uint32_t goal);
@@ -52,8 +54,8 @@ class Routes {
   std::vector<std::vector<Predecessor>> predecessors_;
   Table to_return_;
   /// Distances are kept only from where an edge leads, since a kernel can have thousands of goals.
-  std::vector<std::uint32_t> landmarks_;
-  std::vector<std::uint32_t> landmark_of_;
+  std::vector<std::uint32_t> edge_targets_;
+  std::vector<std::uint32_t> edge_target_of_;
   std::vector<Table> tables_;
 };
 

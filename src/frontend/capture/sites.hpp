@@ -15,13 +15,13 @@ namespace gpusim::capture {
 struct Site {
   const Record* first_record = nullptr;
   std::uint64_t recorded_lanes = 0;
-  /// Some of its records have no addresses; for an access, those in the rest of a cluster.
+  /// Some of its records have no addresses, as for another block's shared memory in a cluster.
   bool has_bare_records = false;
   /// Any lane that executes it leaves a record.
   bool is_watched = false;
   /// The Sanitizer API skips the compiler's spills, but their place in the stack frame is fixed.
   std::optional<std::uint32_t> spill_offset;
-  /// Neither the records nor the counts allow that any lane came this way.
+  /// The records or the counts show that no lane executed it.
   bool is_unvisited = false;
   /// A memory instruction whose predicate was false whenever it ran.
   bool is_disabled = false;

@@ -12,8 +12,8 @@ namespace gpusim::capture {
 
 class Spool {
  public:
-  /// Makes `kept`, which must not hold anything yet; or else a temporary folder that goes with
-  /// this.
+  /// Creates `kept`, which must be empty, or else a temporary folder that is removed with the
+  /// object.
   static Spool create(const std::optional<std::filesystem::path>& kept);
   /// Throws InputError unless the folder has a journal.
   static Spool open(const std::filesystem::path& folder);
@@ -24,7 +24,7 @@ class Spool {
   std::filesystem::path events_of(const Launch& launch) const;
   std::filesystem::path counts_of(const Launch& launch) const;
   std::filesystem::path cubin_of(const Launch& launch) const;
-  /// Launches of the same code share one.
+  /// Launches of the same code share one listing.
   std::filesystem::path listing_of(const Launch& launch) const;
 
  private:

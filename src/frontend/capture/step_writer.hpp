@@ -36,9 +36,9 @@ class StepWriter {
   const Listing& listing_;
   const std::vector<Site>& sites_;
   Hints& hints_;
-  /// With some arrivals unknown, a barrier might never complete.
+  /// Barriers are left out if some arrivals are unknown, since they might then never complete.
   bool omits_barriers_;
-  /// For each instruction, the first from there on that has addresses.
+  /// For each instruction, the next one (or itself) that has addresses.
   std::vector<std::uint32_t> next_with_addresses_;
   std::vector<LaneMask> addressing_lanes_;
   /// Copies of an instruction for another space, or another barrier, than its first record's.

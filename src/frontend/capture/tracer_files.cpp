@@ -52,7 +52,7 @@ std::vector<fs::path> likely_sanitizer_folders() {
   return folders;
 }
 
-/// Last, so that the program still finds every library where it did before.
+/// The folder goes last, so that the program still finds every library where it did before.
 std::string library_path_with(const fs::path& folder) {
   const std::string inherited = environment_variable("LD_LIBRARY_PATH");
   if (inherited.empty()) {

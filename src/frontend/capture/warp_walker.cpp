@@ -45,7 +45,7 @@ void WarpWalker::walk(std::span<const Record> records, const StepSink& sink) {
       groups_.erase(earliest);
       run(std::move(group));
     } else if (!wake_at_record() && !wake_at_region_end()) {
-      leap();
+      resync();
     }
   }
   hand_over_steps();
@@ -95,7 +95,7 @@ void WarpWalker::execute(Group& group) {
     group.state = Group::State::AwaitsRegion;
     group.depth = std::uint64_t{group.regions[flow.region]} * 2;
   } else if (flow.kind == Flow::Kind::Synchronize && !groups_.empty()) {
-    // It names no region, and lies within the latest.
+    // This instruction names no convergence barrier, so it counts as nested in the latest one.
     group.state = Group::State::AwaitsRegion;
     group.depth = std::uint64_t{std::ranges::max(group.regions)} * 2 + 1;
   }
@@ -106,9 +106,9 @@ void WarpWalker::execute_recorded(Group& group) {
   const Record* record = pending_.next_for(group.lanes);
   if (record != nullptr && record->place != group.place && flow.kind == Flow::Kind::Exit) {
     // Lanes that exit wait for no others, so their record can come after those of lanes that stay.
-    const std::span<const Party> parties = pending_.parties(group.lanes);
-    const auto leaving = std::ranges::find(parties, group.place, &Party::goal);
-    record = leaving == parties.end() ? record : pending_.next_for(leaving->lanes);
+    const std::span<const LaneTarget> targets = pending_.targets(group.lanes);
+    const auto leaving = std::ranges::find(targets, group.place, &LaneTarget::goal);
+    record = leaving == targets.end() ? record : pending_.next_for(leaving->lanes);
   }
   if (record == nullptr) {
     group.lanes = 0;
@@ -153,7 +153,7 @@ void WarpWalker::consume(Group& group, const Record& record) {
 void WarpWalker::execute_transfer(Group& group) {
   const std::vector<Edge>& edges = listing_.flow[group.place].edges;
   const BranchChooser::Choice& choice = chooser_.choose(
-      group.place, group.stack, pending_.parties(group.lanes), group.detours >= kMostDetours);
+      group.place, group.stack, pending_.targets(group.lanes), group.detours >= kMostDetours);
   group.detours += choice.is_detour ? 1 : 0;
   for (std::size_t edge = 0; edge < edges.size(); ++edge) {
     const LaneMask lanes = choice.lanes_by_edge[edge];
@@ -233,7 +233,7 @@ bool WarpWalker::wake_at_region_end() {
   return true;
 }
 
-/// Sets a waiting group running, with all that wait for the same thing.
+/// Resumes a waiting group, merged with all groups that wait for the same thing.
 void WarpWalker::merge_into(std::size_t index) {
   Group merged = groups_[index];
   const bool at_bsync = merged.state == Group::State::AwaitsRegion && merged.depth % 2 == 0;
@@ -248,8 +248,8 @@ void WarpWalker::merge_into(std::size_t index) {
 }
 
 /// Puts the lanes of the earliest record at its instruction, when nothing else can move.
-void WarpWalker::leap() {
-  ++leaps_;
+void WarpWalker::resync() {
+  ++resyncs_;
   const Record& record = *pending_.next_for(kAllLanes);
   Group arrived;
   for (Group& group : groups_) {

@@ -36,8 +36,8 @@ class WarpWalker {
   void walk(std::span<const Record> records, const StepSink& sink);
 
   bool had_to_choose() const { return chooser_.had_to_choose(); }
-  /// How often no way led to a record, so that lanes were put there without one.
-  std::uint64_t leaps() const { return leaps_; }
+  /// How often no path led to a record, so that its lanes were moved straight to it.
+  std::uint64_t resyncs() const { return resyncs_; }
 
  private:
   struct Group {
@@ -49,7 +49,8 @@ class WarpWalker {
     CallStack stack;
     /// For each convergence barrier, which of the warp's BSSYs set it last.
     std::array<std::uint32_t, Flow::kRegionCount> regions{};
-    /// While it awaits a region: groups in the innermost, with the highest number, go on first.
+    /// While it waits to reconverge. Groups in the innermost region, with the highest depth, resume
+    /// first.
     std::uint64_t depth = 0;
     std::uint32_t detours = 0;
   };
@@ -66,15 +67,15 @@ class WarpWalker {
 
   bool wake_at_record();
   bool wake_at_region_end();
-  void leap();
+  void resync();
   void merge_into(std::size_t index);
 
   const Listing& listing_;
   const std::vector<Site>& sites_;
-  /// For each instruction, the first from there on that does more than pass its lanes along.
+  /// For each instruction, the next one (or itself) that needs more than advancing the PC.
   std::vector<std::uint32_t> next_stop_;
   BranchChooser chooser_;
-  std::uint64_t leaps_ = 0;
+  std::uint64_t resyncs_ = 0;
 
   PendingRecords pending_;
   std::vector<Group> groups_;

@@ -46,8 +46,8 @@ void store(const Op& op, Context& context) {
   }
 }
 
-/// Copies at once, which a program that waits as it should cannot tell. A second operand says how
-/// many bytes are read; the rest are zeroed.
+/// Copies immediately, which a correctly synchronised program cannot detect. A second operand says
+/// how many bytes are read; the rest are zeroed.
 void copy_to_shared(const Op& op, Context& context) {
   const Lanes& sizes = context.read(op.operands.back());
   const auto size_of = [&](unsigned lane) { return std::min<Word>(sizes[lane] & 0xff, op.bytes); };

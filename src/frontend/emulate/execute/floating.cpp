@@ -17,7 +17,8 @@ Word on_halves(Type type, Operands... operands) {
                      : low;
 }
 
-/// Binds a function of reals for whichever type the instruction has. The words count its operands.
+/// Binds a real function for whichever type the instruction has. It takes one operand for each
+/// Word.
 template <typename Function, typename... Operands>
 bool realwise(Op& op, Function function, Operands... operands) {
   if constexpr (!std::is_invocable_v<Function, decltype(as_real<double>(operands))...>) {

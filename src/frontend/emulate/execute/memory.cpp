@@ -41,7 +41,7 @@ AddressSpace::AddressSpace(Space space)
 
 Buffer& AddressSpace::allocate(const std::string& name, Word size, Word alignment) {
   if (space_ == Space::Global) {
-    // As cudaMalloc does.
+    // Buffers are aligned as cudaMalloc aligns them.
     alignment = std::max(alignment, size >= kPageBytes / 2 ? kPageBytes : kMallocAlignment);
   }
   const Word half_range = Word{1} << (range_bits_ - 1);

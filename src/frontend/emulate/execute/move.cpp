@@ -148,7 +148,7 @@ constexpr auto kSpecialRegisters = std::to_array<SpecialRegister>({
     {"%lanemask_ge", [](auto&, auto lane, auto) { return ~low_bits(lane); }},
     {"%dynamic_smem_size",
      [](auto& at, auto, auto) { return Word{at.geometry.dynamic_shared_bytes}; }},
-    // A trace knows neither time nor SMs.
+    // The emulator has no clock and no SMs, so these registers get stand-in values.
     {"%clock", [](auto& at, auto, auto) { return at.clock; }},
     {"%clock64", [](auto& at, auto, auto) { return at.clock; }},
     {"%globaltimer", [](auto& at, auto, auto) { return at.clock; }},

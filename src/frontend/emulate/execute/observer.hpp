@@ -18,7 +18,8 @@ struct Visit {
   BarrierFields barrier;
 };
 
-/// Is told what a kernel does. A warp's visit to a barrier is told once, when all of it is there.
+/// Receives what a kernel executes. A warp's arrival at a barrier is reported once, when all its
+/// lanes are there.
 class Observer {
  public:
   virtual ~Observer() = default;

@@ -21,7 +21,7 @@ struct Launch {
 
   Word block_instructions = 0;
   std::vector<AccessRecord> records;
-  bool polled = false;  ///< Some loop has rested, to let others run.
+  bool polled = false;  ///< A polling loop has yielded to other warps.
 };
 
 /// A warp's arrival at a barrier.
@@ -47,7 +47,7 @@ class Warp {
 
   /// After Pause::Barrier.
   const Arrival& arrival() const { return arrival_; }
-  /// Lets it past the barrier, given the votes of all who arrived.
+  /// Releases the warp from the barrier, given the votes of all threads that arrived.
   void release(const Arrival& total);
   /// Throws InputError, naming a thread that waits at the barrier, and its line.
   [[noreturn]] void fail_at_barrier(const std::string& deed) const;

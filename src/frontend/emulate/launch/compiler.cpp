@@ -65,7 +65,7 @@ std::string diagnostics(const std::string& log) {
   return text;
 }
 
-/// A name that the stand-in headers lack looks like the user's mistake.
+/// A name that the stand-in headers lack would look like the user's mistake, so the error says so.
 std::string_view advice_after_clang(const std::string& log) {
   const auto signs = {"file not found", "undeclared identifier", "unknown type name",
                       "no matching function", "no member named"};

@@ -39,7 +39,7 @@ bool is_address(std::string_view text) {
          (text.starts_with('@') || text.find('[') != std::string_view::npos);
 }
 
-/// Whether it says its own type, as all but a plain number do.
+/// Whether the text states its own type, as everything but a plain number does.
 bool is_typed(std::string_view text) {
   return text.find_first_of("@[{:") != std::string_view::npos;
 }

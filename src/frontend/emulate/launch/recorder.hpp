@@ -27,7 +27,7 @@ class Recorder final : public Observer {
 
   const LoweredProgram& program_;
   KernelWriter& writer_;
-  /// Trips round a loop wait here until it is known which unrolled version they fill.
+  /// Loop iterations are buffered here until it is known which unrolled version they fill.
   std::vector<Visit> held_;
   std::vector<AccessRecord> held_records_;
   std::map<std::tuple<std::uint32_t, Space, unsigned, unsigned, unsigned>, std::uint32_t> variants_;

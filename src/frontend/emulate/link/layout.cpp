@@ -22,7 +22,8 @@ Places reverse_postorder(const Blocks& blocks) {
   seen[0] = true;
   while (!stack.empty()) {
     const BasicBlock& block = blocks[stack.back()];
-    // What is visited last comes first, and a branch should fall through where it did.
+    // The successor that is visited last is laid out first, and a branch should keep its fall-
+    // through.
     const std::optional<Edge> edge =
         block.taken && !seen[block.taken->block] ? block.taken : block.next;
     if (edge && !seen[edge->block]) {

@@ -53,7 +53,7 @@ Facts::Facts(const Function& function)
       count(op, block);
     }
   }
-  // Widths spread against the flow of values, and low bits with it.
+  // Required widths propagate backwards through the data flow, and known low bits forwards.
   for (bool changed = true; changed;) {
     changed = false;
     for (std::size_t block = function.blocks.size(); block-- > 0;) {

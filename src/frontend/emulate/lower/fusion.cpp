@@ -57,7 +57,7 @@ std::optional<Fusion> fuse_wide_sum(const Pair& pair, const Facts& facts) {
 std::optional<Fusion> fuse_sum(const Pair& pair, const Facts& facts) {
   const Op& producer = pair.producer;
   if (pair.op.type.is_float()) {
-    // Without a rounding mode, PTX lets the assembler contract them.
+    // Without an explicit rounding mode, PTX lets the assembler contract a multiply and an add.
     const bool contracts = pair.absorbs && producer.name() == "mul" && !pair.op.type.is_half() &&
                            !pair.op.has("rn") && !producer.has("rn");
     return contracts ? std::optional(pair.as(pair.op.type.bits == 64 ? "DFMA" : "FFMA"))
@@ -114,7 +114,8 @@ std::optional<Fusion> fuse(const Op& op, std::uint32_t block, const Facts& facts
   if (op.role != Role::Compute || op.operands.size() != 2) {
     return std::nullopt;
   }
-  // A product is the better catch: a sum that is left over may still take one of its own.
+  // Fusing a product is preferred, since a sum that is left over may still be fused with another
+  // product.
   const std::optional<Fusion> first = fuse_with(op, 0, block, facts);
   const std::optional<Fusion> second = fuse_with(op, 1, block, facts);
   return !first || (second && first->opcode == "IADD3") ? second : first;

@@ -15,7 +15,7 @@ namespace {
 
 /// The stack pointer, and two that the hardware keeps for itself.
 constexpr unsigned kReservedRegisters = 3;
-/// The assembler aims for the most that still let an SM fill up with warps.
+/// The assembler aims for the most registers that still allow full occupancy.
 constexpr unsigned kUsualRegisters = 32;
 
 std::vector<Operand> operands_of(const Values& values, const Allocation& allocation) {

@@ -17,10 +17,12 @@ constexpr std::size_t kAccessWindow = 512;
 /// The assembler finds room by keeping values in uniform registers, which is not imitated.
 constexpr std::size_t kLeastRoom = 24;
 constexpr std::size_t kRegistersPerChoice = 8;
-/// An instruction that is this far from ready waits for memory, and is no real choice.
+/// An instruction that is this many cycles from ready is waiting for memory, and is not a
+/// candidate.
 constexpr unsigned kLongWait = 50;
 
-/// Rough figures, as the assembler has: the engine does the timing.
+/// Rough latencies, like the assembler's own. They only order the code; the simulator does the
+/// timing.
 unsigned expected_latency(const MachineOp& op) {
   if (op.is_copy()) {
     return 0;
@@ -174,7 +176,8 @@ class Scheduler {
     }
   }
 
-  /// The fewer registers are spare, the closer it keeps to the written order, which frees them.
+  /// With few registers to spare, the schedule stays close to the written order, which frees them
+  /// sooner.
   std::size_t most_urgent(std::size_t spare) const {
     const auto urgency = [this](std::size_t place) {
       return std::pair(std::max(nodes_[place].ready, cycle_), ~nodes_[place].height);
