@@ -28,16 +28,23 @@ endfunction()
 # list it in USES can see, so an include against the direction of the dependencies does not compile.
 function(gpusim_add_module name)
   cmake_parse_arguments(PARSE_ARGV 1 MODULE "" "" "EXCEPT;USES;LIBRARIES")
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp *.hpp)
   foreach(path IN LISTS MODULE_EXCEPT)
     list(FILTER sources EXCLUDE REGEX "^${path}(/|$)")
   endforeach()
+
+  # A header that only other modules include must obey the dependencies too.
+  set(headers ${sources})
+  list(FILTER headers INCLUDE REGEX "\\.hpp$")
+  list(TRANSFORM headers REPLACE "(.+)" "#include \"${name}/\\1\"\n")
+  string(JOIN "" includes ${headers})
+  file(CONFIGURE OUTPUT every_header.cpp CONTENT "${includes}")
 
   set(header_root ${PROJECT_BINARY_DIR}/headers/${name})
   file(MAKE_DIRECTORY ${header_root})
   file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR} ${header_root}/${name} SYMBOLIC)
 
-  add_library(gpusim_${name} STATIC ${sources})
+  add_library(gpusim_${name} STATIC ${sources} every_header.cpp)
   target_include_directories(gpusim_${name} PUBLIC ${header_root} ${PROJECT_SOURCE_DIR}/include)
   list(TRANSFORM MODULE_USES PREPEND gpusim_)
   target_link_libraries(gpusim_${name} PUBLIC ${MODULE_USES})

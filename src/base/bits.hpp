@@ -33,6 +33,11 @@ constexpr std::uint64_t low_bits(unsigned count) {
   return count >= 64 ? ~std::uint64_t{0} : bit(count) - 1;
 }
 
+/// A mask to select with, where a branch would often be mispredicted.
+constexpr std::uint64_t all_or_none(bool all) {
+  return 0 - static_cast<std::uint64_t>(all);
+}
+
 /// The places of a mask's set bits, lowest first: `for (unsigned lane : SetBits(mask))`.
 class SetBits {
  public:
@@ -47,6 +52,29 @@ class SetBits {
  private:
   std::uint64_t mask_;
 };
+
+/// Visits the set bits of a mask of up to 32 bits in circular order, starting from place `first`.
+template <typename Visit>
+constexpr void for_each_bit_from(unsigned first, std::uint32_t mask, Visit visit) {
+  const std::uint64_t below_first = mask & low_bits(first);
+  for (const unsigned place : SetBits((mask ^ below_first) | (below_first << 32))) {
+    visit(place % 32);
+  }
+}
+
+/// Visits the set bits of a mask that seldom has more than two. It always makes two visits or more,
+/// so that the host has no branch to mispredict, and makes up the number with the place `filler`,
+/// which must be the highest that the mask can have.
+template <typename Visit>
+constexpr void for_each_of_few_bits(std::uint32_t mask, unsigned filler, Visit visit) {
+  for (unsigned visits = 0; visits < 2; ++visits) {
+    visit(lowest_bit(mask | (1U << filler)));
+    mask &= mask - 1;
+  }
+  for (const unsigned place : SetBits(mask)) {
+    visit(place);
+  }
+}
 
 template <std::integral Number>
 constexpr Number divide_up(Number above, Number below) {
@@ -63,6 +91,11 @@ constexpr std::uint64_t scramble(std::uint64_t value) {
   constexpr std::uint64_t kGoldenRatio = 0x9e3779b97f4a7c15;
   const std::uint64_t product = value * kGoldenRatio;
   return (product ^ (product >> 29)) * kGoldenRatio;
+}
+
+/// Hashes `value` to a number below `count`.
+constexpr std::uint32_t hash_below(std::uint64_t count, std::uint64_t value) {
+  return static_cast<std::uint32_t>(((scramble(value) >> 32) * count) >> 32);
 }
 
 }  // namespace gpusim

@@ -27,7 +27,7 @@ template <typename Work>
 /// once for those with vectors. It is for the few loops that take most of the time; mark what they
 /// seldom reach [[gnu::noinline]].
 template <typename Work>
-auto run_natively(Work work) {
+auto run_optimized(Work work) {
 #if defined(__x86_64__)
   if (kHostHasVectors) {
     return detail::run_with_vectors(work);

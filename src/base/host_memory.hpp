@@ -1,5 +1,5 @@
-// A simulated GPU's state is far larger than the host's caches, and waiting for it is most of what
-// a simulation does. These shorten the wait; none of them changes a result.
+// A simulation's state is far larger than the host's caches, so most of its time goes on cache
+// misses. These helpers reduce that time; none of them changes a result.
 #pragma once
 
 #include <cstddef>
@@ -13,21 +13,22 @@ namespace gpusim {
 constexpr std::size_t kHostLineBytes = 64;
 
 /// Starts loading the host cache line at `address`.
-inline void prefetch(const void* address) {
+inline void host_prefetch(const void* address) {
   __builtin_prefetch(address);
-  // Or else GCC finds that a function which only prefetches has no effect, and drops its calls.
+  // Without this, GCC finds that a function which only prefetches has no effect, and drops its
+  // calls.
   __asm__ volatile("");
 }
 
 /// The same for the line that lies `distance` bytes after an object, and may be outside any.
-inline void prefetch_beyond(const void* object, std::size_t distance) {
-  prefetch(reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(object) + distance));
+inline void host_prefetch_beyond(const void* object, std::size_t distance) {
+  host_prefetch(reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(object) + distance));
 }
 
 /// The same for `bytes` from `address` on, which need be no object's, and may be null.
-inline void prefetch(const void* address, std::size_t bytes) {
+inline void host_prefetch(const void* address, std::size_t bytes) {
   for (std::size_t offset = 0; offset < bytes; offset += kHostLineBytes) {
-    prefetch_beyond(address, offset);
+    host_prefetch_beyond(address, offset);
   }
 }
 

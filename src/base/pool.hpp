@@ -4,7 +4,7 @@
 #include <utility>
 #include <vector>
 
-#include "sim/preloader.hpp"
+#include "base/host_prefetcher.hpp"
 
 namespace gpusim {
 
@@ -34,7 +34,7 @@ class Pool {
     }
     const Id id = free_;
     free_ = nodes_[id].next;
-    prefetch_beyond(nodes_.data(), free_ * sizeof(Node));
+    host_prefetch_beyond(nodes_.data(), free_ * sizeof(Node));
     nodes_[id] = {item, kNoPoolItem};
     return id;
   }
@@ -80,9 +80,9 @@ class Pool {
   void erase_after(PoolList& list, Id previous) { release(unlink_after(list, previous)); }
 
   /// Has the host load the end of a list, which is all of most.
-  void prefetch_last(const PoolList& list) const {
+  void host_prefetch_last(const PoolList& list) const {
     if (!list.empty()) {
-      prefetch(&nodes_[list.last]);
+      host_prefetch(&nodes_[list.last]);
     }
   }
 
@@ -102,7 +102,7 @@ class Pool {
     }
   }
 
-  void list_memory(HotMemory& memory) const { memory.add(nodes_); }
+  void list_working_set(WorkingSet& memory) const { memory.add(nodes_); }
 
  private:
   struct Node {

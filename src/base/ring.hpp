@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "sim/preloader.hpp"
+#include "base/host_prefetcher.hpp"
 
 namespace gpusim {
 
@@ -37,7 +37,7 @@ class Ring {
   }
   void clear() { head_ = tail_ = 0; }
 
-  void list_memory(HotMemory& memory) const { memory.add(items_); }
+  void list_working_set(WorkingSet& memory) const { memory.add(items_); }
 
  private:
   [[gnu::noinline]] void grow() {

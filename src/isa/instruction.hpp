@@ -44,6 +44,10 @@ enum class Operation : std::uint8_t {
   WaitGroup,    ///< Waits until at most `pending_groups` of those groups are unfinished.
 };
 
+constexpr bool is_atomic(Operation operation) {
+  return operation == Operation::Atomic || operation == Operation::Reduction;
+}
+
 enum class Space : std::uint8_t { None, Global, Shared, Local, Constant, Texture };
 
 enum class CachePolicy : std::uint8_t {
@@ -71,8 +75,10 @@ struct Operand {
   bool operator==(const Operand&) const = default;
 };
 
-/// The scheduling fields that the compiler puts in each instruction from sm_70 on.
+/// The scheduling fields that the compiler puts in each instruction from sm_70 on. The dependence
+/// counters are also known as scoreboard registers or dependency barriers.
 struct ControlFields {
+  static constexpr unsigned kCounterCount = 6;
   static constexpr std::uint8_t kNoCounter = 7;
 
   std::uint8_t stall = 0;                   ///< Cycles before this warp may issue again.
@@ -99,10 +105,15 @@ struct Instruction {
   std::string opcode;  ///< The SASS mnemonic with its modifiers, such as "LDG.E.64".
   std::string text;    ///< The whole disassembly, if known.
 
-  // A file does not store these three: they follow from the opcode each time that it is opened.
+  // A file does not store these. classify_opcode() derives them when the instruction is read, so
+  // that nothing after the reader needs its text.
   Unit unit = Unit::Integer;
   std::uint16_t passes = 1;  ///< How many of the unit's issue intervals it takes.
   bool opcode_known = true;
+  bool reconverges = false;     ///< BSYNC, at which diverged lanes wait for each other.
+  bool block_scope = false;     ///< A fence that orders accesses only within the block.
+  bool floating_point = false;  ///< An atomic on floating-point values.
+  bool counts_lanes = false;    ///< An atomic increment that adds all lanes at an address at once.
 
   Operation operation = Operation::Compute;
   Space space = Space::None;

@@ -28,6 +28,11 @@ unsigned type_bits(std::string_view modifier) {
   return std::has_single_bit(bits) && bits >= 8 && bits <= 256 ? static_cast<unsigned>(bits) : 0;
 }
 
+/// A type such as "F32" or "F16x2", or the "FTZ" that only floating-point operations have.
+bool is_float_modifier(std::string_view modifier) {
+  return modifier.starts_with('F');
+}
+
 std::uint8_t access_bytes(const Parts& parts) {
   if (parts.is({"LDSM", "STSM"})) {
     return 16;
@@ -122,8 +127,7 @@ std::string_view usual_mnemonic(const Instruction& instruction) {
     return (operation == Operation::Load ? kLoads
                                          : kStores)[static_cast<std::size_t>(instruction.space)];
   }
-  if (instruction.space == Space::Shared &&
-      (operation == Operation::Atomic || operation == Operation::Reduction)) {
+  if (instruction.space == Space::Shared && is_atomic(operation)) {
     return "ATOMS.ADD";
   }
   return instruction.barrier.waits ? kOperations[static_cast<std::size_t>(operation)] : "BAR.ARV";
@@ -156,7 +160,7 @@ Instruction decode_opcode(std::string_view opcode) {
     instruction.address_sets = meaning.operation == Operation::AsyncCopy ? 2 : 1;
   }
   instruction.barrier.waits = meaning.operation != Operation::Barrier || !parts.has({"ARV"});
-  set_timing(instruction);
+  classify_opcode(instruction);
   return instruction;
 }
 
@@ -176,7 +180,7 @@ bool is_known_opcode(std::string_view opcode) {
   return find_mnemonic(opcode.substr(0, opcode.find('.'))) != nullptr;
 }
 
-void set_timing(Instruction& instruction) {
+void classify_opcode(Instruction& instruction) {
   const Parts parts(instruction.opcode);
   instruction.opcode_known = is_known_opcode(instruction.opcode);
   instruction.unit = meaning_of(parts).unit;
@@ -190,6 +194,12 @@ void set_timing(Instruction& instruction) {
     instruction.unit = Unit::Control;
   }
   instruction.passes = passes(parts, instruction.unit);
+
+  const bool atomic = is_atomic(instruction.operation);
+  instruction.reconverges = parts.is({"BSYNC"});
+  instruction.block_scope = instruction.operation == Operation::Fence && parts.has({"CTA"});
+  instruction.floating_point = atomic && std::ranges::any_of(parts.modifiers, is_float_modifier);
+  instruction.counts_lanes = atomic && parts.has({"POPC"});
 }
 
 bool is_generic_access(std::string_view opcode) {

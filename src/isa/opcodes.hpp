@@ -22,9 +22,9 @@ std::string usual_opcode(const Instruction& instruction);
 
 bool is_known_opcode(std::string_view opcode);
 
-/// Sets unit, passes and opcode_known from the opcode. A memory access goes to the unit that serves
-/// its space, whatever its opcode.
-void set_timing(Instruction& instruction);
+/// Sets the members of an instruction that a file does not store. A memory access goes to the unit
+/// that serves its space, whatever its opcode.
+void classify_opcode(Instruction& instruction);
 
 /// Whether the address decides the space: LD, ST, ATOM and RED.
 bool is_generic_access(std::string_view opcode);

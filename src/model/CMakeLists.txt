@@ -1,6 +1,7 @@
 add_subdirectory(policy)
 add_subdirectory(config)
 add_subdirectory(rules)
+add_subdirectory(cache)
 add_subdirectory(stats)
 add_subdirectory(interconnect)
 add_subdirectory(sm)

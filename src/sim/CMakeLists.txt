@@ -1,1 +1,1 @@
-gpusim_add_module(sim USES base stats LIBRARIES Threads::Threads)
+gpusim_add_module(sim USES base LIBRARIES Threads::Threads)

@@ -21,7 +21,7 @@ void Part::run_until(Time end) {
 }
 
 Cycle Part::run(Cycle first, Cycle end) {
-  return step_natively(first, end, [this](Cycle now) { return step(now); });
+  return step_optimized(first, end, [this](Cycle now) { return step(now); });
 }
 
 void Part::tick_until(Time end) {

@@ -1,139 +1,122 @@
-// A part is a piece of the GPU that can be simulated alone for a while: an SM, a slice of the L2,
-// a cluster's port, a DRAM channel or the block dispatcher. Parts affect each other only by
-// messages, which take time, so each can run a whole window of time at once, on any thread.
+// This is a conservative parallel discrete-event simulation, and a part is its logical process.
+// Parts affect each other only by messages, which take time, so each can run a whole window of time
+// alone, on any thread.
 //
 // A window has three phases, and no message goes from a part to another of the same phase. Each
-// part runs ahead of the SMs by its lead, the time that their messages take to reach it:
+// part runs ahead of the endpoints by its lookahead: the least time that their messages take to
+// reach it.
 //
-//     Ends     SMs        [----- window -----)                   DRAM channels are placed likewise
-//     Middle   slices              [----- window -----)          and the dispatcher
-//     Return   clusters                 [----- window -----)
-//     Ends     SMs                           [----- next window -----)
+//     Endpoints   [----- window -----)
+//     Requests              [----- window -----)
+//     Replies                    [----- window -----)
+//     Endpoints                       [----- next window -----)
 //
-// So a window can be as long as the shortest round trip, over 200 cycles on an H100, rather than
-// the shortest hop. The longer it is, the more work a part does each time that the host loads it.
+// A window can therefore be as long as the shortest round trip, rather than the shortest hop. The
+// longer it is, the more work a part does each time that the host loads its state.
 #pragma once
 
 #include <cstdint>
 #include <span>
 #include <vector>
 
+#include "base/enum_array.hpp"
 #include "base/host_instructions.hpp"
-#include "base/host_memory.hpp"
-#include "sim/preloader.hpp"
+#include "base/host_prefetcher.hpp"
 #include "sim/time.hpp"
-#include "stats/allocation_map.hpp"
-#include "stats/counters.hpp"
 
 namespace gpusim {
 
-/// What the parts that one host thread runs together have in common. Nothing in it is locked.
+/// The state shared by parts that always run together on one host thread, so that none of it needs
+/// a lock. A model derives from it to add its statistics.
 struct alignas(kHostLineBytes) Group {
   std::uint32_t index = 0;
   std::uint32_t group_count = 1;
-  /// Set in the plain mode, in which nothing may be skipped for being asleep.
-  bool ticking = false;
+  /// Set for Stepping::EveryCycle, in which a part must not skip the work of an idle unit either.
+  bool every_cycle = false;
 
   /// For each part, whether this group has sent it anything that it has not collected.
   std::vector<std::uint8_t> has_sent;
-  /// When the first message of this phase is due, less its receiver's lead.
+  /// When the first message sent in this phase arrives, less its receiver's lookahead.
   Time earliest_sent = kNever;
 
-  Preloader preloader;
-
-  Counters counters;
-  const AllocationMap* allocations = nullptr;
-  std::span<const std::uint32_t> pcs;  ///< Of the kernel's static instructions.
-
-  /// 0 for a request that no instruction made.
-  std::uint32_t pc_of(std::uint32_t instruction) const {
-    return instruction < pcs.size() ? pcs[instruction] : 0;
-  }
-
-  void count_for_allocation(Line line, AllocationCount what, std::uint64_t amount) {
-    if (counters.allocations.empty()) {
-      return;
-    }
-    if (const auto allocation = allocations->find(line)) {
-      counters.allocations[*allocation][what] += amount;
-    }
-  }
+  HostPrefetcher host_prefetcher;
 };
 
-enum class Phase : std::uint8_t { Ends, Middle, Return };
+enum class Phase : std::uint8_t { Endpoints, Requests, Replies };
 template <>
-inline constexpr auto kLastValue<Phase> = Phase::Return;
+inline constexpr auto kLastValue<Phase> = Phase::Replies;
 
 /// When in a window a part runs.
-struct Timing {
-  Phase phase = Phase::Ends;
-  Time lead = 0;
-  /// If not 0, the part is the twin of the one before it: the two run together on one thread, and
-  /// may send each other messages that take at least this long.
-  Time twin_latency = 0;
+struct PartTiming {
+  Phase phase = Phase::Endpoints;
+  Time lookahead = 0;
+  /// If not 0, the part is the peer of the one added before it. Peers run in alternation on one
+  /// thread, so they may send each other messages, which must take at least this long.
+  Time peer_latency = 0;
 };
 
-/// A part's place in the simulation.
-struct Seat {
-  std::uint32_t id = 0;
-  Group* group = nullptr;
-  Timing timing;
+/// What a part is told when it is made.
+template <typename GroupType>
+struct Placement {
+  std::uint32_t id;
+  GroupType& group;
+  PartTiming timing;
 };
 
 class alignas(kHostLineBytes) Part {
  public:
-  Part(Seat seat, Clock clock) : seat_(seat), clock_(clock) {}
+  template <typename GroupType>
+  Part(const Placement<GroupType>& placement, Clock clock)
+      : group_(placement.group), id_(placement.id), timing_(placement.timing), clock_(clock) {}
   Part(const Part&) = delete;
   Part& operator=(const Part&) = delete;
   virtual ~Part() = default;
 
-  const Seat& seat() const { return seat_; }
+  std::uint32_t id() const { return id_; }
+  Group& group() const { return group_; }
+  const PartTiming& timing() const { return timing_; }
   const Clock& clock() const { return clock_; }
 
-  /// Winds the clock back to 0 for a new kernel, with the part awake.
+  /// Sets its time back to 0, and wakes it.
   void rewind();
   /// Takes in what the parts of these groups have sent it.
   void receive(std::span<const std::uint32_t> senders);
   /// Steps through the cycles before `end` in which the part can act.
   void run_until(Time end);
-  /// Steps through every cycle before `end`, as a check on run_until.
+  /// Steps through every cycle before `end`, as a check on run_until().
   void tick_until(Time end);
-  /// When the part can next act, unless a message comes first; kNever if only a message can wake
-  /// it.
+  /// When the part can next act, unless a message arrives first. kNever if it waits for one.
   Time wake_time() const { return clock_.time_of(wake_); }
 
-  /// Adds the memory that it uses in most windows.
-  virtual void list_memory(HotMemory& /*memory*/) const {}
-  /// Adds how busy its resources were during the kernel.
-  virtual void add_usage(ResourceUsage& usage) const = 0;
+  /// Lists the host memory that it uses in most windows, so that the host can prefetch it.
+  virtual void list_working_set(WorkingSet& /*memory*/) const {}
 
  protected:
-  /// Does one cycle's work, and returns the next cycle in which there may be any. It must do
-  /// nothing at all in the cycles between, so that skipping them cannot change a result.
+  /// Does one cycle's work, and returns the next cycle in which there may be any. A call in one of
+  /// the cycles between must do nothing, so that skipping them cannot change a result.
   virtual Cycle step(Cycle now) = 0;
   /// Steps from `first` through the cycles before `end` in which there may be work, and returns the
-  /// next. A busy part overrides this to call step_natively() where its step() can be inlined.
+  /// next. A busy part overrides this to call step_optimized() where its step() can be inlined.
   virtual Cycle run(Cycle first, Cycle end);
   /// Collects each inbox, and returns the cycle in which the first new message arrives.
   virtual Cycle collect(std::span<const std::uint32_t> senders) = 0;
 
   template <typename Step>
-  Cycle step_natively(Cycle first, Cycle end, Step step) {
-    return run_natively([first, end, step, &preloader = group().preloader] {
+  Cycle step_optimized(Cycle first, Cycle end, Step step) {
+    return run_optimized([first, end, step, &prefetcher = group_.host_prefetcher] {
       Cycle now = first;
       while (now < end) {
-        preloader.load_some();
+        prefetcher.load_some();
         now = std::max(step(now), now + 1);
       }
       return now;
     });
   }
 
-  Group& group() const { return *seat_.group; }
-  Counters& counters() const { return seat_.group->counters; }
-
  private:
-  Seat seat_;
+  Group& group_;
+  std::uint32_t id_;
+  PartTiming timing_;
   Clock clock_;
   Cycle wake_ = 0;
   Cycle ticked_ = 0;

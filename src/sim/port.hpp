@@ -5,12 +5,12 @@
 
 namespace gpusim {
 
-/// Something that serves one user at a time, in the order in which they ask. Since nobody can
-/// overtake, a user learns when its turn comes as it joins the queue, and nothing need be ticked.
-/// It works in ticks or in cycles, as its owner likes.
+/// A resource that serves one request at a time, first come, first served. No request can overtake
+/// another, so its start is known when it arrives and the port needs no work in each cycle. Its
+/// times are in ticks or in cycles, as its owner chooses.
 class Port {
  public:
-  /// Joins the queue at `now`, and returns when the turn starts.
+  /// Queues a request at `now`, and returns when its service starts.
   std::int64_t reserve(std::int64_t now, std::int64_t duration) {
     const std::int64_t start = std::max(now, free_at_);
     free_at_ = start + duration;

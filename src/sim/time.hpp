@@ -6,51 +6,48 @@
 
 namespace gpusim {
 
-/// The one time base of all clocks, in ticks since the kernel began.
+/// The time base of all clocks, in ticks since the simulation began.
 using Time = std::int64_t;
-/// Cycles of one part's own clock since the kernel began.
+/// Cycles of one part's own clock since the simulation began.
 using Cycle = std::int64_t;
 
-/// Fine enough to give every other clock's period to a few parts in ten thousand.
-constexpr Time kTicksPerSmCycle = 1024;
+/// The period of the reference clock. It is fine enough to give every other clock's period to a
+/// few parts in ten thousand.
+constexpr Time kTicksPerCycle = 1024;
 
 /// Later than anything, as a time or a cycle, with room to add a latency to it.
 constexpr std::int64_t kNever = std::int64_t{1} << 62;
 
-/// A number of SM cycles, which may be fractional.
-inline Time sm_ticks(double cycles) {
-  return std::llround(cycles * kTicksPerSmCycle);
-}
-
-inline double sm_cycles(Time time) {
-  return static_cast<double>(time) / kTicksPerSmCycle;
-}
-
-/// The SM cycle in which a time falls. The time must not be negative.
-constexpr Cycle sm_cycle_of(Time time) {
-  return static_cast<Cycle>(static_cast<std::uint64_t>(time) / kTicksPerSmCycle);
-}
-
 class Clock {
  public:
-  /// The SMs' clock.
-  Clock() = default;
-  Clock(double hertz, double sm_hertz) : period_(std::max<Time>(1, sm_ticks(sm_hertz / hertz))) {}
+  /// The reference clock.
+  constexpr Clock() = default;
+  Clock(double hertz, double reference_hertz)
+      : period_(std::max<Time>(1, Clock().ticks(reference_hertz / hertz))) {}
 
-  Time period() const { return period_; }
   Time time_of(Cycle cycle) const { return cycle >= kNever ? kNever : cycle * period_; }
+  /// The cycle in which a time falls. The time must not be negative.
+  constexpr Cycle cycle_of(Time time) const {
+    return static_cast<Cycle>(static_cast<std::uint64_t>(time) /
+                              static_cast<std::uint64_t>(period_));
+  }
   /// The first cycle that starts at or after `time`.
   Cycle cycle_at(Time time) const {
-    if (period_ == kTicksPerSmCycle) {
-      return (time + kTicksPerSmCycle - 1) / kTicksPerSmCycle;
+    // Most parts run on the reference clock, whose period needs no division.
+    if (period_ == kTicksPerCycle) {
+      return (time + kTicksPerCycle - 1) / kTicksPerCycle;
     }
     return (time + period_ - 1) / period_;
   }
-  /// A number of this clock's cycles, which may be fractional.
+
+  // Conversions of a duration, which may be a fractional number of cycles.
   Time ticks(double cycles) const { return std::llround(cycles * static_cast<double>(period_)); }
+  double cycles(Time ticks) const {
+    return static_cast<double>(ticks) / static_cast<double>(period_);
+  }
 
  private:
-  Time period_ = kTicksPerSmCycle;
+  Time period_ = kTicksPerCycle;
 };
 
 }  // namespace gpusim

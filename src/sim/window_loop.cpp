@@ -6,37 +6,39 @@
 namespace gpusim {
 namespace {
 
-/// A part's memory seldom moves, and is first listed once its queues have had time to grow.
-constexpr std::uint32_t kTurnsBetweenListings = 8;
-constexpr std::uint32_t kFirstListedTurn = 2;
+/// A part's working set seldom moves. It is first listed once its queues have had time to grow.
+constexpr std::uint32_t kRunsBetweenListings = 8;
+constexpr std::uint32_t kFirstListedRun = 2;
 
 /// With fewer parts awake, waking the other threads costs more than it saves.
 constexpr std::uint32_t kPartsWorthThreads = 4;
-/// Nor is it worth it for a kernel that is over this soon.
-constexpr Time kTimeWorthThreads = 500 * kTicksPerSmCycle;
+/// A simulation that ends this soon does not repay starting the threads.
+constexpr Time kTimeWorthThreads = 500 * kTicksPerCycle;
 
 }  // namespace
 
-WindowLoop::WindowLoop(Seating& seating, Time window, Pace pace)
-    : seating_(seating),
-      window_(pace == Pace::Ticks ? kTicksPerSmCycle : window),
-      pace_(pace),
-      crews_(seating.groups().size()),
-      workers_(static_cast<std::uint32_t>(crews_.size()),
-               [this](std::uint32_t index) { run_group(index); }) {
-  for (const std::unique_ptr<Part>& part : seating.parts()) {
-    const Seat& seat = part->seat();
-    std::vector<Member>& members = crews_[seat.group->index].members[seat.timing.phase];
-    if (seat.timing.twin_latency > 0) {
-      members.back().twin = part.get();
-    } else {
-      const Time lead = pace == Pace::Ticks ? 0 : seat.timing.lead;
-      members.push_back({.part = part.get(), .id = seat.id, .lead = lead});
-    }
-  }
-  for (Group& group : seating.groups()) {
-    group.ticking = pace == Pace::Ticks;
-    group.has_sent.resize(seating.parts().size());
+WindowLoop::WindowLoop(std::size_t group_count, Time window, Stepping stepping)
+    : window_(stepping == Stepping::EveryCycle ? kTicksPerCycle : window),
+      every_cycle_(stepping == Stepping::EveryCycle),
+      states_(group_count),
+      workers_(static_cast<std::uint32_t>(group_count),
+               [this](std::uint32_t index) { run_group(index); }) {}
+
+void WindowLoop::add_group(Group& group, std::size_t part_count) {
+  groups_.push_back(&group);
+  group.every_cycle = every_cycle_;
+  group.has_sent.resize(part_count);
+}
+
+void WindowLoop::add_part(Part& part) {
+  parts_.push_back(&part);
+  const PartTiming& timing = part.timing();
+  std::vector<Task>& tasks = states_[part.group().index].tasks[timing.phase];
+  if (timing.peer_latency > 0) {
+    tasks.back().peer = &part;
+  } else {
+    tasks.push_back(
+        {.part = &part, .id = part.id(), .lookahead = every_cycle_ ? 0 : timing.lookahead});
   }
 }
 
@@ -44,13 +46,13 @@ void WindowLoop::run(const std::function<void(Time)>& on_window) {
   Time next_event = rewind();
   end_ = next_event;
   while (next_event < kNever / 2) {
-    end_ = (pace_ == Pace::Ticks ? end_ : std::max(end_, next_event)) + window_;
+    end_ = (every_cycle_ ? end_ : std::max(end_, next_event)) + window_;
     for (const Phase phase : enum_values<Phase>()) {
       run_phase(phase);
     }
     next_event = kNever;
-    for (Crew& crew : crews_) {
-      next_event = std::min(next_event, std::exchange(crew.next_event, kNever));
+    for (GroupState& state : states_) {
+      next_event = std::min(next_event, std::exchange(state.next_event, kNever));
     }
     if (on_window) {
       on_window(end_);
@@ -60,16 +62,16 @@ void WindowLoop::run(const std::function<void(Time)>& on_window) {
 
 /// Returns when the first part wakes.
 Time WindowLoop::rewind() {
-  for (const std::unique_ptr<Part>& part : seating_.parts()) {
+  for (Part* part : parts_) {
     part->rewind();
   }
   Time first = 0;
-  for (Crew& crew : crews_) {
-    crew.next_event = kNever;
-    for (std::vector<Member>& members : crew.members.values) {
-      for (Member& member : members) {
-        member.wake = -member.lead;
-        first = std::min(first, member.wake);
+  for (GroupState& state : states_) {
+    state.next_event = kNever;
+    for (std::vector<Task>& tasks : state.tasks.values) {
+      for (Task& task : tasks) {
+        task.wake = -task.lookahead;
+        first = std::min(first, task.wake);
       }
     }
   }
@@ -79,13 +81,13 @@ Time WindowLoop::rewind() {
 void WindowLoop::run_phase(Phase phase) {
   phase_ = phase;
   std::uint32_t run_last_time = 0;
-  for (const Crew& crew : crews_) {
-    run_last_time += crew.members_run[phase];
+  for (const GroupState& state : states_) {
+    run_last_time += state.tasks_run[phase];
   }
-  if (crews_.size() > 1 && run_last_time >= kPartsWorthThreads && end_ > kTimeWorthThreads) {
+  if (states_.size() > 1 && run_last_time >= kPartsWorthThreads && end_ > kTimeWorthThreads) {
     workers_.run_round();
   } else {
-    for (std::uint32_t index = 0; index < crews_.size(); ++index) {
+    for (std::uint32_t index = 0; index < states_.size(); ++index) {
       run_group(index);
     }
   }
@@ -93,99 +95,98 @@ void WindowLoop::run_phase(Phase phase) {
 }
 
 void WindowLoop::run_group(std::uint32_t index) {
-  Crew& crew = crews_[index];
-  Group& group = seating_.groups()[index];
+  GroupState& state = states_[index];
+  Group& group = *groups_[index];
   group.earliest_sent = kNever;
-  std::uint32_t members_run = 0;
-  std::vector<Member>& members = crew.members[phase_];
-  for (Member& member : members) {
-    if (!is_due(member)) {
-      crew.next_event = std::min(crew.next_event, member.wake);
+  std::uint32_t tasks_run = 0;
+  std::vector<Task>& tasks = state.tasks[phase_];
+  for (Task& task : tasks) {
+    if (!is_due(task)) {
+      state.next_event = std::min(state.next_event, task.wake);
       continue;
     }
-    if (&member != &members.back()) {
-      group.preloader.start((&member + 1)->memory);
+    if (&task != &tasks.back()) {
+      group.host_prefetcher.start((&task + 1)->memory);
     } else {
-      group.preloader.stop();
+      group.host_prefetcher.stop();
     }
     try {
-      run_member(crew, member);
-      ++members_run;
+      run_task(state, task);
+      ++tasks_run;
     } catch (...) {
-      crew.failure = std::current_exception();
-      crew.failed_part = member.id;
+      state.failure = std::current_exception();
+      state.failed_part = task.id;
       return;
     }
-    crew.next_event = std::min(crew.next_event, member.wake);
+    state.next_event = std::min(state.next_event, task.wake);
   }
-  crew.members_run[phase_] = members_run;
-  crew.next_event = std::min(crew.next_event, group.earliest_sent);
+  state.tasks_run[phase_] = tasks_run;
+  state.next_event = std::min(state.next_event, group.earliest_sent);
 }
 
-bool WindowLoop::is_due(const Member& member) const {
-  const auto has_sent = [&member](const Group& sender) {
-    return sender.has_sent[member.id] != 0 ||
-           (member.twin != nullptr && sender.has_sent[member.id + 1] != 0);
+bool WindowLoop::is_due(const Task& task) const {
+  const auto has_sent = [&task](const Group* sender) {
+    return sender->has_sent[task.id] != 0 ||
+           (task.peer != nullptr && sender->has_sent[task.id + 1] != 0);
   };
-  return member.wake < end_ || pace_ == Pace::Ticks ||
-         std::ranges::any_of(seating_.groups(), has_sent);
+  return task.wake < end_ || every_cycle_ || std::ranges::any_of(groups_, has_sent);
 }
 
-void WindowLoop::run_member(Crew& crew, Member& member) {
-  deliver(crew, *member.part, member.id);
-  if (member.twin != nullptr) {
-    deliver(crew, *member.twin, member.id + 1);
+void WindowLoop::run_task(GroupState& state, Task& task) {
+  deliver(state, *task.part, task.id);
+  if (task.peer != nullptr) {
+    deliver(state, *task.peer, task.id + 1);
   }
-  if (member.twin == nullptr) {
-    advance(*member.part, end_ + member.lead);
-    member.wake = member.part->wake_time() - member.lead;
+  if (task.peer == nullptr) {
+    advance(*task.part, end_ + task.lookahead);
+    task.wake = task.part->wake_time() - task.lookahead;
   } else {
-    run_twins(crew, member);
-    member.wake = std::min(member.part->wake_time(), member.twin->wake_time()) - member.lead;
+    run_peers(state, task);
+    task.wake = std::min(task.part->wake_time(), task.peer->wake_time()) - task.lookahead;
   }
-  if (member.turns++ % kTurnsBetweenListings == kFirstListedTurn) {
-    list_memory(member);
-  }
-}
-
-void WindowLoop::list_memory(Member& member) {
-  member.memory.clear();
-  member.part->list_memory(member.memory);
-  if (member.twin != nullptr) {
-    member.twin->list_memory(member.memory);
+  if (task.runs++ % kRunsBetweenListings == kFirstListedRun) {
+    list_working_set(task);
   }
 }
 
-/// Twins take turns, neither getting further ahead than a message between them takes.
-void WindowLoop::run_twins(Crew& crew, const Member& member) {
-  const Time end = end_ + member.lead;
-  const Time stride = member.twin->seat().timing.twin_latency;
+void WindowLoop::list_working_set(Task& task) {
+  task.memory.clear();
+  task.part->list_working_set(task.memory);
+  if (task.peer != nullptr) {
+    task.peer->list_working_set(task.memory);
+  }
+}
+
+/// Peers alternate, and neither gets further ahead than a message between them takes.
+void WindowLoop::run_peers(GroupState& state, const Task& task) {
+  const Time end = end_ + task.lookahead;
+  const Time stride = task.peer->timing().peer_latency;
   for (Time reached = end - window_; reached < end;) {
-    const Time first_wake = std::min(member.part->wake_time(), member.twin->wake_time());
+    const Time first_wake = std::min(task.part->wake_time(), task.peer->wake_time());
     reached = std::min(end, std::max(reached, first_wake) + stride);
-    advance(*member.part, reached);
-    advance(*member.twin, reached);
-    deliver(crew, *member.part, member.id);
-    deliver(crew, *member.twin, member.id + 1);
+    advance(*task.part, reached);
+    advance(*task.peer, reached);
+    deliver(state, *task.part, task.id);
+    deliver(state, *task.peer, task.id + 1);
   }
 }
 
 /// Hands a part its new messages.
-void WindowLoop::deliver(Crew& crew, Part& part, std::uint32_t id) {
-  crew.senders.clear();
-  for (Group& sender : seating_.groups()) {
-    if (sender.has_sent[id] != 0) {
-      sender.has_sent[id] = 0;
-      crew.senders.push_back(sender.index);
+void WindowLoop::deliver(GroupState& state, Part& part, std::uint32_t id) {
+  state.senders.clear();
+  for (Group* sender : groups_) {
+    if (sender->has_sent[id] != 0) {
+      sender->has_sent[id] = 0;
+      state.senders.push_back(sender->index);
     }
   }
-  if (!crew.senders.empty()) {
-    part.receive(crew.senders);
+  if (!state.senders.empty()) {
+    part.receive(state.senders);
   }
 }
 
 void WindowLoop::advance(Part& part, Time end) const {
-  if (pace_ == Pace::Ticks) {
+  if (every_cycle_) {
     part.tick_until(end);
   } else {
     part.run_until(end);
@@ -193,10 +194,10 @@ void WindowLoop::advance(Part& part, Time end) const {
 }
 
 void WindowLoop::rethrow_first_failure() {
-  const Crew* first = nullptr;
-  for (const Crew& crew : crews_) {
-    if (crew.failure && (first == nullptr || crew.failed_part < first->failed_part)) {
-      first = &crew;
+  const GroupState* first = nullptr;
+  for (const GroupState& state : states_) {
+    if (state.failure && (first == nullptr || state.failed_part < first->failed_part)) {
+      first = &state;
     }
   }
   if (first != nullptr) {

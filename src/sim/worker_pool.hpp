@@ -12,9 +12,9 @@ namespace gpusim {
 
 /// Runs rounds of a fixed number of short tasks, on as many threads, the caller's among them.
 ///
-/// Each thread takes its own task first, which keeps that task's data in its cache, and then any
-/// that nobody has started. A round ends when its tasks are done, not when every thread has looked
-/// in, so a thread that the system has set aside holds nobody up.
+/// Each thread takes its own task first, which keeps that task's data in its cache, and then steals
+/// any that has not started. A round ends when its tasks are done, without a barrier for the
+/// threads, so a thread that the system has descheduled delays no other.
 class WorkerPool {
  public:
   /// Must not throw.

@@ -146,7 +146,7 @@ std::shared_ptr<const KernelCode> TraceFile::code_at(std::uint64_t offset) const
   if (const auto fault = code_fault(code)) {
     fail_damaged(file_->name(), *fault);
   }
-  std::ranges::for_each(code.instructions, set_timing);
+  std::ranges::for_each(code.instructions, classify_opcode);
   if (recent_code_.size() == kRecentCodeCount || allowance.spent() > kLargeCodeBytes) {
     recent_code_.clear();
   }

@@ -63,7 +63,7 @@ class alignas(64) WarpStream {
     return addresses;
   }
 
-  /// Where it reads next, for the host to load.
+  /// Where it reads next, for the host to prefetch.
   const void* upcoming_bytes() const { return cursor_; }
 
   void advance(BlockReader& reader) {

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "config/gpu_config.hpp"
+#include "interconnect/gpu_part.hpp"
 #include "policy/catalogue.hpp"
 #include "sim/inbox.hpp"
 #include "sim/window_loop.hpp"
@@ -21,9 +22,11 @@ inline GpuConfig plain_gpu() {
   gpu.crossbar = {.latency = 20,
                   .request_bandwidth = 32,
                   .reply_bandwidth = 128,
-                  .clusters = 1,
-                  .cluster_bandwidth = 32,
-                  .multicast = 1};
+                  .gpcs = 1,
+                  .gpc_bandwidth = 32,
+                  .multicast = 1,
+                  .multicast_entries = 128,
+                  .header_cycles = 1};
   gpu.l2.slices = gpu.l2.partitions = gpu.dram.channels = 1;
   gpu.dram.latency = 30;
   return gpu;
@@ -35,21 +38,22 @@ inline void choose(GpuConfig& gpu, const Overrides& policies) {
 }
 
 constexpr Time at(Cycle cycle) {
-  return cycle * kTicksPerSmCycle;
+  return cycle * kTicksPerCycle;
 }
 
 /// Notes each message that it is sent, and when; and may answer it.
 template <typename Message>
-class Recorder final : public Part {
+class Recorder final : public GpuPart {
  public:
-  explicit Recorder(Seat seat) : Part(seat, Clock()), inbox(*this, 256) {}
+  explicit Recorder(const GpuPlacement& placement)
+      : GpuPart(placement, Clock()), inbox(*this, 256) {}
 
   void add_usage(ResourceUsage& /*usage*/) const override {}
 
   Inbox<Message> inbox;
   std::vector<Cycle> cycles;
   std::vector<Message> messages;
-  std::function<void(Group&, const Message&, Cycle)> react;
+  std::function<void(GpuGroup&, const Message&, Cycle)> react;
 
  private:
   Cycle collect(std::span<const std::uint32_t> senders) override { return inbox.collect(senders); }
@@ -69,21 +73,21 @@ class Recorder final : public Part {
 /// Runs some parts until they have nothing left to do.
 class Rig {
  public:
-  using Stimulus = std::function<void(Group&)>;
+  using Stimulus = std::function<void(GpuGroup&)>;
 
   template <typename Kind, typename... Arguments>
   Kind& add(Arguments&&... arguments) {
-    return seating_.add<Kind>({}, std::forward<Arguments>(arguments)...);
+    return parts_.add<Kind>({}, std::forward<Arguments>(arguments)...);
   }
 
   /// `stimulus` posts the first messages, none of them to arrive before cycle 1.
   void run(Stimulus stimulus) {
     add<Starter>(std::move(stimulus));
     counters().reset(kMostInstructions, 0);
-    WindowLoop(seating_, at(1), Pace::Windows).run();
+    WindowLoop(parts_, at(1), Stepping::Windows).run();
   }
 
-  Group& group() { return seating_.groups().front(); }
+  GpuGroup& group() { return parts_.groups().front(); }
   Counters& counters() { return group().counters; }
 
   /// A policy's own counter, by its metric's key.
@@ -96,9 +100,10 @@ class Rig {
  private:
   static constexpr std::size_t kMostInstructions = 64;
 
-  class Starter final : public Part {
+  class Starter final : public GpuPart {
    public:
-    Starter(Seat seat, Stimulus stimulus) : Part(seat, Clock()), stimulus_(std::move(stimulus)) {}
+    Starter(const GpuPlacement& placement, Stimulus stimulus)
+        : GpuPart(placement, Clock()), stimulus_(std::move(stimulus)) {}
 
     void add_usage(ResourceUsage& /*usage*/) const override {}
 
@@ -113,7 +118,7 @@ class Rig {
     Stimulus stimulus_;
   };
 
-  Seating seating_{1};
+  GpuParts parts_{1};
 };
 
 using Cycles = std::vector<Cycle>;

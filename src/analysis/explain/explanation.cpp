@@ -74,7 +74,7 @@ Explanation explain_access(const WarpAccess& access, const Hardware& hardware) {
     const Footprint moved = access.footprint(access.coalescing(hardware));
     result.lines = access.footprint(Coalescing::Sectors).lines.size();
     result.transactions = moved.lines.size();
-    result.tag_wavefronts = tag_wavefronts(moved);
+    result.tag_wavefronts = tag_wavefronts(moved, hardware.tag_banks);
   }
   result.verdict = verdict_on(result);
   if (access.mask != 0) {

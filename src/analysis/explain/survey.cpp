@@ -4,7 +4,6 @@
 
 #include "base/bits.hpp"
 #include "base/text.hpp"
-#include "sm/decoded_kernel.hpp"
 #include "trace/kernel_walk.hpp"
 
 namespace gpusim::explain {
@@ -26,9 +25,8 @@ void keep_worse(TracedSite& site, const WarpAccess& access, const AccessCost& co
 }
 
 /// The sites of each instruction of the code, with nothing counted yet.
-std::vector<std::vector<TracedSite>> blank_sites(const KernelCode& code, const GpuConfig& gpu,
+std::vector<std::vector<TracedSite>> blank_sites(const KernelCode& code,
                                                  const InstructionFilter& chosen) {
-  const DecodedKernel decoded(code, gpu);
   std::vector<std::vector<TracedSite>> sites(code.instructions.size());
   for (std::uint32_t place = 0; place < sites.size(); ++place) {
     const Instruction& instruction = code.instructions[place];
@@ -41,7 +39,7 @@ std::vector<std::vector<TracedSite>> blank_sites(const KernelCode& code, const G
       sites[place].push_back({site, {place}, address_set, access});
     };
     add(0, {.space = instruction.space,
-            .kind = decoded.instructions()[place].bank_access,
+            .kind = bank_access_of(instruction),
             .bytes = instruction.bytes,
             .bypasses_l1 = instruction.cache_policy == CachePolicy::BypassL1});
     if (instruction.address_sets == 2) {
@@ -74,7 +72,7 @@ WarpAccess with_addresses(const WarpAccess& like, const LaneAddresses& addresses
 
 std::vector<TracedSite> find_sites(const KernelReader& kernel, const GpuConfig& gpu,
                                    const InstructionFilter& chosen, Survey survey) {
-  std::vector<std::vector<TracedSite>> by_instruction = blank_sites(kernel.code(), gpu, chosen);
+  std::vector<std::vector<TracedSite>> by_instruction = blank_sites(kernel.code(), chosen);
   std::size_t unmet = 0;
   for (const std::vector<TracedSite>& sites : by_instruction) {
     unmet += sites.size();

@@ -29,7 +29,8 @@ Hardware hardware_of(const GpuConfig& gpu) {
   const AccessWay way = gpu.l1.enabled ? AccessWay::LoadThroughL1 : AccessWay::Other;
   return {.banks = banks_of(gpu.shared),
           .shared_bytes = gpu.shared.size,
-          .coalescing = rule_for(gpu.load_store.coalescing, way)};
+          .coalescing = rule_for(gpu.load_store.coalescing, way),
+          .tag_banks = gpu.l1.tag_banks};
 }
 
 AccessCost WarpAccess::cost(const Hardware& hardware) const {

@@ -19,6 +19,7 @@ struct Hardware {
   std::uint64_t shared_bytes = 0;
   Coalescing coalescing = Coalescing::Sectors;
   bool validated = true;
+  unsigned tag_banks = 1;
 };
 
 /// Leaves the name empty.

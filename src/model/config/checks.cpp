@@ -66,6 +66,12 @@ void check_warps(const SmConfig& sm) {
   }
 }
 
+void check_tag_banks(const L1Config& l1) {
+  if (!std::has_single_bit(l1.tag_banks)) {
+    throw InputError(fmt::format("l1.tag_banks = {} must be 1, 2 or 4", l1.tag_banks));
+  }
+}
+
 void check_bus(const DramConfig& dram) {
   if (!std::has_single_bit(dram.bus_bandwidth)) {
     throw InputError(fmt::format(
@@ -155,11 +161,14 @@ void check_total_of_policy_tables(const GpuConfig& gpu) {
 
 void check_values_fit(const GpuConfig& gpu) {
   check_warps(gpu.sm);
+  check_tag_banks(gpu.l1);
   check_size_within("shared.size", gpu.shared.size, "l1.size", gpu.l1.size);
   check_size_within("shared.carve_out", gpu.shared.carve_out, "shared.size", gpu.shared.size);
   check_splits_between_partitions("l2.slices", gpu.l2.slices, gpu.l2.partitions);
   check_splits_between_partitions("dram.channels", gpu.dram.channels, gpu.l2.partitions);
   check_whole_sets(gpu.l2);
+  check_power_of_two("instruction_cache.line_size", gpu.instruction_cache.line_size);
+  check_power_of_two("constant.cache.line_size", gpu.constant.cache.line_size);
   check_power_of_two("l2.interleave", gpu.l2.interleave);
   check_power_of_two("l2.partition_interleave", gpu.l2.partition_interleave);
   check_power_of_two("l2.fetch_size", gpu.l2.fetch_size);

@@ -6,7 +6,7 @@
 
 namespace gpusim {
 
-/// access/coalescing.hpp and access/banks.hpp state these rules.
+/// rules/coalescing.hpp and rules/banks.hpp state these rules.
 enum class Coalescing : std::uint8_t { Sectors, Lines, Strict };
 enum class ConflictRule : std::uint8_t { Warp, HalfWarp };
 enum class RefreshMode : std::uint8_t { PerBank, AllBank, Off };
@@ -27,6 +27,7 @@ struct SmConfig {
   std::uint32_t max_warps = 0;
   std::uint32_t max_blocks = 0;
   bool stall_counts = false;
+  std::uint32_t control_stall = 0;
   std::uint32_t guard_latency = 0;
   std::uint32_t branch_latency = 0;
   std::uint32_t reconverge_latency = 0;
@@ -40,6 +41,7 @@ struct RegistersConfig {
   std::uint32_t granularity = 0;
   std::uint32_t banks = 0;
   std::uint32_t read_ports = 0;
+  std::uint32_t read_window = 0;
   bool reuse_cache = false;
   bool perfect = false;
 };
@@ -66,6 +68,8 @@ struct UnitsConfig {
 struct ReadOnlyCacheConfig {
   std::uint64_t size = 0;
   std::uint64_t outer_size = 0;
+  std::uint64_t line_size = 0;
+  std::uint32_t ways = 0;
   std::uint32_t outer_latency = 0;
   std::uint32_t miss_latency = 0;
   std::uint32_t miss_interval = 0;
@@ -92,6 +96,7 @@ struct LoadStoreConfig {
   Coalescing coalescing = Coalescing::Sectors;
   std::uint32_t queue = 0;
   std::uint32_t loads = 0;
+  std::uint32_t data_queue = 0;
   std::uint32_t store_interval = 0;
   std::uint32_t operand_interval = 0;
   std::uint32_t operand_latency = 0;
@@ -104,6 +109,9 @@ struct SharedConfig {
   std::uint64_t reserved = 0;
   std::uint64_t granularity = 0;
   std::uint64_t carve_out = 0;
+  std::uint64_t least_carve_out = 0;
+  std::uint64_t carve_out_step = 0;
+  std::uint64_t carve_out_offset = 0;
   std::uint32_t banks = 0;
   ConflictRule conflict_rule = ConflictRule::Warp;
   std::uint32_t latency = 0;
@@ -116,13 +124,15 @@ struct L1Config {
   std::uint64_t size = 0;
   std::uint64_t reserved = 0;
   std::uint32_t ways = 0;
+  std::uint32_t tag_banks = 0;
   std::uint32_t latency = 0;
-  std::uint32_t misses = 0;
+  std::uint32_t mshrs = 0;
   std::uint32_t stores = 0;
   std::uint32_t request_queue = 0;
   std::uint32_t merge_window = 0;
   bool write_allocate = false;
   std::uint32_t prefetch_queue = 0;
+  std::uint32_t prefetch_filter = 0;
   bool perfect = false;
 };
 
@@ -132,10 +142,12 @@ struct CrossbarConfig {
   std::uint32_t slice_spread = 0;
   double request_bandwidth = 0;
   double reply_bandwidth = 0;
-  std::uint32_t clusters = 0;
-  double cluster_bandwidth = 0;
+  std::uint32_t gpcs = 0;
+  double gpc_bandwidth = 0;
   std::uint32_t multicast = 0;
   std::uint32_t multicast_window = 0;
+  std::uint32_t multicast_entries = 0;
+  double header_cycles = 0;
   bool perfect = false;
 };
 
@@ -156,7 +168,8 @@ struct L2Config {
   double write_bandwidth = 0;
   double integer_atomic_latency = 0;
   double float_atomic_latency = 0;
-  std::uint32_t misses = 0;
+  std::uint32_t data_queue = 0;
+  std::uint32_t mshrs = 0;
   std::uint32_t write_backs = 0;
   double write_back_interval = 0;
   std::uint32_t link_latency = 0;

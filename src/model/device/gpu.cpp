@@ -16,25 +16,25 @@ constexpr std::uint64_t kMostBlockSpans = 50'000;
 
 Gpu::Gpu(const GpuConfig& config, const HostOptions& host)
     : config_(config),
-      seating_(host.threads),
-      memory_(config_, seating_),
-      dispatcher_(
-          seating_.add<Dispatcher>({Phase::Middle, sm_ticks(config.launch.latency)}, config_)) {
+      parts_(host.threads),
+      memory_(config_, parts_),
+      block_scheduler_(parts_.add<BlockScheduler>(
+          {Phase::Requests, kSmClock.ticks(config.launch.latency)}, config_)) {
   for (std::uint32_t index = 0; index < host.threads; ++index) {
-    workspaces_.emplace_back(config_);
+    scratch_.emplace_back(config_);
   }
   for (std::uint32_t index = 0; index < config_.sm.count; ++index) {
-    Sm& sm = seating_.add<Sm>(
-        {Phase::Ends}, config_,
-        Sm::Wiring{static_cast<std::uint16_t>(index), memory_.entrance(), dispatcher_.block_ends(),
-                   workspaces_[seating_.next_group(Phase::Ends).index]});
+    Sm& sm = parts_.add<Sm>({Phase::Endpoints}, config_,
+                            Sm::Wiring{static_cast<std::uint16_t>(index), memory_.entrance(),
+                                       block_scheduler_.block_ends(),
+                                       scratch_[parts_.next_group(Phase::Endpoints).index]});
     memory_.connect_sm(sm.replies());
-    dispatcher_.connect_sm(sm.blocks());
+    block_scheduler_.connect_sm(sm.blocks());
     sms_.push_back(&sm);
   }
   const Time window = std::min(
-      {memory_.longest_window(), 2 * sm_ticks(config_.launch.latency), host.longest_window});
-  loop_.emplace(seating_, window, host.pace);
+      {memory_.longest_window(), 2 * kSmClock.ticks(config_.launch.latency), host.longest_window});
+  loop_.emplace(parts_, window, host.stepping);
 }
 
 KernelRun Gpu::run(const Launch& launch) {
@@ -69,23 +69,23 @@ void Gpu::pass_through_l2(Address address, std::uint64_t bytes) {
   const Address start = address + (bytes - lasting);
   const std::uint64_t lines = (start % kLineBytes + lasting + kLineBytes - 1) / kLineBytes;
   for (std::uint64_t line = 0; line < lines; ++line) {
-    memory_.preload(start / kLineBytes + line);
+    memory_.keep_copied_line(start / kLineBytes + line);
   }
 }
 
 void Gpu::start_kernel(const Launch& launch, const DecodedKernel& code,
                        const Occupancy& occupancy) {
-  for (Group& group : seating_.groups()) {
+  for (GpuGroup& group : parts_.groups()) {
     group.counters.reset(code.instructions().size(), launch.allocations.size());
     group.allocations = &launch.allocations;
     group.pcs = code.pcs();
   }
-  for (Workspace& workspace : workspaces_) {
-    workspace.reader.emplace(launch.kernel);
-    workspace.patterns.forget();
+  for (HostScratch& scratch : scratch_) {
+    scratch.reader.emplace(launch.kernel);
+    scratch.patterns.forget();
   }
   memory_.start_kernel(launch.keep_l2_contents);
-  dispatcher_.start_kernel(launch.kernel.block_count(), occupancy.blocks_per_sm);
+  block_scheduler_.start_kernel(launch.kernel.block_count(), occupancy.blocks_per_sm);
   for (Sm* sm : sms_) {
     sm->start_kernel(launch.kernel.info(), code, occupancy);
   }
@@ -103,8 +103,8 @@ void Gpu::start_block_logs(const Launch& launch) {
 TimelineRecorder::Reading Gpu::read_totals(Time now) {
   using enum MachineCount;
   TimelineRecorder::Reading reading{
-      .cycle = static_cast<std::uint64_t>(std::max<Time>(0, now) / kTicksPerSmCycle)};
-  for (const Group& group : seating_.groups()) {
+      .cycle = static_cast<std::uint64_t>(kSmClock.cycle_of(std::max<Time>(0, now)))};
+  for (const GpuGroup& group : parts_.groups()) {
     const Counts<MachineCount>& machine = group.counters.machine;
     reading.instructions += group.counters.stalls[Stall::Issuing];
     reading.resident_warps += machine[Warps] - machine[EndedWarps];
@@ -116,16 +116,16 @@ TimelineRecorder::Reading Gpu::read_totals(Time now) {
 }
 
 void Gpu::gather(KernelRun& run) {
-  run.counters = seating_.groups().front().counters;
-  for (const Group& group : seating_.groups().subspan(1)) {
+  run.counters = parts_.groups().front().counters;
+  for (const GpuGroup& group : parts_.groups().subspan(1)) {
     run.counters += group.counters;
   }
-  run.active_cycles = dispatcher_.finished_at();
+  run.active_cycles = block_scheduler_.finished_at();
   for (const Sm* sm : sms_) {
     sm->add_counts(run.counters.machine);
     run.active_cycles = std::max(run.active_cycles, sm->finished_at());
   }
-  for (const std::unique_ptr<Part>& part : seating_.parts()) {
+  for (const std::unique_ptr<GpuPart>& part : parts_.parts()) {
     part->add_usage(run.usage);
   }
   for (const BlockLog& log : block_logs_) {

@@ -6,7 +6,7 @@
 #include <optional>
 #include <vector>
 
-#include "device/dispatcher.hpp"
+#include "device/block_scheduler.hpp"
 #include "device/memory_system.hpp"
 #include "device/timeline.hpp"
 #include "gpusim/results.hpp"
@@ -15,10 +15,10 @@
 
 namespace gpusim {
 
-/// How the host goes about a simulation. None of it changes a result.
+/// How the host runs a simulation. None of it changes a result.
 struct HostOptions {
   std::uint32_t threads = 1;
-  Pace pace = Pace::Windows;
+  Stepping stepping = Stepping::Windows;
   /// Shortens the window, for tests.
   Time longest_window = kNever;
 };
@@ -48,7 +48,7 @@ class Gpu {
 
   Gpu(const GpuConfig& config, const HostOptions& host);
 
-  /// Once this has thrown, the GPU is of no further use.
+  /// After an exception, the GPU cannot run another kernel.
   KernelRun run(const Launch& launch);
   /// Between kernels: leaves in the L2 what a copy of these bytes would.
   void pass_through_l2(Address address, std::uint64_t bytes);
@@ -60,10 +60,10 @@ class Gpu {
   void gather(KernelRun& run);
 
   const GpuConfig config_;
-  Seating seating_;
-  std::deque<Workspace> workspaces_;
+  GpuParts parts_;
+  std::deque<HostScratch> scratch_;
   MemorySystem memory_;
-  Dispatcher& dispatcher_;
+  BlockScheduler& block_scheduler_;
   std::vector<Sm*> sms_;
   std::deque<BlockLog> block_logs_;  ///< One for each SM, if the launch asks for blocks.
   std::optional<WindowLoop> loop_;

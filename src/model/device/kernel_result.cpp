@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <functional>
 
-#include "device/verdict.hpp"
+#include "device/bottleneck.hpp"
 #include "stats/metrics.hpp"
 
 namespace gpusim {
@@ -15,7 +15,7 @@ AccessClass access_class(const Instruction& instruction) {
   using enum AccessClass;
   const Operation operation = instruction.operation;
   const bool stores = operation == Operation::Store || operation == Operation::MatrixStore;
-  const bool atomic = operation == Operation::Atomic || operation == Operation::Reduction;
+  const bool atomic = is_atomic(operation);
   if (operation == Operation::AsyncCopy || operation == Operation::Prefetch) {
     return operation == Operation::AsyncCopy ? AsyncCopy : Prefetch;
   }

@@ -5,37 +5,37 @@
 
 namespace gpusim {
 
-MemorySystem::MemorySystem(const GpuConfig& gpu, Seating& seating) : crossbar_(gpu) {
+MemorySystem::MemorySystem(const GpuConfig& gpu, GpuParts& parts) : crossbar_(gpu) {
   Crossbar::Inboxes& inboxes = crossbar_.inboxes();
   const Time crossing = crossbar_.crossing();
-  for (std::uint32_t index = 0; index < crossbar_.cluster_count(); ++index) {
-    clusters_.push_back(
-        &seating.add<ClusterPort>({Phase::Return, crossing + crossing / 2}, gpu, crossbar_));
-    inboxes.clusters.push_back(&clusters_.back()->replies());
+  for (std::uint32_t index = 0; index < crossbar_.gpc_count(); ++index) {
+    gpcs_.push_back(&parts.add<GpcPort>({Phase::Replies, crossing + crossing / 2}, gpu, crossbar_));
+    inboxes.gpcs.push_back(&gpcs_.back()->replies());
   }
 
-  // The two slices at the ends of a link are twins.
+  // The two slices at the ends of a link are peers.
   const std::uint32_t per_partition = gpu.l2.slices / gpu.l2.partitions;
   inboxes.slices.resize(gpu.l2.slices);
   slices_.resize(gpu.l2.slices);
   for (std::uint32_t first = 0; first < per_partition; ++first) {
     for (std::uint32_t index = first; index < gpu.l2.slices; index += per_partition) {
-      const Timing timing{Phase::Middle, crossing, index == first ? 0 : crossbar_.link_latency()};
-      slices_[index] = &seating.add<L2Slice>(timing, gpu, crossbar_, index);
+      const PartTiming timing{Phase::Requests, crossing,
+                              index == first ? 0 : crossbar_.link_latency()};
+      slices_[index] = &parts.add<L2Slice>(timing, gpu, crossbar_, index);
       inboxes.slices[index] = slices_[index]->inboxes();
     }
   }
 
   for (std::uint32_t index = 0; index < gpu.dram.channels; ++index) {
-    const Timing timing{Phase::Ends, crossing - crossbar_.dram_latency()};
-    channels_.push_back(&seating.add<DramChannel>(timing, gpu, crossbar_, index));
+    const PartTiming timing{Phase::Endpoints, crossing - crossbar_.dram_latency()};
+    channels_.push_back(&parts.add<DramChannel>(timing, gpu, crossbar_, index));
     inboxes.channels.push_back(&channels_.back()->requests());
   }
 }
 
 void MemorySystem::start_kernel(bool keep_l2_contents) {
-  for (ClusterPort* cluster : clusters_) {
-    cluster->start_kernel();
+  for (GpcPort* gpc : gpcs_) {
+    gpc->start_kernel();
   }
   for (L2Slice* slice : slices_) {
     slice->start_kernel(keep_l2_contents);
@@ -45,9 +45,9 @@ void MemorySystem::start_kernel(bool keep_l2_contents) {
   }
 }
 
-void MemorySystem::preload(Line line) {
-  const AddressMap::Spot home = crossbar_.map().home(line);
-  slices_[crossbar_.map().slice(home, home.place).place]->preload(line);
+void MemorySystem::keep_copied_line(Line line) {
+  const AddressMap::Location home = crossbar_.map().home(line);
+  slices_[crossbar_.map().slice(home, home.place).place]->keep_copied_line(line);
 }
 
 }  // namespace gpusim

@@ -5,7 +5,7 @@
 
 namespace gpusim {
 
-/// The public simulate(), with full say over how the host runs it.
+/// The public simulate(), with control over how the host runs it.
 ProgramResult simulate(const Trace& trace, const GpuConfig& gpu, const SimulationOptions& options,
                        const HostOptions& host, const std::function<void(KernelResult)>& on_result);
 

@@ -1,54 +1,37 @@
 #include "dram/dram_channel.hpp"
 
 #include <algorithm>
-#include <utility>
 
 namespace gpusim {
-namespace {
 
-Direction direction_of(const DramRequest& request) {
-  return request.kind == RequestKind::Read ? Direction::Read : Direction::Write;
-}
-
-Direction opposite(Direction direction) {
-  return direction == Direction::Read ? Direction::Write : Direction::Read;
-}
-
-}  // namespace
-
-DramChannel::DramChannel(Seat seat, const GpuConfig& gpu, const Crossbar& crossbar,
-                         std::uint32_t index)
-    : Part(seat, Clock(static_cast<double>(gpu.dram.clock), static_cast<double>(gpu.sm.clock))),
+DramChannel::DramChannel(const GpuPlacement& placement, const GpuConfig& gpu,
+                         const Crossbar& crossbar, std::uint32_t index)
+    : GpuPart(placement,
+              Clock(static_cast<double>(gpu.dram.clock), static_cast<double>(gpu.sm.clock))),
       config_(gpu.dram),
-      choices_(gpu.policies),
       crossbar_(crossbar),
       index_(index),
-      banks_(gpu.dram.banks),
       timing_(gpu.dram),
-      inbox_(*this, gpu.l2.slices) {
-  choose_policies();
-}
+      scheduler_(gpu, *this, index, timing_),
+      inbox_(*this, gpu.l2.slices) {}
 
 void DramChannel::start_kernel() {
-  direction_ = Direction::Read;
   served_in_batch_ = 0;
   timing_.reset();
-  wanting_row_.bound = kNever;
-  wanting_transfer_.bound = kNever;
-  choose_policies();
+  scheduler_.reset();
 }
 
 Cycle DramChannel::run(Cycle first, Cycle end) {
-  return step_natively(first, end, [this](Cycle now) { return step(now); });
+  return step_optimized(first, end, [this](Cycle now) { return step(now); });
 }
 
 Cycle DramChannel::step(Cycle now) {
   if (config_.perfect) [[unlikely]] {
-    return answer_at_once(now);
+    return serve_perfectly(now);
   }
   if (timing_.next_refresh() <= now) {
     for (const unsigned bank : SetBits(timing_.refresh_until(now))) {
-      review(bank);
+      scheduler_.update_bank(bank);
     }
   }
   while (inbox_.has_arrived(now) && has_room_for_first()) {
@@ -57,143 +40,64 @@ Cycle DramChannel::step(Cycle now) {
   turn_around_if_due();
   transfer_if_ready(now);
   turn_around_if_due();
-  open_rows(now);
+  counters().machine[MachineCount::DramActivations] += scheduler_.activate_rows(now);
 
   const bool blocked = inbox_.has_arrived(now) && !has_room_for_first();
-  return std::min(blocked ? kNever : inbox_.first_arrival(), next_command());
+  return std::min(blocked ? kNever : inbox_.first_arrival(), scheduler_.next_command());
+}
+
+Cycle DramChannel::serve_perfectly(Cycle now) {
+  while (inbox_.has_arrived(now)) {
+    const DramRequest request = inbox_.take();
+    reply(request, now);
+    count_access(request, /*row_hit=*/true);
+  }
+  return inbox_.first_arrival();
 }
 
 bool DramChannel::has_room_for_first() const {
   const Direction direction = direction_of(inbox_.front());
-  return queued_[direction] <
+  return scheduler_.queued(direction) <
          (direction == Direction::Read ? config_.read_queue : config_.write_queue);
 }
 
 void DramChannel::accept(const DramRequest& request, Cycle now) {
   const AddressMap& map = crossbar_.map();
   const auto [bank, row] = map.row(map.channel(map.home(request.line)));
-  const Direction direction = direction_of(request);
-  waiting_.append(banks_[bank].queues[direction], {request, row, accepted_++});
-  ++queued_[direction];
-  if (direction == Direction::Write) {
-    // The slice needs only its credit back.
+  scheduler_.enqueue(request, bank, row);
+  if (request.kind != RequestKind::Read) {
+    // Writes are posted: the slice needs only its credit back.
     reply(request, now);
-  }
-  if (direction == direction_) {
-    review(bank);
   }
 }
 
 /// Writes wait until a batch of them has gathered, unless there is nothing to read.
 void DramChannel::turn_around_if_due() {
-  const Direction other = opposite(direction_);
+  const Direction other = opposite(scheduler_.direction());
+  const std::uint32_t waiting = scheduler_.queued(other);
   const std::uint32_t enough =
       other == Direction::Write ? std::min(config_.batch, config_.write_queue) : 1;
-  const bool batch_done = served_in_batch_ >= config_.batch && queued_[other] >= enough;
-  if (queued_[other] == 0 || (queued_[direction_] > 0 && !batch_done)) {
-    return;
-  }
-  turn_around();
-}
-
-void DramChannel::turn_around() {
-  direction_ = opposite(direction_);
-  served_in_batch_ = 0;
-  ++counters().machine[MachineCount::DramTurnarounds];
-  for (unsigned bank = 0; bank < banks_.size(); ++bank) {
-    review(bank);
-  }
-  wanting_transfer_.bound = 0;
-  if (scheduler_) {
-    return;
-  }
-  const auto age = [this](unsigned bank) { return oldest_in(bank).age; };
-  std::ranges::sort(wanting_row_.banks, {}, age);
-  std::ranges::sort(wanting_transfer_.banks, {}, age);
-}
-
-/// Requests for the open row may overtake an older one, but only so many of them.
-DramChannel::Want DramChannel::want_of(unsigned bank) const {
-  const PoolList& queue = banks_[bank].queues[direction_];
-  for (auto id = waiting_.first(queue); id != kNoPoolItem; id = waiting_.next(queue, id)) {
-    if (waiting_[id].row == timing_.open_row(bank)) {
-      return Want::Transfer;
-    }
-    if (banks_[bank].served >= config_.row_hit_limit) {
-      break;
-    }
-  }
-  return queue.empty() ? Want::Nothing : Want::Row;
-}
-
-/// Puts a bank in the list that it belongs in.
-void DramChannel::review(unsigned bank) {
-  if (scheduler_) [[unlikely]] {
-    review_by_policy(bank);
-    return;
-  }
-  const Want want = want_of(bank);
-  const Want previous = std::exchange(banks_[bank].want, want);
-  if (want == previous) {
-    return;
-  }
-  if (previous != Want::Nothing) {
-    Lineup& left = lineup_for(previous);
-    left.banks.erase(std::ranges::find(left.banks, bank));
-    left.bound = left.banks.empty() ? kNever : left.bound;
-  }
-  if (want != Want::Nothing) {
-    Lineup& joined = lineup_for(want);
-    joined.banks.push_back(static_cast<std::uint8_t>(bank));
-    joined.bound =
-        std::min(joined.bound, want == Want::Row ? timing_.bank_opens(bank)
-                                                 : timing_.bank_transfers(bank, direction_));
+  const bool batch_done = served_in_batch_ >= config_.batch && waiting >= enough;
+  if (waiting > 0 && (batch_done || scheduler_.queued(scheduler_.direction()) == 0)) {
+    served_in_batch_ = 0;
+    ++counters().machine[MachineCount::DramTurnarounds];
+    scheduler_.switch_direction();
   }
 }
 
 void DramChannel::transfer_if_ready(Cycle now) {
-  if (std::max(timing_.earliest_transfer(direction_), wanting_transfer_.bound) > now) {
-    return;
-  }
-  Cycle first = kNever;
-  for (const unsigned bank : wanting_transfer_.banks) {
-    first = std::min(first, timing_.bank_transfers(bank, direction_));
-    if (first <= now) {
-      transfer(bank, now);
-      return;
+  if (const auto served = scheduler_.issue_column_command(now)) {
+    ++served_in_batch_;
+    if (served->request.kind == RequestKind::Read) {
+      reply(served->request, served->data_end);
     }
+    count_access(served->request, served->row_hit);
   }
-  wanting_transfer_.bound = first;
-}
-
-void DramChannel::transfer(unsigned bank, Cycle now) {
-  PoolList& queue = banks_[bank].queues[direction_];
-  auto previous = kNoPoolItem;
-  auto id = waiting_.first(queue);
-  while (scheduler_ ? id != chosen_[bank].id : waiting_[id].row != timing_.open_row(bank)) {
-    previous = std::exchange(id, waiting_.next(queue, id));
-  }
-  const Waiting served = waiting_[id];
-  const DramRequest& request = served.request;
-  waiting_.erase_after(queue, previous);
-  --queued_[direction_];
-  ++served_in_batch_;
-
-  const unsigned sectors = count_sectors(request.sectors);
-  const Cycle arrived = timing_.transfer(bank, direction_, sectors, now);
-  if (direction_ == Direction::Read) {
-    reply(request, arrived);
-  }
-  count_access(request, banks_[bank].served++ > 0);
-  if (scheduler_ || page_policy_) [[unlikely]] {
-    tell_policies(served, bank);
-  }
-  review(bank);
 }
 
 void DramChannel::reply(const DramRequest& request, Cycle departure) {
   crossbar_.reply_from_dram(group(), index_, request.sender, clock().time_of(departure),
-                            {request.ticket, request.kind, request.sectors});
+                            {request.id, request.kind, request.sectors});
 }
 
 void DramChannel::count_access(const DramRequest& request, bool row_hit) {
@@ -208,51 +112,15 @@ void DramChannel::count_access(const DramRequest& request, bool row_hit) {
       bytes);
 }
 
-void DramChannel::open_rows(Cycle now) {
-  if (wanting_row_.bound > now) {
-    return;
-  }
-  Cycle first = kNever;
-  for (std::size_t place = 0; place < wanting_row_.banks.size();) {
-    if (timing_.earliest_open() > now) {
-      return;
-    }
-    const unsigned bank = wanting_row_.banks[place];
-    if (timing_.bank_opens(bank) > now) {
-      first = std::min(first, timing_.bank_opens(bank));
-      ++place;
-      continue;
-    }
-    timing_.open(bank, (scheduler_ ? waiting_[chosen_[bank].id] : oldest_in(bank)).row, now);
-    banks_[bank].served = 0;
-    ++counters().machine[MachineCount::DramActivations];
-    review(bank);
-  }
-  wanting_row_.bound = first;
-}
-
-/// An idle channel sleeps through its refreshes, and catches up when the next request comes.
-Cycle DramChannel::next_command() const {
-  if (queued_[direction_] == 0) {
-    return kNever;
-  }
-  const Cycle row = std::max(timing_.earliest_open(), wanting_row_.bound);
-  const Cycle data = std::max(timing_.earliest_transfer(direction_), wanting_transfer_.bound);
-  return std::min({row, data, timing_.next_refresh()});
-}
-
-void DramChannel::list_memory(HotMemory& memory) const {
+void DramChannel::list_working_set(WorkingSet& memory) const {
   memory.add(this, sizeof *this);
-  memory.add(wanting_row_.banks);
-  memory.add(wanting_transfer_.banks);
-  memory.add(banks_);
-  timing_.list_memory(memory);
-  inbox_.list_memory(memory);
-  waiting_.list_memory(memory);
+  scheduler_.list_working_set(memory);
+  timing_.list_working_set(memory);
+  inbox_.list_working_set(memory);
 }
 
 void DramChannel::add_usage(ResourceUsage& usage) const {
-  usage[Resource::Dram].add(sm_cycles(clock().time_of(timing_.busy())));
+  usage[Resource::Dram].add(kSmClock.cycles(clock().time_of(timing_.busy())));
 }
 
 }  // namespace gpusim

@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "base/enum_array.hpp"
+#include "base/host_prefetcher.hpp"
 #include "config/gpu_config.hpp"
-#include "sim/preloader.hpp"
 #include "sim/time.hpp"
 
 namespace gpusim {
@@ -16,9 +16,13 @@ enum class Direction : std::uint8_t { Read, Write };
 template <>
 inline constexpr auto kLastValue<Direction> = Direction::Write;
 
+constexpr Direction opposite(Direction direction) {
+  return direction == Direction::Read ? Direction::Write : Direction::Read;
+}
+
 /// The timing rules of one DRAM channel, in its own cycles. It keeps the earliest time at which
 /// each command is allowed, for the bus, each bank group and each bank; a command only raises them.
-/// Which command to issue is the controller's business.
+/// DramScheduler chooses which command to issue.
 class DramTiming {
  public:
   static constexpr std::uint64_t kClosed = ~std::uint64_t{0};
@@ -29,10 +33,11 @@ class DramTiming {
 
   std::uint64_t open_row(unsigned bank) const { return banks_[bank].row; }
 
-  /// Opening a row is a precharge, if another is open, and then an activation. Both are settled at
-  /// once, no sooner than the precharge could be issued.
+  /// Opening a row is a precharge, if another is open, and then an activation. Both are scheduled
+  /// together, no sooner than the precharge could be issued. This is the channel's constraint, from
+  /// tRRD and tFAW.
   Cycle earliest_open() const { return next_activate_ - precharge_; }
-  /// What the bank itself demands, beside that.
+  /// The bank's own constraint, from tRAS, tRTP, tWR and refresh.
   Cycle bank_opens(unsigned bank) const { return banks_[bank].earliest_open; }
   /// Returns the cycle of the activation.
   Cycle open(unsigned bank, std::uint64_t row, Cycle now);
@@ -42,8 +47,9 @@ class DramTiming {
     banks_[bank].earliest_open += precharge_;
   }
 
+  /// The data bus's constraint, with its turnarounds.
   Cycle earliest_transfer(Direction direction) const { return bus_free_[direction]; }
-  /// What the bank and its group demand, beside that.
+  /// The constraints of the bank and its group, from tRCD and tCCD_L.
   Cycle bank_transfers(unsigned bank, Direction direction) const {
     const Bank& state = banks_[bank];
     return std::max(group_free_[state.group], state.activated + to_column_[direction]);
@@ -58,7 +64,7 @@ class DramTiming {
   /// For how long the data bus has been in use.
   Cycle busy() const { return busy_; }
 
-  void list_memory(HotMemory& memory) const {
+  void list_working_set(WorkingSet& memory) const {
     memory.add(group_free_);
     memory.add(banks_);
   }

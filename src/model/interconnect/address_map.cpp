@@ -6,7 +6,8 @@
 
 namespace gpusim {
 
-Dealer::Dealer(policy::Deal::Places places, std::uint32_t count, const policy::Choices& choices)
+Interleaver::Interleaver(policy::Deal::Places places, std::uint32_t count,
+                         const policy::Choices& choices)
     : hashed_(count), places_(places) {
   using enum policy::Deal::Places;
   const bool in_l2 = places == Partitions || places == Slices;
@@ -14,7 +15,7 @@ Dealer::Dealer(policy::Deal::Places places, std::uint32_t count, const policy::C
       in_l2 ? policy::Role::L2Mapping : policy::Role::DramMapping, choices, {});
 }
 
-Interleave::Spot Dealer::by_policy(std::uint64_t piece) const {
+Interleave::Location Interleaver::by_policy(std::uint64_t piece) const {
   const policy::Deal deal{places_, count(), piece / count(),
                           static_cast<std::uint32_t>(piece % count())};
   return {static_cast<std::uint32_t>(mapping_->place(deal) % count()), deal.round};

@@ -9,10 +9,10 @@ namespace {
 
 /// No wire may be shorter than the shortest window.
 Time wire(const Clock& clock, double cycles) {
-  return std::max(kTicksPerSmCycle, clock.ticks(cycles));
+  return std::max(kTicksPerCycle, clock.ticks(cycles));
 }
 
-/// Fractions that start in the middle and soon cover 0 to 1 evenly, however few are taken.
+/// A low-discrepancy sequence: it covers 0 to 1 evenly, however few of its terms are taken.
 double even_fraction(std::uint32_t index) {
   return std::fmod(0.5 + index * std::numbers::phi, 1.0);
 }
@@ -24,12 +24,12 @@ Crossbar::Crossbar(const GpuConfig& gpu)
       l2_clock_(static_cast<double>(gpu.l2.clock), static_cast<double>(gpu.sm.clock)),
       l2_enabled_(gpu.l2.enabled || gpu.l2.perfect),
       own_channels_(map_.pairs_slices_with_channels()),
-      cluster_count_(std::min(gpu.crossbar.clusters, gpu.sm.count)),
+      gpc_count_(std::min(gpu.crossbar.gpcs, gpu.sm.count)),
       half_crossing_(wire(l2_clock_, gpu.crossbar.latency / 2.0)),
       link_latency_(wire(l2_clock_, gpu.l2.link_latency)),
       dram_latency_(wire(l2_clock_, gpu.dram.latency)) {
   for (std::uint32_t sm = 0; sm < gpu.sm.count; ++sm) {
-    sm_places_.push_back({.cluster = sm * cluster_count_ / gpu.sm.count,
+    sm_places_.push_back({.gpc = sm * gpc_count_ / gpu.sm.count,
                           .partition = sm * gpu.l2.partitions / gpu.sm.count,
                           .distance = l2_clock_.ticks(gpu.crossbar.sm_spread * even_fraction(sm))});
   }
@@ -38,31 +38,31 @@ Crossbar::Crossbar(const GpuConfig& gpu)
   }
 }
 
-void Crossbar::send(Group& from, Time departure, const Request& request) const {
-  run_natively([&] { route(from, departure, request); });
+void Crossbar::send(GpuGroup& from, Time departure, const Request& request) const {
+  run_optimized([&] { route(from, departure, request); });
 }
 
-void Crossbar::route(Group& from, Time departure, const Request& request) const {
-  const AddressMap::Spot home = map_.home(request.line);
+void Crossbar::route(GpuGroup& from, Time departure, const Request& request) const {
+  const AddressMap::Location home = map_.home(request.line);
   // With nothing cached, there is no point in going by way of the SM's own partition.
   const std::uint32_t partition = l2_enabled_ ? sm_places_[request.sender].partition : home.place;
   const std::uint32_t slice = map_.slice(home, partition).place;
   const Time distance = sm_places_[request.sender].distance + slice_distances_[slice];
   inboxes_.slices[slice].from_sms->post(from, request.sender, departure + crossing() + distance,
-                                        request);
+                                        {request});
 }
 
-void Crossbar::reply_to_sm(Group& from, std::uint32_t slice, Time departure,
-                           const ClusterReply& reply) const {
+void Crossbar::reply_to_sm(GpuGroup& from, std::uint32_t slice, Time departure,
+                           const GpcReply& reply) const {
   if (returns_data(reply.reply.kind)) {
-    inboxes_.clusters[cluster_of(reply.sm)]->post(from, slice, departure + half_crossing_, reply);
+    inboxes_.gpcs[gpc_of(reply.sm)]->post(from, slice, departure + half_crossing_, reply);
   } else {
     inboxes_.sms[reply.sm]->post(from, slice, departure + crossing(), reply.reply);
   }
 }
 
-void Crossbar::reply_within_cluster(Group& from, Time departure, const ClusterReply& reply) const {
-  // Among an SM's senders, its cluster's port comes after the slices.
+void Crossbar::reply_within_gpc(GpuGroup& from, Time departure, const GpcReply& reply) const {
+  // Among an SM's senders, its GPC's port comes after the slices.
   const auto sender = static_cast<std::uint32_t>(inboxes_.slices.size());
   inboxes_.sms[reply.sm]->post(from, sender, departure + half_crossing_, reply.reply);
 }
@@ -72,51 +72,51 @@ const Crossbar::SliceInboxes& Crossbar::partner_of(std::uint32_t slice) const {
   return inboxes_.slices[slice < half ? slice + half : slice - half];
 }
 
-void Crossbar::send_over_link(Group& from, std::uint32_t slice, Time departure,
+void Crossbar::send_over_link(GpuGroup& from, std::uint32_t slice, Time departure,
                               const Request& request) const {
-  partner_of(slice).from_link->post(from, 0, departure + link_latency_, request);
+  partner_of(slice).from_link->post(from, 0, departure + link_latency_, {request});
 }
 
-void Crossbar::reply_over_link(Group& from, std::uint32_t slice, Time departure,
+void Crossbar::reply_over_link(GpuGroup& from, std::uint32_t slice, Time departure,
                                const Reply& reply) const {
   partner_of(slice).link_replies->post(from, 0, departure + link_latency_, reply);
 }
 
-void Crossbar::send_to_dram(Group& from, Time departure, const DramRequest& request) const {
+void Crossbar::send_to_dram(GpuGroup& from, Time departure, const DramRequest& request) const {
   const std::uint32_t channel =
       own_channels_ ? request.sender : map_.channel(map_.home(request.line)).place;
   inboxes_.channels[channel]->post(from, request.sender, departure + dram_latency_, request);
 }
 
-void Crossbar::reply_from_dram(Group& from, std::uint32_t channel, std::uint32_t slice,
+void Crossbar::reply_from_dram(GpuGroup& from, std::uint32_t channel, std::uint32_t slice,
                                Time departure, const Reply& reply) const {
   inboxes_.slices[slice].dram_replies->post(from, channel, departure + dram_latency_, reply);
 }
 
-ClusterPort::ClusterPort(Seat seat, const GpuConfig& gpu, const Crossbar& crossbar)
-    : Part(seat, crossbar.l2_clock()),
+GpcPort::GpcPort(const GpuPlacement& placement, const GpuConfig& gpu, const Crossbar& crossbar)
+    : GpuPart(placement, crossbar.l2_clock()),
       crossbar_(crossbar),
       sector_ticks_(
           gpu.crossbar.perfect
               ? 0
-              : clock().ticks(kSectorBytes / (gpu.crossbar.cluster_bandwidth * gpu.l2.slices))),
+              : clock().ticks(kSectorBytes / (gpu.crossbar.gpc_bandwidth * gpu.l2.slices))),
       replies_(*this, gpu.l2.slices) {}
 
-Cycle ClusterPort::run(Cycle first, Cycle end) {
-  return step_natively(first, end, [this](Cycle now) { return step(now); });
+Cycle GpcPort::run(Cycle first, Cycle end) {
+  return step_optimized(first, end, [this](Cycle now) { return step(now); });
 }
 
-Cycle ClusterPort::step(Cycle now) {
+Cycle GpcPort::step(Cycle now) {
   while (replies_.has_arrived(now)) {
-    const ClusterReply reply = replies_.take();
+    const GpcReply reply = replies_.take();
     const Time duration = reply.multicast ? 0 : count_sectors(reply.reply.sectors) * sector_ticks_;
-    crossbar_.reply_within_cluster(group(), port_.reserve(clock().time_of(now), duration), reply);
+    crossbar_.reply_within_gpc(group(), port_.reserve(clock().time_of(now), duration), reply);
   }
   return replies_.first_arrival();
 }
 
-void ClusterPort::add_usage(ResourceUsage& usage) const {
-  usage[Resource::ClusterPorts].add(sm_cycles(port_.busy()));
+void GpcPort::add_usage(ResourceUsage& usage) const {
+  usage[Resource::GpcPorts].add(kSmClock.cycles(port_.busy()));
 }
 
 }  // namespace gpusim

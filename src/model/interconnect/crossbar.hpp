@@ -11,20 +11,36 @@
 
 namespace gpusim {
 
-/// A reply with data, on its way to one SM of a cluster.
-struct ClusterReply {
-  Reply reply;
-  std::uint16_t sm = 0;
-  bool multicast = false;  ///< It rides on a reply to another SM, and takes no room of its own.
+/// Where in a slice a line belongs.
+struct SetIndex {
+  static constexpr std::uint32_t kUnknown = 0xffffffff;
+
+  std::uint32_t set = kUnknown;
+  bool remote = false;  ///< The line's home is the other partition.
+
+  bool known() const { return set != kUnknown; }
 };
 
-/// The wires between the parts of the memory system: where each leads and how long it takes.
-/// Nothing here changes during a kernel. The ports at the ends belong to the parts.
+/// A request in a slice's input queue. The slice fills in the index when it first needs it.
+struct SliceRequest {
+  Request request;
+  SetIndex index;
+};
+
+/// A reply with data, on its way to one SM of a GPC.
+struct GpcReply {
+  Reply reply;
+  std::uint16_t sm = 0;
+  bool multicast = false;  ///< It shares a reply to another SM, and uses no bandwidth of its own.
+};
+
+/// The interconnect between the SMs, the L2 slices and the DRAM channels: its routes and their
+/// latencies. It has no changing state, since the ports that limit bandwidth belong to the parts.
 class Crossbar final : public RequestSink {
  public:
   struct SliceInboxes {
-    Inbox<Request>* from_sms = nullptr;
-    Inbox<Request>* from_link = nullptr;
+    Inbox<SliceRequest>* from_sms = nullptr;
+    Inbox<SliceRequest>* from_link = nullptr;
     Inbox<Reply>* link_replies = nullptr;
     Inbox<Reply>* dram_replies = nullptr;
   };
@@ -32,7 +48,7 @@ class Crossbar final : public RequestSink {
   /// To be filled before the first message is sent.
   struct Inboxes {
     std::vector<Inbox<Reply>*> sms;
-    std::vector<Inbox<ClusterReply>*> clusters;
+    std::vector<Inbox<GpcReply>*> gpcs;
     std::vector<SliceInboxes> slices;
     std::vector<Inbox<DramRequest>*> channels;
   };
@@ -42,43 +58,44 @@ class Crossbar final : public RequestSink {
   Inboxes& inboxes() { return inboxes_; }
   const AddressMap& map() const { return map_; }
   const Clock& l2_clock() const { return l2_clock_; }
-  /// Between an SM and a slice. A reply with data passes its cluster's port half way.
+  /// Between an SM and a slice. A reply with data passes its GPC's port half way.
   Time crossing() const { return 2 * half_crossing_; }
   Time link_latency() const { return link_latency_; }
   Time dram_latency() const { return dram_latency_; }
 
-  std::uint32_t cluster_count() const { return cluster_count_; }
-  std::uint32_t cluster_of(std::uint32_t sm) const { return sm_places_[sm].cluster; }
+  std::uint32_t gpc_count() const { return gpc_count_; }
+  std::uint32_t gpc_of(std::uint32_t sm) const { return sm_places_[sm].gpc; }
 
-  void send(Group& from, Time departure, const Request& request) const override;
-  void reply_to_sm(Group& from, std::uint32_t slice, Time departure,
-                   const ClusterReply& reply) const;
-  void reply_within_cluster(Group& from, Time departure, const ClusterReply& reply) const;
+  void send(GpuGroup& from, Time departure, const Request& request) const override;
+  void reply_to_sm(GpuGroup& from, std::uint32_t slice, Time departure,
+                   const GpcReply& reply) const;
+  void reply_within_gpc(GpuGroup& from, Time departure, const GpcReply& reply) const;
 
   /// The link joins each slice to the one in the same place in the other partition.
-  void send_over_link(Group& from, std::uint32_t slice, Time departure,
+  void send_over_link(GpuGroup& from, std::uint32_t slice, Time departure,
                       const Request& request) const;
-  void reply_over_link(Group& from, std::uint32_t slice, Time departure, const Reply& reply) const;
+  void reply_over_link(GpuGroup& from, std::uint32_t slice, Time departure,
+                       const Reply& reply) const;
 
-  void send_to_dram(Group& from, Time departure, const DramRequest& request) const;
-  void reply_from_dram(Group& from, std::uint32_t channel, std::uint32_t slice, Time departure,
+  void send_to_dram(GpuGroup& from, Time departure, const DramRequest& request) const;
+  void reply_from_dram(GpuGroup& from, std::uint32_t channel, std::uint32_t slice, Time departure,
                        const Reply& reply) const;
 
  private:
   struct SmPlace {
-    std::uint32_t cluster = 0;
+    std::uint32_t gpc = 0;
     std::uint32_t partition = 0;
     Time distance = 0;  ///< Added to each of its requests.
   };
 
-  void route(Group& from, Time departure, const Request& request) const;
+  void route(GpuGroup& from, Time departure, const Request& request) const;
   const SliceInboxes& partner_of(std::uint32_t slice) const;
 
   AddressMap map_;
   Clock l2_clock_;
   bool l2_enabled_;
   bool own_channels_;
-  std::uint32_t cluster_count_;
+  std::uint32_t gpc_count_;
   Time half_crossing_;
   Time link_latency_;
   Time dram_latency_;
@@ -87,13 +104,13 @@ class Crossbar final : public RequestSink {
   Inboxes inboxes_;
 };
 
-/// The crossbar's port to a cluster of SMs (a GPC), which all data for those SMs passes through.
-class ClusterPort final : public Part {
+/// The crossbar's port to a graphics processing cluster (GPC). All data for its SMs passes through.
+class GpcPort final : public GpuPart {
  public:
-  ClusterPort(Seat seat, const GpuConfig& gpu, const Crossbar& crossbar);
+  GpcPort(const GpuPlacement& placement, const GpuConfig& gpu, const Crossbar& crossbar);
 
   void start_kernel() { port_ = {}; }
-  Inbox<ClusterReply>& replies() { return replies_; }
+  Inbox<GpcReply>& replies() { return replies_; }
   void add_usage(ResourceUsage& usage) const override;
 
  private:
@@ -106,7 +123,7 @@ class ClusterPort final : public Part {
   const Crossbar& crossbar_;
   Time sector_ticks_;
   Port port_;
-  Inbox<ClusterReply> replies_;
+  Inbox<GpcReply> replies_;
 };
 
 }  // namespace gpusim

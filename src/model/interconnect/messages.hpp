@@ -1,8 +1,8 @@
-// All that passes between parts.
+// The messages that pass between the parts of the GPU.
 //
-// Every request gets exactly one reply, which returns the credit that the sender spent on it. A
-// sender's credits thus bound every queue on the way there and back, and a reply never waits for
-// room, so no cycle of full queues can form.
+// Flow control is by credits. Every request gets exactly one reply, which returns the credit that
+// the sender spent on it. A sender's credits thus bound every queue on the way there and back, and
+// a reply never waits for room, so full queues cannot deadlock.
 #pragma once
 
 #include <cstdint>
@@ -13,7 +13,7 @@
 namespace gpusim {
 
 constexpr std::uint32_t kNoInstruction = 0xffffffff;
-/// A warp's slot in its SM shares a word with some flags.
+/// Enough for the largest sm.max_warps.
 constexpr unsigned kWarpBits = 12;
 constexpr unsigned kWarpMask = (1U << kWarpBits) - 1;
 
@@ -22,37 +22,32 @@ constexpr bool returns_data(RequestKind kind) {
   return kind == RequestKind::Read || kind == RequestKind::Atomic;
 }
 
-/// From an SM to a slice of the L2, or from one slice to another across the link. A Prefetch asks
-/// the slice to fetch a line and keep it.
+/// From an SM to an L2 slice, or from one slice to another across the link between the partitions.
+/// A Prefetch asks the slice to fetch a line and keep it.
 struct Request {
   Line line = 0;
-  ByteMask bytes;                 ///< Those that a write changes.
-  std::uint32_t instruction = 0;  ///< The static instruction on whose behalf it travels.
-  std::uint32_t ticket = 0;       ///< The sender's own name for it, which the reply brings back.
+  ByteMask bytes;                 ///< The bytes that a write changes.
+  std::uint32_t instruction = 0;  ///< The static instruction that its traffic is counted for.
+  std::uint32_t id = 0;           ///< Chosen by the sender, and returned in the reply.
   std::uint16_t sender = 0;
   RequestKind kind = RequestKind::Read;
   SectorMask sectors = 0;
   std::uint8_t updates = 0;  ///< How many times an atomic updates a sector, over all its sectors.
-  std::uint8_t rounds = 0;   ///< How many times it updates its busiest address.
+  std::uint8_t rounds = 0;   ///< How many times an atomic updates its busiest address.
   std::uint16_t warp : kWarpBits = 0;
   bool floating_point : 1 = false;
   bool evict_first : 1 = false;
   bool prefetch : 1 = false;  ///< No load waits for it yet, whatever its kind.
-
-  // The slice's note of where the line would be, which it works out ahead of time.
-  static constexpr std::uint32_t kUnlocated = 0xffffffff;
-  bool copy : 1 = false;  ///< The line's home is the other partition.
-  std::uint32_t set = kUnlocated;
 };
 
-/// From a slice to a DRAM channel.
+/// From an L2 slice to a DRAM channel.
 struct DramRequest {
   Line line = 0;
-  std::uint32_t ticket = 0;
+  std::uint32_t id = 0;
   std::uint16_t sender = 0;
   RequestKind kind = RequestKind::Read;  ///< Read or Write.
   SectorMask sectors = 0;
-  // On whose behalf it travels, for the channel's policies.
+  // The access that caused it, for the channel's policies.
   std::uint32_t instruction = kNoInstruction;
   std::uint16_t sm = 0;
   std::uint16_t warp : kWarpBits = 0;
@@ -60,17 +55,17 @@ struct DramRequest {
 };
 
 struct Reply {
-  std::uint32_t ticket = 0;
+  std::uint32_t id = 0;
   RequestKind kind = RequestKind::Read;
   SectorMask sectors = 0;
 };
 
-/// From the dispatcher to an SM.
+/// From the block scheduler to an SM.
 struct BlockStart {
   std::uint64_t ordinal = 0;  ///< Which of the kernel's recorded blocks.
 };
 
-/// From an SM to the dispatcher: the credit for a block.
+/// From an SM to the block scheduler: the credit for a block.
 struct BlockEnd {
   std::uint16_t sm = 0;
 };

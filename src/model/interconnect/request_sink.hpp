@@ -1,7 +1,7 @@
 #pragma once
 
+#include "interconnect/gpu_part.hpp"
 #include "interconnect/messages.hpp"
-#include "sim/part.hpp"
 
 namespace gpusim {
 
@@ -11,7 +11,7 @@ class RequestSink {
   virtual ~RequestSink() = default;
 
   /// Carries a request that has left the sender's port at `departure`. Many threads call this.
-  virtual void send(Group& from, Time departure, const Request& request) const = 0;
+  virtual void send(GpuGroup& from, Time departure, const Request& request) const = 0;
 };
 
 }  // namespace gpusim

@@ -1,12 +1,12 @@
 // Messages, as policies see them.
 #pragma once
 
+#include "interconnect/gpu_part.hpp"
 #include "interconnect/messages.hpp"
-#include "sim/part.hpp"
 
 namespace gpusim {
 
-inline policy::RequestView view_of(const Request& request, const Group& group) {
+inline policy::RequestView view_of(const Request& request, const GpuGroup& group) {
   return {.line = request.line,
           .sectors = request.sectors,
           .kind = request.prefetch ? RequestKind::Prefetch : request.kind,
@@ -16,7 +16,7 @@ inline policy::RequestView view_of(const Request& request, const Group& group) {
           .evict_first = request.evict_first};
 }
 
-inline policy::RequestView view_of(const DramRequest& request, const Group& group) {
+inline policy::RequestView view_of(const DramRequest& request, const GpuGroup& group) {
   return {.line = request.line,
           .sectors = request.sectors,
           .kind = request.prefetch ? RequestKind::Prefetch : request.kind,

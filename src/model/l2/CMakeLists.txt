@@ -1,1 +1,1 @@
-gpusim_add_module(l2 USES interconnect)
+gpusim_add_module(l2 USES cache interconnect)

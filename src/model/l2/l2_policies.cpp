@@ -1,84 +1,84 @@
-// A slice whose config chooses a policy for the L2, makes it perfect or switches it off. With the
-// built-in policies none of this runs.
+// What a slice adds to l2_requests.cpp when its config chooses a policy for the L2, makes it
+// perfect or switches it off. None of this runs by default.
 #include "interconnect/request_view.hpp"
 #include "l2/l2_slice.hpp"
 
 namespace gpusim {
 
 void L2Slice::choose_policies() {
-  if (!plain_ && config_.enabled && !config_.perfect) {
+  if (!is_default_ && config_.enabled && !config_.perfect) {
     policies_ = std::make_unique<policy::CachePolicies>(
         policy::kL2Roles, choices_,
-        policy::Site{index_, counters().policies.values, cache_.sets(), config_.ways});
+        policy::Site{index_, counters().policies.values, tags_.sets(), config_.ways});
   }
 }
 
-bool L2Slice::serve_specially(Visit& visit) {
+bool L2Slice::serve_non_default(Lookup& lookup) {
   if (policies_) {
-    return serve_by_policy(visit);
+    return serve_by_policy(lookup);
   }
-  return config_.perfect ? serve_perfectly(visit)
-                         : serve_uncached(visit.request, visit.asker, visit.now);
+  return config_.perfect ? serve_perfectly(lookup)
+                         : serve_uncached(lookup.request, lookup.requester, lookup.now);
 }
 
 /// Writes and atomics still go to the line's home, and everything still uses the ports.
-bool L2Slice::serve_perfectly(Visit& visit) {
-  const Request& request = visit.request;
+bool L2Slice::serve_perfectly(Lookup& lookup) {
+  const Request& request = lookup.request;
   if (request.kind == RequestKind::Read) {
-    count_hits(visit, request.sectors,
-               recent_reads_.admit(request.line, visit.asker.read, visit.arrival));
-  } else if (visit.copy) {
-    return pass_on(visit);
+    count_hits(lookup, request.sectors,
+               recent_reads_.admit(request.line, lookup.requester.read, lookup.arrival));
+  } else if (lookup.remote) {
+    return forward_to_home(lookup);
   } else {
-    data_port_.reserve(clock().time_of(visit.now), request.kind == RequestKind::Write
-                                                       ? write_time(request)
-                                                       : atomic_time(request, visit.now));
+    data_port_.reserve(clock().time_of(lookup.now), request.kind == RequestKind::Write
+                                                        ? write_time(request)
+                                                        : atomic_time(request, lookup.now));
   }
-  answer(visit.asker, visit.now);
+  reply_to(lookup.requester, lookup.now);
   return true;
 }
 
-bool L2Slice::serve_by_policy(Visit& visit) {
-  const Request& request = visit.request;
+bool L2Slice::serve_by_policy(Lookup& lookup) {
+  const Request& request = lookup.request;
   const policy::RequestView view = view_of(request, group());
   if (request.kind == RequestKind::Prefetch) {
-    serve_prefetch(visit, view);
-    answer(visit.asker, visit.now);
+    serve_prefetch(lookup, view);
+    reply_to(lookup.requester, lookup.now);
     return true;
   }
-  const std::uint32_t set = visit.place.set;
-  const bool found = visit.slot != L2Cache::kAbsent;
+  const std::uint32_t set = lookup.place.set;
+  const bool found = lookup.slot != L2Tags::kAbsent;
   if (!found && policies_->bypasses(set, view)) {
-    return bypass(visit, view);
+    return bypass(lookup, view);
   }
-  const SectorMask present = present_for(visit);
-  if (!serve_cached(visit)) {
+  const SectorMask present = present_for(lookup);
+  if (!serve_cached(lookup)) {
     return false;
   }
-  if (visit.slot == L2Cache::kAbsent) {
+  if (lookup.slot == L2Tags::kAbsent) {
     return true;
   }
   if (found) {
-    policies_->hit(set, SetDirectory::way_of(visit.slot), view);
-    count_use_of_prefetches(visit, present);
+    policies_->hit(set, SetDirectory::way_of(lookup.slot), view);
+    count_use_of_prefetches(lookup, present);
   } else {
-    policies_->inserted(set, SetDirectory::way_of(visit.slot), view);
+    policies_->inserted(set, SetDirectory::way_of(lookup.slot), view);
   }
   if (request.kind != RequestKind::Read) {
-    apply_write_policy(visit, view);
+    apply_write_policy(lookup, view);
   }
   return true;
 }
 
-bool L2Slice::bypass(Visit& visit, const policy::RequestView& view) {
-  const Request& request = visit.request;
+bool L2Slice::bypass(Lookup& lookup, const policy::RequestView& view) {
+  const Request& request = lookup.request;
   bool served = false;
-  if (!visit.copy) {
-    served = serve_uncached(request, visit.asker, visit.now);
+  if (!lookup.remote) {
+    served = serve_uncached(request, lookup.requester, lookup.now);
   } else if (request.kind != RequestKind::Read) {
-    served = pass_on(visit);
+    served = forward_to_home(lookup);
   } else if (link_credits_ > 0) {
-    ask_home(request, kRelayed | askers_.add(visit.asker), 0, visit.now);
+    send_to_home(request, kUncached | mshrs_.hold(lookup.requester), 0, lookup.now);
     served = true;
   }
   if (served) {
@@ -88,57 +88,57 @@ bool L2Slice::bypass(Visit& visit, const policy::RequestView& view) {
   return served;
 }
 
-/// A prefetch never holds up its queue: with no way or credit to be had, it is dropped.
-void L2Slice::serve_prefetch(Visit& visit, const policy::RequestView& view) {
-  const bool found = visit.slot != L2Cache::kAbsent;
-  const SectorMask present = present_for(visit);
-  if (without(visit.request.sectors, present) == 0) {
+/// A prefetch never blocks its queue: it is dropped if no way, MSHR or credit is free.
+void L2Slice::serve_prefetch(Lookup& lookup, const policy::RequestView& view) {
+  const bool found = lookup.slot != L2Tags::kAbsent;
+  const SectorMask present = present_for(lookup);
+  if (without(lookup.request.sectors, present) == 0) {
     return;
   }
-  if (!fetch_missing(visit)) {
+  if (!fetch_missing(lookup)) {
     ++counters().machine[MachineCount::L2PrefetchDrops];
     return;
   }
-  const unsigned way = SetDirectory::way_of(visit.slot);
+  const unsigned way = SetDirectory::way_of(lookup.slot);
   if (!found) {
-    policies_->inserted(visit.place.set, way, view);
+    policies_->inserted(lookup.place.set, way, view);
   }
-  const SectorMask fetched = without(present_for(visit), present);
-  policies_->mark_prefetched(visit.place.set, way, fetched);
+  const SectorMask fetched = without(present_for(lookup), present);
+  policies_->mark_prefetched(lookup.place.set, way, fetched);
   counters().machine[MachineCount::L2PrefetchSectors] += count_sectors(fetched);
 }
 
 /// Like a hit, a use counts only in the SM's own partition.
-void L2Slice::count_use_of_prefetches(const Visit& visit, SectorMask present) {
-  if (visit.asker.over_link) {
+void L2Slice::count_use_of_prefetches(const Lookup& lookup, SectorMask present) {
+  if (lookup.requester.over_link) {
     return;
   }
   const SectorMask used =
-      present & policies_->take_prefetched(visit.place.set, SetDirectory::way_of(visit.slot),
-                                           visit.request.sectors);
-  if (visit.request.kind == RequestKind::Read) {
+      present & policies_->take_prefetched(lookup.place.set, SetDirectory::way_of(lookup.slot),
+                                           lookup.request.sectors);
+  if (lookup.request.kind == RequestKind::Read) {
     Counts<MachineCount>& machine = counters().machine;
     machine[MachineCount::L2PrefetchUsefulSectors] += count_sectors(used);
     machine[MachineCount::L2PrefetchLateSectors] +=
-        count_sectors(without(used, cache_.valid(visit.slot)));
+        count_sectors(without(used, tags_.valid(lookup.slot)));
   }
 }
 
-void L2Slice::apply_write_policy(const Visit& visit, const policy::RequestView& view) {
+void L2Slice::apply_write_policy(const Lookup& lookup, const policy::RequestView& view) {
   const policy::WriteAction action = policies_->write_action(view);
-  if (action != policy::WriteAction::Back && cache_.dirty(visit.slot)) {
-    do_chore(cache_.write_back(visit.slot), visit.now);
+  if (action != policy::WriteAction::Back && tags_.dirty(lookup.slot)) {
+    start_write_back(tags_.write_back(lookup.slot), lookup.now);
   }
   if (action == policy::WriteAction::Evict) {
-    cache_.invalidate(visit.slot, visit.request.sectors);
+    tags_.invalidate(lookup.slot, lookup.request.sectors);
   }
 }
 
-L2Cache::Slot L2Slice::victim_by_policy(const Visit& visit) const {
-  const policy::RequestView view = view_of(visit.request, group());
-  return policies_->bypasses(visit.place.set, view)
-             ? L2Cache::kAbsent
-             : cache_.victim(visit.place, visit.copy, *policies_, view);
+L2Tags::Slot L2Slice::victim_by_policy(const Lookup& lookup) const {
+  const policy::RequestView view = view_of(lookup.request, group());
+  return policies_->bypasses(lookup.place.set, view)
+             ? L2Tags::kAbsent
+             : tags_.victim(lookup.place, lookup.remote, *policies_, view);
 }
 
 }  // namespace gpusim

@@ -5,160 +5,151 @@
 
 namespace gpusim {
 
-void L2Slice::locate(Visit& visit) {
-  const Request& request = visit.request;
-  visit.copy = request.copy;
-  visit.place = cache_.locate(request.set, request.line);
-  visit.slot = cache_.find(visit.place);
-}
-
-bool L2Slice::serve_cached(Visit& visit) {
-  const Request& request = visit.request;
+bool L2Slice::serve_cached(Lookup& lookup) {
+  const Request& request = lookup.request;
   if (request.kind == RequestKind::Read) {
-    return read(visit);
+    return read(lookup);
   }
-  if (visit.copy) {
-    return pass_on(visit);
+  if (lookup.remote) {
+    return forward_to_home(lookup);
   }
-  return request.kind == RequestKind::Write ? write(visit) : update(visit);
+  return request.kind == RequestKind::Write ? write(lookup) : atomic(lookup);
 }
 
-bool L2Slice::serve_uncached(const Request& request, const Asker& asker, Cycle now) {
+bool L2Slice::serve_uncached(const Request& request, const Requester& requester, Cycle now) {
   if (!dram_has_room()) {
     return false;
   }
   if (request.kind == RequestKind::Write) {
     const SectorMask partial =
         masked_writes_ ? SectorMask{0} : without(request.sectors, request.bytes.whole_sectors());
-    do_chore({.line = request.line, .fill = partial, .write = request.sectors}, now);
-    answer(asker, now);
+    start_write_back({.line = request.line, .fill = partial, .write = request.sectors}, now);
+    reply_to(requester, now);
     return true;
   }
-  load_from_dram(request, widen(request.sectors), kRelayed | askers_.add(asker), now);
+  load_from_dram(request, widen(request.sectors), kUncached | mshrs_.hold(requester), now);
   if (request.kind != RequestKind::Read) {
     data_port_.reserve(clock().time_of(now), atomic_time(request, now));
-    do_chore({.line = request.line, .write = request.sectors}, now);
+    start_write_back({.line = request.line, .write = request.sectors}, now);
   }
   return true;
 }
 
-bool L2Slice::read(Visit& visit) {
-  const Request& request = visit.request;
-  const SectorMask present = present_for(visit);
-  if (!fetch_missing(visit)) {
+bool L2Slice::read(Lookup& lookup) {
+  const Request& request = lookup.request;
+  const SectorMask present = present_for(lookup);
+  if (!fetch_missing(lookup)) {
     return false;
   }
-  if (!visit.asker.over_link) {
+  if (!lookup.requester.over_link) {
     const SectorMask hits = request.sectors & present;
-    count_hits(visit, hits, hits == request.sectors && joins_earlier_read(visit));
+    count_hits(lookup, hits, hits == request.sectors && joins_earlier_read(lookup));
   }
-  answer_when_valid(visit);
+  reply_when_valid(lookup);
   return true;
 }
 
-void L2Slice::count_hits(Visit& visit, SectorMask hits, bool merged) {
-  visit.asker.merged = merged;
-  counters().instructions[visit.request.instruction][InstructionCount::L2ReadHitSectors] +=
+void L2Slice::count_hits(Lookup& lookup, SectorMask hits, bool merged) {
+  lookup.requester.merged = merged;
+  counters().instructions[lookup.request.instruction][InstructionCount::L2ReadHitSectors] +=
       merged ? 0 : count_sectors(hits);
 }
 
-bool L2Slice::joins_earlier_read(const Visit& visit) {
-  const SharedRead& read = visit.asker.read;
-  const PoolList& waiters = cache_.waiters(visit.slot);
-  for (auto id = askers_.first(waiters); id != kNoPoolItem; id = askers_.next(waiters, id)) {
-    if (!askers_[id].merged && askers_[id].read.admit(read)) {
-      return true;
-    }
-  }
-  return recent_reads_.admit(visit.request.line, read, visit.arrival);
+bool L2Slice::joins_earlier_read(const Lookup& lookup) {
+  const MulticastGroup& read = lookup.requester.read;
+  const auto admits = [&read](Requester& earlier) {
+    return !earlier.merged && earlier.read.admit(read);
+  };
+  return mshrs_.any_target(tags_.mshr_targets(lookup.slot), admits) ||
+         recent_reads_.admit(lookup.request.line, read, lookup.arrival);
 }
 
-bool L2Slice::write(Visit& visit) {
-  if (!dram_has_room() || !take_slot(visit)) {
+bool L2Slice::write(Lookup& lookup) {
+  if (!dram_has_room() || !allocate(lookup)) {
     return false;
   }
-  const Request& request = visit.request;
-  cache_.write(visit.slot, request.sectors, request.bytes);
-  data_port_.reserve(clock().time_of(visit.now), write_time(request));
-  tidy(visit);
-  answer(visit.asker, visit.now);
+  const Request& request = lookup.request;
+  tags_.write(lookup.slot, request.sectors, request.bytes);
+  data_port_.reserve(clock().time_of(lookup.now), write_time(request));
+  enforce_dirty_limits(lookup);
+  reply_to(lookup.requester, lookup.now);
   return true;
 }
 
-bool L2Slice::update(Visit& visit) {
-  if (!dram_has_room() || !fetch_missing(visit)) {
+bool L2Slice::atomic(Lookup& lookup) {
+  if (!dram_has_room() || !fetch_missing(lookup)) {
     return false;
   }
-  cache_.mark_dirty(visit.slot, visit.request.sectors);
-  data_port_.reserve(clock().time_of(visit.now), atomic_time(visit.request, visit.now));
-  tidy(visit);
-  answer_when_valid(visit);
+  tags_.mark_dirty(lookup.slot, lookup.request.sectors);
+  data_port_.reserve(clock().time_of(lookup.now), atomic_time(lookup.request, lookup.now));
+  enforce_dirty_limits(lookup);
+  reply_when_valid(lookup);
   return true;
 }
 
-/// Sends a write or an atomic on to its home, keeping this partition's copy right.
-bool L2Slice::pass_on(Visit& visit) {
+/// Forwards a write or an atomic to the line's home, and updates or invalidates the local copy.
+bool L2Slice::forward_to_home(Lookup& lookup) {
   if (link_credits_ <= 0) {
     return false;
   }
-  const Request& request = visit.request;
+  const Request& request = lookup.request;
   unsigned turns = request.updates;
   if (request.kind == RequestKind::Write) {
     turns = count_sectors(request.sectors);
     const SectorMask whole = request.bytes.whole_sectors();
-    if (whole != 0 && take_slot(visit)) {
-      cache_.write_copy(visit.slot, whole);
+    if (whole != 0 && allocate(lookup)) {
+      tags_.write_copy(lookup.slot, whole);
     }
-  } else if (visit.slot != L2Cache::kAbsent) {
-    cache_.invalidate(visit.slot, request.sectors);
+  } else if (lookup.slot != L2Tags::kAbsent) {
+    tags_.invalidate(lookup.slot, request.sectors);
   }
-  std::uint32_t ticket = kNobodyWaits;
+  std::uint32_t id = kNoRequester;
   if (returns_data(request.kind)) {
-    ticket = kRelayed | askers_.add(visit.asker);
+    id = kUncached | mshrs_.hold(lookup.requester);
   } else {
-    answer(visit.asker, visit.now);
+    reply_to(lookup.requester, lookup.now);
   }
-  ask_home(request, ticket, turns * link_sector_ticks_, visit.now);
+  send_to_home(request, id, turns * link_sector_ticks_, lookup.now);
   return true;
 }
 
-bool L2Slice::fetch_missing(Visit& visit) {
-  const Request& request = visit.request;
-  const SectorMask present = present_for(visit);
+bool L2Slice::fetch_missing(Lookup& lookup) {
+  const Request& request = lookup.request;
+  const SectorMask present = present_for(lookup);
   const SectorMask fetched = without(widen(without(request.sectors, present)), present);
-  if (fetched != 0 && (visit.copy ? link_credits_ : read_credits_) <= 0) {
+  if (fetched != 0 && !(lookup.remote ? link_credits_ > 0 : mshrs_.available())) {
     return false;
   }
-  if (!take_slot(visit)) {
+  if (!allocate(lookup)) {
     return false;
   }
   if (fetched == 0) {
     return true;
   }
-  cache_.await(visit.slot, fetched);
-  if (visit.copy) {
+  tags_.await(lookup.slot, fetched);
+  if (lookup.remote) {
     Request widened = request;
     widened.kind = RequestKind::Read;
     widened.sectors = fetched;
-    ask_home(widened, visit.slot, 0, visit.now);
+    send_to_home(widened, lookup.slot, 0, lookup.now);
   } else {
-    load_from_dram(request, fetched, visit.slot, visit.now);
+    load_from_dram(request, fetched, lookup.slot, lookup.now);
   }
   return true;
 }
 
-/// Finds the line a slot if it has none, and makes it the most recently used.
-bool L2Slice::take_slot(Visit& visit) {
-  if (visit.slot == L2Cache::kAbsent) {
-    const L2Cache::Slot victim =
-        policies_ ? victim_by_policy(visit) : cache_.victim(visit.place, visit.copy);
-    if (victim == L2Cache::kAbsent || (cache_.dirty(victim) && !dram_has_room())) {
+/// Allocates a way for the line if it has none, and makes it the most recently used.
+bool L2Slice::allocate(Lookup& lookup) {
+  if (lookup.slot == L2Tags::kAbsent) {
+    const L2Tags::Slot victim =
+        policies_ ? victim_by_policy(lookup) : tags_.victim(lookup.place, lookup.remote);
+    if (victim == L2Tags::kAbsent || (tags_.dirty(victim) && !dram_has_room())) {
       return false;
     }
-    do_chore(cache_.replace(visit.place, victim), visit.now);
-    visit.slot = victim;
+    start_write_back(tags_.replace(lookup.place, victim), lookup.now);
+    lookup.slot = victim;
   }
-  cache_.touch(visit.slot, visit.request.evict_first);
+  tags_.touch(lookup.slot, lookup.request.evict_first);
   return true;
 }
 
@@ -186,9 +177,9 @@ Time L2Slice::atomic_time(const Request& request, Cycle now) {
   return start - free + std::max(request.updates * write_sector_ticks_, chained);
 }
 
-void L2Slice::tidy(const Visit& visit) {
-  while (const std::optional<L2Cache::Chore> chore = cache_.tidy(visit.place)) {
-    do_chore(*chore, visit.now);
+void L2Slice::enforce_dirty_limits(const Lookup& lookup) {
+  while (const std::optional<L2Tags::WriteBack> write_back = tags_.clean_excess(lookup.place)) {
+    start_write_back(*write_back, lookup.now);
   }
 }
 

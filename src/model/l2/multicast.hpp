@@ -1,59 +1,63 @@
 #pragma once
 
-#include <array>
+#include <algorithm>
 #include <cstdint>
+#include <vector>
 
 #include "base/bits.hpp"
+#include "base/host_prefetcher.hpp"
 #include "rules/sectors.hpp"
 #include "sim/time.hpp"
 
 namespace gpusim {
 
-/// A read that reads by other SMs of its cluster may join, so that one reply serves them all.
-struct SharedRead {
-  std::uint16_t cluster = 0;
+/// A read that other SMs of its GPC may join, so that one multicast reply serves them all.
+struct MulticastGroup {
+  std::uint16_t gpc = 0;
   std::uint16_t sm = 0;
   SectorMask sectors = 0;
-  std::uint8_t seats = 0;
+  std::uint8_t room = 0;  ///< How many more reads may join.
 
-  /// Takes a seat for a read of the same line, if it may have one.
-  bool admit(const SharedRead& other) {
+  /// Adds a read of the same line, if it may join.
+  bool admit(const MulticastGroup& other) {
     const bool admitted =
-        seats > 0 && other.cluster == cluster && other.sm != sm && other.sectors == sectors;
-    seats = static_cast<std::uint8_t>(seats - (admitted ? 1 : 0));
+        room > 0 && other.gpc == gpc && other.sm != sm && other.sectors == sectors;
+    room = static_cast<std::uint8_t>(room - (admitted ? 1 : 0));
     return admitted;
   }
 };
 
-/// The reads that a slice has just answered. They can still be joined for a short while, as the
-/// point at which reads merge lies a little way in front of the slice.
+/// The reads that a slice has just answered, in a direct-mapped table. They can still be joined for
+/// a short while, because reads merge in the interconnect, some way in front of the slice.
 class RecentReads {
  public:
-  void clear() { recent_.fill({}); }
+  explicit RecentReads(std::uint32_t entries) : recent_(entries) {}
 
-  void remember(Line line, const SharedRead& read, Cycle until) {
-    recent_[place_of(line, read)] = {line, until, read};
+  void clear() { std::ranges::fill(recent_, Entry{}); }
+
+  void remember(Line line, const MulticastGroup& read, Cycle until) {
+    entry_for(line, read) = {line, until, read};
   }
 
-  bool admit(Line line, const SharedRead& read, Cycle arrival) {
-    Entry& entry = recent_[place_of(line, read)];
+  bool admit(Line line, const MulticastGroup& read, Cycle arrival) {
+    Entry& entry = entry_for(line, read);
     return entry.line == line && arrival < entry.until && entry.read.admit(read);
   }
 
- private:
-  static constexpr unsigned kIndexBits = 7;
+  void list_working_set(WorkingSet& memory) const { memory.add(recent_); }
 
+ private:
   struct Entry {
     Line line = 0;
     Cycle until = 0;
-    SharedRead read;
+    MulticastGroup read;
   };
 
-  static std::size_t place_of(Line line, const SharedRead& read) {
-    return scramble(line * 64 + read.cluster) >> (64 - kIndexBits);
+  Entry& entry_for(Line line, const MulticastGroup& read) {
+    return recent_[hash_below(recent_.size(), line * 64 + read.gpc)];
   }
 
-  std::array<Entry, 1U << kIndexBits> recent_{};
+  std::vector<Entry> recent_;
 };
 
 }  // namespace gpusim

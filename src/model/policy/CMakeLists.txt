@@ -1,8 +1,24 @@
 gpusim_add_module(policy USES base)
 
-# Each header in a subfolder is a policy. table.cpp sees them all, so a new one needs no line here.
-file(GLOB policies CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/src/model */*.hpp)
-list(TRANSFORM policies REPLACE "(.+)" "#include \"\\1\"\n")
-string(JOIN "" includes ${policies})
+# Each header in a subfolder holds a policy, which is named after the file. table.cpp includes them
+# all, and gets a row for each one that it does not list itself.
+file(GLOB headers CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*.hpp)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS table.cpp ${headers})
+file(READ table.cpp table)
+set(includes "")
+set(rows "")
+foreach(header IN LISTS headers)
+  string(APPEND includes "#include \"policy/${header}\"\n")
+  file(READ ${header} text)
+  if(NOT text MATCHES "\n(class|struct) ([A-Za-z0-9_]+)[ a-z]*:")
+    message(FATAL_ERROR "policy/${header} defines no class that derives from a policy's interface")
+  endif()
+  set(class ${CMAKE_MATCH_2})
+  cmake_path(GET header STEM name)
+  if(NOT table MATCHES "named<${class}>")
+    string(APPEND rows "named<${class}>(\"${name}\"),\n")
+  endif()
+endforeach()
 file(CONFIGURE OUTPUT generated/every_policy.hpp CONTENT "${includes}")
+file(CONFIGURE OUTPUT generated/unlisted_policies.inc CONTENT "${rows}")
 target_include_directories(gpusim_policy PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)

@@ -6,7 +6,8 @@
 
 namespace gpusim::policy {
 
-/// Memory is dealt out like cards, in rounds: a piece to each of `count` places.
+/// One piece of memory to place. Pieces are interleaved in rounds: consecutive pieces of a round go
+/// one to each of `count` places.
 struct Deal {
   enum class Places : std::uint8_t { Partitions, Slices, Channels, Banks };
 

@@ -8,7 +8,7 @@
 
 namespace gpusim::policy {
 
-/// Chooses which line makes room for a new one.
+/// Chooses which line is evicted for a new one.
 class Replacement : public Policy {
  public:
   static constexpr Kind kKind = Kind::Replacement;
@@ -16,7 +16,7 @@ class Replacement : public Policy {
   /// Returns one of `ways`, a mask of those that await no data. Empty ways are used without asking.
   virtual unsigned victim(std::uint32_t set, std::uint64_t ways,
                           const RequestView& request) const = 0;
-  /// Whether a request whose line is absent goes past the cache, and takes no way.
+  /// Whether a request whose line is absent bypasses the cache.
   virtual bool bypasses(std::uint32_t /*set*/, const RequestView& /*request*/) const {
     return false;
   }
@@ -27,7 +27,7 @@ class Replacement : public Policy {
   virtual void hit(std::uint32_t /*set*/, unsigned /*way*/, const RequestView& /*request*/) {}
 };
 
-/// Chooses which misses take a line. The others go past the cache.
+/// Chooses which misses allocate a line. The others bypass the cache.
 class Allocation : public Policy {
  public:
   static constexpr Kind kKind = Kind::Allocation;

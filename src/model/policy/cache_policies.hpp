@@ -37,7 +37,7 @@ class CachePolicies {
   WriteAction write_action(const RequestView& request) const {
     return write_ ? write_->action(request) : built_in_write_;
   }
-  /// Whether a request whose line is absent goes past the cache.
+  /// Whether a request whose line is absent bypasses the cache.
   bool bypasses(std::uint32_t set, const RequestView& request) const;
   /// One of `ways`, which all hold lines.
   unsigned victim(std::uint32_t set, std::uint64_t ways, unsigned least_recent,

@@ -1,8 +1,8 @@
 // What all policies have in common. docs/policies.md walks through writing one.
 //
-// A policy's const functions are questions, which a part may ask any number of times, for instance
+// A policy's const functions are queries, which a part may repeat any number of times, for instance
 // while a request waits. The others tell it what has happened, and are called once for each event.
-// That is why a result does not depend on which cycles the engine skips.
+// That is why a result does not depend on which cycles the simulator skips.
 #pragma once
 
 #include <array>

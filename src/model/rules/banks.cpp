@@ -184,6 +184,22 @@ BankCost serve_by_half_warps(LaneAddresses addresses, unsigned bytes, BankAccess
 
 }  // namespace
 
+BankAccess bank_access_of(const Instruction& instruction) {
+  switch (instruction.operation) {
+    case Operation::Store:
+      return BankAccess::Store;
+    case Operation::MatrixLoad:
+    case Operation::MatrixStore:
+      return BankAccess::Matrix;
+    case Operation::Atomic:
+    case Operation::Reduction:
+      // An increment that counts its lanes updates each word once, as a store does.
+      return instruction.counts_lanes ? BankAccess::Store : BankAccess::Atomic;
+    default:
+      return BankAccess::Load;
+  }
+}
+
 unsigned lanes_per_group(const LaneAddresses& addresses, unsigned bytes, BankAccess access,
                          ConflictRule rule) {
   if (rule == ConflictRule::HalfWarp) {
@@ -202,7 +218,7 @@ BankCost bank_cost(const LaneAddresses& addresses, unsigned bytes, BankAccess ac
   const auto ignore = [](const auto&...) {};
   return banks.rule == ConflictRule::HalfWarp
              ? serve_by_half_warps(addresses, bytes, access, banks.count, ignore)
-             : run_natively([&] { return serve(addresses, bytes, access, banks.count, ignore); });
+             : run_optimized([&] { return serve(addresses, bytes, access, banks.count, ignore); });
 }
 
 std::vector<ServedWord> served_words(const LaneAddresses& addresses, unsigned bytes,

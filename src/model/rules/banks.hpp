@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "config/gpu_config.hpp"
+#include "isa/instruction.hpp"
 #include "isa/lanes.hpp"
 
 namespace gpusim {
@@ -17,6 +18,8 @@ enum class BankAccess : std::uint8_t {
   Matrix,  ///< ldmatrix and stmatrix, whose lanes never pair up.
   Atomic,  ///< Lanes with the same word take turns, as they cannot share a result.
 };
+
+BankAccess bank_access_of(const Instruction& instruction);
 
 /// How a memory is banked.
 ///

@@ -194,12 +194,20 @@ class Transactions {
   Footprint wanted_;  ///< What the lanes of the request in hand touch.
 };
 
+unsigned tag_bank(Line line) {
+  // Each bit of the bank is the parity of some bits of the line. These give the H100's count of
+  // tag wavefronts on every measured pattern.
+  constexpr Line kUpperBitMask = 0b1110111101010110101;
+  constexpr Line kLowerBitMask = 0b1011010111101101111;
+  return 2 * __builtin_parityll(line & kUpperBitMask) + __builtin_parityll(line & kLowerBitMask);
+}
+
 }  // namespace
 
 void coalesce(const LaneAddresses& addresses, unsigned bytes, Footprint& footprint,
               Coalescing rule) {
   if (rule == Coalescing::Sectors || bytes == 0) {
-    run_natively([&] { gather_sectors(addresses, bytes, footprint); });
+    run_optimized([&] { gather_sectors(addresses, bytes, footprint); });
   } else {
     Transactions(footprint, rule).add(addresses, bytes);
   }
@@ -208,7 +216,7 @@ void coalesce(const LaneAddresses& addresses, unsigned bytes, Footprint& footpri
 void coalesce_local(const LaneAddresses& addresses, unsigned bytes, Footprint& footprint,
                     Coalescing rule) {
   if (rule == Coalescing::Sectors) {
-    run_natively([&] { gather_local_sectors(addresses, bytes, footprint); });
+    run_optimized([&] { gather_local_sectors(addresses, bytes, footprint); });
     return;
   }
   Transactions transactions(footprint, rule);
@@ -243,22 +251,14 @@ Sequence sequence_of(const LaneAddresses& half, unsigned bytes) {
                                                                  : Sequence::Misaligned;
 }
 
-unsigned tag_bank(Line line) {
-  // Each bit of the bank is the parity of some bits of the line. These give the H100's count of
-  // tag wavefronts on every measured pattern.
-  constexpr Line kUpperBitMask = 0b1110111101010110101;
-  constexpr Line kLowerBitMask = 0b1011010111101101111;
-  return 2 * __builtin_parityll(line & kUpperBitMask) + __builtin_parityll(line & kLowerBitMask);
-}
-
-unsigned tag_wavefronts(const Footprint& footprint, Line shift) {
+unsigned tag_wavefronts(const Footprint& footprint, unsigned banks, Line shift) {
   const std::vector<LineAccess>& lines = footprint.lines;
   if (lines.size() <= 1 || !footprint.transactions.empty()) {
     return static_cast<unsigned>(lines.size());
   }
   std::array<unsigned, 4> lines_in_bank{};
   for (const LineAccess& access : lines) {
-    ++lines_in_bank[tag_bank(access.line + shift)];
+    ++lines_in_bank[tag_bank(access.line + shift) & (banks - 1)];
   }
   return *std::max_element(lines_in_bank.begin(), lines_in_bank.end());
 }

@@ -85,9 +85,8 @@ constexpr unsigned alignment_under(Coalescing rule, unsigned bytes) {
   return rule == Coalescing::Lines ? kLineBytes : kSectorBytes;
 }
 
-/// The L1 has four banks of tags, each of which looks up one line in a pass.
-unsigned tag_bank(Line line);
-/// The passes needed for the lines, each moved by `shift` lines. Transactions take one each.
-unsigned tag_wavefronts(const Footprint& footprint, Line shift = 0);
+/// The cycles that the lines, each moved by `shift` lines, take in an L1 tag stage of 1, 2 or 4
+/// banks. A bank looks up one line a cycle, and whole transactions take a cycle each.
+unsigned tag_wavefronts(const Footprint& footprint, unsigned banks, Line shift = 0);
 
 }  // namespace gpusim

@@ -6,13 +6,13 @@
 
 namespace gpusim {
 
-/// Deals consecutive numbers out to any count of places (slices, channels, banks, sets).
+/// Interleaves consecutive numbers over any count of places (slices, channels, banks, sets).
 ///
 /// Each round of `count` numbers covers every place once, so a contiguous range spreads exactly
 /// evenly. A hash of the round picks the place at which it starts, so no stride favours a few.
 class Interleave {
  public:
-  struct Spot {
+  struct Location {
     std::uint32_t place = 0;
     std::uint64_t round = 0;  ///< The number's position among those that go to this place.
   };
@@ -23,7 +23,7 @@ class Interleave {
   std::uint32_t count() const { return count_; }
 
   /// `number` must be below 2^63.
-  Spot operator()(std::uint64_t number) const {
+  Location operator()(std::uint64_t number) const {
     // Multiplying by the reciprocal gives the quotient or one less, much faster than dividing.
     __extension__ using Wide = unsigned __int128;
     auto round = static_cast<std::uint64_t>((Wide{number} * reciprocal_) >> 64);
@@ -32,7 +32,7 @@ class Interleave {
     round += short_by_one ? 1 : 0;
     place -= short_by_one ? count_ : 0;
 
-    place += ((scramble(round) >> 32) * count_) >> 32;
+    place += hash_below(count_, round);
     place -= place >= count_ ? count_ : 0;
     return {static_cast<std::uint32_t>(place), round};
   }

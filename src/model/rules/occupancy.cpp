@@ -71,13 +71,15 @@ Limit limit_of_shared_memory(const KernelInfo& kernel, const SharedConfig& share
   return {"shared memory", need == 0 ? kUnlimited : available / need};
 }
 
-/// The hardware offers 0, 8, 16, 32, 64 and 100 KiB, and then steps of 32.
-std::uint64_t next_carve_out(std::uint64_t need) {
-  constexpr std::uint64_t kKiB = 1024;
-  if (need <= 64 * kKiB) {
-    return need == 0 ? 0 : std::max(8 * kKiB, std::bit_ceil(need));
+/// The smallest carve-out that has room for `need`. An H100 offers 0, 8, 16, 32, 64 and 100 KiB,
+/// and then steps of 32.
+std::uint64_t next_carve_out(std::uint64_t need, const SharedConfig& shared) {
+  if (need <= 2 * shared.carve_out_step) {
+    const std::uint64_t units = divide_up(need, shared.least_carve_out);
+    return need == 0 ? 0 : std::bit_ceil(units) * shared.least_carve_out;
   }
-  return round_up(need - 4 * kKiB, 32 * kKiB) + 4 * kKiB;
+  const std::uint64_t offset = shared.carve_out_offset;
+  return round_up(need - std::min(need, offset), shared.carve_out_step) + offset;
 }
 
 /// The driver's choice, as measured on an H100: room for the blocks that fit and, while that leaves
@@ -85,17 +87,17 @@ std::uint64_t next_carve_out(std::uint64_t need) {
 /// their own), unless a block is as large as can be.
 std::uint64_t choose_carve_out(const KernelInfo& kernel, const GpuConfig& gpu,
                                std::uint64_t blocks) {
-  constexpr std::uint64_t kLargestBlock = 1024;
+  constexpr std::uint64_t kLargestBlock = 1024;  // The most threads that CUDA allows.
   if (gpu.shared.carve_out != 0) {
     return gpu.shared.carve_out;
   }
   const std::uint64_t per_block = shared_bytes_per_block(kernel, gpu.shared);
-  std::uint64_t carve_out = next_carve_out(blocks * per_block);
+  std::uint64_t carve_out = next_carve_out(blocks * per_block, gpu.shared);
   if (blocks > 1 && kernel.block.volume() < kLargestBlock) {
     const std::uint64_t times = kernel.shared_bytes == 0 ? 4 : 2;
     const std::uint64_t roomy =
         std::min<std::uint64_t>(times * blocks, gpu.sm.max_blocks) * per_block;
-    carve_out = std::max(carve_out, next_carve_out(std::min(roomy, gpu.l1.size / 2)));
+    carve_out = std::max(carve_out, next_carve_out(std::min(roomy, gpu.l1.size / 2), gpu.shared));
   }
   return std::min(carve_out, gpu.shared.size);
 }

@@ -28,8 +28,8 @@ std::uint64_t Barriers::end_warp() {
 
 std::uint64_t Barriers::release_if_complete(unsigned number) {
   Barrier& barrier = barriers_[number];
-  // Ended warps stand in only for those that are missed: a barrier for part of the block must not
-  // open early because warps that never use it have ended.
+  // Exited warps count as arrived only once every live warp has arrived. Otherwise a barrier for
+  // part of the block would open early when warps that never use it exit.
   const bool nobody_else_can_come = barrier.arrived >= live_ && barrier.expected <= warps_;
   if (barrier.arrived < barrier.expected && !nobody_else_can_come) {
     return 0;

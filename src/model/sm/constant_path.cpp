@@ -9,9 +9,7 @@ namespace gpusim {
 
 /// Bank 0 holds the parameters, which the launch itself brings to the outer cache.
 ConstantPath::ConstantPath(const ConstantConfig& config, PatternCache& patterns)
-    : config_(config),
-      patterns_(patterns),
-      cache_(config.cache, kConstantLineBytes, kConstantBankBytes / kConstantLineBytes) {}
+    : config_(config), patterns_(patterns), cache_(config.cache, kConstantBankBytes) {}
 
 void ConstantPath::reset() {
   port_ = {};
@@ -23,8 +21,8 @@ Service ConstantPath::skip(Cycle now) {
   return {start, start + config_.latency};
 }
 
-Service ConstantPath::load(const Instruction& instruction, const LaneAddresses* addresses,
-                           Cycle now, Counts<InstructionCount>& counts) {
+Service ConstantPath::load(const Decoded& decoded, const LaneAddresses* addresses, Cycle now,
+                           Counts<InstructionCount>& counts) {
   const LaneMask distinct = addresses != nullptr ? patterns_.constant(*addresses) : 0;
   const unsigned passes = config_.cache.perfect ? 1 : std::max(1U, count_bits(distinct));
   count_request(counts, passes, 1);
@@ -35,8 +33,7 @@ Service ConstantPath::load(const Instruction& instruction, const LaneAddresses* 
     fetched = std::max(fetched, fetch_operand((*addresses)[lane], start));
   }
   if (addresses == nullptr) {
-    // Kernel parameters are the likeliest thing for a load with no recorded address to read.
-    fetched = std::max(fetched, fetch_operand(instruction.constant_address.value_or(0), start));
+    fetched = std::max(fetched, fetch_operand(decoded.constant_address, start));
   }
   return {start, fetched + Cycle{passes - 1} * config_.replay_latency + config_.latency};
 }

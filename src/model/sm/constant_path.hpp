@@ -3,8 +3,8 @@
 #include <cstdint>
 
 #include "config/gpu_config.hpp"
-#include "isa/instruction.hpp"
 #include "sim/port.hpp"
+#include "sm/decoded.hpp"
 #include "sm/pattern_cache.hpp"
 #include "sm/read_only_cache.hpp"
 #include "sm/service.hpp"
@@ -19,21 +19,19 @@ class ConstantPath {
   void reset();
 
   /// `addresses` is null for a load from a fixed place, or from one that the trace lacks.
-  Service load(const Instruction& instruction, const LaneAddresses* addresses, Cycle now,
+  Service load(const Decoded& decoded, const LaneAddresses* addresses, Cycle now,
                Counts<InstructionCount>& counts);
   /// A load with no active lane still takes a pass.
   Service skip(Cycle now);
   /// The cycle from which an operand such as c[0][0x210] can be read.
   Cycle fetch_operand(Address address, Cycle now) {
-    return cache_.fetch(address / kConstantLineBytes, now);
+    return cache_.fetch(cache_.line_of(address), now);
   }
 
   Cycle busy() const { return port_.busy(); }
   std::uint64_t misses() const { return cache_.misses(); }
 
  private:
-  static constexpr unsigned kConstantLineBytes = 64;
-
   const ConstantConfig& config_;
   PatternCache& patterns_;
   Port port_;

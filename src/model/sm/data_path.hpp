@@ -3,17 +3,17 @@
 #include <algorithm>
 #include <vector>
 
+#include "base/host_prefetcher.hpp"
 #include "config/gpu_config.hpp"
 #include "sim/port.hpp"
-#include "sim/preloader.hpp"
 #include "sm/service.hpp"
 
 namespace gpusim {
 
-/// The path that moves one wavefront a cycle, for shared memory, the L1 and shuffles.
+/// The data stage that shared memory, the L1 and shuffles share. It moves one wavefront a cycle.
 ///
-/// A replay for a bank conflict cannot follow at once, so one warp with conflicts goes at half of
-/// the path's rate, and its next access waits; other warps fill the gaps.
+/// A replay for a bank conflict cannot issue back to back, so a lone warp with conflicts reaches
+/// only half of that rate, and its next access waits. Other warps can use the idle cycles.
 class DataPath {
  public:
   explicit DataPath(const GpuConfig& gpu)
@@ -33,7 +33,7 @@ class DataPath {
 
   /// When a warp's last access will have passed.
   Cycle free_for(unsigned warp) const { return warp_free_[warp]; }
-  void list_memory(HotMemory& memory) const { memory.add(warp_free_); }
+  void list_working_set(WorkingSet& memory) const { memory.add(warp_free_); }
   Cycle busy() const { return port_.busy(); }
 
  private:

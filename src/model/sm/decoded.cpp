@@ -64,28 +64,8 @@ void take_path(Decoded& decoded, Route route, Pipe pipe, Stall stall, std::uint3
   decoded.pipe_cycles = 1;
 }
 
-bool has_modifier(const Instruction& instruction, std::string_view start) {
-  return instruction.opcode.find(start) != std::string::npos;
-}
-
-BankAccess bank_access_of(const Instruction& instruction) {
-  switch (instruction.operation) {
-    case Operation::Store:
-      return BankAccess::Store;
-    case Operation::MatrixLoad:
-    case Operation::MatrixStore:
-      return BankAccess::Matrix;
-    case Operation::Atomic:
-    case Operation::Reduction:
-      // This increment counts the lanes at each word, and so updates it once.
-      return has_modifier(instruction, ".POPC") ? BankAccess::Store : BankAccess::Atomic;
-    default:
-      return BankAccess::Load;
-  }
-}
-
-/// What becomes of a global, local or texture access in the load/store unit.
-void choose_way(const Instruction& instruction, const GpuConfig& gpu, Decoded& decoded) {
+/// How the LSU caches and coalesces a global, local or texture access.
+void choose_caching(const Instruction& instruction, const GpuConfig& gpu, Decoded& decoded) {
   const bool texture = instruction.space == Space::Texture;
   const bool cached = gpu.l1.enabled || gpu.l1.perfect || (texture && gpu.texture.own_cache);
   decoded.cache_policy = cached ? instruction.cache_policy : CachePolicy::BypassL1;
@@ -96,7 +76,7 @@ void choose_way(const Instruction& instruction, const GpuConfig& gpu, Decoded& d
 }
 
 void time_access(const Instruction& instruction, const GpuConfig& gpu, Decoded& decoded) {
-  choose_way(instruction, gpu, decoded);
+  choose_caching(instruction, gpu, decoded);
   switch (instruction.space) {
     case Space::None:
       break;
@@ -120,7 +100,7 @@ void time_access(const Instruction& instruction, const GpuConfig& gpu, Decoded& 
 
 void time_operation(const Instruction& instruction, const GpuConfig& gpu, Decoded& decoded) {
   time_arithmetic(instruction, gpu, decoded);
-  if (instruction.opcode.starts_with("BSYNC")) {
+  if (instruction.reconverges) {
     take_path(decoded, Route::Branch, Pipe::Control, Stall::Branch, gpu.sm.reconverge_latency);
     return;
   }
@@ -140,7 +120,7 @@ void time_operation(const Instruction& instruction, const GpuConfig& gpu, Decode
       break;
     case Operation::Fence:
       // Within a block, accesses are in order anyway.
-      if (!has_modifier(instruction, ".CTA")) {
+      if (!instruction.block_scope) {
         take_path(decoded, Route::Fence, Pipe::Control, Stall::Drain, gpu.sm.fence_latency);
       }
       break;
@@ -156,7 +136,7 @@ void time_operation(const Instruction& instruction, const GpuConfig& gpu, Decode
 }
 
 /// The general registers among the sources. A 64-bit address counts as two.
-std::uint32_t registers_handed_over(const Instruction& instruction) {
+std::uint32_t source_register_count(const Instruction& instruction) {
   std::uint32_t count = 0;
   for (const Operand& operand : instruction.sources) {
     count += operand.first < kFirstUniformRegister ? operand.count : 0;
@@ -165,11 +145,10 @@ std::uint32_t registers_handed_over(const Instruction& instruction) {
 }
 
 /// The stall count that the compiler would give, where the dependences do not imply it.
-std::uint16_t usual_stall(const Instruction& instruction) {
-  constexpr std::uint16_t kControlStall = 5;
+std::uint16_t usual_stall(const Instruction& instruction, const SmConfig& sm) {
   const bool redirects =
       instruction.operation == Operation::Branch || instruction.operation == Operation::Exit;
-  return redirects ? kControlStall : 1;
+  return static_cast<std::uint16_t>(redirects ? sm.control_stall : 1);
 }
 
 RequestKind request_kind(const Instruction& instruction) {
@@ -204,15 +183,19 @@ Stall stall_for(Pipe pipe) {
 
 Decoded decode(const Instruction& instruction, const GpuConfig& gpu) {
   Decoded decoded;
-  decoded.source = &instruction;
-  decoded.code_line = instruction.pc / kCodeLineBytes;
+  decoded.pc = instruction.pc;
+  decoded.code_line = static_cast<std::uint32_t>(instruction.pc / gpu.instruction_cache.line_size);
   decoded.bank_access = bank_access_of(instruction);
-  decoded.hand_over_cycles = registers_handed_over(instruction) * gpu.load_store.operand_interval;
+  decoded.mio_cycles = source_register_count(instruction) * gpu.load_store.operand_interval;
   decoded.bytes = instruction.bytes;
-  decoded.floating_point = has_modifier(instruction, ".F");
+  decoded.floating_point = instruction.floating_point;
   decoded.address_sets = instruction.address_sets;
   decoded.request = request_kind(instruction);
   decoded.local = instruction.space == Space::Local;
+  decoded.barrier = instruction.barrier;
+  decoded.pending_groups = instruction.pending_groups;
+  // A constant load with no recorded address most likely reads the kernel parameters.
+  decoded.constant_address = instruction.constant_address.value_or(0);
   decoded.copies = instruction.operation == Operation::AsyncCopy;
   time_operation(instruction, gpu, decoded);
   decoded.pipe_stall = stall_for(decoded.pipe);
@@ -226,7 +209,7 @@ Decoded decode(const Instruction& instruction, const GpuConfig& gpu) {
     decoded.stall = std::max<std::uint16_t>(1, instruction.control->stall);
     return decoded;
   }
-  decoded.stall = usual_stall(instruction);
+  decoded.stall = usual_stall(instruction, gpu.sm);
   if (writes_only_predicates(instruction)) {
     // A guard is read at issue, far earlier than other operands. Stall counts allow for that.
     decoded.latency = std::max(decoded.latency, gpu.sm.guard_latency);

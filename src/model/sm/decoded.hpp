@@ -34,7 +34,7 @@ enum class Pipe : std::uint8_t {
 template <>
 inline constexpr auto kLastValue<Pipe> = Pipe::Texture;
 
-/// Which way through the SM an instruction takes.
+/// The path that an instruction takes through the SM.
 enum class Route : std::uint8_t {
   Arithmetic,  ///< And whatever else has a fixed latency, such as an access with no address.
   Branch,
@@ -48,23 +48,26 @@ enum class Route : std::uint8_t {
   WaitGroup,
 };
 
-/// A place in a warp's scoreboard: a register that the kernel writes, or a dependence counter.
-using Tracked = std::uint16_t;
+/// An entry of a warp's scoreboard: one of the dependence counters, which come first, or a register
+/// that the kernel writes.
+using ScoreboardIndex = std::uint16_t;
 
-// Blanks for lists of places.
-constexpr Tracked kNeverWritten = 6;
-constexpr Tracked kNeverRead = 7;
+// Two dummy entries, which pad an instruction's ShortLists.
+constexpr ScoreboardIndex kNeverWritten = ControlFields::kCounterCount;
+constexpr ScoreboardIndex kNeverRead = kNeverWritten + 1;
 
 constexpr unsigned kMaxRegisterBanks = 8;
 constexpr unsigned kOperandSlots = 3;
 
-/// One operand's way out of the register file. A blank reads a bank and a latch that do not exist.
+/// One register read. The default value is padding, which names a dummy bank and latch.
 struct BankRead {
   std::uint8_t index = 0;  ///< The register.
   std::uint8_t bank = kMaxRegisterBanks;
   /// The place in the reuse cache for its bank and operand slot.
   std::uint8_t latch = kMaxRegisterBanks * kOperandSlots;
   bool reuse = false;
+
+  unsigned turns() const { return bank < kMaxRegisterBanks ? 1 : 0; }
 };
 
 /// How many of an instruction's operands lie in one bank.
@@ -73,34 +76,32 @@ struct BankDemand {
   std::uint8_t operands = 0;
 };
 
-/// Code is fetched in lines of this size.
-constexpr unsigned kCodeLineBytes = 128;
-
 struct alignas(kHostLineBytes) Decoded {
-  static constexpr Tracked kUntracked = 0xffff;
+  static constexpr ScoreboardIndex kUntracked = 0xffff;
   static constexpr std::uint32_t kNoConstant = 0xffffffff;
 
-  ShortList<Tracked, 4> needs;    ///< What must be ready before it issues.
-  ShortList<Tracked, 2> results;  ///< What is ready once it has finished.
+  ShortList<ScoreboardIndex, 4> needs;    ///< What must be ready before it issues.
+  ShortList<ScoreboardIndex, 2> results;  ///< What is ready once it has finished.
   ShortList<BankRead, 3> reads;
   ShortList<BankDemand, 2> demands;
   // A bit for each latch of the reuse cache that it looks in, and that it leaves an operand in.
   std::uint32_t latches_read = 0;
   std::uint32_t latches_kept = 0;
-  const Instruction* source = nullptr;
 
+  std::uint32_t pc = 0;
   std::uint32_t code_line = 0;
-  std::uint32_t constant_operand = kNoConstant;  ///< Read before it issues.
+  std::uint32_t constant_operand = kNoConstant;  ///< An address that is read before it issues.
+  std::uint32_t constant_address = 0;  ///< What a constant load reads, if the trace does not say.
   std::uint32_t latency = 0;
-  std::uint32_t pipe_cycles = 1;       ///< For how long it keeps its pipe to itself.
-  std::uint32_t hand_over_cycles = 0;  ///< To pass its operands on to the memory pipes.
-  std::uint16_t stall = 1;             ///< Cycles until its warp may issue again.
-  Tracked operands_read = kUntracked;  ///< The counter that guards its sources.
+  std::uint32_t pipe_cycles = 1;               ///< Its initiation interval on its pipe.
+  std::uint32_t mio_cycles = 0;                ///< To pass its operands to the memory units.
+  std::uint16_t stall = 1;                     ///< Cycles until its warp may issue again.
+  ScoreboardIndex operands_read = kUntracked;  ///< The counter that guards its sources.
 
   Pipe pipe = Pipe::Control;
   Route route = Route::Arithmetic;
-  Stall waited_for_as = Stall::Arithmetic;
-  Stall pipe_stall = Stall::UnitBusy;  ///< Why it waits when it is ready and its pipe is not.
+  Stall waited_for_as = Stall::Arithmetic;  ///< The stall reason of those that depend on it.
+  Stall pipe_stall = Stall::UnitBusy;       ///< Why it waits when it is ready and its pipe is not.
   BankAccess bank_access = BankAccess::Load;
   CachePolicy cache_policy = CachePolicy::Default;  ///< BypassL1 too if the L1 would keep nothing.
   Coalescing coalescing = Coalescing::Sectors;
@@ -111,9 +112,12 @@ struct alignas(kHostLineBytes) Decoded {
   bool copies = false;          ///< It is an asynchronous copy.
   bool floating_point = false;  ///< Of an atomic.
   bool yield = false;
+  std::uint8_t pending_groups = 0;
+  BarrierFields barrier;
 };
 
-/// Its way and its timing. DecodedKernel fills in its registers, which depend on the other code.
+/// Works out an instruction's route and timing. DecodedKernel fills in its registers, which depend
+/// on the rest of the code.
 Decoded decode(const Instruction& instruction, const GpuConfig& gpu);
 
 }  // namespace gpusim

@@ -8,9 +8,7 @@
 namespace gpusim {
 namespace {
 
-/// The dependence counters take the first places of a scoreboard.
-constexpr unsigned kCounterCount = 6;
-static_assert(kNeverWritten == kCounterCount && kNeverRead == kCounterCount + 1);
+constexpr unsigned kCounterCount = ControlFields::kCounterCount;
 
 std::size_t registers_in(const std::vector<Operand>& operands) {
   std::size_t count = 0;
@@ -52,13 +50,13 @@ DecodedKernel::DecodedKernel(const KernelCode& code, const GpuConfig& gpu) {
 /// Only registers that something writes are tracked, which keeps scoreboards small.
 void DecodedKernel::number_registers(const KernelCode& code) {
   place_of_register_.assign(kRegisterCount, Decoded::kUntracked);
-  tracked_count_ = kNeverRead + 1;
+  scoreboard_size_ = kNeverRead + 1;
   for (const Instruction& instruction : code.instructions) {
     for (const Operand& operand : instruction.destinations) {
       const unsigned end = std::min<unsigned>(operand.first + operand.count, kRegisterCount);
       for (unsigned index = operand.first; index < end; ++index) {
         if (place_of_register_[index] == Decoded::kUntracked) {
-          place_of_register_[index] = static_cast<Tracked>(tracked_count_++);
+          place_of_register_[index] = static_cast<ScoreboardIndex>(scoreboard_size_++);
         }
       }
     }
@@ -82,12 +80,12 @@ void DecodedKernel::resolve_dependences(const Instruction& instruction, Decoded&
   const std::size_t first_need = tracked_.size();
   track(instruction.sources);
   if (!instruction.control) {
-    // Where the compiler's counters are known they order two writes to a register, and they know
-    // when it is safe not to: under opposite guards, for instance.
+    // Write-after-write hazards. Where the compiler's counters are known they cover these, and omit
+    // those that are safe, such as writes under opposite guards.
     track(instruction.destinations);
   }
   for (const unsigned counter : SetBits(control.wait_mask & low_bits(kCounterCount))) {
-    tracked_.push_back(static_cast<Tracked>(counter));
+    tracked_.push_back(static_cast<ScoreboardIndex>(counter));
   }
   decoded.needs = {std::span(tracked_).subspan(first_need), kNeverWritten};
 

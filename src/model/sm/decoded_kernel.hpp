@@ -11,15 +11,14 @@ namespace gpusim {
 /// A kernel's decoded instructions, with their dependences and their reads of the register banks.
 class DecodedKernel {
  public:
-  /// `code` must outlive this.
   DecodedKernel(const KernelCode& code, const GpuConfig& gpu);
   DecodedKernel(const DecodedKernel&) = delete;
   DecodedKernel& operator=(const DecodedKernel&) = delete;
 
   std::span<const Decoded> instructions() const { return instructions_; }
   std::span<const std::uint32_t> pcs() const { return pcs_; }
-  /// How many places a warp's scoreboard needs.
-  std::uint32_t tracked_count() const { return tracked_count_; }
+  /// How many entries a warp's scoreboard needs.
+  std::uint32_t scoreboard_size() const { return scoreboard_size_; }
 
  private:
   void number_registers(const KernelCode& code);
@@ -31,10 +30,10 @@ class DecodedKernel {
 
   std::vector<Decoded> instructions_;
   std::vector<std::uint32_t> pcs_;
-  std::vector<Tracked> place_of_register_;
-  std::uint32_t tracked_count_ = 0;
+  std::vector<ScoreboardIndex> place_of_register_;
+  std::uint32_t scoreboard_size_ = 0;
   // The instructions' lists point into these.
-  std::vector<Tracked> tracked_;
+  std::vector<ScoreboardIndex> tracked_;
   std::vector<BankRead> reads_;
   std::vector<BankDemand> demands_;
 };

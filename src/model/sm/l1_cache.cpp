@@ -4,100 +4,249 @@
 
 namespace gpusim {
 
-void L1Cache::reset(std::uint64_t bytes, std::uint32_t ways) {
-  lines_.reset(static_cast<std::uint32_t>(std::max<std::uint64_t>(1, bytes / kLineBytes / ways)),
-               ways);
+L1Cache::L1Cache(const GpuConfig& gpu, const Wiring& wiring)
+    : gpu_(gpu),
+      wiring_(wiring),
+      reply_sector_ticks_(
+          gpu.crossbar.perfect ? 0 : kSmClock.ticks(kSectorBytes / gpu.crossbar.reply_bandwidth)),
+      requests_(gpu, wiring.sm, wiring.memory),
+      replies_(wiring.sm, gpu.l2.slices + 1) {}
+
+void L1Cache::reset(std::uint64_t storage_bytes) {
+  tags_.resize(storage_bytes - std::min(storage_bytes, gpu_.l1.reserved), gpu_.l1.ways);
+  choose_policies();
+  // Every read needs a line of the storage to land in, even a read that is not kept.
+  mshrs_.reset(static_cast<std::uint32_t>(
+      std::clamp<std::uint64_t>(storage_bytes / kLineBytes, 1, gpu_.l1.mshrs)));
+  write_credits_ = gpu_.l1.stores;
+  last_acknowledged_ = 0;
+  requests_.reset();
+  tag_port_ = {};
+  reply_port_ = {};
 }
 
-std::optional<L1Cache::Lookup> L1Cache::read(Line line, SectorMask sectors, CachePolicy policy,
-                                             std::uint32_t waiter, bool may_fetch) {
-  const SetDirectory::Place place = locate(line);
-  SetDirectory::Slot slot = lines_.find(place);
-  if (slot == SetDirectory::kAbsent && may_fetch) {
-    slot = allocate(place);
+L1Cache::Outcome L1Cache::access(const Transaction& transaction, Cycle now) {
+  if (policies_ && !send_write_back(now)) {
+    return Outcome::Stalled;
   }
-  if (slot == SetDirectory::kAbsent) {
-    return may_fetch ? std::optional(Lookup{.missing = sectors}) : std::nullopt;
+  const RequestKind kind = transaction.decoded.request;
+  const bool cached = transaction.decoded.cache_policy != CachePolicy::BypassL1;
+  if (kind == RequestKind::Read && cached) {
+    return read(transaction, now);
   }
-  Entry& entry = lines_[slot];
-  const SectorMask absent = without(sectors, entry.valid);
-  const SectorMask missing = without(absent, entry.pending);
-  if (missing != 0 && !may_fetch) {
-    return std::nullopt;
+  if (kind != RequestKind::Write) {
+    return bypass(transaction, now);
   }
-  if (policy == CachePolicy::Default) {
-    lines_.touch(slot);
+  if (cached && !gpu_.l1.perfect) {
+    return write(transaction, now);
+  }
+  return send_write(request_for(transaction, transaction.origin.warp), now) ? Outcome::Done
+                                                                            : Outcome::Stalled;
+}
+
+void L1Cache::end_access(Cycle cycles, Cycle now) {
+  tag_port_.reserve(now, cycles);
+  if (policies_) {
+    policies_->l1_prefetches.end_access();
+    policies_->l2_prefetches.end_access();
+  }
+}
+
+L1Cache::Outcome L1Cache::read(const Transaction& transaction, Cycle now) {
+  const SectorMask sectors = transaction.line.sectors;
+  std::uint64_t& hits =
+      counters().instructions[transaction.origin.instruction][InstructionCount::L1HitSectors];
+  if (gpu_.l1.perfect) {
+    hits += count_sectors(sectors);
+    return Outcome::Done;
+  }
+  Probe lookup = probe(transaction.line.line, /*may_allocate=*/true);
+  const SectorMask missing = without(sectors, lookup.present);
+  if (missing != 0 && !can_send(RequestKind::Read)) {
+    return Outcome::Stalled;
+  }
+  if (policies_) {
+    lookup = steer(lookup, view_of(transaction));
+    tell_of_read(lookup, transaction);
+  }
+  if (lookup.slot == kAbsent) {
+    send(request_for(transaction, kUncached | transaction.access_id), now);
+    return Outcome::Pending;
+  }
+
+  allocate(lookup);
+  tags_.use(lookup.slot, transaction.decoded.cache_policy != CachePolicy::Default);
+  // A sector that an earlier miss is fetching counts as a hit, as it does in Nsight Compute.
+  hits += count_sectors(without(sectors, missing));
+  const SectorMask awaited = without(sectors, lookup.valid);
+  if (awaited == 0) {
+    return Outcome::Done;
+  }
+  mshrs_.add_target(tags_[lookup.slot].mshr_targets, transaction.access_id, awaited);
+  if (missing != 0) {
+    Request fetch = request_for(transaction, lookup.slot);
+    fetch.sectors = missing;
+    send_fetch(fetch, now);
+  }
+  return Outcome::Pending;
+}
+
+/// Only whole sectors are kept, and only those of local memory can stay dirty: the L1s are not
+/// coherent, and no other SM, nor a later kernel, ever reads local memory.
+L1Cache::Outcome L1Cache::write(const Transaction& transaction, Cycle now) {
+  using enum policy::WriteAction;
+  const LineAccess& line = transaction.line;
+  const SectorMask whole = line.bytes.whole_sectors();
+  Probe lookup = probe(line.line, gpu_.l1.write_allocate && whole != 0);
+  policy::WriteAction action = Through;
+  if (policies_) {
+    lookup = steer(lookup, view_of(transaction));
+    action = write_action(transaction);
+  }
+  const bool stays_dirty = action == Back && lookup.slot != kAbsent && whole == line.sectors &&
+                           transaction.decoded.local;
+  if (!stays_dirty && !send_write(request_for(transaction, transaction.origin.warp), now)) {
+    return Outcome::Stalled;
+  }
+  if (policies_) {
+    tell_of_write(lookup, transaction);
+  }
+  if (lookup.slot == kAbsent) {
+    return Outcome::Done;
+  }
+
+  allocate(lookup);
+  if (action == Evict) {
+    tags_.invalidate(lookup.slot, line.sectors);
   } else {
-    lines_.demote(slot);
+    tags_[lookup.slot].valid |= whole;
+    tags_.touch(lookup.slot);
   }
-  if (absent != 0) {
-    await(slot, missing);
-    waiters_.append(entry.waiters, {waiter, absent});
+  if (stays_dirty) {
+    tags_[lookup.slot].dirty |= whole;
+    counters().machine[MachineCount::L1KeptStoreSectors] += count_sectors(whole);
   }
-  return Lookup{.missing = missing, .waits = absent != 0, .ticket = slot};
+  return Outcome::Done;
 }
 
-void L1Cache::write(Line line, SectorMask whole_sectors, bool allocate_line) {
-  const SetDirectory::Place place = locate(line);
-  SetDirectory::Slot slot = lines_.find(place);
-  if (slot == SetDirectory::kAbsent && allocate_line && whole_sectors != 0) {
-    slot = allocate(place);
+/// An uncached load, or an atomic, which is performed in the L2.
+L1Cache::Outcome L1Cache::bypass(const Transaction& transaction, Cycle now) {
+  const RequestKind kind = transaction.decoded.request;
+  if (!can_send(kind)) {
+    return Outcome::Stalled;
   }
-  if (slot != SetDirectory::kAbsent) {
-    lines_[slot].valid |= whole_sectors;
-    lines_.touch(slot);
+  const Request request =
+      request_for(transaction,
+                  returns_data(kind) ? kUncached | transaction.access_id : transaction.origin.warp);
+  if (kind != RequestKind::Read) {
+    if (const Slot stale = tags_.find(tags_.place_of(request.line)); stale != kAbsent) {
+      tags_.invalidate(stale, request.sectors);
+    }
+  } else if (policies_) {
+    train_l2_prefetcher(request);
+  }
+  send(request, now);
+  return returns_data(kind) ? Outcome::Pending : Outcome::Done;
+}
+
+/// Looks a line up without changing anything. If it is absent, the victim is the least recently
+/// used line that is not reserved.
+L1Cache::Probe L1Cache::probe(Line line, bool may_allocate) {
+  Probe result{.place = tags_.place_of(line)};
+  result.slot = tags_.find(result.place);
+  if (result.slot != kAbsent) {
+    result.found = true;
+    result.valid = tags_[result.slot].valid;
+    result.present = result.valid | tags_[result.slot].pending;
+  } else if (may_allocate) {
+    result.allocates = true;
+    result.slot = tags_.least_recent(result.place, tags_.unreserved_ways(result.place.set));
+  }
+  return result;
+}
+
+void L1Cache::allocate(const Probe& probe) {
+  if (!probe.found) {
+    tags_.assign(probe.place, probe.slot);
   }
 }
 
-void L1Cache::invalidate(Line line, SectorMask sectors) {
-  const SetDirectory::Slot slot = lines_.find(locate(line));
-  if (slot != SetDirectory::kAbsent) {
-    lines_[slot].valid = without(lines_[slot].valid, sectors);
+Request L1Cache::request_for(const Transaction& transaction, std::uint32_t id) const {
+  const Decoded& decoded = transaction.decoded;
+  const LineAccess& line = transaction.line;
+  const bool atomic =
+      decoded.request == RequestKind::Atomic || decoded.request == RequestKind::Reduction;
+  return {.line = line.line,
+          .bytes = line.bytes,
+          .instruction = transaction.origin.instruction,
+          .id = id,
+          .sender = wiring_.sm_index,
+          .kind = decoded.request,
+          .sectors = line.sectors,
+          .updates = static_cast<std::uint8_t>(atomic ? line.atomic_updates() : 0),
+          .rounds = static_cast<std::uint8_t>(atomic ? line.atomic_rounds() : 0),
+          .warp = static_cast<std::uint16_t>(transaction.origin.warp & kWarpMask),
+          .floating_point = decoded.floating_point,
+          .evict_first = decoded.cache_policy == CachePolicy::EvictFirst};
+}
+
+bool L1Cache::can_send(RequestKind kind) const {
+  return (returns_data(kind) ? mshrs_.available() : write_credits_ > 0) && !requests_.full();
+}
+
+/// The id of a request that returns no data is its warp.
+void L1Cache::send(const Request& request, Cycle now) {
+  if (returns_data(request.kind)) {
+    mshrs_.allocate();
+    // The reply adds its own cycle, so the sum is the latency without this cycle being stored.
+    counters().machine[MachineCount::MissCycles] -= now;
+  } else {
+    --write_credits_;
+    wiring_.listener.write_sent(request.id);
+  }
+  requests_.push(request, now);
+}
+
+/// Returns false if the write can neither merge with a queued one nor be sent.
+bool L1Cache::send_write(const Request& request, Cycle now) {
+  if (requests_.merge(request)) {
+    return true;
+  }
+  if (!can_send(RequestKind::Write)) {
+    return false;
+  }
+  send(request, now);
+  return true;
+}
+
+/// Fetches sectors into the slot that the request's id names.
+void L1Cache::send_fetch(const Request& request, Cycle now) {
+  tags_.reserve(request.id, request.sectors);
+  if (!requests_.merge(request)) {
+    send(request, now);
   }
 }
 
-L1Cache::Plan L1Cache::plan(const policy::RequestView& request,
-                            const policy::CachePolicies& policies, bool may_allocate) {
-  const SetDirectory::Place place = locate(request.line);
-  SetDirectory::Slot slot = lines_.find(place);
-  if (slot != SetDirectory::kAbsent) {
-    const Entry& entry = lines_[slot];
-    return {place, slot, true, false, entry.valid, entry.pending};
+void L1Cache::take_acknowledgement(const Reply& reply, Cycle now) {
+  ++write_credits_;
+  if (reply.kind != RequestKind::Prefetch) {
+    last_acknowledged_ = now;
+    wiring_.listener.write_acknowledged(reply.id, now);
   }
-  if (!may_allocate || policies.bypasses(place.set, request)) {
-    return {.place = place, .bypasses = may_allocate};
-  }
-  slot = least_recent_free(place);
-  if (slot != SetDirectory::kAbsent && lines_.occupied(slot)) {
-    const std::uint64_t free = low_bits(lines_.ways()) & ~pending_ways(place.set);
-    slot = SetDirectory::slot_of(
-        place.set, policies.victim(place.set, free, SetDirectory::way_of(slot), request));
-  }
-  return {place, slot};
 }
 
-L1Cache::Evicted L1Cache::replace(const Plan& plan) {
-  const Evicted evicted = lines_.occupied(plan.slot)
-                              ? Evicted{lines_.key(plan.slot), lines_[plan.slot].dirty}
-                              : Evicted{};
-  lines_.assign(plan.place, plan.slot);
-  lines_.touch(plan.slot);
-  return evicted;
+void L1Cache::receive_data(const Reply& reply, Cycle now) {
+  reply_port_.reserve(now * kTicksPerCycle, count_sectors(reply.sectors) * reply_sector_ticks_);
+  mshrs_.release();
+  Counts<MachineCount>& machine = counters().machine;
+  machine[MachineCount::CrossbarReplyBytes] += bytes_of(reply.sectors);
+  machine[MachineCount::MissCycles] += now;
+  ++machine[MachineCount::MissRequests];
 }
 
-SetDirectory::Slot L1Cache::least_recent_free(const SetDirectory::Place& place) {
-  const std::uint64_t pending = pending_ways(place.set);
-  return lines_.least_recent(place, [pending](SetDirectory::Slot held) {
-    return (pending & bit(SetDirectory::way_of(held))) == 0;
-  });
-}
-
-SetDirectory::Slot L1Cache::allocate(const SetDirectory::Place& place) {
-  const SetDirectory::Slot slot = least_recent_free(place);
-  if (slot != SetDirectory::kAbsent) {
-    lines_.assign(place, slot);
-  }
-  return slot;
+void L1Cache::add_usage(ResourceUsage& usage) const {
+  usage[Resource::CrossbarRequests].add(kSmClock.cycles(requests_.busy()));
+  usage[Resource::CrossbarReplies].add(kSmClock.cycles(reply_port_.busy()));
 }
 
 }  // namespace gpusim

@@ -1,123 +1,167 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 
-#include "base/pool.hpp"
-#include "isa/instruction.hpp"
+#include "cache/mshr.hpp"
 #include "policy/cache_policies.hpp"
-#include "rules/sectors.hpp"
-#include "rules/tag_array.hpp"
+#include "rules/coalescing.hpp"
+#include "sim/inbox.hpp"
+#include "sm/access_listener.hpp"
+#include "sm/l1_tags.hpp"
+#include "sm/prefetch_queue.hpp"
+#include "sm/request_queue.hpp"
 
 namespace gpusim {
 
-/// The contents of an L1: sectored lines, and the accesses that wait for sectors on their way.
-/// A miss takes its line at once and holds it until the data comes.
+/// An SM's L1 data cache: the tag stage, the MSHRs, and the SM's ports to and from the crossbar.
+/// By default it is write-through, and replaces the least recently used line. l1_policies.cpp has
+/// the steps at which the tag stage consults other policies, and the prefetchers.
 class L1Cache {
  public:
-  struct Lookup {
-    SectorMask missing = 0;  ///< To be fetched: those neither here nor on their way.
-    bool waits = false;      ///< Whether fill() will name the waiter.
-    /// To be given to fill() with the missing sectors. Absent if every line of the set awaits data,
-    /// in which case the sectors go straight to the reader and are not kept.
-    std::optional<std::uint32_t> ticket;
+  struct Wiring {
+    const GpuPart& sm;
+    std::uint16_t sm_index;
+    const RequestSink& memory;
+    AccessListener& listener;
   };
 
-  /// Where a request's line is, or where the policies would put it.
-  struct Plan {
-    SetDirectory::Place place;
-    /// Absent if the line is not to be kept, or if every line of the set awaits data.
-    SetDirectory::Slot slot = SetDirectory::kAbsent;
-    bool found = false;
-    bool bypasses = false;
-    SectorMask valid = 0;
-    SectorMask pending = 0;
-
-    bool has_line() const { return slot != SetDirectory::kAbsent; }
-    unsigned way() const { return SetDirectory::way_of(slot); }
-    SectorMask present() const { return valid | pending; }
+  /// One line of a warp's access.
+  struct Transaction {
+    const Decoded& decoded;
+    const AccessOrigin& origin;
+    const LineAccess& line;
+    std::uint32_t access_id;  ///< The LSU's number for the access, which take_reply() gives back.
   };
 
-  struct Evicted {
-    Line line = 0;
-    SectorMask dirty = 0;
+  enum class Outcome : std::uint8_t {
+    Done,     ///< A hit, or a write, for which the warp does not wait.
+    Pending,  ///< Its data will come with a reply.
+    Stalled,  ///< A reservation failure: no MSHR, credit or queue entry is free. Nothing changed.
   };
 
-  /// Empties the cache. No fetch may be outstanding.
-  void reset(std::uint64_t bytes, std::uint32_t ways);
-  std::uint32_t sets() const { return lines_.sets(); }
+  L1Cache(const GpuConfig& gpu, const Wiring& wiring);
 
-  /// Changes nothing and returns nothing if the read needs a fetch and `may_fetch` is false.
-  std::optional<Lookup> read(Line line, SectorMask sectors, CachePolicy policy,
-                             std::uint32_t waiter, bool may_fetch);
+  /// Starts a kernel with an empty cache in this much storage.
+  void reset(std::uint64_t storage_bytes);
 
-  /// A write that goes through only decides what later reads find.
-  void write(Line line, SectorMask whole_sectors, bool allocate);
-  /// Forgets sectors that are changed elsewhere, as by an atomic.
-  void invalidate(Line line, SectorMask sectors);
+  /// The tag stage.
+  Outcome access(const Transaction& transaction, Cycle now);
+  /// Says that the last line of an access has passed the tag stage, which it keeps for `cycles`.
+  void end_access(Cycle cycles, Cycle now);
+  Cycle tag_stage_free() const { return tag_port_.free_at(); }
 
-  // Policies settle a line's place first, so that read() and write() then find it there.
-  /// Changes nothing.
-  Plan plan(const policy::RequestView& request, const policy::CachePolicies& policies,
-            bool may_allocate);
-  /// Puts the line in the slot that a plan found for it.
-  Evicted replace(const Plan& plan);
-  void await(SetDirectory::Slot slot, SectorMask sectors) {
-    lines_[slot].pending |= sectors;
-    pending_ways(SetDirectory::set_of(slot)) |= bit(SetDirectory::way_of(slot));
+  /// Issues prefetches with what the accesses of this cycle left unused. Returns the next cycle in
+  /// which one could issue, or kNever if a reply or a departure must come first.
+  Cycle run_prefetchers(Cycle now) { return policies_ ? issue_prefetches(now) : kNever; }
+
+  RequestQueue& requests() { return requests_; }
+  /// When a request next leaves, if that could end a stall; otherwise kNever.
+  Cycle awaited_departure() const {
+    return requests_.full() || policies_ ? requests_.next_departure() : kNever;
   }
-  void mark_dirty(SetDirectory::Slot slot, SectorMask sectors) { lines_[slot].dirty |= sectors; }
 
-  /// Takes in fetched sectors, and calls `wake` with each waiter that now has all of its own.
-  template <typename Wake>
-  void fill(std::uint32_t ticket, SectorMask sectors, Wake wake) {
-    Entry& entry = lines_[ticket];
-    entry.valid |= sectors;
-    entry.pending = without(entry.pending, sectors);
-    if (entry.pending == 0) {
-      pending_ways(SetDirectory::set_of(ticket)) &= ~bit(SetDirectory::way_of(ticket));
+  Inbox<Reply>& replies() { return replies_; }
+  Cycle next_reply() const {
+    return std::max(replies_.first_arrival(), kSmClock.cycle_of(reply_port_.free_at()));
+  }
+  /// Takes the next reply, and calls `arrived` with the access_id of each transaction it completes.
+  template <typename Arrived>
+  void take_reply(Cycle now, Arrived arrived) {
+    const Reply reply = replies_.take();
+    if (!returns_data(reply.kind)) {
+      take_acknowledgement(reply, now);
+      return;
     }
-    waiters_.erase_if(entry.waiters, [&](Waiter& waiter) {
-      waiter.sectors = without(waiter.sectors, sectors);
-      if (waiter.sectors == 0) {
-        wake(waiter.id);
-      }
-      return waiter.sectors == 0;
-    });
+    receive_data(reply, now);
+    if ((reply.id & kUncached) != 0) {
+      arrived(reply.id & ~kUncached);
+    } else {
+      tags_.fill(reply.id, reply.sectors);
+      mshrs_.fill(tags_[reply.id].mshr_targets, reply.sectors, arrived);
+    }
   }
 
-  // These only have the host load what the calls above will need.
-  void prefetch_set(Line line) const {
-    const std::uint32_t set = lines_.set_for(line);
-    prefetch_line(SetDirectory::slot_of(set, 0));
-  }
-  void prefetch_line(std::uint32_t ticket) const {
-    lines_.prefetch_slot(ticket);
-    lines_.prefetch_set(SetDirectory::set_of(ticket));
-  }
-  void list_memory(HotMemory& memory) const { waiters_.list_memory(memory); }
+  Cycle last_acknowledged() const { return last_acknowledged_; }
+  Cycle tag_stage_busy() const { return tag_port_.busy(); }
+  void add_usage(ResourceUsage& usage) const;
+
+  // host_prefetch.cpp
+  void host_prefetch_set(Line line) const;
+  void host_prefetch_fills(Cycle end) const;
+  void list_working_set(WorkingSet& memory) const;
 
  private:
-  struct Waiter {
-    std::uint32_t id = 0;
-    SectorMask sectors = 0;
-  };
+  using Slot = SetDirectory::Slot;
+  static constexpr Slot kAbsent = SetDirectory::kAbsent;
 
-  struct Entry {
-    PoolList waiters;
+  /// A read's id is the slot that it fills or, with this bit, the access that takes its data.
+  static constexpr std::uint32_t kUncached = 0x80000000;
+
+  /// Where a line is, or which way it would replace.
+  struct Probe {
+    SetDirectory::Place place;
+    Slot slot = kAbsent;  ///< Absent if the line is not to be kept, or every way is reserved.
+    bool found = false;
+    bool allocates = false;  ///< It is absent, and the access would have it kept.
+    bool bypasses = false;   ///< A policy has overruled that.
     SectorMask valid = 0;
-    SectorMask pending = 0;
-    SectorMask dirty = 0;
+    SectorMask present = 0;  ///< Valid or pending.
   };
 
-  SetDirectory::Place locate(Line line) { return lines_.locate(lines_.set_for(line), line); }
-  SetDirectory::Slot least_recent_free(const SetDirectory::Place& place);
-  SetDirectory::Slot allocate(const SetDirectory::Place& place);
-  /// A bit for each way of a set that awaits data.
-  std::uint64_t& pending_ways(std::uint32_t set) { return lines_.owner_word(set, 0); }
+  struct Policies {
+    policy::CachePolicies cache;
+    PrefetchQueue l1_prefetches;
+    PrefetchQueue l2_prefetches;
+    std::optional<Request> write_back;  ///< An evicted dirty line that has yet to leave.
+  };
 
-  TagArray<Entry> lines_{1};
-  Pool<Waiter> waiters_;
+  Outcome read(const Transaction& transaction, Cycle now);
+  Outcome write(const Transaction& transaction, Cycle now);
+  Outcome bypass(const Transaction& transaction, Cycle now);
+  Probe probe(Line line, bool may_allocate);
+  void allocate(const Probe& probe);
+
+  Request request_for(const Transaction& transaction, std::uint32_t id) const;
+  bool can_send(RequestKind kind) const;
+  void send(const Request& request, Cycle now);
+  bool send_write(const Request& request, Cycle now);
+  void send_fetch(const Request& request, Cycle now);
+  void take_acknowledgement(const Reply& reply, Cycle now);
+  void receive_data(const Reply& reply, Cycle now);
+
+  // l1_policies.cpp
+  void choose_policies();
+  policy::RequestView view_of(const Transaction& transaction) const;
+  [[gnu::noinline]] Probe steer(Probe probe, const policy::RequestView& view) const;
+  [[gnu::noinline]] policy::WriteAction write_action(const Transaction& transaction) const;
+  [[gnu::noinline]] void tell_of_read(const Probe& probe, const Transaction& transaction);
+  [[gnu::noinline]] void tell_of_write(const Probe& probe, const Transaction& transaction);
+  void tell_cache_policies(const Probe& probe, const Request& request,
+                           const policy::RequestView& view);
+  SectorMask take_prefetched(const Probe& probe, SectorMask sectors);
+  [[gnu::noinline]] void train_l2_prefetcher(const Request& miss);
+  void queue_write_back(Slot victim, const Request& cause);
+  [[gnu::noinline]] bool send_write_back(Cycle now);
+  [[gnu::noinline]] Cycle issue_prefetches(Cycle now);
+  void prefetch_into_l1(Request request, Cycle now);
+
+  Counters& counters() const { return wiring_.sm.counters(); }
+
+  const GpuConfig& gpu_;
+  Wiring wiring_;
+  const Time reply_sector_ticks_;
+  std::unique_ptr<Policies> policies_;  ///< Null if every policy is the default.
+
+  std::uint32_t write_credits_ = 0;
+  Cycle last_acknowledged_ = 0;
+  Port tag_port_;    ///< In cycles.
+  Port reply_port_;  ///< In ticks, since its rate is fractional.
+  L1Tags tags_;
+  MshrFile<std::uint32_t> mshrs_;
+  RequestQueue requests_;
+  Inbox<Reply> replies_;
 };
 
 }  // namespace gpusim

@@ -13,11 +13,11 @@ constexpr Banks kL1Banks{kLineBytes / kWordBytes};
 }  // namespace
 
 template <typename WorkOut>
-const PatternCache::Entry& PatternCache::find(const LaneAddresses& addresses, Question question,
+const PatternCache::Entry& PatternCache::find(const LaneAddresses& addresses, Query query,
                                               unsigned period, WorkOut work_out) {
   const Address alignment = addresses.base % period;
-  const std::uint32_t asked = (static_cast<unsigned>(question.rule) << 24) |
-                              (question.variant << 16) | (question.bytes << 8);
+  const std::uint32_t asked =
+      (static_cast<unsigned>(query.rule) << 24) | (query.variant << 16) | (query.bytes << 8);
   const Key key{(std::uint64_t{addresses.mask} << 32) | addresses.shape,
                 (std::uint64_t{kernel_} << 32) | asked | alignment};
 
@@ -35,8 +35,8 @@ const PatternCache::Entry& PatternCache::find(const LaneAddresses& addresses, Qu
 
 PatternCache::Coalesced PatternCache::global(const LaneAddresses& addresses, unsigned bytes,
                                              Coalescing coalescing) {
-  const Question question{Rule::Global, bytes, static_cast<unsigned>(coalescing)};
-  const Entry& found = find(addresses, question, kLineBytes, [&](const auto& moved, Entry& entry) {
+  const Query query{Rule::Global, bytes, static_cast<unsigned>(coalescing)};
+  const Entry& found = find(addresses, query, kLineBytes, [&](const auto& moved, Entry& entry) {
     coalesce(moved, bytes, entry.footprint, coalescing);
     // Unlike a shared load, a global one gains nothing when its lanes read in pairs.
     entry.cost = bank_cost(moved, bytes, BankAccess::Store, kL1Banks);
@@ -46,8 +46,8 @@ PatternCache::Coalesced PatternCache::global(const LaneAddresses& addresses, uns
 
 PatternCache::Coalesced PatternCache::local(const LaneAddresses& addresses, unsigned bytes,
                                             Coalescing coalescing) {
-  const Question question{Rule::Local, bytes, static_cast<unsigned>(coalescing)};
-  const Entry& found = find(addresses, question, kWordBytes, [&](const auto& moved, Entry& entry) {
+  const Query query{Rule::Local, bytes, static_cast<unsigned>(coalescing)};
+  const Entry& found = find(addresses, query, kWordBytes, [&](const auto& moved, Entry& entry) {
     coalesce_local(moved, bytes, entry.footprint, coalescing);
   });
   // Each lane has a bank to itself, so only the width takes time.
@@ -57,7 +57,7 @@ PatternCache::Coalesced PatternCache::local(const LaneAddresses& addresses, unsi
 }
 
 BankCost PatternCache::shared(const LaneAddresses& addresses, unsigned bytes, BankAccess access) {
-  const Question question{Rule::Shared, bytes, static_cast<unsigned>(access)};
+  const Query query{Rule::Shared, bytes, static_cast<unsigned>(access)};
   const auto work_out = [&](const auto& moved, Entry& entry) {
     entry.cost = bank_cost(moved, bytes, access, banks_);
     if (perfect_) {
@@ -65,7 +65,7 @@ BankCost PatternCache::shared(const LaneAddresses& addresses, unsigned bytes, Ba
       entry.cost.wavefronts = entry.cost.ideal_wavefronts;
     }
   };
-  return find(addresses, question, kWordBytes, work_out).cost;
+  return find(addresses, query, kWordBytes, work_out).cost;
 }
 
 LaneMask PatternCache::constant(const LaneAddresses& addresses) {

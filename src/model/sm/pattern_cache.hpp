@@ -8,8 +8,8 @@
 
 namespace gpusim {
 
-/// Remembers what the rules of access/ said about recurring lane patterns, so that a regular access
-/// is never expanded into its lanes. It belongs to the host, not to the GPU: it changes no result.
+/// Memoises the coalescing and bank rules for recurring lane patterns, so that a regular access is
+/// never expanded into its lanes. It is no part of the GPU, and changes no result.
 class PatternCache {
  public:
   /// An access through the L1, valid until the next call.
@@ -35,18 +35,18 @@ class PatternCache {
  private:
   enum class Rule : std::uint8_t { Global, Local, Shared, Constant };
 
-  /// What is asked of a rule, apart from the addresses.
-  struct Question {
+  /// A rule's arguments, apart from the addresses.
+  struct Query {
     Rule rule = Rule::Global;
     unsigned bytes = 0;
     /// The BankAccess of a shared access, or the Coalescing of a global or local one.
     unsigned variant = 0;
   };
 
-  /// Whole words, which the host compares far sooner than fields.
+  /// Packed into whole words, which the host compares much faster than separate fields.
   struct Key {
     std::uint64_t lanes = 0;  ///< The shape and the mask.
-    std::uint64_t rest = 0;   ///< The kernel, the question and the alignment.
+    std::uint64_t rest = 0;   ///< The kernel, the query and the alignment.
 
     bool operator==(const Key&) const = default;
   };
@@ -61,8 +61,7 @@ class PatternCache {
   /// The entry for an access, filled by `work_out` if it is not there. A rule gives the same answer
   /// for bases that are a multiple of `period` apart, so `work_out` sees one of them for all.
   template <typename WorkOut>
-  const Entry& find(const LaneAddresses& addresses, Question question, unsigned period,
-                    WorkOut work_out);
+  const Entry& find(const LaneAddresses& addresses, Query query, unsigned period, WorkOut work_out);
 
   static constexpr unsigned kIndexBits = 9;
 

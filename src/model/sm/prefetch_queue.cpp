@@ -39,11 +39,10 @@ Request PrefetchQueue::take() {
 }
 
 bool PrefetchQueue::is_new(const policy::Prefetch& prefetch) {
-  const std::size_t place = scramble(prefetch.line) >> (64 - kRecentBits);
-  const bool same_line = std::exchange(recent_lines_[place], prefetch.line) == prefetch.line;
-  const SectorMask asked = same_line ? recent_sectors_[place] : 0;
-  recent_sectors_[place] = asked | prefetch.sectors;
-  return recent_sectors_[place] != asked;
+  Recent& recent = recent_[hash_below(recent_.size(), prefetch.line)];
+  const SectorMask asked = recent.line == prefetch.line ? recent.sectors : 0;
+  recent = {prefetch.line, static_cast<SectorMask>(asked | prefetch.sectors)};
+  return recent.sectors != asked;
 }
 
 }  // namespace gpusim

@@ -1,24 +1,26 @@
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <memory>
 #include <vector>
 
 #include "base/ring.hpp"
+#include "config/gpu_config.hpp"
 #include "interconnect/messages.hpp"
 #include "policy/cache.hpp"
 
 namespace gpusim {
 
-/// An SM's prefetcher for one level, and the prefetches that wait for their turn. One that repeats
+/// An SM's prefetcher for one level, and the prefetches that wait to issue. One that repeats
 /// a recent one is ignored, and a full queue drops its oldest, which is the least likely to be in
 /// time.
 class PrefetchQueue {
  public:
   /// `prefetcher` may be null.
-  PrefetchQueue(std::unique_ptr<policy::Prefetcher> prefetcher, std::uint32_t depth)
-      : prefetcher_(std::move(prefetcher)), depth_(depth) {}
+  PrefetchQueue(std::unique_ptr<policy::Prefetcher> prefetcher, const L1Config& config)
+      : prefetcher_(std::move(prefetcher)),
+        depth_(config.prefetch_queue),
+        recent_(config.prefetch_filter) {}
 
   /// Shows the prefetcher one line of a load. Returns how many prefetches were dropped.
   unsigned observe(const Request& load, const policy::RequestView& view, bool missed);
@@ -26,11 +28,14 @@ class PrefetchQueue {
   void end_access() { first_ = true; }
 
   bool empty() const { return queue_.empty(); }
-  /// A read on behalf of the load that set it off, with no ticket.
+  /// A read with no id, which is counted for the load that triggered it.
   Request take();
 
  private:
-  static constexpr unsigned kRecentBits = 6;
+  struct Recent {
+    Line line = 0;
+    SectorMask sectors = 0;
+  };
 
   bool is_new(const policy::Prefetch& prefetch);
 
@@ -39,8 +44,7 @@ class PrefetchQueue {
   bool first_ = true;
   std::vector<policy::Prefetch> wanted_;
   Ring<Request> queue_;
-  std::array<Line, 1U << kRecentBits> recent_lines_{};
-  std::array<SectorMask, 1U << kRecentBits> recent_sectors_{};
+  std::vector<Recent> recent_;  ///< Direct-mapped.
 };
 
 }  // namespace gpusim

@@ -4,8 +4,8 @@
 
 namespace gpusim {
 
-void ReadOnlyCache::Level::reset(std::uint64_t lines) {
-  const std::uint64_t ways = std::clamp<std::uint64_t>(lines, 1, kWays);
+void ReadOnlyCache::Level::reset(std::uint64_t lines, std::uint64_t most_ways) {
+  const std::uint64_t ways = std::clamp<std::uint64_t>(lines, 1, most_ways);
   sets = static_cast<std::uint32_t>(std::max<std::uint64_t>(1, lines / ways));
   ready.reset(sets, static_cast<std::uint32_t>(ways));
 }
@@ -25,18 +25,19 @@ std::uint64_t ReadOnlyCache::Level::insert(std::uint64_t line, Cycle arrival) {
   return replaced;
 }
 
-ReadOnlyCache::ReadOnlyCache(const ReadOnlyCacheConfig& config, unsigned line_bytes,
-                             unsigned preloaded_lines)
-    : config_(config), line_bytes_(line_bytes), preloaded_lines_(preloaded_lines) {
+ReadOnlyCache::ReadOnlyCache(const ReadOnlyCacheConfig& config, std::uint64_t resident_bytes)
+    : config_(config),
+      line_bits_(lowest_bit(config.line_size)),
+      resident_lines_(line_of(resident_bytes)) {
   reset();
 }
 
 void ReadOnlyCache::reset() {
-  recent_.fill({});
+  recent_ = {};
   misses_ = 0;
   miss_port_ = {};
-  inner_.reset(config_.size / line_bytes_);
-  outer_.reset(config_.outer_size / config_.fill_size);
+  inner_.reset(config_.size / config_.line_size, config_.ways);
+  outer_.reset(config_.outer_size / config_.fill_size, config_.ways);
 }
 
 Cycle ReadOnlyCache::look_up(std::uint64_t line, Cycle now) {
@@ -48,7 +49,7 @@ Cycle ReadOnlyCache::look_up(std::uint64_t line, Cycle now) {
     return miss_port_.reserve(now, config_.miss_interval) + config_.miss_latency;
   }
   const Cycle ready = bring(line, now);
-  recent_[line % kRecentCount] = {line, ready};
+  recent_.remember(line, ready);
   for (std::uint32_t ahead = 1; ahead <= config_.prefetch; ++ahead) {
     bring(line + ahead, now);
   }
@@ -62,17 +63,14 @@ Cycle ReadOnlyCache::bring(std::uint64_t line, Cycle now) {
   ++misses_;
   const Cycle asked = miss_port_.reserve(now, config_.miss_interval);
   Cycle arrival = asked + config_.outer_latency;
-  const std::uint64_t outer_line = line * line_bytes_ / config_.fill_size;
+  const std::uint64_t outer_line = line * config_.line_size / config_.fill_size;
   if (const Cycle* ready = outer_.find(outer_line)) {
     arrival = std::max(arrival, *ready);
-  } else if (line >= preloaded_lines_) {
+  } else if (line >= resident_lines_) {
     arrival = asked + config_.miss_latency;
     outer_.insert(outer_line, arrival);
   }
-  const std::uint64_t replaced = inner_.insert(line, arrival);
-  if (recent_[replaced % kRecentCount].line == replaced) {
-    recent_[replaced % kRecentCount] = {};
-  }
+  recent_.forget(inner_.insert(line, arrival));
   return arrival;
 }
 

@@ -3,40 +3,37 @@
 #include <array>
 #include <cstdint>
 
+#include "cache/tag_array.hpp"
 #include "config/gpu_config.hpp"
-#include "rules/tag_array.hpp"
 #include "sim/port.hpp"
 #include "sim/time.hpp"
 
 namespace gpusim {
 
-/// An SM's cache of code or of constants, and the larger one behind it. Both hold little, and the
-/// same in every SM, so a miss in both takes a fixed time and makes no traffic in the L2.
+/// An SM's instruction cache or constant cache, and the outer cache behind it. Both are small and
+/// hold the same lines in every SM, so a miss in both takes a fixed time and makes no L2 traffic.
 class ReadOnlyCache {
  public:
-  /// The first `preloaded_lines` are in the outer cache from the start.
-  ReadOnlyCache(const ReadOnlyCacheConfig& config, unsigned line_bytes,
-                unsigned preloaded_lines = 0);
+  /// The first `resident_bytes` are in the outer cache from the start.
+  explicit ReadOnlyCache(const ReadOnlyCacheConfig& config, std::uint64_t resident_bytes = 0);
+
+  std::uint64_t line_of(std::uint64_t address) const { return address >> line_bits_; }
 
   void reset();
 
   /// The cycle from which `line` is in the cache, which may be long past.
   Cycle fetch(std::uint64_t line, Cycle now) {
-    // Warps follow each other closely, so this spares most look-ups.
-    const Recent& recent = recent_[line % kRecentCount];
-    return recent.line == line ? recent.ready : look_up(line, now);
+    const Cycle* ready = recent_.find(line);
+    return ready != nullptr ? *ready : look_up(line, now);
   }
 
   std::uint64_t misses() const { return misses_; }
 
  private:
-  static constexpr unsigned kRecentCount = 64;
   static constexpr std::uint64_t kNoLine = ~std::uint64_t{0};
 
-  /// Lines are replaced in the order in which they came, so a hit changes nothing.
+  /// Replacement is first in, first out, so a hit changes nothing.
   struct Level {
-    static constexpr std::uint64_t kWays = 4;
-
     std::uint32_t sets = 1;
     TagArray<Cycle> ready;
 
@@ -44,25 +41,44 @@ class ReadOnlyCache {
     SetDirectory::Place locate(std::uint64_t line) {
       return ready.locate(static_cast<std::uint32_t>(line % sets), line);
     }
-    void reset(std::uint64_t lines);
+    void reset(std::uint64_t lines, std::uint64_t most_ways);
     /// Null if the line is absent.
     const Cycle* find(std::uint64_t line);
     /// Returns the line that makes room, or kNoLine.
     std::uint64_t insert(std::uint64_t line, Cycle arrival);
   };
 
-  struct Recent {
-    std::uint64_t line = kNoLine;
-    Cycle ready = 0;
+  /// The lines of the inner cache that were fetched lately. Warps follow each other closely, so it
+  /// spares the host most lookups. It is no part of the GPU.
+  class RecentLines {
+   public:
+    const Cycle* find(std::uint64_t line) const {
+      const Entry& entry = entries_[line % kCount];
+      return entry.line == line ? &entry.ready : nullptr;
+    }
+    void remember(std::uint64_t line, Cycle ready) { entries_[line % kCount] = {line, ready}; }
+    void forget(std::uint64_t line) {
+      if (find(line) != nullptr) {
+        entries_[line % kCount] = {};
+      }
+    }
+
+   private:
+    static constexpr unsigned kCount = 64;
+    struct Entry {
+      std::uint64_t line = kNoLine;
+      Cycle ready = 0;
+    };
+    std::array<Entry, kCount> entries_{};
   };
 
   [[gnu::noinline]] Cycle look_up(std::uint64_t line, Cycle now);
   Cycle bring(std::uint64_t line, Cycle now);
 
-  std::array<Recent, kRecentCount> recent_;
+  RecentLines recent_;
   const ReadOnlyCacheConfig& config_;
-  unsigned line_bytes_;
-  unsigned preloaded_lines_;
+  unsigned line_bits_;
+  std::uint64_t resident_lines_;
   std::uint64_t misses_ = 0;
   Port miss_port_;
   Level inner_;

@@ -9,15 +9,19 @@
 
 namespace gpusim {
 
-/// One scheduler's share of the register file: its banks' read ports, and the reuse cache.
+/// One scheduler's share of the register file: its banks' read ports, and the operand reuse cache.
+/// It takes the place of the operand collector of older GPUs and of other simulators.
 ///
-/// An instruction has three cycles in which to read its operands, and shares them with the two
-/// before it. So a lone conflict costs nothing, while a run of them holds up issue.
+/// An instruction has registers.read_window cycles in which to read its operands, and they overlap
+/// those of the instructions before it. So a lone bank conflict costs nothing, while a run of them
+/// stalls issue. Time is counted in turns: a bank has one a cycle for each of its ports.
 class RegisterBanks {
  public:
   RegisterBanks() = default;
   explicit RegisterBanks(const RegistersConfig& config)
-      : banks_(config.banks), ports_(config.perfect ? kPortsToSpare : config.read_ports) {}
+      : banks_(config.banks),
+        ports_(config.perfect ? kPortsToSpare : config.read_ports),
+        window_turns_(config.read_window * ports_) {}
 
   /// Reads an instruction's operands. Returns how many cycles that delays the next issue.
   Cycle read(const Decoded& decoded, unsigned warp, Cycle now) {
@@ -26,7 +30,7 @@ class RegisterBanks {
     const std::int64_t last_turn =
         meets_reuse ? read_with_reuse(decoded, warp, first_turn) : read_banks(decoded, first_turn);
     operands_ += decoded.reads.size();
-    const std::int64_t late_turns = last_turn - first_turn - kReadWindow * ports_;
+    const std::int64_t late_turns = last_turn - first_turn - window_turns_;
     return late_turns <= 0 ? 0 : (late_turns + ports_ - 1) / ports_;
   }
 
@@ -38,11 +42,10 @@ class RegisterBanks {
   }
 
  private:
-  static constexpr Cycle kReadWindow = 3;
   /// More than an instruction has registers.
   static constexpr std::uint32_t kPortsToSpare = 256;
 
-  // Each of these returns the turn after the last that it takes.
+  // Each of these returns the first turn after its reads.
 
   std::int64_t read_banks(const Decoded& decoded, std::int64_t first_turn) {
     std::int64_t last_turn = first_turn;
@@ -56,14 +59,13 @@ class RegisterBanks {
   std::int64_t read_with_reuse(const Decoded& decoded, unsigned warp, std::int64_t first_turn) {
     std::int64_t last_turn = first_turn;
     unsigned hits = 0;
-    // Blanks then take at most the three turns that are free.
     next_turn_[kMaxRegisterBanks] = 0;
     decoded.reads.for_each([&](BankRead read) {
       const unsigned key = ((warp + 1) << 8) | read.index;
       std::uint16_t& kept = reuse_cache_[read.latch];
       const unsigned reused = kept == key ? 1 : 0;
       kept = static_cast<std::uint16_t>(key * static_cast<unsigned>(read.reuse));
-      last_turn = std::max(last_turn, take_turns(read.bank, 1 - reused, first_turn));
+      last_turn = std::max(last_turn, take_turns(read.bank, read.turns() & ~reused, first_turn));
       hits += reused;
     });
     full_latches_ = (full_latches_ & ~decoded.latches_read) | decoded.latches_kept;
@@ -78,10 +80,11 @@ class RegisterBanks {
 
   std::int64_t banks_ = 1;
   std::int64_t ports_ = 1;
+  std::int64_t window_turns_ = 0;
   std::uint64_t operands_ = 0;
   std::uint64_t reuse_hits_ = 0;
   std::uint32_t full_latches_ = 0;
-  /// A bank has one turn a cycle for each of its ports.
+  /// For each bank, and for the dummy bank that padding reads.
   std::array<std::int64_t, kMaxRegisterBanks + 1> next_turn_{};
   /// For each bank and operand slot, the warp and register that it keeps, or 0.
   std::array<std::uint16_t, kMaxRegisterBanks * kOperandSlots + 1> reuse_cache_{};

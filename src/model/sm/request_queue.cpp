@@ -4,30 +4,32 @@
 
 namespace gpusim {
 
-RequestQueue::RequestQueue(const GpuConfig& gpu, const Part& sm, const RequestSink& memory)
+RequestQueue::RequestQueue(const GpuConfig& gpu, const GpuPart& sm, const RequestSink& memory)
     : sm_(sm),
       memory_(memory),
       depth_(gpu.l1.request_queue),
       merge_window_(gpu.l1.merge_window),
       merges_(gpu.load_store.coalescing != Coalescing::Strict),
-      header_ticks_(gpu.crossbar.perfect ? 0 : kTicksPerSmCycle),
-      sector_ticks_(
-          gpu.crossbar.perfect ? 0 : sm_ticks(kSectorBytes / gpu.crossbar.request_bandwidth)) {}
+      header_ticks_(gpu.crossbar.perfect ? 0 : kSmClock.ticks(gpu.crossbar.header_cycles)),
+      sector_ticks_(gpu.crossbar.perfect
+                        ? 0
+                        : kSmClock.ticks(kSectorBytes / gpu.crossbar.request_bandwidth)) {}
 
 void RequestQueue::push(const Request& request, Cycle now) {
   queue_.push({request, now + merge_window_});
-  ++queued_lines_[filter_place(request.line)];
+  queued_lines_.add(request.line);
   note_next_departure();
   send_due(now);
 }
 
 void RequestQueue::note_next_departure() {
-  next_departure_ =
-      queue_.empty() ? kNever : std::max(queue_.front().ripe, sm_cycle_of(port_.free_at()));
+  next_departure_ = queue_.empty()
+                        ? kNever
+                        : std::max(queue_.front().earliest, kSmClock.cycle_of(port_.free_at()));
 }
 
 bool RequestQueue::merge(const Request& request) {
-  if (queued_lines_[filter_place(request.line)] == 0 || !merges_) {
+  if (!queued_lines_.may_contain(request.line) || !merges_) {
     return false;
   }
   for (std::size_t place = queue_.size(); place-- > 0;) {
@@ -35,13 +37,13 @@ bool RequestQueue::merge(const Request& request) {
     if (queued.line != request.line) {
       continue;
     }
-    // Nothing overtakes another kind of request for its line, and reads need the same place to
-    // land.
+    // A request must not overtake one of another kind for its line, and merged reads must fill the
+    // same slot.
     const bool stores = request.kind == RequestKind::Write;
-    if (queued.kind != request.kind || (!stores && queued.ticket != request.ticket)) {
+    if (queued.kind != request.kind || (!stores && queued.id != request.id)) {
       return false;
     }
-    Counts<InstructionCount>& counts = sm_.seat().group->counters.instructions[request.instruction];
+    Counts<InstructionCount>& counts = sm_.counters().instructions[request.instruction];
     counts[InstructionCount::MergedStoreSectors] += count_sectors(queued.sectors & request.sectors);
     queued.sectors |= request.sectors;
     queued.bytes |= request.bytes;
@@ -51,22 +53,22 @@ bool RequestQueue::merge(const Request& request) {
 }
 
 void RequestQueue::send_from_first(Cycle now) {
-  Group& group = *sm_.seat().group;
+  GpuGroup& group = sm_.group();
   while (next_departure_ <= now) {
     const Request& request = queue_.front().request;
-    --queued_lines_[filter_place(request.line)];
+    queued_lines_.remove(request.line);
     if (request.kind != RequestKind::Read && request.kind != RequestKind::Prefetch) {
       group.counters.machine[MachineCount::CrossbarRequestBytes] += bytes_of(request.sectors);
     }
     const Time duration = port_time(request);
-    const Time start = port_.reserve(next_departure_ * kTicksPerSmCycle, duration);
+    const Time start = port_.reserve(next_departure_ * kTicksPerCycle, duration);
     memory_.send(group, start + duration, request);
     queue_.pop();
     note_next_departure();
   }
 }
 
-/// A read is one cycle of header. A write's header travels beside its data, but an atomic on
+/// A read is only a header. A write's header travels beside its data, but an atomic on
 /// several sectors has a header of its own.
 Time RequestQueue::port_time(const Request& request) const {
   switch (request.kind) {

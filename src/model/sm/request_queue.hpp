@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "base/bits.hpp"
+#include "base/counting_filter.hpp"
 #include "base/ring.hpp"
 #include "config/gpu_config.hpp"
 #include "interconnect/request_sink.hpp"
@@ -10,42 +10,43 @@
 
 namespace gpusim {
 
-/// An SM's port into the crossbar, and the requests that queue for it. Each waits a little, even
-/// for an idle port, and meanwhile later reads of its line join a read, and later stores a store.
+/// The L1's miss queue, and the SM's port into the crossbar. Every request waits for at least
+/// l1.merge_window, even at an idle port. Meanwhile later reads of its line merge into a read, and
+/// later stores into a store.
 class RequestQueue {
  public:
-  RequestQueue(const GpuConfig& gpu, const Part& sm, const RequestSink& memory);
+  RequestQueue(const GpuConfig& gpu, const GpuPart& sm, const RequestSink& memory);
 
   void reset() { port_ = {}; }
 
   bool full() const { return queue_.size() >= depth_; }
   void push(const Request& request, Cycle now);
-  /// Returns whether a queued request took this one on.
+  /// Returns whether the request was merged into a queued one.
   bool merge(const Request& request);
 
-  /// Sends those whose turn at the port has come by `now`, each at the time of its turn. So nobody
-  /// need wake for a departure, as long as this is called before the queue is next looked at.
+  /// Sends the requests that were due to leave by `now`, each with its own time of departure. The
+  /// SM therefore need not wake for a departure, provided that it calls this before using the
+  /// queue.
   void send_due(Cycle now) {
     if (next_departure_ <= now) {
       send_from_first(now);
     }
   }
   Cycle next_departure() const { return next_departure_; }
-  void list_memory(HotMemory& memory) const { queue_.list_memory(memory); }
+  void list_working_set(WorkingSet& memory) const { queue_.list_working_set(memory); }
   Time busy() const { return port_.busy(); }
 
  private:
   struct Queued {
     Request request;
-    Cycle ripe = 0;
+    Cycle earliest = 0;
   };
 
   [[gnu::noinline]] void send_from_first(Cycle now);
   void note_next_departure();
   Time port_time(const Request& request) const;
-  static unsigned filter_place(Line line) { return static_cast<unsigned>(scramble(line) >> 57); }
 
-  const Part& sm_;
+  const GpuPart& sm_;
   const RequestSink& memory_;
   const std::uint32_t depth_;
   const Cycle merge_window_;
@@ -55,8 +56,7 @@ class RequestQueue {
   Cycle next_departure_ = kNever;
   Port port_;
   Ring<Queued> queue_;
-  /// How many queued requests hash to each place, which spares most searches.
-  std::array<std::uint16_t, 128> queued_lines_{};
+  CountingFilter queued_lines_;  ///< Spares the host most searches of the queue.
 };
 
 }  // namespace gpusim

@@ -25,12 +25,12 @@ class Readiness {
   Cycle cycle() const { return static_cast<Cycle>(word_ >> kProducerBits); }
   std::uint32_t producer() const { return word_ & kProducerMask; }
 
-  /// Becomes `other` if that is later. What is in flight is later than all else.
+  /// Becomes `other` if that is later. A load in flight counts as later than any cycle.
   void take_later(Readiness other) {
     word_ = other.word_ > (word_ | kProducerMask) ? other.word_ : word_;
   }
 
-  /// The same for the cycle alone: what is in flight stays so.
+  /// The same for the cycle alone: an entry that waits for a load still does.
   void extend(Readiness result) {
     result.word_ |= word_ & kInFlight;
     take_later(result);
@@ -45,43 +45,44 @@ class Readiness {
   std::uint64_t word_ = 0;
 };
 
-/// An SM's queues and miss entries together hold fewer loads than this counts.
+/// Wide enough for all the loads that an SM's queues and MSHRs can hold.
 using LoadCount = std::uint16_t;
 
-/// A view of one warp's places for the registers and counters that its kernel tracks.
+/// One warp's scoreboard, as a view of its SM's arrays. It has an entry for each dependence counter
+/// and for each register that the kernel writes.
 class Scoreboard {
  public:
-  Scoreboard(Readiness* places, LoadCount* loads) : places_(places), loads_(loads) {}
+  Scoreboard(Readiness* entries, LoadCount* loads) : entries_(entries), loads_(loads) {}
 
-  /// When all that an instruction needs will be ready.
+  /// When all of an instruction's dependences will be ready.
   Readiness ready_for(const Decoded& decoded) const {
     Readiness latest;
-    decoded.needs.for_each([&](Tracked need) { latest.take_later(places_[need]); });
+    decoded.needs.for_each([&](ScoreboardIndex need) { latest.take_later(entries_[need]); });
     return latest;
   }
 
-  void publish(Tracked place, Readiness ready) const { places_[place].extend(ready); }
+  void publish(ScoreboardIndex entry, Readiness ready) const { entries_[entry].extend(ready); }
   void publish_results(const Decoded& decoded, Readiness ready) const {
-    decoded.results.for_each([&](Tracked result) { publish(result, ready); });
+    decoded.results.for_each([&](ScoreboardIndex result) { publish(result, ready); });
   }
 
   void start_load(const Decoded& decoded) const {
-    decoded.results.for_each([this](Tracked result) {
+    decoded.results.for_each([this](ScoreboardIndex result) {
       ++loads_[result];
-      places_[result].set_in_flight(true);
+      entries_[result].set_in_flight(true);
     });
   }
 
   void finish_load(const Decoded& decoded, Readiness ready) const {
-    decoded.results.for_each([&](Tracked result) {
-      places_[result].set_in_flight(--loads_[result] != 0);
+    decoded.results.for_each([&](ScoreboardIndex result) {
+      entries_[result].set_in_flight(--loads_[result] != 0);
       publish(result, ready);
     });
   }
 
  private:
-  Readiness* places_;
-  LoadCount* loads_;  ///< How many are in flight to each place.
+  Readiness* entries_;
+  LoadCount* loads_;  ///< How many are in flight to each entry.
 };
 
 }  // namespace gpusim

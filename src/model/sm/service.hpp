@@ -1,4 +1,4 @@
-// What the paths that serve an access in passes have in common.
+// What the units that serve an access in several passes (wavefronts) have in common.
 #pragma once
 
 #include "sim/time.hpp"
@@ -6,7 +6,7 @@
 
 namespace gpusim {
 
-/// When an access has its turn, and when its result can be used.
+/// When the service of an access starts, and when its result can be used.
 struct Service {
   Cycle start = 0;
   Cycle ready = 0;

@@ -6,7 +6,7 @@
 
 namespace gpusim {
 
-/// Banked shared memory: access/banks.hpp counts an access's passes, and the data path times them.
+/// Banked shared memory: rules/banks.hpp counts an access's passes, and the data path times them.
 class SharedMemory {
  public:
   SharedMemory(DataPath& data_path, PatternCache& patterns)

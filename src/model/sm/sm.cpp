@@ -10,18 +10,18 @@
 
 namespace gpusim {
 
-Sm::Sm(Seat seat, const GpuConfig& gpu, const Wiring& wiring)
-    : Part(seat, Clock()),
+Sm::Sm(const GpuPlacement& placement, const GpuConfig& gpu, const Wiring& wiring)
+    : GpuPart(placement, kSmClock),
       gpu_(gpu),
       wiring_(wiring),
       scheduler_count_(gpu.sm.schedulers),
       warps_(gpu.sm.max_warps),
       data_path_(gpu),
-      shared_memory_(data_path_, wiring.workspace.patterns),
-      load_store_(
-          gpu, {*this, wiring.index, wiring.memory, *this, data_path_, wiring.workspace.patterns}),
-      constants_(gpu.constant, wiring.workspace.patterns),
-      instruction_cache_(gpu.instruction_cache, kCodeLineBytes),
+      shared_memory_(data_path_, wiring.scratch.patterns),
+      load_store_(gpu, {*this, wiring.index, wiring.memory, *this}, data_path_,
+                  wiring.scratch.patterns),
+      constants_(gpu.constant, wiring.scratch.patterns),
+      instruction_cache_(gpu.instruction_cache),
       block_starts_(*this, 1) {
   for (unsigned index = 0; index < warps_.size(); ++index) {
     warps_[index].index = static_cast<std::uint16_t>(index);
@@ -34,25 +34,25 @@ void Sm::start_kernel(const KernelInfo& kernel, const DecodedKernel& code,
                       const Occupancy& occupancy) {
   kernel_ = &kernel;
   code_ = code.instructions();
-  tracked_count_ = code.tracked_count();
+  scoreboard_size_ = code.scoreboard_size();
   warps_per_block_ = warps_per_block(kernel);
   last_warp_end_ = 0;
 
-  quadrants_.clear();
-  quadrants_.reserve(scheduler_count_);
+  sub_cores_.clear();
+  sub_cores_.reserve(scheduler_count_);
   for (std::uint32_t index = 0; index < gpu_.sm.schedulers; ++index) {
     auto chosen = policy::make<policy::WarpScheduler>(
         policy::Role::WarpScheduler, gpu_.policies,
         {wiring_.index * gpu_.sm.schedulers + index, counters().policies.values});
-    quadrants_.push_back(
-        {.scheduler =
-             Scheduler(std::move(chosen),
-                       {alarms_, index, divide_up(gpu_.sm.max_warps, scheduler_count_), code_}),
+    sub_cores_.push_back(
+        {.scheduler = WarpScheduler(
+             std::move(chosen),
+             {wake_ups_, index, divide_up(gpu_.sm.max_warps, scheduler_count_), code_}),
          .registers = RegisterBanks(gpu_.registers),
-         .shared_queue = Backlog(gpu_.load_store.queue),
-         .constant_queue = Backlog(gpu_.load_store.queue)});
+         .shared_queue = PortQueue(gpu_.load_store.queue),
+         .constant_queue = PortQueue(gpu_.load_store.queue)});
   }
-  readiness_.resize(std::size_t{occupancy.warps_per_sm} * tracked_count_);
+  readiness_.resize(std::size_t{occupancy.warps_per_sm} * scoreboard_size_);
   loads_in_flight_.resize(readiness_.size());
   blocks_.resize(occupancy.blocks_per_sm);
   free_blocks_.resize(occupancy.blocks_per_sm);
@@ -69,31 +69,6 @@ Cycle Sm::collect(std::span<const std::uint32_t> senders) {
   return std::min(block_starts_.collect(senders), load_store_.collect(senders));
 }
 
-void Sm::list_memory(HotMemory& memory) const {
-  // A warp's own state, its stream's, and the bases that most kernels use.
-  constexpr std::size_t kHotWarpBytes = 4 * kHostLineBytes;
-  memory.add(this, sizeof *this);
-  for (const Quadrant& quadrant : quadrants_) {
-    memory.add(&quadrant, sizeof quadrant);
-    quadrant.scheduler.list_memory(memory);
-    quadrant.shared_queue.list_memory(memory);
-    quadrant.constant_queue.list_memory(memory);
-  }
-  load_store_.list_memory(memory);
-  data_path_.list_memory(memory);
-  memory.add(blocks_);
-  if (idle()) {
-    return;
-  }
-  for (const Warp& warp : std::span(warps_).first(blocks_.size() * warps_per_block_)) {
-    const std::size_t first = std::size_t{warp.index} * tracked_count_;
-    memory.add(&warp, kHotWarpBytes);
-    memory.add(&readiness_[first], tracked_count_ * sizeof(Readiness));
-    memory.add(&loads_in_flight_[first], tracked_count_ * sizeof(LoadCount));
-    memory.add(warp.stream.upcoming_bytes(), 1);
-  }
-}
-
 std::span<Warp> Sm::warps_of(unsigned block) {
   return std::span(warps_).subspan(std::size_t{block} * warps_per_block_, warps_per_block_);
 }
@@ -103,16 +78,16 @@ void Sm::start_block(std::uint64_t ordinal, Cycle now) {
   free_blocks_.pop_back();
   const std::span<Warp> warps = warps_of(slot);
 
-  std::array<WarpStream*, Scheduler::kMaxWarps> streams{};
+  std::array<WarpStream*, WarpScheduler::kMaxWarps> streams{};
   for (unsigned index = 0; index < warps.size(); ++index) {
     streams[index] = &warps[index].stream;
     warps[index].block = slot;
   }
-  blocks_[slot] = {.index_in_grid = wiring_.workspace.reader->open_block(
-                       ordinal, {streams.data(), warps.size()}),
-                   .start = now,
-                   .resident_warps = warps_per_block_,
-                   .barriers = Barriers(warps_per_block_)};
+  blocks_[slot] = {
+      .index_in_grid = wiring_.scratch.reader->open_block(ordinal, {streams.data(), warps.size()}),
+      .start = now,
+      .resident_warps = warps_per_block_,
+      .barriers = Barriers(warps_per_block_)};
   ++counters().machine[MachineCount::Blocks];
   counters().machine[MachineCount::Warps] += warps.size();
 
@@ -123,13 +98,14 @@ void Sm::start_block(std::uint64_t ordinal, Cycle now) {
 }
 
 void Sm::start_warp(Warp& warp, Cycle start, Cycle now) {
-  std::fill_n(&readiness_[std::size_t{warp.index} * tracked_count_], tracked_count_, Readiness{});
+  std::fill_n(&readiness_[std::size_t{warp.index} * scoreboard_size_], scoreboard_size_,
+              Readiness{});
   warp.wait = {.until = start};
   warp.accounted_until = start;
   warp.code_line = ~std::uint32_t{0};
   warp.on_chip_done = {};
   warp.copies = {};
-  quadrants_[warp.scheduler].scheduler.admit(warp.index_in_scheduler);
+  sub_cores_[warp.scheduler].scheduler.admit(warp.index_in_scheduler);
   fetch(warp, now);
 }
 
@@ -180,7 +156,7 @@ void Sm::retire_if_drained(Warp& warp, Cycle now) {
       block_log_->add(block.index_in_grid, block.start, block.end);
     }
     free_blocks_.push_back(warp.block);
-    wiring_.dispatcher.post(group(), wiring_.index,
+    wiring_.block_ends.post(group(), wiring_.index,
                             clock().time_of(block.end + gpu_.launch.latency), {wiring_.index});
   }
 }
@@ -195,7 +171,7 @@ void Sm::report_deadlock(unsigned block) const {
   for (unsigned number = 0; number < warps_per_block_; ++number) {
     const Warp& warp = warps_[block * warps_per_block_ + number];
     if (warp.state == Warp::State::AtBarrier) {
-      const Instruction& instruction = *code_[warp.last_instruction].source;
+      const Decoded& instruction = code_[warp.last_instruction];
       const Barriers& barriers = blocks_[block].barriers;
       const unsigned barrier = instruction.barrier.number;
       message += fmt::format(
@@ -207,10 +183,10 @@ void Sm::report_deadlock(unsigned block) const {
 }
 
 void Sm::add_usage(ResourceUsage& usage) const {
-  for (const Quadrant& quadrant : quadrants_) {
-    const auto busy = [&quadrant](Pipe pipe) { return static_cast<double>(quadrant.busy[pipe]); };
-    usage[Resource::Issue].add(static_cast<double>(quadrant.issued));
-    usage[Resource::RegisterBanks].add(quadrant.registers.busy_cycles());
+  for (const SubCore& sub_core : sub_cores_) {
+    const auto busy = [&sub_core](Pipe pipe) { return static_cast<double>(sub_core.busy[pipe]); };
+    usage[Resource::Issue].add(static_cast<double>(sub_core.issued));
+    usage[Resource::RegisterBanks].add(sub_core.registers.busy_cycles());
     usage[Resource::IntegerUnit].add(busy(Pipe::Integer));
     usage[Resource::FloatUnit].add(
         std::max({busy(Pipe::Fp32), busy(Pipe::Fp16), busy(Pipe::Multiply)}));
@@ -224,9 +200,9 @@ void Sm::add_usage(ResourceUsage& usage) const {
 }
 
 void Sm::add_counts(Counts<MachineCount>& counts) const {
-  for (const Quadrant& quadrant : quadrants_) {
-    counts[MachineCount::RegisterReads] += quadrant.registers.bank_reads();
-    counts[MachineCount::RegisterReuseHits] += quadrant.registers.reuse_hits();
+  for (const SubCore& sub_core : sub_cores_) {
+    counts[MachineCount::RegisterReads] += sub_core.registers.bank_reads();
+    counts[MachineCount::RegisterReuseHits] += sub_core.registers.reuse_hits();
   }
   counts[MachineCount::InstructionCacheMisses] += instruction_cache_.misses();
   counts[MachineCount::ConstantCacheMisses] += constants_.misses();

@@ -13,17 +13,17 @@
 #include "sm/decoded_kernel.hpp"
 #include "sm/load_store_unit.hpp"
 #include "sm/register_banks.hpp"
-#include "sm/scheduler.hpp"
 #include "sm/scoreboard.hpp"
 #include "sm/shared_memory.hpp"
 #include "sm/warp.hpp"
+#include "sm/warp_scheduler.hpp"
 #include "trace/kernel_reader.hpp"
 
 namespace gpusim {
 
-/// The host's tools for reading a trace, which the SMs of one Group share.
-struct Workspace {
-  explicit Workspace(const GpuConfig& gpu) : patterns(banks_of(gpu.shared), gpu.shared.perfect) {}
+/// Host state for reading the trace, which the SMs of one group share. It is no part of the GPU.
+struct HostScratch {
+  explicit HostScratch(const GpuConfig& gpu) : patterns(banks_of(gpu.shared), gpu.shared.perfect) {}
 
   std::optional<BlockReader> reader;
   PatternCache patterns;
@@ -32,49 +32,51 @@ struct Workspace {
   std::array<LaneArray, 2> lanes{};
 };
 
-/// A streaming multiprocessor. sm.cpp follows blocks and warps from start to end; sm_issue.cpp
-/// follows one instruction.
-class Sm final : public Part, private AccessListener {
+/// A streaming multiprocessor (SM). sm.cpp follows thread blocks (CTAs) and warps from launch to
+/// exit; sm_issue.cpp follows one instruction from fetch to writeback.
+class Sm final : public GpuPart, private AccessListener {
  public:
   struct Wiring {
     std::uint16_t index;
     const RequestSink& memory;
-    Inbox<BlockEnd>& dispatcher;
-    Workspace& workspace;
+    Inbox<BlockEnd>& block_ends;
+    HostScratch& scratch;
   };
 
-  Sm(Seat seat, const GpuConfig& gpu, const Wiring& wiring);
+  Sm(const GpuPlacement& placement, const GpuConfig& gpu, const Wiring& wiring);
 
   /// `kernel` and `code` must last until the kernel has ended.
   void start_kernel(const KernelInfo& kernel, const DecodedKernel& code,
                     const Occupancy& occupancy);
 
-  /// Null, as at first, for no log.
+  /// Null, the default, keeps no log.
   void log_blocks_in(BlockLog* log) { block_log_ = log; }
 
   Inbox<BlockStart>& blocks() { return block_starts_; }
   Inbox<Reply>& replies() { return load_store_.replies(); }
 
   /// When its last warp ended or its last write was acknowledged.
-  Cycle finished_at() const { return std::max(last_warp_end_, load_store_.last_acknowledged()); }
+  Cycle finished_at() const {
+    return std::max(last_warp_end_, load_store_.l1().last_acknowledged());
+  }
   bool idle() const { return free_blocks_.size() == blocks_.size(); }
-  void list_memory(HotMemory& memory) const override;
+  void list_working_set(WorkingSet& memory) const override;
   void add_usage(ResourceUsage& usage) const override;
-  /// Adds what it counted for itself during the kernel.
+  /// Adds the counts that its units keep for themselves.
   void add_counts(Counts<MachineCount>& counts) const;
 
  private:
-  /// A scheduler, with what it has to itself.
-  struct alignas(kHostLineBytes) Quadrant {
-    Scheduler scheduler;
+  /// An SM sub-partition: a warp scheduler with its own register file, pipes and memory queues.
+  struct alignas(kHostLineBytes) SubCore {
+    WarpScheduler scheduler;
     RegisterBanks registers;
     std::uint64_t issued = 0;
     EnumArray<Pipe, Cycle> busy;
     std::uint32_t queued_accesses = 0;
     std::uint32_t queued_fetches = 0;
-    Port hand_over;
-    Backlog shared_queue;
-    Backlog constant_queue;
+    Port mio_port;  ///< Passes operands to the memory input/output (MIO) units that the SM shares.
+    PortQueue shared_queue;
+    PortQueue constant_queue;
 
     std::uint32_t& queued(Pipe pipe) {
       return pipe == Pipe::Texture ? queued_fetches : queued_accesses;
@@ -85,7 +87,7 @@ class Sm final : public Part, private AccessListener {
     std::uint64_t index_in_grid = 0;
     Cycle start = 0;
     Cycle end = 0;
-    Cycle last_arrival = 0;  ///< When the barrier unit counted it.
+    Cycle last_arrival = 0;  ///< When the barrier unit counted its latest warp.
     unsigned resident_warps = 0;
     Barriers barriers;
   };
@@ -93,7 +95,7 @@ class Sm final : public Part, private AccessListener {
   /// One execution of an instruction.
   struct Issue {
     Warp& warp;
-    Quadrant& quadrant;
+    SubCore& sub_core;
     const Decoded& decoded;
     std::uint32_t instruction;
     Counts<InstructionCount>& counts;
@@ -114,13 +116,13 @@ class Sm final : public Part, private AccessListener {
   [[noreturn, gnu::noinline]] void report_deadlock(unsigned block) const;
   std::span<Warp> warps_of(unsigned block);
   Scoreboard scoreboard_of(const Warp& warp) {
-    const std::size_t first = std::size_t{warp.index} * tracked_count_;
+    const std::size_t first = std::size_t{warp.index} * scoreboard_size_;
     return {&readiness_[first], &loads_in_flight_[first]};
   }
 
   // sm_issue.cpp
-  void run_schedulers(std::uint64_t due, Cycle now);
-  void issue(Warp& warp, Quadrant& quadrant, Cycle now);
+  void run_schedulers(std::uint32_t due, Cycle now);
+  void issue(Warp& warp, SubCore& sub_core, Cycle now);
   void account_wait(Warp& warp, Cycle until);
   void account_issue(const Issue& issue);
   void execute(const Issue& issue, LaneMask mask);
@@ -128,7 +130,7 @@ class Sm final : public Part, private AccessListener {
   void execute_access(const Issue& issue, LaneMask mask, std::span<const LaneAddresses> sets);
   void start_memory_access(const Issue& issue, const LaneAddresses* addresses,
                            const LaneAddresses* copy_destination);
-  static Cycle hand_over(const Issue& issue);
+  static Cycle send_operands(const Issue& issue);
   void complete_on_chip(const Issue& issue, Service service);
   void publish_operands_read(const Issue& issue, Cycle start);
   void skip_access(const Issue& issue);
@@ -147,14 +149,14 @@ class Sm final : public Part, private AccessListener {
 
   const KernelInfo* kernel_ = nullptr;
   std::span<const Decoded> code_;
-  std::uint32_t tracked_count_ = 0;
+  std::uint32_t scoreboard_size_ = 0;
   unsigned warps_per_block_ = 0;
   const unsigned scheduler_count_;
   Cycle last_warp_end_ = 0;
   BlockLog* block_log_ = nullptr;
 
-  Alarms alarms_;
-  std::vector<Quadrant> quadrants_;
+  SchedulerWheel wake_ups_;
+  std::vector<SubCore> sub_cores_;
   std::vector<Warp> warps_;
   std::vector<Readiness, LineAligned<Readiness>> readiness_;
   std::vector<LoadCount> loads_in_flight_;

@@ -1,65 +1,64 @@
-// One instruction's life in an SM: it is fetched, scheduled for when its operands will be ready,
-// issued, and executed. Its warp's waiting is accounted for as one interval, when it issues.
+// One instruction's life in an SM: it is fetched, scheduled for when the scoreboard says that its
+// operands will be ready, issued, and executed. The cycles for which its warp stalled are counted
+// as one interval, when it issues.
 #include "sm/sm.hpp"
 
 namespace gpusim {
 
 Cycle Sm::run(Cycle first, Cycle end) {
-  load_store_.prefetch_for(end);
-  const Cycle next = step_natively(first, end, [this](Cycle now) { return step(now); });
+  load_store_.l1().host_prefetch_fills(end);
+  const Cycle next = step_optimized(first, end, [this](Cycle now) { return step(now); });
   return std::min(next, load_store_.send_requests_before(end));
 }
 
 Cycle Sm::step(Cycle now) {
-  const bool look_everywhere = group().ticking;
+  const bool every_cycle = group().every_cycle;
   while (block_starts_.has_arrived(now)) {
     start_block(block_starts_.take().ordinal, now);
   }
-  if (load_store_.wake() <= now || look_everywhere) {
+  if (load_store_.wake() <= now || every_cycle) {
     load_store_.step(now);
   }
-  if (alarms_.rings(now) || look_everywhere) {
-    run_schedulers(alarms_.take(now) | (look_everywhere ? low_bits(scheduler_count_) : 0), now);
+  if (wake_ups_.any_due(now) || every_cycle) {
+    const std::uint32_t all = (1U << scheduler_count_) - 1;
+    run_schedulers(wake_ups_.take(now) | (every_cycle ? all : 0), now);
   }
-  return std::min({block_starts_.first_arrival(), load_store_.wake(), alarms_.first_after(now)});
+  return std::min({block_starts_.first_arrival(), load_store_.wake(), wake_ups_.first_after(now)});
 }
 
-/// They take turns to go first, so that none always wins the queues that they share.
-void Sm::run_schedulers(std::uint64_t due, Cycle now) {
+/// The schedulers go first in rotation, so that none always wins the queues that they share.
+void Sm::run_schedulers(std::uint32_t due, Cycle now) {
   const unsigned count = scheduler_count_;
-  constexpr unsigned kSecondRound = 32;
-  const std::uint64_t before_first = due & low_bits(static_cast<unsigned>(now) % count);
-  for (const unsigned turn : SetBits((due ^ before_first) | (before_first << kSecondRound))) {
-    const unsigned index = turn % kSecondRound;
-    Quadrant& quadrant = quadrants_[index];
-    const unsigned picked = quadrant.scheduler.pick(now);
-    if (picked != Scheduler::kNoWarp) {
-      issue(warps_[picked * count + index], quadrant, now);
+  for_each_bit_from(static_cast<unsigned>(now) % count, due, [&](unsigned index) {
+    SubCore& sub_core = sub_cores_[index];
+    const unsigned picked = sub_core.scheduler.pick(now);
+    if (picked != WarpScheduler::kNoWarp) {
+      issue(warps_[picked * count + index], sub_core, now);
     }
-    quadrant.scheduler.sleep(now);
-  }
+    sub_core.scheduler.sleep(now);
+  });
 }
 
-void Sm::issue(Warp& warp, Quadrant& quadrant, Cycle now) {
+void Sm::issue(Warp& warp, SubCore& sub_core, Cycle now) {
   const std::uint32_t instruction = warp.stream.instruction();
   const LaneMask mask = warp.stream.mask();
   const Decoded& decoded = code_[instruction];
-  const Issue issue{warp, quadrant, decoded, instruction, counters().instructions[instruction],
+  const Issue issue{warp, sub_core, decoded, instruction, counters().instructions[instruction],
                     now};
 
   account_issue(issue);
   ++issue.counts[InstructionCount::Executions];
   issue.counts[InstructionCount::ActiveLanes] += count_bits(mask);
-  ++quadrant.issued;
-  quadrant.scheduler.yield(decoded.yield);
+  ++sub_core.issued;
+  sub_core.scheduler.yield(decoded.yield);
   warp.last_instruction = instruction;
   warp.wait = {now + decoded.stall, instruction, Stall::Arithmetic};
 
   execute(issue, mask);
-  warp.stream.advance(*wiring_.workspace.reader);
+  warp.stream.advance(*wiring_.scratch.reader);
   if (decoded.route == Route::Barrier && mask != 0) {
-    arrive_at_barrier(warp, decoded.source->barrier, now);
-    if (decoded.source->barrier.waits) {
+    arrive_at_barrier(warp, decoded.barrier, now);
+    if (decoded.barrier.waits) {
       return;
     }
   }
@@ -69,14 +68,14 @@ void Sm::issue(Warp& warp, Quadrant& quadrant, Cycle now) {
 void Sm::account_wait(Warp& warp, Cycle until) {
   const Cycle cycles = std::max<Cycle>(0, until - warp.accounted_until);
   counters().stalls[warp.wait.reason] += cycles;
-  counters().instructions[warp.wait.culprit][InstructionCount::WarpCycles] += cycles;
+  counters().instructions[warp.wait.blamed][InstructionCount::WarpCycles] += cycles;
 }
 
 void Sm::account_issue(const Issue& issue) {
   Warp& warp = issue.warp;
   account_wait(warp, warp.wait.until);
   const Cycle late = issue.now - warp.wait.until;
-  const Cycle pipe_free = issue.quadrant.scheduler.pipe_free(issue.decoded.pipe);
+  const Cycle pipe_free = issue.sub_core.scheduler.pipes().free_at(issue.decoded.pipe);
   const Cycle for_pipe = std::clamp<Cycle>(pipe_free - warp.wait.until, 0, late);
   Counts<Stall>& stalls = counters().stalls;
   stalls[issue.decoded.pipe_stall] += for_pipe;
@@ -88,9 +87,9 @@ void Sm::account_issue(const Issue& issue) {
 
 void Sm::execute(const Issue& issue, LaneMask mask) {
   const Decoded& decoded = issue.decoded;
-  Workspace& workspace = wiring_.workspace;
+  HostScratch& scratch = wiring_.scratch;
   for (unsigned set = 0; set < decoded.address_sets; ++set) {
-    workspace.sets[set] = issue.warp.stream.read_addresses(workspace.lanes[set]);
+    scratch.sets[set] = issue.warp.stream.read_addresses(scratch.lanes[set]);
   }
   switch (decoded.route) {
     case Route::Arithmetic:
@@ -113,21 +112,21 @@ void Sm::execute(const Issue& issue, LaneMask mask) {
     case Route::Shared:
     case Route::Constant:
     case Route::Memory:
-      execute_access(issue, mask, std::span(workspace.sets).first(decoded.address_sets));
+      execute_access(issue, mask, std::span(scratch.sets).first(decoded.address_sets));
       break;
   }
 }
 
 void Sm::execute_arithmetic(const Issue& issue) {
   const Decoded& decoded = issue.decoded;
-  Quadrant& quadrant = issue.quadrant;
-  const Cycle conflict = quadrant.registers.read(decoded, issue.warp.index_in_scheduler, issue.now);
+  SubCore& sub_core = issue.sub_core;
+  const Cycle conflict = sub_core.registers.read(decoded, issue.warp.index_in_scheduler, issue.now);
   if (conflict > 0) {
-    quadrant.scheduler.pause_until(issue.now + 1 + conflict);
+    sub_core.scheduler.stall_until(issue.now + 1 + conflict);
     issue.counts[InstructionCount::RegisterConflicts] += conflict;
   }
-  quadrant.busy[decoded.pipe] += decoded.pipe_cycles;
-  quadrant.scheduler.occupy_pipe(decoded.pipe, decoded.pipe_cycles, issue.now);
+  sub_core.busy[decoded.pipe] += decoded.pipe_cycles;
+  sub_core.scheduler.pipes().occupy(decoded.pipe, decoded.pipe_cycles, issue.now);
   scoreboard_of(issue.warp)
       .publish_results(decoded, {issue.now + decoded.latency, issue.instruction});
   publish_operands_read(issue, issue.now);
@@ -146,15 +145,15 @@ void Sm::execute_access(const Issue& issue, LaneMask mask, std::span<const LaneA
   }
   Service service;
   if (decoded.route == Route::Constant) {
-    service = constants_.load(*decoded.source, addresses, issue.now, issue.counts);
+    service = constants_.load(decoded, addresses, issue.now, issue.counts);
   } else if (decoded.route == Route::Shared) {
     service = shared_memory_.access(decoded, issue.warp.index, addresses, issue.now, issue.counts);
   } else {
     service = data_path_.serve(issue.warp.index, 1, 0, issue.now);
     service.ready += decoded.latency;
   }
-  // Its turn at the scheduler's port and its turn on the path are waited for side by side.
-  const Cycle delay = std::max<Cycle>(0, hand_over(issue) - service.start);
+  // The wait for the scheduler's MIO port overlaps the wait for the unit itself.
+  const Cycle delay = std::max<Cycle>(0, send_operands(issue) - service.start);
   complete_on_chip(issue, {service.start + delay, service.ready + delay});
   publish_operands_read(issue, service.start + delay);
 }
@@ -170,26 +169,27 @@ void Sm::skip_access(const Issue& issue) {
 }
 
 /// Returns when the scheduler starts to pass the instruction's operands on.
-Cycle Sm::hand_over(const Issue& issue) {
-  return issue.quadrant.hand_over.reserve(issue.now, issue.decoded.hand_over_cycles);
+Cycle Sm::send_operands(const Issue& issue) {
+  return issue.sub_core.mio_port.reserve(issue.now, issue.decoded.mio_cycles);
 }
 
 void Sm::complete_on_chip(const Issue& issue, Service service) {
   const Decoded& decoded = issue.decoded;
   const bool constant = decoded.route == Route::Constant;
-  Backlog& queue = constant ? issue.quadrant.constant_queue : issue.quadrant.shared_queue;
+  PortQueue& queue = constant ? issue.sub_core.constant_queue : issue.sub_core.shared_queue;
   if (const Cycle room = queue.join(service.start); room > issue.now) {
-    issue.quadrant.scheduler.close_pipe_until(constant ? Pipe::Constant : Pipe::Shared, room + 1);
+    issue.sub_core.scheduler.pipes().block_until(constant ? Pipe::Constant : Pipe::Shared,
+                                                 room + 1);
   }
   scoreboard_of(issue.warp).publish_results(decoded, {service.ready, issue.instruction});
   issue.warp.on_chip_done.extend(decoded.results.empty() ? service.start : service.ready,
                                  decoded.waited_for_as, issue.instruction);
 }
 
-/// `start` is when it started to read them.
+/// Releases the dependence counter that guards the source registers. Reading them began at `start`.
 void Sm::publish_operands_read(const Issue& issue, Cycle start) {
   if (issue.decoded.operands_read != Decoded::kUntracked) {
-    const Cycle read = start + issue.decoded.hand_over_cycles + gpu_.load_store.operand_latency;
+    const Cycle read = start + issue.decoded.mio_cycles + gpu_.load_store.operand_latency;
     scoreboard_of(issue.warp).publish(issue.decoded.operands_read, {read, issue.instruction});
   }
 }
@@ -202,13 +202,13 @@ void Sm::start_memory_access(const Issue& issue, const LaneAddresses* addresses,
   if (decoded.copies) {
     origin.copy_group = warp.copies.start_copy();
   }
-  const Cycle handed_over = hand_over(issue);
-  load_store_.issue({decoded, origin, handed_over, addresses, copy_destination}, issue.now);
-  publish_operands_read(issue, handed_over);
+  const Cycle operands_sent = send_operands(issue);
+  load_store_.issue({decoded, origin, operands_sent, addresses, copy_destination}, issue.now);
+  publish_operands_read(issue, operands_sent);
   scoreboard_of(warp).start_load(decoded);
   ++warp.accesses;
-  if (++issue.quadrant.queued(decoded.pipe) == gpu_.load_store.queue) {
-    issue.quadrant.scheduler.close_pipe_until(decoded.pipe, kNever);
+  if (++issue.sub_core.queued(decoded.pipe) == gpu_.load_store.queue) {
+    issue.sub_core.scheduler.pipes().block_until(decoded.pipe, kNever);
   }
 }
 
@@ -235,7 +235,7 @@ void Sm::fetch(Warp& warp, Cycle now) {
   schedule(warp, now);
 }
 
-/// Offers the warp to its scheduler, or puts it to sleep if it is not known when it will be ready.
+/// Offers the warp to its scheduler or, if it depends on an outstanding access, puts it to sleep.
 void Sm::schedule(Warp& warp, Cycle now) {
   const Decoded& decoded = code_[warp.stream.instruction()];
   warp.state = Warp::State::Asleep;
@@ -246,19 +246,19 @@ void Sm::schedule(Warp& warp, Cycle now) {
   warp.wait.extend(latest.cycle(), code_[latest.producer()].waited_for_as, latest.producer());
   warp.wait.until = std::max(warp.wait.until, now + 1);
   warp.state = Warp::State::Scheduled;
-  Scheduler& scheduler = quadrants_[warp.scheduler].scheduler;
+  WarpScheduler& scheduler = sub_cores_[warp.scheduler].scheduler;
   scheduler.offer(warp.index_in_scheduler, warp.stream.instruction(), decoded.pipe, warp.wait.until,
                   now);
 }
 
-/// Whether the accesses that a fence or a wait for copies covers are over.
+/// Whether the accesses that a fence or a cp.async wait depends on have completed.
 bool Sm::memory_allows(Warp& warp, const Decoded& decoded, Cycle now) {
   if (decoded.route == Route::Fence) {
     warp.wait.extend(now + 1, Stall::Drain, warp.stream.instruction());
     return warp.accesses == 0 && warp.unacknowledged == 0;
   }
   if (decoded.route == Route::WaitGroup) {
-    if (!warp.copies.finished(decoded.source->pending_groups)) {
+    if (!warp.copies.finished(decoded.pending_groups)) {
       return false;
     }
     warp.wait.extend(warp.copies.last_finish());
@@ -273,9 +273,9 @@ void Sm::wake(Warp& warp, Cycle now) {
 }
 
 void Sm::left_queue(unsigned warp, Pipe pipe, Cycle now) {
-  Quadrant& quadrant = quadrants_[warps_[warp].scheduler];
-  if (quadrant.queued(pipe)-- == gpu_.load_store.queue) {
-    quadrant.scheduler.reopen_pipe(pipe, now);
+  SubCore& sub_core = sub_cores_[warps_[warp].scheduler];
+  if (sub_core.queued(pipe)-- == gpu_.load_store.queue) {
+    sub_core.scheduler.unblock(pipe, now);
   }
 }
 
@@ -287,7 +287,7 @@ void Sm::finished(const AccessOrigin& origin, Cycle ready, Cycle now) {
   if (decoded.copies) {
     warp.copies.finish_copy(origin.copy_group, ready, instruction);
   }
-  prefetch(warp.stream.upcoming_bytes());
+  host_prefetch(warp.stream.upcoming_bytes());
   --warp.accesses;
   if (warp.state == Warp::State::Draining) {
     const bool loads = !decoded.results.empty();

@@ -12,18 +12,18 @@ namespace gpusim {
 /// Until when a warp must wait, why, and which instruction is to blame.
 struct Wait {
   Cycle until = 0;
-  std::uint32_t culprit = 0;
+  std::uint32_t blamed = 0;
   Stall reason = Stall::Arithmetic;
 
-  /// The longest wait is the one that counts.
+  /// A stall is attributed to whichever cause ends last.
   void extend(Cycle cycle, Stall why, std::uint32_t instruction) {
     const bool longer = cycle > until;
     until = longer ? cycle : until;
-    culprit = longer ? instruction : culprit;
+    blamed = longer ? instruction : blamed;
     reason = longer ? why : reason;
   }
 
-  void extend(const Wait& other) { extend(other.until, other.reason, other.culprit); }
+  void extend(const Wait& other) { extend(other.until, other.reason, other.blamed); }
 };
 
 /// A warp's asynchronous copies, in the groups that it commits them in.
@@ -61,23 +61,22 @@ class CopyGroups {
   std::uint8_t open_ = 0;
 };
 
-/// One of an SM's places for a warp.
+/// One of an SM's warp slots.
 struct Warp {
   enum class State : std::uint8_t {
-    Idle,       ///< No warp is here.
+    Idle,       ///< The slot is empty.
     Scheduled,  ///< Its scheduler knows when it can issue.
     Asleep,     ///< Its next instruction waits for the memory system.
     AtBarrier,
     Draining,  ///< It has issued its last instruction, and some accesses are still in the SM.
   };
 
-  // These fill one line of the host's cache.
   Wait wait;
-  Wait on_chip_done;  ///< Its last shared or constant access, which it must not outrun as it ends.
+  Wait on_chip_done;  ///< Its last shared or constant access, which must complete before it exits.
   Cycle accounted_until = 0;
   std::uint32_t code_line = 0;
   std::uint32_t last_instruction = 0;
-  std::uint32_t accesses = 0;  ///< In the load/store unit.
+  std::uint32_t accesses = 0;  ///< In the LSU.
   /// Writes that the L2 has yet to acknowledge. They may outlive the warp that made them.
   std::uint32_t unacknowledged = 0;
   std::uint16_t index = 0;  ///< Among the SM's warps.

@@ -118,7 +118,7 @@ enum class Resource : std::uint8_t {
   TexturePath,
   CrossbarRequests,
   CrossbarReplies,
-  ClusterPorts,
+  GpcPorts,
   L2,
   L2Link,
   Dram,

@@ -158,7 +158,7 @@ class KernelBody {
       const unsigned least = (is_raw_ ? kPlaceColumns : 0) + (header_.has_source_lines ? 1 : 0);
       columns_ = std::max(count_leading_columns(line).value_or(0), least);
     }
-    run_natively([&] { read_columns(line, warp); });
+    run_optimized([&] { read_columns(line, warp); });
   }
 
   void read_columns(std::string_view line, WarpId warp) {

@@ -55,7 +55,7 @@ BlockFrame::BlockFrame(const File& file, const KernelInfo& info, const FrameEntr
   };
   // Each warp takes some bytes, so a damaged count cannot claim much.
   warps.reserve(std::min<std::uint64_t>(block_count * warp_count, bytes.size() / 3));
-  run_natively([&] {
+  run_optimized([&] {
     while (blocks.size() < block_count) {
       read_block();
     }

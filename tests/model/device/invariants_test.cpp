@@ -183,15 +183,43 @@ TEST_CASE("sleeping through windows gives what ticking every cycle gives") {
   CAPTURE(seed);
   const Trace trace = random_trace(seed);
   const Config config = random_config(seed);
-  const std::vector<KernelResult> ticked = run(trace, config, {.pace = Pace::Ticks});
+  const std::vector<KernelResult> ticked = run(trace, config, {.stepping = Stepping::EveryCycle});
   CHECK(differences(run(trace, config), ticked).empty());
   CHECK(differences(run(trace, config, {.threads = 3, .longest_window = 2500}), ticked).empty());
+}
+
+TEST_CASE("consulting policies that decide as the defaults do changes nothing in the L1") {
+  // The even seeds choose no policy.
+  const std::uint32_t seed = 2 * GENERATE(range(0U, seed_count() / 2));
+  CAPTURE(seed);
+  const Trace trace = random_trace(seed);
+  Config config = random_config(seed);
+  config.set("l1.write_allocate", "false");
+  const std::vector<KernelResult> by_default = run(trace, config);
+  config.set("l1.allocation", "reads_only");
+  CHECK(differences(run(trace, config), by_default).empty());
+
+  config = random_config(seed);
+  config.set("l2.perfect", "true");
+  const std::vector<KernelResult> without_prefetcher = run(trace, config);
+  config.set("l2.prefetcher", "next_line");
+  CHECK(differences(run(trace, config), without_prefetcher).empty());
+}
+
+TEST_CASE("a policy that is least recently used gives what the built-in one gives") {
+  const std::string level = GENERATE("l1", "l2");
+  const Trace trace = make_trace(mixed_traffic());
+  Config config = h100_with({{"l1.size", "16KiB"}, {"shared.size", "8KiB"}, {"l2.size", "160KiB"}});
+  const std::vector<KernelResult> built_in = run(trace, config);
+  config.set(level + ".replacement", "skip_streams");
+  config.set(level + ".skip_streams.patience", "1000000");
+  CHECK(differences(run(trace, config), built_in) == level + ".skip_streams.dead_lines ");
 }
 
 TEST_CASE("a whole H100 gives the same results ticked, and on any number of threads") {
   const Trace trace = make_trace(vector_add(1 << 20));
   const Config config = Config::load("h100");
-  const std::vector<KernelResult> ticked = run(trace, config, {.pace = Pace::Ticks});
+  const std::vector<KernelResult> ticked = run(trace, config, {.stepping = Stepping::EveryCycle});
   for (const std::uint32_t threads : {1, 2, 7}) {
     CHECK(differences(run(trace, config, {.threads = threads}), ticked).empty());
   }

@@ -57,12 +57,12 @@ struct ChannelRig : Rig {
     auto& channel = add<DramChannel>(gpu, crossbar, 0U);
     auto& slice = add<Recorder<Reply>>();
     crossbar.inboxes().slices = {{.dram_replies = &slice.inbox}};
-    run([&](Group& group) {
-      for (std::uint32_t ticket = 0; ticket < asks.size(); ++ticket) {
-        const DramAsk& ask = asks[ticket];
+    run([&](GpuGroup& group) {
+      for (std::uint32_t id = 0; id < asks.size(); ++id) {
+        const DramAsk& ask = asks[id];
         channel.requests().post(group, 0, at(ask.arrival),
                                 {.line = line_in(crossbar.map(), ask.bank, ask.row),
-                                 .ticket = ticket,
+                                 .id = id,
                                  .kind = ask.kind,
                                  .sectors = 1,
                                  .sm = ask.sm,
@@ -71,7 +71,7 @@ struct ChannelRig : Rig {
     });
     Cycles departures(asks.size());
     for (std::size_t index = 0; index < slice.cycles.size(); ++index) {
-      departures.at(slice.messages[index].ticket) = slice.cycles[index] - gpu.dram.latency;
+      departures.at(slice.messages[index].id) = slice.cycles[index] - gpu.dram.latency;
     }
     return departures;
   }

@@ -22,7 +22,7 @@ std::set<std::uint32_t> places_of(const Overrides& policies, Line stride, bool c
   const AddressMap map(gpu);
   std::set<std::uint32_t> places;
   for (Line piece = 0; piece < 64; ++piece) {
-    const AddressMap::Spot home = map.home(piece * stride * 4);
+    const AddressMap::Location home = map.home(piece * stride * 4);
     places.insert(channels ? map.channel(home).place : map.slice(home, 0).place);
   }
   return places;
@@ -106,25 +106,10 @@ TEST_CASE("under every mapping, lines fill the slices with no gap and no overlap
     std::set<std::uint64_t> taken;
     const Line lines = 400 * gpu.l2.slices;
     for (Line line = 0; line < lines; ++line) {
-      const AddressMap::Spot spot = map.slice(map.home(line), 0);
+      const AddressMap::Location spot = map.slice(map.home(line), 0);
       taken.insert(spot.index * gpu.l2.slices + spot.place);
     }
     CHECK(taken.size() == lines);
     CHECK(*taken.rbegin() == lines - 1);
   }
-}
-
-TEST_CASE("a perfect crossbar has no queue at a cluster's port") {
-  GpuConfig gpu = plain_gpu();
-  gpu.crossbar.perfect = true;
-  Crossbar crossbar(gpu);
-  Rig rig;
-  auto& port = rig.add<ClusterPort>(gpu, crossbar);
-  auto& sm = rig.add<Recorder<Reply>>();
-  crossbar.inboxes() = {.sms = {&sm.inbox}, .clusters = {&port.replies()}};
-  rig.run([&](Group& group) {
-    crossbar.reply_to_sm(group, 0, at(100), {{0, RequestKind::Read, 0xf}});
-    crossbar.reply_to_sm(group, 0, at(100), {{1, RequestKind::Read, 0xf}});
-  });
-  CHECK(sm.cycles == Cycles{120, 120});
 }

@@ -161,7 +161,7 @@ TEST_CASE_METHOD(PolicySlice, "a prefetch is acknowledged at once, and makes a l
 
 TEST_CASE_METHOD(PolicySlice, "a prefetch competes with reads for a slice's misses and ways") {
   choose(gpu, {{"l2.prefetcher", "next_line"}});
-  gpu.l2.misses = 1;
+  gpu.l2.mshrs = 1;
   SECTION("a read waits for it") {
     CHECK(serve({{10, prefetch_of(0, 1)}, {11, read_of(1, 1)}}) == Cycles{15, 216});
   }

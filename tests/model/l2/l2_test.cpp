@@ -23,7 +23,7 @@ TEST_CASE_METHOD(SliceRig, "reads of a line on its way wait for it, then share t
   CHECK(to_dram.size() == 1);
 }
 
-TEST_CASE_METHOD(SliceRig, "SMs of a cluster share a read while it is outstanding") {
+TEST_CASE_METHOD(SliceRig, "SMs of a GPC share a read while it is outstanding") {
   gpu.crossbar.multicast = 2;
   gpu.crossbar.multicast_window = 10;
   CHECK(serve({{10, read_of(0, 0xf, 0)},
@@ -37,13 +37,21 @@ TEST_CASE_METHOD(SliceRig, "SMs of a cluster share a read while it is outstandin
   CHECK(count(InstructionCount::L2ReadSectors) == 20);
 }
 
-TEST_CASE_METHOD(SliceRig, "a miss waits for a way or for a credit") {
+TEST_CASE_METHOD(SliceRig, "the tag stage runs ahead of the data port by the config's cycles") {
+  gpu.l2.data_queue = GENERATE(0, 8);
+  const Cycles departures =
+      serve({{10, read_of(0, 0xf)}, {500, read_of(0, 0xf)}, {500, read_of(1, 0b0001)}});
+  // The hit keeps the port for four cycles, and the miss behind it starts once it is looked up.
+  CHECK(departures.at(2) == (gpu.l2.data_queue == 0 ? 504 : 501) + kDramTime + 1 + 5);
+}
+
+TEST_CASE_METHOD(SliceRig, "a miss waits for a way or for an MSHR") {
   SECTION("a way") {
     CHECK(serve({{10, read_of(0, 1)}, {11, read_of(1, 1)}, {12, read_of(2, 1)}}) ==
           Cycles{116, 117, 216});
   }
-  SECTION("a credit") {
-    gpu.l2.misses = 1;
+  SECTION("an MSHR") {
+    gpu.l2.mshrs = 1;
     CHECK(serve({{10, read_of(0, 1)}, {11, read_of(1, 1)}}) == Cycles{116, 216});
   }
 }
@@ -127,38 +135,4 @@ TEST_CASE_METHOD(SliceRig, "with the L2 off, everything goes to DRAM") {
   CHECK(serve({{10, read_of(0, 1)}, {200, read_of(0, 1)}, {400, write_of(0, 1, {{1}})}}) ==
         Cycles{116, 306, 405});
   CHECK(to_dram == Transfers{{Read, 0, 3}, {Read, 0, 3}, {Read, 0, 1}, {Write, 0, 1}});
-}
-
-TEST_CASE("a cluster's replies queue for its port, but for those that ride on another") {
-  const GpuConfig gpu = plain_gpu();
-  Crossbar crossbar(gpu);
-  Rig rig;
-  auto& port = rig.add<ClusterPort>(gpu, crossbar);
-  auto& sm = rig.add<Recorder<Reply>>();
-  crossbar.inboxes() = {.sms = {&sm.inbox}, .clusters = {&port.replies()}};
-  rig.run([&](Group& group) {
-    for (const bool multicast : {false, true, false, false}) {
-      crossbar.reply_to_sm(group, 0, at(100), {{0, Read, 0xf}, 0, multicast});
-    }
-  });
-  CHECK(sm.cycles == Cycles{120, 124, 124, 128});
-}
-
-TEST_CASE("lines spread evenly over any number of slices and channels, at any stride") {
-  GpuConfig gpu = Config::load("h100").gpu();
-  gpu.l2.slices = GENERATE(2, 14, 80);
-  gpu.dram.channels = GENERATE(6, 94);
-  const Line stride = GENERATE(1, 80, 4096, 1 << 20);
-  const AddressMap map(gpu);
-  constexpr unsigned kLines = 200'000;
-  std::vector<unsigned> in_slice(gpu.l2.slices);
-  std::vector<unsigned> in_channel(gpu.dram.channels);
-  for (Line line = 0; line < kLines * stride; line += stride) {
-    const AddressMap::Spot home = map.home(line);
-    ++in_slice[map.slice(home, home.place).place];
-    ++in_channel[map.channel(home).place];
-  }
-  CAPTURE(gpu.l2.slices, gpu.dram.channels, stride);
-  CHECK(std::ranges::max(in_slice) < 1.1 * kLines / gpu.l2.slices);
-  CHECK(std::ranges::max(in_channel) < 1.1 * kLines / gpu.dram.channels);
 }

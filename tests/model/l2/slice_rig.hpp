@@ -54,11 +54,11 @@ struct SliceRig : Rig {
   /// When each request's reply left the slice.
   Cycles serve(std::vector<Ask> asks) {
     Crossbar crossbar(gpu);
-    auto& cluster = add<Recorder<ClusterReply>>();
+    auto& gpc = add<Recorder<GpcReply>>();
     auto& sms = add<Recorder<Reply>>();
     auto& dram = add<Recorder<DramRequest>>();
     crossbar.inboxes() = {.sms = {&sms.inbox, &sms.inbox},
-                          .clusters = {&cluster.inbox},
+                          .gpcs = {&gpc.inbox},
                           .channels = {&dram.inbox, &dram.inbox}};
     for (std::uint32_t index = 0; index < gpu.l2.slices; ++index) {
       auto& slice = add<L2Slice>(gpu, crossbar, index);
@@ -66,23 +66,23 @@ struct SliceRig : Rig {
       crossbar.inboxes().slices.push_back(slice.inboxes());
     }
     Cycles departures(asks.size());
-    cluster.react = [&](Group&, const ClusterReply& reply, Cycle now) {
-      departures.at(reply.reply.ticket) = now - gpu.crossbar.latency / 2;
+    gpc.react = [&](GpuGroup&, const GpcReply& reply, Cycle now) {
+      departures.at(reply.reply.id) = now - gpu.crossbar.latency / 2;
     };
-    sms.react = [&](Group&, const Reply& reply, Cycle now) {
-      departures.at(reply.ticket) = now - gpu.crossbar.latency;
+    sms.react = [&](GpuGroup&, const Reply& reply, Cycle now) {
+      departures.at(reply.id) = now - gpu.crossbar.latency;
     };
-    dram.react = [&](Group& group, const DramRequest& request, Cycle now) {
+    dram.react = [&](GpuGroup& group, const DramRequest& request, Cycle now) {
       last_to_dram = request;
       to_dram.emplace_back(request.kind, request.line, request.sectors);
       crossbar.reply_from_dram(group, 0, request.sender, at(now),
-                               {request.ticket, request.kind, request.sectors});
+                               {request.id, request.kind, request.sectors});
     };
-    run([&](Group& group) {
-      for (std::uint32_t ticket = 0; ticket < asks.size(); ++ticket) {
-        asks[ticket].request.ticket = ticket;
-        crossbar.inboxes().slices[0].from_sms->post(group, 0, at(asks[ticket].arrival),
-                                                    asks[ticket].request);
+    run([&](GpuGroup& group) {
+      for (std::uint32_t id = 0; id < asks.size(); ++id) {
+        asks[id].request.id = id;
+        crossbar.inboxes().slices[0].from_sms->post(group, 0, at(asks[id].arrival),
+                                                    {asks[id].request});
       }
     });
     return departures;

@@ -95,7 +95,8 @@ TEST_CASE("with cold caches, no policy remembers an earlier kernel") {
 TEST_CASE("the policy that the manual walks through is the one that is built and tested") {
   const std::string manual = read_text("docs/policies.md");
   const std::string source = read_text("src/model/policy/replacement/skip_streams.hpp");
-  const std::string row = "named<SkipStreams>(\"skip_streams\"),\n";
-  CHECK_THAT(manual, contains("```cpp\n" + source + "```\n") && contains(row));
-  CHECK_THAT(read_text("src/model/policy/table.cpp"), contains(row));
+  CHECK_THAT(manual, contains("```cpp\n" + source + "```\n"));
+  // It is a policy by its file alone, as the manual says.
+  CHECK_THAT(read_text("src/model/policy/table.cpp"), !contains("SkipStreams"));
+  CHECK_NOTHROW(h100_with({{"l2.replacement", "skip_streams"}}));
 }

@@ -1,14 +1,12 @@
-#include <list>
 #include <random>
 #include <set>
 
-#include "model/fakes.hpp"
 #include "rules/banks.hpp"
 #include "rules/coalescing.hpp"
+#include "rules/interleave.hpp"
 #include "rules/occupancy.hpp"
-#include "rules/tag_array.hpp"
-#include "sm/pattern_cache.hpp"
 #include "support/catch.hpp"
+#include "support/configs.hpp"
 #include "support/kernel_builder.hpp"
 
 using namespace gpusim;
@@ -64,82 +62,13 @@ TEST_CASE("banks need not be 32, nor a power of two") {
   CHECK(row.conflicts() == 0);
 }
 
-TEST_CASE("remembering a pattern changes no answer") {
-  std::mt19937_64 random(1);
-  std::vector<LaneArray> shapes(8);
-  for (LaneArray& shape : shapes) {
-    const std::uint64_t span = 8ULL << random() % 10;
-    std::ranges::generate(shape, [&] { return random() % span - span / 2; });
-  }
-  PatternCache patterns(Banks{24});
-  Footprint expected;
-  for (unsigned round = 0; round < 3000; ++round) {
-    const auto shape = static_cast<std::uint32_t>(random() % shapes.size());
-    const LaneAddresses addresses{random() % 2 == 0 ? kAllLanes : 0x0f0f0f0f, shape,
-                                  (1 << 20) + random() % 4096 * 34, &shapes[shape]};
-    const unsigned bytes = 1U << random() % 5;
-    coalesce(addresses, bytes, expected);
-    const PatternCache::Coalesced remembered = patterns.global(addresses, bytes);
-    REQUIRE(remembered.footprint.sectors == expected.sectors);
-    REQUIRE(remembered.footprint.lines.back().line + remembered.shift ==
-            expected.lines.back().line);
-    REQUIRE(patterns.shared(addresses, bytes, BankAccess::Load).wavefronts ==
-            bank_cost(addresses, bytes, BankAccess::Load, {24}).wavefronts);
-  }
-}
-
-TEST_CASE("a set replaces its least recently used key, whatever its ways") {
-  const std::uint32_t ways = GENERATE(1, 3, 8, 16, 21, 64);
-  TagArray<int> tags;
-  tags.reset(2, ways);
-  std::array<std::list<std::uint64_t>, 2> sets;
-  std::mt19937 random(ways);
-  for (unsigned round = 0; round < 2000; ++round) {
-    const std::uint64_t key = random() % (2 * ways);
-    const auto set = static_cast<std::uint32_t>(random() % 2);
-    std::list<std::uint64_t>& by_use = sets[set];
-    const SetDirectory::Place place = tags.locate(set, key);
-    SetDirectory::Slot slot = tags.find(place);
-    REQUIRE((slot != SetDirectory::kAbsent) == (by_use.remove(key) == 1));
-    if (slot == SetDirectory::kAbsent) {
-      slot = tags.by_rank(place, tags.ways() - 1);
-      tags.assign(place, slot);
-    }
-    tags.touch(slot);
-    by_use.push_front(key);
-    by_use.resize(std::min<std::size_t>(by_use.size(), ways));
-  }
-  tags.reset(1, ways);
-  CHECK(tags.find(tags.locate(0, sets[0].front())) == SetDirectory::kAbsent);
-}
-
-TEST_CASE("a key marked to go first does, but only once its set is full") {
-  TagArray<int> tags;
-  tags.reset(1, 3);
-  const auto insert = [&tags](std::uint64_t key) {
-    const SetDirectory::Place place = tags.locate(0, key);
-    const SetDirectory::Slot slot = tags.by_rank(place, tags.ways() - 1);
-    tags.assign(place, slot);
-    key == 2 ? tags.demote(slot) : tags.touch(slot);
-  };
-  const auto holds = [&tags](std::uint64_t key) {
-    return tags.find(tags.locate(0, key)) != SetDirectory::kAbsent;
-  };
-  for (const std::uint64_t key : {1, 2, 3}) {
-    insert(key);
-  }
-  CHECK(holds(2));
-  insert(4);
-  CHECK((holds(1) && !holds(2)));
-}
-
 TEST_CASE("interleaving gives each number a spot of its own") {
   const std::uint32_t count = GENERATE(1, 7, 40, 1024);
   const std::uint64_t first = GENERATE(0ULL, (1ULL << 62) + 12345);
   const Interleave interleave(count);
   std::set<std::pair<std::uint32_t, std::uint64_t>> spots;
   for (std::uint64_t number = first; number < first + 3000; ++number) {
-    const Interleave::Spot spot = interleave(number);
+    const Interleave::Location spot = interleave(number);
     if (spot.place < count && spot.round == number / count) {
       spots.emplace(spot.place, spot.round);
     }
@@ -166,6 +95,27 @@ TEST_CASE("the carve-out is the driver's, and the L1 has the rest") {
   CHECK(occupancy_of(1024, 32, 0).shared_carve_out_bytes == 8 * kKiB);
   CHECK(occupancy_of(256, 32, 5 * kKiB).shared_carve_out_bytes == 100 * kKiB);
   CHECK(occupancy_of(256, 32, 100 * kKiB).shared_carve_out_bytes == 228 * kKiB);
+}
+
+TEST_CASE("the carve-outs that the driver can choose come from the config") {
+  const auto carve_out = [](std::uint32_t bytes, const Overrides& overrides) {
+    const KernelInfo kernel{.block = {1024}, .registers_per_thread = 64, .shared_bytes = bytes};
+    return find_occupancy(kernel, h100_with(overrides).gpu()).shared_carve_out_bytes;
+  };
+  CHECK(carve_out(0, {{"shared.least_carve_out", "12KiB"}}) == 12 * kKiB);
+  CHECK(carve_out(13 * kKiB, {{"shared.least_carve_out", "12KiB"}}) == 24 * kKiB);
+  CHECK(carve_out(70 * kKiB, {{"shared.carve_out_step", "8KiB"}}) == 76 * kKiB);
+  CHECK(carve_out(70 * kKiB, {{"shared.carve_out_offset", "0"}}) == 96 * kKiB);
+}
+
+TEST_CASE("fewer tag banks take more cycles to look up the same lines") {
+  const LaneArray lanes = strided(0, kLineBytes);
+  Footprint footprint;
+  coalesce({.mask = kAllLanes, .offsets = &lanes}, 4, footprint);
+  CHECK(tag_wavefronts(footprint, 4) == 8);
+  CHECK(tag_wavefronts(footprint, 2) == 16);
+  CHECK(tag_wavefronts(footprint, 1) == 32);
+  CHECK_THROWS_WITH(h100_with({{"l1.tag_banks", "3"}}).check(), contains("1, 2 or 4"));
 }
 
 TEST_CASE("a block that cannot fit is refused, with the need and the limit") {

@@ -31,7 +31,7 @@ struct PolicySm : SmRig {
   Lines sent(RequestKind kind) {
     Lines lines;
     for (const Request& request : memory.requests) {
-      if (view_of(request, Group{}).kind == kind) {
+      if (view_of(request, GpuGroup{}).kind == kind) {
         lines.push_back(request.line);
       }
     }
@@ -101,9 +101,9 @@ TEST_CASE("a scheduler's policy sees each warp's age, state and instruction, and
     }
     return 0U;
   };
-  Alarms alarms;
-  Scheduler scheduler(std::make_unique<ScriptedScheduler>(always_first),
-                      {alarms, 0, 4, code.instructions()});
+  SchedulerWheel wake_ups;
+  WarpScheduler scheduler(std::make_unique<ScriptedScheduler>(always_first),
+                          {wake_ups, 0, 4, code.instructions()});
   for (const unsigned warp : {3, 1, 0, 2}) {
     scheduler.admit(warp);
   }
@@ -192,7 +192,7 @@ TEST_CASE_METHOD(PolicySm, "stride moves all the lines of a wide load, and stops
 TEST_CASE_METHOD(PolicySm, "a prefetch needs a credit, a line and a place in its queue") {
   choose(gpu, {{"l1.prefetcher", "next_line"}});
   SECTION("a load waits for the credit that it took") {
-    gpu.l1.misses = 1;
+    gpu.l1.mshrs = 1;
     CHECK(touch({kLoad, kLoad, kUse}, {10, 20, 0}) == kMissTime + 2 * (kMemoryTime + 1) + 1);
   }
   SECTION("it is dropped if its set awaits data") {

@@ -1,7 +1,6 @@
 // An SM between fakes.
 #pragma once
 
-#include "device/dispatcher.hpp"
 #include "model/fakes.hpp"
 #include "rules/occupancy.hpp"
 #include "sm/sm.hpp"
@@ -14,10 +13,10 @@ constexpr Cycle kMemoryTime = 200;
 
 /// Answers every request after a fixed time.
 struct FakeMemory final : RequestSink {
-  void send(Group& from, Time departure, const Request& request) const override {
+  void send(GpuGroup& from, Time departure, const Request& request) const override {
     requests.push_back(request);
     replies->post(from, 0, departure + at(kMemoryTime),
-                  {request.ticket, request.kind, request.sectors});
+                  {request.id, request.kind, request.sectors});
   }
 
   Inbox<Reply>* replies = nullptr;
@@ -28,13 +27,16 @@ struct FakeMemory final : RequestSink {
 struct SmRig : Rig {
   SmRig() {
     gpu.launch.warp_interval = 0;
-    gpu.instruction_cache = {.size = 1024, .outer_size = 1024, .fill_size = 128};
-    gpu.constant = {.cache = {.size = 128, .outer_size = 1024, .fill_size = 256},
-                    .latency = 28,
-                    .replay_latency = 11,
-                    .interval = 2};
+    gpu.instruction_cache = {
+        .size = 1024, .outer_size = 1024, .line_size = 128, .ways = 4, .fill_size = 128};
+    gpu.constant = {
+        .cache = {.size = 128, .outer_size = 1024, .line_size = 64, .ways = 4, .fill_size = 256},
+        .latency = 28,
+        .replay_latency = 11,
+        .interval = 2};
     gpu.load_store = {.queue = 8,
                       .loads = 64,
+                      .data_queue = 16,
                       .store_interval = 2,
                       .operand_interval = 2,
                       .operand_latency = 7,
@@ -59,13 +61,13 @@ struct SmRig : Rig {
     const KernelReader kernel = trace.file().open_kernel(0);
     const DecodedKernel decoded(kernel.code(), gpu);
     group().pcs = decoded.pcs();
-    Workspace workspace(gpu);
-    workspace.reader.emplace(kernel);
+    HostScratch scratch(gpu);
+    scratch.reader.emplace(kernel);
     auto& dispatcher = add<Recorder<BlockEnd>>();
-    auto& sm = add<Sm>(gpu, Sm::Wiring{0, memory, dispatcher.inbox, workspace});
+    auto& sm = add<Sm>(gpu, Sm::Wiring{0, memory, dispatcher.inbox, scratch});
     memory.replies = &sm.replies();
     sm.start_kernel(kernel.info(), decoded, find_occupancy(kernel.info(), gpu));
-    run([&](Group& group) { sm.blocks().post(group, 0, at(9), {0}); });
+    run([&](GpuGroup& group) { sm.blocks().post(group, 0, at(9), {0}); });
     sm.add_counts(counters().machine);
     return dispatcher.cycles.at(0) - gpu.launch.latency - 10;
   }

@@ -91,6 +91,59 @@ TEST_CASE_METHOD(SmRig, "operands in one register bank hold up issue, unless the
   CHECK(count(5, InstructionCount::RegisterConflicts) == (reuse ? 0 : 2));
 }
 
+TEST_CASE_METHOD(SmRig, "the read window hides that many cycles of register bank conflicts") {
+  gpu.registers.read_window = GENERATE(1, 2, 5);
+  const bool reuse = GENERATE(false, true);
+  Instruction conflicting = with_control(op("FFMA", {10}, {0, 2, 4}), {.stall = 1});
+  Instruction lone = with_control(op("FADD", {11}, {1}), {.stall = 1});
+  conflicting.sources[0].reuse = lone.sources[0].reuse = reuse;
+  time(1, {lone, conflicting});
+  CHECK(count(0, InstructionCount::RegisterConflicts) == 0);
+  CHECK(count(1, InstructionCount::RegisterConflicts) ==
+        3 - std::min(3U, gpu.registers.read_window));
+}
+
+TEST_CASE_METHOD(SmRig, "a branch with no control fields takes the config's stall count") {
+  gpu.sm.control_stall = 9;
+  CHECK(time(1, {op("BRA"), op("NOP")}) == 9 + 5 + 1);
+}
+
+TEST_CASE("an instruction's timing comes from its typed fields, and not from its text") {
+  const GpuConfig gpu = plain_gpu();
+  const auto without_text = [&gpu](const char* opcode) {
+    Instruction instruction = op(opcode);
+    instruction.opcode.clear();
+    return decode(instruction, gpu);
+  };
+  CHECK(without_text("BSYNC").latency == gpu.sm.reconverge_latency);
+  CHECK(without_text("MEMBAR.SC.GPU").route == Route::Fence);
+  CHECK(without_text("MEMBAR.ALL.CTA").route == Route::Arithmetic);
+  CHECK(without_text("REDG.E.ADD.F32.FTZ.RN.STRONG.GPU").floating_point);
+  CHECK(!without_text("REDG.E.ADD.STRONG.GPU").floating_point);
+  CHECK(without_text("ATOMS.POPC.INC.32").bank_access == BankAccess::Store);
+  CHECK(without_text("ATOMS.ADD").bank_access == BankAccess::Atomic);
+}
+
+TEST_CASE_METHOD(SmRig, "the instruction cache's lines and ways are the config's") {
+  gpu.instruction_cache.size = 512;
+  const auto [line_size, ways, misses] = GENERATE(table<std::uint64_t, std::uint32_t, unsigned>(
+      {{128, 4, 3}, {256, 2, 2}, {128, 1, 5}, {256, 1, 4}}));
+  gpu.instruction_cache.line_size = line_size;
+  gpu.instruction_cache.ways = ways;
+  // PCs 0 and 512 share a set.
+  time(1, repeated(op("NOP"), 33), [](WarpScript& warp) {
+    for (const std::uint32_t index : {0, 8, 32, 0, 32}) {
+      warp.run(index);
+    }
+  });
+  CHECK(counters().machine[MachineCount::InstructionCacheMisses] == misses);
+}
+
+TEST_CASE_METHOD(SmRig, "a read's header occupies the port for the config's cycles") {
+  gpu.crossbar.header_cycles = 3;
+  CHECK(time(1, {op("LDG.E", {4}), kUse}) == kMissTime + 2 + 1);
+}
+
 TEST_CASE_METHOD(SmRig, "a shared load takes its latency, and two cycles more for each conflict") {
   const unsigned ways = GENERATE(1, 2, 32);
   CHECK(time(1, {op("LDS", {4}), kUse}, strided(0, 4 * ways)) == 23 + 2 * (ways - 1) + 1);
@@ -155,7 +208,7 @@ TEST_CASE_METHOD(SmRig, "misses of one line merge, and misses in flight are boun
     CHECK(memory.requests.size() == 1);
   }
   SECTION("bounded") {
-    gpu.l1.misses = 1;
+    gpu.l1.mshrs = 1;
     CHECK(time(1, {op("LDG.E", {4}), kUse}, strided(kBuffer, 8)) ==
           kMissTime + kMemoryTime + 1 + 2 + 1);
   }
@@ -283,38 +336,4 @@ TEST_CASE_METHOD(SmRig, "barriers that cannot complete are reported at once") {
   CHECK_THROWS_WITH(time(2, code, [](WarpScript& warp) { warp.run(warp.warp()); }),
                     contains("block (0,0,0)") &&
                         contains("warp 1 at PC 0x0010 waits at barrier 1, which has 1 of 2 warps"));
-}
-
-TEST_CASE("a small grid is spread over the SMs") {
-  GpuConfig gpu = plain_gpu();
-  Rig rig;
-  auto& dispatcher = rig.add<Dispatcher>(gpu);
-  auto& even = rig.add<Recorder<BlockStart>>();
-  auto& odd = rig.add<Recorder<BlockStart>>();
-  for (unsigned index = 0; index < 6; ++index) {
-    dispatcher.connect_sm(index % 2 == 0 ? even.inbox : odd.inbox);
-  }
-  dispatcher.start_kernel(3, 4);
-  rig.run([](Group&) {});
-  CHECK(even.messages.size() == 3);
-}
-
-TEST_CASE("blocks start on all SMs at once, and are replaced at the rate at which they retire") {
-  GpuConfig gpu = plain_gpu();
-  gpu.launch = {.latency = 10, .start_interval = 4, .retire_interval = 7};
-  Rig rig;
-  auto& dispatcher = rig.add<Dispatcher>(gpu);
-  std::vector<Recorder<BlockStart>*> sms;
-  for (std::uint16_t index = 0; index < 2; ++index) {
-    sms.push_back(&rig.add<Recorder<BlockStart>>());
-    dispatcher.connect_sm(sms.back()->inbox);
-    sms.back()->react = [&dispatcher, index](Group& group, const BlockStart&, Cycle now) {
-      dispatcher.block_ends().post(group, index, at(now + 90), {index});
-    };
-  }
-  dispatcher.start_kernel(6, 2);
-  rig.run([](Group&) {});
-  CHECK(sms[0]->cycles == Cycles{10, 14, 110});
-  CHECK(sms[1]->cycles == Cycles{10, 14, 117});
-  CHECK(sms[1]->messages[1].ordinal == 3);
 }

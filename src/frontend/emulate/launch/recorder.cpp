@@ -106,7 +106,7 @@ std::uint32_t Recorder::variant(std::uint32_t place, Space space, unsigned bytes
     instruction.space = space;
     instruction.bytes = static_cast<std::uint8_t>(bytes);
     instruction.barrier = barrier;
-    set_timing(instruction);
+    classify_opcode(instruction);
     entry->second = writer_.add_instruction(std::move(instruction));
   }
   return entry->second;

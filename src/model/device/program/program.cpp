@@ -49,7 +49,7 @@ void Program::launch(const KernelReader& kernel, double time_us) {
   if (const ManagedMemory::Faults faults = managed_.fault_in(kernel); faults.bytes > 0) {
     Work work = over_link(/*to_host=*/false, /*pinned=*/true, faults.bytes);
     work.engine = Engine::Compute;
-    work.spared_us = 0;
+    work.queued_saving_us = 0;
     work.fixed_us =
         static_cast<double>(faults.batches) * microseconds_of(gpu_.unified.fault_latency);
     add_step({.activity = Activity::PageFaults,
@@ -146,7 +146,7 @@ void Program::copy(const Event& event) {
             .stream = event.stream,
             .bytes = event.bytes},
            over_link(to_host, event.pinned, event.bytes));
-  // The host itself moves pageable data through a pinned buffer, so it can ask for nothing else.
+  // The host itself moves pageable data through a pinned buffer, so it blocks until the copy ends.
   if (!event.pinned) {
     streams_.synchronize_stream(event.stream);
   }
@@ -187,20 +187,21 @@ Work Program::over_link(bool to_host, bool pinned, std::uint64_t bytes) const {
   return {
       .engine = to_host && gpu_.copy.engines > 1 ? Engine::SecondCopy : Engine::FirstCopy,
       .fixed_us = microseconds_of(latency),
-      .spared_us = pinned ? microseconds_of(latency - std::min(latency, link.queued_latency)) : 0,
+      .queued_saving_us =
+          pinned ? microseconds_of(latency - std::min(latency, link.queued_latency)) : 0,
       .link_bytes = static_cast<double>(bytes),
       .most_bytes_per_us = bytes_per_microsecond(pinned ? link.bandwidth : link.pageable_bandwidth),
       .to_host = to_host};
 }
 
-/// It fills the DRAM's buses, and so takes turns with the kernels.
+/// It saturates DRAM, so it is serialised with the kernels.
 Work Program::within_device(const DeviceCopyConfig& config, double dram_bytes) const {
   const DramConfig& dram = gpu_.dram;
   const double peak = bytes_per_microsecond(dram.clock * dram.channels * dram.bus_bandwidth);
   return {.fixed_us = microseconds_of(config.latency) + dram_bytes / (config.dram_share * peak)};
 }
 
-/// Those that were not chosen, and those that the gaps in the numbers show were not recorded.
+/// The launches that were not chosen, and those that gaps in the numbering show were not recorded.
 std::uint64_t Program::launches_left_out() const {
   std::uint64_t known = trace_.kernels().size();
   for (const KernelInfo& kernel : trace_.kernels()) {

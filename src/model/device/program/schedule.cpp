@@ -10,20 +10,20 @@
 namespace gpusim {
 namespace {
 
-/// Goes from one change to the next: between two, every transfer has a steady rate.
+/// An event-driven fluid model: between two events, every transfer has a constant rate.
 class TaskRunner {
  public:
   TaskRunner(const std::vector<Task>& tasks, const CopyConfig& link)
       : tasks_(tasks),
         link_(link),
-        followers_(tasks.size()),
+        successors_(tasks.size()),
         awaited_(tasks.size()),
         ready_(tasks.size()) {
     schedule_.tasks.resize(tasks.size());
     for (TaskId id = 0; id < tasks.size(); ++id) {
-      awaited_[id] = tasks[id].follows.size();
-      for (const TaskId earlier : tasks[id].follows) {
-        followers_[earlier].push_back(id);
+      awaited_[id] = tasks[id].predecessors.size();
+      for (const TaskId earlier : tasks[id].predecessors) {
+        successors_[earlier].push_back(id);
       }
       if (awaited_[id] == 0) {
         released_.push_back(id);
@@ -53,8 +53,8 @@ class TaskRunner {
   };
 
   /// Since when a task has been ready; among equals the host's order decides.
-  using Turn = std::pair<double, TaskId>;
-  using Queue = std::priority_queue<Turn, std::vector<Turn>, std::greater<>>;
+  using Ready = std::pair<double, TaskId>;
+  using Queue = std::priority_queue<Ready, std::vector<Ready>, std::greater<>>;
   static constexpr std::size_t kEngines = static_cast<std::size_t>(Engine::SecondCopy) + 1;
 
   using EngineTimes = std::array<double, kEngines>;
@@ -68,15 +68,15 @@ class TaskRunner {
 
   static std::size_t place_of(Engine engine) { return static_cast<std::size_t>(engine); }
 
-  /// `ready` is from when its followers can start, on each engine.
+  /// `ready` is from when its successors can start, on each engine.
   void end(TaskId id, const EngineTimes& ready) {
     schedule_.tasks[id].end_us = now_;
-    for (const TaskId follower : followers_[id]) {
+    for (const TaskId successor : successors_[id]) {
       for (std::size_t engine = 0; engine < kEngines; ++engine) {
-        ready_[follower][engine] = std::max(ready_[follower][engine], ready[engine]);
+        ready_[successor][engine] = std::max(ready_[successor][engine], ready[engine]);
       }
-      if (--awaited_[follower] == 0) {
-        released_.push_back(follower);
+      if (--awaited_[successor] == 0) {
+        released_.push_back(successor);
       }
     }
   }
@@ -118,7 +118,7 @@ class TaskRunner {
       engine.queue.pop();
       engine.busy = true;
       Work work = tasks_[id].work.value_or(Work{});
-      work.fixed_us -= engine.last_end == now_ ? work.spared_us : 0;
+      work.fixed_us -= engine.last_end == now_ ? work.queued_saving_us : 0;
       schedule_.tasks[id].start_us = now_;
       running_.push_back({id, work});
     }
@@ -204,7 +204,7 @@ class TaskRunner {
 
   const std::vector<Task>& tasks_;
   const CopyConfig& link_;
-  std::vector<std::vector<TaskId>> followers_;
+  std::vector<std::vector<TaskId>> successors_;
   std::vector<std::size_t> awaited_;
   std::vector<EngineTimes> ready_;  ///< Going by those of its awaited tasks that have ended.
   std::vector<TaskId> released_;    ///< Waiting for nothing more, but not yet in a queue.

@@ -17,16 +17,16 @@ using TaskId = std::size_t;
 struct Work {
   Engine engine = Engine::Compute;
   double fixed_us = 0;
-  /// How much of that is spared if it starts just as the engine ends other work.
-  double spared_us = 0;
+  /// How much of that is saved if it starts just as the engine ends other work.
+  double queued_saving_us = 0;
   double link_bytes = 0;
   double most_bytes_per_us = 0;
   bool to_host = false;
 };
 
 struct Task {
-  std::optional<Work> work;  ///< Without any, it only joins what it follows.
-  std::vector<TaskId> follows;
+  std::optional<Work> work;  ///< Without any, it only joins its predecessors.
+  std::vector<TaskId> predecessors;
 };
 
 struct Schedule {
@@ -39,9 +39,9 @@ struct Schedule {
   std::vector<LinkSample> link;
 };
 
-/// Runs each task once those that it follows, which must be earlier in the list, have ended, and
-/// a hand-over later if they ran on another engine. An engine takes the task that has been ready
-/// longest; transfers under way share the link.
+/// Runs each task once its predecessors, which must be earlier in the list, have ended, or
+/// copy.hand_over_latency later if they ran on another engine. An engine takes the task that has
+/// been ready longest; transfers under way share the link.
 Schedule schedule_tasks(const std::vector<Task>& tasks, const CopyConfig& link);
 
 inline double microseconds_of(std::uint64_t picoseconds) {

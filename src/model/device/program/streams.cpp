@@ -8,7 +8,7 @@ TaskId Streams::enqueue(std::uint64_t stream, const std::optional<Work>& work) {
   Task task{work, {host_}};
   const auto follow = [&](std::uint64_t other) {
     if (const auto last = last_.find(other); last != last_.end()) {
-      task.follows.push_back(last->second);
+      task.predecessors.push_back(last->second);
     }
   };
   follow(stream);
@@ -29,7 +29,7 @@ bool Streams::wait(std::uint64_t marker, std::uint64_t stream) {
     return false;
   }
   const TaskId waiting = enqueue(stream);
-  tasks_[waiting].follows.push_back(record->second);
+  tasks_[waiting].predecessors.push_back(record->second);
   return true;
 }
 
@@ -38,14 +38,14 @@ bool Streams::synchronize_marker(std::uint64_t marker) {
   if (record == markers_.end()) {
     return false;
   }
-  host_ = add({.follows = {host_, record->second}});
+  host_ = add({.predecessors = {host_, record->second}});
   return true;
 }
 
 void Streams::synchronize_device() {
-  Task all{.follows = {host_}};
+  Task all{.predecessors = {host_}};
   for (const auto& [stream, last] : std::exchange(last_, {})) {
-    all.follows.push_back(last);
+    all.predecessors.push_back(last);
   }
   host_ = add(std::move(all));
 }

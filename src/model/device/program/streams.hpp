@@ -10,7 +10,7 @@
 
 namespace gpusim {
 
-/// CUDA's rules of order: turns the host's calls into tasks that say which others they follow.
+/// CUDA's stream ordering: turns the host's calls into a dependence graph of tasks.
 /// Stream 0 is the legacy default stream.
 class Streams {
  public:
@@ -19,7 +19,7 @@ class Streams {
   void make_non_blocking(std::uint64_t stream) { non_blocking_.insert(stream); }
   void record(std::uint64_t marker, std::uint64_t stream) { markers_[marker] = enqueue(stream); }
 
-  // These two wait for the marker's latest record so far. With none they do nothing, and say so.
+  // These two wait for the marker's latest record so far. With none they return false.
   bool wait(std::uint64_t marker, std::uint64_t stream);
   bool synchronize_marker(std::uint64_t marker);
   void synchronize_stream(std::uint64_t stream) { host_ = enqueue(stream); }

@@ -13,7 +13,7 @@ constexpr unsigned next_in_turn(std::uint64_t warps, unsigned last) {
 
 class RoundRobin final : public WarpScheduler {
  public:
-  static constexpr std::string_view kSummary = "Each ready warp in turn";
+  static constexpr std::string_view kSummary = "Loose round robin (LRR): each ready warp in turn";
 
   unsigned pick(std::uint64_t ready, const Warps& /*warps*/) override {
     last_ = next_in_turn(ready, last_);

@@ -5,18 +5,20 @@
 #include <vector>
 
 #include "config/gpu_config.hpp"
+#include "interconnect/gpu_part.hpp"
 #include "interconnect/messages.hpp"
 #include "sim/inbox.hpp"
 #include "sim/port.hpp"
 
 namespace gpusim {
 
-/// Hands a kernel's blocks to the SMs, in order. It has a credit for each block that an SM can
-/// hold, and the SM that has waited longest with one goes first. Blocks start on all SMs at once,
-/// but they retire through one queue, which therefore sets the pace of a grid of short blocks.
-class Dispatcher final : public Part {
+/// The thread block (CTA) scheduler, which assigns a kernel's blocks to the SMs in order. It has a
+/// credit for each block that an SM can hold, and the SM that has had a free slot for longest goes
+/// first. Blocks start on all SMs at once, but they retire through one queue, which therefore
+/// limits the rate of a grid of short blocks.
+class BlockScheduler final : public GpuPart {
  public:
-  Dispatcher(Seat seat, const GpuConfig& gpu);
+  BlockScheduler(const GpuPlacement& placement, const GpuConfig& gpu);
 
   Inbox<BlockEnd>& block_ends() { return block_ends_; }
   /// To be called for each SM, in order.
@@ -35,11 +37,11 @@ class Dispatcher final : public Part {
   };
 
   /// An SM with a credit, and since when it could take a block.
-  struct Turn {
+  struct Candidate {
     Time since = 0;
     std::uint32_t sm = 0;
 
-    auto operator<=>(const Turn&) const = default;
+    auto operator<=>(const Candidate&) const = default;
   };
 
   Cycle step(Cycle now) override;
@@ -54,7 +56,7 @@ class Dispatcher final : public Part {
   std::uint64_t block_count_ = 0;
   Port retirement_;
   std::vector<Target> sms_;
-  std::priority_queue<Turn, std::vector<Turn>, std::greater<>> turns_;
+  std::priority_queue<Candidate, std::vector<Candidate>, std::greater<>> candidates_;
   Inbox<BlockEnd> block_ends_;
 };
 

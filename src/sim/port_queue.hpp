@@ -7,11 +7,11 @@
 
 namespace gpusim {
 
-/// A bounded queue in front of a Port. An entry learns as it joins when it will leave, so the queue
-/// knows at once when it will next have room.
-class Backlog {
+/// A bounded queue in front of a Port. When an entry will leave is known as it joins, and so is
+/// when the queue will next have room.
+class PortQueue {
  public:
-  explicit Backlog(std::uint32_t depth = 1) : depth_(depth) {}
+  explicit PortQueue(std::uint32_t depth = 1) : depth_(depth) {}
 
   /// Adds an entry that leaves at `start`. Returns the cycle from which there is room for another.
   Cycle join(Cycle start) {
@@ -24,7 +24,7 @@ class Backlog {
     return room;
   }
 
-  void list_memory(HotMemory& memory) const { starts_.list_memory(memory); }
+  void list_working_set(WorkingSet& memory) const { starts_.list_working_set(memory); }
   void clear() { starts_.clear(); }
 
  private:

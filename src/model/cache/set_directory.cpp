@@ -1,4 +1,4 @@
-#include "rules/set_directory.hpp"
+#include "cache/set_directory.hpp"
 
 #include <algorithm>
 #include <numeric>

@@ -1,5 +1,5 @@
-// By the time that a part's turn comes round again, the host has forgotten its state. So while one
-// part runs, the next one's is loaded a few lines at each step. Nothing here changes a result.
+// When a program visits many large objects in turn, each has left the host's caches before its next
+// visit. So while it works on one, it prefetches the next a few lines at a time.
 #pragma once
 
 #include <algorithm>
@@ -11,9 +11,9 @@
 
 namespace gpusim {
 
-/// The memory that a part is likely to use in its turn, the likeliest first. It is never read, so
-/// no harm is done if some of it has since been freed.
-class HotMemory {
+/// The host memory that a visit is likely to use, the likeliest first. It is only prefetched, so no
+/// harm is done if some of it has since been freed.
+class WorkingSet {
  public:
   void clear() { pieces_.clear(); }
 
@@ -32,16 +32,16 @@ class HotMemory {
   }
 
  private:
-  friend class Preloader;
+  friend class HostPrefetcher;
   static constexpr std::size_t kPieceBytes = 2 * kHostLineBytes;
 
   std::vector<std::uintptr_t> pieces_;
 };
 
-class Preloader {
+class HostPrefetcher {
  public:
   /// `memory` must not change until the next call of this or of stop().
-  void start(const HotMemory& memory) {
+  void start(const WorkingSet& memory) {
     next_ = memory.pieces_.data();
     end_ = next_ + memory.pieces_.size() / kPiecesAtOnce * kPiecesAtOnce;
   }
@@ -52,10 +52,10 @@ class Preloader {
       return;
     }
     for (std::size_t piece = 0; piece < kPiecesAtOnce; ++piece) {
-      prefetch(reinterpret_cast<const void*>(next_[piece]), HotMemory::kPieceBytes);
+      host_prefetch(reinterpret_cast<const void*>(next_[piece]), WorkingSet::kPieceBytes);
     }
     next_ += kPiecesAtOnce;
-    prefetch_beyond(next_, 3 * kHostLineBytes);
+    host_prefetch_beyond(next_, 3 * kHostLineBytes);
   }
 
  private:

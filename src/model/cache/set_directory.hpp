@@ -10,7 +10,7 @@
 
 namespace gpusim {
 
-/// The sets of a cache: which ways are in use, and in what order they were used.
+/// The sets of a cache: which ways are valid, and their LRU order.
 ///
 /// A set is a few words side by side. It has a one-byte fingerprint of each way's key, so sixteen
 /// ways are compared at once, and the ways' numbers in order of use, a byte each.
@@ -29,7 +29,7 @@ class SetDirectory {
     std::uint8_t fingerprint = 0;
   };
 
-  /// Each set can hold some words for the owner, which are zero when it is empty.
+  /// Each set can hold some words of the owning cache's state, which are zero when it is empty.
   explicit SetDirectory(std::uint32_t owner_words = 0) : owner_words_(owner_words) {}
 
   static constexpr Slot slot_of(std::uint32_t set, unsigned way) { return set * kMaxWays + way; }
@@ -49,7 +49,7 @@ class SetDirectory {
   }
 
   std::uint32_t set_for(std::uint64_t index) const { return sets_(index).place; }
-  void prefetch_set(std::uint32_t set) const { prefetch(words_of(set)); }
+  void host_prefetch_set(std::uint32_t set) const { host_prefetch(words_of(set)); }
 
   /// `key` tells the keys of one set apart.
   Place locate(std::uint32_t set, std::uint64_t key) {
@@ -67,11 +67,10 @@ class SetDirectory {
 
   bool occupied(Slot slot) const { return fingerprints_in(set_of(slot))[way_of(slot)] != 0; }
 
-  /// The least recently used slot for which `wanted` holds, or kAbsent. Empty slots come first.
-  template <typename Predicate>
-  Slot least_recent(const Place& place, Predicate wanted) const {
+  /// The least recently used of the ways in a mask, or kAbsent. Empty ways come first.
+  Slot least_recent(const Place& place, std::uint64_t ways) const {
     for (std::uint32_t rank = ways_; rank-- > 0;) {
-      if (const Slot slot = by_rank(place, rank); wanted(slot)) {
+      if (const Slot slot = by_rank(place, rank); (ways & bit(way_of(slot))) != 0) {
         return slot;
       }
     }
@@ -96,6 +95,8 @@ class SetDirectory {
 
   /// Makes a slot the first to be replaced once its set is full.
   void demote(Slot slot);
+  /// Records an access, which may carry an evict-first hint.
+  void use(Slot slot, bool evict_first) { evict_first ? demote(slot) : touch(slot); }
 
  protected:
   void reset_sets(std::uint32_t sets, std::uint32_t ways);

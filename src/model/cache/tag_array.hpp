@@ -5,12 +5,12 @@
 #include <span>
 #include <vector>
 
-#include "rules/set_directory.hpp"
+#include "cache/set_directory.hpp"
 
 namespace gpusim {
 
-/// A set-associative cache of `Entry`s, replaced in order of use. Finding a key touches two lines
-/// of the host's cache: its set in the directory, and its own way.
+/// A set-associative tag array with an `Entry` for each line. Finding a key touches two lines of
+/// the host's cache: its set in the directory, and its own way.
 template <typename Entry>
 class TagArray : public SetDirectory {
  public:
@@ -42,8 +42,11 @@ class TagArray : public SetDirectory {
   Entry& operator[](Slot slot) { return slots_[index_of(slot)].entry; }
   const Entry& operator[](Slot slot) const { return slots_[index_of(slot)].entry; }
 
-  /// Has the host load a slot.
-  void prefetch_slot(Slot slot) const { prefetch(&slots_[index_of(slot)]); }
+  void host_prefetch_slot(Slot slot) const { host_prefetch(&slots_[index_of(slot)]); }
+  void host_prefetch_way_and_set(Slot slot) const {
+    host_prefetch_slot(slot);
+    host_prefetch_set(set_of(slot));
+  }
   /// The slot that a key probably has, or else will take.
   Slot likely_slot(const Place& place) const {
     const std::uint64_t likely = likely_ways(place);

@@ -1,4 +1,4 @@
-#include "device/verdict.hpp"
+#include "device/bottleneck.hpp"
 
 #include <fmt/core.h>
 

@@ -1,0 +1,1 @@
+gpusim_add_module(cache USES rules)

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstdint>
+
+#include "sim/time.hpp"
+#include "sm/decoded.hpp"
+
+namespace gpusim {
+
+/// Which execution of which instruction made an access.
+struct AccessOrigin {
+  std::uint32_t instruction = 0;
+  std::uint16_t warp = 0;
+  std::uint8_t copy_group = 0;
+};
+
+/// What the LSU and the L1 tell the rest of their SM.
+class AccessListener {
+ public:
+  virtual ~AccessListener() = default;
+
+  /// An access has passed the tag stage, so there is room for another in its scheduler's queue.
+  virtual void left_queue(unsigned warp, Pipe pipe, Cycle now) = 0;
+  /// An access has left the LSU. What it loaded can be used from `ready`.
+  virtual void finished(const AccessOrigin& origin, Cycle ready, Cycle now) = 0;
+  /// One more write is on its way to the L2.
+  virtual void write_sent(unsigned warp) = 0;
+  virtual void write_acknowledged(unsigned warp, Cycle now) = 0;
+};
+
+}  // namespace gpusim

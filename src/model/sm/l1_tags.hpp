@@ -1,0 +1,56 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+
+#include "base/pool.hpp"
+#include "cache/tag_array.hpp"
+#include "rules/sectors.hpp"
+
+namespace gpusim {
+
+struct L1Line {
+  PoolList mshr_targets;
+  SectorMask valid = 0;
+  SectorMask pending = 0;  ///< Being fetched.
+  SectorMask dirty = 0;
+};
+
+/// The L1's tag array, of sectored lines. It allocates on a miss: the line takes its way at once,
+/// and that way is reserved until the data arrives.
+class L1Tags : public TagArray<L1Line> {
+ public:
+  L1Tags() : TagArray(/*owner_words=*/1) {}
+
+  /// Empties the array. No fetch may be outstanding.
+  void resize(std::uint64_t bytes, std::uint32_t ways) {
+    reset(static_cast<std::uint32_t>(std::max<std::uint64_t>(1, bytes / kLineBytes / ways)), ways);
+  }
+
+  Place place_of(Line line) { return locate(set_for(line), line); }
+
+  /// A mask of the ways that can be replaced, since they await no data.
+  std::uint64_t unreserved_ways(std::uint32_t set) const {
+    return low_bits(ways()) & ~owner_word(set, 0);
+  }
+
+  void reserve(Slot slot, SectorMask sectors) {
+    (*this)[slot].pending |= sectors;
+    owner_word(set_of(slot), 0) |= bit(way_of(slot));
+  }
+
+  void fill(Slot slot, SectorMask sectors) {
+    L1Line& line = (*this)[slot];
+    line.valid |= sectors;
+    line.pending = without(line.pending, sectors);
+    if (line.pending == 0) {
+      owner_word(set_of(slot), 0) &= ~bit(way_of(slot));
+    }
+  }
+
+  void invalidate(Slot slot, SectorMask sectors) {
+    (*this)[slot].valid = without((*this)[slot].valid, sectors);
+  }
+};
+
+}  // namespace gpusim

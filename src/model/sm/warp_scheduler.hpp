@@ -1,0 +1,152 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "base/host_prefetcher.hpp"
+#include "policy/warp_scheduler.hpp"
+#include "sim/timing_wheel.hpp"
+#include "sm/pipe_status.hpp"
+
+namespace gpusim {
+
+/// The cycles in which each scheduler of an SM, a bit for each, may have a warp to issue.
+using SchedulerWheel = TimingWheel<std::uint16_t>;
+
+/// A warp scheduler. Each cycle it picks one of the eligible warps: those whose operands are ready
+/// and whose pipe is free. Unless a policy says otherwise it is greedy-then-oldest (GTO): it stays
+/// with a warp while that is eligible, and then takes the oldest.
+///
+/// It is told when each warp will be ready, and knows nothing of one that waits for memory or at a
+/// barrier. The cost of a cycle therefore does not depend on how many warps are stalled.
+class WarpScheduler {
+ public:
+  static constexpr unsigned kMaxWarps = 64;
+  static constexpr unsigned kNoWarp = kMaxWarps;
+
+  struct Wiring {
+    SchedulerWheel& wake_ups;
+    unsigned index;  ///< Among its SM's schedulers.
+    unsigned warps;
+    std::span<const Decoded> code;
+  };
+
+  /// `policy` is null for GTO.
+  WarpScheduler(std::unique_ptr<policy::WarpScheduler> policy, const Wiring& wiring);
+
+  /// Makes `warp` the youngest.
+  void admit(unsigned warp);
+
+  /// Says that `warp` can issue `instruction` to `pipe` from cycle `ready`, which is later than
+  /// `now`.
+  void offer(unsigned warp, std::uint32_t instruction, Pipe pipe, Cycle ready, Cycle now) {
+    warps_[warp].ready = ready;
+    warps_[warp].instruction = instruction;
+    warps_[warp].pipe = pipe;
+    pipes_.add_waiting(warp, pipe);
+    wake_when_ready(warp, ready, now);
+  }
+
+  /// The warp that issues in this cycle, or kNoWarp. It must be offered again to issue again.
+  unsigned pick(Cycle now) {
+    update_ready(now);
+    const std::uint64_t eligible = ready_ & ~pipes_.blocked_warps(now);
+    if (eligible == 0 || now < issue_free_) {
+      return kNoWarp;
+    }
+    last_ = policy_ ? ask_policy(eligible) : greedy_then_oldest(eligible);
+    yielded_ = false;
+    ready_ &= ~bit(last_);
+    pipes_.remove_waiting(last_, warps_[last_].pipe);
+    return last_;
+  }
+
+  /// Prefers another warp to the one just picked.
+  void yield(bool yielded) { yielded_ = yielded; }
+  /// Issues nothing before `cycle`.
+  void stall_until(Cycle cycle) { issue_free_ = cycle; }
+
+  PipeStatus& pipes() { return pipes_; }
+  /// Frees a pipe that was blocked indefinitely, from the next cycle.
+  void unblock(Pipe pipe, Cycle now) {
+    pipes_.release(pipe, now + 1);
+    wake_ups_->set(own_bit_, now + 1);
+  }
+
+  /// Ends a cycle. If warps are still ready, it arranges to be run when one of them is eligible.
+  void sleep(Cycle now) {
+    if (ready_ == 0) {
+      return;
+    }
+    const Cycle next = std::max({pipes_.first_free_for(ready_), issue_free_, now + 1});
+    if (next < kNever) {
+      wake_ups_->set(own_bit_, SchedulerWheel::within_reach(next, now));
+    }
+  }
+
+  void list_working_set(WorkingSet& memory) const { memory.add(warps_); }
+
+ private:
+  struct alignas(32) WarpState {
+    Cycle ready = 0;
+    std::uint64_t older_warps = 0;
+    std::uint32_t instruction = 0;
+    Pipe pipe = Pipe::Control;
+  };
+
+  class View;
+
+  unsigned greedy_then_oldest(std::uint64_t eligible) const {
+    const std::uint64_t others = eligible & ~bit(last_);
+    if (others == 0 || (others != eligible && !yielded_)) {
+      return last_;
+    }
+    return oldest_of(others);
+  }
+
+  unsigned oldest_of(std::uint64_t warps) const {
+    unsigned oldest = lowest_bit(warps);
+    while ((warps & warps_[oldest].older_warps) != 0) {
+      oldest = lowest_bit(warps & warps_[oldest].older_warps);
+    }
+    return oldest;
+  }
+
+  [[gnu::cold, gnu::noinline]] unsigned ask_policy(std::uint64_t eligible);
+
+  void wake_when_ready(unsigned warp, Cycle ready, Cycle now) {
+    const Cycle due = SchedulerWheel::within_reach(ready, now);
+    ready_times_.set(bit(warp), due);
+    set_early_ |= due < ready ? bit(warp) : 0;
+    wake_ups_->set(own_bit_, due);
+  }
+
+  void update_ready(Cycle now) {
+    const std::uint64_t due = ready_times_.take(now);
+    ready_ |= due & ~set_early_;
+    for (const unsigned warp : SetBits(due & set_early_))
+      [[unlikely]] {
+        set_early_ &= ~bit(warp);
+        wake_when_ready(warp, warps_[warp].ready, now);
+      }
+  }
+
+  Cycle issue_free_ = 0;
+  std::uint64_t ready_ = 0;      ///< The offered warps whose operands are ready.
+  std::uint64_t set_early_ = 0;  ///< The warps that will be ready beyond the wheel's reach.
+  unsigned last_ = 0;
+  bool yielded_ = false;
+  std::uint16_t own_bit_;
+  SchedulerWheel* wake_ups_;
+  std::unique_ptr<policy::WarpScheduler> policy_;
+  std::vector<WarpState> warps_;
+  PipeStatus pipes_;
+  TimingWheel<std::uint64_t> ready_times_;
+  std::uint64_t admitted_ = 0;
+  std::span<const Decoded> code_;
+};
+
+}  // namespace gpusim
