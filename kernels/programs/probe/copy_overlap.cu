@@ -59,7 +59,7 @@ void probe_copy_overlap() {
   const Transfers transfers;
   for (const Transfer transfer : {Transfer::OnDevice, Transfer::Memset, Transfer::ToDevice}) {
     for (const bool in_graph : {false, true}) {
-      for (const std::size_t kib : {4, 1024, 32768}) {
+      for (const std::size_t kib : {4, 16, 64, 1024, 32768}) {
         for (const Neighbour& neighbour : neighbours) {
           report_overlap(transfers, transfer, kib * kKiB, neighbour, in_graph);
         }

@@ -127,16 +127,19 @@ void latency_beside_hog(Runner& runner) {
   beside_bandwidth_hog(runner, 64 * kMiB, [&] { smooth(runner.stream(), values, values, kShape); });
 }
 
-/// A chain of small kernels beside one kernel of many waves, which has the least priority.
+/// A chain of small kernels beside one of eight waves, which has the least priority. Shared memory
+/// limits that one to four blocks an SM, so there is room and bandwidth to spare, and only the
+/// order of dispatch can hold the chain back.
 void chain_beside_bulk(Runner& runner, int chain_priority) {
-  constexpr LaunchShape kShape{16, 256};
+  constexpr LaunchShape kBulkShape{8 * 4 * kSms, 64, 48 * kKiB};
+  constexpr LaunchShape kChainShape{16, 256};
   const Stream side(chain_priority);
-  const std::vector<Array*> bulk = runner.several(2, 80 * kMiB);
-  Array& values = runner.random(bytes_of_rows(kShape, 24));
+  Array& bulk = runner.random(bytes_of_rows(kBulkShape, 24));
+  Array& values = runner.random(bytes_of_rows(kChainShape, 32));
   runner.run([&] {
     fork_join(runner.stream(), {side}, [&] {
-      transform(runner.stream(), *bulk[0], *bulk[1]);
-      smooth_repeatedly(side, values, kShape, 8);
+      smooth(runner.stream(), bulk, bulk, kBulkShape);
+      smooth_repeatedly(side, values, kChainShape, 8);
     });
   });
 }
