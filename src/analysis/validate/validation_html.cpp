@@ -3,10 +3,11 @@
 
 #include <nlohmann/json.hpp>
 
-#include "gpusim/validate.hpp"
 #include "render/chart/chart.hpp"
 #include "render/json.hpp"
 #include "render/wording.hpp"
+#include "validate/counter_check.hpp"
+#include "validate/judgement.hpp"
 #include "validate/page/files.hpp"
 
 namespace gpusim {
