@@ -136,6 +136,16 @@ std::string join(const std::vector<std::string>& pieces, std::string_view separa
   return text;
 }
 
+std::string replace_all(std::string_view text, std::string_view part,
+                        std::string_view replacement) {
+  std::string result;
+  for (std::size_t at = text.find(part); at != std::string_view::npos; at = text.find(part)) {
+    result.append(text.substr(0, at)).append(replacement);
+    text.remove_prefix(at + part.size());
+  }
+  return result.append(text);
+}
+
 bool contains_ignoring_case(std::string_view text, std::string_view part) {
   return to_lower(text).find(to_lower(part)) != std::string::npos;
 }
@@ -156,6 +166,22 @@ std::optional<std::int64_t> parse_signed(std::string_view text) {
 
 std::optional<std::uint64_t> parse_hex(std::string_view text) {
   return parse_digits(has_hex_prefix(text) ? text.substr(2) : text, 16);
+}
+
+std::optional<double> parse_floating(std::string_view text) {
+  double value = 0;
+  const auto [stop, error] = std::from_chars(text.begin(), text.end(), value);
+  return error == std::errc() && stop == text.end() ? std::optional(value) : std::nullopt;
+}
+
+std::optional<std::pair<std::uint64_t, std::uint64_t>> parse_number_range(std::string_view text) {
+  const std::vector<std::string_view> ends = split(text, '-');
+  const auto first = parse_unsigned(ends.front());
+  const auto last = ends.back().empty() ? UINT64_MAX : parse_unsigned(ends.back());
+  if (ends.size() > 2 || !first || !last || *first > *last) {
+    return std::nullopt;
+  }
+  return std::pair(*first, *last);
 }
 
 std::string printable(std::string_view text) {

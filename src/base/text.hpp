@@ -28,6 +28,7 @@ std::vector<std::string_view> split_words(std::string_view text);
 /// The cells of a CSV record, trimmed and without their quotes; nothing if a quote is still open.
 std::optional<std::vector<std::string>> split_record(std::string_view text, char separator);
 std::string join(const std::vector<std::string>& pieces, std::string_view separator);
+std::string replace_all(std::string_view text, std::string_view part, std::string_view replacement);
 bool contains_ignoring_case(std::string_view text, std::string_view part);
 
 // Each of these takes the whole text, or gives nothing; nothing too if the value does not fit.
@@ -37,6 +38,10 @@ std::optional<std::uint64_t> parse_unsigned(std::string_view text);
 std::optional<std::int64_t> parse_signed(std::string_view text);
 /// Hexadecimal, with or without "0x".
 std::optional<std::uint64_t> parse_hex(std::string_view text);
+/// A decimal number, which may have a fraction and an exponent; also "inf" and "nan".
+std::optional<double> parse_floating(std::string_view text);
+/// The first and the last number of "7", "3-5" or, with no end, "100-".
+std::optional<std::pair<std::uint64_t, std::uint64_t>> parse_number_range(std::string_view text);
 
 /// Untrusted text made safe for a terminal: control characters and bytes that are not UTF-8
 /// become \xNN.
