@@ -14,25 +14,20 @@
 #include "capture/profiler.hpp"
 #include "capture/traced_run.hpp"
 #include "gpusim/error.hpp"
-#include "gpusim/results.hpp"
 
 namespace gpusim::capture {
 namespace {
 
 namespace fs = std::filesystem;
 
-/// Reads "7", "3-5" or "100-".
 LaunchRange read_range(std::string_view text) {
-  const std::vector<std::string_view> ends = split(text, '-');
-  const std::optional<std::uint64_t> first = parse_unsigned(ends.front());
-  const std::optional<std::uint64_t> last =
-      ends.back().empty() ? LaunchRange().last : parse_unsigned(ends.back());
-  if (ends.size() > 2 || !first || !last || *first == 0 || *last < *first) {
+  const auto range = parse_number_range(text);
+  if (!range || range->first == 0) {
     throw InputError(
         fmt::format("--launches takes numbers from 1 and rising ranges, as in 3-5,9,100-; not {}",
                     quote(text)));
   }
-  return {*first, *last};
+  return {range->first, range->second};
 }
 
 TracerRequest request_of(const CaptureOptions& options) {
@@ -53,19 +48,6 @@ TracerRequest request_of(const CaptureOptions& options) {
                                  quote(request.filter.name_pattern), error.what()));
   }
   return request;
-}
-
-/// The counters that define gpusim's metrics, and a few that explain a difference from them.
-std::vector<std::string> profile_counters() {
-  std::vector<std::string> counters = {"sm__cycles_active.max", "gpu__time_duration.sum",
-                                       "lts__t_sectors_srcunit_ltcfabric.sum",
-                                       "launch__shared_mem_config_size"};
-  for (const MetricDefinition& metric : kernel_metrics()) {
-    if (!metric.nsight_counter.empty()) {
-      counters.emplace_back(metric.nsight_counter);
-    }
-  }
-  return counters;
 }
 
 /// The program and any of its arguments may name a file, which no output may then replace.
@@ -134,12 +116,7 @@ Capture write_trace(const Spool& spool, TracedRun& run, OutputFile& file, const 
 bool run_profiler(const CaptureOptions& options, const Spool& spool, const TracedRun& run,
                   fs::path output) {
   options.log.note("running the program again, under Nsight Compute");
-  const ProfileResult result =
-      profile(spool, run.journal,
-              {.command = options.command,
-               .counters = options.profile ? profile_counters() : std::vector<std::string>(),
-               .profiler_range = options.profiler_range,
-               .stop_when_done = run.status.signal != 0});
+  const ProfileResult result = profile(options, spool, run);
   if (!result.problem.empty()) {
     options.log.warning("some kernels were not profiled, and may lack instructions: " +
                         result.problem);

@@ -46,43 +46,35 @@ struct Tally {
   }
 };
 
-class Coverage {
- public:
-  Coverage(const Listing& listing, const std::vector<Site>& sites, const ExecutionCounts& counts,
-           const WalkSummary& walk)
-      : listing_(listing), sites_(sites), counts_(counts), walk_(walk) {}
+/// A kernel's code and what is known of its run, and the notes that are made of them.
+struct Coverage {
+  const Listing& listing;
+  const std::vector<Site>& sites;
+  const ExecutionCounts& counts;
+  const WalkSummary& walk;
+  std::vector<Note> notes;
 
   void note_missing_work();
   void note_assumed_addresses(const Hints& hints);
   void note_instruction_stream();
-  std::vector<Note> take() { return std::move(notes_); }
-
- private:
-  /// Without counts, any instruction that the records do not rule out may have run.
-  bool may_have_run(std::uint32_t place) const {
-    return counts_.empty() ? !sites_[place].is_unvisited : counts_[place].enabled_lanes > 0;
-  }
 
   template <typename Test>
   Tally tally(const Test& test) const {
     Tally result;
-    for (std::uint32_t place = 0; place < listing_.size(); ++place) {
-      const Instruction& instruction = listing_.code.instructions[place];
-      if (may_have_run(place) && test(place, instruction)) {
-        result.executions += counts_.empty() ? walk_.executions[place] : counts_[place].warps;
+    for (std::uint32_t place = 0; place < listing.size(); ++place) {
+      const Instruction& instruction = listing.code.instructions[place];
+      // Without counts, any instruction that the records do not rule out may have run.
+      const bool may_have_run =
+          counts.empty() ? !sites[place].is_unvisited : counts[place].enabled_lanes > 0;
+      if (may_have_run && test(place, instruction)) {
+        result.executions += counts.empty() ? walk.executions[place] : counts[place].warps;
         result.mnemonics.emplace(mnemonic_of(instruction.opcode));
       }
     }
     return result;
   }
 
-  void add(Level level, std::string text) { notes_.push_back({level, std::move(text)}); }
-
-  const Listing& listing_;
-  const std::vector<Site>& sites_;
-  const ExecutionCounts& counts_;
-  const WalkSummary& walk_;
-  std::vector<Note> notes_;
+  void add(Level level, std::string text) { notes.push_back({level, std::move(text)}); }
 };
 
 void Coverage::note_missing_work() {
@@ -95,7 +87,7 @@ void Coverage::note_missing_work() {
     }
   }
   const Tally remote = tally([&](std::uint32_t place, const Instruction& instruction) {
-    return sites_[place].has_bare_records && instruction.address_sets > 0 &&
+    return sites[place].has_bare_records && instruction.address_sets > 0 &&
            !is_one_of(instruction.opcode, "SYNCS ARRIVES");
   });
   if (remote.executions > 0) {
@@ -103,15 +95,15 @@ void Coverage::note_missing_work() {
         fmt::format("The trace lacks accesses to other blocks' shared memory ({}).",
                     remote.text()));
   }
-  if (std::ranges::any_of(sites_, &Site::is_unknown_arrival)) {
+  if (std::ranges::any_of(sites, &Site::is_unknown_arrival)) {
     add(Level::Incomplete,
         "The trace lacks which warps arrive at named barriers (BAR.ARV), so its barriers are left "
         "out.");
   }
   const Tally unseen = tally([&](std::uint32_t place, const Instruction&) {
     // The profiler counts an EXIT as enabled even when its second predicate is false.
-    return !counts_.empty() && sites_[place].is_watched && !sites_[place].is_recorded() &&
-           listing_.flow[place].kind != Flow::Kind::Exit;
+    return !counts.empty() && sites[place].is_watched && !sites[place].is_recorded() &&
+           listing.flow[place].kind != Flow::Kind::Exit;
   });
   if (unseen.executions > 0) {
     add(Level::Incomplete,
@@ -119,23 +111,23 @@ void Coverage::note_missing_work() {
                     unseen.text()));
   }
   const Tally calls = tally([&](std::uint32_t place, const Instruction&) {
-    return listing_.flow[place].kind == Flow::Kind::OutsideCall;
+    return listing.flow[place].kind == Flow::Kind::OutsideCall;
   });
-  if (calls.executions > 0 || walk_.outside_records > 0) {
+  if (calls.executions > 0 || walk.outside_records > 0) {
     add(Level::Incomplete,
         "The trace lacks the functions that the kernel calls outside its own code, such as printf, "
         "malloc, or functions that were linked separately.");
   }
-  if (walk_.unrecorded_warps > 0) {
+  if (walk.unrecorded_warps > 0) {
     add(Level::Incomplete,
-        fmt::format("The tracer saw nothing of {}.", count_of(walk_.unrecorded_warps, "warp")));
+        fmt::format("The tracer saw nothing of {}.", count_of(walk.unrecorded_warps, "warp")));
   }
 }
 
 void Coverage::note_assumed_addresses(const Hints& hints) {
   const Tally assumed = tally([&](std::uint32_t place, const Instruction& instruction) {
     return !hints.covers(place) &&
-           (listing_.flow[place].indexed_bank || instruction.space == Space::Texture);
+           (listing.flow[place].indexed_bank || instruction.space == Space::Texture);
   });
   if (assumed.executions > 0) {
     add(Level::Assumption,
@@ -146,17 +138,17 @@ void Coverage::note_assumed_addresses(const Hints& hints) {
 }
 
 void Coverage::note_instruction_stream() {
-  if (walk_.polls) {
+  if (walk.polls) {
     add(Level::Warning,
         "The kernel polls memory, so its work depends on timing. Each wait was cut to one trip.");
   }
-  if (walk_.resyncs > 0) {
+  if (walk.resyncs > 0) {
     add(Level::Warning, fmt::format("Instructions are missing before {}, to which no way through "
                                     "the code was found.",
-                                    count_of(walk_.resyncs, "recorded event")));
+                                    count_of(walk.resyncs, "recorded event")));
   }
-  if (counts_.empty()) {
-    if (walk_.had_to_choose) {
+  if (counts.empty()) {
+    if (walk.had_to_choose) {
       add(Level::Assumption,
           "Instructions were not counted, so branches and loops that touch no memory took their "
           "shortest way. The kernel may have run many more instructions.");
@@ -164,15 +156,15 @@ void Coverage::note_instruction_stream() {
     return;
   }
   std::uint64_t counted = 0;
-  for (const ExecutionCount& count : counts_) {
+  for (const ExecutionCount& count : counts) {
     counted += count.warps;
   }
-  const double excess = static_cast<double>(walk_.instructions) - static_cast<double>(counted);
-  if (!walk_.polls && std::abs(excess) > kCountTolerance * static_cast<double>(counted)) {
+  const double excess = static_cast<double>(walk.instructions) - static_cast<double>(counted);
+  if (!walk.polls && std::abs(excess) > kCountTolerance * static_cast<double>(counted)) {
     add(Level::Warning,
         fmt::format("The trace has {}, but a second run counted {}. The kernel's work may differ "
                     "from run to run.",
-                    count_of(walk_.instructions, "instruction"), with_thousands(counted)));
+                    count_of(walk.instructions, "instruction"), with_thousands(counted)));
   }
 }
 
@@ -181,11 +173,11 @@ void Coverage::note_instruction_stream() {
 std::vector<Note> coverage_notes(const Listing& listing, const std::vector<Site>& sites,
                                  const ExecutionCounts& counts, const Hints& hints,
                                  const WalkSummary& walk) {
-  Coverage coverage(listing, sites, counts, walk);
+  Coverage coverage{listing, sites, counts, walk};
   coverage.note_missing_work();
   coverage.note_assumed_addresses(hints);
   coverage.note_instruction_stream();
-  return coverage.take();
+  return coverage.notes;
 }
 
 }  // namespace gpusim::capture

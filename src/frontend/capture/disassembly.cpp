@@ -18,20 +18,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Makes source paths relative to the current folder, so that the trace does not depend on where
-/// the project is.
-std::string with_relative_sources(const std::string& listing) {
-  const std::string marker = "//## File \"";
-  const std::string absolute = marker + (fs::current_path() / "").string();
-  std::string result;
-  std::size_t copied = 0;
-  for (std::size_t found = 0; (found = listing.find(absolute, copied)) != std::string::npos;) {
-    result.append(listing, copied, found + marker.size() - copied);
-    copied = found + absolute.size();
-  }
-  return result.append(listing, copied);
-}
-
 void write_listing(const fs::path& tool, const Spool& spool, const Launch& launch) {
   const CubinKernel kernel = find_in_cubin(spool.cubin_of(launch), launch.info.name);
   const auto [succeeded, output] = run_tool(
@@ -39,24 +25,11 @@ void write_listing(const fs::path& tool, const Spool& spool, const Launch& launc
   if (!succeeded) {
     throw std::runtime_error("nvdisasm failed with " + quote(trim(output)));
   }
-  write_file(spool.listing_of(launch),
-             resources_comment(kernel.resources) + with_relative_sources(output));
-}
-
-struct Job {
-  const Launch* launch = nullptr;
-  std::string failure;
-};
-
-void run_jobs(const Spool& spool, std::vector<Job>& jobs) {
-  const fs::path tool = find_disassembler();
-  parallel_for(jobs.size(), available_cores(), [&](std::size_t index) {
-    try {
-      write_listing(tool, spool, *jobs[index].launch);
-    } catch (const std::exception& error) {
-      jobs[index].failure = error.what();
-    }
-  });
+  // Source paths are made relative, so that the trace does not depend on where the project is.
+  const std::string marker = "//## File \"";
+  const std::string listing =
+      replace_all(output, marker + (fs::current_path() / "").string(), marker);
+  write_file(spool.listing_of(launch), resources_comment(kernel.resources) + listing);
 }
 
 }  // namespace
@@ -72,29 +45,32 @@ fs::path find_disassembler() {
 }
 
 void disassemble(const Spool& spool, Journal& journal) {
-  std::map<fs::path, std::size_t> job_by_listing;
-  std::vector<Job> jobs;
+  std::map<fs::path, std::string> failures;  // By listing; empty for one that was written.
+  std::vector<const Launch*> jobs;
   for (const Launch& launch : journal.launches) {
     if (launch.is_recorded() && !fs::exists(spool.listing_of(launch)) &&
-        job_by_listing.try_emplace(spool.listing_of(launch), jobs.size()).second) {
-      jobs.push_back({&launch, {}});
+        failures.try_emplace(spool.listing_of(launch)).second) {
+      jobs.push_back(&launch);
     }
   }
-  if (jobs.empty()) {
-    return;
-  }
-  run_jobs(spool, jobs);
+  const fs::path tool = jobs.empty() ? "" : find_disassembler();
+  parallel_for(jobs.size(), available_cores(), [&](std::size_t index) {
+    try {
+      write_listing(tool, spool, *jobs[index]);
+    } catch (const std::exception& error) {
+      failures.at(spool.listing_of(*jobs[index])) = error.what();
+    }
+  });
   std::set<fs::path> needed;
   for (Launch& launch : journal.launches) {
-    const auto job = job_by_listing.find(spool.listing_of(launch));
-    if (job != job_by_listing.end() && !jobs[job->second].failure.empty()) {
-      launch.failure = jobs[job->second].failure;
+    if (const std::string& failure = failures[spool.listing_of(launch)]; !failure.empty()) {
+      launch.failure = failure;
       needed.insert(spool.cubin_of(launch));
     }
   }
-  for (const Job& job : jobs) {
-    if (!needed.contains(spool.cubin_of(*job.launch))) {
-      fs::remove(spool.cubin_of(*job.launch));
+  for (const Launch* launch : jobs) {
+    if (!needed.contains(spool.cubin_of(*launch))) {
+      fs::remove(spool.cubin_of(*launch));
     }
   }
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <optional>
 
 namespace gpusim::capture {
@@ -20,8 +21,9 @@ class EdgeSolver {
   };
 
   void set_evident(std::uint32_t place);
+  std::pair<std::vector<Arrival>, std::uint64_t> unknown_arrivals(std::uint32_t place);
   bool solve_arrivals(std::uint32_t place);
-  bool guess_one();
+  void guess_arrivals(std::uint32_t place);
   void share_out(std::uint64_t departures, const std::vector<Arrival>& arrivals);
   std::uint64_t least_departures(const Arrival& arrival) const;
   std::optional<std::uint64_t>& value(const Arrival& arrival) {
@@ -34,7 +36,6 @@ class EdgeSolver {
   std::vector<std::vector<Arrival>> arrivals_;
   /// False where lanes also arrive by no edge: at the start, and on return from a call.
   std::vector<bool> is_balanced_;
-  std::vector<std::uint32_t> open_places_;
 };
 
 EdgeSolver::EdgeSolver(const Listing& listing, const ExecutionCounts& counts)
@@ -55,7 +56,6 @@ EdgeSolver::EdgeSolver(const Listing& listing, const ExecutionCounts& counts)
       }
     }
     set_evident(place);
-    open_places_.push_back(place);
   }
 }
 
@@ -75,8 +75,10 @@ void EdgeSolver::set_evident(std::uint32_t place) {
   }
 }
 
-/// Returns whether all the edges into the place are now known.
-bool EdgeSolver::solve_arrivals(std::uint32_t place) {
+/// The edges into the place whose counts are unknown, and the executions that the others leave
+/// them.
+auto EdgeSolver::unknown_arrivals(std::uint32_t place)
+    -> std::pair<std::vector<Arrival>, std::uint64_t> {
   std::uint64_t rest = counts_[place].warps;
   std::vector<Arrival> unknown;
   for (const Arrival& arrival : arrivals_[place]) {
@@ -85,6 +87,12 @@ bool EdgeSolver::solve_arrivals(std::uint32_t place) {
       unknown.push_back(arrival);
     }
   }
+  return {unknown, rest};
+}
+
+/// Returns whether all the edges into the place are now known.
+bool EdgeSolver::solve_arrivals(std::uint32_t place) {
+  const auto [unknown, rest] = unknown_arrivals(place);
   if (is_balanced_[place] && (unknown.size() == 1 || rest == 0)) {
     for (const Arrival& arrival : unknown) {
       value(arrival) = std::min(rest, counts_[arrival.from].warps);
@@ -105,19 +113,8 @@ std::uint64_t EdgeSolver::least_departures(const Arrival& arrival) const {
 
 /// Settles several unknown edges that meet: each carries the least that it must, and what is left
 /// over is shared by how much more each could.
-bool EdgeSolver::guess_one() {
-  if (open_places_.empty()) {
-    return false;
-  }
-  const std::uint32_t place = open_places_.front();
-  std::uint64_t rest = counts_[place].warps;
-  std::vector<Arrival> unknown;
-  for (const Arrival& arrival : arrivals_[place]) {
-    if (!value(arrival)) {
-      unknown.push_back(arrival);
-    }
-    rest -= std::min(rest, value(arrival).value_or(0));
-  }
+void EdgeSolver::guess_arrivals(std::uint32_t place) {
+  auto [unknown, rest] = unknown_arrivals(place);
   // Edges out of a merge come last, since only the others have a lower bound.
   std::stable_partition(unknown.begin(), unknown.end(),
                         [&](const Arrival& arrival) { return values_[arrival.from].size() > 1; });
@@ -128,7 +125,6 @@ bool EdgeSolver::guess_one() {
   if (is_balanced_[place]) {
     share_out(rest, unknown);
   }
-  return true;
 }
 
 void EdgeSolver::share_out(std::uint64_t departures, const std::vector<Arrival>& arrivals) {
@@ -158,9 +154,12 @@ void EdgeSolver::share_out(std::uint64_t departures, const std::vector<Arrival>&
 }
 
 EdgeCounts EdgeSolver::solve() {
-  do {
-    std::erase_if(open_places_, [&](std::uint32_t place) { return solve_arrivals(place); });
-  } while (guess_one());
+  std::vector<std::uint32_t> open(listing_.size());
+  std::iota(open.begin(), open.end(), 0U);
+  const auto solve_place = [&](std::uint32_t place) { return solve_arrivals(place); };
+  for (std::erase_if(open, solve_place); !open.empty(); std::erase_if(open, solve_place)) {
+    guess_arrivals(open.front());
+  }
   EdgeCounts result(listing_.size());
   for (std::uint32_t place = 0; place < listing_.size(); ++place) {
     for (std::size_t edge = 0; edge < values_[place].size(); ++edge) {

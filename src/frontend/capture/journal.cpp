@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <array>
 #include <fstream>
 #include <map>
 #include <string_view>
@@ -12,6 +14,26 @@
 
 namespace gpusim::capture {
 namespace {
+
+/// A line of the journal that stands for one event, and the fields that follow its keyword.
+struct EventLine {
+  std::string_view keyword;
+  Event::Kind kind;
+  std::string_view fields;
+};
+
+constexpr std::array kEventLines = std::to_array<EventLine>({
+    {"allocate", Event::Kind::Allocate, "address bytes managed"},
+    {"free", Event::Kind::Free, "address"},
+    {"copy", Event::Kind::Copy, "direction address source bytes stream"},
+    {"prefetch", Event::Kind::Prefetch, "direction address bytes stream"},
+    {"memset", Event::Kind::Memset, "address bytes stream"},
+    {"record", Event::Kind::Record, "marker stream"},
+    {"wait", Event::Kind::Wait, "marker stream"},
+    {"synchronize-event", Event::Kind::SynchronizeMarker, "marker"},
+    {"synchronize-stream", Event::Kind::SynchronizeStream, "stream"},
+    {"synchronize-device", Event::Kind::SynchronizeDevice, ""},
+});
 
 class JournalReader {
  public:
@@ -26,12 +48,9 @@ class JournalReader {
     std::uint64_t count = 0;
   };
 
-  bool read_about_launches(std::string_view keyword);
-  bool read_about_memory(std::string_view keyword);
-  bool read_about_order(std::string_view keyword);
+  void read_event(std::string_view keyword);
   void read_launch();
-  void read_copy();
-  void read_prefetch();
+  void read_recorded();
   void read_new_stream();
   CopyDirection direction();
   Launch& earlier_launch();
@@ -71,76 +90,47 @@ void JournalReader::read_line(std::string_view line) {
     journal_.provenance.gpu = rest_;
   } else if (keyword == "driver") {
     journal_.provenance.driver = rest_;
-  } else if (!read_about_launches(keyword) && !read_about_memory(keyword) &&
-             !read_about_order(keyword)) {
-    fail("unknown entry");
-  }
-}
-
-bool JournalReader::read_about_launches(std::string_view keyword) {
-  if (keyword == "launch") {
+  } else if (keyword == "launch") {
     read_launch();
   } else if (keyword == "recorded") {
-    Launch& launch = earlier_launch();
-    launch.module_file = word();
-    launch.code_address = number();
-    if (launch.module_file.find('/') != std::string::npos) {
-      fail("a file outside the spool");
-    }
+    read_recorded();
   } else if (keyword == "failed") {
     Launch& launch = earlier_launch();
     launch.failure = rest_;
-  } else {
-    return false;
-  }
-  return true;
-}
-
-bool JournalReader::read_about_memory(std::string_view keyword) {
-  std::vector<Event>& events = journal_.events;
-  if (keyword == "allocate") {
-    events.push_back({.kind = Event::Kind::Allocate,
-                      .address = number(),
-                      .bytes = number(),
-                      .managed = number() != 0});
-  } else if (keyword == "free") {
-    events.push_back({.kind = Event::Kind::Free, .address = number()});
   } else if (keyword == "pin") {
     const Address address = number();
     pinned_bytes_[address] = number();
   } else if (keyword == "unpin") {
     pinned_bytes_.erase(number());
-  } else if (keyword == "copy") {
-    read_copy();
-  } else if (keyword == "prefetch") {
-    read_prefetch();
-  } else if (keyword == "memset") {
-    events.push_back({.kind = Event::Kind::Memset, .address = number(), .bytes = number()});
-    events.back().stream = handle(streams_);
-  } else {
-    return false;
-  }
-  return true;
-}
-
-bool JournalReader::read_about_order(std::string_view keyword) {
-  std::vector<Event>& events = journal_.events;
-  if (keyword == "record" || keyword == "wait") {
-    events.push_back({.kind = keyword == "record" ? Event::Kind::Record : Event::Kind::Wait,
-                      .marker = handle(markers_)});
-    events.back().stream = handle(streams_);
-  } else if (keyword == "synchronize-event") {
-    events.push_back({.kind = Event::Kind::SynchronizeMarker, .marker = handle(markers_)});
-  } else if (keyword == "synchronize-stream") {
-    events.push_back({.kind = Event::Kind::SynchronizeStream, .stream = handle(streams_)});
   } else if (keyword == "stream") {
     read_new_stream();
-  } else if (keyword == "synchronize-device") {
-    events.push_back({.kind = Event::Kind::SynchronizeDevice});
   } else {
-    return false;
+    read_event(keyword);
   }
-  return true;
+}
+
+void JournalReader::read_event(std::string_view keyword) {
+  const auto* const line = std::ranges::find(kEventLines, keyword, &EventLine::keyword);
+  if (line == kEventLines.end()) {
+    fail("unknown entry");
+  }
+  // Every kind of line has its fields in this order.
+  const auto has = [line](const char* field) {
+    return line->fields.find(field) != std::string::npos;
+  };
+  Event event{.kind = line->kind,
+              .direction = has("direction") ? direction() : Event().direction,
+              .address = has("address") ? number() : 0,
+              .source = has("source") ? number() : 0,
+              .bytes = has("bytes") ? number() : 0,
+              .managed = has("managed") && number() != 0,
+              .marker = has("marker") ? handle(markers_) : 0};
+  event.stream = has("stream") ? handle(streams_) : 0;
+  if (event.kind == Event::Kind::Copy && event.direction != CopyDirection::DeviceToDevice) {
+    event.pinned =
+        is_pinned(event.direction == CopyDirection::HostToDevice ? event.source : event.address);
+  }
+  journal_.events.push_back(event);
 }
 
 void JournalReader::read_launch() {
@@ -159,27 +149,13 @@ void JournalReader::read_launch() {
   journal_.launches.push_back(std::move(launch));
 }
 
-void JournalReader::read_copy() {
-  Event copy{.kind = Event::Kind::Copy,
-             .direction = direction(),
-             .address = number(),
-             .source = number(),
-             .bytes = number()};
-  copy.stream = handle(streams_);
-  if (copy.direction != CopyDirection::DeviceToDevice) {
-    copy.pinned =
-        is_pinned(copy.direction == CopyDirection::HostToDevice ? copy.source : copy.address);
+void JournalReader::read_recorded() {
+  Launch& launch = earlier_launch();
+  launch.module_file = word();
+  launch.code_address = number();
+  if (launch.module_file.find('/') != std::string::npos) {
+    fail("a file outside the spool");
   }
-  journal_.events.push_back(copy);
-}
-
-void JournalReader::read_prefetch() {
-  Event prefetch{.kind = Event::Kind::Prefetch,
-                 .direction = direction(),
-                 .address = number(),
-                 .bytes = number()};
-  prefetch.stream = handle(streams_);
-  journal_.events.push_back(prefetch);
 }
 
 /// The driver may give a new stream the handle of one that was destroyed.
@@ -268,11 +244,6 @@ Journal read_journal(const std::filesystem::path& spool) {
     reader.read_line(line);
   }
   return reader.take();
-}
-
-void add_to_journal(const std::filesystem::path& spool, const Provenance& provenance) {
-  std::ofstream(spool / kJournalFile, std::ios::app)
-      << "gpu " << provenance.gpu << "\ndriver " << provenance.driver << '\n';
 }
 
 }  // namespace gpusim::capture

@@ -41,7 +41,4 @@ struct Journal {
 /// Empty if the spool has no journal. Throws InputError.
 Journal read_journal(const std::filesystem::path& spool);
 
-/// Adds the GPU's name and the driver's version, which the injected library cannot ask for.
-void add_to_journal(const std::filesystem::path& spool, const Provenance& provenance);
-
 }  // namespace gpusim::capture

@@ -80,16 +80,11 @@ std::uint32_t Record::detail() const {
 }
 
 unsigned Record::set_count() const {
-  switch (kind()) {
-    case record::Kind::AsyncCopy:
-      return 2;
-    case record::Kind::Barrier:
-    case record::Kind::Exit:
-    case record::Kind::Passage:
-      return 0;
-    default:
-      return 1;
+  using enum record::Kind;
+  if (kind() == Barrier || kind() == Exit || kind() == Passage) {
+    return 0;
   }
+  return kind() == AsyncCopy ? 2 : 1;
 }
 
 void Record::read_addresses(unsigned set, LaneArray& addresses) const {

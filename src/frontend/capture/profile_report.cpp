@@ -3,10 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <deque>
 #include <map>
-#include <tuple>
 
+#include "base/lists.hpp"
 #include "base/text.hpp"
 #include "isa/sass/listing.hpp"
 
@@ -89,37 +88,25 @@ std::vector<std::string_view> table_lines(std::string_view page) {
   return lines;
 }
 
-std::vector<ProfiledLaunch> read_profile(std::string_view raw_page) {
+std::vector<ProfiledLaunch> read_profile(std::string_view raw_page,
+                                         const std::vector<const Launch*>& expected) {
   const std::vector<std::string_view> lines = table_lines(raw_page);
   const Fields headings = lines.empty() ? Fields() : fields_of(lines.front());
-  std::vector<ProfiledLaunch> launches;
+  std::multimap<Fields, ProfiledLaunch> unpaired;  // Equal keys stay in the table's order.
   for (std::size_t index = kHeadingLines; index < lines.size(); ++index) {
     const Fields row = fields_of(lines[index]);
-    launches.push_back({std::string(field(headings, row, "Kernel Name")),
-                        std::string(field(headings, row, "Grid Size")),
-                        std::string(field(headings, row, "Block Size")),
-                        read_execution_counts(headings, row)});
+    const auto cell = [&](const char* heading) {
+      return std::string(field(headings, row, heading));
+    };
+    unpaired.emplace(Fields{cell("Kernel Name"), cell("Grid Size"), cell("Block Size")},
+                     ProfiledLaunch{index - kHeadingLines, read_execution_counts(headings, row)});
   }
-  return launches;
-}
-
-std::vector<const ProfiledLaunch*> pair_launches(const std::vector<const Launch*>& expected,
-                                                 const std::vector<ProfiledLaunch>& profiled) {
-  using Key = std::tuple<std::string, std::string, std::string>;
-  std::map<Key, std::deque<const ProfiledLaunch*>> unpaired;
-  for (const ProfiledLaunch& launch : profiled) {
-    unpaired[{launch.name, launch.grid, launch.block}].push_back(&launch);
-  }
-  std::vector<const ProfiledLaunch*> pairs;
-  for (const Launch* launch : expected) {
+  return transformed(expected, [&](const Launch* launch) {
     const KernelInfo& info = launch->info;
-    auto& candidates = unpaired[{info.name, shape_of(info.grid), shape_of(info.block)}];
-    pairs.push_back(candidates.empty() ? nullptr : candidates.front());
-    if (!candidates.empty()) {
-      candidates.pop_front();
-    }
-  }
-  return pairs;
+    const auto [first, end] =
+        unpaired.equal_range({info.name, shape_of(info.grid), shape_of(info.block)});
+    return first == end ? ProfiledLaunch() : std::move(unpaired.extract(first).mapped());
+  });
 }
 
 }  // namespace gpusim::capture

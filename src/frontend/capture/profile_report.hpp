@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstdint>
-#include <string>
 #include <string_view>
 #include <vector>
 
@@ -12,9 +11,7 @@
 namespace gpusim::capture {
 
 struct ProfiledLaunch {
-  std::string name;  ///< Mangled.
-  std::string grid;
-  std::string block;
+  std::size_t row = 0;  ///< In the table, below its headings.
   ExecutionCounts counts;
 };
 
@@ -22,17 +19,15 @@ struct ProfiledLaunch {
 constexpr std::string_view kCountMetrics =
     "inst_executed,thread_inst_executed,thread_inst_executed_true,launch__function_pcs";
 
-/// From a raw page with mangled names, and the details of those metrics' instances.
-std::vector<ProfiledLaunch> read_profile(std::string_view raw_page);
-
 constexpr std::size_t kHeadingLines = 2;
 
 /// The lines of a raw page's table: the headings, the units, then one for each launch.
 std::vector<std::string_view> table_lines(std::string_view page);
 
 /// For each expected launch, the profiled one with the same name and shape and the same rank among
-/// those; null if there is none.
-std::vector<const ProfiledLaunch*> pair_launches(const std::vector<const Launch*>& expected,
-                                                 const std::vector<ProfiledLaunch>& profiled);
+/// those; it has no counts if there is none. The page has mangled names, and the details of the
+/// instances of kCountMetrics.
+std::vector<ProfiledLaunch> read_profile(std::string_view raw_page,
+                                         const std::vector<const Launch*>& expected);
 
 }  // namespace gpusim::capture

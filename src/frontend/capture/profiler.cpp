@@ -4,11 +4,13 @@
 
 #include <algorithm>
 
+#include "base/lists.hpp"
 #include "base/process.hpp"
 #include "base/read_text.hpp"
 #include "base/text.hpp"
 #include "capture/profile_plan.hpp"
 #include "capture/profile_report.hpp"
+#include "gpusim/results.hpp"
 
 namespace gpusim::capture {
 namespace {
@@ -16,8 +18,16 @@ namespace {
 namespace fs = std::filesystem;
 using Words = std::vector<std::string>;
 
-void append(Words& words, const Words& more) {
-  words.insert(words.end(), more.begin(), more.end());
+/// The counters that define gpusim's metrics, and a few that explain a difference from them.
+Words profile_counters() {
+  Words counters = {"sm__cycles_active.max", "gpu__time_duration.sum",
+                    "lts__t_sectors_srcunit_ltcfabric.sum", "launch__shared_mem_config_size"};
+  for (const MetricDefinition& metric : kernel_metrics()) {
+    if (!metric.nsight_counter.empty()) {
+      counters.emplace_back(metric.nsight_counter);
+    }
+  }
+  return counters;
 }
 
 std::string explain_failure(const std::string& log) {
@@ -36,78 +46,69 @@ std::string explain_failure(const std::string& log) {
          "turn off its autotuning";
 }
 
-class Profiler {
- public:
-  Profiler(fs::path tool, const Spool& spool, const Journal& journal, const ProfileRequest& request)
-      : tool_(std::move(tool)), spool_(spool), journal_(journal), request_(request) {}
+struct Profiler {
+  fs::path tool;
+  const CaptureOptions& options;
+  const Spool& spool;
+  const TracedRun& traced;
+  ProfileResult result;
 
   void run(const ProfileRun& plan);
-  ProfileResult take() { return std::move(result_); }
-
- private:
-  fs::path report() const { return spool_.folder() / "profile.ncu-rep"; }
+  fs::path report() const { return spool.folder() / "profile.ncu-rep"; }
   std::string output_of(Words words, const std::string& name) const;
   std::string run_program(const ProfileRun& plan) const;
-  std::string raw_page(const Words& options, const std::string& name) const;
+  std::string raw_page(const Words& flags, const std::string& name) const;
   void keep_counters(const std::vector<std::size_t>& rows);
-
-  fs::path tool_;
-  const Spool& spool_;
-  const Journal& journal_;
-  const ProfileRequest& request_;
-  ProfileResult result_;
 };
 
 std::string Profiler::output_of(Words words, const std::string& name) const {
-  words.insert(words.begin(), tool_);
-  const fs::path log = spool_.folder() / name;
+  words.insert(words.begin(), tool);
+  const fs::path log = spool.folder() / name;
   run_in_foreground({.words = std::move(words), .log = log});
   return read_text(log);
 }
 
 std::string Profiler::run_program(const ProfileRun& plan) const {
   Words metrics = {std::string(kCountMetrics)};
-  append(metrics, request_.counters);
+  append_range(metrics, options.profile ? profile_counters() : Words());
   Words words = {"--clock-control", "none", "--target-processes", "all", "--force-overwrite"};
-  append(words, {"--export", report(), "--metrics", join(metrics, ",")});
-  append(words, plan.options);
-  if (request_.stop_when_done) {
-    append(words, {"--kill", "yes"});
+  append_range(words, {"--export", report(), "--metrics", join(metrics, ",")});
+  append_range(words, plan.options);
+  // A program that a signal had to end might otherwise run on after the last launch that is wanted.
+  if (traced.status.signal != 0) {
+    append_range(words, {"--kill", "yes"});
   }
-  append(words, request_.command);
+  append_range(words, options.command);
   return output_of(words, "profile.log");
 }
 
-std::string Profiler::raw_page(const Words& options, const std::string& name) const {
+std::string Profiler::raw_page(const Words& flags, const std::string& name) const {
   Words words = {"--import", report(), "--csv", "--page", "raw", "--print-units", "base"};
-  append(words, options);
+  append_range(words, flags);
   return fs::exists(report()) ? output_of(words, name) : "";
 }
 
 void Profiler::run(const ProfileRun& plan) {
   const std::string log = run_program(plan);
-  const std::vector<ProfiledLaunch> profiled =
-      read_profile(raw_page({"--print-kernel-base", "mangled", "--print-metric-instances",
-                             "details", "--metrics", std::string(kCountMetrics)},
-                            "profile-counts.csv"));
-  std::vector<const Launch*> expected;
-  for (const std::size_t index : plan.launches) {
-    expected.push_back(&journal_.launches[index]);
-  }
-  const std::vector<const ProfiledLaunch*> pairs = pair_launches(expected, profiled);
+  const std::string page = raw_page({"--print-kernel-base", "mangled", "--print-metric-instances",
+                                     "details", "--metrics", std::string(kCountMetrics)},
+                                    "profile-counts.csv");
+  const auto expected = transformed(
+      plan.launches, [&](std::size_t index) { return &traced.journal.launches[index]; });
+  const std::vector<ProfiledLaunch> profiled = read_profile(page, expected);
   std::vector<std::size_t> rows;
   for (std::size_t index = 0; index < expected.size(); ++index) {
     if (!expected[index]->is_recorded()) {
       continue;
     }
-    if (pairs[index] == nullptr || pairs[index]->counts.empty()) {
-      result_.problem = explain_failure(log);
+    if (profiled[index].counts.empty()) {
+      result.problem = explain_failure(log);
       continue;
     }
-    write_counts(spool_.counts_of(*expected[index]), pairs[index]->counts);
-    rows.push_back(pairs[index] - profiled.data());
+    write_counts(spool.counts_of(*expected[index]), profiled[index].counts);
+    rows.push_back(profiled[index].row);
   }
-  if (!request_.counters.empty() && !rows.empty()) {
+  if (options.profile && !rows.empty()) {
     keep_counters(rows);
   }
   fs::remove(report());
@@ -117,10 +118,10 @@ void Profiler::keep_counters(const std::vector<std::size_t>& rows) {
   const std::string page = raw_page({"--print-kernel-base", "demangled"}, "profile-counters.csv");
   const std::vector<std::string_view> lines = table_lines(page);
   if (lines.size() <= std::ranges::max(rows) + kHeadingLines) {
-    result_.problem = "Nsight Compute could not print its report's counters";
+    result.problem = "Nsight Compute could not print its report's counters";
     return;
   }
-  std::string& table = result_.counters_table;
+  std::string& table = result.counters_table;
   if (table.empty()) {
     table = fmt::format("{}\n{}\n", lines[0], lines[1]);
   }
@@ -131,16 +132,16 @@ void Profiler::keep_counters(const std::vector<std::size_t>& rows) {
 
 }  // namespace
 
-ProfileResult profile(const Spool& spool, const Journal& journal, const ProfileRequest& request) {
+ProfileResult profile(const CaptureOptions& options, const Spool& spool, const TracedRun& traced) {
   const std::optional<fs::path> tool = find_cuda_tool("ncu");
   if (!tool) {
     return {.problem = "ncu was not found. Install Nsight Compute and put it on the PATH"};
   }
-  Profiler profiler(*tool, spool, journal, request);
-  for (const ProfileRun& plan : plan_profile_runs(journal, request.profiler_range)) {
+  Profiler profiler{*tool, options, spool, traced};
+  for (const ProfileRun& plan : plan_profile_runs(traced.journal, options.profiler_range)) {
     profiler.run(plan);
   }
-  return profiler.take();
+  return profiler.result;
 }
 
 }  // namespace gpusim::capture

@@ -4,7 +4,6 @@
 
 #include <system_error>
 
-#include "base/output_file.hpp"
 #include "base/text.hpp"
 #include "gpusim/error.hpp"
 
@@ -49,12 +48,6 @@ Spool Spool::open(const fs::path& folder) {
 Spool::Spool() : temporary_(std::in_place), folder_(fs::absolute(temporary_->path())) {}
 
 Spool::Spool(const fs::path& folder) : folder_(fs::absolute(folder)) {}
-
-void Spool::put_request(const TracerRequest& request) const {
-  OutputFile file(folder_ / kRequestFile);
-  write_request(file.stream(), request);
-  file.commit();
-}
 
 fs::path Spool::events_of(const Launch& launch) const {
   return folder_ / events_file_name(launch.info.number);

@@ -19,7 +19,6 @@ class Spool {
   static Spool open(const std::filesystem::path& folder);
 
   const std::filesystem::path& folder() const { return folder_; }
-  void put_request(const TracerRequest& request) const;
 
   std::filesystem::path events_of(const Launch& launch) const;
   std::filesystem::path counts_of(const Launch& launch) const;

@@ -1,8 +1,8 @@
 #include "capture/step_writer.hpp"
 
 #include <algorithm>
-#include <bit>
 
+#include "base/bits.hpp"
 #include "isa/opcodes.hpp"
 
 namespace gpusim::capture {
@@ -64,8 +64,8 @@ void StepWriter::measure_local_memory(std::span<const Record> records) {
   for (const Record& record : records) {
     if (record.kind() == Kind::Local) {
       record.read_addresses(0, addresses_[0]);
-      for (LaneMask lanes = record.mask; lanes != 0; lanes &= lanes - 1) {
-        const Address address = addresses_[0][std::countr_zero(lanes)] % kWindowBytes;
+      for (const unsigned lane : SetBits(record.mask)) {
+        const Address address = addresses_[0][lane] % kWindowBytes;
         lowest = std::min(lowest, address);
         highest = std::max(highest, address);
       }
@@ -176,10 +176,9 @@ void StepWriter::rebase(Kind kind, LaneMask lanes, LaneArray& addresses) const {
     return;
   }
   const Address base = kind == Kind::Local ? local_base_ : listing_.reserved_shared_bytes();
-  for (; lanes != 0; lanes &= lanes - 1) {
-    Address& address = addresses[std::countr_zero(lanes)];
-    address %= kWindowBytes;
-    address -= address >= base ? base : 0;
+  for (const unsigned lane : SetBits(lanes)) {
+    addresses[lane] %= kWindowBytes;
+    addresses[lane] -= addresses[lane] >= base ? base : 0;
   }
 }
 

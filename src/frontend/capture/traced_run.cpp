@@ -3,15 +3,61 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <fstream>
 #include <set>
 
+#include "base/environment.hpp"
+#include "base/output_file.hpp"
 #include "base/text.hpp"
-#include "capture/tracer_files.hpp"
+#include "gpusim/error.hpp"
 
 namespace gpusim::capture {
 namespace {
 
 namespace fs = std::filesystem;
+
+constexpr const char* kTracerFile = "libgpusim_tracer.so";
+/// The tracer is linked to this library of the toolkit, which is kept off the loader's path.
+constexpr const char* kSanitizerFile = "libsanitizer-public.so";
+
+fs::path find_tracer(const std::vector<fs::path>& folders) {
+  if (const char* chosen = std::getenv("GPUSIM_TRACER")) {
+    if (!fs::is_regular_file(chosen)) {
+      throw InputError(fmt::format("GPUSIM_TRACER names {}, which is no file", quote(chosen)));
+    }
+    return fs::absolute(chosen);
+  }
+  for (const fs::path& folder : folders) {
+    if (fs::exists(folder / kTracerFile)) {
+      return fs::absolute(folder / kTracerFile);
+    }
+  }
+  throw std::runtime_error(fmt::format(
+      "this gpusim was built without the tracer, which needs the CUDA toolkit and its Compute "
+      "Sanitizer API. Install the toolkit and build again, or build src/frontend/capture/tracer "
+      "alone and set GPUSIM_TRACER to its {}",
+      kTracerFile));
+}
+
+std::optional<fs::path> find_sanitizer_folder() {
+  std::vector<fs::path> folders;
+  if (const std::string chosen = environment_variable("GPUSIM_SANITIZER_DIR"); !chosen.empty()) {
+    folders.emplace_back(chosen);
+  }
+  for (const char* name : {"compute-sanitizer", "nvdisasm"}) {
+    if (const std::optional<fs::path> tool = find_cuda_tool(name)) {
+      const fs::path tool_folder = fs::canonical(*tool).parent_path();
+      folders.push_back(tool_folder);
+      folders.push_back(tool_folder.parent_path() / "compute-sanitizer");
+    }
+  }
+  for (const fs::path& folder : folders) {
+    if (std::error_code unreadable; fs::exists(folder / kSanitizerFile, unreadable)) {
+      return fs::absolute(folder);
+    }
+  }
+  return std::nullopt;
+}
 
 /// Empty if nvidia-smi does not answer, or if the machine has GPUs of several kinds.
 Provenance describe_gpu() {
@@ -43,15 +89,27 @@ std::string explain_no_tracer() {
 
 TracedRun run_traced(const CaptureOptions& options, const TracerRequest& request,
                      const Spool& spool, ProgramOutput output) {
-  spool.put_request(request);
+  OutputFile request_file(spool.folder() / kRequestFile);
+  write_request(request_file.stream(), request);
+  request_file.commit();
   Command traced{.words = options.command,
-                 .environment = injecting_environment(options.tracer_folders)};
-  traced.environment[kSpoolVariable] = spool.folder();
+                 .environment = {{"CUDA_INJECTION64_PATH", find_tracer(options.tracer_folders)},
+                                 {kSpoolVariable, spool.folder()}}};
+  // A tracer from a package was built on another machine, and cannot know where this toolkit is.
+  // The folder goes last, so that the program still finds every library where it did before.
+  if (const std::optional<fs::path> folder = find_sanitizer_folder()) {
+    const std::string inherited = environment_variable("LD_LIBRARY_PATH");
+    traced.environment["LD_LIBRARY_PATH"] =
+        inherited + (inherited.empty() ? "" : ":") + folder->string();
+  }
   if (output == ProgramOutput::Hidden) {
     traced.log = spool.folder() / "program.log";
   }
   const ExitStatus status = run_in_foreground(traced);
-  add_to_journal(spool.folder(), describe_gpu());
+  // The tracer cannot ask for the GPU's name or the driver's version, so they are added here.
+  const Provenance provenance = describe_gpu();
+  std::ofstream(spool.folder() / kJournalFile, std::ios::app)
+      << "gpu " << provenance.gpu << "\ndriver " << provenance.driver << '\n';
   return {status, read_journal(spool.folder())};
 }
 
