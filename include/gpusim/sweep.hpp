@@ -157,6 +157,8 @@ struct Plot {
 
 /// Each shows one or two axes, with the others at the baseline.
 std::vector<Plot> plots_of(const Results& results);
+/// The metrics that are plotted: the study's, or else those of a few common ones that change.
+std::vector<std::string> plotted_metrics(const Results& results);
 
 /// What a store holds for one build of the simulator. Removing the folder removes those runs.
 struct StoredBuild {

@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "base/cores.hpp"
+#include "base/lists.hpp"
 #include "base/parallel.hpp"
 
 namespace gpusim {
@@ -23,8 +24,7 @@ std::uint64_t instructions_of(const Simulation& simulation) {
 
 void run_batch(const std::vector<Simulation>& simulations, const BatchOptions& options,
                const std::function<void(std::size_t place, const SimulationOptions&)>& task) {
-  std::vector<std::uint64_t> sizes(simulations.size());
-  std::ranges::transform(simulations, sizes.begin(), instructions_of);
+  const std::vector<std::uint64_t> sizes = transformed(simulations, instructions_of);
   // The largest go first, so that the cores finish together.
   std::vector<std::size_t> order(simulations.size());
   std::iota(order.begin(), order.end(), std::size_t{0});

@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-#include <limits>
 #include <set>
 
 #include "base/kernel_name.hpp"
@@ -29,15 +27,12 @@ bool mark(const std::vector<KernelInfo>& kernels, std::vector<bool>& chosen, Tes
 
 void mark_range(const std::vector<KernelInfo>& kernels, std::string_view range,
                 std::vector<bool>& chosen) {
-  const std::vector<std::string_view> ends = split(range, '-');
-  const std::optional<std::uint64_t> first = parse_unsigned(ends.front());
-  const std::optional<std::uint64_t> last =
-      ends.back().empty() ? std::numeric_limits<std::uint64_t>::max() : parse_unsigned(ends.back());
-  if (ends.size() > 2 || !first || !last || *first > *last) {
+  const auto ends = parse_number_range(range);
+  if (!ends) {
     throw InputError(quote(range) + " is no launch number or range, such as 3, 2-5 or 40-");
   }
   const auto in_range = [&](const KernelInfo& kernel) {
-    return kernel.number >= *first && kernel.number <= *last;
+    return kernel.number >= ends->first && kernel.number <= ends->second;
   };
   if (!mark(kernels, chosen, in_range)) {
     throw InputError(fmt::format("no kernel has the number {}; the trace has {}, from {} to {}",

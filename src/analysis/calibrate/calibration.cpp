@@ -49,12 +49,13 @@ Config starting_point(const std::string& gpu, double architecture) {
 
 Calibration derive(const ProbeRows& rows) {
   const std::string gpu = gpu_name(rows);
-  Draft draft(starting_point(
-      gpu, 10 * rows.value("device.compute_major") + rows.value("device.compute_minor")));
-  derive_measured_values(rows, draft);
+  const auto version = [&](const char* probe) { return rows.all(probe).front().value; };
+  Draft draft(rows, starting_point(gpu, 10 * version("device.compute_major") +
+                                            version("device.compute_minor")));
+  derive_measured_values(draft);
   draft.config().check();
-  derive_fitted_values(rows, draft);
-  derive_copy_values(rows, draft);
+  derive_fitted_values(draft);
+  derive_copy_values(draft);
   draft.config().check();
 
   std::vector<std::string> warnings = draft.warnings();
@@ -73,10 +74,11 @@ Calibration calibrate(const std::filesystem::path& path) {
   try {
     return derive(rows);
   } catch (const MissingRow& cause) {
-    throw InputError(
-        fmt::format("{} does not say which GPU was probed: {}", rows.name(), cause.what()));
+    throw InputError(fmt::format("{} does not say which GPU was probed: {}",
+                                 printable(path.string()), cause.what()));
   } catch (const InputError& cause) {
-    throw InputError(fmt::format("the rows of {} make no config: {}", rows.name(), cause.what()));
+    throw InputError(
+        fmt::format("the rows of {} make no config: {}", printable(path.string()), cause.what()));
   }
 }
 

@@ -47,106 +47,86 @@ double to_step(double value, double step) {
   return std::round(value / step) * step;
 }
 
-class CopyMeasurer {
- public:
-  CopyMeasurer(const ProbeRows& rows, Draft& draft) : rows_(rows), draft_(draft) {}
+void set_duration(Draft& draft, const std::string& key, const Draft::Rule& microseconds) {
+  draft.measure(
+      key, [&] { return to_step(std::max(0.0, microseconds()) * kMicrosecond, 10 * kNanosecond); });
+}
 
-  void over_link(const std::string& key_start, const std::string& parameters) {
-    latency(key_start, parameters);
-    bandwidth(key_start + "bandwidth",
-              [&] { return fit_copy_cost(rows_, parameters).bytes_per_second(); });
+void set_bandwidth(Draft& draft, const std::string& key, const Draft::Rule& rule) {
+  draft.measure(key, [&] { return to_step(rule(), kGigabytePerSecond / 10); });
+}
+
+/// The bytes of each copy in a round of these steps, and the round's microseconds.
+std::pair<double, double> round_of(const Draft& draft, const std::string& steps) {
+  return *draft.rows().series(kCopyRound, "steps=" + steps, "bytes").begin();
+}
+
+double microseconds_for(const Draft& draft, const std::string& kind, double bytes) {
+  return 1e6 * bytes / draft["copy." + kind + ".bandwidth"];
+}
+
+void measure_link(Draft& draft, const std::string& kind) {
+  for (const std::string memory : {"pinned", "pageable"}) {
+    const std::string prefix = "copy." + kind + (memory == "pinned" ? "." : ".pageable_");
+    const auto cost = [&] {
+      return fit_copy_cost(draft.rows(), "memory=" + memory + " kind=" + kind);
+    };
+    set_duration(draft, prefix + "latency", [&] { return cost().fixed_us; });
+    set_bandwidth(draft, prefix + "bandwidth", [&] { return cost().bytes_per_second(); });
   }
+  set_duration(draft, "copy." + kind + ".queued_latency", [&] {
+    const auto [bytes, time] = round_of(draft, kind);
+    return time - microseconds_for(draft, kind, bytes);
+  });
+}
 
-  /// `passes` is how often each byte crosses the DRAM's buses.
-  void within_device(const std::string& kind, double passes) {
-    latency("copy." + kind + ".", "kind=" + kind);
-    draft_.derive("copy." + kind + ".dram_share", Setting::Source::Measured, [&] {
-      const double peak =
-          draft_["dram.channels"] * draft_["dram.bus_bandwidth"] * draft_["dram.clock"];
-      const double share = passes * fit_copy_cost(rows_, "kind=" + kind).bytes_per_second() / peak;
-      return std::min(1.0, std::round(100 * share) / 100);
-    });
+/// The time of a round of three steps, less the steps themselves, is three hand-overs between
+/// engines.
+double hand_over_latency(const Draft& draft) {
+  auto [bytes, time] = round_of(draft, "to_device+kernel+to_host");
+  time -= 1e6 * draft["launch.overhead"] / draft["sm.clock"];
+  for (const std::string kind : {"to_device", "to_host"}) {
+    time -=
+        draft["copy." + kind + ".latency"] / kMicrosecond + microseconds_for(draft, kind, bytes);
   }
+  return time / 3;
+}
 
-  void queued(const std::string& kind) {
-    duration("copy." + kind + ".queued_latency", [&] {
-      const auto [bytes, time] = round_of(kind);
-      return time - microseconds_for(kind, bytes);
-    });
-  }
+double duplex_bandwidth(const Draft& draft) {
+  const auto [bytes, time] = *draft.rows().series(kCopyTime, "kind=both_ways", "bytes").rbegin();
+  const double seconds = (time - draft["copy.to_device.latency"] / kMicrosecond) / 1e6;
+  const auto [slow, fast] =
+      std::minmax({draft["copy.to_device.bandwidth"], draft["copy.to_host.bandwidth"]});
+  // The two share the link in proportion until the faster ends, and the other goes on alone.
+  const double shared_seconds = seconds - (bytes / slow - bytes / fast);
+  return (bytes + bytes * slow / fast) / shared_seconds;
+}
 
-  /// The time of a round of three steps, less the steps themselves, is three hand-overs between
-  /// engines.
-  void hand_over() {
-    duration("copy.hand_over_latency", [&] {
-      auto [bytes, time] = round_of("to_device+kernel+to_host");
-      time -= 1e6 * draft_["launch.overhead"] / draft_["sm.clock"];
-      for (const std::string kind : {"to_device", "to_host"}) {
-        time -= draft_["copy." + kind + ".latency"] / kMicrosecond + microseconds_for(kind, bytes);
-      }
-      return time / 3;
-    });
-  }
-
-  void both_ways() {
-    draft_.derive("copy.engines", Setting::Source::Published,
-                  [&] { return std::clamp(rows_.value("copies.engines"), 1.0, 2.0); });
-    bandwidth("copy.duplex_bandwidth", [&] {
-      const auto [bytes, time] = *rows_.series(kCopyTime, "kind=both_ways", "bytes").rbegin();
-      const double seconds = (time - draft_["copy.to_device.latency"] / kMicrosecond) / 1e6;
-      const auto [slow, fast] =
-          std::minmax({draft_["copy.to_device.bandwidth"], draft_["copy.to_host.bandwidth"]});
-      // The two share the link in proportion until the faster ends, and the other goes on alone.
-      const double shared_seconds = seconds - (bytes / slow - bytes / fast);
-      return (bytes + bytes * slow / fast) / shared_seconds;
-    });
-  }
-
- private:
-  /// Its copies' bytes, and its microseconds.
-  std::pair<double, double> round_of(const std::string& steps) const {
-    return *rows_.series(kCopyRound, "steps=" + steps, "bytes").begin();
-  }
-
-  double microseconds_for(const std::string& kind, double bytes) const {
-    return 1e6 * bytes / draft_["copy." + kind + ".bandwidth"];
-  }
-
-  void duration(const std::string& key, const Draft::Rule& microseconds) {
-    draft_.derive(key, Setting::Source::Measured, [&] {
-      return to_step(std::max(0.0, microseconds()) * kMicrosecond, 10 * kNanosecond);
-    });
-  }
-
-  void latency(const std::string& key_start, const std::string& parameters) {
-    duration(key_start + "latency", [&] { return fit_copy_cost(rows_, parameters).fixed_us; });
-  }
-
-  void bandwidth(const std::string& key, const Draft::Rule& rule) {
-    draft_.derive(key, Setting::Source::Measured,
-                  [&] { return to_step(rule(), kGigabytePerSecond / 10); });
-  }
-
-  const ProbeRows& rows_;
-  Draft& draft_;
-};
+/// `passes` is how often each byte crosses the DRAM's buses.
+void measure_within_device(Draft& draft, const std::string& kind, double passes) {
+  const auto cost = [&] { return fit_copy_cost(draft.rows(), "kind=" + kind); };
+  set_duration(draft, "copy." + kind + ".latency", [&] { return cost().fixed_us; });
+  draft.measure("copy." + kind + ".dram_share", [&] {
+    const double peak = draft["dram.channels"] * draft["dram.bus_bandwidth"] * draft["dram.clock"];
+    const double share = passes * cost().bytes_per_second() / peak;
+    return std::min(1.0, std::round(100 * share) / 100);
+  });
+}
 
 }  // namespace
 
-void derive_copy_values(const ProbeRows& rows, Draft& draft) {
-  if (!rows.has(kCopyTime)) {
+void derive_copy_values(Draft& draft) {
+  if (!draft.rows().has(kCopyTime)) {
     return;
   }
-  CopyMeasurer measurer(rows, draft);
-  for (const std::string kind : {"to_device", "to_host"}) {
-    measurer.over_link("copy." + kind + ".", "memory=pinned kind=" + kind);
-    measurer.over_link("copy." + kind + ".pageable_", "memory=pageable kind=" + kind);
-    measurer.queued(kind);
-  }
-  measurer.hand_over();
-  measurer.both_ways();
-  measurer.within_device("on_device", 2);
-  measurer.within_device("memset", 1);
+  measure_link(draft, "to_device");
+  measure_link(draft, "to_host");
+  set_duration(draft, "copy.hand_over_latency", [&] { return hand_over_latency(draft); });
+  draft.derive("copy.engines", Setting::Source::Published,
+               [&] { return std::clamp(draft.row("copies.engines"), 1.0, 2.0); });
+  set_bandwidth(draft, "copy.duplex_bandwidth", [&] { return duplex_bandwidth(draft); });
+  measure_within_device(draft, "on_device", 2);
+  measure_within_device(draft, "memset", 1);
 }
 
 }  // namespace gpusim

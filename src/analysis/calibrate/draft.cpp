@@ -18,20 +18,15 @@ void Draft::derive(std::string_view key, Setting::Source source, const Rule& rul
   using enum Setting::Source;
   const std::size_t place = find_key(key);
   const Setting before = config_.settings()[place];
-  const auto keep_as_estimate = [&](const std::exception& cause) {
-    warnings_.push_back(
-        fmt::format("{} stays {}, as an estimate: {}", key, before.value, cause.what()));
-    config_.set(key, before.value, Estimated);
-  };
   try {
     set_number(config_, key, rule(), source);
     if (before.source == Published && config_.settings()[place].value == before.value) {
       config_.set(key, before.value, Published);
     }
-  } catch (const MissingRow& cause) {
-    keep_as_estimate(cause);
   } catch (const InputError& cause) {
-    keep_as_estimate(cause);
+    warnings_.push_back(
+        fmt::format("{} stays {}, as an estimate: {}", key, before.value, cause.what()));
+    config_.set(key, before.value, Estimated);
   }
 }
 

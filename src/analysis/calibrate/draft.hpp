@@ -17,18 +17,27 @@ class Draft {
   using Rule = std::function<double()>;
 
   /// Starts from `base`, whose labels must already be those that suit the probed GPU.
-  explicit Draft(Config base) : config_(std::move(base)) {}
+  Draft(const ProbeRows& rows, Config base) : rows_(rows), config_(std::move(base)) {}
 
   /// If the rule lacks a row, or gives what the key does not allow, the key keeps its value as an
   /// estimate and there is a warning. A published value that the rule confirms stays published.
   void derive(std::string_view key, Setting::Source source, const Rule& rule);
+  void measure(std::string_view key, const Rule& rule) {
+    derive(key, Setting::Source::Measured, rule);
+  }
 
+  const ProbeRows& rows() const { return rows_; }
+  /// The value of a probe's row, which ProbeRows::all() chooses.
+  double row(std::string_view probe, std::string_view parameters = "") const {
+    return rows_.all(probe, parameters).front().value;
+  }
   const Config& config() const { return config_; }
   /// A key's value so far, in its base unit.
   double operator[](std::string_view key) const;
   const std::vector<std::string>& warnings() const { return warnings_; }
 
  private:
+  const ProbeRows& rows_;
   Config config_;
   std::vector<std::string> warnings_;
 };
@@ -40,10 +49,10 @@ void set_number(Config& config, std::string_view key, double value,
 
 /// Sets the values that the driver reports, and those that follow from a probe's rows by
 /// arithmetic.
-void derive_measured_values(const ProbeRows& rows, Draft& draft);
+void derive_measured_values(Draft& draft);
 /// Sets the values of copies and memsets. They stay as they are if there are no such rows.
-void derive_copy_values(const ProbeRows& rows, Draft& draft);
+void derive_copy_values(Draft& draft);
 /// Sets the values that are found by simulating a probe. Call it after derive_measured_values().
-void derive_fitted_values(const ProbeRows& rows, Draft& draft);
+void derive_fitted_values(Draft& draft);
 
 }  // namespace gpusim

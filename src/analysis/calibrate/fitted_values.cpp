@@ -73,67 +73,46 @@ double solve(Config config, std::string_view key, const Range& range, const Expe
   return std::abs(low.error) <= std::abs(high.error) ? low.value : high.value;
 }
 
-class Fitter {
- public:
-  Fitter(const ProbeRows& rows, Draft& draft) : rows_(rows), draft_(draft) {}
-
-  void tensor_latency();
-  void instruction_fetch();
-  void activate_rate();
-  void memory_latencies();
-  void loads_in_flight();
-  void launch_latency();
-  void launch_overhead();
-
- private:
-  /// `config` is the GPU that the experiment runs on, and `target` gives the measured cycles.
-  void fit(std::string_view key, const Range& range, const Config& config,
-           const Experiment& experiment, const Draft::Rule& target) {
-    draft_.derive(key, Setting::Source::Fitted,
-                  [&] { return solve(config, key, range, experiment, target()); });
-  }
-  Config one_sm() const;
-  bool divided() const { return draft_["l2.partitions"] > 1; }
-  double hit_latency() const;
-  double miss_latency() const;
-  double link_share() const;
-
-  const ProbeRows& rows_;
-  Draft& draft_;
-};
+/// `config` is the GPU that the experiment runs on, and `target` gives the measured cycles.
+void fit_key(Draft& draft, std::string_view key, const Range& range, const Config& config,
+             const Experiment& experiment, const Draft::Rule& target) {
+  draft.derive(key, Setting::Source::Fitted,
+               [&] { return solve(config, key, range, experiment, target()); });
+}
 
 /// Most probes leave the other SMs idle. The model puts a lone one at the median distance.
-Config Fitter::one_sm() const {
-  Config config = draft_.config();
+Config one_sm(const Draft& draft) {
+  Config config = draft.config();
   config.set("sm.count", "1");
   return config;
 }
 
-void Fitter::tensor_latency() {
-  fit("units.tensor.latency", {1, 128}, one_sm(),
-      each_step("HMMA.16816.F32 repeat {0} dependent", 64),
-      [&] { return rows_.value("arithmetic.latency", "instruction=HMMA.16816"); });
+void fit_tensor_latency(Draft& draft) {
+  fit_key(draft, "units.tensor.latency", {1, 128}, one_sm(draft),
+          each_step("HMMA.16816.F32 repeat {0} dependent", 64),
+          [&] { return draft.row("arithmetic.latency", "instruction=HMMA.16816"); });
 }
 
-void Fitter::instruction_fetch() {
+void fit_instruction_fetch(Draft& draft) {
   constexpr unsigned kInstructions = 64 * 1024 / kInstructionBytes;
   std::string loop = "repeat {0}\n";
   for (unsigned instruction = 0; instruction < kInstructions; ++instruction) {
     loop += fmt::format("compute independent pc {}\n", instruction * kInstructionBytes);
   }
-  fit("instruction_cache.outer_latency", {0, 512}, one_sm(), each_step(loop + "end", 2),
-      [&] { return rows_.value("control.loop_by_size", "kib=64 warps=1 sms=1") * kInstructions; });
+  fit_key(
+      draft, "instruction_cache.outer_latency", {0, 512}, one_sm(draft), each_step(loop + "end", 2),
+      [&] { return draft.row("control.loop_by_size", "kib=64 warps=1 sms=1") * kInstructions; });
 }
 
 /// Random sectors each open a row. Two channels, with a slice and an SM each, stand for all.
-void Fitter::activate_rate() {
+void fit_activate_rate(Draft& draft) {
   constexpr unsigned kChannels = 2;
   constexpr unsigned kLoadsInStep = kChannels * 32 * 32;
-  Config config = draft_.config();
+  Config config = draft.config();
   for (const std::string_view key : {"sm.count", "l2.slices", "dram.channels"}) {
     set_number(config, key, kChannels);
   }
-  set_number(config, "l2.size", draft_["l2.size"] / draft_["l2.slices"] * kChannels);
+  set_number(config, "l2.size", draft["l2.size"] / draft["l2.slices"] * kChannels);
   config.set("l2.partitions", "1");
   // These are fitted later, and must not sway this fit: it would then change each time.
   config.set("crossbar.latency", "100");
@@ -146,44 +125,45 @@ void Fitter::activate_rate() {
       "kernel random grid {} block 1024\n"
       "load 4GiB + 64*{} cache bypass repeat {{0}}",
       kChannels, piece);
-  fit("dram.timing.four_activates", {kNanosecond, 100 * kNanosecond, kNanosecond / 10}, config,
-      each_step(reads, 8), [&] {
-        const double each_channel =
-            rows_.value("dram.random_read", "run=32") / draft_["dram.channels"];
-        return kLoadsInStep / (each_channel * kChannels);
-      });
+  fit_key(draft, "dram.timing.four_activates", {kNanosecond, 100 * kNanosecond, kNanosecond / 10},
+          config, each_step(reads, 8), [&] {
+            const double each_channel =
+                draft.row("dram.random_read", "run=32") / draft["dram.channels"];
+            return kLoadsInStep / (each_channel * kChannels);
+          });
 }
 
 /// That of the median SM, less the cost of timing one access.
-double Fitter::hit_latency() const {
-  const double timer = rows_.value("l2.timed_l1_hit") - draft_["l1.latency"];
-  return rows_.value("l2.hit_latency_over_sms", "percentile=50") - timer;
+double hit_latency(const Draft& draft) {
+  const double timer = draft.row("l2.timed_l1_hit") - draft["l1.latency"];
+  return draft.row("l2.hit_latency_over_sms", "percentile=50") - timer;
 }
 
 /// Over lines of all partitions. Misses were timed on one SM only, so what they add to its hits
 /// goes onto the median SM's.
-double Fitter::miss_latency() const {
+double miss_latency(const Draft& draft) {
   const auto extra = [&](const std::string& home) {
-    return rows_.value("l2.latency_mean", "state=cold home=" + home) -
-           rows_.value("l2.latency_mean", "state=read_here home=" + home);
+    return draft.row("l2.latency_mean", "state=cold home=" + home) -
+           draft.row("l2.latency_mean", "state=read_here home=" + home);
   };
-  return hit_latency() + (divided() ? (extra("near") + extra("far")) / 2 : extra("near"));
+  const bool divided = draft["l2.partitions"] > 1;
+  return hit_latency(draft) + (divided ? (extra("near") + extra("far")) / 2 : extra("near"));
 }
 
 /// What the link adds to the mean miss: half of them cross it. Hits show its latency with less
 /// noise than misses do.
-double Fitter::link_share() const {
+double link_share(const Draft& draft) {
   const auto hit = [&](const std::string& home) {
-    return rows_.value("l2.latency_mean", "state=read_there home=" + home);
+    return draft.row("l2.latency_mean", "state=read_there home=" + home);
   };
   return (hit("far") - hit("near")) / 2;
 }
 
-void Fitter::memory_latencies() {
+void fit_memory_latencies(Draft& draft) {
   const std::string chase = " lanes 0 cache bypass repeat {0} dependent";
   // The latencies that are still to be fitted must not sway these fits, nor must refresh.
   const auto quiet = [&] {
-    Config config = one_sm();
+    Config config = one_sm(draft);
     config.set("dram.latency", "100");
     config.set("dram.refresh", "off");
     return config;
@@ -193,18 +173,20 @@ void Fitter::memory_latencies() {
     return config;
   };
   const Experiment hits = each_step("load 0x10000000 + 4224*(i % 512)" + chase, 512);
-  fit("crossbar.latency", {2, 512}, undivided(quiet()), hits, [&] { return hit_latency(); });
+  fit_key(draft, "crossbar.latency", {2, 512}, undivided(quiet()), hits,
+          [&] { return hit_latency(draft); });
 
   const Experiment misses = each_step("load 0x10000000 + 4224*i" + chase, 4000);
-  if (divided()) {
-    fit("l2.link_latency", {1, 512}, quiet(), misses,
-        [&] { return link_share() + misses(undivided(quiet())); });
+  if (draft["l2.partitions"] > 1) {
+    fit_key(draft, "l2.link_latency", {1, 512}, quiet(), misses,
+            [&] { return link_share(draft) + misses(undivided(quiet())); });
   }
-  fit("dram.latency", {1, 1024}, one_sm(), misses, [&] { return miss_latency(); });
+  fit_key(draft, "dram.latency", {1, 1024}, one_sm(draft), misses,
+          [&] { return miss_latency(draft); });
 }
 
 /// One SM streams a line at a time, with too many loads ready for anything else to be the limit.
-void Fitter::loads_in_flight() {
+void fit_loads_in_flight(Draft& draft) {
   constexpr double kLoadsInStep = 32 * 32;
   const std::string stream =
       "kernel stream block 1024\n"
@@ -212,48 +194,46 @@ void Fitter::loads_in_flight() {
       "  load 0x10000000 + 128KiB*round + 4KiB*warp + 128*i + 4*lane repeat 32\n"
       "  compute int\n"
       "end";
-  fit("load_store.loads", {8, 1024, 8}, one_sm(), each_step(stream, 16), [&] {
-    return kLoadsInStep / rows_.value("misses.stream", "cache=l1 width=4 sectors=4 shared=0");
+  fit_key(draft, "load_store.loads", {8, 1024, 8}, one_sm(draft), each_step(stream, 16), [&] {
+    return kLoadsInStep / draft.row("misses.stream", "cache=l1 width=4 sectors=4 shared=0");
   });
 }
 
-/// An SM holds so few large blocks that the trip to the dispatcher and back sets their rate.
-void Fitter::launch_latency() {
-  fit("launch.latency", {1, 1024}, one_sm(),
-      each_step("kernel turnover grid {0} block 1024 registers 8\n"
-                "compute uniform\n"
-                "compute int repeat 2 dependent\n"
-                "exit dependent",
-                64),
-      [&] { return rows_.value("launch.interval", "threads=1024"); });
+/// An SM holds so few large blocks that the trip to the block scheduler and back sets their rate.
+void fit_launch_latency(Draft& draft) {
+  fit_key(draft, "launch.latency", {1, 1024}, one_sm(draft),
+          each_step("kernel turnover grid {0} block 1024 registers 8\n"
+                    "compute uniform\n"
+                    "compute int repeat 2 dependent\n"
+                    "exit dependent",
+                    64),
+          [&] { return draft.row("launch.interval", "threads=1024"); });
 }
 
-void Fitter::launch_overhead() {
+void fit_launch_overhead(Draft& draft) {
   const auto beyond_the_sms = [&](std::string_view probe) {
-    Config config = draft_.config();
+    Config config = draft.config();
     config.set("launch.overhead", "0");
-    const Trace empty =
-        trace_of(fmt::format("kernel empty grid {} block 128 registers 8\nload constant 0x28\nexit",
-                             draft_["sm.count"]));
-    return 10 * std::round((rows_.value(probe) - cycles_of(empty, config)) / 10);
+    const Trace empty = trace_of(fmt::format(
+        "kernel empty grid {} block 128 registers 8\nload constant 0x28\nexit", draft["sm.count"]));
+    return 10 * std::round((draft.row(probe) - cycles_of(empty, config)) / 10);
   };
-  const bool profiled = rows_.has(kProfiledEmptyKernel);
-  draft_.derive(
+  const bool profiled = draft.rows().has(kProfiledEmptyKernel);
+  draft.derive(
       "launch.overhead", profiled ? Setting::Source::Fitted : Setting::Source::Estimated,
       [&] { return beyond_the_sms(profiled ? kProfiledEmptyKernel : "empty_kernel.queued"); });
 }
 
 }  // namespace
 
-void derive_fitted_values(const ProbeRows& rows, Draft& draft) {
-  Fitter fitter(rows, draft);
-  fitter.tensor_latency();
-  fitter.instruction_fetch();
-  fitter.launch_latency();
-  fitter.activate_rate();
-  fitter.memory_latencies();
-  fitter.loads_in_flight();
-  fitter.launch_overhead();
+void derive_fitted_values(Draft& draft) {
+  fit_tensor_latency(draft);
+  fit_instruction_fetch(draft);
+  fit_launch_latency(draft);
+  fit_activate_rate(draft);
+  fit_memory_latencies(draft);
+  fit_loads_in_flight(draft);
+  fit_launch_overhead(draft);
 }
 
 }  // namespace gpusim

@@ -3,11 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 
 #include "base/text.hpp"
-#include "gpusim/error.hpp"
 #include "validate/csv_records.hpp"
 
 namespace gpusim {
@@ -38,33 +36,26 @@ ProbeRows::Row parse_row(const std::vector<std::string>& cells, const CsvRecords
     records.fail(
         fmt::format("{} is not of the form {}", quote(records.text()), ProbeRows::kHeader));
   }
-  ProbeRows::Row row{cells[0], parse_parameters(cells[1])};
-  const std::string& number = cells[2];
-  const auto [end, error] =
-      std::from_chars(number.data(), number.data() + number.size(), row.value);
-  if (error != std::errc() || end != number.data() + number.size()) {
-    records.fail(fmt::format("the value {} is not a number", quote(number)));
+  const std::optional<double> value = parse_floating(cells[2]);
+  if (!value) {
+    records.fail(fmt::format("the value {} is not a number", quote(cells[2])));
   }
-  return row;
-}
-
-/// A file with no row "version" has version 1.
-void check_version(const ProbeRows::Row& row, const CsvRecords& records) {
-  constexpr int kVersion = 1;
-  if (row.probe == "version" && row.value > kVersion) {
+  constexpr int kVersion = 1;  // Also that of a file with no such row.
+  if (cells[0] == "version" && *value > kVersion) {
     records.fail(fmt::format(
-        "the rows have version {}, but this gpusim reads version {}; get a newer gpusim", row.value,
+        "the rows have version {}, but this gpusim reads version {}; get a newer gpusim", *value,
         kVersion));
   }
+  return {cells[0], parse_parameters(cells[1]), *value};
 }
 
 }  // namespace
 
 MissingRow::MissingRow(std::string_view probe, std::string_view parameters)
-    : std::runtime_error(fmt::format("there is no row {}{}{}", probe, parameters.empty() ? "" : " ",
-                                     parameters)) {}
+    : InputError(fmt::format("there is no row {}{}{}", probe, parameters.empty() ? "" : " ",
+                             parameters)) {}
 
-ProbeRows::ProbeRows(const std::filesystem::path& path) : name_(printable(path.string())) {
+ProbeRows::ProbeRows(const std::filesystem::path& path) {
   CsvRecords records(path);
   bool has_header = false;
   while (records.next_line()) {
@@ -80,7 +71,6 @@ ProbeRows::ProbeRows(const std::filesystem::path& path) : name_(printable(path.s
                                quote(records.text())));
     } else {
       rows_.push_back(parse_row(cells, records));
-      check_version(rows_.back(), records);
     }
   }
   // A probe that had no sample prints "nan".
@@ -88,8 +78,7 @@ ProbeRows::ProbeRows(const std::filesystem::path& path) : name_(printable(path.s
 }
 
 bool ProbeRows::has(std::string_view probe) const {
-  return std::any_of(rows_.begin(), rows_.end(),
-                     [&](const Row& row) { return row.probe == probe; });
+  return std::ranges::count(rows_, probe, &Row::probe) > 0;
 }
 
 std::vector<ProbeRows::Row> ProbeRows::all(std::string_view probe,
@@ -106,10 +95,6 @@ std::vector<ProbeRows::Row> ProbeRows::all(std::string_view probe,
     throw MissingRow(probe, parameters);
   }
   return chosen;
-}
-
-double ProbeRows::value(std::string_view probe, std::string_view parameters) const {
-  return all(probe, parameters).front().value;
 }
 
 std::map<double, double> ProbeRows::series(std::string_view probe, std::string_view parameters,

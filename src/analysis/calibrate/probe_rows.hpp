@@ -2,10 +2,11 @@
 
 #include <filesystem>
 #include <map>
-#include <stdexcept>
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include "gpusim/error.hpp"
 
 namespace gpusim {
 
@@ -13,7 +14,7 @@ namespace gpusim {
 constexpr std::string_view kProfiledEmptyKernel = "empty_kernel.profiled";
 
 /// A row that a value needs is absent, as when its probe failed or does not suit the GPU.
-class MissingRow : public std::runtime_error {
+class MissingRow : public InputError {
  public:
   MissingRow(std::string_view probe, std::string_view parameters);
 };
@@ -32,21 +33,16 @@ class ProbeRows {
   /// Throws InputError.
   explicit ProbeRows(const std::filesystem::path& path);
 
-  /// What to call their file in a message.
-  const std::string& name() const { return name_; }
   bool has(std::string_view probe) const;
 
   // Rows are chosen by their probe and by any of their parameters, such as "group=sm lines=4".
   // Each of these throws MissingRow if none is chosen.
   std::vector<Row> all(std::string_view probe, std::string_view parameters = "") const;
-  /// The value of the first row chosen.
-  double value(std::string_view probe, std::string_view parameters = "") const;
   /// The rows' values by a parameter that is a whole number.
   std::map<double, double> series(std::string_view probe, std::string_view parameters,
                                   std::string_view varied) const;
 
  private:
-  std::string name_;
   std::vector<Row> rows_;
 };
 

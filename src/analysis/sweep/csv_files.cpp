@@ -2,6 +2,7 @@
 
 #include <ostream>
 
+#include "base/lists.hpp"
 #include "gpusim/sweep.hpp"
 #include "render/csv.hpp"
 
@@ -33,12 +34,9 @@ std::string figure_cells(const Outcome& outcome) {
 }
 
 std::vector<std::string> row_ends(const Plan& plan) {
-  std::vector<std::string> ends;
-  ends.reserve(plan.points.size());
-  for (const Point& point : plan.points) {
-    ends.push_back(csv_config_cells(point.config, plan.study.caches) + "\n");
-  }
-  return ends;
+  return transformed(plan.points, [&](const Point& point) {
+    return csv_config_cells(point.config, plan.study.caches) + "\n";
+  });
 }
 
 }  // namespace

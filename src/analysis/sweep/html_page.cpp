@@ -4,27 +4,23 @@
 #include <nlohmann/json.hpp>
 #include <ostream>
 
+#include "base/lists.hpp"
 #include "base/text.hpp"
 #include "gpusim/sweep.hpp"
 #include "render/json.hpp"
 #include "render/wording.hpp"
 #include "sweep/page/files.hpp"
-#include "sweep/plots.hpp"
 
 namespace gpusim::sweep {
 namespace {
 
-Json page_axes(const Plan& plan) {
-  Json axes = Json::array();
-  for (const Axis& axis : plan.axes) {
-    Json levels = Json::array();
-    for (const Level& level : axis.levels) {
-      levels.push_back({{"label", printable(level.label)},
-                        {"rank", level.amount.value_or(static_cast<double>(levels.size()))}});
-    }
-    axes.push_back({{"name", axis.name}, {"levels", levels}});
+Json page_axis(const Axis& axis) {
+  Json levels = Json::array();
+  for (const Level& level : axis.levels) {
+    levels.push_back({{"label", printable(level.label)},
+                      {"rank", level.amount.value_or(static_cast<double>(levels.size()))}});
   }
-  return axes;
+  return {{"name", axis.name}, {"levels", levels}};
 }
 
 Json page_points(const Results& results) {
@@ -45,27 +41,19 @@ Json page_runs(const Results& results, const std::vector<std::string>& metrics) 
     if (outcome.status != Status::Done) {
       continue;
     }
-    Json values = Json::array();
-    for (const std::string& metric : metrics) {
-      values.push_back(outcome.totals.metrics[metric]);
-    }
+    const auto value_of = [&](const std::string& key) { return outcome.totals.metrics[key]; };
     runs.push_back({{"trace", results.plan().workloads[run.workload].name},
                     {"point", run.point},
                     {"speedup", number_or_null(results.speedup(run.workload, run.point))},
                     {"time", outcome.time_us},
                     {"bottleneck", outcome.totals.bottleneck},
-                    {"values", values}});
+                    {"values", transformed(metrics, value_of)}});
   }
   return runs;
 }
 
-Json page_plots(const Results& results) {
-  Json plots = Json::array();
-  for (const Plot& plot : plots_of(results)) {
-    plots.push_back(
-        {{"kind", plot.kind}, {"file", plot.file}, {"label", plot.label}, {"svg", plot.svg}});
-  }
-  return plots;
+Json page_plot(const Plot& plot) {
+  return {{"kind", plot.kind}, {"file", plot.file}, {"label", plot.label}, {"svg", plot.svg}};
 }
 
 }  // namespace
@@ -75,17 +63,14 @@ void write_page(std::ostream& out, const Results& results) {
   std::vector<std::string> metrics = plotted_metrics(results);
   std::erase(metrics, "cycles");
   metrics.insert(metrics.begin(), "cycles");
-  Json moves = Json::array();
-  for (const BottleneckMove& move : results.bottleneck_moves()) {
-    moves.push_back(results.describe_move(move));
-  }
+  const auto in_words = [&](const BottleneckMove& move) { return results.describe_move(move); };
   const Json data = {{"traces", plan.workloads.size()},
-                     {"axes", page_axes(plan)},
+                     {"axes", transformed(plan.axes, page_axis)},
                      {"points", page_points(results)},
                      {"metrics", metrics},
                      {"runs", page_runs(results, metrics)},
-                     {"plots", page_plots(results)},
-                     {"moves", moves},
+                     {"plots", transformed(plots_of(results), page_plot)},
+                     {"moves", transformed(results.bottleneck_moves(), in_words)},
                      {"unvalidated", results.unvalidated_presets()},
                      {"warnings", results.warnings()},
                      {"problems", results.problems()}};

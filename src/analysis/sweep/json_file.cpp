@@ -2,6 +2,7 @@
 #include <ostream>
 #include <utility>
 
+#include "base/lists.hpp"
 #include "base/text.hpp"
 #include "gpusim/sweep.hpp"
 #include "render/json.hpp"
@@ -66,10 +67,6 @@ Json kernel_of(const KernelRow& row) {
 Json run_of(const Results& results, const Run& run) {
   const Outcome& outcome = results.at(run);
   const bool done = outcome.status == Status::Done;
-  Json kernels = Json::array();
-  for (const KernelRow& row : results.kernels(run)) {
-    kernels.push_back(kernel_of(row));
-  }
   return {{"trace", results.plan().workloads[run.workload].source.written},
           {"point", run.point},
           {"values", values_at(results.plan(), run.point)},
@@ -79,7 +76,7 @@ Json run_of(const Results& results, const Run& run) {
           {"bottleneck", named(outcome.totals.bottleneck)},
           {"program_time_us", done ? Json(outcome.program_time_us) : Json()},
           {"metrics", done ? json_of(outcome.totals.metrics) : Json()},
-          {"kernels", std::move(kernels)}};
+          {"kernels", transformed(results.kernels(run), kernel_of)}};
 }
 
 }  // namespace

@@ -6,6 +6,7 @@
 #include <map>
 #include <numeric>
 
+#include "base/lists.hpp"
 #include "base/output_file.hpp"
 #include "base/suggest.hpp"
 #include "base/text.hpp"
@@ -35,26 +36,14 @@ std::string base_config_of(const std::vector<Assignment>& assignments) {
   return base;
 }
 
-/// Makes configs from assignments, reading each preset or file once.
-class ConfigMaker {
- public:
-  Config make(const std::vector<Assignment>& assignments) {
-    const std::string base = base_config_of(assignments);
-    if (!loaded_.contains(base)) {
-      loaded_.emplace(base, Config::load(base));
+Config with_assignments(Config base, const std::vector<Assignment>& assignments) {
+  for (const Assignment& assignment : assignments) {
+    if (assignment.key != kConfigKey) {
+      base.set(assignment.key, assignment.value);
     }
-    Config config = loaded_.at(base);
-    for (const Assignment& assignment : assignments) {
-      if (assignment.key != kConfigKey) {
-        config.set(assignment.key, assignment.value);
-      }
-    }
-    return config;
   }
-
- private:
-  std::map<std::string, Config> loaded_;
-};
+  return base;
+}
 
 void check_not_varied(const Level& variant, const std::vector<Axis>& varied) {
   for (const Assignment& assignment : variant.assignments) {
@@ -90,7 +79,7 @@ std::vector<Point> cross(const std::vector<Axis>& axes, const std::vector<Assign
                                    axis.name, count_of(kMostPoints, "point")));
     }
   }
-  ConfigMaker maker;
+  std::map<std::string, Config> loaded;  // Each preset or file is read once.
   std::vector<Point> points;
   for (std::size_t place = 0; place < count; ++place) {
     std::vector<std::size_t> levels;
@@ -99,10 +88,13 @@ std::vector<Point> cross(const std::vector<Axis>& axes, const std::vector<Assign
     for (const Axis& axis : axes) {
       stride /= axis.levels.size();
       levels.push_back(place / stride % axis.levels.size());
-      const std::vector<Assignment>& own = axis.levels[levels.back()].assignments;
-      assignments.insert(assignments.end(), own.begin(), own.end());
+      append_range(assignments, axis.levels[levels.back()].assignments);
     }
-    points.push_back({levels, maker.make(assignments)});
+    const std::string base = base_config_of(assignments);
+    if (!loaded.contains(base)) {
+      loaded.emplace(base, Config::load(base));
+    }
+    points.push_back({levels, with_assignments(loaded.at(base), assignments)});
   }
   return points;
 }
@@ -131,7 +123,8 @@ std::optional<std::size_t> unchanged_level(const Axis& axis,
     return find_level(axis, std::string(kUnchangedVariant));
   }
   if (axis.name != kConfigKey) {
-    return find_level(axis, ConfigMaker().make(settings).settings()[find_key(axis.name)].value);
+    const Config config = with_assignments(Config::load(base_config_of(settings)), settings);
+    return find_level(axis, config.settings()[find_key(axis.name)].value);
   }
   for (std::size_t level = 0; level < axis.levels.size(); ++level) {
     if (resolved(base_config_of(axis.levels[level].assignments)) ==
@@ -156,12 +149,9 @@ std::pair<std::size_t, std::size_t> read_baseline(const std::vector<Axis>& axes,
   }
   const std::optional<std::size_t> level = find_level(*axis, wanted.value);
   if (!level) {
-    std::vector<std::string> labels;
-    for (const Level& known : axis->levels) {
-      labels.push_back(known.label);
-    }
-    throw InputError(fmt::format("the baseline {} is none of the sweep's points{}", quote(word),
-                                 did_you_mean(wanted.value, labels)));
+    throw InputError(
+        fmt::format("the baseline {} is none of the sweep's points{}", quote(word),
+                    did_you_mean(wanted.value, transformed(axis->levels, &Level::label))));
   }
   return {axis - axes.begin(), *level};
 }
@@ -266,8 +256,7 @@ std::string workload_digest(const Workload& workload, Caches caches) {
 }
 
 std::vector<Run> runs_of(const Plan& plan) {
-  std::vector<std::string> configs(plan.points.size());
-  std::ranges::transform(plan.points, configs.begin(), config_digest);
+  const std::vector<std::string> configs = transformed(plan.points, config_digest);
   std::vector<Run> runs;
   for (std::size_t workload = 0; workload < plan.workloads.size(); ++workload) {
     const std::string trace = workload_digest(plan.workloads[workload], plan.study.caches);
@@ -330,11 +319,11 @@ std::vector<std::filesystem::path> input_files(const Plan& plan) {
   std::vector<std::filesystem::path> files = config_files(base_config_of(plan.study.settings));
   for (const Axis& axis : plan.axes) {
     for (const Level& level : axis.levels) {
-      std::ranges::copy(config_files(base_config_of(level.assignments)), std::back_inserter(files));
+      append_range(files, config_files(base_config_of(level.assignments)));
     }
   }
   for (const Workload& workload : plan.workloads) {
-    std::ranges::copy(workload.trace.sources(), std::back_inserter(files));
+    append_range(files, workload.trace.sources());
   }
   return files;
 }

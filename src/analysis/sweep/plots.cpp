@@ -1,5 +1,3 @@
-#include "sweep/plots.hpp"
-
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -8,6 +6,7 @@
 #include <set>
 
 #include "base/text.hpp"
+#include "gpusim/sweep.hpp"
 #include "render/chart/chart.hpp"
 
 namespace gpusim::sweep {
@@ -52,7 +51,7 @@ class PlotMaker {
         axes.push_back(axis);
       }
     }
-    // Two scales make the most telling map, so those come first.
+    // A heat map of two numeric axes says the most, so those axes come first.
     std::stable_partition(axes.begin(), axes.end(),
                           [this](std::size_t axis) { return plan_.axes[axis].has_scale(); });
     for (auto first = axes.begin(); first != axes.end(); ++first) {

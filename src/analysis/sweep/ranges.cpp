@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <charconv>
 #include <cmath>
 
 #include "base/text.hpp"
@@ -11,8 +10,6 @@
 
 namespace gpusim::sweep {
 namespace {
-
-constexpr std::string_view kThrough = "..";
 
 /// The nth value is (first + n * step) * factor ^ n; only one of the two moves it.
 struct Stride {
@@ -43,10 +40,8 @@ Stride stride_of(const Key& key, std::string_view range, std::string_view text) 
     return {.step = 1};
   }
   if (text.find_first_of("xX*") == 0) {
-    const std::string_view digits = trim(text.substr(1));
-    double factor = 0;
-    const auto [end, error] = std::from_chars(digits.begin(), digits.end(), factor);
-    if (error != std::errc() || end != digits.end() || !std::isfinite(factor) || factor <= 1) {
+    const double factor = parse_floating(trim(text.substr(1))).value_or(0);
+    if (!std::isfinite(factor) || factor <= 1) {
       refuse_range(key, range, "its factor must be a number above 1, as in x2");
     }
     return {.factor = factor};
@@ -74,10 +69,6 @@ std::string spell(const Key& key, double value, std::string_view first) {
 
 bool has_scale(const Key& key) {
   return key.kind != ValueKind::Boolean && key.kind != ValueKind::Choice;
-}
-
-bool is_range(std::string_view text) {
-  return text.find(kThrough) != std::string_view::npos;
 }
 
 std::vector<std::string> expand_range(const Key& key, std::string_view text) {

@@ -3,6 +3,7 @@
 
 #include <mutex>
 
+#include "base/lists.hpp"
 #include "base/text.hpp"
 #include "batch/batch.hpp"
 #include "sweep/store.hpp"
@@ -38,11 +39,8 @@ RunFailure simulate_into(const Store& store, const Run& run, const Simulation& s
 
 void simulate_runs(const Plan& plan, const Store& store, const std::vector<Run>& runs,
                    const SweepOptions& options) {
-  std::vector<Simulation> simulations;
-  simulations.reserve(runs.size());
-  for (const Run& run : runs) {
-    simulations.push_back(simulation_of(plan, run));
-  }
+  const auto simulations =
+      transformed(runs, [&](const Run& run) { return simulation_of(plan, run); });
   std::mutex callbacks;
   std::size_t ended = 0;
   const auto on_progress = [&](const Progress& progress) {

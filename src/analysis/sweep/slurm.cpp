@@ -11,15 +11,20 @@
 #include <stdexcept>
 #include <thread>
 
+#include "base/lists.hpp"
 #include "base/output_file.hpp"
 #include "base/process.hpp"
 #include "base/text.hpp"
 #include "gpusim/error.hpp"
+#include "render/wording.hpp"
 #include "sweep/digest.hpp"
-#include "sweep/job_script.hpp"
+#include "sweep/store.hpp"
 
 namespace gpusim::sweep {
 namespace {
+
+/// The runs that one task of a job array does in turn.
+using Task = std::vector<Run>;
 
 /// Keeps a script well under the size that Slurm accepts, however long an array may be.
 constexpr std::size_t kLongestArray = 1000;
@@ -71,6 +76,68 @@ UnfinishedRun locate(const Run& run, const Store& store,
                       state == states.end() ? "" : " as " + printable(state->second))};
 }
 
+/// As one word that the shell does nothing with.
+std::string shell_word(std::string_view text) {
+  return "'" + replace_all(text, "'", R"('\'')") + "'";
+}
+
+std::string option_word(std::string_view option, std::string_view value) {
+  return fmt::format(" --{}={}", option, shell_word(value));
+}
+
+std::string options_of_study(const Study& study, const Store& store) {
+  std::string words = option_word("store", std::filesystem::absolute(store.folder()).string()) +
+                      option_word("caches", gpusim::name_of(study.caches));
+  for (const std::string& choice : study.kernels) {
+    words += option_word("kernel", choice);
+  }
+  for (const auto& [option, number] :
+       {std::pair{"bytes", study.import.bytes}, std::pair{"lanes", study.import.lanes},
+        std::pair{"warps", study.import.warps}}) {
+    words += number ? option_word(option, std::to_string(*number)) : "";
+  }
+  return words;
+}
+
+std::string arguments_of_run(const Plan& plan, const Run& run) {
+  const TracePath& trace = plan.workloads[run.workload].source;
+  if (!std::filesystem::is_regular_file(trace.path) && !std::filesystem::is_directory(trace.path)) {
+    throw InputError(
+        fmt::format("a job cannot read the trace {}; put it in a file", quote(trace.written)));
+  }
+  const Config& config = plan.points[run.point].config;
+  std::string words = shell_word(std::filesystem::absolute(trace.path).string()) +
+                      option_word("config", config.preset());
+  for (const std::string& assignment : overrides_of(config)) {
+    words += option_word("set", assignment);
+  }
+  return words;
+}
+
+/// A shell script that does the task named by $SLURM_ARRAY_TASK_ID. Each run is a sweep of one
+/// point, spelt out in full, so that study and config files can be edited while jobs wait.
+std::string job_script(const std::filesystem::path& program, const Plan& plan, const Store& store,
+                       std::span<const Task> tasks) {
+  std::string script =
+      fmt::format(R"(#!/bin/sh
+# Written by gpusim sweep.
+status=0
+sweep() {{
+  {} sweep{} --threads="${{SLURM_CPUS_PER_TASK:-1}}" "$@" || status=1
+}}
+case $SLURM_ARRAY_TASK_ID in
+)",
+                  shell_word(program.string()), options_of_study(plan.study, store));
+  for (std::size_t task = 0; task < tasks.size(); ++task) {
+    script += fmt::format("{})\n", task);
+    for (const Run& run : tasks[task]) {
+      script += fmt::format("  sweep {}\n", arguments_of_run(plan, run));
+    }
+    script += "  ;;\n";
+  }
+  return script + "esac\nexit $status\n";
+}
+
 /// The number that follows a name in Slurm's config, as in "MaxArraySize = 1001".
 std::optional<std::uint64_t> number_after(std::string_view config, std::string_view name) {
   const std::size_t start = config.find(name);
@@ -99,11 +166,7 @@ std::string log_pattern(const std::filesystem::path& folder) {
     throw InputError(fmt::format("Slurm cannot write logs under '{}', as it has a backslash",
                                  printable(folder.string())));
   }
-  std::string pattern;
-  for (const char character : folder.string()) {
-    pattern.append(character == '%' ? 2 : 1, character);
-  }
-  return pattern + "/%A_%a.log";
+  return replace_all(folder.string(), "%", "%%") + "/%A_%a.log";
 }
 
 /// Returns the job's number.
@@ -116,8 +179,8 @@ std::string submit_array(const Plan& plan, const Store& store, const std::string
   for (const std::string& option : plan.study.sbatch) {
     words.push_back(option.starts_with('-') ? option : "--" + option);
   }
-  words.insert(words.end(), {"--parsable", fmt::format("--array=0-{}", tasks - 1),
-                             "--output=" + log_pattern(store.slurm_folder()), path.string()});
+  append_range(words, {"--parsable", fmt::format("--array=0-{}", tasks - 1),
+                       "--output=" + log_pattern(store.slurm_folder()), path.string()});
   // The line is JOB or JOB;CLUSTER, and a site may add notices round it.
   const std::string output = run_slurm_command(words);
   for (const std::string_view line : split(output, '\n')) {

@@ -9,6 +9,7 @@
 #include <set>
 
 #include "base/environment.hpp"
+#include "base/lists.hpp"
 #include "base/output_file.hpp"
 #include "base/read_text.hpp"
 #include "base/text.hpp"
@@ -59,19 +60,11 @@ std::optional<StoredBuild> survey_build(const fs::path& folder) {
 }
 
 Json encode_notes(const std::vector<Note>& notes) {
-  Json list = Json::array();
-  for (const Note& note : notes) {
-    list.push_back(Json::array({note.level, note.text}));
-  }
-  return list;
+  return transformed(notes, [](const Note& note) { return Json::array({note.level, note.text}); });
 }
 
 std::vector<Note> decode_notes(const Json& list) {
-  std::vector<Note> notes;
-  for (const Json& note : list) {
-    notes.push_back({note.at(0), note.at(1)});
-  }
-  return notes;
+  return transformed(list, [](const Json& note) { return Note{note.at(0), note.at(1)}; });
 }
 
 KernelResult decode_kernel(const Json& json, const KernelInfo& kernel) {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/lists.hpp"
 #include "base/suggest.hpp"
 #include "base/text.hpp"
 #include "config/value.hpp"
@@ -54,9 +55,8 @@ std::vector<std::string> values_in(std::string_view key, const std::vector<std::
   std::vector<std::string> values;
   for (const std::string& item : items) {
     for (const std::string_view piece : split(item, ',')) {
-      if (key != kConfigKey && is_range(piece)) {
-        const std::vector<std::string> range = expand_range(all_keys()[find_key(key)], piece);
-        values.insert(values.end(), range.begin(), range.end());
+      if (key != kConfigKey && piece.find(kThrough) != std::string_view::npos) {
+        append_range(values, expand_range(all_keys()[find_key(key)], piece));
       } else {
         values.emplace_back(piece);
       }
@@ -107,10 +107,8 @@ void Study::set_timing(std::string_view name) {
 }
 
 void Study::plot(std::string_view metric) {
-  std::vector<std::string> keys;
-  for (const MetricDefinition& definition : kernel_metrics()) {
-    keys.emplace_back(definition.key);
-  }
+  const auto keys =
+      transformed(kernel_metrics(), [](const auto& each) { return std::string(each.key); });
   if (std::ranges::find(keys, metric) == keys.end()) {
     throw InputError(fmt::format("there is no metric {} to plot{}; 'gpusim metrics' lists them",
                                  quote(metric), did_you_mean(metric, keys)));

@@ -24,8 +24,7 @@ constexpr std::array<Derived, 3> kDerived = {{
 
 const Derived* find_derived(std::string_view key) {
   const auto* const found =
-      std::find_if(kDerived.begin(), kDerived.end(),
-                   [key](const Derived& derived) { return derived.metric.key == key; });
+      std::ranges::find(kDerived, key, [](const Derived& each) { return each.metric.key; });
   return found == kDerived.end() ? nullptr : found;
 }
 

@@ -13,11 +13,10 @@ class CsvRecords {
  public:
   /// Throws InputError, as do the others.
   explicit CsvRecords(const std::filesystem::path& path);
-  CsvRecords(const CsvRecords&) = delete;
-  CsvRecords& operator=(const CsvRecords&) = delete;
 
   /// Moves on to the next line; false at the end of the file.
   bool next_line();
+  const std::string& name() const { return name_; }
   const std::string& text() const { return text_; }
   std::uint64_t line() const { return line_; }
 

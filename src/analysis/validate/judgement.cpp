@@ -3,6 +3,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "render/figures.hpp"
@@ -37,9 +38,7 @@ MetricSummary summarise(const MetricDefinition& metric, SuiteGroup group,
 
 GroupSummary summarise(SuiteGroup group, const std::vector<KernelValidation>& kernels) {
   GroupSummary summary{group};
-  for (const KernelValidation& kernel : kernels) {
-    summary.kernels += kernel.group == group ? 1 : 0;
-  }
+  summary.kernels = std::ranges::count(kernels, group, &KernelValidation::group);
   for (const MetricDefinition& metric : compared_metrics()) {
     if (MetricSummary errors = summarise(metric, group, kernels); errors.kernels > 0) {
       summary.metrics.push_back(std::move(errors));

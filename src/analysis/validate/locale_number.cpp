@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 #include <string>
 
@@ -20,9 +19,7 @@ bool all_digits(std::string_view text) {
 /// The digits of a whole number whose groups, if any, are well formed. India's are of two digits.
 std::optional<std::string> ungroup(std::string text, char group_mark) {
   for (const std::string_view mark : {" ", "'", "\u00a0", "\u202f", "\u2009", "\u2019"}) {
-    for (std::size_t at = text.find(mark); at != std::string::npos; at = text.find(mark, at)) {
-      text.replace(at, mark.size(), 1, group_mark);
-    }
+    text = replace_all(text, mark, {&group_mark, 1});
   }
   const std::vector<std::string_view> groups = split(text, group_mark);
   std::string digits;
@@ -50,14 +47,13 @@ std::optional<Reading> read_with(char decimal_mark, std::string_view text) {
   if (!exponent || !whole || !all_digits(fraction)) {
     return std::nullopt;
   }
-  const std::string plain = fmt::format("{}.{}0e{}", *whole, fraction, *exponent);
-  Reading reading;
-  if (std::from_chars(plain.data(), plain.data() + plain.size(), reading.value).ec != std::errc()) {
+  const std::optional<double> value =
+      parse_floating(fmt::format("{}.{}0e{}", *whole, fraction, *exponent));
+  if (!value) {
     return std::nullopt;
   }
   const double last_digit = static_cast<double>(*exponent) - static_cast<double>(fraction.size());
-  reading.rounding = std::pow(10.0, last_digit) / 2;
-  return reading;
+  return Reading{*value, std::pow(10.0, last_digit) / 2};
 }
 
 }  // namespace

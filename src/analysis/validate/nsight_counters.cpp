@@ -39,10 +39,9 @@ constexpr std::array kAliases = std::to_array<Alias>({
     {"dram__sectors_write.sum", "dram.write.bytes", 32},
 });
 
-using Prefix = std::pair<std::string_view, double>;
-
-template <std::size_t Prefixes>
-std::optional<double> scale_of(std::string_view unit, const std::array<Prefix, Prefixes>& prefixes,
+/// The scale of a unit that is one of the prefixes and then one of the bases.
+std::optional<double> scale_of(std::string_view unit,
+                               std::initializer_list<std::pair<std::string_view, double>> prefixes,
                                std::initializer_list<std::string_view> bases) {
   for (const auto& [prefix, scale] : prefixes) {
     for (const std::string_view base : bases) {
@@ -55,16 +54,12 @@ std::optional<double> scale_of(std::string_view unit, const std::array<Prefix, P
 }
 
 std::optional<double> microseconds_in(std::string_view unit) {
-  constexpr std::array<Prefix, 5> kPrefixes = {
-      {{"n", 1e-3}, {"u", 1}, {"µ", 1}, {"m", 1e3}, {"", 1e6}}};
-  return scale_of(unit, kPrefixes, {"s", "second"});
+  return scale_of(unit, {{"n", 1e-3}, {"u", 1}, {"µ", 1}, {"m", 1e3}, {"", 1e6}}, {"s", "second"});
 }
 
 /// Nsight Compute's prefixes are powers of ten, for bytes too.
 std::optional<double> items_in(std::string_view unit) {
-  constexpr std::array<Prefix, 5> kPrefixes = {
-      {{"", 1}, {"k", 1e3}, {"m", 1e6}, {"g", 1e9}, {"t", 1e12}}};
-  return scale_of(unit, kPrefixes,
+  return scale_of(unit, {{"", 1}, {"k", 1e3}, {"m", 1e6}, {"g", 1e9}, {"t", 1e12}},
                   {"", "b", "byte", "bytes", "cycle", "inst", "request", "sector", "wavefront"});
 }
 

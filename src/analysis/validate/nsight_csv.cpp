@@ -34,10 +34,7 @@ struct Header {
 
   /// The cell under a heading; empty if the file or the record lacks it.
   std::string cell(const Record& record, std::string_view name) const {
-    const auto column = static_cast<std::size_t>(
-        std::find_if(names.begin(), names.end(),
-                     [name](const std::string& each) { return to_lower(each) == to_lower(name); }) -
-        names.begin());
+    const std::size_t column = std::ranges::find(names, to_lower(name), to_lower) - names.begin();
     return column < std::min(record.size(), names.size()) ? record[column] : "";
   }
   bool has(std::string_view name) const { return !cell(names, name).empty(); }
@@ -57,9 +54,9 @@ std::optional<Header> as_header(std::string_view line) {
   }
   for (const char separator : {',', ';', '\t', '|'}) {
     Header header{separator, split_record(line, separator).value_or(Record{})};
-    if (header.names.size() > 1 &&
-        std::any_of(kNameColumns.begin(), kNameColumns.end(),
-                    [&](std::string_view name) { return header.has(name); })) {
+    if (header.names.size() > 1 && std::ranges::any_of(kNameColumns, [&](std::string_view name) {
+          return header.has(name);
+        })) {
       // The graphical tool exports "name [unit]" and no row of units.
       for (std::string& name : header.names) {
         const std::size_t open = name.ends_with(']') ? name.rfind(" [") : std::string::npos;
@@ -80,8 +77,7 @@ bool is_missing(std::string_view text) {
 
 class Reader {
  public:
-  explicit Reader(const std::filesystem::path& path)
-      : name_(printable(path.string())), file_(path) {}
+  explicit Reader(const std::filesystem::path& path) : file_(path) {}
 
   Profile read() {
     while (file_.next_line()) {
@@ -89,7 +85,8 @@ class Reader {
     }
     if (!header_) {
       throw InputError(fmt::format(
-          "'{}' has no header with \"Kernel Name\", so it is not the output of ncu --csv", name_));
+          "'{}' has no header with \"Kernel Name\", so it is not the output of ncu --csv",
+          file_.name()));
     }
     if (profile_.kernels.empty()) {
       file_.fail("the table has no kernel");
@@ -102,7 +99,7 @@ class Reader {
         profile_.kernels[cell.kernel].metrics[cell.meaning.metric] =
             read_counter(cell.meaning, cell.text, cell.unit, numbers_);
       } catch (const InputError& error) {
-        throw InputError(name_, cell.line, fmt::format("{}: {}", cell.name, error.what()));
+        throw InputError(file_.name(), cell.line, fmt::format("{}: {}", cell.name, error.what()));
       }
     }
     return std::move(profile_);
@@ -254,7 +251,6 @@ class Reader {
     }
   }
 
-  std::string name_;
   CsvRecords file_;
   std::optional<Header> header_;
   bool expects_units_ = false;

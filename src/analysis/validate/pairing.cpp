@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <list>
 #include <map>
+#include <set>
 
 #include "base/kernel_name.hpp"
 #include "base/text.hpp"
@@ -50,45 +51,32 @@ std::optional<Pairs> pair_by_number(const std::vector<KernelInfo>& traced,
   return pairs;
 }
 
-class Pairing {
- public:
-  Pairing(const std::vector<KernelInfo>& traced, const std::vector<MeasuredKernel>& measured)
-      : traced_(traced), measured_(measured), pairs_(traced.size()), taken_(measured.size()) {}
-
-  /// Pairs, in order, the launches still free whose keys are equal and that `accept` allows.
-  template <typename Key, typename Accept>
-  void pair_by(Key key, Accept accept) {
-    std::map<std::string, std::list<std::size_t>> free;
-    for (std::size_t place = 0; place < measured_.size(); ++place) {
-      if (!taken_[place]) {
-        free[key(measured_[place].name)].push_back(place);
-      }
-    }
-    for (std::size_t place = 0; place < traced_.size(); ++place) {
-      if (pairs_[place]) {
-        continue;
-      }
-      const KernelInfo& kernel = traced_[place];
-      std::list<std::size_t>& candidates = free[key(kernel.name)];
-      const auto found = std::find_if(candidates.begin(), candidates.end(), [&](std::size_t other) {
-        return same_shape(kernel, measured_[other]) && accept(measured_[other].name, kernel.name);
-      });
-      if (found != candidates.end()) {
-        pairs_[place] = *found;
-        taken_[*found] = true;
-        candidates.erase(found);
-      }
+/// Pairs, in order, the launches still unpaired whose keys are equal and that `accept` allows.
+template <typename Key, typename Accept>
+void pair_by(Key key, Accept accept, const std::vector<KernelInfo>& traced,
+             const std::vector<MeasuredKernel>& measured, Pairs& pairs) {
+  const std::set taken(pairs.begin(), pairs.end());
+  std::map<std::string, std::list<std::size_t>> free;
+  for (std::size_t place = 0; place < measured.size(); ++place) {
+    if (!taken.contains(place)) {
+      free[key(measured[place].name)].push_back(place);
     }
   }
-
-  const Pairs& pairs() const { return pairs_; }
-
- private:
-  const std::vector<KernelInfo>& traced_;
-  const std::vector<MeasuredKernel>& measured_;
-  Pairs pairs_;
-  std::vector<bool> taken_;
-};
+  for (std::size_t place = 0; place < traced.size(); ++place) {
+    if (pairs[place]) {
+      continue;
+    }
+    const KernelInfo& kernel = traced[place];
+    std::list<std::size_t>& candidates = free[key(kernel.name)];
+    const auto found = std::ranges::find_if(candidates, [&](std::size_t other) {
+      return same_shape(kernel, measured[other]) && accept(measured[other].name, kernel.name);
+    });
+    if (found != candidates.end()) {
+      pairs[place] = *found;
+      candidates.erase(found);
+    }
+  }
+}
 
 }  // namespace
 
@@ -98,11 +86,11 @@ Pairs pair_kernels(const std::vector<KernelInfo>& traced,
     return std::move(*pairs);
   }
   const auto always = [](const std::string&, const std::string&) { return true; };
-  Pairing pairing(traced, measured);
-  pairing.pair_by(instance_name, always);
-  pairing.pair_by(base_kernel_name, always);
-  pairing.pair_by([](const std::string&) { return std::string(); }, is_cut_short);
-  return pairing.pairs();
+  Pairs pairs(traced.size());
+  pair_by(instance_name, always, traced, measured, pairs);
+  pair_by(base_kernel_name, always, traced, measured, pairs);
+  pair_by([](const std::string&) { return std::string(); }, is_cut_short, traced, measured, pairs);
+  return pairs;
 }
 
 }  // namespace gpusim

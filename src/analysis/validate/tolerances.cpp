@@ -1,7 +1,6 @@
 #include <fmt/core.h>
 #include <fnmatch.h>
 
-#include <charconv>
 #include <cmath>
 
 #include "base/suggest.hpp"
@@ -17,9 +16,8 @@ std::optional<double> parse_limit(std::string_view text) {
     return std::nullopt;
   }
   const std::string_view digits = trim(text.substr(0, text.size() - (text.ends_with('%') ? 1 : 0)));
-  double limit = 0;
-  const auto [end, error] = std::from_chars(digits.begin(), digits.end(), limit);
-  if (error != std::errc() || end != digits.end() || !std::isfinite(limit) || limit < 0) {
+  const double limit = parse_floating(digits).value_or(-1);
+  if (!std::isfinite(limit) || limit < 0) {
     throw InputError(fmt::format(
         "a tolerance cannot be {}: it takes a percentage of 0 or more, or none", quote(text)));
   }

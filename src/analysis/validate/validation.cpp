@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/kernel_name.hpp"
+#include "base/lists.hpp"
 #include "base/text.hpp"
 #include "batch/batch.hpp"
 #include "config/gpu_config.hpp"
@@ -24,7 +25,6 @@ struct Job {
   std::vector<std::size_t> traced;    ///< The places of the launches that have a partner,
   std::vector<std::size_t> measured;  ///< and of their partners.
   std::vector<KernelValidation> results;
-  std::exception_ptr error;
 };
 
 std::string describe(const MeasuredShape& shape) {
@@ -93,30 +93,10 @@ void add_result(Job& job, KernelResult result) {
                          check_counters(result.metrics, measured, source.timing_dependent)});
 }
 
-void simulate_jobs(std::vector<Job>& jobs, const Config& config, const ValidationOptions& options) {
-  std::vector<Simulation> simulations;
-  simulations.reserve(jobs.size());
-  for (const Job& job : jobs) {
-    simulations.push_back({job.trace, config, {.caches = options.caches, .kernels = job.traced}});
-  }
-  const std::vector<BatchOutcome> outcomes = simulate_batch(
-      simulations, {options.threads, options.on_progress},
-      [&](std::size_t place, KernelResult result) { add_result(jobs[place], std::move(result)); });
-  for (std::size_t place = 0; place < jobs.size(); ++place) {
-    jobs[place].error = outcomes[place].error;
-  }
-}
-
-void add_once(std::vector<std::string>& lines, const std::string& line) {
-  if (!line.empty() && std::find(lines.begin(), lines.end(), line) == lines.end()) {
-    lines.push_back(line);
-  }
-}
-
-void collect(Job& job, Validation& validation) {
+void collect(Job& job, const BatchOutcome& outcome, Validation& validation) {
   try {
-    if (job.error) {
-      std::rethrow_exception(job.error);
+    if (outcome.error) {
+      std::rethrow_exception(outcome.error);
     }
   } catch (const InputError& error) {
     throw InputError(fmt::format("{}: {}", printable(job.source->trace.string()), error.what()));
@@ -141,17 +121,25 @@ Validation validate(const Suite& suite, const Config& config, const ValidationOp
   Validation validation{config, options.caches, suite.tolerances};
   validation.unpaired = suite.without_counters;
   std::vector<Job> jobs;
+  std::vector<Simulation> simulations;
   for (const ValidationCase& source : suite.cases) {
     Job job = prepare(source, options.import, validation.unpaired);
-    std::ranges::copy(job.trace.sources(), std::back_inserter(validation.trace_files));
-    if (!job.traced.empty()) {
-      add_once(validation.warnings, warn_of_other_gpu(job.profile.device, config));
-      jobs.push_back(std::move(job));
+    append_range(validation.trace_files, job.trace.sources());
+    if (job.traced.empty()) {
+      continue;
     }
+    const std::string warning = warn_of_other_gpu(job.profile.device, config);
+    if (!warning.empty() && std::ranges::count(validation.warnings, warning) == 0) {
+      validation.warnings.push_back(warning);
+    }
+    simulations.push_back({job.trace, config, {.caches = options.caches, .kernels = job.traced}});
+    jobs.push_back(std::move(job));
   }
-  simulate_jobs(jobs, config, options);
-  for (Job& job : jobs) {
-    collect(job, validation);
+  const std::vector<BatchOutcome> outcomes = simulate_batch(
+      simulations, {options.threads, options.on_progress},
+      [&](std::size_t place, KernelResult result) { add_result(jobs[place], std::move(result)); });
+  for (std::size_t place = 0; place < jobs.size(); ++place) {
+    collect(jobs[place], outcomes[place], validation);
   }
   if (validation.kernels.empty()) {
     constexpr std::size_t kMostReasons = 10;

@@ -42,8 +42,7 @@ std::string kernel_details(const KernelValidation& kernel, const Tolerances& tol
 
 const CounterCheck* find(const KernelValidation& kernel, std::string_view key) {
   const auto found =
-      std::find_if(kernel.checks.begin(), kernel.checks.end(),
-                   [key](const CounterCheck& each) { return each.metric.key == key; });
+      std::ranges::find(kernel.checks, key, [](const auto& each) { return each.metric.key; });
   return found == kernel.checks.end() ? nullptr : &*found;
 }
 
@@ -76,9 +75,9 @@ std::string kernel_rows(const Validation& validation, SuiteGroup group, const St
       continue;
     }
     const CounterCheck* cycles = find(kernel, "cycles");
-    const bool over =
-        std::any_of(kernel.checks.begin(), kernel.checks.end(),
-                    [&](const CounterCheck& each) { return exceeds(each, validation.tolerances); });
+    const bool over = std::ranges::any_of(kernel.checks, [&](const CounterCheck& each) {
+      return exceeds(each, validation.tolerances);
+    });
     table.add_row({
         kernel.label + (kernel.timing_dependent ? "*" : ""),
         cycles != nullptr ? format_count(cycles->simulated) : "",
