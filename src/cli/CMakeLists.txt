@@ -4,7 +4,7 @@ set(subcommands
 
 gpusim_add_module(cli
   EXCEPT main.cpp
-  USES calibrate capture compare emulate info report sensitivity sweep validate
+  USES calibrate capture compare emulate info report scenario sensitivity sweep validate
   LIBRARIES Boost::program_options fmt::fmt spdlog::spdlog)
 
 # The subcommands' files are alike by design, down to their local names.

@@ -27,17 +27,9 @@ Option as_output(Option option) {
   return option;
 }
 
-Arguments::Arguments(std::multimap<std::string, std::string, std::less<>> options,
-                     std::vector<std::string> operands)
-    : options_(std::move(options)), operands_(std::move(operands)) {}
-
-bool Arguments::has(std::string_view option) const {
-  return options_.contains(option);
-}
-
 std::optional<std::string> Arguments::value(std::string_view option) const {
-  const auto found = options_.find(option);
-  return found == options_.end() ? std::nullopt : std::optional(found->second);
+  const auto found = options.find(option);
+  return found == options.end() ? std::nullopt : std::optional(found->second);
 }
 
 std::string Arguments::required(std::string_view option) const {
@@ -49,7 +41,7 @@ std::string Arguments::required(std::string_view option) const {
 
 std::vector<std::string> Arguments::values(std::string_view option) const {
   std::vector<std::string> values;
-  for (auto [entry, end] = options_.equal_range(option); entry != end; ++entry) {
+  for (auto [entry, end] = options.equal_range(option); entry != end; ++entry) {
     values.push_back(entry->second);
   }
   return values;
@@ -97,6 +89,14 @@ void Arguments::refuse_together(std::string_view option,
   for (const std::string_view other : others) {
     if (has(option) && has(other)) {
       throw InputError(fmt::format("--{} and --{} cannot be used together", option, other));
+    }
+  }
+}
+
+void Arguments::refuse(const Options& group, std::string_view reason) const {
+  for (const Option& option : group) {
+    if (has(option.long_name())) {
+      throw InputError(fmt::format("--{} {}", option.long_name(), reason));
     }
   }
 }

@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "base/lists.hpp"
 #include "base/output_file.hpp"
 #include "base/text.hpp"
 #include "cli/log.hpp"
@@ -29,11 +30,9 @@ std::string summary_of(const Calibration& calibration) {
   for (const Setting& setting : calibration.config.settings()) {
     ++counts[setting.source];
   }
-  std::vector<std::string> parts;
-  parts.reserve(counts.size());
-  for (const auto& [source, count] : counts) {
-    parts.push_back(fmt::format("{} {}", count, name_of(source)));
-  }
+  const auto parts = transformed(counts, [](const auto& count) {
+    return fmt::format("{} {}", count.second, name_of(count.first));
+  });
   return fmt::format("{}: of its values, {}", calibration.gpu, join(parts, ", "));
 }
 

@@ -50,7 +50,7 @@ void check_combination(const Arguments& arguments) {
   arguments.refuse_together(
       "from-spool", {"list", "kernel", "launches", "profiler-range", "last-of-each", "nth-of-each",
                      "profile", "single-run", "buffer", "keep-spool"});
-  const std::vector<std::string>& command = arguments.operands();
+  const std::vector<std::string>& command = arguments.operands;
   if (arguments.has("from-spool") && !command.empty()) {
     throw InputError(
         fmt::format("--from-spool runs no program, yet {} is given", quote(command[0])));
@@ -59,7 +59,7 @@ void check_combination(const Arguments& arguments) {
 
 CaptureOptions options_from(const Arguments& arguments) {
   const std::filesystem::path own_folder = this_program().parent_path();
-  return {.command = arguments.operands(),
+  return {.command = arguments.operands,
           .kernels = arguments.values("kernel"),
           .launches = arguments.values("launches"),
           .profiler_range = arguments.has("profiler-range"),
@@ -108,7 +108,7 @@ Subcommand capture_subcommand() {
       .usage = "-o OUT.gtrace [OPTIONS] -- PROGRAM [ARGUMENTS]",
       .description = kDescription,
       .options = capture_options(),
-      .most_operands = Subcommand::kAnyNumber,
+      .operands = {0, Subcommand::kAnyNumber},
       .run = run,
   };
 }

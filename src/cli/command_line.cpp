@@ -9,6 +9,7 @@
 #include <set>
 #include <sstream>
 
+#include "base/lists.hpp"
 #include "base/suggest.hpp"
 #include "base/text.hpp"
 #include "gpusim/error.hpp"
@@ -55,10 +56,8 @@ std::vector<po::option> split_into_options(const Options& options,
   try {
     return po::command_line_parser(words).options(description).style(style).run().options;
   } catch (const po::unknown_option& error) {
-    std::vector<std::string> names;
-    for (const Option& option : options) {
-      names.push_back("--" + option.long_name());
-    }
+    const auto names =
+        transformed(options, [](const auto& each) { return "--" + each.long_name(); });
     const std::string typed = error.get_option_name();
     const bool is_long = typed.starts_with("--");
     throw InputError("unknown option " + quote(typed) +
@@ -70,12 +69,12 @@ std::vector<po::option> split_into_options(const Options& options,
 
 void check_operands(const Subcommand& subcommand, const std::vector<std::string>& operands) {
   const std::string usage = fmt::format("usage: gpusim {} {}", subcommand.name, subcommand.usage);
-  if (operands.size() < subcommand.least_operands) {
+  if (operands.size() < subcommand.operands.least) {
     throw InputError("too few arguments; " + usage);
   }
-  if (operands.size() > subcommand.most_operands) {
+  if (operands.size() > subcommand.operands.most) {
     throw InputError(fmt::format("unexpected argument {}; {}",
-                                 quote(operands[subcommand.most_operands]), usage));
+                                 quote(operands[subcommand.operands.most]), usage));
   }
 }
 
@@ -83,28 +82,27 @@ void check_operands(const Subcommand& subcommand, const std::vector<std::string>
 
 Arguments parse_arguments(const Subcommand& subcommand, const std::vector<std::string>& words) {
   const Options options = options_of(subcommand);
-  std::multimap<std::string, std::string, std::less<>> given;
-  std::vector<std::string> operands;
+  Arguments arguments;
   for (const po::option& word : split_into_options(options, words)) {
     const std::string value = word.value.empty() ? "" : word.value.front();
     if (word.string_key.empty()) {
-      operands.push_back(value);
+      arguments.operands.push_back(value);
     } else if (value.starts_with("--") && word.original_tokens.size() > 1) {
       throw InputError(
           fmt::format("--{} needs a value, but is followed by {}", word.string_key, quote(value)));
     } else {
-      given.emplace(word.string_key, value);
+      arguments.options.emplace(word.string_key, value);
     }
   }
   for (const Option& option : options) {
-    if (!option.repeats && given.count(option.long_name()) > 1) {
+    if (!option.repeats && arguments.options.count(option.long_name()) > 1) {
       throw InputError(fmt::format("--{} was given more than once", option.long_name()));
     }
   }
-  if (!given.contains("help")) {
-    check_operands(subcommand, operands);
+  if (!arguments.has("help")) {
+    check_operands(subcommand, arguments.operands);
   }
-  return {std::move(given), std::move(operands)};
+  return arguments;
 }
 
 std::string help_for(const Subcommand& subcommand) {

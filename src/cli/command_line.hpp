@@ -35,12 +35,12 @@ Options under_heading(std::string_view heading, Options options);
 Option as_output(Option option);
 
 /// What followed a subcommand's name. Options are asked for by their long names.
-class Arguments {
- public:
-  Arguments(std::multimap<std::string, std::string, std::less<>> options,
-            std::vector<std::string> operands);
+struct Arguments {
+  std::multimap<std::string, std::string, std::less<>> options;
+  /// The words that belong to no option, and all that follow "--".
+  std::vector<std::string> operands;
 
-  bool has(std::string_view option) const;
+  bool has(std::string_view option) const { return options.contains(option); }
   std::optional<std::string> value(std::string_view option) const;
   /// Throws InputError if the option was not given.
   std::string required(std::string_view option) const;
@@ -58,13 +58,8 @@ class Arguments {
 
   /// Throws InputError if `option` was given with any of the others.
   void refuse_together(std::string_view option, const std::vector<std::string_view>& others) const;
-
-  /// The words that belong to no option, and all that follow "--".
-  const std::vector<std::string>& operands() const { return operands_; }
-
- private:
-  std::multimap<std::string, std::string, std::less<>> options_;
-  std::vector<std::string> operands_;
+  /// Throws InputError, with the option's name before `reason`, if any of these was given.
+  void refuse(const Options& group, std::string_view reason) const;
 };
 
 struct Subcommand {
@@ -75,8 +70,10 @@ struct Subcommand {
   std::string_view usage;        ///< What follows the name, such as "TRACE [OPTIONS]".
   std::string_view description;  ///< For --help, as it is to be printed, with examples.
   Options options;
-  std::size_t least_operands = 0;
-  std::size_t most_operands = 0;
+  struct {
+    std::size_t least = 0;
+    std::size_t most = 0;
+  } operands;
   /// Writes results to std::cout and returns the exit status. InputError means kExitBadInput, and
   /// any other exception kExitFailed.
   int (*run)(const Arguments&) = nullptr;

@@ -14,12 +14,8 @@ Options config_options() {
   };
 }
 
-Config config_from(const Arguments& arguments) {
-  return config_from(arguments, arguments.value("config").value_or("h100"));
-}
-
-Config config_from(const Arguments& arguments, const std::string& name_or_path) {
-  Config config = Config::load(name_or_path);
+Config config_from(const Arguments& arguments, const std::optional<std::string>& name_or_path) {
+  Config config = Config::load(name_or_path.value_or(arguments.value("config").value_or("h100")));
   for (const std::string& assignment : arguments.values("set")) {
     const std::size_t equals = assignment.find('=');
     if (equals == std::string::npos) {

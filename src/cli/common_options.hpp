@@ -10,10 +10,8 @@ namespace gpusim::cli {
 
 /// --config and --set.
 Options config_options();
-/// The checked config that they choose.
-Config config_from(const Arguments& arguments);
-/// The same, starting from a config named some other way.
-Config config_from(const Arguments& arguments, const std::string& name_or_path);
+/// The checked config that they choose. `name_or_path`, if given, takes the place of --config.
+Config config_from(const Arguments& arguments, const std::optional<std::string>& name_or_path = {});
 
 /// --kernel, with choices as select_kernels() takes them.
 Option kernel_option();

@@ -3,8 +3,9 @@
 #include <iostream>
 
 #include "cli/common_options.hpp"
+#include "cli/launch_options.hpp"
+#include "cli/log.hpp"
 #include "cli/result_files.hpp"
-#include "cli/scenarios.hpp"
 #include "cli/standard_output.hpp"
 #include "cli/subcommands.hpp"
 #include "compare/sides.hpp"
@@ -53,7 +54,7 @@ std::string_view option_for_b_alone(const Arguments& arguments) {
                     "use 'gpusim sweep'",
                     configs));
   }
-  if (arguments.operands().size() == 2 || configs == 2 || arguments.has("set-a") ||
+  if (arguments.operands.size() == 2 || configs == 2 || arguments.has("set-a") ||
       arguments.has("set-b") || arguments.has("kernel-b")) {
     return "";
   }
@@ -86,7 +87,7 @@ Arguments arguments_of_side(const Arguments& arguments, unsigned side) {
   if (side == 0) {
     options.erase(std::string(option_for_b_alone(arguments)));
   }
-  return {options, {own(arguments.operands())}};
+  return {options, {own(arguments.operands)}};
 }
 
 Both<Scenario> scenarios_from(const Arguments& arguments) {
@@ -96,7 +97,7 @@ Both<Scenario> scenarios_from(const Arguments& arguments) {
   const Config config_b = naming_the_side(1, [&] { return config_from(sides[1]); });
   const Scenario a = naming_the_side(0, [&] { return scenario_from(sides[0], config_a); });
   // One trace is read once, which standard input needs.
-  const Trace* opened = a.name == sides[1].operands().front() ? &a.trace : nullptr;
+  const Trace* opened = a.name == sides[1].operands.front() ? &a.trace : nullptr;
   return {a, naming_the_side(1, [&] { return scenario_from(sides[1], config_b, opened); })};
 }
 
@@ -114,8 +115,8 @@ int run(const Arguments& arguments) {
   files.write("json", [&] { return comparison_as_json(comparison); });
   files.commit();
   if (files.takes_standard_output()) {
-    log_warnings(comparison.warnings[0], "side A: ");
-    log_warnings(comparison.warnings[1], "side B: ");
+    log_trace_notes(comparison.warnings[0], "side A: ");
+    log_trace_notes(comparison.warnings[1], "side B: ");
   } else {
     std::cout << comparison_as_text(comparison, terminal);
   }
@@ -131,8 +132,7 @@ Subcommand compare_subcommand() {
       .usage = "TRACE [TRACE] [OPTIONS]",
       .description = kDescription,
       .options = own_options() + simulation_options() + scenario_options(),
-      .least_operands = 1,
-      .most_operands = 2,
+      .operands = {1, 2},
       .run = run,
   };
 }

@@ -25,15 +25,8 @@ Examples:
   gpusim config show result.json     the config that a result was made with
 )";
 
-void show(const Arguments& arguments, const std::optional<std::string>& name) {
-  if (name && arguments.has("config")) {
-    throw InputError(fmt::format("{} and --config both name a config; give one", quote(*name)));
-  }
-  std::cout << config_as_toml(name ? config_from(arguments, *name) : config_from(arguments));
-}
-
 int run(const Arguments& arguments) {
-  const std::vector<std::string>& operands = arguments.operands();
+  const std::vector<std::string>& operands = arguments.operands;
   const bool names_a_config = arguments.has("config") || arguments.has("set");
   const std::string action = !operands.empty() ? operands[0] : names_a_config ? "show" : "list";
   const auto subject = operands.size() > 1 ? std::optional(operands[1]) : std::nullopt;
@@ -46,8 +39,10 @@ int run(const Arguments& arguments) {
   } else if (action == "policies" && !subject) {
     std::cout << (arguments.has("markdown") ? policies_as_markdown()
                                             : list_policies(config_from(arguments)));
+  } else if (action == "show" && subject && arguments.has("config")) {
+    throw InputError(quote(*subject) + " and --config both name a config; give one");
   } else if (action == "show") {
-    show(arguments, subject);
+    std::cout << config_as_toml(config_from(arguments, subject));
   } else {
     std::vector<std::string> actions = {"list", "keys", "policies", "show"};
     for (const std::string& preset : Config::preset_names()) {
@@ -70,7 +65,7 @@ Subcommand config_subcommand() {
       .description = kDescription,
       .options = config_options() +
                  Options{{"markdown", "", "list the keys or the policies as Markdown tables"}},
-      .most_operands = 2,
+      .operands = {0, 2},
       .run = run,
   };
 }

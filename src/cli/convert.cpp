@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <set>
 
+#include "base/lists.hpp"
 #include "base/text.hpp"
 #include "cli/common_options.hpp"
 #include "cli/launch_options.hpp"
@@ -47,26 +48,19 @@ TraceFormat format_for(const std::filesystem::path& output, const Arguments& arg
                   quote(output.string())));
 }
 
-void log_notes(const std::vector<Note>& notes, std::set<std::string>& shown) {
-  for (const Note& note : notes) {
-    if (shown.insert(note.text).second) {
-      log_trace_note(note);
-    }
-  }
-}
-
 int run(const Arguments& arguments) {
   const std::filesystem::path output = arguments.required("output");
   const TraceFormat format = format_for(output, arguments);
-  refuse_kernel_source(arguments.operands()[0]);
-  const Trace trace = Trace::open(arguments.operands()[0], import_options_from(arguments));
-  const std::vector<Note> losses = trace.save(output, format);
-  std::set<std::string> shown;
-  log_notes(trace.notes(), shown);
+  refuse_kernel_source(arguments.operands[0]);
+  const Trace trace = Trace::open(arguments.operands[0], import_options_from(arguments));
+  std::vector<Note> notes = trace.notes();
   for (const KernelInfo& kernel : trace.kernels()) {
-    log_notes(kernel.notes, shown);
+    append_range(notes, kernel.notes);
   }
-  log_notes(losses, shown);
+  append_range(notes, trace.save(output, format));
+  std::set<std::string> seen;
+  std::erase_if(notes, [&seen](const Note& note) { return !seen.insert(note.text).second; });
+  log_trace_notes(notes);
   return kExitDone;
 }
 
@@ -81,8 +75,7 @@ Subcommand convert_subcommand() {
       .options = Options{as_output({"output,o", "PATH", "where to write it; - is standard output"}),
                          {"to", "FORMAT", "native, text or accel-sim"}} +
                  import_options(),
-      .least_operands = 1,
-      .most_operands = 1,
+      .operands = {1, 1},
       .run = run,
   };
 }

@@ -59,14 +59,6 @@ Options trace_options() {
   return under_heading("For a trace", options);
 }
 
-void refuse_options(const Arguments& arguments, const Options& options, std::string_view reason) {
-  for (const Option& option : options) {
-    if (arguments.has(option.long_name())) {
-      throw InputError(fmt::format("--{} {}", option.long_name(), reason));
-    }
-  }
-}
-
 std::string kind_from(const Arguments& arguments) {
   arguments.refuse_together("atomic", {"store", "ldmatrix"});
   if (arguments.has("atomic") || arguments.has("ldmatrix")) {
@@ -76,11 +68,10 @@ std::string kind_from(const Arguments& arguments) {
 }
 
 AccessQuestion question_from(const Arguments& arguments, const std::string& space) {
-  constexpr std::uint32_t kAny = std::numeric_limits<std::uint32_t>::max();
   const auto shape = [&](const std::string& option, const std::string& usual, std::uint32_t least) {
     return explain::parse_shape(arguments.value(option).value_or(usual), "--" + option, least);
   };
-  std::vector<std::string> code(arguments.operands().begin() + 1, arguments.operands().end());
+  std::vector<std::string> code(arguments.operands.begin() + 1, arguments.operands.end());
   if (const std::optional<std::string> index = arguments.value("index")) {
     code.push_back(*index);
   }
@@ -94,11 +85,11 @@ AccessQuestion question_from(const Arguments& arguments, const std::string& spac
           .definitions = arguments.values("define"),
           .condition = arguments.value("if"),
           .bytes = arguments.number("bytes", 1, 16),
-          .offset = arguments.number("offset", 0, kAny).value_or(0),
+          .offset = arguments.number("offset", 0, UINT32_MAX).value_or(0),
           .block = shape("block", "32", 1),
           .grid = arguments.has("grid") ? std::optional(shape("grid", "", 1)) : std::nullopt,
           .block_index = shape("block-index", "0", 0),
-          .warp = arguments.number("warp", 0, kAny).value_or(0)};
+          .warp = arguments.number("warp", 0, UINT32_MAX).value_or(0)};
 }
 
 template <typename Answer>
@@ -110,12 +101,6 @@ void write(ResultFiles& files, const Answer& answer, const Config& config) {
   if (!files.takes_standard_output()) {
     std::cout << explanation_as_text(answer, output_style());
   }
-}
-
-void explain_snippet(const Arguments& arguments, const std::string& space, const Config& config) {
-  refuse_options(arguments, trace_options(), "is for a trace, not for code");
-  ResultFiles files(arguments, {"json", "svg", "html"}, {});
-  write(files, explain_code(question_from(arguments, space), config), config);
 }
 
 Trace open_trace(const std::vector<std::string>& operands) {
@@ -134,8 +119,8 @@ Trace open_trace(const std::vector<std::string>& operands) {
 }
 
 void explain_traced(const Arguments& arguments, const Config& config) {
-  const Trace trace = open_trace(arguments.operands());
-  refuse_options(arguments, code_options(), "is for code, not for a trace");
+  const Trace trace = open_trace(arguments.operands);
+  arguments.refuse(code_options(), "is for code, not for a trace");
   arguments.refuse_together("pc", {"line"});
   ResultFiles files(arguments, {"json", "svg", "html"}, trace.sources());
   ProgressBar bar = progress_bar();
@@ -153,7 +138,7 @@ void explain_traced(const Arguments& arguments, const Config& config) {
   }
   for (const Note& note : explanation.kernel.notes) {
     if (note.level != Note::Level::Assumption) {
-      log_trace_note(note);
+      log_trace_notes({note});
     }
   }
   write(files, explanation, config);
@@ -161,9 +146,11 @@ void explain_traced(const Arguments& arguments, const Config& config) {
 
 int run(const Arguments& arguments) {
   const Config config = config_from(arguments);
-  const std::string space = to_lower(arguments.operands().front());
+  const std::string space = to_lower(arguments.operands.front());
   if (space == "shared" || space == "global" || space == "constant" || space == "local") {
-    explain_snippet(arguments, space, config);
+    arguments.refuse(trace_options(), "is for a trace, not for code");
+    ResultFiles files(arguments, {"json", "svg", "html"}, {});
+    write(files, explain_code(question_from(arguments, space), config), config);
   } else {
     explain_traced(arguments, config);
   }
@@ -184,8 +171,7 @@ Subcommand explain_subcommand() {
       .usage = "SPACE [CODE] | TRACE [OPTIONS]",
       .description = kDescription,
       .options = code_options() + trace_options() + outputs + config_options(),
-      .least_operands = 1,
-      .most_operands = Subcommand::kAnyNumber,
+      .operands = {1, Subcommand::kAnyNumber},
       .run = run,
   };
 }

@@ -19,8 +19,8 @@ Examples:
 )";
 
 int run(const Arguments& arguments) {
-  refuse_kernel_source(arguments.operands()[0]);
-  const Trace trace = Trace::open(arguments.operands()[0], import_options_from(arguments));
+  refuse_kernel_source(arguments.operands[0]);
+  const Trace trace = Trace::open(arguments.operands[0], import_options_from(arguments));
   const std::optional<std::string> json_path = arguments.value("json");
   if (json_path) {
     OutputFile json(*json_path, trace.sources());
@@ -44,8 +44,7 @@ Subcommand info_subcommand() {
       .options = Options{as_output({"json", "FILE|-", "write the description as JSON"}),
                          {"all", "", "list every launch, however many there are"}} +
                  import_options(),
-      .least_operands = 1,
-      .most_operands = 1,
+      .operands = {1, 1},
       .run = run,
   };
 }

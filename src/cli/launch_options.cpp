@@ -11,13 +11,11 @@
 #include "config/files.hpp"
 #include "explain/question.hpp"
 #include "gpusim/error.hpp"
-#include "gpusim/selection.hpp"
 
 namespace gpusim::cli {
 namespace {
 
 constexpr std::uint32_t kMostSharedBytes = 1 << 20;
-constexpr std::uint32_t kLargestNumber = std::numeric_limits<std::uint32_t>::max();
 
 Dim3 shape_from(const Arguments& arguments, const std::string& option) {
   return explain::parse_shape(arguments.required(option), "--" + option, 1);
@@ -72,13 +70,13 @@ TraceRequest launch_request_from(const Arguments& arguments) {
   if (!arguments.has("grid") || !arguments.has("block")) {
     throw InputError(
         fmt::format("to launch {}, give --grid, --block and an --arg for each parameter",
-                    quote(arguments.operands().front())));
+                    quote(arguments.operands.front())));
   }
   if (arguments.values("kernel").size() > 1) {
     throw InputError("only one --kernel can be launched");
   }
   return {
-      .source = arguments.operands().front(),
+      .source = arguments.operands.front(),
       .compile = compile_options_from(arguments),
       .kernel = arguments.value("kernel"),
       .grid = shape_from(arguments, "grid"),
@@ -91,7 +89,7 @@ TraceRequest launch_request_from(const Arguments& arguments) {
       .dumps = arguments.values("dump"),
       .saved_ptx = arguments.value("save-ptx"),
       .other_inputs = config_files(arguments.value("config").value_or("")),
-      .seed = arguments.number("seed", 0, kLargestNumber).value_or(1),
+      .seed = arguments.number("seed", 0, UINT32_MAX).value_or(1),
       .instruction_limit = instruction_limit_from(arguments),
   };
 }
@@ -119,26 +117,26 @@ void refuse_kernel_source(const std::filesystem::path& path) {
   }
 }
 
-std::vector<std::size_t> kernels_to_run(const TraceOperand& operand) {
-  if (operand.trace.kernels().empty() && operand.kernel_choices.empty()) {
-    return {};
-  }
-  return select_kernels(operand.trace.kernels(), operand.kernel_choices);
+Options scenario_options() {
+  Options options = import_options() + launch_options();
+  // Writing files about one launch is `gpusim trace`'s job.
+  std::erase_if(options, [](const Option& option) { return option.is_output; });
+  return options;
 }
 
-TraceOperand open_trace_operand(const Arguments& arguments, const Trace* opened) {
-  const std::string& path = arguments.operands().front();
+Scenario scenario_from(const Arguments& arguments, const Config& config, const Trace* opened) {
+  const std::string& path = arguments.operands.front();
   if (is_kernel_source(path)) {
-    return {trace_launch(launch_request_from(arguments), std::cerr), {}};
+    // --kernel has chosen what to launch, and so chooses nothing from the trace.
+    return {trace_launch(launch_request_from(arguments), std::cerr),
+            config,
+            {},
+            caches_from(arguments),
+            path};
   }
-  for (const Option& option : launch_options()) {
-    if (arguments.has(option.long_name())) {
-      throw InputError(fmt::format("--{} is for a .cu or .ptx file, which {} is not",
-                                   option.long_name(), quote(path)));
-    }
-  }
-  return {opened != nullptr ? *opened : Trace::open(path, import_options_from(arguments)),
-          arguments.values("kernel")};
+  arguments.refuse(launch_options(), "is for a .cu or .ptx file, which " + quote(path) + " is not");
+  return {opened != nullptr ? *opened : Trace::open(path, import_options_from(arguments)), config,
+          arguments.values("kernel"), caches_from(arguments), path};
 }
 
 }  // namespace gpusim::cli

@@ -4,6 +4,7 @@
 
 #include "cli/command_line.hpp"
 #include "gpusim/emulate.hpp"
+#include "gpusim/scenario.hpp"
 
 namespace gpusim::cli {
 
@@ -18,17 +19,12 @@ Trace trace_launch(TraceRequest request, std::ostream& console);
 /// For a command that launches nothing. Throws InputError if the path is a kernel's source.
 void refuse_kernel_source(const std::filesystem::path& path);
 
-struct TraceOperand {
-  Trace trace;
-  /// Those of --kernel. A source has none, as --kernel has chosen what to launch.
-  std::vector<std::string> kernel_choices;
-};
+/// The options that say how to read a trace or launch a source, without those that write files.
+Options scenario_options();
 
-/// The places of the chosen kernels. A trace of nothing but copies can be run too, and gives none.
-std::vector<std::size_t> kernels_to_run(const TraceOperand& operand);
-
-/// The first operand. A kernel's source is launched; anything else refuses these options, and is
-/// opened unless `opened` already stands for it.
-TraceOperand open_trace_operand(const Arguments& arguments, const Trace* opened = nullptr);
+/// The first operand, with the kernels of --kernel and the caches of --caches. A kernel's source is
+/// launched. Anything else refuses the launch options, and is opened unless `opened` stands for it.
+Scenario scenario_from(const Arguments& arguments, const Config& config,
+                       const Trace* opened = nullptr);
 
 }  // namespace gpusim::cli

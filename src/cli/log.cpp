@@ -58,10 +58,11 @@ void log_detail(std::string_view message) {
   write(spdlog::level::debug, message);
 }
 
-void log_trace_note(const Note& note, std::string_view lead) {
-  const auto level =
-      note.level == Note::Level::Assumption ? spdlog::level::info : spdlog::level::warn;
-  write(level, std::string(lead) + describe(note));
+void log_trace_notes(const std::vector<Note>& notes, std::string_view lead) {
+  for (const Note& note : notes) {
+    (note.level == Note::Level::Assumption ? log_note
+                                           : log_warning)(std::string(lead) + describe(note));
+  }
 }
 
 void show_details() {

@@ -13,8 +13,8 @@ void log_warning(std::string_view message);
 void log_note(std::string_view message);
 /// Shown only with --verbose.
 void log_detail(std::string_view message);
-/// As a warning, unless it is only an assumption.
-void log_trace_note(const Note& note, std::string_view lead = "");
+/// Each as a warning, unless it is only an assumption.
+void log_trace_notes(const std::vector<Note>& notes, std::string_view lead = "");
 
 /// Sends a workflow's lines to the functions above.
 inline Log standard_log() {

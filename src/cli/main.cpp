@@ -7,7 +7,7 @@
 #include "base/suggest.hpp"
 #include "base/text.hpp"
 #include "cli/log.hpp"
-#include "cli/output_clashes.hpp"
+#include "cli/result_files.hpp"
 #include "cli/standard_output.hpp"
 #include "cli/subcommands.hpp"
 #include "gpusim/error.hpp"

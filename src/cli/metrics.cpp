@@ -17,7 +17,7 @@ Examples:
 )";
 
 int run(const Arguments& arguments) {
-  const std::string word = arguments.operands().empty() ? "" : arguments.operands().front();
+  const std::string word = arguments.operands.empty() ? "" : arguments.operands.front();
   std::cout << (arguments.has("markdown") ? metrics_as_markdown()
                                           : list_metrics(word, output_style()));
   return kExitDone;
@@ -32,7 +32,7 @@ Subcommand metrics_subcommand() {
       .usage = "[WORD]",
       .description = kDescription,
       .options = {{"markdown", "", "list them all as Markdown tables"}},
-      .most_operands = 1,
+      .operands = {0, 1},
       .run = run,
   };
 }

@@ -11,6 +11,9 @@
 
 namespace gpusim::cli {
 
+/// Throws InputError if two of the options that are outputs name one place, by whatever names.
+void refuse_output_clashes(const Options& options, const Arguments& arguments);
+
 /// The files that options such as --json and --html ask for.
 class ResultFiles {
  public:

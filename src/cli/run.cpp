@@ -1,9 +1,9 @@
 #include <fmt/core.h>
 
-#include <array>
 #include <iostream>
 #include <set>
 
+#include "base/lists.hpp"
 #include "base/output_file.hpp"
 #include "base/text.hpp"
 #include "cli/common_options.hpp"
@@ -14,6 +14,7 @@
 #include "cli/subcommands.hpp"
 #include "gpusim/error.hpp"
 #include "gpusim/report.hpp"
+#include "scenario/scenario.hpp"
 
 namespace gpusim::cli {
 namespace {
@@ -32,23 +33,11 @@ Examples:
   gpusim run app.gtrace --json - | jq '.kernels[].metrics.cycles'
 )";
 
-struct FileFormat {
-  std::string_view option;
-  std::unique_ptr<RunReport> (*make)(std::ostream&, const RunDescription&);
-};
-
-constexpr std::array<FileFormat, 3> kFileFormats = {{
-    {"json", json_report},
-    {"csv", kernel_csv_report},
-    {"instruction-csv", instruction_csv_report},
-}};
-
 std::vector<std::filesystem::path> inputs_of(const Arguments& arguments,
                                              const HtmlSources& sources) {
   std::vector<std::filesystem::path> inputs = sources.trace.sources();
   if (arguments.has("html")) {
-    const std::vector<std::filesystem::path> quoted = sources.quoted_files();
-    inputs.insert(inputs.end(), quoted.begin(), quoted.end());
+    append_range(inputs, sources.quoted_files());
   }
   return inputs;
 }
@@ -60,20 +49,18 @@ class Outputs {
   Outputs(const Arguments& arguments, const HtmlSources& sources, const RunDescription& run,
           const TerminalOptions& terminal)
       : files_(arguments, {"json", "csv", "instruction-csv", "html", "timeline"},
-               inputs_of(arguments, sources)),
-        shows_summary_(!files_.takes_standard_output()) {
-    for (const FileFormat& format : kFileFormats) {
-      if (std::ostream* const out = files_.stream(std::string(format.option))) {
-        reports_.push_back(format.make(*out, run));
+               inputs_of(arguments, sources)) {
+    const auto add_report = [&](const char* option, auto make, const auto&... more) {
+      if (std::ostream* const out = files_.stream(option)) {
+        reports_.push_back(make(*out, run, more...));
       }
-    }
-    if (std::ostream* const out = files_.stream("html")) {
-      reports_.push_back(html_report(*out, run, sources));
-    }
-    if (std::ostream* const out = files_.stream("timeline")) {
-      reports_.push_back(timeline_report(*out, run, log_warning));
-    }
-    if (shows_summary_) {
+    };
+    add_report("json", json_report);
+    add_report("csv", kernel_csv_report);
+    add_report("instruction-csv", instruction_csv_report);
+    add_report("html", html_report, sources);
+    add_report("timeline", timeline_report, log_warning);
+    if (!files_.takes_standard_output()) {
       reports_.push_back(terminal_report(std::cout, run, terminal));
     }
     warn_of(run.notes, "");
@@ -105,9 +92,9 @@ class Outputs {
   void warn_of(const std::vector<Note>& notes, const std::string& subject) {
     constexpr std::size_t kMostWarnings = 20;
     for (const Note& note : notes) {
-      if (!shows_summary_ && note.level != Note::Level::Assumption &&
+      if (files_.takes_standard_output() && note.level != Note::Level::Assumption &&
           warned_.size() < kMostWarnings && warned_.insert(note.text).second) {
-        log_trace_note(note, subject);
+        log_trace_notes({note}, subject);
       }
     }
   }
@@ -115,7 +102,6 @@ class Outputs {
   ResultFiles files_;
   std::vector<std::unique_ptr<RunReport>> reports_;
   std::set<std::string> warned_;
-  bool shows_summary_;
 };
 
 /// The folders given, then the current one and the trace's.
@@ -128,7 +114,7 @@ std::vector<std::filesystem::path> source_folders(const Arguments& arguments) {
     folders.emplace_back(folder);
   }
   folders.emplace_back(".");
-  folders.push_back(std::filesystem::path(arguments.operands().front()).parent_path());
+  folders.push_back(std::filesystem::path(arguments.operands.front()).parent_path());
   return folders;
 }
 
@@ -160,12 +146,11 @@ int run(const Arguments& arguments) {
   SimulationOptions options{.caches = caches_from(arguments), .threads = threads_from(arguments)};
 
   const auto opening = ProgressBar::Clock::now();
-  const TraceOperand operand = open_trace_operand(arguments);
-  const Trace& trace = operand.trace;
+  const Scenario scenario = scenario_from(arguments, config);
+  const Trace& trace = scenario.trace;
   log_detail(fmt::format("read the trace in {:.2f} s", seconds_since(opening)));
-  options.kernels = kernels_to_run(operand);
-  const RunDescription description =
-      describe_run(arguments.operands().front(), trace, config, options);
+  options.kernels = what_if::kernels_of(scenario);
+  const RunDescription description = describe_run(scenario.name, trace, config, options);
   options.blocks = arguments.has("timeline");
   options.timeline = arguments.has("html") || options.blocks;
   Outputs outputs(arguments, {trace, *options.kernels, source_folders(arguments)}, description,
@@ -197,8 +182,7 @@ Subcommand run_subcommand() {
       .description = kDescription,
       .options =
           config_options() + own + simulation_options() + import_options() + launch_options(),
-      .least_operands = 1,
-      .most_operands = 1,
+      .operands = {1, 1},
       .run = run,
   };
 }

@@ -1,9 +1,11 @@
 #include <iostream>
 
+#include "base/lists.hpp"
 #include "base/text.hpp"
 #include "cli/common_options.hpp"
+#include "cli/launch_options.hpp"
+#include "cli/log.hpp"
 #include "cli/result_files.hpp"
-#include "cli/scenarios.hpp"
 #include "cli/standard_output.hpp"
 #include "cli/subcommands.hpp"
 #include "gpusim/sensitivity.hpp"
@@ -25,9 +27,7 @@ Examples:
 std::vector<std::string> resources_from(const Arguments& arguments) {
   std::vector<std::string> names;
   for (const std::string& list : arguments.values("only")) {
-    for (const std::string_view name : split(list, ',')) {
-      names.push_back(to_lower(name));
-    }
+    append_range(names, transformed(split(list, ','), to_lower));
   }
   return names;
 }
@@ -45,7 +45,7 @@ int run(const Arguments& arguments) {
   files.write("json", [&] { return sensitivity_as_json(sensitivity); });
   files.commit();
   if (files.takes_standard_output()) {
-    log_warnings(sensitivity.warnings, "");
+    log_trace_notes(sensitivity.warnings);
   } else {
     std::cout << sensitivity_as_text(sensitivity, output_style(),
                                      arguments.has("all") || arguments.has("only"));
@@ -68,8 +68,7 @@ Subcommand sensitivity_subcommand() {
       .usage = "TRACE [OPTIONS]",
       .description = kDescription,
       .options = config_options() + own + simulation_options() + scenario_options(),
-      .least_operands = 1,
-      .most_operands = 1,
+      .operands = {1, 1},
       .run = run,
   };
 }

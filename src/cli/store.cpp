@@ -37,8 +37,8 @@ std::string describe(const Builds& builds) {
 }
 
 std::string action_from(const Arguments& arguments) {
-  std::string action = arguments.operands().empty() ? "" : arguments.operands().front();
-  if (!arguments.operands().empty() && action != "prune" && action != "clear") {
+  std::string action = arguments.operands.empty() ? "" : arguments.operands.front();
+  if (!arguments.operands.empty() && action != "prune" && action != "clear") {
     throw InputError(fmt::format("'gpusim store' takes prune or clear, not {}{}", quote(action),
                                  did_you_mean(action, {"prune", "clear"})));
   }
@@ -84,7 +84,7 @@ Subcommand store_subcommand() {
       .usage = "[prune | clear] [OPTIONS]",
       .description = kDescription,
       .options = {{"store", "FOLDER", "where they are kept (default ~/.cache/gpusim/sweep)"}},
-      .most_operands = 1,
+      .operands = {0, 1},
       .run = run,
   };
 }

@@ -8,7 +8,6 @@
 #include "base/text.hpp"
 #include "cli/log.hpp"
 #include "cli/standard_output.hpp"
-#include "cli/sweep_options.hpp"
 #include "gpusim/error.hpp"
 
 namespace gpusim::cli {
@@ -77,9 +76,10 @@ Options sweep_output_options() {
   };
 }
 
-SweepOutputs::SweepOutputs(const Arguments& arguments, const sweep::Plan& plan)
+SweepOutputs::SweepOutputs(const Arguments& arguments, const sweep::Plan& plan,
+                           const fs::path& study_file)
     : arguments_(arguments), inputs_(input_files(plan)) {
-  inputs_.emplace_back(study_file_of(arguments).value_or(""));
+  inputs_.push_back(study_file);
   // The other files may go into the plots' folder too.
   const FolderIfNeeded plot_folder(arguments.value("svg").value_or(""));
   if (const std::optional<std::string> folder = arguments.value("svg")) {

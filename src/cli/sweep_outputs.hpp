@@ -15,7 +15,8 @@ Options sweep_output_options();
 class SweepOutputs {
  public:
   /// Refuses a bad path at once, but leaves nothing there until write(): a sweep may be killed.
-  SweepOutputs(const Arguments& arguments, const sweep::Plan& plan);
+  SweepOutputs(const Arguments& arguments, const sweep::Plan& plan,
+               const std::filesystem::path& study_file);
 
   void write(const sweep::Results& results) const;
 

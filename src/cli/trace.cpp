@@ -42,9 +42,7 @@ int run(const Arguments& arguments) {
   std::cout.flush();
   trace.save(output, to_lower(output).ends_with(".txt") ? TraceFormat::Text : TraceFormat::Native);
   const KernelInfo& kernel = trace.kernels().front();
-  for (const Note& note : kernel.notes) {
-    log_trace_note(note);
-  }
+  log_trace_notes(kernel.notes);
   log_note(printable(fmt::format("wrote {}: {} of {}", output,
                                  count_of(kernel.warp_instructions, "warp instruction"),
                                  short_kernel_name(kernel.name))));
@@ -63,8 +61,7 @@ Subcommand trace_subcommand() {
           Options{as_output({"output,o", "FILE", "the trace: NAME.gtrace, or NAME.txt for text"}),
                   {"kernel,k", "NAME", "which kernel, if the file has several"}} +
           launch_options(),
-      .least_operands = 1,
-      .most_operands = 1,
+      .operands = {1, 1},
       .run = run,
   };
 }

@@ -51,19 +51,9 @@ std::vector<std::filesystem::path> files_read(const Suite& suite) {
   return files;
 }
 
-Validation validate_with_progress(const Arguments& arguments, const Suite& suite,
-                                  const Config& config) {
-  ProgressBar bar = progress_bar();
-  return validate(suite, config,
-                  {.caches = caches_from(arguments),
-                   .threads = threads_from(arguments),
-                   .import = import_options_from(arguments),
-                   .on_progress = shown_on(bar)});
-}
-
 int run(const Arguments& arguments) {
   const Config config = config_from(arguments);
-  const std::vector<std::string>& paths = arguments.operands();
+  const std::vector<std::string>& paths = arguments.operands;
   for (const std::string& path : paths) {
     refuse_kernel_source(path);
   }
@@ -72,7 +62,13 @@ int run(const Arguments& arguments) {
   set_tolerances(arguments.values("mean-tolerance"), Tolerances::Kind::Mean, suite.tolerances);
   ResultFiles files(arguments, {"json", "html"}, files_read(suite));
 
-  const Validation validation = validate_with_progress(arguments, suite, config);
+  ProgressBar bar = progress_bar();
+  const Validation validation = validate(suite, config,
+                                         {.caches = caches_from(arguments),
+                                          .threads = threads_from(arguments),
+                                          .import = import_options_from(arguments),
+                                          .on_progress = shown_on(bar)});
+  bar.clear();
   // Only opening an Accel-Sim list tells which files it names.
   for (const char* option : {"json", "html"}) {
     refuse_to_replace(arguments.value(option).value_or(""), validation.trace_files);
@@ -108,8 +104,7 @@ Subcommand validate_subcommand() {
       .usage = "TRACE|FOLDER... [OPTIONS]",
       .description = kDescription,
       .options = config_options() + own + simulation_options() + import_options(),
-      .least_operands = 1,
-      .most_operands = Subcommand::kAnyNumber,
+      .operands = {1, Subcommand::kAnyNumber},
       .run = run,
   };
 }
