@@ -1,7 +1,7 @@
 gpusim_add_module(emulate USES trace LIBRARIES fmt::fmt)
 
-# A kernel's results must not depend on whether the host can fuse a multiplication and an addition.
+# As in src/isa: lane arithmetic is also compiled here.
 target_compile_options(gpusim_emulate PRIVATE -ffp-contract=off)
 
 file(GLOB headers CONFIGURE_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/headers/*.h)
-gpusim_embed_files(gpusim_emulate emulate/launch/headers.hpp cuda_header_files ${headers})
+gpusim_embed_files(gpusim_emulate emulate/launch/compiler.hpp ptx::cuda_header_files ${headers})

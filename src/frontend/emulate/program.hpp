@@ -1,6 +1,7 @@
 // A kernel and the functions that it calls, decoded once into the form that is executed.
 #pragma once
 
+#include <algorithm>
 #include <cfenv>
 #include <cstdint>
 #include <deque>
@@ -8,8 +9,9 @@
 #include <string>
 #include <vector>
 
+#include "base/text.hpp"
 #include "isa/instruction.hpp"
-#include "isa/ptx/types.hpp"
+#include "isa/ptx/tokens.hpp"
 
 namespace gpusim::ptx {
 
@@ -18,6 +20,7 @@ struct Op;
 
 /// Executes an instruction for all of a warp's lanes.
 using Handler = void (*)(const Op&, Context&);
+inline void do_nothing(const Op& /*op*/, Context& /*context*/) {}
 
 /// A register of a function, or one of its constants.
 using Slot = std::uint32_t;
@@ -52,7 +55,8 @@ struct FrameField {
   std::uint32_t bytes = 0;
 };
 
-/// What an instruction means to the order of execution. All from Branch on end a basic block.
+/// What an instruction means to the order of execution. All from Branch on end a basic block, and
+/// all from Call on also start one.
 enum class Role : std::uint8_t {
   Compute,
   Collective,  ///< Needs the lanes of a warp together.
@@ -67,7 +71,7 @@ enum class Role : std::uint8_t {
 };
 
 struct Op {
-  Handler run = nullptr;
+  Handler run = do_nothing;
   std::optional<Guard> guard;
   std::vector<Slot> results;
   std::vector<Slot> operands;
@@ -82,7 +86,7 @@ struct Op {
   bool saturates = false;
   bool flushes = false;
 
-  Space space = Space::None;  ///< Of an access; None if it is generic.
+  Space space = Space::None;  ///< Of an access or an address; None if it is generic.
   std::uint32_t bytes = 0;    ///< Accessed by each lane.
   bool in_frame = false;      ///< Passes a parameter, which machine code does in registers.
   bool polls = false;         ///< May be waiting for another thread's store.
@@ -98,6 +102,17 @@ struct Op {
   /// Whether the opcode has this modifier, given without its dot.
   bool has(std::string_view modifier) const {
     return (opcode + '.').find('.' + std::string(modifier) + '.') != std::string::npos;
+  }
+  /// Whether it fits any of these patterns, each a name and the modifiers that it must have, as in
+  /// "add sub mul.wide".
+  bool is(std::string_view patterns) const {
+    const auto fits = [this](std::string_view pattern) {
+      const std::vector<std::string_view> parts = split(pattern, '.');
+      return parts[0] == name() &&
+             std::all_of(parts.begin() + 1, parts.end(), [this](auto part) { return has(part); });
+    };
+    return patterns.find(name()) != patterns.npos &&
+           std::ranges::any_of(split_words(patterns), fits);
   }
 };
 
@@ -117,6 +132,8 @@ struct BasicBlock {
   std::uint32_t accesses = 0;
   bool polls = false;
   bool keep_rolled = false;  ///< It heads a loop that the assembler must not unroll.
+
+  Role ending() const { return ops.empty() ? Role::Compute : ops.back().role; }
 };
 
 /// Functions that the CUDA runtime provides.

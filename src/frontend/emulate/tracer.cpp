@@ -8,7 +8,9 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <chrono>
+#include <list>
 
 #include "base/file.hpp"
 #include "base/output_file.hpp"
@@ -119,10 +121,11 @@ void add_allocations(const Memory& memory, TraceWriter& writer) {
 /// Runs the kernel into `writer`, and returns how many warp instructions of PTX that took.
 Word execute(const TraceRequest& request, const Program& program, const LoweredProgram& lowered,
              Memory& memory, KernelWriter& writer) {
+  writer.code() = lowered.code;
   Recorder recorder(lowered, writer);
-  Console console(request.console);
   const Geometry geometry{request.grid, request.block, request.dynamic_shared_bytes};
-  Launch launch{program, geometry, memory, recorder, console, request.instruction_limit};
+  const auto record = [&](const Visit& visit) { recorder.visit(visit); };
+  Launch launch{program, geometry, memory, record, request.console, request.instruction_limit};
   const Word instructions = run_grid(launch, [&](Word blocks) {
     if (request.on_progress) {
       request.on_progress(blocks, request.grid.volume());
@@ -134,7 +137,7 @@ Word execute(const TraceRequest& request, const Program& program, const LoweredP
                      "A loop may be waiting for another thread. On a GPU, timing would decide how "
                      "often it goes round."});
   }
-  if (console.overflowed()) {
+  if (launch.printed_bytes > kMostPrintedBytes) {
     notes.push_back(
         {Note::Level::Warning, "Only the first MiB of what the kernel printed was shown."});
   }
@@ -174,7 +177,7 @@ TraceResult trace_kernel(const TraceRequest& request) {
   Compiler compiler(request.compile);
   const std::unique_ptr<Module> module = load_module(request, compiler);
   if (request.saved_ptx) {
-    write_file(*request.saved_ptx, module->text(), input_files(request));
+    write_file(*request.saved_ptx, module->text, input_files(request));
   }
   const Routine& kernel = choose_kernel(*module, request.kernel, request.source.string());
   check_threads(request.block, kernel.most_threads, "the kernel's launch bounds allow");
@@ -193,7 +196,10 @@ TraceResult trace_kernel(const TraceRequest& request) {
   for (const std::string& symbol : request.symbols) {
     inputs.set_symbol(symbol);
   }
-  Dumps dumps(request.dumps, inputs, input_files(request));
+  std::list<Dump> dumps;
+  for (const std::string& dump : request.dumps) {
+    dumps.emplace_back(dump, inputs, input_files(request));
+  }
 
   KernelInfo info{.name = std::string(kernel.name), .grid = request.grid, .block = request.block};
   info.registers_per_thread =
@@ -212,7 +218,7 @@ TraceResult trace_kernel(const TraceRequest& request) {
   const Word instructions = execute(request, program, lowered, memory, writer);
   TraceResult result{Trace(trace.finish("PTX"), input_files(request)), instructions,
                      compile_seconds, seconds_since(executing)};
-  dumps.write();
+  std::ranges::for_each(dumps, &Dump::write);
   return result;
 }
 

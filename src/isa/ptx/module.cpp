@@ -12,6 +12,58 @@ namespace {
 
 constexpr Word kMostVariableBytes = Word{1} << 35;
 
+/// Reads a name, with its sizes and initial values, and gives it the type of `like`.
+Declaration read_declarator(Cursor& cursor, Declaration like) {
+  Declaration declaration{.space = like.space,
+                          .name = cursor.name(),
+                          .type = like.type,
+                          .bytes = like.type.bytes(),
+                          .alignment = like.alignment};
+  if (cursor.accept("<")) {
+    declaration.range = cursor.count();
+    cursor.expect(">");
+  }
+  while (cursor.accept("[")) {
+    declaration.is_array = true;
+    declaration.is_unsized = cursor.peek() == "]";
+    const Word count = declaration.is_unsized ? 0 : cursor.literal({});
+    if (count > kMostVariableBytes / std::max<Word>(declaration.bytes, 1)) {
+      cursor.fail(fmt::format("{} is too large", quote(declaration.name)));
+    }
+    declaration.bytes *= count;
+    cursor.expect("]");
+  }
+  if (cursor.accept("=")) {
+    declaration.initial = cursor.peek() == "{" ? cursor.braces() : cursor.up_to(";");
+  }
+  return declaration;
+}
+
+/// Reads up to and including the first name.
+Declaration read_declaration(Cursor& cursor) {
+  Declaration declaration{.space = cursor.next()};
+  bool describes_pointee = false;
+  while (cursor.peek().starts_with('.')) {
+    const std::string_view word = cursor.next();
+    if (word == ".align") {
+      const std::uint32_t alignment = cursor.count();
+      if (!std::has_single_bit(alignment) || alignment > 4096) {
+        cursor.fail(fmt::format("'{}' is no alignment", alignment));
+      }
+      declaration.alignment = describes_pointee ? declaration.alignment : alignment;
+    } else if (word == ".attribute") {
+      cursor.up_to(")");
+      cursor.next();
+    } else if (word == ".v2" || word == ".v4") {
+      cursor.fail(fmt::format("variables declared with {} are not supported", quote(word)));
+    }
+    describes_pointee = describes_pointee || word == ".ptr";
+    declaration.type = parse_type(word.substr(1)).value_or(declaration.type);
+  }
+  declaration.alignment = std::max(declaration.alignment, declaration.type.bytes());
+  return read_declarator(cursor, declaration);
+}
+
 std::vector<Declaration> read_parameters(Cursor& cursor) {
   std::vector<Declaration> parameters;
   if (cursor.accept("(") && !cursor.accept(")")) {
@@ -62,59 +114,18 @@ std::string unquoted(std::string_view text) {
 
 }  // namespace
 
-Declaration read_declaration(Cursor& cursor) {
-  Declaration declaration{.space = cursor.next()};
-  bool describes_pointee = false;
-  while (cursor.peek().starts_with('.')) {
-    const std::string_view word = cursor.next();
-    if (word == ".align") {
-      const std::uint32_t alignment = cursor.count();
-      if (!std::has_single_bit(alignment) || alignment > 4096) {
-        cursor.fail(fmt::format("'{}' is no alignment", alignment));
-      }
-      declaration.alignment = describes_pointee ? declaration.alignment : alignment;
-    } else if (word == ".attribute") {
-      cursor.up_to(")");
-      cursor.next();
-    } else if (word == ".v2" || word == ".v4") {
-      cursor.fail(fmt::format("variables declared with {} are not supported", quote(word)));
-    }
-    describes_pointee = describes_pointee || word == ".ptr";
-    declaration.type = parse_type(word.substr(1)).value_or(declaration.type);
+void read_variables(Cursor& cursor, const std::function<void(const Declaration&)>& declare) {
+  const Declaration first = read_declaration(cursor);
+  declare(first);
+  while (cursor.accept(",")) {
+    declare(read_declarator(cursor, first));
   }
-  declaration.alignment = std::max(declaration.alignment, declaration.type.bytes());
-  return read_declarator(cursor, declaration);
+  cursor.expect(";");
 }
 
-Declaration read_declarator(Cursor& cursor, Declaration like) {
-  Declaration declaration{.space = like.space,
-                          .name = cursor.name(),
-                          .type = like.type,
-                          .bytes = like.type.bytes(),
-                          .alignment = like.alignment};
-  if (cursor.accept("<")) {
-    declaration.range = cursor.count();
-    cursor.expect(">");
-  }
-  while (cursor.accept("[")) {
-    declaration.is_array = true;
-    declaration.is_unsized = cursor.peek() == "]";
-    const Word count = declaration.is_unsized ? 0 : cursor.literal({});
-    if (count > kMostVariableBytes / std::max<Word>(declaration.bytes, 1)) {
-      cursor.fail(fmt::format("{} is too large", quote(declaration.name)));
-    }
-    declaration.bytes *= count;
-    cursor.expect("]");
-  }
-  if (cursor.accept("=")) {
-    declaration.initial = cursor.peek() == "{" ? cursor.braces() : cursor.up_to(";");
-  }
-  return declaration;
-}
-
-Module::Module(std::string text, std::string file)
-    : text_(std::move(text)), file_(std::move(file)), tokens_(tokenize(text_, file_)) {
-  Cursor cursor(tokens_, file_);
+Module::Module(std::string ptx, std::string name)
+    : text(std::move(ptx)), file(std::move(name)), tokens_(tokenize(text, file)) {
+  Cursor cursor(tokens_, file);
   if (cursor.peek() != ".version") {
     cursor.fail(fmt::format("PTX starts with '.version', not {}", quote(cursor.peek())));
   }
@@ -123,7 +134,7 @@ Module::Module(std::string text, std::string file)
     if (word == ".entry" || word == ".func") {
       read_routine(cursor);
     } else if (word == ".global" || word == ".const" || word == ".shared") {
-      read_variables(cursor);
+      read_variables(cursor, [this](const Declaration& each) { variables[each.name] = each; });
     } else {
       read_directive(cursor);
     }
@@ -135,7 +146,7 @@ void Module::read_directive(Cursor& cursor) {
   if (word == ".version") {
     cursor.next();
   } else if (word == ".target") {
-    target_ = cursor.name();
+    target = cursor.name();
     while (cursor.accept(",")) {
       cursor.name();
     }
@@ -144,7 +155,7 @@ void Module::read_directive(Cursor& cursor) {
       cursor.fail(fmt::format("addresses of '{}' bits are not supported, only of 64", bits));
     }
   } else if (word == ".file") {
-    std::string& path = source_files_[cursor.count()];
+    std::string& path = source_files[cursor.count()];
     path = unquoted(cursor.next());
     if (cursor.peek().starts_with('"')) {  // That was its folder.
       const std::string name = unquoted(cursor.next());
@@ -161,16 +172,6 @@ void Module::read_directive(Cursor& cursor) {
   }
 }
 
-void Module::read_variables(Cursor& cursor) {
-  Declaration variable = read_declaration(cursor);
-  variables_[variable.name] = variable;
-  while (cursor.accept(",")) {
-    variable = read_declarator(cursor, variable);
-    variables_[variable.name] = variable;
-  }
-  cursor.expect(";");
-}
-
 void Module::read_routine(Cursor& cursor) {
   Routine routine{.is_kernel = cursor.next() == ".entry"};
   routine.results = read_parameters(cursor);
@@ -180,10 +181,10 @@ void Module::read_routine(Cursor& cursor) {
     read_tuning_directive(cursor, routine);
   }
   if (cursor.accept(";")) {
-    routines_.try_emplace(routine.name, routine);
+    routines.try_emplace(routine.name, routine);
   } else {
     routine.body = cursor.braces();
-    routines_[routine.name] = routine;
+    routines[routine.name] = routine;
   }
 }
 

@@ -2,6 +2,7 @@
 // the file's other kernels may use anything.
 #pragma once
 
+#include <functional>
 #include <map>
 #include <optional>
 #include <span>
@@ -24,10 +25,8 @@ struct Declaration {
   std::span<const Token> initial;
 };
 
-/// Reads up to and including the first name. More names may follow, after commas.
-Declaration read_declaration(Cursor& cursor);
-/// Reads a further name of the same type.
-Declaration read_declarator(Cursor& cursor, Declaration like);
+/// Reads a statement that declares one or more names of one type.
+void read_variables(Cursor& cursor, const std::function<void(const Declaration&)>& declare);
 
 struct Routine {
   std::string_view name;
@@ -36,7 +35,7 @@ struct Routine {
   std::vector<Declaration> parameters;
   std::optional<std::span<const Token>> body;
 
-  // From __launch_bounds__ and its kin; 0 if not given.
+  // From __launch_bounds__ and __maxnreg__; 0 if not given.
   Word most_threads = 0;
   Word least_blocks = 0;
   Word most_registers = 0;
@@ -44,31 +43,23 @@ struct Routine {
 
 class Module {
  public:
-  /// `file` names the text in messages. Throws InputError.
-  Module(std::string text, std::string file);
+  /// `name` stands for the text in messages. Throws InputError.
+  Module(std::string ptx, std::string name);
   Module(const Module&) = delete;
   Module& operator=(const Module&) = delete;
 
-  const std::string& text() const { return text_; }
-  const std::string& file() const { return file_; }
-  /// Such as "sm_90".
-  std::string_view target() const { return target_; }
-  const std::map<std::string_view, Routine>& routines() const { return routines_; }
-  const std::map<std::string_view, Declaration>& variables() const { return variables_; }
-  const std::map<std::uint32_t, std::string>& source_files() const { return source_files_; }
+  const std::string text;
+  const std::string file;
+  std::string_view target;  ///< Such as "sm_90".
+  std::map<std::string_view, Routine> routines;
+  std::map<std::string_view, Declaration> variables;
+  std::map<std::uint32_t, std::string> source_files;
 
  private:
   void read_directive(Cursor& cursor);
-  void read_variables(Cursor& cursor);
   void read_routine(Cursor& cursor);
 
-  std::string text_;
-  std::string file_;
   std::vector<Token> tokens_;
-  std::string_view target_;
-  std::map<std::string_view, Routine> routines_;
-  std::map<std::string_view, Declaration> variables_;
-  std::map<std::uint32_t, std::string> source_files_;
 };
 
 }  // namespace gpusim::ptx

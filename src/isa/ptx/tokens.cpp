@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <cctype>
 #include <charconv>
 #include <limits>
@@ -13,7 +14,31 @@
 namespace gpusim::ptx {
 namespace {
 
-/// Whatever is read recursively nests in brackets, so this bounds the stack.
+using enum Type::Kind;
+
+constexpr auto kTypes = std::to_array<std::pair<std::string_view, Type>>({
+    {"pred", {Predicate, 1}},
+    {"b8", {Bits, 8}},
+    {"b16", {Bits, 16}},
+    {"b32", {Bits, 32}},
+    {"b64", {Bits, 64}},
+    {"u8", {Unsigned, 8}},
+    {"u16", {Unsigned, 16}},
+    {"u32", {Unsigned, 32}},
+    {"u64", {Unsigned, 64}},
+    {"s8", {Signed, 8}},
+    {"s16", {Signed, 16}},
+    {"s32", {Signed, 32}},
+    {"s64", {Signed, 64}},
+    {"f16", {Float, 16}},
+    {"f16x2", {Float, 32, true}},
+    {"bf16", {BrainFloat, 16}},
+    {"bf16x2", {BrainFloat, 32, true}},
+    {"f32", {Float, 32}},
+    {"f64", {Float, 64}},
+});
+
+/// The parser recurses only at brackets, so this limit bounds its stack.
 constexpr unsigned kDeepestBrackets = 256;
 
 bool is_among(std::string_view piece, std::string_view marks) {
@@ -83,7 +108,7 @@ std::optional<Word> parse_integer(std::string_view text) {
 std::optional<Word> parse_float(std::string_view text, Type type) {
   const std::string prefix = to_lower(text.substr(0, 2));
   if (prefix == "0f" || prefix == "0d") {
-    const Type written{Type::Kind::Float, static_cast<std::uint8_t>(prefix == "0f" ? 32 : 64)};
+    const Type written{Float, static_cast<std::uint8_t>(prefix == "0f" ? 32 : 64)};
     const std::optional<Word> bits = parse_hex(text.substr(2));
     const bool converts = bits && type.is_float() && type != written;
     return converts ? to_float(type, to_double(written, *bits)) : bits;
@@ -95,6 +120,11 @@ std::optional<Word> parse_float(std::string_view text, Type type) {
 }
 
 }  // namespace
+
+std::optional<Type> parse_type(std::string_view name) {
+  const auto* found = std::ranges::find(kTypes, name, [](const auto& row) { return row.first; });
+  return found == kTypes.end() ? std::nullopt : std::optional(found->second);
+}
 
 std::vector<Token> tokenize(std::string_view text, const std::string& file) {
   std::vector<Token> tokens;
@@ -176,7 +206,7 @@ Word Cursor::literal(Type type) {
   if (const std::optional<Word> value = parse_integer(found)) {
     const Word integer = negative ? -*value : *value;
     const bool converts = type.is_float() && !type.is_half();
-    return converts ? to_float(type, to_double({Type::Kind::Signed, 64}, integer)) : integer;
+    return converts ? to_float(type, to_double({Signed, 64}, integer)) : integer;
   }
   const std::optional<Word> bits = parse_float(found, type);
   if (!bits || (negative && !type.is_float())) {

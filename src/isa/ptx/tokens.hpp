@@ -8,9 +8,14 @@
 #include <utility>
 #include <vector>
 
-#include "isa/ptx/types.hpp"
+#include "isa/alu/types.hpp"
 
 namespace gpusim::ptx {
+
+using namespace alu;
+
+/// Reads "s32" or "f16x2".
+std::optional<Type> parse_type(std::string_view name);
 
 /// A word, with any dots in it ("ld.global.f32", "%tid.x"), a string, or one punctuation mark.
 struct Token {

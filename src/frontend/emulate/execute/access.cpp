@@ -1,7 +1,5 @@
 // Loads, stores and asynchronous copies.
 
-#include <algorithm>
-
 #include "emulate/execute/semantics.hpp"
 
 namespace gpusim::ptx {
@@ -50,14 +48,13 @@ void store(const Op& op, Context& context) {
 /// how many bytes are read; the rest are zeroed.
 void copy_to_shared(const Op& op, Context& context) {
   const Lanes& sizes = context.read(op.operands.back());
-  const auto size_of = [&](unsigned lane) { return std::min<Word>(sizes[lane] & 0xff, op.bytes); };
   const LanePointers targets = locate(context, {op.addresses[0], Space::Shared, op.bytes, "writes"},
                                       context.mask, context.records[op.access + 1]);
   AccessRecord& record = context.records[op.access];
   LaneMask reading = 0;
   for (const unsigned lane : SetBits(context.mask)) {
     std::fill_n(targets[lane], op.bytes, 0);
-    if (const auto size = static_cast<unsigned>(size_of(lane)); size > 0) {
+    if (const auto size = std::min<unsigned>(sizes[lane] & 0xff, op.bytes); size > 0) {
       const Request request{op.addresses[1], Space::Global, size, "reads"};
       std::copy_n(locate(context, request, 1U << lane, record)[lane], size, targets[lane]);
       reading |= 1U << lane;
@@ -66,7 +63,7 @@ void copy_to_shared(const Op& op, Context& context) {
   record.mask = reading;
 }
 
-/// A prefetch may go anywhere.
+/// A prefetch of a bad address does not fault.
 void prefetch(const Op& op, Context& context) {
   AccessRecord& record = context.records[op.access];
   const AddressOperand& address = op.addresses[0];
@@ -80,14 +77,14 @@ void prefetch(const Op& op, Context& context) {
 bool bind_transfer(Op& op, Opcode& opcode) {
   constexpr std::array<Handler, 4> kLoads{load<1>, load<2>, load<4>, load<8>};
   constexpr std::array<Handler, 4> kStores{store<1>, store<2>, store<4>, store<8>};
-  const std::optional<unsigned> vector = opcode.take_one_of({"v2", "v4", "v8"});
+  const std::optional<unsigned> vector = opcode.take_one_of("v2 v4 v8");
   const unsigned count = vector ? 2U << *vector : 1;
   op.bytes = count * op.type.bytes();
   if (op.bytes == 0 || op.bytes > 32) {
     return false;
   }
   const int width = std::countr_zero(op.type.bytes());
-  if (opcode.is({"st"})) {
+  if (op.is("st")) {
     return op.space != Space::Constant && use(op, kStores[width], 0, count, 1);
   }
   op.polls = op.has("volatile") || op.has("acquire") || op.has("relaxed") || op.has("cv");
@@ -96,38 +93,34 @@ bool bind_transfer(Op& op, Opcode& opcode) {
 
 }  // namespace
 
+Space take_space(Opcode& opcode) {
+  constexpr std::array kSpaces{Space::Global, Space::Shared,   Space::Shared,
+                               Space::Local,  Space::Constant, Space::Constant};
+  const auto place = opcode.take_one_of("global shared shared::cta local const param");
+  return place ? kSpaces[*place] : Space::None;
+}
+
 void take_access_modifiers(Op& op, Opcode& opcode) {
   op.role = Role::Access;
-  if (opcode.take("global")) {
-    op.space = Space::Global;
-  } else if (opcode.take_one_of({"shared", "shared::cta"})) {
-    op.space = Space::Shared;
-  } else if (opcode.take("local")) {
-    op.space = Space::Local;
-  } else if (opcode.take("const")) {
-    op.space = Space::Constant;
-  } else if (opcode.take_one_of({"param", "param::entry", "param::func"})) {
+  op.space = take_space(opcode);
+  if (op.has("param") ||
+      (op.space == Space::None && opcode.take_one_of("param::entry param::func"))) {
     op.space = op.in_frame ? Space::Local : Space::Constant;
   }
-  opcode.ignore({"weak", "volatile", "relaxed", "acquire", "release", "acq_rel", "cta", "gpu",
-                 "sys", "nc", "ca", "cg", "cs", "lu", "cv", "wb", "wt"});
-  opcode.ignore({"L2::64B", "L2::128B", "L2::256B", "L1::no_allocate"});
-  opcode.ignore_starting_with("L1::evict_");
-  opcode.ignore_starting_with("L2::evict_");
+  opcode.ignore(
+      "weak volatile relaxed acquire release acq_rel cta gpu sys nc ca cg cs lu cv wb wt");
+  opcode.ignore("L2::64B L2::128B L2::256B L1::no_allocate L1::evict_* L2::evict_*");
 }
 
 bool bind_access(Op& op, Opcode& opcode) {
-  if (!opcode.is({"ld", "ldu", "st", "cp", "prefetch"})) {
-    return false;
-  }
   take_access_modifiers(op, opcode);
-  if (opcode.is({"prefetch"})) {
+  if (op.is("prefetch")) {
     op.space = Space::Global;
-    return opcode.take_one_of({"L1", "L2"}) && use(op, prefetch, 0, 0, 1);
+    return opcode.take_one_of("L1 L2") && use(op, prefetch, 0, 0, 1);
   }
-  if (opcode.is({"cp"})) {
+  if (op.is("cp")) {
     // The decoder has put the size of the copy in Op::bytes.
-    return opcode.take("async") && opcode.take_one_of({"shared", "shared::cta"}) &&
+    return opcode.take("async") && opcode.take_one_of("shared shared::cta") &&
            (op.bytes == 4 || op.bytes == 8 || op.bytes == 16) && opcode.understood() &&
            use(op, copy_to_shared, 0, op.operands.size() == 2 ? 2 : 1, 2);
   }

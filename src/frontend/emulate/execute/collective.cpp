@@ -44,9 +44,9 @@ void vote(const Op& op, Context& context) {
   const LaneMask votes = context.true_lanes(op.operands[0]);
   context.write(op.results[0], [&](unsigned lane) {
     const LaneMask voters = members(op, context, lane);
-    const LaneMask ayes = votes & voters;
-    return std::array<Word, 4>{ayes == voters, ayes != 0, ayes == 0 || ayes == voters,
-                               ayes}[op.mode];
+    const LaneMask true_votes = votes & voters;
+    return std::array<Word, 4>{true_votes == voters, true_votes != 0,
+                               true_votes == 0 || true_votes == voters, true_votes}[op.mode];
   });
 }
 
@@ -86,29 +86,26 @@ void active_mask(const Op& op, Context& context) {
 }  // namespace
 
 bool bind_collective(Op& op, Opcode& opcode) {
-  if (!opcode.is({"shfl", "vote", "match", "redux", "activemask"})) {
-    return false;
-  }
   op.role = Role::Collective;
-  if (opcode.is({"activemask"})) {
+  if (op.is("activemask")) {
     return use(op, active_mask, 1, 0);
   }
-  const auto choose = [&](Words modes) {
+  const auto choose = [&](std::string_view modes) {
     const std::optional<unsigned> place = opcode.take_one_of(modes);
     op.mode = place.value_or(0);
     return place && opcode.take("sync") && !op.type.is_float();
   };
   const std::size_t results = op.results.size() == 2 ? 2 : 1;
-  if (opcode.is({"shfl"})) {
-    return choose({"up", "down", "bfly", "idx"}) && use(op, shuffle, results, 4);
+  if (op.is("shfl")) {
+    return choose("up down bfly idx") && use(op, shuffle, results, 4);
   }
-  if (opcode.is({"vote"})) {
-    return choose({"all", "any", "uni", "ballot"}) && use(op, vote, 1, 2);
+  if (op.is("vote")) {
+    return choose("all any uni ballot") && use(op, vote, 1, 2);
   }
-  if (opcode.is({"match"})) {
-    return choose({"any", "all"}) && use(op, match, results, 2);
+  if (op.is("match")) {
+    return choose("any all") && use(op, match, results, 2);
   }
-  return choose({"add", "min", "max", "and", "or", "xor"}) && use(op, reduce, 1, 2);
+  return choose("add min max and or xor") && use(op, reduce, 1, 2);
 }
 
 }  // namespace gpusim::ptx

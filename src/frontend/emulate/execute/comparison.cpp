@@ -12,8 +12,7 @@ constexpr unsigned kLess = 1;
 constexpr unsigned kEqual = 2;
 constexpr unsigned kGreater = 4;
 constexpr unsigned kUnordered = 8;
-/// The bits above them say how it is combined with a further predicate.
-enum class Combination : std::uint32_t { None, And, Or, Xor };
+/// The bits above them choose how it is combined with a further predicate: none, and, or, xor.
 constexpr unsigned kCombinationShift = 4;
 
 template <typename Value>
@@ -43,115 +42,87 @@ Lanes compare(const Op& op, const Context& context, unsigned shift = 0) {
   return compare_by(op, context, [type](Word word) { return type.rank(word); });
 }
 
-Word combine(Combination combination, Word holds, Word other) {
-  switch (combination) {
-    case Combination::And:
-      return holds & other;
-    case Combination::Or:
-      return holds | other;
-    case Combination::Xor:
-      return holds ^ other;
-    case Combination::None:
-      break;
+/// The comparison and its opposite, or else the comparisons of a pair's halves, each combined with
+/// any further predicate.
+std::array<Lanes, 2> predicates_of(const Op& op, const Context& context) {
+  const bool paired = op.source_type.paired;
+  const Lanes first = compare(op, context);
+  std::array predicates{first, paired ? compare(op, context, 16) : first};
+  const Lanes& further = context.read(op.operands.back());
+  const unsigned combination = op.mode >> kCombinationShift;
+  for (unsigned place = 0; place < (paired ? 2 : op.results.size()); ++place) {
+    for (unsigned lane = 0; lane < kWarpSize; ++lane) {
+      const Word a = predicates[place][lane] ^ (paired ? 0 : place);
+      const Word b = further[lane] & 1;
+      predicates[place][lane] = std::array{a, a & b, a | b, a ^ b}[combination];
+    }
   }
-  return holds;
+  return predicates;
 }
 
-/// A second result gets the opposite comparison.
 void set_predicates(const Op& op, Context& context) {
-  const Lanes holds = compare(op, context);
-  const auto combination = static_cast<Combination>(op.mode >> kCombinationShift);
-  if (combination == Combination::None && op.results.size() == 1) {
-    context.commit(op.results[0], holds);
+  if (op.operands.size() == 2 && op.results.size() == 1) {
+    context.commit(op.results[0], compare(op, context));
     return;
   }
-  const Lanes other = context.read(op.operands.back());
-  for (Word place = 0; place < op.results.size(); ++place) {
-    context.write(op.results[place], [&](unsigned lane) {
-      return combine(combination, holds[lane] ^ place, other[lane]);
-    });
+  const std::array<Lanes, 2> predicates = predicates_of(op, context);
+  for (std::size_t place = 0; place < op.results.size(); ++place) {
+    context.commit(op.results[place], predicates[place]);
   }
 }
 
 void set_value(const Op& op, Context& context) {
-  set_predicates(op, context);
-  const Word truth = op.type.is_float() ? to_float(op.type, 1.0) : ~Word{0};
-  const Lanes& holds = context.read(op.results[0]);
-  context.write(op.results[0], [&](unsigned lane) { return (holds[lane] & 1) * truth; });
-}
-
-/// The halves of a pair give a predicate each, or else the halves of one value.
-void set_from_pairs(const Op& op, Context& context) {
-  const auto combination = static_cast<Combination>(op.mode >> kCombinationShift);
-  const Lanes& other = context.read(op.operands.back());
-  std::array holds{compare(op, context), compare(op, context, 16)};
-  for (Lanes& half : holds) {
-    for (unsigned lane = 0; lane < kWarpSize; ++lane) {
-      half[lane] = combine(combination, half[lane], other[lane]) & 1;
-    }
-  }
-  if (op.results.size() == 2) {
-    context.commit(op.results[0], holds[0]);
-    context.commit(op.results[1], holds[1]);
-    return;
-  }
-  const Word truth = op.type.is_float() ? to_float(op.type.element(), 1.0) : low_bits(16);
-  context.write(op.results[0],
-                [&](unsigned lane) { return (holds[0][lane] | holds[1][lane] << 16) * truth; });
+  const std::array<Lanes, 2> holds = predicates_of(op, context);
+  const bool paired = op.source_type.paired;
+  const Word truth = op.type.is_float() ? to_float(paired ? op.type.element() : op.type, 1.0)
+                                        : low_bits(paired ? 16 : 64);
+  context.write(op.results[0], [&](unsigned lane) {
+    return (holds[0][lane] | (paired ? holds[1][lane] << 16 : 0)) * truth;
+  });
 }
 
 bool bind_set(Op& op, Opcode& opcode) {
   // In this order, each name's place plus one is its set of outcomes.
-  auto place = opcode.take_one_of(
-      {"lt", "eq", "le", "gt", "ne", "ge", "num", "nan", "ltu", "equ", "leu", "gtu", "neu", "geu"});
-  place = place ? place : opcode.take_one_of({"lo", "eq", "ls", "hi", "ne", "hs"});
+  auto place = opcode.take_one_of("lt eq le gt ne ge num nan ltu equ leu gtu neu geu");
+  place = place ? place : opcode.take_one_of("lo eq ls hi ne hs");
   if (!place) {
     return false;
   }
-  const std::optional<unsigned> combination = opcode.take_one_of({"and", "or", "xor"});
+  const std::optional<unsigned> combination = opcode.take_one_of("and or xor");
   op.mode = (*place + 1) | (combination ? *combination + 1 : 0) << kCombinationShift;
-  opcode.ignore({"ftz"});
+  opcode.ignore("ftz");
   const std::size_t operands = combination ? 3 : 2;
-  if (op.source_type.paired) {
-    return use(op, set_from_pairs, opcode.is({"set"}) ? 1 : 2, operands);
-  }
-  return opcode.is({"set"}) ? use(op, set_value, 1, operands)
-                            : use(op, set_predicates, op.results.size() == 2 ? 2 : 1, operands);
+  const std::size_t predicates = op.source_type.paired || op.results.size() == 2 ? 2 : 1;
+  return op.is("set") ? use(op, set_value, 1, operands)
+                      : use(op, set_predicates, predicates, operands);
 }
 
-bool bind_test(Op& op, Opcode& opcode) {
-  const auto place =
-      opcode.take_one_of({"finite", "infinite", "number", "notanumber", "normal", "subnormal"});
-  op.mode = place.value_or(0);
-  return place && lanewise(op, [](Form form, Word a) -> Word {
-           const int kind = form.type.bits == 32 ? std::fpclassify(as_real<float>(a))
-                                                 : std::fpclassify(as_real<double>(a));
-           const std::array answers{kind != FP_NAN && kind != FP_INFINITE,
-                                    kind == FP_INFINITE,
-                                    kind != FP_NAN,
-                                    kind == FP_NAN,
-                                    kind == FP_NORMAL || kind == FP_ZERO,
-                                    kind == FP_SUBNORMAL};
-           return answers[form.mode] ? 1 : 0;
-         });
+template <int... kClasses>
+bool is_in_class(Type type, Word a) {
+  const int found =
+      type.bits == 32 ? std::fpclassify(as_real<float>(a)) : std::fpclassify(as_real<double>(a));
+  return ((found == kClasses) || ...);
 }
+
+Word select_by_sign(Type /*type*/, Type source, Word a, Word b, Word c) {
+  return to_double(source, c) >= 0 ? a : b;
+}
+
+constexpr auto kTestsAndSelections = std::to_array<Semantics>({
+    {"selp", lanewise([](Word a, Word b, Word c) { return (c & 1) != 0 ? a : b; })},
+    {"slct", lanewise<select_by_sign>, "ftz"},
+    {"testp.finite", lanewise<is_in_class<FP_ZERO, FP_SUBNORMAL, FP_NORMAL>>},
+    {"testp.infinite", lanewise<is_in_class<FP_INFINITE>>},
+    {"testp.number", lanewise<is_in_class<FP_ZERO, FP_SUBNORMAL, FP_NORMAL, FP_INFINITE>>},
+    {"testp.notanumber", lanewise<is_in_class<FP_NAN>>},
+    {"testp.normal", lanewise<is_in_class<FP_ZERO, FP_NORMAL>>},
+    {"testp.subnormal", lanewise<is_in_class<FP_SUBNORMAL>>},
+});
 
 }  // namespace
 
 bool bind_comparison(Op& op, Opcode& opcode) {
-  if (opcode.is({"setp", "set"})) {
-    return bind_set(op, opcode);
-  }
-  if (opcode.is({"selp"})) {
-    return lanewise(op, [](Form, Word a, Word b, Word c) { return (c & 1) != 0 ? a : b; });
-  }
-  if (opcode.is({"slct"})) {
-    opcode.ignore({"ftz"});
-    return lanewise(op, [](Form form, Word a, Word b, Word c) {
-      return to_double(form.source, c) >= 0 ? a : b;
-    });
-  }
-  return opcode.is({"testp"}) && bind_test(op, opcode);
+  return op.is("setp set") ? bind_set(op, opcode) : bind_from(kTestsAndSelections, op, opcode);
 }
 
 }  // namespace gpusim::ptx

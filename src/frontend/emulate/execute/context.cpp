@@ -7,13 +7,6 @@
 namespace gpusim::ptx {
 namespace {
 
-const char* name_of(Space space) {
-  if (space == Space::Global) {
-    return "global";
-  }
-  return space == Space::Shared ? "shared" : "constant";
-}
-
 [[noreturn]] void refuse(const Request& request, unsigned lane, Address offset,
                          const std::string& owner, Word size) {
   const bool inside = offset < size && size - offset >= request.bytes;
@@ -27,14 +20,15 @@ const char* name_of(Space space) {
 
 [[noreturn]] void refuse(const Request& request, unsigned lane, Space space, Address address,
                          const Buffer* buffer) {
+  const char* memory =
+      std::array{"", "global", "shared", "local", "constant"}[static_cast<unsigned>(space)];
   if (buffer == nullptr) {
     throw Fault(
-        lane, fmt::format("{} {} at address {:#x}: out of bounds, and near no buffer in {} "
-                          "memory",
-                          request.verb, count_of(request.bytes, "byte"), address, name_of(space)));
+        lane, fmt::format("{} {} at address {:#x}: out of bounds, and near no buffer in {} memory",
+                          request.verb, count_of(request.bytes, "byte"), address, memory));
   }
   refuse(request, lane, address - buffer->start,
-         fmt::format("{} in {} memory", quote(buffer->name), name_of(space)), buffer->size);
+         fmt::format("{} in {} memory", quote(buffer->name), memory), buffer->size);
 }
 
 bool fits(Address address, Address offset, unsigned bytes, Word size) {

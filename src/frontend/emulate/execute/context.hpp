@@ -14,8 +14,8 @@ namespace gpusim::ptx {
 
 /// Something that a thread must not do. Whoever catches it adds which thread, and where.
 struct Fault : std::runtime_error {
-  Fault(unsigned faulty_lane, const std::string& deed)
-      : std::runtime_error(deed), lane(faulty_lane) {}
+  Fault(unsigned faulty_lane, const std::string& cause)
+      : std::runtime_error(cause), lane(faulty_lane) {}
 
   unsigned lane;
 };
@@ -68,7 +68,7 @@ struct Context {
   /// Sets a register to `value_of(lane)` in the executing lanes. That is called for every lane,
   /// which lets the compiler use vector instructions, so it must be safe on any values.
   template <typename ValueOf>
-  void write(Slot slot, ValueOf value_of) {
+  [[gnu::always_inline]] void write(Slot slot, ValueOf value_of) {
     Lanes values;
     for (unsigned lane = 0; lane < kWarpSize; ++lane) {
       values[lane] = value_of(lane);

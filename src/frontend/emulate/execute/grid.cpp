@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "emulate/execute/warp.hpp"
 #include "isa/checks.hpp"
 
 namespace gpusim::ptx {
@@ -62,7 +63,7 @@ class BlockRunner {
     Barrier& barrier = barriers_[arrival.barrier.number];
     ++barrier.arrived;
     barrier.total = {arrival.barrier, barrier.total.voters + arrival.voters,
-                     barrier.total.ayes + arrival.ayes};
+                     barrier.total.true_votes + arrival.true_votes};
     if (arrival.barrier.waits) {
       barrier.waiting |= bit(warp);
       runnable_ &= ~bit(warp);
@@ -95,7 +96,7 @@ class BlockRunner {
 
 bool warps_take_turns(const Program& program) {
   const auto may_wait = [](const BasicBlock& block) {
-    return block.polls || (!block.ops.empty() && block.ops.back().role >= Role::Barrier);
+    return block.polls || block.ending() >= Role::Barrier;
   };
   return std::ranges::any_of(program.functions, [&](const Function& function) {
     return std::ranges::any_of(function.blocks, may_wait);

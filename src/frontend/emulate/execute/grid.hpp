@@ -1,10 +1,41 @@
 #pragma once
 
 #include <functional>
+#include <iosfwd>
 
-#include "emulate/execute/warp.hpp"
+#include "emulate/execute/context.hpp"
+#include "trace/trace_writer.hpp"
 
 namespace gpusim::ptx {
+
+/// The size of CUDA's own buffer for printf.
+constexpr std::size_t kMostPrintedBytes = std::size_t{1} << 20;
+
+/// One execution of a basic block.
+struct Visit {
+  WarpId warp;
+  std::uint32_t function = 0;
+  std::uint32_t block = 0;
+  LaneMask mask = 0;
+  std::span<const AccessRecord> accesses;
+  BarrierFields barrier;
+};
+
+/// What the warps of a launch share.
+struct Launch {
+  const Program& program;
+  const Geometry geometry;
+  Memory& memory;
+  /// A warp's arrival at a barrier is reported once, when all its lanes are there.
+  std::function<void(const Visit&)> on_visit;
+  std::ostream* console;       ///< Takes what the kernel prints. May be null.
+  Word instruction_limit = 0;  ///< For one block.
+
+  Word block_instructions = 0;
+  std::size_t printed_bytes = 0;
+  std::vector<AccessRecord> records;
+  bool polled = false;  ///< A polling loop has yielded to other warps.
+};
 
 /// Whether a warp may have to wait for another. If not, each runs to its end in turn.
 bool warps_take_turns(const Program& program);

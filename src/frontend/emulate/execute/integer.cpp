@@ -1,54 +1,61 @@
-// Integer arithmetic. It is all done in 64 bits, so that one handler serves every width.
+// Integer arithmetic, and the logic, shifts and bit fields of integers and predicates.
 
-#include <algorithm>
-#include <limits>
+#include "isa/alu/integer.hpp"
 
 #include "emulate/execute/semantics.hpp"
+#include "isa/alu/bitwise.hpp"
 
 namespace gpusim::ptx {
 namespace {
 
-__extension__ using DoubleWord = __int128;
-__extension__ using UnsignedDoubleWord = unsigned __int128;
+constexpr auto kArithmetic = std::to_array<Semantics>({
+    {"add.sat", lanewise<saturating_sum<1>>},
+    {"sub.sat", lanewise<saturating_sum<-1>>},
+    {"add", lanewise([](Word a, Word b) { return a + b; })},
+    {"sub", lanewise([](Word a, Word b) { return a - b; })},
+    {"mul.lo", lanewise([](Word a, Word b) { return a * b; })},
+    {"mad.lo", lanewise([](Word a, Word b, Word c) { return a * b + c; })},
+    {"mul.wide", lanewise<wide_product>},
+    {"mad.wide", lanewise<multiply_add<wide_product>>},
+    {"mul.hi", lanewise<high_product>},
+    {"mad.hi", lanewise<multiply_add<high_product>>},
+    {"mul24.hi", lanewise<product_of_24_bits<16>>},
+    {"mad24.hi", lanewise<multiply_add<product_of_24_bits<16>>>},
+    {"mul24", lanewise<product_of_24_bits<0>>, "lo"},
+    {"mad24", lanewise<multiply_add<product_of_24_bits<0>>>, "lo"},
+    {"div", lanewise<divide<false>>},
+    {"rem", lanewise<divide<true>>},
+    {"min", lanewise<minimum>},
+    {"max", lanewise<maximum>},
+    {"abs", lanewise([](Type type, Word a) { return (a & type.sign()) != 0 ? -a : a; })},
+    {"neg", lanewise([](Word a) { return -a; })},
+    {"sad", lanewise<add_absolute_difference>},
+    {"dp4a", lanewise<dot_product_of_bytes>},
+});
 
-DoubleWord value_of(Type type, Word word) {
-  const Word extended = type.extend(word);
-  return type.is_signed() ? DoubleWord{static_cast<std::int64_t>(extended)} : DoubleWord{extended};
-}
-
-Word high_product(Type type, Word a, Word b) {
-  const auto widen = [type](Word x) { return static_cast<UnsignedDoubleWord>(value_of(type, x)); };
-  return static_cast<Word>(widen(a) * widen(b) >> type.bits);
-}
-
-/// Dividing by zero gives all ones, as it does on a GPU.
-template <bool kRemainder>
-Word divide(Type type, Word a, Word b) {
-  const Word dividend = type.extend(a);
-  const Word divisor = type.extend(b);
-  if (divisor == 0) {
-    return ~Word{0};
-  }
-  if (!type.is_signed()) {
-    return kRemainder ? dividend % divisor : dividend / divisor;
-  }
-  if (divisor == ~Word{0}) {  // The host would trap on the least value over -1.
-    return kRemainder ? 0 : -dividend;
-  }
-  const auto top = static_cast<std::int64_t>(dividend);
-  const auto bottom = static_cast<std::int64_t>(divisor);
-  return static_cast<Word>(kRemainder ? top % bottom : top / bottom);
-}
-
-Word saturate(Type type, DoubleWord value) {
-  const auto most = static_cast<DoubleWord>(type.mask() - type.sign());
-  return static_cast<Word>(std::clamp(value, -static_cast<DoubleWord>(type.sign()), most));
-}
-
-Word product_of_24_bits(Form form, Word a, Word b) {
-  const Type narrow{form.type.kind, 24};
-  return narrow.extend(a) * narrow.extend(b) >> (form.mode != 0 ? 16 : 0);
-}
+constexpr auto kBitwise = std::to_array<Semantics>({
+    {"and", lanewise([](Word a, Word b) { return a & b; })},
+    {"or", lanewise([](Word a, Word b) { return a | b; })},
+    {"xor", lanewise([](Word a, Word b) { return a ^ b; })},
+    {"not", lanewise([](Word a) { return ~a; })},
+    {"cnot", lanewise([](Type type, Word a) { return Word{(a & type.mask()) == 0}; })},
+    {"lop3", lanewise<three_input_logic>},
+    {"shl", lanewise<shift_left>},
+    {"shr", lanewise<shift_right>},
+    {"shf.l.wrap", lanewise<funnel_shift<true, true>>},
+    {"shf.l", lanewise<funnel_shift<true, false>>, "clamp"},
+    {"shf.wrap", lanewise<funnel_shift<false, true>>, "r"},
+    {"shf", lanewise<funnel_shift<false, false>>, "r clamp"},
+    {"popc", lanewise([](Type type, Word a) { return count_bits(a & type.mask()); })},
+    {"clz", lanewise<count_leading_zeros>},
+    {"fns", lanewise<find_nth_set>},
+    {"bfind.shiftamt", lanewise<find_leading_bit<true>>},
+    {"bfind", lanewise<find_leading_bit<false>>},
+    {"bfe", lanewise<extract_field>},
+    {"bfi", lanewise<insert_field>},
+    {"brev", lanewise<reverse_bits>},
+    {"prmt", lanewise<permute_bytes>},
+});
 
 /// The bits of Op::mode for the instructions that read or write the carry.
 constexpr unsigned kCarryIn = 1;
@@ -77,12 +84,12 @@ void add_with_carry(const Op& op, Context& context) {
 }
 
 bool bind_carry(Op& op, Opcode& opcode) {
-  const bool multiplies = opcode.is({"mad", "madc"});
+  const bool multiplies = op.is("mad madc");
   use(op, add_with_carry, 1, multiplies ? 3 : 2);
-  opcode.ignore({"lo"});
+  opcode.ignore("lo");
   op.mode |= opcode.take("hi") ? kHigh : 0U;
-  op.mode |= opcode.is({"sub", "subc"}) ? kSubtract : 0U;
-  if (opcode.name().ends_with('c')) {
+  op.mode |= op.is("sub subc") ? kSubtract : 0U;
+  if (op.name().ends_with('c')) {
     op.mode |= kCarryIn;
     op.operands.push_back(kCarrySlot);
   }
@@ -93,101 +100,14 @@ bool bind_carry(Op& op, Opcode& opcode) {
   return true;
 }
 
-bool bind_product(Op& op, Opcode& opcode) {
-  const bool adds = opcode.is({"mad"});
-  if (opcode.take("lo")) {
-    return adds ? lanewise(op, [](Form, Word a, Word b, Word c) { return a * b + c; })
-                : lanewise(op, [](Form, Word a, Word b) { return a * b; });
-  }
-  if (opcode.take("wide")) {
-    constexpr auto kWide = [](Form form, Word a, Word b) {
-      return form.type.extend(a) * form.type.extend(b);
-    };
-    using Wide = decltype(kWide);
-    return adds ? lanewise(op,
-                           [](Form form, Word a, Word b, Word c) { return Wide{}(form, a, b) + c; })
-                : lanewise(op, kWide);
-  }
-  if (!opcode.take("hi")) {
-    return false;
-  }
-  if (adds) {
-    return lanewise(
-        op, [](Form form, Word a, Word b, Word c) { return high_product(form.type, a, b) + c; });
-  }
-  return lanewise(op, [](Form form, Word a, Word b) { return high_product(form.type, a, b); });
-}
-
-bool bind_sum(Op& op, Opcode& opcode) {
-  const bool subtracts = opcode.is({"sub"});
-  if (opcode.take("sat")) {
-    op.mode = subtracts ? 1 : 0;
-    return lanewise(op, [](Form form, Word a, Word b) {
-      const DoubleWord term = value_of(form.type, b);
-      return saturate(form.type, value_of(form.type, a) + (form.mode != 0 ? -term : term));
-    });
-  }
-  return subtracts ? lanewise(op, [](Form, Word a, Word b) { return a - b; })
-                   : lanewise(op, [](Form, Word a, Word b) { return a + b; });
-}
-
-bool bind_rare(Op& op, Opcode& opcode) {
-  if (opcode.is({"mul24", "mad24"})) {
-    op.mode = opcode.take_one_of({"lo", "hi"}).value_or(0);
-    if (opcode.is({"mul24"})) {
-      return lanewise(op, [](Form form, Word a, Word b) { return product_of_24_bits(form, a, b); });
-    }
-    return lanewise(
-        op, [](Form form, Word a, Word b, Word c) { return product_of_24_bits(form, a, b) + c; });
-  }
-  if (opcode.is({"sad"})) {
-    return lanewise(op, [](Form form, Word a, Word b, Word c) {
-      return c + (form.type.rank(a) < form.type.rank(b) ? b - a : a - b);
-    });
-  }
-  return opcode.is({"dp4a"}) && lanewise(op, [](Form form, Word a, Word b, Word c) {
-           for (unsigned shift = 0; shift < 32; shift += 8) {
-             c += Type{form.type.kind, 8}.extend(a >> shift) *
-                  Type{form.source.kind, 8}.extend(b >> shift);
-           }
-           return c;
-         });
-}
-
 }  // namespace
 
 bool bind_integer(Op& op, Opcode& opcode) {
-  if (op.type.is_float()) {
-    return false;
-  }
-  if (opcode.is({"addc", "subc", "madc"}) || (opcode.is({"add", "sub", "mad"}) && op.has("cc"))) {
+  if (!op.type.is_float() && op.is("addc subc madc add.cc sub.cc mad.cc")) {
     return bind_carry(op, opcode);
   }
-  if (opcode.is({"add", "sub"})) {
-    return bind_sum(op, opcode);
-  }
-  if (opcode.is({"mul", "mad"})) {
-    return bind_product(op, opcode);
-  }
-  if (opcode.is({"div"})) {
-    return lanewise(op, [](Form form, Word a, Word b) { return divide<false>(form.type, a, b); });
-  }
-  if (opcode.is({"rem"})) {
-    return lanewise(op, [](Form form, Word a, Word b) { return divide<true>(form.type, a, b); });
-  }
-  if (opcode.is({"min", "max"})) {
-    op.mode = opcode.is({"min"}) ? 1 : 0;
-    return lanewise(op, [](Form form, Word a, Word b) {
-      return (form.type.rank(a) < form.type.rank(b)) == (form.mode != 0) ? a : b;
-    });
-  }
-  if (opcode.is({"abs"})) {
-    return lanewise(op, [](Form form, Word a) { return (a & form.type.sign()) != 0 ? -a : a; });
-  }
-  if (opcode.is({"neg"})) {
-    return lanewise(op, [](Form, Word a) { return -a; });
-  }
-  return bind_rare(op, opcode);
+  return bind_from(kBitwise, op, opcode) ||
+         (!op.type.is_float() && bind_from(kArithmetic, op, opcode));
 }
 
 }  // namespace gpusim::ptx

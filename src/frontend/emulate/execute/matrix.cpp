@@ -83,7 +83,7 @@ void multiply(const Op& op, Context& context) {
 }
 
 bool bind_matrix_product(Op& op, Opcode& opcode) {
-  const std::optional<unsigned> shape = opcode.take_one_of({"m16n8k4", "m16n8k8", "m16n8k16"});
+  const std::optional<unsigned> shape = opcode.take_one_of("m16n8k4 m16n8k8 m16n8k16");
   const bool tf32 = opcode.take("tf32");
   if (!shape || !opcode.take("row") || !opcode.take("col") || op.type != op.source_type ||
       opcode.types().size() != (tf32 ? 2U : 4U) || !op.type.is_float() || op.type.bits > 32) {
@@ -99,18 +99,15 @@ bool bind_matrix_product(Op& op, Opcode& opcode) {
 }  // namespace
 
 bool bind_matrix(Op& op, Opcode& opcode) {
-  opcode.ignore({"sync", "aligned"});
-  if (opcode.is({"mma"})) {
+  opcode.ignore("sync aligned");
+  if (op.is("mma")) {
     op.role = Role::Collective;
     return bind_matrix_product(op, opcode);
-  }
-  if (!opcode.is({"ldmatrix"})) {
-    return false;
   }
   take_access_modifiers(op, opcode);
   op.bytes = kRowBytes;
   op.mode = opcode.take("trans") ? 1 : 0;
-  const std::optional<unsigned> count = opcode.take_one_of({"x1", "x2", "x4"});
+  const std::optional<unsigned> count = opcode.take_one_of("x1 x2 x4");
   return count && opcode.take("m8n8") && op.space == Space::Shared &&
          use(op, load_matrices, 1U << *count, 0, 1);
 }

@@ -11,9 +11,8 @@
 #include <string>
 #include <vector>
 
+#include "emulate/program.hpp"
 #include "isa/code_layout.hpp"
-#include "isa/instruction.hpp"
-#include "isa/ptx/types.hpp"
 
 namespace gpusim::ptx {
 
@@ -41,15 +40,11 @@ constexpr Address kFirstParameter = 0x210;
 constexpr Address kUserConstants = Address{3} * kConstantBankBytes;
 
 struct Buffer {
-  struct Free {
-    void operator()(std::uint8_t* bytes) const { std::free(bytes); }
-  };
-
   std::string name;
   Address start = 0;
   Word size = 0;
   Address traced_start = 0;  ///< Where a GPU, which packs variables together, would have it.
-  std::unique_ptr<std::uint8_t, Free> data;
+  std::unique_ptr<std::uint8_t, void (*)(void*)> data{nullptr, std::free};
 
   std::span<std::uint8_t> bytes() const { return {data.get(), size}; }
   /// Leaves it zeroed.

@@ -1,9 +1,9 @@
 // Moves, conversions of values and of addresses, and the special registers.
 
-#include <algorithm>
 #include <cmath>
 
 #include "emulate/execute/semantics.hpp"
+#include "isa/alu/integer.hpp"
 
 namespace gpusim::ptx {
 namespace {
@@ -34,95 +34,61 @@ bool bind_copy(Op& op) {
   if (op.results.size() > 1) {
     return use(op, unpack, op.results.size(), 1);
   }
-  return lanewise(op, [](Form, Word a) { return a; });
-}
-
-/// Saturates, and gives 0 for NaN.
-Word to_integer(Type type, double value) {
-  const double limit = std::ldexp(1.0, type.bits - (type.is_signed() ? 1 : 0));
-  if (std::isnan(value)) {
-    return 0;
-  }
-  if (value >= limit) {
-    return type.mask() - type.sign();
-  }
-  return type.is_signed() ? static_cast<Word>(static_cast<std::int64_t>(std::max(value, -limit)))
-                          : static_cast<Word>(std::max(value, 0.0));
-}
-
-Word clamp_integer(Form form, Word word) {
-  const Word value = form.source.extend(word);
-  if ((word & form.source.sign()) != 0) {
-    const auto least = static_cast<std::int64_t>(-form.type.sign());
-    return static_cast<Word>(std::max(static_cast<std::int64_t>(value), least));
-  }
-  return std::min(value, form.type.mask() - form.type.sign());
+  return lanewise([](Word a) { return a; })(op);
 }
 
 /// Going by way of a double would round a 64-bit integer twice.
-Word integer_to_single(Form form, Word word) {
-  const Word value = form.source.extend(word);
-  return as_word(form.source.is_signed() ? static_cast<float>(static_cast<std::int64_t>(value))
-                                         : static_cast<float>(value));
+Word integer_to_single(Type /*type*/, Type source, Word word) {
+  const Word value = source.extend(word);
+  return as_word(source.is_signed() ? static_cast<float>(static_cast<std::int64_t>(value))
+                                    : static_cast<float>(value));
 }
 
-bool bind_float_conversion(Op& op) {
+Binder float_conversion(Op& op) {
   if (!op.type.is_float()) {
-    return lanewise(op, [](Form form, Word a) {
-      return to_integer(form.type, std::nearbyint(to_double(form.source, a)));
-    });
+    return lanewise<to_integer>;
   }
   if (op.type.paired) {
-    return lanewise(op, [](Form form, Word high, Word low) {
-      return to_float(form.type.element(), to_double(form.source, high)) << 16 |
-             to_float(form.type.element(), to_double(form.source, low));
+    return lanewise([](Type type, Type source, Word high, Word low) {
+      return to_float(type.element(), to_double(source, high)) << 16 |
+             to_float(type.element(), to_double(source, low));
     });
   }
   if (!op.source_type.is_float() && op.type.bits == 32) {
-    return lanewise(op, [](Form form, Word a) { return integer_to_single(form, a); });
+    return lanewise<integer_to_single>;
   }
-  op.mode = op.has("rni") || op.has("rzi") || op.has("rmi") || op.has("rpi") ? 1 : 0;
-  return lanewise(op, [](Form form, Word a) {
-    const double value = to_double(form.source, a);
-    return to_float(form.type, form.mode != 0 ? std::nearbyint(value) : value);
-  });
+  if (op.is("cvt.rni cvt.rzi cvt.rmi cvt.rpi")) {
+    op.mode = 1;  // Lowering tells by this that it rounds to a whole number.
+    return lanewise([](Type to, Type from, Word a) {
+      return to_float(to, std::nearbyint(to_double(from, a)));
+    });
+  }
+  return lanewise([](Type to, Type from, Word a) { return to_float(to, to_double(from, a)); });
 }
 
 bool bind_conversion(Op& op, Opcode& opcode) {
   if (opcode.take("tf32") && opcode.take("rna")) {
-    return lanewise(op, [](Form, Word a) { return (a + 0x1000) & ~low_bits(13); });
+    return lanewise([](Word a) { return (a + 0x1000) & ~low_bits(13); })(op);
   }
   if (opcode.types().size() != 2) {
     return false;
   }
   if (op.type.is_float() || op.source_type.is_float()) {
-    bind_float_conversion(op);
+    float_conversion(op)(op);
     take_float_modifiers(op, opcode);
     return true;
   }
   if (opcode.take("sat")) {
-    return lanewise(op, [](Form form, Word a) { return clamp_integer(form, a); });
+    return lanewise([](Type to, Type from, Word a) { return saturate(to, value_of(from, a)); })(op);
   }
-  return lanewise(op, [](Form form, Word a) { return form.type.extend(form.source.extend(a)); });
+  return lanewise([](Type to, Type from, Word a) { return to.extend(from.extend(a)); })(op);
 }
 
-bool bind_address_conversion(Op& op, Opcode& opcode) {
-  constexpr std::array kSpaces{Space::Global, Space::Shared,   Space::Shared,
-                               Space::Local,  Space::Constant, Space::Constant};
-  const auto place =
-      opcode.take_one_of({"global", "shared", "shared::cta", "local", "const", "param"});
-  if (!place) {
-    return false;
-  }
-  op.mode = static_cast<std::uint32_t>(kSpaces[*place]);
-  if (opcode.is({"isspacep"})) {
-    return lanewise(op, [](Form form, Word a) { return Word{space_of(a) == Space(form.mode)}; });
-  }
-  if (opcode.take("to")) {
-    return lanewise(op, [](Form form, Word a) { return a - window_of(Space(form.mode)); });
-  }
-  return lanewise(op, [](Form form, Word a) { return a + window_of(Space(form.mode)); });
-}
+constexpr auto kAddressConversions = std::to_array<Semantics>({
+    {"isspacep", lanewise([](Type, Type, Space space, Word a) { return space_of(a) == space; })},
+    {"cvta.to", lanewise([](Type, Type, Space space, Word a) { return a - window_of(space); })},
+    {"cvta", lanewise([](Type, Type, Space space, Word a) { return a + window_of(space); })},
+});
 
 struct SpecialRegister {
   std::string_view name;  ///< One that ends in a dot is followed by x, y or z.
@@ -178,13 +144,14 @@ bool bind_special_register(Op& op, std::string_view name) {
 }
 
 bool bind_move(Op& op, Opcode& opcode) {
-  if (opcode.is({"mov"})) {
+  if (op.is("mov")) {
     return bind_copy(op);
   }
-  if (opcode.is({"cvt"})) {
+  if (op.is("cvt")) {
     return bind_conversion(op, opcode);
   }
-  return opcode.is({"cvta", "isspacep"}) && bind_address_conversion(op, opcode);
+  op.space = take_space(opcode);
+  return op.space != Space::None && bind_from(kAddressConversions, op, opcode);
 }
 
 }  // namespace gpusim::ptx

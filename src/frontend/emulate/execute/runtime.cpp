@@ -1,4 +1,4 @@
-#include "emulate/execute/runtime.hpp"
+// The functions that the CUDA runtime gives a kernel: printf and assert.
 
 #include <fmt/core.h>
 
@@ -6,31 +6,23 @@
 #include <ostream>
 
 #include "base/text.hpp"
+#include "emulate/execute/warp.hpp"
 
 namespace gpusim::ptx {
 namespace {
 
-/// One thread's view of memory.
-struct Thread {
-  Context& context;
-  unsigned lane;
-
-  Word read(Address address, unsigned bytes) const {
-    return read_generic(context, lane, address, bytes);
+std::string read_string(Context& context, unsigned lane, Address address) {
+  std::string text;
+  while (const auto letter = static_cast<char>(read_generic(context, lane, address++, 1))) {
+    text += letter;
   }
-
-  std::string string_at(Address address) const {
-    std::string text;
-    while (const auto letter = static_cast<char>(read(address++, 1))) {
-      text += letter;
-    }
-    return text;
-  }
-};
+  return text;
+}
 
 class Formatter {
  public:
-  Formatter(Thread thread, Address values) : thread_(thread), values_(values) {}
+  Formatter(Context& context, unsigned lane, Address values)
+      : context_(context), lane_(lane), values_(values) {}
 
   std::string format(std::string_view pattern) {
     std::string text;
@@ -52,7 +44,7 @@ class Formatter {
   Word next(unsigned bytes) {
     ++values_read_;
     values_ = round_up<Address>(values_, bytes) + bytes;
-    return thread_.read(values_ - bytes, bytes);
+    return read_generic(context_, lane_, values_ - bytes, bytes);
   }
 
   template <typename Value>
@@ -83,7 +75,8 @@ class Formatter {
     }
     if (conversion == 's') {
       const Address text = next(8);
-      return print(flags + 's', (text == 0 ? "(null)" : thread_.string_at(text)).c_str());
+      return print(flags + 's',
+                   (text == 0 ? "(null)" : read_string(context_, lane_, text)).c_str());
     }
     if (conversion == 'p') {
       return fmt::format("{:#x}", next(8));
@@ -91,37 +84,34 @@ class Formatter {
     return conversion == '%' ? "%" : std::string(start) + conversion;
   }
 
-  Thread thread_;
+  Context& context_;
+  unsigned lane_;
   Address values_;
   unsigned values_read_ = 0;
 };
 
 }  // namespace
 
-void Console::print(const std::string& text) {
-  bytes_ += text.size();
-  if (stream_ != nullptr && !overflowed()) {
-    *stream_ << text;
-  }
-}
-
-void run_builtin(const Function& function, Context& context, Console& console) {
+void run_builtin(const Function& function, Context& context, Launch& launch) {
   for (const unsigned lane : SetBits(context.mask)) {
-    const Thread thread{context, lane};
     if (function.passed.size() < 3) {
       throw Fault(lane, fmt::format("calls {} with too few arguments", quote(function.name)));
     }
     const auto field = [&](std::size_t place) {
       return context.read(kFrameSlot)[lane] + function.passed[place].offset;
     };
-    const auto argument = [&](std::size_t place, unsigned bytes) {
-      return thread.read(window_of(Space::Local) + field(place), bytes);
+    const auto argument = [&](std::size_t place) {
+      return read_generic(context, lane, window_of(Space::Local) + field(place), sizeof(Address));
     };
     if (function.builtin == Builtin::AssertionFailure) {
-      throw Fault(lane, "fails the assertion " + quote(thread.string_at(argument(0, 8))));
+      throw Fault(lane, "fails the assertion " + quote(read_string(context, lane, argument(0))));
     }
-    Formatter formatter(thread, argument(2, 8));
-    console.print(formatter.format(thread.string_at(argument(1, 8))));
+    Formatter formatter(context, lane, argument(2));
+    const std::string text = formatter.format(read_string(context, lane, argument(1)));
+    launch.printed_bytes += text.size();
+    if (launch.console != nullptr && launch.printed_bytes <= kMostPrintedBytes) {
+      *launch.console << text;
+    }
     store_word(&context.stacks[lane][field(0)], 4, formatter.values_read());
   }
 }

@@ -1,9 +1,5 @@
 #include "emulate/execute/semantics.hpp"
 
-#include <algorithm>
-
-#include "base/text.hpp"
-
 namespace gpusim::ptx {
 namespace {
 
@@ -12,56 +8,64 @@ void trap(const Op& /*op*/, Context& context) {
 }
 
 bool bind_barrier(Op& op, Opcode& opcode) {
-  opcode.ignore({"cta", "aligned"});
+  opcode.ignore("cta aligned");
   if (opcode.take("warp")) {
     op.role = Role::WarpBarrier;
     return opcode.take("sync") && use(op, do_nothing, 0, 1);
   }
   op.role = Role::Barrier;
-  const bool reduces = opcode.take("red") && opcode.take_one_of({"popc", "and", "or"});
+  const bool reduces = opcode.take("red") && opcode.take_one_of("popc and or");
   const std::size_t predicates = reduces ? 1 : 0;
   const std::size_t counts = op.operands.size() == predicates + 2 ? 1 : 0;
-  return (reduces || opcode.take_one_of({"sync", "arrive"})) &&
+  return (reduces || opcode.take_one_of("sync arrive")) &&
          use(op, do_nothing, predicates, 1 + counts + predicates);
 }
 
-/// The interpreter's loop carries these out, or else they matter only to timing.
-bool bind_control(Op& op, Opcode& opcode) {
-  if (opcode.is({"bar", "barrier"})) {
-    return bind_barrier(op, opcode);
-  }
-  if (opcode.is({"ret", "exit"})) {
-    opcode.ignore({"uni"});
-    op.role = opcode.is({"ret"}) ? Role::Return : Role::Exit;
-    return use(op, do_nothing, 0, 0);
-  }
-  if (opcode.is({"membar", "fence"})) {
-    opcode.ignore({"cta", "gl", "gpu", "sys", "sc", "acq_rel", "acquire", "release"});
-    op.role = Role::Ordering;
-    return use(op, do_nothing, 0, 0);
-  }
-  if (opcode.is({"nanosleep"})) {
-    op.role = Role::Ordering;
-    return use(op, do_nothing, 0, 1);
-  }
-  if (opcode.is({"cp"}) && (op.has("commit_group") || op.has("wait_group") || op.has("wait_all"))) {
-    opcode.ignore({"async", "commit_group", "wait_group", "wait_all"});
-    op.role = Role::Ordering;
+/// Warp::execute carries out a return, so its handler does nothing.
+bool bind_return(Op& op, Opcode& opcode) {
+  opcode.ignore("uni");
+  op.role = op.is("ret") ? Role::Return : Role::Exit;
+  return use(op, do_nothing, 0, 0);
+}
+
+/// Except for a trap, these affect only the timing.
+bool bind_ordering(Op& op, Opcode& opcode) {
+  op.role = Role::Ordering;
+  if (op.is("cp")) {
+    opcode.ignore("async commit_group wait_group wait_all");
     return use(op, do_nothing, 0, op.has("wait_group") ? 1 : 0) &&
            std::ranges::all_of(op.operands, is_constant);
   }
-  if (opcode.is({"trap", "brkpt"})) {
-    op.role = Role::Ordering;
-    return use(op, trap, 0, 0);
-  }
-  return false;
+  opcode.ignore(op.is("membar fence") ? "cta gl gpu sys sc acq_rel acquire release" : "");
+  return use(op, op.is("trap brkpt") ? trap : do_nothing, 0, op.is("nanosleep") ? 1 : 0);
 }
+
+struct Family {
+  std::string_view patterns;
+  bool (*bind)(Op&, Opcode&);
+  bool needs_type = true;
+};
+
+/// The first that fits is used. Any other instruction is arithmetic or logic.
+constexpr auto kFamilies = std::to_array<Family>({
+    {"bar barrier", bind_barrier, false},
+    {"ret exit", bind_return, false},
+    {"membar fence nanosleep trap brkpt", bind_ordering, false},
+    {"cp.commit_group cp.wait_group cp.wait_all", bind_ordering, false},
+    {"ld ldu st cp prefetch", bind_access, false},
+    {"atom red", bind_atomic},
+    {"tex", bind_texture},
+    {"mov cvt cvta", bind_move},
+    {"isspacep", bind_move, false},
+    {"setp set selp slct testp", bind_comparison},
+    {"shfl vote match redux activemask", bind_collective},
+    {"mma ldmatrix", bind_matrix},
+});
 
 }  // namespace
 
 Opcode::Opcode(std::string_view text) {
   const std::vector<std::string_view> parts = split(text, '.');
-  name_ = parts.front();
   for (const std::string_view part : std::span(parts).subspan(1)) {
     if (const std::optional<Type> type = parse_type(part)) {
       types_.push_back(*type);
@@ -71,31 +75,26 @@ Opcode::Opcode(std::string_view text) {
   }
 }
 
-bool Opcode::is(Words names) const {
-  return std::ranges::find(names, name_) != names.end();
+void Opcode::ignore(std::string_view modifiers) {
+  for (const std::string_view modifier : split_words(modifiers)) {
+    const std::string_view stem = modifier.substr(0, modifier.find('*'));
+    std::erase_if(modifiers_, [&](std::string_view each) {
+      return stem == modifier ? each == modifier : each.starts_with(stem);
+    });
+  }
 }
 
-bool Opcode::take(std::string_view modifier) {
-  return std::erase(modifiers_, modifier) > 0;
-}
-
-std::optional<unsigned> Opcode::take_one_of(Words choices) {
-  for (unsigned place = 0; place < choices.size(); ++place) {
-    if (take(choices.begin()[place])) {
-      return place;
+bool bind_from(std::span<const Semantics> table, Op& op, Opcode& opcode) {
+  for (const Semantics& row : table) {
+    if (op.is(row.pattern)) {
+      for (const std::string_view modifier : split(row.pattern.substr(op.name().size()), '.')) {
+        opcode.ignore(modifier);
+      }
+      opcode.ignore(row.optional);
+      return row.bind(op);
     }
   }
-  return std::nullopt;
-}
-
-void Opcode::ignore(Words modifiers) {
-  for (const std::string_view modifier : modifiers) {
-    take(modifier);
-  }
-}
-
-void Opcode::ignore_starting_with(std::string_view prefix) {
-  std::erase_if(modifiers_, [prefix](std::string_view each) { return each.starts_with(prefix); });
+  return false;
 }
 
 bool use(Op& op, Handler handler, std::size_t results, std::size_t operands,
@@ -108,29 +107,19 @@ bool use(Op& op, Handler handler, std::size_t results, std::size_t operands,
   return true;
 }
 
-bool has_result(std::string_view opcode) {
-  const Opcode parts(opcode);
-  if (parts.is({"bar", "barrier"})) {
-    return opcode.find(".red") != std::string_view::npos;
-  }
-  return !parts.is({"cp", "nanosleep"});  // Stores and their kin start with an address.
-}
-
 bool bind(Op& op) {
-  const Opcode whole(op.opcode);
-  const bool typed = !whole.types().empty();
+  Opcode opcode(op.opcode);
+  const bool typed = !opcode.types().empty();
   if (typed) {
-    op.type = whole.types().front();
-    op.source_type = whole.types().back();
+    op.type = opcode.types().front();
+    op.source_type = opcode.types().back();
   }
-  const auto binds = [&](bool (*family)(Op&, Opcode&)) {
-    Opcode opcode = whole;
-    return family(op, opcode) && opcode.understood();
-  };
-  const auto typed_families = {bind_move,   bind_comparison, bind_integer, bind_bitwise, bind_float,
-                               bind_atomic, bind_collective, bind_matrix,  bind_texture};
-  return binds(bind_control) || binds(bind_access) ||
-         ((typed || whole.is({"isspacep"})) && std::ranges::any_of(typed_families, binds));
+  for (const Family& family : kFamilies) {
+    if (op.is(family.patterns)) {
+      return (typed || !family.needs_type) && family.bind(op, opcode) && opcode.understood();
+    }
+  }
+  return typed && (bind_integer(op, opcode) || bind_float(op, opcode)) && opcode.understood();
 }
 
 }  // namespace gpusim::ptx

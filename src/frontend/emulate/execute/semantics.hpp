@@ -1,39 +1,41 @@
-// Gives each opcode its meaning. A family of instructions has a file, with one function that says
-// whether an opcode is its own and, if so, sets the handler of the instruction.
+// Gives each opcode its meaning. A family of instructions has a file, with one function that sets
+// the handler of an instruction, or returns false if that form of it is not supported.
 #pragma once
 
-#include <initializer_list>
+#include <exception>
 #include <optional>
-#include <stdexcept>
 #include <string_view>
+#include <tuple>
 #include <vector>
 
 #include "emulate/execute/context.hpp"
 
 namespace gpusim::ptx {
 
-using Words = std::initializer_list<std::string_view>;
-
-/// An opcode cut at its dots. Modifiers are taken off as they are understood, so that one that is
-/// not is never ignored.
+/// The types and modifiers of an opcode. Modifiers are taken off as they are understood, so that
+/// one that is not is never ignored. Lists of modifiers are separated by spaces.
 class Opcode {
  public:
   explicit Opcode(std::string_view text);
 
-  std::string_view name() const { return name_; }
-  bool is(Words names) const;
   const std::vector<Type>& types() const { return types_; }
   bool understood() const { return modifiers_.empty(); }
 
-  bool take(std::string_view modifier);
-  /// Returns its place among the choices.
-  std::optional<unsigned> take_one_of(Words choices);
-  /// Takes modifiers that do not change the result.
-  void ignore(Words modifiers);
-  void ignore_starting_with(std::string_view prefix);
+  bool take(std::string_view modifier) { return std::erase(modifiers_, modifier) > 0; }
+  /// Returns its place among the choices, or among the names of a table's rows.
+  template <typename Rows, typename Name>
+  std::optional<unsigned> take_one_of(const Rows& rows, Name name) {
+    const auto found = std::ranges::find_if(
+        rows, [this](auto each) { return take(each); }, name);
+    return found == rows.end() ? std::nullopt : std::optional<unsigned>(found - rows.begin());
+  }
+  std::optional<unsigned> take_one_of(std::string_view choices) {
+    return take_one_of(split_words(choices), std::identity());
+  }
+  /// Takes modifiers that do not change the result. A final '*' stands for any ending.
+  void ignore(std::string_view modifiers);
 
  private:
-  std::string_view name_;
   std::vector<std::string_view> modifiers_;
   std::vector<Type> types_;
 };
@@ -43,13 +45,10 @@ struct WrongOperands : std::exception {};
 
 /// Sets the handler and the role. False if the instruction is not supported; throws WrongOperands.
 bool bind(Op& op);
-/// Whether the first operand of this opcode is written.
-bool has_result(std::string_view opcode);
 /// Makes `op` read a register such as "%tid.x"; false if there is none of that name.
 bool bind_special_register(Op& op, std::string_view name);
 
 bool bind_integer(Op& op, Opcode& opcode);
-bool bind_bitwise(Op& op, Opcode& opcode);
 bool bind_float(Op& op, Opcode& opcode);
 bool bind_comparison(Op& op, Opcode& opcode);
 bool bind_move(Op& op, Opcode& opcode);
@@ -59,41 +58,61 @@ bool bind_collective(Op& op, Opcode& opcode);
 bool bind_matrix(Op& op, Opcode& opcode);
 bool bind_texture(Op& op, Opcode& opcode);
 
-inline void do_nothing(const Op& /*op*/, Context& /*context*/) {}
-
 /// Sets the handler, if the instruction has this many results, operands and addresses. Always true.
 bool use(Op& op, Handler handler, std::size_t results, std::size_t operands,
          std::size_t addresses = 0);
 
-/// Takes ".rz", ".sat", ".ftz" and their kin, and wraps the handler in what they ask for.
+/// Takes ".rz", ".sat", ".ftz" and the like, and wraps the handler in what they ask for.
 void take_float_modifiers(Op& op, Opcode& opcode);
+/// Takes ".global" or another state space; None if there is none.
+Space take_space(Opcode& opcode);
 /// Takes the space and the modifiers for ordering and caching, and makes the instruction an access.
 void take_access_modifiers(Op& op, Opcode& opcode);
 
-/// What a function of one lane's operands may also depend on.
-struct Form {
-  Type type;
-  Type source;
-  std::uint32_t mode;
+using Binder = bool (*)(Op&);
+
+/// A row of a table of instructions.
+struct Semantics {
+  std::string_view pattern;  ///< A name and the modifiers that it must have, as in "mul.wide".
+  Binder bind;
+  std::string_view optional;  ///< Modifiers that it may also have.
 };
 
-/// Binds an instruction whose result in each lane is `function(form, operands...)`.
-template <typename Function, typename... Operands>
-bool lanewise(Op& op, Function function, Operands... operands) {
-  if constexpr (!std::is_invocable_v<Function, Form, Operands...>) {
-    return lanewise(op, function, operands..., Word{});
-  } else {
-    const Handler handler = [](const Op& self, Context& context) {
-      const Form form{self.type, self.source_type, self.mode};
-      [&]<std::size_t... kPlaces>(std::index_sequence<kPlaces...>) {
-        const std::array inputs{context.read(self.operands[kPlaces]).data()...};
-        context.write(self.results[0],
-                      [&](unsigned lane) { return Function{}(form, inputs[kPlaces][lane]...); });
-      }
-      (std::index_sequence_for<Operands...>{});
-    };
-    return use(op, handler, 1, sizeof...(Operands));
-  }
+/// Binds by the first row that fits.
+bool bind_from(std::span<const Semantics> table, Op& op, Opcode& opcode);
+
+template <auto kFunction, std::size_t... kFields, std::size_t... kOperands>
+Handler lanewise_handler(std::index_sequence<kFields...>, std::index_sequence<kOperands...>) {
+  return [](const Op& op, Context& context) {
+    [[maybe_unused]] const std::tuple fields{op.type, op.source_type, op.space};
+    const std::array inputs{context.read(op.operands[kOperands]).data()...};
+    context.write(op.results[0], [&](unsigned lane) {
+      return kFunction(std::get<kFields>(fields)..., inputs[kOperands][lane]...);
+    });
+  };
+}
+
+/// How many of a function's parameters are not Words, and how many are.
+template <typename Result, typename... Parameters>
+constexpr std::pair<std::size_t, std::size_t> count_parameters(
+    Result (* /*function*/)(Parameters...)) {
+  const std::size_t words = (std::size_t{std::is_same_v<Parameters, Word>} + ...);
+  return {sizeof...(Parameters) - words, words};
+}
+
+/// Binds an instruction whose result in each lane is a function of that lane's operands. Before a
+/// Word for each operand, the function may take Op::type, then Op::source_type, then Op::space.
+template <auto kFunction>
+bool lanewise(Op& op) {
+  constexpr auto kCounts = count_parameters(+kFunction);
+  const Handler handler = lanewise_handler<kFunction>(std::make_index_sequence<kCounts.first>(),
+                                                      std::make_index_sequence<kCounts.second>());
+  return use(op, handler, 1, kCounts.second);
+}
+
+template <typename Lambda>
+constexpr Binder lanewise(Lambda /*function*/) {
+  return lanewise<Lambda{}>;
 }
 
 }  // namespace gpusim::ptx

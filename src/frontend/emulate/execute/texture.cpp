@@ -86,7 +86,7 @@ class Sampler {
     if (!result_.is_float()) {
       return type.extend(stored);
     }
-    const double scale = type.is_float() ? 1 : static_cast<double>(type.mask() - type.sign());
+    const double scale = type.is_float() ? 1 : static_cast<double>(type.largest());
     return to_float(result_, to_double(type, stored) / scale);
   }
 
@@ -137,12 +137,9 @@ void fetch(const Op& op, Context& context) {
 }  // namespace
 
 bool bind_texture(Op& op, Opcode& opcode) {
-  if (!opcode.is({"tex"})) {
-    return false;
-  }
   op.role = Role::Access;
   op.space = Space::Texture;
-  const std::optional<unsigned> rank = opcode.take_one_of({"1d", "2d"});
+  const std::optional<unsigned> rank = opcode.take_one_of("1d 2d");
   return rank && opcode.take("v4") && opcode.understood() && use(op, fetch, kChannels, 2 + *rank);
 }
 

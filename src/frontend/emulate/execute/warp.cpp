@@ -13,7 +13,7 @@ namespace gpusim::ptx {
 namespace {
 
 /// After this many accesses that may be polling, a loop lets the other lanes and warps run.
-constexpr unsigned kPollsBeforeRest = 32;
+constexpr unsigned kPollsBeforeYield = 32;
 constexpr std::size_t kMostFrames = 1024;
 constexpr std::uint32_t kFrameAlignment = 16;
 constexpr Word kMostStackBytes = Word{1} << 20;
@@ -65,9 +65,9 @@ std::optional<Warp::Pause> Warp::step() {
     arrive();
     return Pause::Barrier;
   }
-  if (path.state == State::Resting) {
+  if (path.state == State::Yielded) {
     for (const Path& each : std::exchange(paths, {})) {
-      add_path({each.edge, each.lanes, each.state == State::Resting ? State::Ready : each.state});
+      add_path({each.edge, each.lanes, each.state == State::Yielded ? State::Ready : each.state});
     }
     return Pause::Polling;
   }
@@ -89,8 +89,8 @@ void Warp::add_path(Path path) {
 
 void Warp::execute(const Path& path) {
   const BasicBlock& block = function().blocks[path.edge.block];
-  const Role ending = block.ops.empty() ? Role::Compute : block.ops.back().role;
-  const LaneMask turning = execute_ops(block, path.lanes);
+  const Role ending = block.ending();
+  const LaneMask executed_last = execute_ops(block, path.lanes);
   if (ending == Role::Barrier) {
     add_path({path.edge, path.lanes, State::AtBarrier});
     return;
@@ -99,18 +99,18 @@ void Warp::execute(const Path& path) {
     call(path, block.ops.back());
     return;
   }
-  launch_.observer.visit({id_, frames_.back().function, path.edge.block, path.lanes, turning,
-                          std::span(launch_.records).first(block.accesses)});
+  launch_.on_visit({id_, frames_.back().function, path.edge.block, path.lanes,
+                    std::span(launch_.records).first(block.accesses)});
   if (ending == Role::WarpBarrier) {
     const Word members = context_.read(block.ops.back().operands[0])[lowest_bit(path.lanes)];
     const auto has_members = [members](const Path& other) {
       return other.state == State::Ready && (other.lanes & members) != 0;
     };
     const bool early = std::ranges::any_of(frames_.back().paths, has_members);
-    add_path({block.next.value_or(Edge{}), path.lanes, early ? State::Resting : State::Ready});
+    add_path({block.next.value_or(Edge{}), path.lanes, early ? State::Yielded : State::Ready});
     return;
   }
-  const LaneMask leaving = ending >= Role::Branch ? turning : 0;
+  const LaneMask leaving = ending >= Role::Branch ? executed_last : 0;
   frames_.back().returned |= ending == Role::Return ? leaving : 0;
   if (ending == Role::Exit) {
     for (Frame& frame : frames_) {
@@ -157,12 +157,12 @@ void Warp::follow(const Path& from, const std::optional<Edge>& edge, LaneMask la
   if (!edge || lanes == 0) {
     return;
   }
-  const bool rests = edge->block <= from.edge.block && context_.polls >= kPollsBeforeRest;
-  if (rests) {
+  const bool yields = edge->block <= from.edge.block && context_.polls >= kPollsBeforeYield;
+  if (yields) {
     context_.polls = 0;
     launch_.polled = true;
   }
-  add_path({*edge, lanes, rests ? State::Resting : State::Ready});
+  add_path({*edge, lanes, yields ? State::Yielded : State::Ready});
 }
 
 /// Every path waits at a barrier, though perhaps not at the same instruction.
@@ -183,13 +183,13 @@ void Warp::arrive() {
                         has_count ? operand(1) : 0};
     if (!op.results.empty()) {
       arrival_.voters += count_bits(path.lanes);
-      arrival_.ayes += count_bits(path.lanes & context_.true_lanes(op.operands.back()));
+      arrival_.true_votes += count_bits(path.lanes & context_.true_lanes(op.operands.back()));
     }
     visit.block = path.edge.block;
     visit.mask |= path.lanes;
   }
   visit.barrier = arrival_.barrier;
-  launch_.observer.visit(visit);
+  launch_.on_visit(visit);
 }
 
 void Warp::release(const Arrival& total) {
@@ -197,7 +197,7 @@ void Warp::release(const Arrival& total) {
     const BasicBlock& block = function().blocks[path.edge.block];
     if (const Op& op = block.ops.back(); !op.results.empty()) {
       const unsigned needed = op.has("and") ? total.voters : 1;
-      const Word result = op.has("popc") ? total.ayes : Word{total.ayes >= needed};
+      const Word result = op.has("popc") ? total.true_votes : Word{total.true_votes >= needed};
       context_.mask = path.lanes;
       context_.write(op.results[0], [result](unsigned /*lane*/) { return result; });
     }
@@ -205,7 +205,7 @@ void Warp::release(const Arrival& total) {
   }
 }
 
-/// Lanes with different targets take turns.
+/// Lanes with different targets make their calls one after another.
 void Warp::call(const Path& path, const Op& op) {
   const Lanes& targets = context_.read(op.operands[0]);
   const unsigned first = lowest_bit(path.lanes);
@@ -219,7 +219,7 @@ void Warp::call(const Path& path, const Op& op) {
     throw Fault(first,
                 fmt::format("calls {:#x}, which is no function of that type", targets[first]));
   }
-  launch_.observer.visit({id_, frames_.back().function, path.edge.block, lanes, lanes});
+  launch_.on_visit({id_, frames_.back().function, path.edge.block, lanes});
   if (lanes != path.lanes) {
     add_path({path.edge, path.lanes & ~lanes});
   }
@@ -228,7 +228,7 @@ void Warp::call(const Path& path, const Op& op) {
   pass(lanes, op.mode, op.passed.size(), true);
   if (function().builtin != Builtin::None) {
     context_.mask = lanes;
-    run_builtin(function(), context_, launch_.console);
+    run_builtin(function(), context_, launch_);
   }
 }
 
@@ -288,9 +288,10 @@ void Warp::point_at_frame() {
   }
 }
 
-void Warp::fail_at_barrier(const std::string& deed) const {
+void Warp::fail_at_barrier(const std::string& cause) const {
   const Path& path = frames_.back().paths.front();
-  fail(Fault(lowest_bit(path.lanes), deed), function().blocks[path.edge.block].ops.back().location);
+  fail(Fault(lowest_bit(path.lanes), cause),
+       function().blocks[path.edge.block].ops.back().location);
 }
 
 void Warp::fail(const Fault& fault, Location location) const {

@@ -5,31 +5,20 @@
 #include <optional>
 #include <vector>
 
-#include "emulate/execute/observer.hpp"
-#include "emulate/execute/runtime.hpp"
+#include "emulate/execute/grid.hpp"
 
 namespace gpusim::ptx {
-
-/// What the warps of a launch share.
-struct Launch {
-  const Program& program;
-  const Geometry& geometry;
-  Memory& memory;
-  Observer& observer;
-  Console& console;
-  Word instruction_limit = 0;  ///< For one block.
-
-  Word block_instructions = 0;
-  std::vector<AccessRecord> records;
-  bool polled = false;  ///< A polling loop has yielded to other warps.
-};
 
 /// A warp's arrival at a barrier.
 struct Arrival {
   BarrierFields barrier;
   unsigned voters = 0;  ///< For a barrier that reduces a predicate.
-  unsigned ayes = 0;
+  unsigned true_votes = 0;
 };
+
+/// Runs printf or assert for each lane of the context, whose innermost frame holds the parameters.
+/// Throws Fault.
+void run_builtin(const Function& function, Context& context, Launch& launch);
 
 class Warp {
  public:
@@ -50,10 +39,10 @@ class Warp {
   /// Releases the warp from the barrier, given the votes of all threads that arrived.
   void release(const Arrival& total);
   /// Throws InputError, naming a thread that waits at the barrier, and its line.
-  [[noreturn]] void fail_at_barrier(const std::string& deed) const;
+  [[noreturn]] void fail_at_barrier(const std::string& cause) const;
 
  private:
-  enum class State : std::uint8_t { Ready, Resting, AtBarrier };
+  enum class State : std::uint8_t { Ready, Yielded, AtBarrier };
 
   struct Path {
     Edge edge;

@@ -1,5 +1,5 @@
 // The math library. A function that no instruction of PTX computes becomes one of gpusim's own,
-// such as "math.exp.f32"; execute/math_functions.cpp lists them.
+// such as "math.exp.f32"; src/isa/alu/math_functions.cpp lists them.
 #pragma once
 
 #define GPUSIM_INSTRUCTION_1(name, T, code, instruction) \

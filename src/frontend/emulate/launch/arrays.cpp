@@ -11,8 +11,6 @@
 namespace gpusim::ptx {
 namespace {
 
-using Bytes = std::vector<std::uint8_t>;
-
 constexpr std::string_view kFilePrefix = "file:";
 constexpr std::string_view kRandom = "random";
 constexpr Word kMostElements = Word{1} << 40;
@@ -141,8 +139,7 @@ void fill_random(const ArraySpec& array, std::uint64_t seed, std::uint8_t* bytes
   const Type exact{type.is_float() ? Type::Kind::Float : Type::Kind::Signed, 64};
   const Word elements = array.bytes() / type.bytes();
   // By default, integers are valid indices into an array as long as their own.
-  const Word usual =
-      type.is_float() ? as_word(1.0) : std::min(elements - 1, type.mask() - type.sign()) + 1;
+  const Word usual = type.is_float() ? as_word(1.0) : std::min(elements - 1, type.largest()) + 1;
   const Word low = bounds.empty() ? 0 : parse_number(bounds[0], exact);
   const Word high = bounds.empty() ? usual : parse_number(bounds[1], exact);
   const bool fits =

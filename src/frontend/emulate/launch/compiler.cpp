@@ -9,7 +9,6 @@
 #include "base/process.hpp"
 #include "base/read_text.hpp"
 #include "base/text.hpp"
-#include "emulate/launch/headers.hpp"
 #include "gpusim/error.hpp"
 
 namespace gpusim::ptx {
@@ -26,20 +25,17 @@ constexpr std::string_view kCoveredHeaders =
 constexpr int kNewestClang = 30;
 constexpr int kOldestClang = 14;
 
-std::optional<fs::path> find_clang() {
-  std::optional<fs::path> clang = find_cuda_tool("clang++");
-  for (int version = kNewestClang; !clang && version >= kOldestClang; --version) {
-    clang = find_cuda_tool(fmt::format("clang++-{}", version));
-  }
-  return clang;
-}
-
 fs::path find_compiler(const std::optional<std::string>& choice) {
   if (choice && choice != "nvcc" && choice != "clang") {
     return *choice;
   }
   std::optional<fs::path> found = choice == "clang" ? std::nullopt : find_cuda_tool("nvcc");
-  found = found || choice == "nvcc" ? found : find_clang();
+  if (!found && choice != "nvcc") {
+    found = find_cuda_tool("clang++");
+    for (int version = kNewestClang; !found && version >= kOldestClang; --version) {
+      found = find_cuda_tool(fmt::format("clang++-{}", version));
+    }
+  }
   if (!found) {
     throw InputError(
         fmt::format("cannot find {} to compile with; 'apt install clang' is enough, "
@@ -95,16 +91,6 @@ std::string Compiler::write(const std::string& name, std::string_view text) cons
   return path.string();
 }
 
-std::vector<std::string> Compiler::nvcc_flags() const {
-  return {"-x",
-          "cu",
-          "-ptx",
-          "-lineinfo",
-          "-arch=" + options_.architecture.value_or("sm_90"),
-          "--expt-relaxed-constexpr",
-          "--extended-lambda"};
-}
-
 std::vector<std::string> Compiler::clang_flags() const {
   // The folder is named as the toolkit's is, so that its lines count as a system header's.
   const std::string headers = "any-linux/include/";
@@ -130,7 +116,10 @@ std::string Compiler::compile(const fs::path& source, const std::string& instanc
   name_ = program.filename().string().find("nvcc") != std::string::npos ? "nvcc" : "clang";
   const fs::path output = folder_.path() / "kernel.ptx";
   CommandLine words = {program.string(), "-w", "-o", output.string()};
-  std::ranges::copy(name_ == "clang" ? clang_flags() : nvcc_flags(), std::back_inserter(words));
+  const std::string arch = "-arch=" + options_.architecture.value_or("sm_90");
+  const CommandLine nvcc_flags{
+      "-x", "cu", "-ptx", "-lineinfo", arch, "--expt-relaxed-constexpr", "--extended-lambda"};
+  std::ranges::copy(name_ == "clang" ? clang_flags() : nvcc_flags, std::back_inserter(words));
   const auto sets_standard = [](const std::string& flag) { return flag.find("-std") <= 1; };
   if (std::ranges::none_of(options_.flags, sets_standard)) {
     words.emplace_back("-std=c++20");
@@ -160,8 +149,8 @@ std::optional<Resources> Compiler::resources(const Module& module, std::string_v
     return std::nullopt;
   }
   const auto [succeeded, report] =
-      run_tool({*assembler, "-v", "-arch", std::string(module.target()), "-e", std::string(kernel),
-                "-o", folder_.path() / "kernel.cubin", write("assembled.ptx", module.text())});
+      run_tool({*assembler, "-v", "-arch", std::string(module.target), "-e", std::string(kernel),
+                "-o", folder_.path() / "kernel.cubin", write("assembled.ptx", module.text)});
   const std::optional<std::uint32_t> registers = number_before(report, " registers");
   if (!succeeded || !registers) {
     return std::nullopt;

@@ -2,13 +2,18 @@
 
 #include <filesystem>
 #include <optional>
+#include <span>
 #include <string>
 
+#include "base/embedded_file.hpp"
 #include "base/temporary_folder.hpp"
 #include "gpusim/emulate.hpp"
 #include "isa/ptx/module.hpp"
 
 namespace gpusim::ptx {
+
+/// The files of src/frontend/emulate/headers, which stand in for the CUDA toolkit's.
+std::span<const EmbeddedFile> cuda_header_files();
 
 /// What ptxas says that a kernel needs.
 struct Resources {
@@ -30,7 +35,6 @@ class Compiler {
   std::optional<Resources> resources(const Module& module, std::string_view kernel) const;
 
  private:
-  std::vector<std::string> nvcc_flags() const;
   std::vector<std::string> clang_flags() const;
   std::string write(const std::string& name, std::string_view text) const;
 

@@ -10,55 +10,45 @@
 namespace gpusim::ptx {
 namespace {
 
-/// Takes "ARGUMENT" or "TYPE:ARGUMENT".
-NamedArray array_to_dump(const std::string& text, Inputs& inputs) {
-  const std::size_t colon = text.find(':');
-  if (colon == std::string::npos || colon == text.find("::")) {
-    return inputs.array_named(text);
+std::filesystem::path target_of(const std::string& text) {
+  const std::size_t equals = text.find('=');
+  if (equals == std::string::npos) {
+    throw InputError(
+        fmt::format("write --dump as ARGUMENT=FILE, such as 2=out.txt, not {}", quote(text)));
   }
-  return {inputs.array_named(text.substr(colon + 1)).buffer,
-          element_type(text.substr(0, colon)).scalar};
+  return text.substr(equals + 1);
 }
 
-void write_numbers(const NamedArray& array, std::ostream& stream) {
-  const unsigned bytes = array.type.bytes();
-  for (Word offset = 0; offset + bytes <= array.buffer->size; offset += bytes) {
-    stream << format_number(array.type, load_word(array.buffer->data.get() + offset, bytes))
-           << '\n';
+NamedArray array_to_dump(const std::string& text, Inputs& inputs) {
+  const std::string name = text.substr(0, text.find('='));
+  const std::size_t colon = name.find(':');
+  const bool typed = colon != std::string::npos && colon != name.find("::");
+  NamedArray array = inputs.array_named(name.substr(typed ? colon + 1 : 0));
+  array.type = typed ? element_type(name.substr(0, colon)).scalar : array.type;
+  if (holds_text(target_of(text)) && array.type.bytes() == 0) {
+    throw InputError(fmt::format("PTX does not say what {} holds; give its type, as in --dump {}",
+                                 quote(array.buffer->name), quote("float:" + text)));
   }
+  return array;
 }
 
 }  // namespace
 
-Dumps::Dumps(const std::vector<std::string>& texts, Inputs& inputs,
-             const std::vector<std::filesystem::path>& input_files) {
-  for (const std::string& text : texts) {
-    const std::size_t equals = text.find('=');
-    if (equals == std::string::npos) {
-      throw InputError(
-          fmt::format("write --dump as ARGUMENT=FILE, such as 2=out.txt, not {}", quote(text)));
-    }
-    const std::filesystem::path target = text.substr(equals + 1);
-    const NamedArray array = array_to_dump(text.substr(0, equals), inputs);
-    if (holds_text(target) && array.type.bytes() == 0) {
-      throw InputError(fmt::format("PTX does not say what {} holds; give its type, as in --dump {}",
-                                   quote(array.buffer->name), quote("float:" + text)));
-    }
-    dumps_.emplace_back(array, target, input_files);
-  }
-}
+Dump::Dump(const std::string& text, Inputs& inputs,
+           const std::vector<std::filesystem::path>& input_files)
+    : target_(target_of(text)), array_(array_to_dump(text, inputs)), file_(target_, input_files) {}
 
-void Dumps::write() {
-  for (Dump& dump : dumps_) {
-    if (dump.as_text) {
-      write_numbers(dump.array, dump.file.stream());
-    } else {
-      const Buffer& buffer = *dump.array.buffer;
-      dump.file.stream().write(reinterpret_cast<const char*>(buffer.data.get()),
-                               static_cast<std::streamsize>(buffer.size));
+void Dump::write() {
+  const std::span<const std::uint8_t> bytes = array_.buffer->bytes();
+  if (holds_text(target_)) {
+    const unsigned size = array_.type.bytes();
+    for (Word offset = 0; offset + size <= bytes.size(); offset += size) {
+      file_.stream() << format_number(array_.type, load_word(&bytes[offset], size)) << '\n';
     }
-    dump.file.commit();
+  } else {
+    file_.stream().write(reinterpret_cast<const char*>(bytes.data()), std::ssize(bytes));
   }
+  file_.commit();
 }
 
 }  // namespace gpusim::ptx

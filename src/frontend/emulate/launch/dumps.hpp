@@ -1,8 +1,6 @@
-// The buffers that are written out after a launch. Everything here throws InputError.
 #pragma once
 
 #include <filesystem>
-#include <list>
 #include <string>
 #include <vector>
 
@@ -11,27 +9,19 @@
 
 namespace gpusim::ptx {
 
-class Dumps {
+/// A buffer that is written out after the launch. Everything here throws InputError.
+class Dump {
  public:
-  /// Takes "[TYPE:]ARGUMENT=FILE" for each. Names and paths are checked now, before the kernel
-  /// runs.
-  Dumps(const std::vector<std::string>& texts, Inputs& inputs,
-        const std::vector<std::filesystem::path>& input_files);
+  /// Takes "[TYPE:]ARGUMENT=FILE". The name and the path are checked now, before the kernel runs.
+  Dump(const std::string& text, Inputs& inputs,
+       const std::vector<std::filesystem::path>& input_files);
 
   void write();
 
  private:
-  struct Dump {
-    Dump(NamedArray source, const std::filesystem::path& path,
-         const std::vector<std::filesystem::path>& input_files)
-        : array(source), as_text(holds_text(path)), file(path, input_files) {}
-
-    NamedArray array;
-    bool as_text;
-    OutputFile file;
-  };
-
-  std::list<Dump> dumps_;
+  std::filesystem::path target_;
+  NamedArray array_;
+  OutputFile file_;
 };
 
 }  // namespace gpusim::ptx

@@ -11,8 +11,6 @@
 namespace gpusim::ptx {
 namespace {
 
-using Bytes = std::vector<std::uint8_t>;
-
 Bytes bytes_of(Word value, unsigned size = sizeof(Word)) {
   Bytes bytes(size);
   store_word(bytes.data(), size, value);
@@ -28,10 +26,6 @@ std::string take_name(std::string_view& text) {
   std::string name(trim(text.substr(0, end)));
   text = trim(text.substr(end + 1));
   return name;
-}
-
-bool is_texture(std::string_view text) {
-  return text.starts_with("texture");
 }
 
 bool is_address(std::string_view text) {
@@ -151,7 +145,7 @@ Bytes Inputs::typed_value(std::string_view text, const std::string& name) {
   if (text.starts_with('@')) {
     return bytes_of(array_named(std::string(text.substr(1))).buffer->start);
   }
-  if (is_texture(text)) {
+  if (text.starts_with("texture")) {
     return bytes_of(new_texture(text, name));
   }
   if (is_address(text)) {
@@ -225,7 +219,7 @@ const Declaration& Inputs::variable(std::string_view name) const {
   for (const auto& [known, array] : arrays_) {
     names.push_back(known);
   }
-  for (const auto& [symbol, declaration] : linker_.module().variables()) {
+  for (const auto& [symbol, declaration] : linker_.module().variables) {
     if (declaration.space == ".shared") {
       continue;
     }
@@ -259,7 +253,7 @@ void Inputs::set_variable(const Declaration& declaration, const std::string& nam
   const Type type = declaration.type.is_float() ? declaration.type
                                                 : Type{Type::Kind::Bits, declaration.type.bits};
   const bool is_pointer = !declaration.is_array && type == Type{Type::Kind::Bits, 64};
-  if (is_address(text) && !is_texture(text) && !is_pointer) {
+  if (is_address(text) && !text.starts_with("texture") && !is_pointer) {
     const ArraySpec array = parse_array(text);
     check_fits(array.bytes(), buffer);
     std::fill_n(buffer.data.get(), array.bytes(), 0);

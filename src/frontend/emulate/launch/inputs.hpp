@@ -32,8 +32,6 @@ class Inputs {
   const std::vector<Note>& notes() const { return notes_; }
 
  private:
-  using Bytes = std::vector<std::uint8_t>;
-
   Bytes argument(std::string_view text, const Parameter& parameter, std::size_t number);
   Bytes typed_value(std::string_view text, const std::string& name);
   Bytes structure(std::string_view text, const std::string& name);

@@ -1,15 +1,8 @@
 #include "emulate/launch/recorder.hpp"
 
-#include <algorithm>
-
 #include "isa/opcodes.hpp"
 
 namespace gpusim::ptx {
-
-Recorder::Recorder(const LoweredProgram& program, KernelWriter& writer)
-    : program_(program), writer_(writer) {
-  writer.code() = program.code;
-}
 
 void Recorder::visit(const Visit& visit) {
   if (!held_.empty() && (held_[0].warp != visit.warp || held_[0].block != visit.block ||
@@ -21,15 +14,11 @@ void Recorder::visit(const Visit& visit) {
     write(versions[0], visit);
     return;
   }
-  hold(visit);
+  held_.push_back(visit);
+  held_records_.insert(held_records_.end(), visit.accesses.begin(), visit.accesses.end());
   if (held_.size() == versions.back().copies) {
     write_held();
   }
-}
-
-void Recorder::hold(const Visit& visit) {
-  held_.push_back(visit);
-  held_records_.insert(held_records_.end(), visit.accesses.begin(), visit.accesses.end());
 }
 
 void Recorder::write_held() {

@@ -4,20 +4,20 @@
 #include <tuple>
 #include <vector>
 
-#include "emulate/execute/observer.hpp"
+#include "emulate/execute/grid.hpp"
 #include "emulate/lower/lowering.hpp"
 
 namespace gpusim::ptx {
 
 /// Writes a trace: for each basic block that a warp executes, the instructions it was lowered to.
-class Recorder final : public Observer {
+class Recorder {
  public:
-  Recorder(const LoweredProgram& program, KernelWriter& writer);
+  Recorder(const LoweredProgram& program, KernelWriter& writer)
+      : program_(program), writer_(writer) {}
 
-  void visit(const Visit& visit) override;
+  void visit(const Visit& visit);
 
  private:
-  void hold(const Visit& visit);
   void write_held();
   void write(const LoweredBlock& block, const Visit& visit);
   void write_access(const Visit& visit, const LoweredBlock::Access& access);

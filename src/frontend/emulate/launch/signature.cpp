@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "base/kernel_name.hpp"
 #include "base/text.hpp"
 #include "emulate/launch/values.hpp"
@@ -46,7 +44,7 @@ std::string without_spaces(std::string text) {
 
 std::vector<const Routine*> all_kernels(const Module& module) {
   std::vector<const Routine*> kernels;
-  for (const auto& [name, routine] : module.routines()) {
+  for (const auto& [name, routine] : module.routines) {
     if (routine.is_kernel && routine.body) {
       kernels.push_back(&routine);
     }

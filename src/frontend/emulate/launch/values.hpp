@@ -8,9 +8,11 @@
 #include <string_view>
 #include <vector>
 
-#include "isa/ptx/types.hpp"
+#include "isa/ptx/tokens.hpp"
 
 namespace gpusim::ptx {
+
+using Bytes = std::vector<std::uint8_t>;
 
 /// A scalar type, or one of CUDA's vectors of it.
 struct ElementType {
@@ -34,7 +36,7 @@ struct ArraySpec {
   Word width = 0;
   Word height = 0;  ///< 0 if only one size was given.
   std::string fill;
-  std::vector<std::uint8_t> listed;  ///< The values, if a list or a file gave them.
+  Bytes listed;  ///< The values, if a list or a file gave them.
 
   Word bytes() const {
     return width * std::max<Word>(height, 1) * element.channels * element.scalar.bytes();

@@ -1,29 +1,21 @@
-#include "emulate/link/control_flow.hpp"
-
 #include <algorithm>
 #include <iterator>
 #include <numeric>
 
+#include "emulate/link/linker.hpp"
+
 namespace gpusim::ptx {
 namespace {
 
-/// The most instructions that are worth issuing for no lane, to save a branch.
+/// The longest arm of a branch that is predicated, and so issued even if no lane takes it.
 constexpr std::size_t kMostGuarded = 10;
-
-bool ends_block(const Op& op) {
-  return op.role >= Role::Branch;
-}
-
-bool stands_alone(const Op& op) {
-  return op.role >= Role::Call;
-}
 
 std::vector<BasicBlock> cut(Listing listing) {
   std::vector<Op>& ops = listing.ops;
   std::vector<std::uint32_t> starts(ops.size() + 1);
   for (std::size_t place = 0; place < ops.size(); ++place) {
-    starts[place] |= stands_alone(ops[place]) ? 1 : 0;
-    starts[place + 1] |= ends_block(ops[place]) ? 1 : 0;
+    starts[place] |= ops[place].role >= Role::Call ? 1 : 0;
+    starts[place + 1] |= ops[place].role >= Role::Branch ? 1 : 0;
     starts[ops[place].target] = 1;
   }
   // Block 0 is left empty, so that no edge leads to the entry.
@@ -57,16 +49,16 @@ class Simplifier {
 
   /// Returns whether anything changed. The blocks must all be reachable.
   bool run() {
-    entries_.assign(blocks_.size(), 0);
+    predecessors_.assign(blocks_.size(), 0);
     for (const BasicBlock& block : blocks_) {
       for (const std::optional<Edge>& edge : {block.next, block.taken}) {
-        entries_[edge.value_or(Edge{}).block] += 1;
+        predecessors_[edge.value_or(Edge{}).block] += 1;
       }
     }
     bool changed = false;
     for (BasicBlock& block : blocks_) {
       while (skip_empty(block.next) || skip_empty(block.taken) || join(block) ||
-             guard_return(block) || guard_arms(block)) {
+             guard_return(block) || if_convert(block)) {
         changed = true;
       }
     }
@@ -82,24 +74,23 @@ class Simplifier {
     if (blocks_[onward.block].ops.empty()) {
       return false;  // It may be an endless loop.
     }
-    ++entries_[onward.block];
+    ++predecessors_[onward.block];
     edge = onward;
     return true;
   }
 
   bool join(BasicBlock& block) {
-    if (!block.next || entries_[block.next->block] != 1 ||
-        (!block.ops.empty() && ends_block(block.ops.back()))) {
+    if (!block.next || predecessors_[block.next->block] != 1 || block.ending() >= Role::Branch) {
       return false;
     }
-    BasicBlock& follower = blocks_[block.next->block];
-    if (&follower == &block || (!follower.ops.empty() && stands_alone(follower.ops[0]))) {
+    BasicBlock& successor = blocks_[block.next->block];
+    if (&successor == &block || successor.ending() >= Role::Call) {
       return false;
     }
-    std::ranges::move(follower.ops, std::back_inserter(block.ops));
-    block.next = follower.next;
-    block.taken = follower.taken;
-    follower = {};
+    std::ranges::move(successor.ops, std::back_inserter(block.ops));
+    block.next = successor.next;
+    block.taken = successor.taken;
+    successor = {};
     return true;
   }
 
@@ -122,19 +113,19 @@ class Simplifier {
   /// Where the arm of a branch leads, if the arm is one that guards can replace.
   std::optional<std::uint32_t> end_of_arm(std::uint32_t arm, Slot predicate) const {
     const auto can_guard = [predicate](const Op& op) {
-      const bool expands = op.name() == "div" || op.name() == "rem" || op.name() == "math";
+      const bool expands = op.is("div rem math");
       return (op.role == Role::Compute || op.role == Role::Access) && !op.guard && !expands &&
              std::ranges::find(op.results, predicate) == op.results.end();
     };
     const BasicBlock& block = blocks_[arm];
-    if (entries_[arm] != 1 || !block.next || block.ops.size() > kMostGuarded ||
+    if (predecessors_[arm] != 1 || !block.next || block.ops.size() > kMostGuarded ||
         !std::ranges::all_of(block.ops, can_guard)) {
       return std::nullopt;
     }
     return block.next->block;
   }
 
-  bool guard_arms(BasicBlock& block) {
+  bool if_convert(BasicBlock& block) {
     if (!block.taken || !block.next) {
       return false;
     }
@@ -163,12 +154,12 @@ class Simplifier {
     }
     block.next = Edge{meeting};
     block.taken.reset();
-    --entries_[meeting];
+    --predecessors_[meeting];
     return true;
   }
 
   std::vector<BasicBlock>& blocks_;
-  std::vector<unsigned> entries_;  ///< How many edges lead to each block, or more.
+  std::vector<unsigned> predecessors_;  ///< How many edges lead to each block, or more.
 };
 
 void number_accesses(BasicBlock& block) {

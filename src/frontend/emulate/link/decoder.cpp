@@ -1,5 +1,3 @@
-#include "emulate/link/decoder.hpp"
-
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -34,7 +32,7 @@ class Decoder {
       : routine_(routine),
         linker_(linker),
         function_(function),
-        cursor_(routine.body.value_or(std::span<const Token>()), linker.module().file()),
+        cursor_(routine.body.value_or(std::span<const Token>()), linker.module().file),
         scopes_(function, linker),
         operands_(cursor_, scopes_, linker, function, listing_.ops) {}
 
@@ -43,11 +41,11 @@ class Decoder {
     while (!cursor_.at_end()) {
       read_statement();
     }
-    add({.run = do_nothing, .role = Role::Return, .opcode = "ret", .location = location()});
+    add({.role = Role::Return, .opcode = "ret", .location = location()});
     for (const Jump& jump : jumps_) {
       const Binding* label = scopes_.find(jump.label, jump.scope);
       if (label == nullptr || label->kind != Kind::Label) {
-        throw InputError(linker_.module().file(), jump.line,
+        throw InputError(linker_.module().file, jump.line,
                          fmt::format("there is no label {}", quote(jump.label)));
       }
       listing_.ops[jump.op].target = static_cast<std::uint32_t>(label->value);
@@ -113,12 +111,7 @@ class Decoder {
       const std::string_view directive = cursor_.next();
       cursor_.fail(fmt::format("the directive {} is not supported", quote(directive)));
     }
-    const Declaration first = read_declaration(cursor_);
-    scopes_.declare(first, cursor_);
-    while (cursor_.accept(",")) {
-      scopes_.declare(read_declarator(cursor_, first), cursor_);
-    }
-    cursor_.expect(";");
+    read_variables(cursor_, [this](const Declaration& each) { scopes_.declare(each, cursor_); });
   }
 
   void read_label() {
@@ -201,7 +194,6 @@ class Decoder {
   }
 
   void add_branch(Op op, std::string_view label) {
-    op.run = do_nothing;
     op.role = Role::Branch;
     jumps_.push_back({listing_.ops.size(), label, scopes_.current(), cursor_.line()});
     add(std::move(op));
@@ -246,7 +238,6 @@ class Decoder {
       read_passed(op);
     }
     cursor_.skip_statement();
-    op.run = do_nothing;
     op.role = Role::Call;
     add(std::move(op));
   }
@@ -254,8 +245,7 @@ class Decoder {
   /// A call or a barrier that has a guard is branched around instead.
   void add(Op op) {
     if (op.guard && op.role >= Role::Call) {
-      listing_.ops.push_back({.run = do_nothing,
-                              .guard = Guard{op.guard->predicate, !op.guard->negated},
+      listing_.ops.push_back({.guard = Guard{op.guard->predicate, !op.guard->negated},
                               .role = Role::Branch,
                               .target = next_place() + 2,
                               .opcode = "bra",

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <limits>
 
-#include "emulate/link/control_flow.hpp"
+#include "emulate/link/linker.hpp"
 #include "gpusim/error.hpp"
 
 namespace gpusim::ptx {
@@ -14,6 +14,17 @@ using Places = std::vector<std::uint32_t>;
 
 constexpr std::uint32_t kUnplaced = std::numeric_limits<std::uint32_t>::max();
 constexpr unsigned kDeepestLoop = 256;
+
+template <typename Action>
+void for_each_edge(Blocks& blocks, Action action) {
+  for (std::uint32_t from = 0; from < blocks.size(); ++from) {
+    for (std::optional<Edge>* edge : {&blocks[from].next, &blocks[from].taken}) {
+      if (*edge) {
+        action(from, **edge);
+      }
+    }
+  }
+}
 
 Places reverse_postorder(const Blocks& blocks) {
   Places order;
@@ -45,13 +56,7 @@ Blocks reordered(Blocks blocks, const Places& order) {
     place_of[block] = static_cast<std::uint32_t>(result.size());
     result.push_back(std::move(blocks[block]));
   }
-  for (BasicBlock& block : result) {
-    for (std::optional<Edge>* edge : {&block.next, &block.taken}) {
-      if (*edge) {
-        (*edge)->block = place_of[(*edge)->block];
-      }
-    }
-  }
+  for_each_edge(result, [&](auto /*from*/, Edge& edge) { edge.block = place_of[edge.block]; });
   return result;
 }
 
@@ -63,7 +68,7 @@ class Ranker {
         sources_(blocks.size()),
         rank_(blocks.size(), kUnplaced),
         repeat_rank_(blocks.size()) {
-    for_each_edge([this](std::uint32_t from, Edge& edge) { sources_[edge.block].push_back(from); });
+    for_each_edge(blocks_, [this](auto from, Edge& edge) { sources_[edge.block].push_back(from); });
   }
 
   Places rank() {
@@ -71,24 +76,13 @@ class Ranker {
       place(block, 0);
     }
     // Lanes that go round a loop wait for those that are still in its body.
-    for_each_edge([this](std::uint32_t from, Edge& edge) {
+    for_each_edge(blocks_, [this](std::uint32_t from, Edge& edge) {
       edge.rank = edge.block <= from ? repeat_rank_[edge.block] : rank_[edge.block];
     });
     return order_;
   }
 
  private:
-  template <typename Visit>
-  void for_each_edge(Visit visit) {
-    for (std::uint32_t from = 0; from < blocks_.size(); ++from) {
-      for (std::optional<Edge>* edge : {&blocks_[from].next, &blocks_[from].taken}) {
-        if (*edge) {
-          visit(from, **edge);
-        }
-      }
-    }
-  }
-
   /// The later blocks that lead back to this one.
   std::set<std::uint32_t> loop_body(std::uint32_t head) const {
     std::set<std::uint32_t> body;

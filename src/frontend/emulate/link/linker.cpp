@@ -6,8 +6,6 @@
 
 #include "base/kernel_name.hpp"
 #include "base/text.hpp"
-#include "emulate/link/control_flow.hpp"
-#include "emulate/link/decoder.hpp"
 
 namespace gpusim::ptx {
 namespace {
@@ -45,7 +43,7 @@ Linker::Linker(const Module& module, Memory& memory, std::uint32_t dynamic_share
     : module_(module),
       memory_(memory),
       dynamic_shared_bytes_(dynamic_shared_bytes),
-      files_{module.file()} {}
+      files_{module.file} {}
 
 Program Linker::link(const Routine& kernel) {
   for (const Declaration& parameter : kernel.parameters) {
@@ -77,11 +75,11 @@ Word Linker::shared_bytes() const {
 }
 
 Address Linker::address_of(std::string_view name, const Cursor& cursor) {
-  if (const auto variable = module_.variables().find(name); variable != module_.variables().end()) {
+  if (const auto variable = module_.variables.find(name); variable != module_.variables.end()) {
     return buffer_of(variable->second).start;
   }
-  const auto found = module_.routines().find(name);
-  if (found == module_.routines().end()) {
+  const auto found = module_.routines.find(name);
+  if (found == module_.routines.end()) {
     cursor.fail(fmt::format("{} is not declared, or not supported", quote(name)));
   }
   const Routine& routine = found->second;
@@ -98,8 +96,8 @@ Address Linker::address_of(std::string_view name, const Cursor& cursor) {
 }
 
 Address Linker::generic_address_of(std::string_view name, const Cursor& cursor) {
-  const auto variable = module_.variables().find(name);
-  const bool is_variable = variable != module_.variables().end();
+  const auto variable = module_.variables.find(name);
+  const bool is_variable = variable != module_.variables.end();
   return address_of(name, cursor) + (is_variable ? window_of(space_of(variable->second)) : 0);
 }
 
@@ -126,7 +124,7 @@ Buffer& Linker::buffer_of(const Declaration& variable) {
 }
 
 void Linker::initialise(const Declaration& variable, Buffer& buffer) {
-  Cursor cursor(variable.initial, module_.file());
+  Cursor cursor(variable.initial, module_.file);
   const unsigned bytes = variable.type.bytes();
   for (Word offset = 0; !cursor.at_end();) {
     if (cursor.accept("{") || cursor.accept("}") || cursor.accept(",")) {
@@ -163,8 +161,8 @@ Word Linker::read_initial_value(Cursor& cursor, Type type) {
 }
 
 std::optional<std::uint32_t> Linker::source_file(std::uint32_t number) {
-  const auto path = module_.source_files().find(number);
-  if (path == module_.source_files().end() || is_system_header(path->second)) {
+  const auto path = module_.source_files.find(number);
+  if (path == module_.source_files.end() || is_system_header(path->second)) {
     return std::nullopt;
   }
   const auto place = std::ranges::find(files_, path->second) - files_.begin();

@@ -2,6 +2,7 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <string_view>
 #include <vector>
 
@@ -54,5 +55,22 @@ class Linker {
 Space space_of(const Declaration& variable);
 /// "tile" for "_ZZ9transposePfE4tile".
 std::string variable_name(std::string_view symbol);
+
+/// A function's instructions as they were written, with a return added at the end.
+struct Listing {
+  std::vector<Op> ops;
+  std::set<std::uint32_t> keep_rolled;  ///< Instructions that follow `.pragma "nounroll"`.
+};
+
+// The steps of linking a function, in order.
+
+/// Also fills in all of `function` but its blocks. Throws InputError.
+Listing decode(const Routine& routine, Linker& linker, Function& function);
+/// Cuts a function into basic blocks and ranks the edges between them. As the assembler would, it
+/// replaces short branches by guards.
+std::vector<BasicBlock> basic_blocks(Listing listing);
+/// Drops the blocks that cannot be reached, and orders and ranks the rest: each comes after all
+/// that lead to it, but for loops, whose blocks stay together.
+std::vector<BasicBlock> laid_out(std::vector<BasicBlock> blocks);
 
 }  // namespace gpusim::ptx

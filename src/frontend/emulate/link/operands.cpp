@@ -24,7 +24,8 @@ void OperandReader::read_all(Op& op) {
   if (cursor_.accept(";")) {
     return;
   }
-  if (cursor_.peek() != "[" && has_result(op.opcode)) {
+  const bool only_reads = op.is("cp nanosleep bar barrier") && !op.is("bar.red barrier.red");
+  if (cursor_.peek() != "[" && !only_reads) {
     read_results(op);
   } else {
     read_operand(op);
@@ -103,7 +104,7 @@ Slot OperandReader::read_value(const Op& op) {
   if (cursor_.at_number()) {
     const Opcode opcode(op.opcode);
     // The last operand of a selection has a type of its own.
-    const bool selects = opcode.is({"selp", "slct"}) && op.operands.size() == 2;
+    const bool selects = op.is("selp slct") && op.operands.size() == 2;
     const bool typed = !opcode.types().empty() && !selects;
     return scopes_.constant(cursor_.literal(typed ? opcode.types().back() : Type{}));
   }

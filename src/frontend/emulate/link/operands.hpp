@@ -14,7 +14,7 @@ class OperandReader {
                 std::vector<Op>& ops)
       : cursor_(cursor), scopes_(scopes), linker_(linker), function_(function), ops_(ops) {}
 
-  /// All of them, up to the semicolon.
+  /// Reads every operand, up to the semicolon.
   void read_all(Op& op);
   Slot read_value(const Op& op);
   Slot read_register();

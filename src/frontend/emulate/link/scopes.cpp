@@ -5,11 +5,6 @@
 #include "base/text.hpp"
 
 namespace gpusim::ptx {
-namespace {
-
-constexpr Word kMostFrameBytes = Word{512} << 10;
-
-}  // namespace
 
 Scopes::Scopes(Function& function, Linker& linker) : function_(function), linker_(linker) {
   function_.register_bits = {32, 1};  // kFrameSlot and kCarrySlot.
@@ -18,10 +13,6 @@ Scopes::Scopes(Function& function, Linker& linker) : function_(function), linker
 void Scopes::open() {
   scopes_.push_back({.parent = current_});
   current_ = scopes_.size() - 1;
-}
-
-void Scopes::close() {
-  current_ = scopes_[current_].parent;
 }
 
 const Binding& Scopes::declare(const Declaration& declaration, const Cursor& cursor) {
@@ -35,6 +26,7 @@ const Binding& Scopes::declare(const Declaration& declaration, const Cursor& cur
     return bind(declaration.name, {Binding::Kind::Register, new_register(declaration.type.bits)});
   }
   if (declaration.space == ".local" || declaration.space == ".param") {
+    constexpr Word kMostFrameBytes = Word{512} << 10;
     const Word offset = round_up(function_.frame_bytes, declaration.alignment);
     if (offset + declaration.bytes > kMostFrameBytes) {
       cursor.fail(fmt::format("a thread has at most {} of local memory, and this needs {}",
@@ -47,10 +39,6 @@ const Binding& Scopes::declare(const Declaration& declaration, const Cursor& cur
   const Buffer& buffer = linker_.buffer_of(declaration);
   return bind(declaration.name,
               {Binding::Kind::Static, buffer.start, buffer.size, space_of(declaration)});
-}
-
-const Binding& Scopes::bind(std::string_view name, Binding binding) {
-  return scopes_[current_].names[name] = std::move(binding);
 }
 
 const Binding* Scopes::find(std::string_view name, std::size_t scope) {

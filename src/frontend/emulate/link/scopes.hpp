@@ -1,8 +1,6 @@
 #pragma once
 
 #include <map>
-#include <optional>
-#include <string>
 #include <string_view>
 #include <vector>
 
@@ -28,11 +26,13 @@ class Scopes {
 
   std::size_t current() const { return current_; }
   void open();
-  void close();
+  void close() { current_ = scopes_[current_].parent; }
 
   /// Throws InputError.
   const Binding& declare(const Declaration& declaration, const Cursor& cursor);
-  const Binding& bind(std::string_view name, Binding binding);
+  const Binding& bind(std::string_view name, Binding binding) {
+    return scopes_[current_].names[name] = std::move(binding);
+  }
   /// Null if neither that scope nor one around it has the name.
   const Binding* find(std::string_view name, std::size_t scope);
   const Binding* find(std::string_view name) { return find(name, current_); }

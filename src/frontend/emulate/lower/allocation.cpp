@@ -24,14 +24,14 @@ class Allocator {
  public:
   explicit Allocator(MachineFunction& machine)
       : machine_(machine),
-        conflicts_(machine.files.size()),
+        interference_(machine.files.size()),
         leaders_(machine.files.size()),
         numbers_(machine.files.size()) {
     std::iota(leaders_.begin(), leaders_.end(), 0);
   }
 
   Allocation allocate() {
-    find_conflicts();
+    find_interference();
     for (MachineBlock& block : machine_.blocks) {
       std::erase_if(block.ops, [this](const MachineOp& op) { return coalesce(op); });
     }
@@ -53,22 +53,17 @@ class Allocator {
   }
 
  private:
-  void find_conflicts() {
-    const std::vector<std::vector<bool>> live_after = live_after_blocks(machine_);
+  void find_interference() {
+    const std::vector<std::set<Value>> live_after = live_after_blocks(machine_);
     const std::vector<unsigned> definitions = count_definitions(machine_);
     for (std::size_t block = 0; block < machine_.blocks.size(); ++block) {
-      std::set<Value> live;
-      for (Value value = 0; value < live_after[block].size(); ++value) {
-        if (live_after[block][value]) {
-          live.insert(value);
-        }
-      }
+      std::set<Value> live = live_after[block];
       const std::vector<MachineOp>& ops = machine_.blocks[block].ops;
       for (std::size_t place = ops.size(); place-- > 0;) {
         const MachineOp& op = ops[place];
         live.insert(op.results.begin(), op.results.end());
         for (const Value result : op.results) {
-          add_conflicts(op, result, live);
+          add_interference(op, result, live);
           if (!op.guard || definitions[result] == 1) {
             live.erase(result);
           }
@@ -79,12 +74,12 @@ class Allocator {
     }
   }
 
-  void add_conflicts(const MachineOp& op, Value result, const std::set<Value>& live) {
+  void add_interference(const MachineOp& op, Value result, const std::set<Value>& live) {
     for (const Value other : live) {
       const bool is_copied = op.is_copy() && !op.sources.empty() && op.sources[0] == other;
       if (other != result && !is_copied && machine_.files[other] == machine_.files[result]) {
-        conflicts_[result].push_back(other);
-        conflicts_[other].push_back(result);
+        interference_[result].push_back(other);
+        interference_[other].push_back(result);
       }
     }
   }
@@ -107,16 +102,18 @@ class Allocator {
       return true;
     }
     if (machine_.files[to] != machine_.files[from] ||
-        std::ranges::any_of(conflicts_[from], [&](Value other) { return leader(other) == to; })) {
+        std::ranges::any_of(interference_[from],
+                            [&](Value other) { return leader(other) == to; })) {
       return false;
     }
     leaders_[from] = to;
-    conflicts_[to].insert(conflicts_[to].end(), conflicts_[from].begin(), conflicts_[from].end());
+    interference_[to].insert(interference_[to].end(), interference_[from].begin(),
+                             interference_[from].end());
     return true;
   }
 
-  /// The register of a source that is read here for the last time, or else 0. A running sum so
-  /// stays in its bank.
+  /// The register of a source that is read here for the last time, or else 0. This keeps an
+  /// accumulator in one bank.
   unsigned in_place(const MachineOp& op, const std::set<std::optional<unsigned>>& taken) const {
     for (const Value source : op.sources) {
       const std::optional<unsigned> number = numbers_[leader(source)];
@@ -136,7 +133,7 @@ class Allocator {
         continue;
       }
       std::set<std::optional<unsigned>> taken;
-      for (const Value other : conflicts_[value]) {
+      for (const Value other : interference_[value]) {
         taken.insert(numbers_[leader(other)]);
       }
       const bool is_part = op.results.size() > 1;
@@ -149,7 +146,7 @@ class Allocator {
   }
 
   MachineFunction& machine_;
-  std::vector<Values> conflicts_;
+  std::vector<Values> interference_;
   Values leaders_;
   std::vector<std::optional<unsigned>> numbers_;
 };

@@ -5,23 +5,21 @@
 namespace gpusim::ptx {
 namespace {
 
+constexpr std::string_view kLogic = "and or xor not";
+
 bool is_sum(const Op& op) {
-  return (op.name() == "add" || op.name() == "sub") && op.results.size() == 1 && !op.has("sat");
+  return op.is("add sub") && op.results.size() == 1 && !op.has("sat");
 }
 
-bool is_logic(const Op& op) {
-  return op.name() == "and" || op.name() == "or" || op.name() == "xor" || op.name() == "not";
-}
-
-/// The producer of a register, if its operands are sure to be at hand in this block too.
-const Op* reachable_producer(Slot slot, std::uint32_t block, const Facts& facts) {
-  const Op* producer = facts.producer(slot);
+/// The producer of a register, if its operands are certain to be available in this block too.
+const Op* reachable_producer(Slot slot, std::uint32_t block, const DataFlow& flow) {
+  const Op* producer = flow.producer(slot);
   const auto is_fixed = [&](Slot each) {
-    return is_constant(each) || facts.producer(each) != nullptr;
+    return is_constant(each) || flow.producer(each) != nullptr;
   };
   const bool reachable =
       producer != nullptr && producer->role == Role::Compute &&
-      (facts.home(slot) == block || std::ranges::all_of(producer->operands, is_fixed));
+      (flow.defining_block(slot) == block || std::ranges::all_of(producer->operands, is_fixed));
   return reachable ? producer : nullptr;
 }
 
@@ -39,22 +37,22 @@ struct Pair {
   }
 };
 
-std::optional<Fusion> fuse_wide_sum(const Pair& pair, const Facts& facts) {
+std::optional<Fusion> fuse_wide_sum(const Pair& pair, const DataFlow& flow) {
   const Op& producer = pair.producer;
-  if (producer.name() == "mul" && producer.has("wide")) {
+  if (producer.is("mul.wide")) {
     return pair.as("IMAD.WIDE");
   }
-  if (producer.name() != "shl" || !facts.constant(producer.operands[1])) {
+  if (producer.name() != "shl" || !flow.constant(producer.operands[1])) {
     return std::nullopt;
   }
-  const Op* widening = facts.producer(producer.operands[0]);
+  const Op* widening = flow.producer(producer.operands[0]);
   if (widening != nullptr && widening->name() == "cvt" && !widening->source_type.is_float()) {
     return Fusion{"IMAD.WIDE", {widening->operands[0], pair.other}};
   }
   return pair.as("LEA", "LEA.HI.X");
 }
 
-std::optional<Fusion> fuse_sum(const Pair& pair, const Facts& facts) {
+std::optional<Fusion> fuse_sum(const Pair& pair, const DataFlow& flow) {
   const Op& producer = pair.producer;
   if (pair.op.type.is_float()) {
     // Without an explicit rounding mode, PTX lets the assembler contract a multiply and an add.
@@ -63,10 +61,10 @@ std::optional<Fusion> fuse_sum(const Pair& pair, const Facts& facts) {
     return contracts ? std::optional(pair.as(pair.op.type.bits == 64 ? "DFMA" : "FFMA"))
                      : std::nullopt;
   }
-  if (facts.is_wide(pair.op.results[0])) {
-    return fuse_wide_sum(pair, facts);
+  if (flow.is_wide(pair.op.results[0])) {
+    return fuse_wide_sum(pair, flow);
   }
-  const bool scales = producer.operands.size() == 2 && facts.constant(producer.operands[1]);
+  const bool scales = producer.operands.size() == 2 && flow.constant(producer.operands[1]);
   if (producer.name() == "shl" && scales) {
     return pair.as("LEA");
   }
@@ -77,64 +75,65 @@ std::optional<Fusion> fuse_sum(const Pair& pair, const Facts& facts) {
   return is_term && pair.absorbs ? std::optional(pair.as("IADD3")) : std::nullopt;
 }
 
-std::optional<Fusion> fuse_pair(const Pair& pair, const Facts& facts) {
+std::optional<Fusion> fuse_pair(const Pair& pair, const DataFlow& flow) {
   const Op& op = pair.op;
   const Op& producer = pair.producer;
   if (is_sum(op)) {
-    return fuse_sum(pair, facts);
+    return fuse_sum(pair, flow);
   }
   if (!pair.absorbs || op.source_type.bits > 32) {
     return std::nullopt;
   }
-  if (is_logic(op) && producer.name() == "setp" && producer.operands.size() == 2) {
+  if (op.is(kLogic) && producer.is("setp") && producer.operands.size() == 2) {
     return pair.as(producer.type.is_float() ? "FSETP" : "ISETP");
   }
-  if (is_logic(op) && is_logic(producer)) {
+  if (op.is(kLogic) && producer.is(kLogic)) {
     return pair.as(op.type.bits == 1 ? "PLOP3" : "LOP3");
   }
   const bool tests_bits =
-      op.name() == "setp" && is_logic(producer) && facts.constant(pair.other) == 0;
+      op.name() == "setp" && producer.is(kLogic) && flow.constant(pair.other) == 0;
   return tests_bits ? std::optional(pair.as("LOP3")) : std::nullopt;
 }
 
 std::optional<Fusion> fuse_with(const Op& op, std::size_t place, std::uint32_t block,
-                                const Facts& facts) {
+                                const DataFlow& flow) {
   const Slot slot = op.operands[place];
-  const Op* producer = reachable_producer(slot, block, facts);
+  const Op* producer = reachable_producer(slot, block, flow);
   if (producer == nullptr) {
     return std::nullopt;
   }
-  const bool absorbs = facts.is_read_once(slot) && facts.home(slot) == block;
-  return fuse_pair({op, *producer, op.operands[1 - place], absorbs}, facts);
+  const bool absorbs = flow.is_read_once(slot) && flow.defining_block(slot) == block;
+  return fuse_pair({op, *producer, op.operands[1 - place], absorbs}, flow);
 }
 
 }  // namespace
 
-std::optional<Fusion> fuse(const Op& op, std::uint32_t block, const Facts& facts) {
+std::optional<Fusion> fuse(const Op& op, std::uint32_t block, const DataFlow& flow) {
   if (op.role != Role::Compute || op.operands.size() != 2) {
     return std::nullopt;
   }
   // Fusing a product is preferred, since a sum that is left over may still be fused with another
   // product.
-  const std::optional<Fusion> first = fuse_with(op, 0, block, facts);
-  const std::optional<Fusion> second = fuse_with(op, 1, block, facts);
+  const std::optional<Fusion> first = fuse_with(op, 0, block, flow);
+  const std::optional<Fusion> second = fuse_with(op, 1, block, flow);
   return !first || (second && first->opcode == "IADD3") ? second : first;
 }
 
-Slot without_sign_change(Slot slot, const Facts& facts) {
-  const Op* producer = facts.producer(slot);
-  const bool changes_sign = producer != nullptr && producer->type.is_float() &&
-                            (producer->name() == "neg" || producer->name() == "abs");
+Slot without_sign_change(Slot slot, const DataFlow& flow) {
+  const Op* producer = flow.producer(slot);
+  const bool changes_sign =
+      producer != nullptr && producer->type.is_float() && producer->is("neg abs");
   return changes_sign ? producer->operands[0] : slot;
 }
 
-AddressOperand with_folded_offset(AddressOperand address, std::uint32_t block, const Facts& facts) {
+AddressOperand with_folded_offset(AddressOperand address, std::uint32_t block,
+                                  const DataFlow& flow) {
   constexpr unsigned kMostSteps = 8;
   constexpr Word kReach = Word{1} << 23;
   for (unsigned step = 0; step < kMostSteps; ++step) {
-    const Op* sum = reachable_producer(address.base, block, facts);
+    const Op* sum = reachable_producer(address.base, block, flow);
     const auto term =
-        sum != nullptr && sum->name() == "add" ? facts.constant(sum->operands[1]) : std::nullopt;
+        sum != nullptr && sum->name() == "add" ? flow.constant(sum->operands[1]) : std::nullopt;
     if (!term || *term + kReach >= 2 * kReach) {
       break;
     }

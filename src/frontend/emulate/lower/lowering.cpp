@@ -32,11 +32,10 @@ std::vector<Operand> operands_of(const Values& values, const Allocation& allocat
 
 std::string text_of(const Instruction& instruction, const MachineOp& op) {
   std::vector<std::string> names;
-  for (const Operand& operand : instruction.destinations) {
-    names.push_back(register_name(operand.first));
-  }
-  for (const Operand& operand : instruction.sources) {
-    names.push_back(register_name(operand.first));
+  for (const auto* operands : {&instruction.destinations, &instruction.sources}) {
+    for (const Operand& operand : *operands) {
+      names.push_back(register_name(operand.first));
+    }
   }
   std::string guard;
   if (op.guard) {

@@ -1,6 +1,7 @@
 #include "emulate/lower/machine.hpp"
 
 #include <algorithm>
+#include <iterator>
 
 namespace gpusim::ptx {
 
@@ -30,13 +31,11 @@ std::vector<unsigned> count_definitions(const MachineFunction& machine) {
   return definitions;
 }
 
-std::vector<std::vector<bool>> live_after_blocks(const MachineFunction& machine) {
-  using Set = std::vector<bool>;
+std::vector<std::set<Value>> live_after_blocks(const MachineFunction& machine) {
   const std::vector<unsigned> definitions = count_definitions(machine);
   const std::size_t count = machine.blocks.size();
-  std::vector<Set> after(count, Set(machine.files.size()));
-  std::vector<Set> written = after;
-  std::vector<Set> before = after;
+  std::vector<std::set<Value>> after(count);
+  std::vector<std::set<Value>> written(count);
   std::vector<std::vector<std::uint32_t>> predecessors(count);
   std::vector<std::pair<std::uint32_t, Value>> needed_on_entry;
   for (std::uint32_t block = 0; block < count; ++block) {
@@ -44,27 +43,21 @@ std::vector<std::vector<bool>> live_after_blocks(const MachineFunction& machine)
       predecessors[successor].push_back(block);
     }
     for (const MachineOp& op : machine.blocks[block].ops) {
-      Values inputs = op.inputs();
-      std::erase_if(inputs, [&](Value input) { return written[block][input]; });
-      for (const Value input : inputs) {
-        needed_on_entry.emplace_back(block, input);
+      for (const Value input : op.inputs()) {
+        if (!written[block].contains(input)) {
+          needed_on_entry.emplace_back(block, input);
+        }
       }
       // A guarded write may leave an earlier value in place, if there is one.
-      for (const Value result : op.results) {
-        written[block][result] = written[block][result] || !op.guard || definitions[result] == 1;
-      }
+      std::ranges::copy_if(op.results, std::inserter(written[block], written[block].end()),
+                           [&](Value result) { return !op.guard || definitions[result] == 1; });
     }
   }
   while (!needed_on_entry.empty()) {
     const auto [block, value] = needed_on_entry.back();
     needed_on_entry.pop_back();
-    if (before[block][value]) {
-      continue;
-    }
-    before[block][value] = true;
     for (const std::uint32_t predecessor : predecessors[block]) {
-      after[predecessor][value] = true;
-      if (!written[predecessor][value]) {
+      if (after[predecessor].insert(value).second && !written[predecessor].contains(value)) {
         needed_on_entry.emplace_back(predecessor, value);
       }
     }

@@ -4,6 +4,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -88,8 +89,8 @@ struct Allocation {
 /// Numbers the values by live range, and removes the copies that this makes needless.
 Allocation allocate_registers(MachineFunction& machine);
 
-/// For each block, which values are still needed at its end.
-std::vector<std::vector<bool>> live_after_blocks(const MachineFunction& machine);
+/// For each block, the values that are still needed at its end.
+std::vector<std::set<Value>> live_after_blocks(const MachineFunction& machine);
 /// How many instructions write each value, copies of unrolled loops included.
 std::vector<unsigned> count_definitions(const MachineFunction& machine);
 

@@ -1,5 +1,5 @@
 // List scheduling within each block: of the next few instructions, one whose operands are ready and
-// which has the longest way to the block's end goes first.
+// which has the longest critical path to the block's end goes first.
 
 #include <algorithm>
 #include <map>
@@ -73,12 +73,12 @@ bool must_follow(const MachineOp& later, const MachineOp& earlier) {
 class Scheduler {
  public:
   Scheduler(const MachineFunction& machine, std::vector<MachineOp>& ops,
-            const std::vector<bool>& live_after)
+            const std::set<Value>& live_after)
       : machine_(machine), ops_(ops), live_after_(live_after), nodes_(ops.size()) {
     link();
     for (std::size_t place = ops.size(); place-- > 0;) {
-      for (const auto& [follower, delay] : nodes_[place].followers) {
-        nodes_[place].height = std::max(nodes_[place].height, delay + nodes_[follower].height);
+      for (const auto& [successor, delay] : nodes_[place].dependents) {
+        nodes_[place].height = std::max(nodes_[place].height, delay + nodes_[successor].height);
       }
     }
     count_live_on_entry();
@@ -87,12 +87,12 @@ class Scheduler {
   void run(unsigned registers) {
     for (std::size_t place = 0; place < nodes_.size(); ++place) {
       if (nodes_[place].waits_for == 0) {
-        free_.insert(place);
+        ready_.insert(place);
       }
     }
     const std::size_t budget = std::max<std::size_t>(registers, live_.size() + kLeastRoom);
     std::vector<MachineOp> order;
-    while (!free_.empty()) {
+    while (!ready_.empty()) {
       const std::size_t next = most_urgent(budget - std::min(budget, live_.size()));
       issue(next);
       order.push_back(std::move(ops_[next]));
@@ -102,7 +102,7 @@ class Scheduler {
 
  private:
   struct Node {
-    std::vector<std::pair<std::size_t, unsigned>> followers;  ///< With the cycles that each waits.
+    std::vector<std::pair<std::size_t, unsigned>> dependents;  ///< With the cycles that each waits.
     unsigned waits_for = 0;
     unsigned height = 0;
     unsigned ready = 0;
@@ -110,7 +110,7 @@ class Scheduler {
 
   void order(std::size_t earlier, std::size_t later, unsigned delay) {
     if (earlier != later) {
-      nodes_[earlier].followers.emplace_back(later, delay);
+      nodes_[earlier].dependents.emplace_back(later, delay);
       ++nodes_[later].waits_for;
     }
   }
@@ -154,25 +154,21 @@ class Scheduler {
     }
   }
 
-  void make_live(Value value) {
-    if (machine_.files[value] == RegisterFile::General) {
-      live_.insert(value);
+  void make_live(const Values& values) {
+    for (const Value value : values) {
+      if (machine_.files[value] == RegisterFile::General) {
+        live_.insert(value);
+      }
     }
   }
 
   void count_live_on_entry() {
-    for (Value value = 0; value < live_after_.size(); ++value) {
-      if (live_after_[value]) {
-        make_live(value);
-      }
-    }
+    make_live({live_after_.begin(), live_after_.end()});
     for (std::size_t place = ops_.size(); place-- > 0;) {
       for (const Value result : ops_[place].results) {
         live_.erase(result);
       }
-      for (const Value source : ops_[place].sources) {
-        make_live(source);
-      }
+      make_live(ops_[place].sources);
     }
   }
 
@@ -182,9 +178,9 @@ class Scheduler {
     const auto urgency = [this](std::size_t place) {
       return std::pair(std::max(nodes_[place].ready, cycle_), ~nodes_[place].height);
     };
-    std::size_t best = *free_.begin();
+    std::size_t best = *ready_.begin();
     std::size_t choices = divide_up(spare, kRegistersPerChoice);
-    for (auto place = free_.begin(); place != free_.end() && choices > 0; ++place) {
+    for (auto place = ready_.begin(); place != ready_.end() && choices > 0; ++place) {
       best = urgency(*place) < urgency(best) ? *place : best;
       choices -= nodes_[*place].ready < cycle_ + kLongWait ? 1 : 0;
     }
@@ -192,40 +188,38 @@ class Scheduler {
   }
 
   void issue(std::size_t place) {
-    free_.erase(place);
+    ready_.erase(place);
     cycle_ = std::max(cycle_, nodes_[place].ready);
-    for (const auto& [follower, delay] : nodes_[place].followers) {
-      nodes_[follower].ready = std::max(nodes_[follower].ready, cycle_ + delay);
-      if (--nodes_[follower].waits_for == 0) {
-        free_.insert(follower);
+    for (const auto& [successor, delay] : nodes_[place].dependents) {
+      nodes_[successor].ready = std::max(nodes_[successor].ready, cycle_ + delay);
+      if (--nodes_[successor].waits_for == 0) {
+        ready_.insert(successor);
       }
     }
     ++cycle_;
     for (const Value input : ops_[place].inputs()) {
-      if (--reads_left_[input] == 0 && !live_after_[input]) {
+      if (--reads_left_[input] == 0 && !live_after_.contains(input)) {
         live_.erase(input);
       }
     }
-    for (const Value result : ops_[place].results) {
-      make_live(result);
-    }
+    make_live(ops_[place].results);
   }
 
   const MachineFunction& machine_;
   std::vector<MachineOp>& ops_;
-  const std::vector<bool>& live_after_;
+  const std::set<Value>& live_after_;
   std::vector<Node> nodes_;
   std::vector<std::size_t> accesses_;
   std::map<Value, unsigned> reads_left_;
   std::set<Value> live_;
-  std::set<std::size_t> free_;  ///< The instructions that wait for no other to be placed.
+  std::set<std::size_t> ready_;  ///< The instructions that wait for no other to be placed.
   unsigned cycle_ = 0;
 };
 
 }  // namespace
 
 void schedule(MachineFunction& machine, unsigned registers) {
-  const std::vector<std::vector<bool>> live_after = live_after_blocks(machine);
+  const std::vector<std::set<Value>> live_after = live_after_blocks(machine);
   for (std::size_t block = 0; block < machine.blocks.size(); ++block) {
     Scheduler(machine, machine.blocks[block].ops, live_after[block]).run(registers);
   }

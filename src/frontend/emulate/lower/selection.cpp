@@ -1,7 +1,7 @@
 #include <algorithm>
 
+#include "emulate/lower/expansion.hpp"
 #include "emulate/lower/fusion.hpp"
-#include "emulate/lower/recipes.hpp"
 
 namespace gpusim::ptx {
 namespace {
@@ -20,13 +20,13 @@ Values operator+(Values first, const Values& second) {
 }
 
 bool is_integer_conversion(const Op& op) {
-  return op.name() == "cvt" && !op.type.is_float() && !op.source_type.is_float() && !op.has("sat");
+  return op.is("cvt") && !op.type.is_float() && !op.source_type.is_float() && !op.has("sat");
 }
 
 class Selector {
  public:
   Selector(const Function& function, const Memory& memory)
-      : function_(function), memory_(memory), facts_(function) {
+      : function_(function), memory_(memory), flow_(function) {
     for (const unsigned bits : function.register_bits) {
       machine_.files.resize(machine_.files.size() + 2,
                             bits == 1 ? RegisterFile::Predicate : RegisterFile::General);
@@ -69,7 +69,7 @@ class Selector {
   Values upper_halves(const Slots& slots) const {
     Values values;
     for (const Slot slot : slots) {
-      if (facts_.is_wide(slot)) {
+      if (flow_.is_wide(slot)) {
         values.push_back(upper_half(slot));
       }
     }
@@ -91,7 +91,7 @@ class Selector {
     const bool copies = op.name() == "mov" && op.results.size() + op.operands.size() == 2;
     if (op.role == Role::Access) {
       select_access(op);
-    } else if (copies || op.name() == "cvta" || (op.name() == "not" && op.type.bits == 1)) {
+    } else if (copies || op.is("cvta not.pred")) {
       copy(op.results, op.operands);
     } else if (op.name() == "mov" && op.type.bits == 64 &&
                op.results.size() + op.operands.size() == 3) {
@@ -100,10 +100,10 @@ class Selector {
       convert_integer(op);
     } else if (op.opcode.starts_with("sreg.%n")) {
       load_uniform(op, 0);  // The sizes of the block and the grid start the first constant bank.
-    } else if (const std::optional<Fusion> fusion = fuse(op, block_, facts_)) {
+    } else if (const std::optional<Fusion> fusion = fuse(op, block_, flow_)) {
       emit_fusion(op, *fusion);
     } else {
-      follow_recipe(op);
+      expand(op);
     }
   }
 
@@ -127,7 +127,7 @@ class Selector {
 
   void convert_integer(const Op& op) {
     emit("MOV", lower_halves(op.results), lower_halves(op.operands));
-    if (facts_.is_wide(op.results[0])) {
+    if (flow_.is_wide(op.results[0])) {
       const bool extends_sign = op.source_type.is_signed();
       emit(extends_sign ? "SHF.R.S32.HI" : "MOV", upper_halves(op.results),
            extends_sign ? lower_halves(op.operands) : Values{});
@@ -138,7 +138,7 @@ class Selector {
     MachineOp& load = emit("ULDC", whole(op.results), {});
     load.constant_address = static_cast<std::uint32_t>(address);
     for (const Value result : load.results) {
-      if (facts_.producer(result / 2) != nullptr) {
+      if (flow_.producer(result / 2) != nullptr) {
         machine_.files[result] = RegisterFile::Uniform;
       }
     }
@@ -146,7 +146,7 @@ class Selector {
 
   void emit_fusion(const Op& op, const Fusion& fusion) {
     if (fusion.upper_opcode.empty()) {
-      const bool wide = facts_.is_wide(op.results[0]);
+      const bool wide = flow_.is_wide(op.results[0]);
       emit(fusion.opcode, whole(op.results),
            wide ? whole(fusion.operands) : lower_halves(fusion.operands));
       return;
@@ -156,48 +156,48 @@ class Selector {
          upper_halves(fusion.operands) + lower_halves(op.results));
   }
 
-  void follow_recipe(const Op& op) {
+  void expand(const Op& op) {
     Slots operands = op.operands;
     if (op.source_type.is_float()) {
       std::ranges::transform(operands, operands.begin(),
-                             [this](Slot slot) { return without_sign_change(slot, facts_); });
+                             [this](Slot slot) { return without_sign_change(slot, flow_); });
     }
     const bool narrowed = !op.results.empty() && function_.register_bits[op.results[0]] == 64 &&
-                          !facts_.is_wide(op.results[0]) && op.name() != "div" &&
-                          op.name() != "rem";
+                          !flow_.is_wide(op.results[0]) && !op.is("div rem");
     const bool wide = !narrowed && (op.source_type.bits == 64 || op.has("wide"));
-    const Recipe recipe =
-        recipe_for(op, wide, !operands.empty() && facts_.constant(operands.back()));
-    const std::string& last = recipe.steps.back().opcode;
-    if (recipe.for_each_half) {
+    const Expansion expansion =
+        expansion_of(op, wide, !operands.empty() && flow_.constant(operands.back()));
+    const std::string& last = expansion.steps.back().opcode;
+    if (expansion.for_each_half) {
       emit(last, lower_halves(op.results), lower_halves(operands));
       emit(last, upper_halves(op.results), upper_halves(operands));
-    } else if (recipe.steps.size() == 1) {
+    } else if (expansion.steps.size() == 1) {
       emit(last, whole(op.results), narrowed ? lower_halves(operands) : whole(operands));
     } else {
-      const Values chain = emit_chain(recipe, lower_halves(operands));
+      const Values chain = emit_chain(expansion, lower_halves(operands));
       emit(last, whole(op.results), chain + upper_halves(operands));
     }
   }
 
   /// All but the last step. Returns what that one waits for.
-  Values emit_chain(const Recipe& recipe, const Values& operands) {
+  Values emit_chain(const Expansion& expansion, const Values& operands) {
     Values chain = operands;
     Values side;
-    for (const Recipe::Step& step : std::span(recipe.steps).first(recipe.steps.size() - 1)) {
+    for (const Expansion::Step& step :
+         std::span(expansion.steps).first(expansion.steps.size() - 1)) {
       const bool compares = step.opcode.find("SETP") != std::string::npos;
       const Value result =
           machine_.new_value(compares ? RegisterFile::Predicate : RegisterFile::General);
-      emit(step.opcode, {result}, step.on_side ? (side.empty() ? chain : side) : chain + side);
-      side = step.on_side ? Values{result} : Values{};
-      chain = step.on_side ? chain : Values{result};
+      emit(step.opcode, {result}, step.parallel ? (side.empty() ? chain : side) : chain + side);
+      side = step.parallel ? Values{result} : Values{};
+      chain = step.parallel ? chain : Values{result};
     }
     return chain + side;
   }
 
   /// Where a read of constant memory goes, if that is the same every time.
   std::optional<Address> fixed_constant(const Op& op, const AddressOperand& address) const {
-    const std::optional<Word> base = facts_.constant(address.base);
+    const std::optional<Word> base = flow_.constant(address.base);
     const Buffer* buffer = base ? memory_.constant.nearest(*base + address.offset) : nullptr;
     if (op.space != Space::Constant || buffer == nullptr) {
       return std::nullopt;
@@ -212,13 +212,13 @@ class Selector {
     }
     const AddressOperand written =
         op.addresses.empty() ? AddressOperand{kFirstConstant} : op.addresses.back();
-    const AddressOperand address = with_folded_offset(written, block_, facts_);
+    const AddressOperand address = with_folded_offset(written, block_, flow_);
     if (const auto fixed = op.addresses.empty() ? std::nullopt : fixed_constant(op, address)) {
       load_uniform(op, *fixed);
       return;
     }
-    const bool far = op.space == Space::Global || op.space == Space::None;
-    const Values base = far ? whole({address.base}) : lower_halves({address.base});
+    const bool is_64_bit = op.space == Space::Global || op.space == Space::None;
+    const Values base = is_64_bit ? whole({address.base}) : lower_halves({address.base});
     const Values target =
         op.addresses.size() == 2 ? lower_halves({op.addresses[0].base}) : Values{};
     MachineOp& access = emit(access_opcode(op, op.bytes, !op.results.empty()), whole(op.results),
@@ -227,19 +227,19 @@ class Selector {
     access.bytes = op.bytes;
     access.address_sources = static_cast<unsigned>(base.size());
     if (!op.addresses.empty()) {
-      access.offset = address.offset + facts_.constant(address.base).value_or(0);
-      access.alignment = facts_.low_bits_of(written.base);
+      access.offset = address.offset + flow_.constant(address.base).value_or(0);
+      access.alignment = flow_.low_bits_of(written.base);
       access.alignment.value += written.offset;
     }
     // An increment of shared memory counts the lanes at each word, and updates it once.
-    if (access.opcode == "ATOMS.ADD" && facts_.constant(op.operands[0]) == 1) {
+    if (access.opcode == "ATOMS.ADD" && flow_.constant(op.operands[0]) == 1) {
       access.opcode = "ATOMS.POPC.INC";
     }
   }
 
   const Function& function_;
   const Memory& memory_;
-  Facts facts_;
+  DataFlow flow_;
   MachineFunction machine_;
   std::uint32_t block_ = 0;
   const Op* op_ = nullptr;

@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <map>
 
+#include "emulate/lower/expansion.hpp"
 #include "emulate/lower/machine.hpp"
-#include "emulate/lower/recipes.hpp"
 
 namespace gpusim::ptx {
 namespace {
@@ -52,7 +52,7 @@ void rename_within(MachineBlock& block, MachineFunction& machine) {
 }
 
 /// Reads the source of a copy in place of its result, where neither is written again.
-void bypass_fixed_copies(MachineFunction& machine) {
+void propagate_copies(MachineFunction& machine) {
   const std::vector<unsigned> definitions = count_definitions(machine);
   Replacements replacements;
   for (MachineBlock& block : machine.blocks) {
@@ -101,7 +101,7 @@ std::vector<bool> needed_values(const MachineFunction& machine) {
   return needed;
 }
 
-void remove_needless(MachineFunction& machine) {
+void remove_dead_code(MachineFunction& machine) {
   const std::vector<bool> needed = needed_values(machine);
   for (MachineBlock& block : machine.blocks) {
     for (MachineOp& op : block.ops) {
@@ -133,14 +133,14 @@ bool is_worth_unrolling(const BasicBlock& source, const MachineBlock& block) {
 
 /// Values that do not outlive a trip get new names, so that they are still written only once.
 MachineBlock repeated(const MachineBlock& loop, unsigned copies, std::uint32_t accesses,
-                      const std::vector<bool>& live_after, MachineFunction& machine) {
+                      const std::set<Value>& live_after, MachineFunction& machine) {
   MachineBlock block{.successors = loop.successors, .source = loop.source, .copies = copies};
   for (unsigned copy = 0; copy < copies; ++copy) {
     Replacements names;
     for (MachineOp op : std::span(loop.ops).first(loop.ops.size() - (copy + 1 < copies ? 1 : 0))) {
       replace_inputs(op, names);
       for (Value& result : op.results) {
-        if (!live_after[result]) {
+        if (!live_after.contains(result)) {
           const auto entry =
               names.try_emplace(result, machine.new_value(machine.files[result])).first;
           result = entry->second.value_or(result);
@@ -158,7 +158,7 @@ MachineBlock repeated(const MachineBlock& loop, unsigned copies, std::uint32_t a
 }  // namespace
 
 void unroll_loops(const Function& function, MachineFunction& machine) {
-  const std::vector<std::vector<bool>> live_after = live_after_blocks(machine);
+  const std::vector<std::set<Value>> live_after = live_after_blocks(machine);
   for (std::uint32_t place = 0; place < function.blocks.size(); ++place) {
     const BasicBlock& source = function.blocks[place];
     if (is_worth_unrolling(source, machine.blocks[place])) {
@@ -175,8 +175,8 @@ void simplify(MachineFunction& machine) {
   for (MachineBlock& block : machine.blocks) {
     rename_within(block, machine);
   }
-  bypass_fixed_copies(machine);
-  remove_needless(machine);
+  propagate_copies(machine);
+  remove_dead_code(machine);
 }
 
 }  // namespace gpusim::ptx

@@ -1,7 +1,7 @@
 #include <algorithm>
 
+#include "emulate/lower/expansion.hpp"
 #include "emulate/lower/machine.hpp"
-#include "emulate/lower/recipes.hpp"
 
 namespace gpusim::ptx {
 namespace {
@@ -11,7 +11,7 @@ constexpr unsigned kWidestAccess = 16;
 constexpr std::ptrdiff_t kPartnerWindow = 2048;
 
 bool can_widen(const MachineOp& op) {
-  return op.record && (op.origin->name() == "ld" || op.origin->name() == "st") &&
+  return op.record && op.origin->is("ld st") &&
          (op.origin->space == Space::Shared || op.origin->space == Space::Local) &&
          !op.origin->has("volatile") && !op.origin->polls && op.bytes >= 4;
 }

@@ -1,17 +1,16 @@
-// PTX's scalar types, and the 64-bit words that hold a value of any of them.
+// The scalar types of a lane's values, and the conversions between them. This folder holds lane
+// arithmetic as pure functions, which know nothing of any instruction set's syntax or registers.
 #pragma once
 
 #include <bit>
 #include <cstdint>
 #include <cstring>
-#include <optional>
-#include <string_view>
 #include <type_traits>
 
 #include "base/bits.hpp"
 #include "isa/lanes.hpp"
 
-namespace gpusim::ptx {
+namespace gpusim::alu {
 
 /// A value in its low bits. The rest may hold anything, so that one add serves every width.
 using Word = std::uint64_t;
@@ -31,6 +30,7 @@ struct Type {
   constexpr bool is_signed() const { return kind == Kind::Signed; }
   constexpr Word mask() const { return low_bits(bits); }
   constexpr Word sign() const { return is_signed() ? Word{1} << (bits - 1) : 0; }
+  constexpr Word largest() const { return mask() - sign(); }
   /// The type of each half of a pair; any other type is its own.
   constexpr Type element() const { return paired ? Type{kind, 16} : *this; }
 
@@ -41,9 +41,6 @@ struct Type {
 
   bool operator==(const Type&) const = default;
 };
-
-/// Reads "s32" or "f16x2".
-std::optional<Type> parse_type(std::string_view name);
 
 template <typename Real>
 using BitsOf = std::conditional_t<sizeof(Real) == 4, std::uint32_t, std::uint64_t>;
@@ -74,5 +71,9 @@ inline void store_word(std::uint8_t* to, unsigned bytes, Word value) {
 double to_double(Type type, Word word);
 /// The value as a float of that type, in the host's current rounding mode.
 Word to_float(Type type, double value);
+/// Rounds in the host's current mode, saturates, and gives 0 for NaN.
+Word to_integer(Type type, Type source, Word word);
+/// Clamps a float to the range from 0 to 1, and flushes a subnormal of 32 bits to zero.
+Word saturate_or_flush(Type type, Word word, bool saturates, bool flushes);
 
-}  // namespace gpusim::ptx
+}  // namespace gpusim::alu

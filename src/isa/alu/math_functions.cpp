@@ -1,10 +1,10 @@
-#include "emulate/execute/math_functions.hpp"
+#include "isa/alu/math_functions.hpp"
 
 #include <array>
 #include <cmath>
 #include <numbers>
 
-namespace gpusim::ptx {
+namespace gpusim::alu {
 namespace {
 
 using std::numbers::pi;
@@ -50,4 +50,4 @@ std::span<const MathFunction> math_functions() {
   return kFunctions;
 }
 
-}  // namespace gpusim::ptx
+}  // namespace gpusim::alu

@@ -1,46 +1,19 @@
-#include "isa/ptx/types.hpp"
+#include "isa/alu/types.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cfenv>
 #include <cmath>
-#include <limits>
-#include <utility>
 
-namespace gpusim::ptx {
+namespace gpusim::alu {
 namespace {
-
-using enum Type::Kind;
-
-constexpr auto kTypes = std::to_array<std::pair<std::string_view, Type>>({
-    {"pred", {Predicate, 1}},
-    {"b8", {Bits, 8}},
-    {"b16", {Bits, 16}},
-    {"b32", {Bits, 32}},
-    {"b64", {Bits, 64}},
-    {"u8", {Unsigned, 8}},
-    {"u16", {Unsigned, 16}},
-    {"u32", {Unsigned, 32}},
-    {"u64", {Unsigned, 64}},
-    {"s8", {Signed, 8}},
-    {"s16", {Signed, 16}},
-    {"s32", {Signed, 32}},
-    {"s64", {Signed, 64}},
-    {"f16", {Float, 16}},
-    {"f16x2", {Float, 32, true}},
-    {"bf16", {BrainFloat, 16}},
-    {"bf16x2", {BrainFloat, 32, true}},
-    {"f32", {Float, 32}},
-    {"f64", {Float, 64}},
-});
 
 constexpr Word kHalfSign = 0x8000;
 
 /// The layout of a 16-bit float.
 struct HalfFormat {
   explicit HalfFormat(Type type)
-      : fraction_bits(type.kind == BrainFloat ? 7 : 10),
-        least_exponent(type.kind == BrainFloat ? -126 : -14),
+      : fraction_bits(type.kind == Type::Kind::BrainFloat ? 7 : 10),
+        least_exponent(type.kind == Type::Kind::BrainFloat ? -126 : -14),
         infinity((kHalfSign - 1) & ~low_bits(fraction_bits)) {}
 
   int fraction_bits;
@@ -51,7 +24,7 @@ struct HalfFormat {
 double from_half(const HalfFormat& format, Word word) {
   const Word magnitude = word & (kHalfSign - 1);
   if (magnitude > format.infinity) {
-    return std::numeric_limits<double>::quiet_NaN();
+    return NAN;
   }
   // A subnormal has the least exponent, and no leading one.
   const Word steps = std::max<Word>(magnitude >> format.fraction_bits, 1) - 1;
@@ -80,15 +53,6 @@ Word to_half(const HalfFormat& format, double value) {
 
 }  // namespace
 
-std::optional<Type> parse_type(std::string_view name) {
-  for (const auto& [known, type] : kTypes) {
-    if (known == name) {
-      return type;
-    }
-  }
-  return std::nullopt;
-}
-
 double to_double(Type type, Word word) {
   if (type.is_signed()) {
     return static_cast<double>(static_cast<std::int64_t>(type.extend(word)));
@@ -109,4 +73,32 @@ Word to_float(Type type, double value) {
   return type.bits == 32 ? as_word(static_cast<float>(value)) : as_word(value);
 }
 
-}  // namespace gpusim::ptx
+Word to_integer(Type type, Type source, Word word) {
+  const double value = std::nearbyint(to_double(source, word));
+  const double limit = std::ldexp(1.0, type.bits - (type.is_signed() ? 1 : 0));
+  if (std::isnan(value)) {
+    return 0;
+  }
+  if (value >= limit) {
+    return type.largest();
+  }
+  return type.is_signed() ? static_cast<Word>(static_cast<std::int64_t>(std::max(value, -limit)))
+                          : static_cast<Word>(std::max(value, 0.0));
+}
+
+Word saturate_or_flush(Type type, Word word, bool saturates, bool flushes) {
+  if (type.paired) {
+    return saturate_or_flush(type.element(), word, saturates, flushes) |
+           saturate_or_flush(type.element(), word >> 16, saturates, flushes) << 16;
+  }
+  double value = to_double(type, word);
+  if (saturates) {
+    value = std::isnan(value) ? 0.0 : std::clamp(value, 0.0, 1.0);
+  }
+  if (flushes && type.bits == 32 && std::fpclassify(as_real<float>(word)) == FP_SUBNORMAL) {
+    value = std::copysign(0.0, value);
+  }
+  return to_float(type, value);
+}
+
+}  // namespace gpusim::alu

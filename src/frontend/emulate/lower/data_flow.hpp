@@ -8,24 +8,24 @@
 namespace gpusim::ptx {
 
 /// What holds for each register of a function, wherever it is read.
-class Facts {
+class DataFlow {
  public:
-  explicit Facts(const Function& function);
+  explicit DataFlow(const Function& function);
 
   /// The one instruction that writes it; null if there are several, or none.
   const Op* producer(Slot slot) const;
   /// The block of that instruction.
-  std::uint32_t home(Slot slot) const { return registers_[slot].home; }
+  std::uint32_t defining_block(Slot slot) const { return registers_[slot].defining_block; }
   bool is_read_once(Slot slot) const { return registers_[slot].reads == 1; }
   std::optional<Word> constant(Slot slot) const;
-  /// Whether it has an upper half that matters. One that only addresses shared memory has not.
+  /// Whether its upper 32 bits are used. Those of an address in shared memory are not.
   bool is_wide(Slot slot) const { return !is_constant(slot) && registers_[slot].wide; }
   LowBits low_bits_of(Slot slot) const;
 
  private:
   struct Register {
     const Op* producer = nullptr;
-    std::uint32_t home = 0;
+    std::uint32_t defining_block = 0;
     unsigned writes = 0;
     unsigned reads = 0;
     bool wide = false;
@@ -33,8 +33,8 @@ class Facts {
   };
 
   void count(const Op& op, std::uint32_t block);
-  bool spread_width(const Op& op);
-  bool spread_low_bits(const Op& op);
+  bool propagate_width(const Op& op);
+  bool propagate_low_bits(const Op& op);
   LowBits low_bits_of_result(const Op& op) const;
 
   const Function& function_;

@@ -1,25 +1,45 @@
-#include "emulate/lower/recipes.hpp"
+#include "emulate/lower/expansion.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 
 #include "base/text.hpp"
-#include "emulate/execute/math_functions.hpp"
+#include "isa/alu/atomic.hpp"
+#include "isa/alu/math_functions.hpp"
 
 namespace gpusim::ptx {
 namespace {
 
-/// In a recipe, "*N" repeats a step, "+" puts it on the side, and "=" does each half apart. The
+/// In an expansion, "*N" repeats a step, "+" makes it independent of the step before, and "="
+/// applies it to each 32-bit half separately. The
 /// sequences follow what ptxas 13 makes for sm_90.
 struct Row {
-  std::string_view names;
-  std::string_view narrow;  ///< For 32 bits or fewer.
+  std::string_view patterns;  ///< As Op::is takes them. The first row that fits is used.
+  std::string_view narrow;    ///< For 32 bits or fewer.
   std::string_view wide;
 };
 
+constexpr auto kControlRows = std::to_array<Row>({
+    {"bra brx", "BRA"},
+    {"ret", "RET"},
+    {"exit", "EXIT"},
+    {"call", "CALL"},
+    {"bar.warp barrier.warp", "WARPSYNC"},
+    {"bar.arrive barrier.arrive", "BAR.ARV"},
+    {"bar barrier", "BAR.SYNC"},
+    {"cp.commit_group", "LDGDEPBAR"},
+    {"cp.wait_all", "LDGDEPBAR DEPBAR"},
+    {"cp", "DEPBAR"},
+    {"membar.cta fence.cta", "MEMBAR.SC.CTA"},
+    {"membar fence", "MEMBAR.SC.GPU"},
+    {"nanosleep", "NANOSLEEP"},
+});
+
 constexpr auto kIntegerRows = std::to_array<Row>({
     {"add sub neg addc subc", "IADD3", "IADD3 IADD3.X"},
+    {"mul.wide mad.wide", "IMAD", "IMAD.WIDE"},
+    {"mul.hi mad.hi madc.hi mul24.hi mad24.hi", "IMAD.HI", "IMAD.WIDE.U32 +IMAD IMAD"},
     {"mul mad madc mul24 mad24", "IMAD", "IMAD.WIDE.U32 +IMAD IMAD"},
     {"div rem",
      "I2F.U32.RP +IADD3 +ISETP MUFU.RCP IADD3 F2I.U32 IMAD IMAD.HI.U32*2 IMAD ISETP IADD3*2 ISETP "
@@ -45,7 +65,6 @@ constexpr auto kIntegerRows = std::to_array<Row>({
     {"vote activemask", "VOTE", "VOTE"},
     {"match", "MATCH", "MATCH"},
     {"redux", "REDUX IMAD.U32", "REDUX IMAD.U32"},
-    {"nanosleep", "NANOSLEEP", "NANOSLEEP"},
 });
 
 constexpr auto kFloatRows = std::to_array<Row>({
@@ -77,14 +96,10 @@ constexpr auto kApproximations = std::to_array<std::pair<std::string_view, std::
     {"tanh", "MUFU.TANH"},
 });
 
-std::string look_up(std::span<const Row> rows, std::string_view name, bool wide) {
-  for (const Row& row : rows) {
-    const std::vector<std::string_view> names = split_words(row.names);
-    if (std::ranges::find(names, name) != names.end()) {
-      return std::string(wide ? row.wide : row.narrow);
-    }
-  }
-  return "NOP";
+std::string look_up(std::span<const Row> rows, const Op& op, bool wide) {
+  const auto row =
+      std::ranges::find_if(rows, [&](const Row& each) { return op.is(each.patterns); });
+  return row == rows.end() ? "NOP" : std::string(wide ? row->wide : row->narrow);
 }
 
 std::string conversion(const Op& op) {
@@ -123,57 +138,13 @@ std::string float_text(const Op& op) {
   if (op.type.is_half()) {
     return op.name() == "setp" ? "HSETP2" : "HFMA2";
   }
-  return look_up(kFloatRows, op.name(), doubles);
-}
-
-std::string control_text(const Op& op) {
-  switch (op.role) {
-    case Role::Branch:
-      return "BRA";
-    case Role::Return:
-      return "RET";
-    case Role::Exit:
-      return "EXIT";
-    case Role::Call:
-      return "CALL";
-    case Role::Barrier:
-      return op.has("arrive") ? "BAR.ARV" : "BAR.SYNC";
-    case Role::WarpBarrier:
-      return "WARPSYNC";
-    default:
-      break;
-  }
-  if (op.name() == "cp") {
-    if (op.has("commit_group")) {
-      return "LDGDEPBAR";
-    }
-    return op.has("wait_all") ? "LDGDEPBAR DEPBAR" : "DEPBAR";
-  }
-  if (op.name() == "membar" || op.name() == "fence") {
-    return op.has("cta") ? "MEMBAR.SC.CTA" : "MEMBAR.SC.GPU";
-  }
-  return look_up(kIntegerRows, op.name(), false);
-}
-
-std::string integer_text(const Op& op, bool wide, bool by_constant) {
-  const std::string_view name = op.name();
-  if (op.type.kind == Type::Kind::Predicate && op.role == Role::Compute) {
-    return "PLOP3";
-  }
-  if ((name == "div" || name == "rem") && by_constant && !wide) {
-    return name == "div" ? "IMAD.HI SHF LEA.HI" : "IMAD.HI SHF LEA.HI IMAD";
-  }
-  if (op.has("wide") && wide) {
-    return "IMAD.WIDE";
-  }
-  return op.has("hi") && name.starts_with('m') && !wide ? "IMAD.HI"
-                                                        : look_up(kIntegerRows, name, wide);
+  return look_up(kFloatRows, op, doubles);
 }
 
 std::string text_for(const Op& op, bool wide, bool by_constant) {
   const std::string_view name = op.name();
   if (op.role >= Role::Ordering) {
-    return control_text(op);
+    return look_up(kControlRows, op, false);
   }
   if (name == "sreg") {
     return op.opcode.find("clock") != std::string::npos ? "CS2R" : "S2R";
@@ -185,16 +156,21 @@ std::string text_for(const Op& op, bool wide, bool by_constant) {
     return fmt::format("HMMA.168{}.F{}{}", op.mode * 16 / op.source_type.bytes(), op.type.bits,
                        op.has("tf32") ? ".TF32" : "");
   }
-  if (name == "cvt") {
-    return op.type.is_float() || op.source_type.is_float() ? conversion(op) : "PRMT";
+  const bool has_float = op.type.is_float() || op.source_type.is_float();
+  if (op.is("cvt mov")) {
+    // PRMT packs, unpacks or saturates the parts of a register.
+    return name == "cvt" && has_float ? conversion(op) : "PRMT";
   }
-  if (name == "mov") {
-    return "PRMT";  // It packs or unpacks parts of a register.
-  }
-  if (op.type.is_float() || op.source_type.is_float()) {
+  if (has_float) {
     return op.type.is_float() ? float_text(op) : "FSETP SEL";
   }
-  return integer_text(op, wide, by_constant);
+  if (op.type.kind == Type::Kind::Predicate && op.role == Role::Compute) {
+    return "PLOP3";
+  }
+  if (op.is("div rem") && by_constant && !wide) {
+    return name == "div" ? "IMAD.HI SHF LEA.HI" : "IMAD.HI SHF LEA.HI IMAD";
+  }
+  return look_up(kIntegerRows, op, wide);
 }
 
 std::string width_suffix(unsigned bytes) {
@@ -202,8 +178,7 @@ std::string width_suffix(unsigned bytes) {
 }
 
 std::string cache_suffix(const Op& op) {
-  const bool beyond_block = op.has("gpu") || op.has("sys");
-  if (op.has("volatile") || op.has("cg") || op.has("cv") || beyond_block) {
+  if (op.has("volatile") || op.has("cg") || op.has("cv") || op.has("gpu") || op.has("sys")) {
     return ".STRONG.GPU";
   }
   if (op.has("cs") || op.has("lu") || op.has("L1::evict_first")) {
@@ -216,8 +191,7 @@ std::string cache_suffix(const Op& op) {
 }
 
 std::string atomic_opcode(const Op& op, bool returns_value) {
-  const auto updates = {"add", "and", "or", "xor", "min", "max", "inc", "dec", "exch", "cas"};
-  const std::string update = to_upper(updates.begin()[op.mode]);
+  const std::string update = to_upper(kAtomicUpdates[op.mode].name);
   const std::string type =
       op.type.is_float() ? fmt::format(".F{}", op.type.bits) : width_suffix(op.bytes);
   if (op.space == Space::Shared) {
@@ -229,22 +203,22 @@ std::string atomic_opcode(const Op& op, bool returns_value) {
 
 }  // namespace
 
-Recipe recipe_for(const Op& op, bool wide, bool by_constant) {
+Expansion expansion_of(const Op& op, bool wide, bool by_constant) {
   const std::string text = text_for(op, wide, by_constant);
-  Recipe recipe{.for_each_half = text.starts_with('=')};
+  Expansion expansion{.for_each_half = text.starts_with('=')};
   for (std::string_view word : split_words(text)) {
-    const bool on_side = word.starts_with('+');
+    const bool parallel = word.starts_with('+');
     word.remove_prefix(word.find_first_not_of("+="));
     const std::vector<std::string_view> parts = split(word, '*');
     const std::size_t count = parts.size() == 2 ? parse_unsigned(parts[1]).value_or(1) : 1;
-    recipe.steps.insert(recipe.steps.end(), count, {std::string(parts[0]), on_side});
+    expansion.steps.insert(expansion.steps.end(), count, {std::string(parts[0]), parallel});
   }
-  return recipe;
+  return expansion;
 }
 
 std::string access_opcode(const Op& op, unsigned bytes, bool returns_value) {
   const std::string_view name = op.name();
-  if (name == "atom" || name == "red") {
+  if (op.is("atom red")) {
     return atomic_opcode(op, returns_value);
   }
   if (name == "tex") {

@@ -5,7 +5,7 @@
 #include <span>
 #include <string_view>
 
-namespace gpusim::ptx {
+namespace gpusim::alu {
 
 struct MathFunction {
   std::string_view name;
@@ -18,4 +18,4 @@ struct MathFunction {
 
 std::span<const MathFunction> math_functions();
 
-}  // namespace gpusim::ptx
+}  // namespace gpusim::alu

@@ -1,8 +1,6 @@
-#include "emulate/lower/facts.hpp"
+#include "emulate/lower/data_flow.hpp"
 
 #include <algorithm>
-
-#include "emulate/execute/semantics.hpp"
 
 namespace gpusim::ptx {
 namespace {
@@ -31,21 +29,16 @@ LowBits either(LowBits a, LowBits b) {
   return known(std::min({a.bits, b.bits, lowest_bit(a.value ^ b.value)}), a.value);
 }
 
-bool is_named(const Op& op, Words names) {
-  return std::ranges::find(names, op.name()) != names.end();
-}
-
 /// Whether the low half of the result follows from the low halves of the operands.
-bool works_upwards(const Op& op) {
+bool keeps_to_low_bits(const Op& op) {
   return !op.type.is_float() && !op.source_type.is_float() && !op.has("hi") && !op.has("sat") &&
          op.results.size() == 1 &&
-         is_named(op, {"add", "sub", "mul", "mad", "shl", "and", "or", "xor", "not", "neg", "mov",
-                       "selp", "cvt", "cvta"});
+         op.is("add sub mul mad shl and or xor not neg mov selp cvt cvta");
 }
 
 }  // namespace
 
-Facts::Facts(const Function& function)
+DataFlow::DataFlow(const Function& function)
     : function_(function), registers_(function.register_bits.size()) {
   registers_[kFrameSlot].low_bits = known(kBitsOfInterest, 0);
   for (std::uint32_t block = 0; block < function.blocks.size(); ++block) {
@@ -59,21 +52,21 @@ Facts::Facts(const Function& function)
     for (std::size_t block = function.blocks.size(); block-- > 0;) {
       const std::vector<Op>& ops = function.blocks[block].ops;
       for (std::size_t place = ops.size(); place-- > 0;) {
-        changed = spread_width(ops[place]) || changed;
+        changed = propagate_width(ops[place]) || changed;
       }
     }
     for (const BasicBlock& block : function.blocks) {
       for (const Op& op : block.ops) {
-        changed = spread_low_bits(op) || changed;
+        changed = propagate_low_bits(op) || changed;
       }
     }
   }
 }
 
-void Facts::count(const Op& op, std::uint32_t block) {
+void DataFlow::count(const Op& op, std::uint32_t block) {
   for (const Slot result : op.results) {
     registers_[result].producer = &op;
-    registers_[result].home = block;
+    registers_[result].defining_block = block;
     ++registers_[result].writes;
   }
   std::vector<Slot> reads = op.operands;
@@ -89,14 +82,14 @@ void Facts::count(const Op& op, std::uint32_t block) {
   }
 }
 
-bool Facts::spread_width(const Op& op) {
+bool DataFlow::propagate_width(const Op& op) {
   bool changed = false;
   const auto widen = [&](Slot slot) {
     if (!is_constant(slot) && function_.register_bits[slot] == 64 && !registers_[slot].wide) {
       registers_[slot].wide = changed = true;
     }
   };
-  if (!works_upwards(op) || is_wide(op.results[0])) {
+  if (!keeps_to_low_bits(op) || is_wide(op.results[0])) {
     std::ranges::for_each(op.operands, widen);
   }
   if (!op.addresses.empty() && (op.space == Space::Global || op.space == Space::None)) {
@@ -108,11 +101,11 @@ bool Facts::spread_width(const Op& op) {
   return changed;
 }
 
-bool Facts::spread_low_bits(const Op& op) {
+bool DataFlow::propagate_low_bits(const Op& op) {
   bool changed = false;
   for (const Slot result : op.results) {
     std::optional<LowBits>& before = registers_[result].low_bits;
-    const LowBits written = works_upwards(op) ? low_bits_of_result(op) : LowBits{};
+    const LowBits written = keeps_to_low_bits(op) ? low_bits_of_result(op) : LowBits{};
     const LowBits after = either(before.value_or(written), written);
     changed = changed || before != after;
     before = after;
@@ -120,16 +113,16 @@ bool Facts::spread_low_bits(const Op& op) {
   return changed;
 }
 
-LowBits Facts::low_bits_of_result(const Op& op) const {
+LowBits DataFlow::low_bits_of_result(const Op& op) const {
   const LowBits a = low_bits_of(op.operands[0]);
   if (op.operands.size() == 1) {
-    return is_named(op, {"mov", "cvt", "cvta"}) ? a : LowBits{};
+    return op.is("mov cvt cvta") ? a : LowBits{};
   }
   const LowBits b = low_bits_of(op.operands[1]);
-  if (is_named(op, {"add", "sub"})) {
+  if (op.is("add sub")) {
     return sum(a, op.name() == "add" ? b : known(b.bits, -b.value));
   }
-  if (is_named(op, {"mul", "mad"})) {
+  if (op.is("mul mad")) {
     return op.name() == "mul" ? product(a, b) : sum(product(a, b), low_bits_of(op.operands[2]));
   }
   if (const std::optional<Word> shift = constant(op.operands[1]); shift && op.name() == "shl") {
@@ -144,11 +137,11 @@ LowBits Facts::low_bits_of_result(const Op& op) const {
   return op.name() == "selp" ? either(a, b) : LowBits{};
 }
 
-const Op* Facts::producer(Slot slot) const {
+const Op* DataFlow::producer(Slot slot) const {
   return !is_constant(slot) && registers_[slot].writes == 1 ? registers_[slot].producer : nullptr;
 }
 
-std::optional<Word> Facts::constant(Slot slot) const {
+std::optional<Word> DataFlow::constant(Slot slot) const {
   const Op* copy = producer(slot);
   if (copy != nullptr && copy->name() == "mov" &&
       copy->results.size() + copy->operands.size() == 2) {
@@ -157,7 +150,7 @@ std::optional<Word> Facts::constant(Slot slot) const {
   return is_constant(slot) ? std::optional(function_.constant(slot)) : std::nullopt;
 }
 
-LowBits Facts::low_bits_of(Slot slot) const {
+LowBits DataFlow::low_bits_of(Slot slot) const {
   return is_constant(slot) ? known(kBitsOfInterest, function_.constant(slot))
                            : registers_[slot].low_bits.value_or(LowBits{});
 }
