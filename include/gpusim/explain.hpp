@@ -19,8 +19,7 @@ namespace gpusim {
 struct AccessQuestion {
   std::string space = "shared";  ///< "shared", "global", "constant", "local" or "texture".
   std::string kind = "load";     ///< "load", "store", "atomic", or "matrix access" for ldmatrix.
-  /// Declarations and then an access, as in "float tile[32][32]; tile[threadIdx.x][5]"; or an
-  /// index.
+  /// Declarations and an access, as in "float tile[32][32]; tile[threadIdx.x][5]"; or an index.
   std::string code;
   std::vector<std::string> definitions;  ///< Each is NAME=EXPRESSION.
   std::optional<std::string> condition;  ///< Only the lanes for which it holds take part.

@@ -30,13 +30,11 @@ struct Sensitivity {
   Scenario scenario;
   std::vector<Note> warnings;
   WorkloadTotals baseline;
-  std::vector<ResourceTrial>
-      trials;  ///< The fastest first, and last those that were not simulated.
+  std::vector<ResourceTrial> trials;  ///< The fastest first; those not simulated come last.
 };
 
 struct SensitivityOptions {
-  /// Those to try, such as "sms" or "dram_bandwidth"; docs/what-if.md lists them. Empty means
-  /// all.
+  /// Those to try, such as "sms"; docs/what-if.md lists them. Empty means all.
   std::vector<std::string> resources;
   unsigned threads = 0;  ///< Host threads in all; 0 takes every core. Results do not depend on it.
   /// Called on any thread, but on one at a time.

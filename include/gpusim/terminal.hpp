@@ -6,6 +6,9 @@
 
 namespace gpusim {
 
+/// No line of a report for the terminal is wider.
+constexpr std::size_t kScreenWidth = 100;
+
 /// What a terminal can show beyond plain text. A report says the same without it.
 struct Style {
   bool colour = false;
@@ -16,8 +19,7 @@ struct Style {
   /// `width` columns, filled in proportion.
   std::string bar(double percent, std::size_t width) const;
   /// A line across the screen, with the title in it.
-  std::string heading(std::string_view title) const;
-  std::string heading(std::string_view title, std::size_t width) const;
+  std::string heading(std::string_view title, std::size_t width = kScreenWidth) const;
 };
 
 /// How much a report for the terminal shows.

@@ -48,6 +48,8 @@ std::optional<std::pair<std::uint64_t, std::uint64_t>> parse_number_range(std::s
 std::string printable(std::string_view text);
 /// Printable, in single quotes, and cut short if long: the text at fault, for an error message.
 std::string quote(std::string_view text);
+/// Text made safe inside an HTML or SVG element, or inside a quoted attribute.
+std::string escape_markup(std::string_view text);
 /// The C++ name behind a mangled one; any other name is returned as it is.
 std::string demangle(const std::string& name);
 /// 1234567 as "1,234,567".

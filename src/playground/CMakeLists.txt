@@ -17,9 +17,9 @@ set(includes "")
 foreach(source
     base/error base/suggest base/text
     expression/expression expression/integer expression/parser expression/tokens
-    rules/banks rules/coalescing render/layout render/markup render/style
+    rules/banks rules/coalescing render/layout
     explain/advice explain/cuda_expression explain/explanation explain/picture explain/question
-    explain/reasons explain/snippet explain/thread explain/types explain/warp_access
+    explain/reasons explain/snippet explain/types explain/warp_access
     explain/markup playground/playground)
   string(APPEND includes "#include \"${source}.cpp\"\n")
 endforeach()

@@ -7,7 +7,6 @@
 #include "explain/explanation.hpp"
 #include "explain/question.hpp"
 #include "gpusim/error.hpp"
-#include "render/markup.hpp"
 
 namespace gpusim {
 namespace {
@@ -33,9 +32,8 @@ Coalescing coalescing_named(std::string_view name) {
 std::string answer(const std::string& code, std::string_view fields) {
   constexpr unsigned kLarge = 1U << 30;
   const std::vector<std::string_view> field = split(fields, '\n');
-  const auto kind = static_cast<BankAccess>(number_from(field.at(1), "the kind", 0, 3));
   AccessQuestion question{.space = std::string(field.at(0)),
-                          .kind = std::string(explain::name_of(kind)),
+                          .kind = std::string(field.at(1)),
                           .code = code,
                           .offset = number_from(field.at(3), "the offset", 0, kLarge),
                           .block = explain::parse_shape(field.at(4), "the block", 1),

@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/text.hpp"
+#include "base/transformed.hpp"
 #include "config/document.hpp"
 #include "render/figures.hpp"
 #include "render/wording.hpp"
@@ -46,11 +47,9 @@ Json json_of(const Metrics& metrics) {
 }
 
 Json json_of(const std::vector<Note>& notes) {
-  Json list = Json::array();
-  for (const Note& note : notes) {
-    list.push_back({{"level", name_of(note.level)}, {"text", note.text}});
-  }
-  return list;
+  return transformed(notes, [](const Note& note) {
+    return Json{{"level", name_of(note.level)}, {"text", note.text}};
+  });
 }
 
 Json json_of(const ProgramResult& program) {

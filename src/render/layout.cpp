@@ -1,8 +1,12 @@
 #include "render/layout.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
+#include <cmath>
 
 #include "base/text.hpp"
+#include "base/transformed.hpp"
 
 namespace gpusim {
 namespace {
@@ -24,7 +28,33 @@ std::string_view first_characters(std::string_view text, std::size_t count) {
   return text;
 }
 
+std::string repeat(std::string_view piece, std::size_t count) {
+  return join(std::vector(count, std::string(piece)), "");
+}
+
 }  // namespace
+
+std::string Style::strong(std::string_view text) const {
+  return colour ? fmt::format("\x1b[1m{}\x1b[0m", text) : std::string(text);
+}
+
+std::string Style::alarm(std::string_view text) const {
+  return colour ? fmt::format("\x1b[1;31m{}\x1b[0m", text) : std::string(text);
+}
+
+std::string Style::bar(double percent, std::size_t width) const {
+  const double share = std::clamp(percent / 100, 0.0, 1.0);
+  const auto filled = static_cast<std::size_t>(std::round(share * static_cast<double>(width)));
+  return repeat(unicode ? "█" : "#", filled) + repeat(unicode ? "·" : ".", width - filled);
+}
+
+std::string Style::heading(std::string_view title, std::size_t width) const {
+  constexpr std::size_t kLead = 2;
+  const std::string_view rule = unicode ? "━" : "=";
+  const std::string fitted = " " + fit(title, width - 2 * (kLead + 1)) + " ";
+  return repeat(rule, kLead) + strong(fitted) + repeat(rule, width - kLead - width_of(fitted)) +
+         "\n";
+}
 
 std::size_t width_of(std::string_view text) {
   return std::count_if(text.begin(), text.end(), starts_character);
@@ -60,8 +90,6 @@ std::string wrap(std::string_view lead, std::string_view text, std::size_t width
 std::string labelled(std::string_view label, std::string_view text, std::size_t width) {
   return wrap(pad(label, kLabelWidth), text, width);
 }
-
-Table::Table(std::vector<Column> columns) : columns_(std::move(columns)) {}
 
 void Table::add_row(std::vector<std::string> cells) {
   cells.resize(columns_.size());
@@ -114,10 +142,7 @@ std::string Table::render_row(const std::vector<std::string>& cells,
 
 std::string Table::render(const Style& style, std::size_t width) const {
   const std::vector<std::size_t> column_widths = widths(width);
-  std::vector<std::string> headings(columns_.size());
-  std::transform(columns_.begin(), columns_.end(), headings.begin(),
-                 [](const Column& column) { return column.heading; });
-  std::string text = render_row(headings, column_widths);
+  std::string text = render_row(transformed(columns_, &Column::heading), column_widths);
   text += text.empty() ? "" : "\n";
   for (const std::vector<std::string>& row : rows_) {
     text += render_row(row, column_widths) + "\n";

@@ -9,8 +9,6 @@
 
 namespace gpusim {
 
-/// No line of a report for the terminal is wider.
-constexpr std::size_t kScreenWidth = 100;
 constexpr std::size_t kLabelWidth = 12;
 
 /// Columns taken by printable UTF-8 text.
@@ -38,7 +36,7 @@ class Table {
     Align align = Align::Right;
   };
 
-  explicit Table(std::vector<Column> columns);
+  explicit Table(std::vector<Column> columns) : columns_(std::move(columns)) {}
 
   /// A printable cell for each column; those left out are empty.
   void add_row(std::vector<std::string> cells);

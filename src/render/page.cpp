@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include "base/text.hpp"
-#include "render/markup.hpp"
 
 namespace gpusim {
 

@@ -14,18 +14,10 @@
 namespace gpusim {
 namespace {
 
-std::string time_or_none(double microseconds) {
-  return microseconds > 0 ? format_time(microseconds) : "none";
-}
-
 /// Rounding errors in sums of times must not show as an overlap or a gap.
 double beyond_rounding(double microseconds, const ProgramResult& program) {
   constexpr double kRounding = 1e-9;
   return microseconds > kRounding * program.time_us ? microseconds : 0;
-}
-
-std::string mention(double microseconds, std::string_view what) {
-  return microseconds > 0 ? fmt::format("; {} {}", format_time(microseconds), what) : "";
 }
 
 }  // namespace
@@ -84,6 +76,10 @@ double overlap_us(const ProgramResult& program) {
 }
 
 std::string describe_time(const ProgramResult& program) {
+  const auto time_or_none = [](double us) { return us > 0 ? format_time(us) : "none"; };
+  const auto mention = [](double us, std::string_view what) {
+    return us > 0 ? fmt::format("; {} {}", format_time(us), what) : "";
+  };
   return fmt::format("{}: {} in kernels, {} in copies, {} in migration{}{}",
                      format_time(program.time_us), time_or_none(program.kernel_time_us),
                      time_or_none(program.copy_time_us), time_or_none(program.migration_time_us),

@@ -21,8 +21,6 @@ bool is_source(const fs::path& path) {
 
 }  // namespace
 
-SourceLines::SourceLines(std::vector<fs::path> folders) : folders_(std::move(folders)) {}
-
 fs::path SourceLines::find(const fs::path& recorded) const {
   for (const fs::path& folder : folders_) {
     for (std::string end = recorded.string(); !end.empty();) {

@@ -13,7 +13,7 @@ namespace gpusim {
 class SourceLines {
  public:
   /// A file is sought under each folder by ever shorter suffixes of its path, then at that path.
-  explicit SourceLines(std::vector<std::filesystem::path> folders);
+  explicit SourceLines(std::vector<std::filesystem::path> folders) : folders_(std::move(folders)) {}
 
   /// Printable and trimmed; empty if the file or the line cannot be found.
   std::string line(const std::string& file, std::uint32_t number);

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 
 #include "base/text.hpp"
 #include "render/layout.hpp"
@@ -14,10 +15,11 @@ std::string_view name_of(Caches caches) {
 }
 
 std::string_view name_of(Note::Level level) {
-  if (level == Note::Level::Assumption) {
-    return "assumption";
-  }
-  return level == Note::Level::Warning ? "warning" : "incomplete";
+  return std::array{"assumption", "warning", "incomplete"}.at(static_cast<std::size_t>(level));
+}
+
+std::string_view label_of(Note::Level level) {
+  return std::array{"Note", "Warning", "INCOMPLETE"}.at(static_cast<std::size_t>(level));
 }
 
 std::vector<std::string> overrides_of(const Config& config) {
@@ -59,12 +61,10 @@ std::string describe(const Note& note) {
 }
 
 std::string format_note(const Note& note, const Style& style) {
-  const std::string text = printable(note.text);
-  if (note.level != Note::Level::Incomplete) {
-    return labelled(note.level == Note::Level::Warning ? "Warning" : "Note", text);
-  }
-  const std::string rule = std::string(kScreenWidth, '!');
-  return style.alarm(rule + "\n" + labelled("INCOMPLETE", text) + rule) + "\n";
+  const std::string text = labelled(label_of(note.level), printable(note.text));
+  const std::string rule(kScreenWidth, '!');
+  return note.level == Note::Level::Incomplete ? style.alarm(rule + "\n" + text + rule) + "\n"
+                                               : text;
 }
 
 std::string source_of(const InstructionResult& instruction) {
@@ -78,18 +78,8 @@ std::string source_of(const InstructionResult& instruction) {
                       : fmt::format("{}:{}", fit(file, kLongestFile), instruction.source_line);
 }
 
-std::string opcode_of(const InstructionResult& instruction) {
-  for (const std::string_view word : split_words(instruction.text)) {
-    if (!word.starts_with('@')) {
-      return printable(word.substr(0, word.find('.')));
-    }
-  }
-  return "access";
-}
-
 bool is_incomplete(const KernelResult& result) {
-  return std::any_of(result.notes.begin(), result.notes.end(),
-                     [](const Note& note) { return note.level == Note::Level::Incomplete; });
+  return std::ranges::count(result.notes, Note::Level::Incomplete, &Note::level) > 0;
 }
 
 }  // namespace gpusim

@@ -14,6 +14,8 @@ namespace gpusim {
 std::string_view name_of(Caches caches);
 /// "assumption", "warning" or "incomplete".
 std::string_view name_of(Note::Level level);
+/// "Note", "Warning" or "INCOMPLETE".
+std::string_view label_of(Note::Level level);
 
 /// "KEY=VALUE" for each value in which a config differs from its preset.
 std::vector<std::string> overrides_of(const Config& config);
@@ -29,8 +31,6 @@ std::string format_note(const Note& note, const Style& style);
 
 /// "tile.cu:12"; empty if the line is unknown.
 std::string source_of(const InstructionResult& instruction);
-/// "LDG", without a guard, modifiers or operands.
-std::string opcode_of(const InstructionResult& instruction);
 
 /// Whether the trace misses some of the kernel's work.
 bool is_incomplete(const KernelResult& result);

@@ -1,15 +1,17 @@
 #include <algorithm>
-#include <cmath>
 #include <map>
 
+#include "base/transformed.hpp"
 #include "compare/sides.hpp"
 #include "rules/occupancy.hpp"
 #include "scenario/scenario.hpp"
 #include "sites/sites.hpp"
 #include "stats/metrics.hpp"
 
-namespace gpusim::what_if {
+namespace gpusim {
 namespace {
+
+using namespace what_if;
 
 /// A kernel's time without the launch overhead.
 double running_time_us(const Metrics& kernel) {
@@ -57,7 +59,8 @@ struct KernelGroup {
 
 struct Grouping {
   std::vector<KernelGroup> groups;
-  Both<std::vector<std::size_t>> group_of_launch;
+  /// From a launch's place on its side, as in LaunchPair, to the index of its group.
+  Both<std::map<std::optional<std::size_t>, std::size_t>> group_of_launch;
 };
 
 /// Throws InputError if a block does not fit, so that one side is not simulated in full before
@@ -73,24 +76,17 @@ std::vector<KernelInfo> launches_of(const Scenario& scenario) {
 
 Grouping group_launches(const Both<std::vector<KernelInfo>>& launches) {
   Grouping grouping;
-  grouping.group_of_launch[0].resize(launches[0].size());
-  grouping.group_of_launch[1].resize(launches[1].size());
   std::map<Both<std::optional<std::string>>, std::size_t> groups_by_names;
-  for (const LaunchPair& pair : pair_launches(launches[0], launches[1])) {
-    const Both<std::optional<std::size_t>> places = {pair.a, pair.b};
-    Both<std::optional<std::string>> names;
-    for (unsigned side = 0; side < 2; ++side) {
-      names[side] = places[side] ? std::optional(launches[side][*places[side]].name) : std::nullopt;
-    }
-    const auto [entry, is_new] = groups_by_names.emplace(names, grouping.groups.size());
+  const auto name = [&launches](unsigned side, std::optional<std::size_t> place) {
+    return place ? std::optional(launches[side][*place].name) : std::nullopt;
+  };
+  for (const auto& [a, b, paired_by] : pair_launches(launches[0], launches[1])) {
+    const auto [entry, is_new] =
+        groups_by_names.try_emplace({name(0, a), name(1, b)}, grouping.groups.size());
     if (is_new) {
-      grouping.groups.push_back({pair.paired_by});
+      grouping.groups.push_back({paired_by});
     }
-    for (unsigned side = 0; side < 2; ++side) {
-      if (places[side]) {
-        grouping.group_of_launch[side][*places[side]] = entry->second;
-      }
-    }
+    grouping.group_of_launch[0][a] = grouping.group_of_launch[1][b] = entry->second;
   }
   return grouping;
 }
@@ -101,28 +97,18 @@ std::vector<ConfigDifference> differences_between(const Config& a, const Config&
       "l1.enabled", "l2.enabled", "dram.channels",         "dram.clock",
       "l2.size",    "l1.size"};
   const Both<std::vector<Setting>> settings = {a.settings(), b.settings()};
-  std::array<std::vector<ConfigDifference>, 3> by_rank;
+  std::multimap<int, ConfigDifference> by_rank;
   for (std::size_t place = 0; place < settings[0].size(); ++place) {
     const Setting& in_a = settings[0][place];
     const Setting& in_b = settings[1][place];
     if (in_a.value != in_b.value) {
       const bool is_users =
           in_a.source == Setting::Source::User || in_b.source == Setting::Source::User;
-      const std::size_t rank = std::ranges::count(kMainKeys, in_a.key) > 0 ? 1 : 2;
-      by_rank[is_users ? 0 : rank].push_back({in_a.key, {in_a.value, in_b.value}});
+      const int rank = std::ranges::count(kMainKeys, in_a.key) > 0 ? 1 : 2;
+      by_rank.insert({is_users ? 0 : rank, {in_a.key, {in_a.value, in_b.value}}});
     }
   }
-  std::vector<ConfigDifference> differences;
-  for (const std::vector<ConfigDifference>& some : by_rank) {
-    differences.insert(differences.end(), some.begin(), some.end());
-  }
-  return differences;
-}
-
-template <typename Item>
-void sort_by_change(std::vector<Item>& items) {
-  std::ranges::stable_sort(items, std::greater(),
-                           [](const Item& item) { return std::abs(item.change_us()); });
+  return transformed(by_rank, [](const auto& entry) { return entry.second; });
 }
 
 KernelComparison compare_kernel(KernelGroup& group) {
@@ -158,12 +144,7 @@ void add_groups(std::vector<KernelGroup>& groups, RunComparison& comparison) {
 
 }  // namespace
 
-}  // namespace gpusim::what_if
-
-namespace gpusim {
-
 RunComparison compare_runs(const Scenario& a, const Scenario& b, const CompareOptions& options) {
-  using namespace what_if;
   RunComparison comparison{{a, b}, differences_between(a.config, b.config)};
   Both<std::vector<KernelInfo>> launches;
   for (unsigned side = 0; side < 2; ++side) {

@@ -1,13 +1,16 @@
 #include <nlohmann/json.hpp>
 
 #include "base/text.hpp"
+#include "base/transformed.hpp"
 #include "compare/sides.hpp"
 #include "config/document.hpp"
 #include "gpusim/compare.hpp"
 #include "scenario/output.hpp"
 
-namespace gpusim::what_if {
+namespace gpusim {
 namespace {
+
+using namespace what_if;
 
 Json json_of(const LaunchGroup& launches) {
   Json json = {{"name", demangle(launches.first.name)}, {"launches", launches.numbers}};
@@ -33,7 +36,7 @@ Json json_of(const std::optional<CodeSite>& site) {
           {"dram.load.bytes", count(site->dram_bytes)}};
 }
 
-Json json_of(const KernelComparison& kernel) {
+Json kernel_json(const KernelComparison& kernel) {
   constexpr std::array kPairings = {"name", "similar_name", "position"};
   const auto& [a, b] = kernel.sides;
   Json parts = Json::array();
@@ -54,23 +57,15 @@ Json json_of(const KernelComparison& kernel) {
 
 }  // namespace
 
-}  // namespace gpusim::what_if
-
-namespace gpusim {
-
 std::string comparison_as_json(const RunComparison& comparison) {
-  using namespace what_if;
   Json document = {{"schema", kResultSchema},
                    {"speedup", comparison.speedup},
                    {"program_speedup", comparison.program_speedup},
                    {"config_differences", Json::array()},
-                   {"kernels", Json::array()},
+                   {"kernels", transformed(comparison.kernels, kernel_json)},
                    {"unpaired", Json::array()}};
   for (const auto& [key, values] : comparison.config_differences) {
     document["config_differences"].push_back({{"key", key}, {"a", values[0]}, {"b", values[1]}});
-  }
-  for (const KernelComparison& kernel : comparison.kernels) {
-    document["kernels"].push_back(json_of(kernel));
   }
   for (const auto& [side, launches] : comparison.unpaired) {
     Json json = {{"side", to_lower(kSideNames[side])}};

@@ -1,4 +1,5 @@
 #include <fmt/core.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
@@ -15,8 +16,10 @@
 #include "scenario/output.hpp"
 #include "stats/metrics.hpp"
 
-namespace gpusim::what_if {
+namespace gpusim {
 namespace {
+
+using namespace what_if;
 
 using Align = Table::Align;
 
@@ -32,12 +35,6 @@ std::string section(const Table& table, const Style& style) {
 
 Table side_by_side(std::string heading) {
   return Table({{std::move(heading), Align::Shrink}, {"A"}, {"B"}, {"Change"}});
-}
-
-void add_figure(Table& table, std::string label, Both<double> values,
-                std::string (*format)(double)) {
-  table.add_row({std::move(label), format(values[0]), format(values[1]),
-                 format_change(values[0], values[1])});
 }
 
 void add_percentage(Table& table, std::string label, Both<double> percents) {
@@ -98,8 +95,9 @@ Table traffic_table(const Both<WorkloadTotals>& totals) {
       sums[1] += totals[1].metrics[key] * std::max(1U, row.bytes_each);
     }
     if (differs(sums[0], sums[1])) {
-      add_figure(table, std::string(row.label), sums,
-                 row.bytes_each == 0 ? format_count : format_bytes);
+      const auto format = row.bytes_each == 0 ? format_count : format_bytes;
+      table.add_row({std::string(row.label), format(sums[0]), format(sums[1]),
+                     format_change(sums[0], sums[1])});
     }
   }
   for (const auto& [label, key] : {std::pair{"L1 hit rate", "global.load.l1_hit_rate"},
@@ -179,11 +177,8 @@ std::string kernel_details(const KernelComparison& kernel, const TerminalOptions
   const Style& style = options.style;
   const Both<WorkloadTotals> totals = {kernel.sides[0].totals, kernel.sides[1].totals};
   const std::size_t launches = kernel.sides[0].numbers.size();
-  std::string text =
-      "\n" + style.heading(
-                 names_of(kernel) +
-                     (launches > 1 ? fmt::format(", {} launches", with_thousands(launches)) : ""),
-                 kWidth);
+  const std::string repeats = launches > 1 ? ", " + with_thousands(launches) + " launches" : "";
+  std::string text = "\n" + style.heading(names_of(kernel) + repeats, kWidth);
   if (kernel.paired_by == PairedBy::Position) {
     text += entry("Paired", "by position, since neither name is on the other side");
   }
@@ -218,14 +213,9 @@ std::string config_table(const std::vector<ConfigDifference>& differences,
 /// "4, 8, 12 and 2 more".
 std::string describe_numbers(const std::vector<std::uint64_t>& numbers) {
   constexpr std::size_t kMostListed = 3;
-  std::vector<std::string> listed;
-  for (const std::uint64_t number :
-       std::span(numbers).first(std::min(numbers.size(), kMostListed))) {
-    listed.push_back(std::to_string(number));
-  }
-  return join(listed, ", ") + (numbers.size() > kMostListed
-                                   ? fmt::format(" and {} more", numbers.size() - kMostListed)
-                                   : "");
+  const std::size_t listed = std::min(numbers.size(), kMostListed);
+  return fmt::format("{}", fmt::join(std::span(numbers).first(listed), ", ")) +
+         (listed < numbers.size() ? fmt::format(" and {} more", numbers.size() - listed) : "");
 }
 
 bool both_have_kernels(const RunComparison& comparison) {
@@ -303,7 +293,10 @@ Table step_table(const Both<ProgramResult>& programs) {
 
 /// Nothing where `gpusim run` would show no program: for chosen kernels, or kernels alone.
 std::string whole_programs(const RunComparison& comparison, const Style& style) {
-  if (!std::ranges::all_of(comparison.scenarios, is_whole_trace) ||
+  const auto is_partial = [](const Scenario& side) {
+    return kernels_of(side).size() < side.trace.kernels().size();
+  };
+  if (std::ranges::any_of(comparison.scenarios, is_partial) ||
       std::ranges::none_of(comparison.programs, is_more_than_its_kernels)) {
     return "";
   }
@@ -315,12 +308,7 @@ std::string whole_programs(const RunComparison& comparison, const Style& style) 
 
 }  // namespace
 
-}  // namespace gpusim::what_if
-
-namespace gpusim {
-
 std::string comparison_as_text(const RunComparison& comparison, const TerminalOptions& options) {
-  using namespace what_if;
   std::string text;
   for (unsigned side = 0; side < 2; ++side) {
     const Scenario& scenario = comparison.scenarios[side];

@@ -3,12 +3,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 #include <map>
 #include <set>
 
 #include "base/kernel_name.hpp"
 #include "base/text.hpp"
+#include "base/transformed.hpp"
 #include "render/figures.hpp"
 
 namespace gpusim::what_if {
@@ -19,9 +19,12 @@ class LaunchPairer {
   using NameOf = std::string (*)(const std::string&);
 
   LaunchPairer(const std::vector<KernelInfo>& a, const std::vector<KernelInfo>& b)
-      : launches_{&a, &b}, taken_in_b_(b.size()) {
+      : launches_{a, b} {
     for (std::size_t place = 0; place < a.size(); ++place) {
-      pairs_.push_back({.a = place});
+      pairs_[0].push_back({.a = place});
+    }
+    for (std::size_t place = 0; place < b.size(); ++place) {
+      pairs_[1].push_back({.b = place});
     }
   }
 
@@ -29,10 +32,10 @@ class LaunchPairer {
   /// first, so that an added launch does not shift the others.
   void pair_by_name(NameOf name_of, PairedBy how) {
     const auto name = [&](unsigned side, std::size_t place) {
-      return name_of((*launches_[side])[place].name);
+      return name_of(launches_[side][place].name);
     };
     const auto name_and_shape = [&](unsigned side, std::size_t place) {
-      const KernelInfo& kernel = (*launches_[side])[place];
+      const KernelInfo& kernel = launches_[side][place];
       return fmt::format("{} {} {}", name(side, place), format_shape(kernel.grid),
                          format_shape(kernel.block));
     };
@@ -44,35 +47,32 @@ class LaunchPairer {
   /// Finds renamed kernels: equally many launches on each side that follow the same pair, and
   /// whose names the other side lacks.
   void pair_by_position() {
-    const std::array names = {base_names(0), base_names(1)};
-    const std::array gaps = {gaps_in_a(), gaps_in_b()};
+    const Both<std::set<std::string>> names = {base_names(0), base_names(1)};
+    const Both<std::vector<std::size_t>> gaps = {gaps_of(0), gaps_of(1)};
     const auto gap = [&](unsigned side, std::size_t place) {
-      const bool renamed =
-          !names[1 - side].contains(base_kernel_name((*launches_[side])[place].name));
+      const bool renamed = !names[1 - side].contains(base_kernel_name(launches_[side][place].name));
       return renamed ? std::to_string(gaps[side][place]) : fmt::format("only on side {}", side);
     };
     pair_alike(gap, Counts::MustMatch, PairedBy::Position);
   }
 
   std::vector<LaunchPair> finish() {
-    for (std::size_t place = 0; place < taken_in_b_.size(); ++place) {
-      if (!taken_in_b_[place]) {
-        pairs_.push_back({.b = place});
-      }
-    }
-    return std::move(pairs_);
+    std::ranges::copy_if(pairs_[1], std::back_inserter(pairs_[0]), is_unpaired);
+    return std::move(pairs_[0]);
   }
 
  private:
   enum class Counts : std::uint8_t { MustMatch, MayDiffer };
 
-  /// Pairs, in order, the free launches for which `key_of(side, place)` is the same.
+  static bool is_unpaired(const LaunchPair& pair) { return pair.paired_by == PairedBy::Nothing; }
+
+  /// Pairs, in order, the unpaired launches for which `key_of(side, place)` is the same.
   template <typename KeyOf>
   void pair_alike(KeyOf key_of, Counts counts, PairedBy how) {
-    std::map<std::string, std::array<std::vector<std::size_t>, 2>> alike;
+    std::map<std::string, Both<std::vector<std::size_t>>> alike;
     for (unsigned side = 0; side < 2; ++side) {
-      for (std::size_t place = 0; place < launches_[side]->size(); ++place) {
-        if (side == 0 ? !pairs_[place].b : !taken_in_b_[place]) {
+      for (std::size_t place = 0; place < launches_[side].size(); ++place) {
+        if (is_unpaired(pairs_[side][place])) {
           alike[key_of(side, place)][side].push_back(place);
         }
       }
@@ -83,43 +83,29 @@ class LaunchPairer {
         continue;
       }
       for (std::size_t turn = 0; turn < std::min(in_a.size(), in_b.size()); ++turn) {
-        pairs_[in_a[turn]] = {in_a[turn], in_b[turn], how};
-        taken_in_b_[in_b[turn]] = true;
+        pairs_[0][in_a[turn]] = pairs_[1][in_b[turn]] = {in_a[turn], in_b[turn], how};
       }
     }
   }
 
   std::set<std::string> base_names(unsigned side) const {
     std::set<std::string> names;
-    for (const KernelInfo& kernel : *launches_[side]) {
+    for (const KernelInfo& kernel : launches_[side]) {
       names.insert(base_kernel_name(kernel.name));
     }
     return names;
   }
 
-  // For each launch, the place in B that follows the last pair up to it.
-  std::vector<std::size_t> gaps_in_a() const {
-    std::vector<std::size_t> gaps;
+  /// For each launch, the place in B that follows the last pair up to it.
+  std::vector<std::size_t> gaps_of(unsigned side) const {
     std::size_t gap = 0;
-    for (const LaunchPair& pair : pairs_) {
-      gap = pair.b ? *pair.b + 1 : gap;
-      gaps.push_back(gap);
-    }
-    return gaps;
-  }
-  std::vector<std::size_t> gaps_in_b() const {
-    std::vector<std::size_t> gaps;
-    std::size_t gap = 0;
-    for (const bool taken : taken_in_b_) {
-      gap = taken ? gaps.size() + 1 : gap;
-      gaps.push_back(gap);
-    }
-    return gaps;
+    return transformed(pairs_[side], [&gap](const LaunchPair& pair) {
+      return gap = pair.a && pair.b ? *pair.b + 1 : gap;
+    });
   }
 
-  std::array<const std::vector<KernelInfo>*, 2> launches_;
-  std::vector<LaunchPair> pairs_;  ///< One for each launch of A.
-  std::vector<bool> taken_in_b_;
+  Both<std::span<const KernelInfo>> launches_;
+  Both<std::vector<LaunchPair>> pairs_;  ///< For each launch, the pair that it is in.
 };
 
 }  // namespace

@@ -1,6 +1,9 @@
 // The two sides of a comparison: their names, and which of their launches and sites correspond.
 #pragma once
 
+#include <algorithm>
+#include <cmath>
+
 #include "gpusim/compare.hpp"
 #include "gpusim/error.hpp"
 
@@ -16,6 +19,13 @@ auto naming_the_side(unsigned side, Work work) {
   } catch (const InputError& error) {
     throw InputError("side " + std::string(kSideNames[side]) + ": " + error.what());
   }
+}
+
+/// The largest change of time first, whichever its sign.
+template <typename Item>
+void sort_by_change(std::vector<Item>& items) {
+  std::ranges::stable_sort(items, std::greater(),
+                           [](const Item& item) { return std::abs(item.change_us()); });
 }
 
 /// A launch of A and the launch of B that does the same job, by their places in the two lists.

@@ -1,8 +1,6 @@
 #include "compare/sides.hpp"
 
 #include <algorithm>
-#include <array>
-#include <cmath>
 #include <map>
 
 namespace gpusim::what_if {
@@ -51,7 +49,7 @@ void pair_one_opcode(std::vector<CodeSite> a, std::vector<CodeSite> b,
 }  // namespace
 
 std::vector<SitePair> pair_sites(const std::vector<CodeSite>& a, const std::vector<CodeSite>& b) {
-  std::map<std::string, std::array<std::vector<CodeSite>, 2>> by_opcode;
+  std::map<std::string, Both<std::vector<CodeSite>>> by_opcode;
   for (const CodeSite& site : a) {
     by_opcode[site.opcode][0].push_back(site);
   }
@@ -62,8 +60,7 @@ std::vector<SitePair> pair_sites(const std::vector<CodeSite>& a, const std::vect
   for (const auto& [opcode, sites] : by_opcode) {
     pair_one_opcode(sites[0], sites[1], pairs);
   }
-  std::ranges::stable_sort(pairs, std::greater(),
-                           [](const SitePair& pair) { return std::abs(pair.change_us()); });
+  sort_by_change(pairs);
   return pairs;
 }
 

@@ -1,5 +1,3 @@
-#include "explain/advice.hpp"
-
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -7,6 +5,8 @@
 
 #include "base/bits.hpp"
 #include "base/text.hpp"
+#include "explain/explanation.hpp"
+#include "explain/snippet.hpp"
 #include "gpusim/error.hpp"
 
 namespace gpusim::explain {
@@ -42,7 +42,7 @@ class Adviser {
         access_(snippet.access()),
         hardware_(hardware),
         warp_(snippet.run(question_.warp)),
-        block_cost_(cost_of_block(snippet, hardware)),
+        block_cost_(snippet.block_cost(hardware)),
         granule_(std::max(1U, std::max(access_.bytes, kWordBytes) / access_.element_bytes)) {}
 
   std::vector<Advice> run() {
@@ -93,8 +93,7 @@ class Adviser {
     for (unsigned rounds = 1; rounds <= kMostRowsPerStep; rounds *= 2) {
       const std::uint64_t run = round_of_banks() * rounds;
       const std::string padded = fmt::format("{0} + {0} / {1}{2}", index, run, step('*', granule_));
-      std::vector<Edit> edits;
-      edits.push_back({last_subscript().span, padded});
+      std::vector<Edit> edits(1, {last_subscript().span, padded});
       if (const auto extent = static_cast<std::uint64_t>(last_extent()); extent != 0) {
         const Expression& size = *access_.array->dimensions.back().size;
         edits.push_back({size.span, fmt::format("{} + {}", term(size), extent / run * granule_)});
@@ -198,6 +197,7 @@ class Adviser {
     return changed;
   }
 
+  /// Keeps the change if it is the best of its kind so far, and does not cost the warp more.
   void consider(const std::string& kind, const std::string& text, const AccessQuestion& changed) {
     const auto rival = std::find_if(advice_.begin(), advice_.end(),
                                     [&](const Advice& each) { return each.kind == kind; });
@@ -205,30 +205,20 @@ class Adviser {
     if (to_beat <= block_cost_.ideal) {
       return;
     }
-    std::optional<Advice> advice = tried(changed);
-    if (!advice || advice->block_taken >= to_beat) {
-      return;
-    }
-    advice->kind = kind;
-    advice->text = text;
-    (rival == advice_.end() ? advice_.emplace_back() : *rival) = std::move(*advice);
-  }
-
-  /// Nothing if the change costs the warp more, or breaks the access, as by misaligning it.
-  std::optional<Advice> tried(const AccessQuestion& changed) const {
     try {
       const Snippet snippet(changed);
-      const std::uint64_t taken = snippet.run(changed.warp).cost(hardware_).taken;
-      if (taken > warp_.cost(hardware_).taken) {
-        return std::nullopt;
+      Advice advice{kind, text, changed};
+      advice.taken = snippet.run(changed.warp).cost(hardware_).taken;
+      if (advice.taken > warp_.cost(hardware_).taken) {
+        return;
       }
-      const bool rewritten = changed.code != question_.code;
-      return Advice{.question = changed,
-                    .code = rewritten ? lines_of_code(snippet) : std::vector<std::string>(),
-                    .taken = taken,
-                    .block_taken = cost_of_block(snippet, hardware_).taken};
+      advice.block_taken = snippet.block_cost(hardware_).taken;
+      advice.code = changed.code != question_.code ? snippet.lines_of_code() : advice.code;
+      if (advice.block_taken < to_beat) {
+        (rival == advice_.end() ? advice_.emplace_back() : *rival) = std::move(advice);
+      }
     } catch (const InputError&) {
-      return std::nullopt;
+      // The change breaks the access, as by misaligning it.
     }
   }
 
@@ -241,31 +231,7 @@ class Adviser {
   std::vector<Advice> advice_;
 };
 
-std::string on_one_line(const Span& span) {
-  std::string line;
-  for (const std::string_view word : split_words(span.text())) {
-    line.append(line.empty() ? "" : " ").append(word);
-  }
-  return printable(line);
-}
-
 }  // namespace
-
-AccessCost cost_of_block(const Snippet& snippet, const Hardware& hardware) {
-  AccessCost total;
-  for (unsigned warp = 0; warp < warp_count(snippet.question()); ++warp) {
-    total += snippet.run(warp).cost(hardware);
-  }
-  return total;
-}
-
-std::vector<std::string> lines_of_code(const Snippet& snippet) {
-  const Snippet::Access& access = snippet.access();
-  if (!access.array) {
-    return {"array[" + on_one_line(access.span) + "]"};
-  }
-  return {on_one_line(access.array->declaration) + ";", on_one_line(access.span)};
-}
 
 std::vector<Advice> advise(const Snippet& snippet, const Hardware& hardware) {
   return Adviser(snippet, hardware).run();

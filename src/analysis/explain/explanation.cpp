@@ -6,7 +6,7 @@
 
 #include "base/bits.hpp"
 #include "base/text.hpp"
-#include "explain/advice.hpp"
+#include "explain/snippet.hpp"
 #include "gpusim/error.hpp"
 #include "isa/code_layout.hpp"
 
@@ -44,7 +44,7 @@ void note_size(const WarpAccess& access, const Hardware& hardware, Explanation& 
 void add_block_cost(const Snippet& snippet, const Hardware& hardware, Explanation& result) {
   const AccessQuestion& question = snippet.question();
   try {
-    const AccessCost cost = cost_of_block(snippet, hardware);
+    const AccessCost cost = snippet.block_cost(hardware);
     result.block_cost = cost;
     result.reasons.push_back(fmt::format(
         "This is warp {}. The block's {} warps take {} in all, and {} at best.", question.warp,
@@ -97,7 +97,7 @@ Explanation explain_question(const AccessQuestion& question, const Hardware& har
   const Snippet snippet(question);
   const WarpAccess access = snippet.run(question.warp);
   Explanation result = explain_access(access, hardware);
-  result.code = lines_of_code(snippet);
+  result.code = snippet.lines_of_code();
   note_size(access, hardware, result);
   if (warp_count(question) > 1) {
     add_block_cost(snippet, hardware, result);

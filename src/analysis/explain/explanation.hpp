@@ -2,8 +2,16 @@
 
 #include "explain/warp_access.hpp"
 #include "gpusim/explain.hpp"
+#include "render/page.hpp"
+
+namespace gpusim {
+/// The style of the lane pictures, and the script that steps through one.
+PageFiles picture_page_files();
+}  // namespace gpusim
 
 namespace gpusim::explain {
+
+class Snippet;
 
 constexpr unsigned kWordsPerSector = kSectorBytes / kWordBytes;
 
@@ -19,6 +27,11 @@ AccessPicture draw(const WarpAccess& access, const Hardware& hardware);
 /// The access has at least one active lane.
 std::vector<std::string> reasons_for(const WarpAccess& access, const Hardware& hardware,
                                      const AccessPicture& picture);
+/// The best change of each kind, if it lowers the block's count and does not raise the warp's.
+/// The best of them comes first.
+std::vector<Advice> advise(const Snippet& snippet, const Hardware& hardware);
+/// The same for an access of which only the addresses are known. The code calls its index `i`.
+std::vector<Advice> advise(const WarpAccess& access, const Hardware& hardware);
 
 inline bool counts_sectors(const Explanation& explanation) {
   return explanation.unit == "sector";

@@ -2,6 +2,7 @@
 
 #include "base/bits.hpp"
 #include "base/text.hpp"
+#include "base/transformed.hpp"
 #include "config/document.hpp"
 #include "explain/explanation.hpp"
 #include "render/json.hpp"
@@ -12,20 +13,6 @@ namespace {
 /// `unit` is "sectors" or "wavefronts".
 Json json_of(const AccessCost& cost, const std::string& unit) {
   return {{unit, cost.taken}, {"ideal_" + unit, cost.ideal}};
-}
-
-Json json_of(const Advice& advice, const std::string& unit) {
-  return {{"kind", advice.kind}, {"text", advice.text},
-          {"code", advice.code}, {"offset", advice.question.offset},
-          {unit, advice.taken},  {"block_" + unit, advice.block_taken}};
-}
-
-Json lanes_of(const AccessPattern& access) {
-  Json lanes = Json::array();
-  for (const unsigned lane : SetBits(access.mask)) {
-    lanes.push_back({{"lane", lane}, {"address", access.addresses[lane]}});
-  }
-  return lanes;
 }
 
 Json json_of(const Explanation& explanation, const explain::Hardware& gpu) {
@@ -43,13 +30,16 @@ Json json_of(const Explanation& explanation, const explain::Hardware& gpu) {
   }
   json["verdict"] = explanation.verdict;
   json["reasons"] = explanation.reasons;
-  json["advice"] = Json::array();
-  for (const Advice& advice : explanation.advice) {
-    json["advice"].push_back(json_of(advice, unit));
-  }
+  json["advice"] = transformed(explanation.advice, [&unit](const Advice& advice) {
+    return Json{{"kind", advice.kind}, {"text", advice.text},
+                {"code", advice.code}, {"offset", advice.question.offset},
+                {unit, advice.taken},  {"block_" + unit, advice.block_taken}};
+  });
   json["gpu"] = {
       {"name", gpu.name}, {"banks", gpu.banks.count}, {"shared_bytes", gpu.shared_bytes}};
-  json["lanes"] = lanes_of(access);
+  json["lanes"] = transformed(SetBits(access.mask), [&access](unsigned lane) {
+    return Json{{"lane", lane}, {"address", access.addresses[lane]}};
+  });
   return json;
 }
 

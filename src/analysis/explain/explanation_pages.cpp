@@ -1,7 +1,6 @@
 // The whole SVG and HTML files. The playground is built without this, as it embeds no styles.
 #include "base/text.hpp"
 #include "explain/explanation.hpp"
-#include "explain/page/files.hpp"
 
 namespace gpusim {
 namespace {

@@ -5,6 +5,7 @@
 #include "base/bits.hpp"
 #include "base/kernel_name.hpp"
 #include "base/text.hpp"
+#include "base/transformed.hpp"
 #include "explain/explanation.hpp"
 #include "render/figures.hpp"
 #include "render/layout.hpp"
@@ -123,11 +124,8 @@ std::string draw_lines(const AccessPicture& picture, const Style& style) {
 }
 
 std::string indented(const std::vector<std::string>& code, std::string_view margin) {
-  std::string text;
-  for (const std::string& line : code) {
-    text += paragraph(margin, line);
-  }
-  return text;
+  return join(transformed(code, [margin](const auto& line) { return paragraph(margin, line); }),
+              "");
 }
 
 std::string access_table(const TraceExplanation& explanation) {

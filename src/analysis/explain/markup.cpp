@@ -7,7 +7,6 @@
 #include "base/bits.hpp"
 #include "base/text.hpp"
 #include "render/layout.hpp"
-#include "render/markup.hpp"
 
 namespace gpusim::explain {
 namespace {

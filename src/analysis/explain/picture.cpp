@@ -1,5 +1,5 @@
 #include <algorithm>
-#include <numeric>
+#include <map>
 
 #include "base/bits.hpp"
 #include "explain/explanation.hpp"
@@ -83,20 +83,17 @@ AccessPicture draw_lines(const WarpAccess& access, Coalescing rule) {
     wanted[lane] = access.footprint(Coalescing::Sectors, LaneMask{1} << lane);
   }
   const Footprint moved = access.footprint(rule);
-  std::vector<std::size_t> order(moved.lines.size());
-  std::iota(order.begin(), order.end(), std::size_t{0});
-  std::stable_sort(order.begin(), order.end(), [&](std::size_t first, std::size_t second) {
-    return moved.lines[first].line < moved.lines[second].line;
-  });
-
+  std::multimap<Line, std::size_t> by_address;
+  for (const LineAccess& line : moved.lines) {
+    by_address.emplace(line.line, by_address.size());
+  }
   AccessPicture picture{"line", "sector", kLineBytes / kWordBytes};
-  for (const std::size_t place : order) {
-    const LineAccess& line = moved.lines[place];
+  for (const auto& [line, place] : by_address) {
     AccessPicture::Row& row =
-        picture.rows.emplace_back(draw_line(line, moved.lines[order[0]].line));
+        picture.rows.emplace_back(draw_line(moved.lines[place], by_address.begin()->first));
     for (const unsigned lane :
          SetBits(moved.transactions.empty() ? access.mask : moved.transactions[place])) {
-      add_lane(row, line.line, lane, wanted[lane]);
+      add_lane(row, line, lane, wanted[lane]);
     }
   }
   return picture;

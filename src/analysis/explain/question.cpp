@@ -56,8 +56,8 @@ Dim3 parse_shape(std::string_view text, std::string_view what, std::uint32_t lea
   std::replace(plain.begin(), plain.end(), 'x', ',');
   const std::vector<std::string_view> pieces = split(plain, ',');
   std::array<std::uint32_t, 3> sizes = {least, least, least};
-  for (std::size_t place = 0; place < std::max<std::size_t>(1, pieces.size()); ++place) {
-    const auto size = parse_unsigned(pieces.empty() ? "" : pieces[place]);
+  for (std::size_t place = 0; place < pieces.size(); ++place) {
+    const auto size = parse_unsigned(pieces[place]);
     if (place >= sizes.size() || !size || *size < least || *size > kMost) {
       throw InputError(
           fmt::format("{} takes X[,Y,Z], whole numbers from {}, not {}", what, least, quote(text)));

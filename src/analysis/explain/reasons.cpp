@@ -124,9 +124,8 @@ Sentences reasons_in_banks(const CostedAccess& result) {
   if (result.cost.excess() > 0) {
     reasons.push_back(describe_busiest_bank(result, group_size));
   }
-  if (std::string sharing = describe_sharing(result); !sharing.empty()) {
-    reasons.push_back(std::move(sharing));
-  }
+  reasons.push_back(describe_sharing(result));
+  std::erase(reasons, "");
   return reasons;
 }
 

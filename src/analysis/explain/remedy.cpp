@@ -1,9 +1,8 @@
-#include "explain/remedy.hpp"
-
 #include <algorithm>
 #include <unordered_map>
 
 #include "base/bits.hpp"
+#include "explain/survey.hpp"
 #include "trace/kernel_walk.hpp"
 
 namespace gpusim::explain {
@@ -29,14 +28,14 @@ class Packer {
   }
 
   Address place_of(const WarpAccess& access, std::uint64_t sectors) {
-    std::uint64_t digest = access.mask;
+    std::uint64_t hash = access.mask;
     for (const Address address : access.addresses) {
-      digest = scramble(digest ^ address);
+      hash = scramble(hash ^ address);
     }
     if (places_.size() == kMostRemembered) {
       places_.clear();
     }
-    const auto [entry, is_new] = places_.emplace(digest, 0);
+    const auto [entry, is_new] = places_.emplace(hash, 0);
     if (is_new) {
       const std::uint64_t bytes = sectors * kSectorBytes;
       used_ = used_ + bytes > end_ - begin_ ? 0 : used_;
@@ -89,7 +88,7 @@ LaneArray ideal_addresses(const WarpAccess& access, const AccessCost& cost,
 
 }  // namespace
 
-bool addresses_can_mend(const WarpAccess& access, const Hardware& hardware) {
+bool can_be_coalesced(const WarpAccess& access, const Hardware& hardware) {
   return !moves_sectors(access.space) || access.coalescing(hardware) != Coalescing::Strict ||
          access.bytes >= kWordBytes;
 }

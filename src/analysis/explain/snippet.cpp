@@ -1,12 +1,15 @@
 #include "explain/snippet.hpp"
 
 #include <fmt/core.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
+#include <exception>
 
 #include "base/bits.hpp"
 #include "base/suggest.hpp"
 #include "base/text.hpp"
+#include "base/transformed.hpp"
 #include "gpusim/error.hpp"
 
 namespace gpusim::explain {
@@ -29,11 +32,81 @@ bool starts_structure(const Tokens& tokens) {
   return tokens.at("struct") && (tokens.at("{", 2) || tokens.at("(", 2));
 }
 
+/// threadIdx.x and the other names that need no declaration, with one thread's values.
+std::vector<Variable> built_in_variables(const AccessQuestion& question, unsigned thread) {
+  std::vector<Variable> list;
+  const auto add_three = [&list](const std::string& name, const Dim3& value) {
+    list.push_back({name + ".z", {value.z, expr::kUnsigned}});
+    list.push_back({name + ".y", {value.y, expr::kUnsigned}});
+    list.push_back({name + ".x", {value.x, expr::kUnsigned}});
+  };
+  const Dim3& block = question.block;
+  add_three("threadIdx",
+            {thread % block.x, thread / block.x % block.y, thread / block.x / block.y});
+  add_three("blockIdx", question.block_index);
+  add_three("blockDim", block);
+  add_three("gridDim", grid_of(question));
+  list.push_back({"warpSize", {kWarpSize, expr::kInt}});
+  list.push_back({"tid", {thread, expr::kInt}});
+  list.push_back({"lane", {thread % kWarpSize, expr::kInt}});
+  list.push_back({"warp", {thread / kWarpSize, expr::kInt}});
+  if (!question.lane_indices.empty()) {
+    const auto entry = question.lane_indices.find(thread % kWarpSize);
+    const std::uint64_t index = entry == question.lane_indices.end() ? 0 : entry->second;
+    list.push_back({"i", {static_cast<std::int64_t>(index), expr::kSize}});
+  }
+  return list;
+}
+
 }  // namespace
+
+/// One thread of the question's block, with the values of the variables declared so far.
+class Snippet::Thread {
+ public:
+  Thread(const Snippet& snippet, unsigned number)
+      : name_(fmt::format("lane {}", number % kWarpSize)) {
+    if (warp_count(snippet.question_) > 1) {
+      name_ += fmt::format(" of warp {}", number / kWarpSize);
+    }
+    for (const Variable& each : built_in_variables(snippet.question_, number)) {
+      values_.push_back({each.value});
+    }
+    for (const Expression& initialiser : snippet.initialisers_) {
+      try {
+        values_.push_back({evaluate(initialiser)});
+      } catch (const InputError&) {
+        values_.push_back({{}, std::current_exception()});
+      }
+    }
+  }
+
+  /// "lane 3", or "lane 3 of warp 1".
+  const std::string& name() const { return name_; }
+
+  Integer evaluate(const Expression& expression) const {
+    const auto lookup = [this](std::size_t place) {
+      if (values_[place].fault) {
+        std::rethrow_exception(values_[place].fault);
+      }
+      return values_[place].integer;
+    };
+    return expression.evaluate(lookup, name_);
+  }
+
+ private:
+  /// A fault counts only if the value is used, which a condition may prevent.
+  struct Value {
+    Integer integer;
+    std::exception_ptr fault;
+  };
+
+  std::string name_;
+  std::vector<Value> values_;
+};
 
 Snippet::Snippet(AccessQuestion question) : question_(std::move(question)) {
   check_question(question_);
-  variables_ = built_in_variables(question_);
+  variables_ = built_in_variables(question_, 0);
   for (const std::string& definition : question_.definitions) {
     Tokens tokens(definition);
     take_variable(tokens, tokens.take_name(), std::nullopt);
@@ -113,7 +186,7 @@ Snippet::Dimension Snippet::take_dimension(Tokens& tokens, bool may_be_empty) {
   }
   Expression size = take_expression(tokens, variables_, types_);
   tokens.expect("]");
-  const std::int64_t extent = Thread(question_, 0, initialisers_).evaluate(size).meant();
+  const std::int64_t extent = Thread(*this, 0).evaluate(size).meant();
   if (extent <= 0) {
     size.span.fail(fmt::format("an array cannot have {} elements", extent));
   }
@@ -162,17 +235,15 @@ void Snippet::take_access(Tokens& tokens) {
 void Snippet::take_member(Tokens& tokens) {
   const Span name = tokens.take_name();
   const Type& type = access_.member ? types_[access_.member->type] : access_.array->element;
-  std::vector<std::string> names;
   for (Member member : type.members) {
     if (member.name == name.text()) {
       member.offset += access_.member ? access_.member->offset : 0;
       access_.member = member;
       return;
     }
-    names.push_back(member.name);
   }
   name.fail(quote(type.name) + " has no member " + quote(name.text()) +
-            did_you_mean(name.text(), names));
+            did_you_mean(name.text(), transformed(type.members, &Member::name)));
 }
 
 void Snippet::choose_width() {
@@ -240,7 +311,7 @@ WarpAccess Snippet::run(unsigned warp) const {
     if (!question_.lane_indices.empty() && !question_.lane_indices.contains(lane)) {
       continue;
     }
-    const Thread thread(question_, warp * kWarpSize + lane, initialisers_);
+    const Thread thread(*this, warp * kWarpSize + lane);
     const auto holds = [&thread](const Expression& each) {
       return thread.evaluate(each).value != 0;
     };
@@ -250,6 +321,24 @@ WarpAccess Snippet::run(unsigned warp) const {
     }
   }
   return result;
+}
+
+AccessCost Snippet::block_cost(const Hardware& hardware) const {
+  AccessCost total;
+  for (unsigned warp = 0; warp < warp_count(question_); ++warp) {
+    total += run(warp).cost(hardware);
+  }
+  return total;
+}
+
+std::vector<std::string> Snippet::lines_of_code() const {
+  const auto on_one_line = [](const Span& span) {
+    return printable(fmt::format("{}", fmt::join(split_words(span.text()), " ")));
+  };
+  if (!access_.array) {
+    return {"array[" + on_one_line(access_.span) + "]"};
+  }
+  return {on_one_line(access_.array->declaration) + ";", on_one_line(access_.span)};
 }
 
 }  // namespace gpusim::explain

@@ -6,7 +6,6 @@
 
 #include "explain/cuda_expression.hpp"
 #include "explain/question.hpp"
-#include "explain/thread.hpp"
 
 namespace gpusim::explain {
 
@@ -41,8 +40,13 @@ class Snippet {
   const Access& access() const { return access_; }
   /// What one warp of the block does.
   WarpAccess run(unsigned warp) const;
+  AccessCost block_cost(const Hardware& hardware) const;
+  /// The array's declaration, if there is one, and the access, each on one printable line.
+  std::vector<std::string> lines_of_code() const;
 
  private:
+  class Thread;
+
   void take_declaration(Tokens& tokens);
   void take_variable(Tokens& tokens, const Span& name, std::optional<IntegerType> type);
   Dimension take_dimension(Tokens& tokens, bool may_be_empty);

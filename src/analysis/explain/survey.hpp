@@ -1,4 +1,5 @@
-// Finds the memory accesses of a traced kernel and their costs, without simulating it.
+// The memory accesses of a traced kernel: their costs, found without simulating it, and the same
+// kernel without one access's waste.
 #pragma once
 
 #include <cstdint>
@@ -8,6 +9,7 @@
 #include "config/gpu_config.hpp"
 #include "explain/warp_access.hpp"
 #include "gpusim/sites.hpp"
+#include "gpusim/trace.hpp"
 #include "trace/kernel_reader.hpp"
 #include "trace/trace_writer.hpp"
 
@@ -41,5 +43,18 @@ std::vector<TracedSite> find_sites(const KernelReader& kernel, const GpuConfig& 
 
 /// One execution's addresses, as an access of the same kind as `like`.
 WarpAccess with_addresses(const WarpAccess& like, const LaneAddresses& addresses);
+
+/// A trace of this one kernel, in which the site's wasteful executions have ideal addresses.
+///
+/// Shared words are spread over the banks. Constant and local lanes all take the first's address.
+/// Global elements are packed side by side, in the order of first use and within the range that
+/// the site covered, and an execution that recurs goes back to the same place; so the kernel moves
+/// the same data and keeps its reuse. Lanes that shared an address still do.
+///
+/// Under the rules of older GPUs, which ask for more than that, lane k takes the k-th element.
+Trace without_waste(const KernelReader& kernel, const TracedSite& site, const Hardware& hardware);
+
+/// False if the access is too narrow to coalesce, wherever its lanes point.
+bool can_be_coalesced(const WarpAccess& access, const Hardware& hardware);
 
 }  // namespace gpusim::explain

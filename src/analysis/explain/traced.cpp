@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "base/text.hpp"
-#include "explain/advice.hpp"
+#include "base/transformed.hpp"
 #include "explain/explanation.hpp"
-#include "explain/remedy.hpp"
+#include "explain/survey.hpp"
 #include "gpusim/error.hpp"
 #include "gpusim/selection.hpp"
 #include "sites/sites.hpp"
@@ -128,15 +128,14 @@ TraceExplanation explain_sites(const Trace& trace, std::size_t index, const Kern
   for (const TracedSite& site : sites) {
     TracedAccess& access = result.accesses.emplace_back(TracedAccess{site});
     access.source = full_source_of(site.source_file, site.source_line);
-    for (const std::uint32_t place : site.code_indices) {
-      access.pcs.push_back(kernel.code().instructions[place].pc);
-    }
+    access.pcs = transformed(site.code_indices, [&](std::uint32_t place) {
+      return kernel.code().instructions[place].pc;
+    });
     if (!question.pc && !question.line && result.accesses.size() > 1) {
       continue;
     }
     access.explanation = explain_site(site, access, kernel.code(), hardware);
-    if (question.simulates && site.cost().excess() > 0 &&
-        addresses_can_mend(site.worst, hardware)) {
+    if (question.simulates && site.cost().excess() > 0 && can_be_coalesced(site.worst, hardware)) {
       if (!result.cycles) {
         result.cycles = cycles_of(trace, index, config, question);
       }
@@ -146,12 +145,6 @@ TraceExplanation explain_sites(const Trace& trace, std::size_t index, const Kern
     }
   }
   return result;
-}
-
-/// The most wasteful first, and otherwise in the order of the code.
-bool is_listed_before(const TracedSite& a, const TracedSite& b) {
-  return std::tuple(b.cost().excess(), a.code_indices.front(), a.address_set) <
-         std::tuple(a.cost().excess(), b.code_indices.front(), b.address_set);
 }
 
 }  // namespace
@@ -180,7 +173,11 @@ TraceExplanation explain_trace(const Trace& trace, const Config& config,
     std::vector<TracedSite> sites = sum_by_site(
         find_sites(kernel, config.gpu(), filter_for(question, kernel.code()), Survey::Whole));
     if (!sites.empty()) {
-      std::ranges::sort(sites, is_listed_before);
+      // The most wasteful first, and otherwise in the order of the code.
+      std::ranges::sort(sites, {}, [](const TracedSite& site) {
+        return std::tuple(-static_cast<std::int64_t>(site.cost().excess()),
+                          site.code_indices.front(), site.address_set);
+      });
       TraceExplanation result = explain_sites(trace, index, kernel, sites, config, question);
       result.kernels_chosen = chosen.size();
       return result;

@@ -3,6 +3,7 @@
 #include <ostream>
 #include <utility>
 
+#include "base/transformed.hpp"
 #include "gpusim/report.hpp"
 #include "render/csv.hpp"
 #include "render/figures.hpp"
@@ -38,13 +39,11 @@ class CsvReport : public RunReport {
 
 std::vector<std::string> instruction_rows(const KernelResult& result) {
   const std::string launch = csv_launch_cells(result.kernel);
-  std::vector<std::string> rows;
-  for (const InstructionResult& each : result.instructions) {
-    rows.push_back(fmt::format("{},{},{},{},{},{}{}", launch, format_pc(each.pc),
-                               csv_cell(each.text), each.space, csv_cell(each.source_file),
-                               each.source_line, csv_values(each.metrics)));
-  }
-  return rows;
+  return transformed(result.instructions, [&launch](const InstructionResult& each) {
+    return fmt::format("{},{},{},{},{},{}{}", launch, format_pc(each.pc), csv_cell(each.text),
+                       each.space, csv_cell(each.source_file), each.source_line,
+                       csv_values(each.metrics));
+  });
 }
 
 }  // namespace

@@ -11,9 +11,8 @@
 #include "base/bits.hpp"
 #include "base/kernel_name.hpp"
 #include "base/text.hpp"
-#include "explain/advice.hpp"
+#include "base/transformed.hpp"
 #include "explain/explanation.hpp"
-#include "explain/page/files.hpp"
 #include "explain/survey.hpp"
 #include "gpusim/report.hpp"
 #include "render/json.hpp"
@@ -24,7 +23,6 @@
 #include "report/kernel_screen.hpp"
 #include "report/page/files.hpp"
 #include "report/time_charts.hpp"
-#include "report/waste.hpp"
 #include "trace/trace_file.hpp"
 
 namespace gpusim {
@@ -38,20 +36,8 @@ Json rounded(double value) {
   return hundredths == std::floor(hundredths) ? Json(std::llround(value)) : Json(hundredths);
 }
 
-Json rounded_values(const Metrics& metrics) {
-  Json values = Json::array();
-  for (const double value : metrics.values()) {
-    values.push_back(rounded(value));
-  }
-  return values;
-}
-
-Json keys_of(std::span<const MetricDefinition> definitions) {
-  Json keys = Json::array();
-  for (const MetricDefinition& definition : definitions) {
-    keys.push_back(definition.key);
-  }
-  return keys;
+Json costs_of(const InstructionResult& instruction) {
+  return transformed(instruction.metrics.values(), rounded);
 }
 
 Json rows_of(const std::vector<Share>& shares) {
@@ -65,34 +51,26 @@ Json rows_of(const std::vector<Share>& shares) {
 }
 
 Json rows_of(const std::vector<Note>& notes) {
-  Json list = Json::array();
-  for (const Note& note : notes) {
-    list.push_back({{"level", name_of(note.level)}, {"text", printable(note.text)}});
-  }
-  return list;
-}
-
-Json engines_of(const ProgramResult& program) {
-  Json engines = Json::array();
-  for (const auto& [engine, svg] : draw_engines(program)) {
-    engines.push_back({{"label", label_of(engine)}, {"svg", svg}});
-  }
-  return engines;
+  return json_of(transformed(notes, [](const Note& note) {
+    return Note{note.level, printable(note.text)};
+  }));
 }
 
 Json page_data_of(const ProgramResult& program) {
-  Json rows = Json::array();
-  for (const StepTotals& kind : totals_by_kind(program)) {
-    rows.push_back({{"label", kind.label},
-                    {"count", kind.count},
-                    {"bytes", kind.bytes},
-                    {"microseconds", rounded(kind.microseconds)},
-                    {"percent", percent_of_program(kind.microseconds, program)}});
-  }
+  const auto kind_row = [&program](const StepTotals& kind) {
+    return Json{{"label", kind.label},
+                {"count", kind.count},
+                {"bytes", kind.bytes},
+                {"microseconds", rounded(kind.microseconds)},
+                {"percent", percent_of_program(kind.microseconds, program)}};
+  };
+  const auto engine_row = [](const auto& track) {
+    return Json{{"label", label_of(track.first)}, {"svg", track.second}};
+  };
   return {{"time", describe_time(program)},
           {"notes", rows_of(program.notes)},
-          {"kinds", rows},
-          {"engines", engines_of(program)}};
+          {"kinds", transformed(totals_by_kind(program), kind_row)},
+          {"engines", transformed(draw_engines(program), engine_row)}};
 }
 
 /// Equal for accesses that differ only by a whole number of lines, and so look the same.
@@ -139,12 +117,12 @@ class HtmlReport : public RunReport {
         {"occupancy", describe_occupancy(result)},
         {"waste", describe_waste(result)},
         {"notes", rows_of(result.notes)},
-        {"metrics", rounded_values(result.metrics)},
+        {"metrics", transformed(result.metrics.values(), rounded)},
         {"resources", rows_of(result.resources)},
         {"stalls", rows_of(result.stalls)},
         {"charts", charts_of(result)},
         {"listing", store(listing_of(result))},
-        {"costs", store(costs_of(result))},
+        {"costs", store(transformed(result.instructions, costs_of))},
         {"pictures", pictures_of(result)}};
     launches_.push_back({{"number", result.kernel.number},
                          {"name", printable(short_kernel_name(result.kernel.name))},
@@ -163,11 +141,12 @@ class HtmlReport : public RunReport {
 
   void finish() override {
     open();
-    const Json run = {{"notes", rows_of(run_.notes)},
-                      {"kernelMetrics", keys_of(kernel_metrics())},
-                      {"instructionMetrics", keys_of(instruction_metrics())},
-                      {"launches", launches_},
-                      {"program", program_}};
+    const Json run = {
+        {"notes", rows_of(run_.notes)},
+        {"kernelMetrics", transformed(kernel_metrics(), &MetricDefinition::key)},
+        {"instructionMetrics", transformed(instruction_metrics(), &MetricDefinition::key)},
+        {"launches", launches_},
+        {"program", program_}};
     out_ << page_data("run", dump(run)) << page_closing({picture_page_files(), run_page_files()});
   }
 
@@ -192,28 +171,16 @@ class HtmlReport : public RunReport {
 
   /// For each chart, the ids of its frame and its data. Most launches share their frames.
   Json charts_of(const KernelResult& result) {
-    Json charts = Json::array();
-    for (const chart::SplitSvg& svg : draw_timeline(result.timeline, gpu_)) {
-      charts.push_back(Json::array({store(svg.frame), store(svg.data)}));
-    }
-    return charts;
+    return transformed(draw_timeline(result.timeline, gpu_), [this](const chart::SplitSvg& svg) {
+      return Json::array({store(svg.frame), store(svg.data)});
+    });
   }
 
   Json listing_of(const KernelResult& result) {
-    Json rows = Json::array();
-    for (const InstructionResult& each : result.instructions) {
-      rows.push_back({each.pc, printable(each.text), each.space, source_of(each),
-                      lines_.line(each.source_file, each.source_line)});
-    }
-    return rows;
-  }
-
-  static Json costs_of(const KernelResult& result) {
-    Json rows = Json::array();
-    for (const InstructionResult& each : result.instructions) {
-      rows.push_back(rounded_values(each.metrics));
-    }
-    return rows;
+    return transformed(result.instructions, [this](const InstructionResult& each) {
+      return Json{each.pc, printable(each.text), each.space, source_of(each),
+                  lines_.line(each.source_file, each.source_line)};
+    });
   }
 
   /// The ids of each instruction's pictures, by its PC and space.
@@ -277,12 +244,9 @@ std::vector<std::filesystem::path> HtmlSources::quoted_files() const {
     recorded.insert(kernel.code().source_files.begin(), kernel.code().source_files.end());
   }
   const SourceLines lines(folders);
-  std::vector<std::filesystem::path> files;
-  for (const std::string& name : recorded) {
-    if (std::filesystem::path file = lines.find(name); !file.empty()) {
-      files.push_back(std::move(file));
-    }
-  }
+  auto files =
+      transformed(recorded, [&lines](const std::string& name) { return lines.find(name); });
+  std::erase(files, std::filesystem::path());
   return files;
 }
 

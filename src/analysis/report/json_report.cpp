@@ -3,6 +3,7 @@
 #include <ostream>
 #include <utility>
 
+#include "base/transformed.hpp"
 #include "gpusim/report.hpp"
 #include "render/json.hpp"
 #include "render/wording.hpp"
@@ -10,9 +11,7 @@
 namespace gpusim {
 namespace {
 
-using gpusim::json_of;
-
-Json json_of(const Occupancy& occupancy) {
+Json occupancy_json(const Occupancy& occupancy) {
   return {{"blocks_per_sm", occupancy.blocks_per_sm},
           {"warps_per_sm", occupancy.warps_per_sm},
           {"max_warps_per_sm", occupancy.max_warps_per_sm},
@@ -21,14 +20,7 @@ Json json_of(const Occupancy& occupancy) {
           {"l1_bytes", occupancy.l1_bytes}};
 }
 
-Json json_of(const std::optional<Bottleneck>& bottleneck) {
-  if (!bottleneck) {
-    return nullptr;
-  }
-  return {{"name", bottleneck->name}, {"explanation", bottleneck->explanation}};
-}
-
-Json json_of(const InstructionResult& instruction) {
+Json instruction_json(const InstructionResult& instruction) {
   return {{"pc", instruction.pc},
           {"text", instruction.text},
           {"space", instruction.space},
@@ -37,14 +29,14 @@ Json json_of(const InstructionResult& instruction) {
           {"metrics", json_of(instruction.metrics)}};
 }
 
-Json json_of(const AllocationResult& allocation) {
+Json allocation_json(const AllocationResult& allocation) {
   return {{"name", allocation.name},
           {"address", allocation.address},
           {"bytes", allocation.bytes},
           {"metrics", json_of(allocation.metrics)}};
 }
 
-Json json_of(const ProgramStep& step) {
+Json step_json(const ProgramStep& step) {
   constexpr std::array kActivities{
       "kernel", "copy_to_device", "copy_to_host",       "copy_on_device",
       "memset", "page_faults",    "prefetch_to_device", "prefetch_to_host"};
@@ -59,24 +51,17 @@ Json json_of(const ProgramStep& step) {
           {"time_us", step.time_us}};
 }
 
-template <typename Item>
-Json json_of(const std::vector<Item>& items) {
-  Json list = Json::array();
-  for (const Item& item : items) {
-    list.push_back(json_of(item));
-  }
-  return list;
-}
-
-Json json_of(const KernelResult& result) {
+Json kernel_json(const KernelResult& result) {
+  const std::optional<Bottleneck>& limit = result.bottleneck;
   Json json = json_of(result.kernel);
   json.update({{"complete", !is_incomplete(result)},
                {"metrics", json_of(result.metrics)},
-               {"occupancy", json_of(result.occupancy)},
-               {"bottleneck", json_of(result.bottleneck)},
+               {"occupancy", occupancy_json(result.occupancy)},
+               {"bottleneck",
+                limit ? Json{{"name", limit->name}, {"explanation", limit->explanation}} : Json()},
                {"notes", json_of(result.notes)},
-               {"instructions", json_of(result.instructions)},
-               {"allocations", json_of(result.allocations)}});
+               {"instructions", transformed(result.instructions, instruction_json)},
+               {"allocations", transformed(result.allocations, allocation_json)}});
   return json;
 }
 
@@ -85,7 +70,7 @@ class JsonReport : public RunReport {
   JsonReport(std::ostream& out, const RunDescription& run) : out_(out), run_(run) {}
 
   void add(const KernelResult& result) override {
-    out_ << (started_ ? "," : opening()) << "\n    " << dump(json_of(result));
+    out_ << (started_ ? "," : opening()) << "\n    " << dump(kernel_json(result));
     started_ = true;
   }
 
@@ -97,7 +82,7 @@ class JsonReport : public RunReport {
     const std::string text = dump(totals);
     out_ << ",\n  \"program\": " << text.substr(0, text.rfind(']'));
     for (const ProgramStep& step : program.steps) {
-      out_ << (&step == program.steps.data() ? "\n    " : ",\n    ") << dump(json_of(step));
+      out_ << (&step == program.steps.data() ? "\n    " : ",\n    ") << dump(step_json(step));
     }
     out_ << "\n  ]}";
   }

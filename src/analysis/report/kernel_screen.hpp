@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "gpusim/results.hpp"
 #include "gpusim/terminal.hpp"
@@ -10,6 +11,12 @@ namespace gpusim {
 /// The grid, the block, and the registers and shared memory that they take.
 std::string describe_launch(const KernelInfo& kernel);
 std::string describe_occupancy(const KernelResult& result);
+/// For each memory space that takes many more sectors or wavefronts than it needs, a sentence that
+/// says why and names the worst line of code.
+///
+/// Ranking instructions by time can miss these: a conflict fills a queue, and the wait falls on
+/// whichever instructions come next.
+std::vector<std::string> describe_waste(const KernelResult& result);
 
 /// Where one kernel's time and traffic went, and which instructions are to blame.
 std::string kernel_screen(const KernelResult& result, const TerminalOptions& options);

@@ -1,15 +1,17 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 #include <ostream>
 
+#include "base/kernel_name.hpp"
 #include "base/text.hpp"
 #include "gpusim/report.hpp"
+#include "render/figures.hpp"
 #include "render/layout.hpp"
 #include "render/program_screen.hpp"
 #include "render/wording.hpp"
 #include "report/kernel_screen.hpp"
-#include "report/launch_summary.hpp"
 
 namespace gpusim {
 namespace {
@@ -17,6 +19,135 @@ namespace {
 /// With more launches than this, a screen for each would bury what matters.
 constexpr std::size_t kMostScreens = 4;
 constexpr std::size_t kLeastSummaryRows = 20;
+
+/// Some launches, added up.
+struct LaunchTotals {
+  std::uint64_t launches = 0;
+  std::uint64_t longest_number = 0;
+  double longest_microseconds = -1;
+  double microseconds = 0;
+  double dram_bytes = 0;
+  bool incomplete = false;
+  std::map<std::string, double> time_by_bottleneck;
+
+  void add(const LaunchTotals& more) {
+    launches += more.launches;
+    microseconds += more.microseconds;
+    dram_bytes += more.dram_bytes;
+    incomplete = incomplete || more.incomplete;
+    if (more.longest_microseconds > longest_microseconds) {
+      longest_microseconds = more.longest_microseconds;
+      longest_number = more.longest_number;
+    }
+    for (const auto& [name, time] : more.time_by_bottleneck) {
+      time_by_bottleneck[name] += time;
+    }
+  }
+
+  std::string bottleneck() const {
+    if (incomplete || time_by_bottleneck.empty()) {
+      return "INCOMPLETE";
+    }
+    return std::ranges::max_element(time_by_bottleneck, {},
+                                    [](auto& entry) { return entry.second; })
+        ->first;
+  }
+};
+
+LaunchTotals totals_of(const KernelResult& result) {
+  const double time = result.metrics["time_us"];
+  LaunchTotals launch{
+      .launches = 1,
+      .longest_number = result.kernel.number,
+      .longest_microseconds = time,
+      .microseconds = time,
+      .dram_bytes = result.metrics["dram.read.bytes"] + result.metrics["dram.write.bytes"],
+      .incomplete = is_incomplete(result),
+  };
+  if (result.bottleneck) {
+    launch.time_by_bottleneck[result.bottleneck->name] = time;
+  }
+  return launch;
+}
+
+/// A row for each of the `rows` costliest names, one for the rest, and the total.
+Table totals_table(const std::map<std::string, LaunchTotals>& by_name, std::size_t rows) {
+  std::vector<std::pair<std::string, LaunchTotals>> ranked(by_name.begin(), by_name.end());
+  std::ranges::stable_sort(ranked, std::greater(),
+                           [](const auto& entry) { return entry.second.microseconds; });
+  LaunchTotals all;
+  LaunchTotals others;
+  for (std::size_t rank = 0; rank < ranked.size(); ++rank) {
+    all.add(ranked[rank].second);
+    others.add(rank < rows ? LaunchTotals{} : ranked[rank].second);
+  }
+
+  Table table({{"Kernel", Table::Align::Shrink},
+               {"Launches"},
+               {"Time"},
+               {"Share"},
+               {"DRAM"},
+               {"Longest"},
+               {"Bottleneck", Table::Align::Left}});
+  const auto add_row = [&](std::string name, const LaunchTotals& totals, std::string bottleneck) {
+    table.add_row(
+        {std::move(name), with_thousands(totals.launches), format_time(totals.microseconds),
+         format_percent(all.microseconds > 0 ? 100 * (totals.microseconds / all.microseconds) : 0),
+         format_bytes(totals.dram_bytes), fmt::format("#{}", totals.longest_number),
+         std::move(bottleneck)});
+  };
+  for (std::size_t rank = 0; rank < std::min(rows, ranked.size()); ++rank) {
+    const auto& [name, totals] = ranked[rank];
+    add_row(printable(short_kernel_name(name)), totals, totals.bottleneck());
+  }
+  if (others.launches > 0) {
+    add_row("(" + count_of(ranked.size() - rows, "other name") + ")", others,
+            others.incomplete ? others.bottleneck() : "");
+  }
+  add_row("Total", all, "");
+  return table;
+}
+
+/// The notes of many launches, each said once, the gravest first.
+class LaunchNotes {
+ public:
+  void add(const Note& note, std::uint64_t number) {
+    constexpr std::size_t kMostOfOneLevel = 5;
+    std::vector<Repeated>& known = by_level_[note.level];
+    if (const auto same = std::ranges::find(known, note, &Repeated::note); same != known.end()) {
+      ++same->repeats;
+    } else if (known.size() < kMostOfOneLevel) {
+      known.push_back({note, number});
+    } else {
+      ++left_out_;
+    }
+  }
+
+  std::string render(const Style& style) const {
+    std::string text;
+    for (const auto& [level, notes] : by_level_) {
+      for (const auto& [note, first, repeats] : notes) {
+        const std::string more = repeats > 0 ? " and " + with_thousands(repeats) + " more" : "";
+        text += format_note({level, fmt::format("Kernel {}{}: {}", first, more, note.text)}, style);
+      }
+    }
+    if (left_out_ > 0) {
+      text += labelled("Note", fmt::format("--each or --json shows the rest: {} on other launches.",
+                                           count_of(left_out_, "note")));
+    }
+    return text;
+  }
+
+ private:
+  struct Repeated {
+    Note note;
+    std::uint64_t first_number = 0;
+    std::uint64_t repeats = 0;
+  };
+
+  std::map<Note::Level, std::vector<Repeated>, std::greater<>> by_level_;
+  std::uint64_t left_out_ = 0;
+};
 
 class TerminalReport : public RunReport {
  public:
@@ -30,7 +161,10 @@ class TerminalReport : public RunReport {
     if (!longest_ || result.metrics["cycles"] > longest_->metrics["cycles"]) {
       longest_ = result;
     }
-    summary_.add(result);
+    by_name_[result.kernel.name].add(totals_of(result));
+    for (const Note& note : result.notes) {
+      notes_.add(note, result.kernel.number);
+    }
     if (shows_each_kernel()) {
       out_ << '\n' << kernel_screen(result, options_) << std::flush;
     }
@@ -59,10 +193,10 @@ class TerminalReport : public RunReport {
     }
     out_ << '\n'
          << style.heading("All launches, by kernel name")
-         << summary_.table(std::max(options_.rows, kLeastSummaryRows), style);
+         << totals_table(by_name_, std::max(options_.rows, kLeastSummaryRows)).render(style);
     if (!shows_each_kernel()) {
       out_ << '\n'
-           << summary_.notes(style)
+           << notes_.render(style)
            << "For one launch's screen, add --kernel NUMBER or --kernel NAME; for all, --each.\n";
     }
   }
@@ -87,7 +221,8 @@ class TerminalReport : public RunReport {
   std::ostream& out_;
   const RunDescription& run_;
   TerminalOptions options_;
-  LaunchSummary summary_;
+  std::map<std::string, LaunchTotals> by_name_;
+  LaunchNotes notes_;
   std::optional<KernelResult> longest_;
   std::string program_screen_;
 };

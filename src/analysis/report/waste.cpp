@@ -1,11 +1,11 @@
-#include "report/waste.hpp"
-
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <array>
 
+#include "base/transformed.hpp"
 #include "render/figures.hpp"
+#include "report/kernel_screen.hpp"
 #include "sites/sites.hpp"
 
 namespace gpusim {
@@ -55,12 +55,9 @@ std::string describe_worst_site(const KernelResult& result, const WasteKind& kin
 }  // namespace
 
 std::vector<std::string> describe_waste(const KernelResult& result) {
-  std::vector<std::string> sentences;
-  for (const WasteKind& kind : kWasteKinds) {
-    if (std::string sentence = describe_worst_site(result, kind); !sentence.empty()) {
-      sentences.push_back(std::move(sentence));
-    }
-  }
+  std::vector<std::string> sentences = transformed(
+      kWasteKinds, [&](const WasteKind& kind) { return describe_worst_site(result, kind); });
+  std::erase(sentences, "");
   return sentences;
 }
 

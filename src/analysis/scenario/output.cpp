@@ -27,11 +27,8 @@ std::string describe_selection(const Scenario& scenario) {
 }
 
 std::string note_entry(const Note& note, std::string_view lead, const Style& style) {
-  const std::string words = std::string(lead) + printable(note.text);
-  if (note.level == Note::Level::Incomplete) {
-    return style.alarm(entry("INCOMPLETE", words));
-  }
-  return entry(note.level == Note::Level::Warning ? "Warning" : "Note", words);
+  const std::string text = entry(label_of(note.level), std::string(lead) + printable(note.text));
+  return note.level == Note::Level::Incomplete ? style.alarm(text) : text;
 }
 
 Json header_of(const Scenario& scenario, const std::vector<Note>& warnings) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/transformed.hpp"
 #include "gpusim/selection.hpp"
 
 namespace gpusim::what_if {
@@ -13,10 +14,6 @@ std::vector<std::size_t> kernels_of(const Scenario& scenario) {
   return select_kernels(scenario.trace.kernels(), scenario.kernels);
 }
 
-bool is_whole_trace(const Scenario& scenario) {
-  return kernels_of(scenario).size() == scenario.trace.kernels().size();
-}
-
 Simulation simulation_of(const Scenario& scenario) {
   return {scenario.trace,
           scenario.config,
@@ -24,9 +21,7 @@ Simulation simulation_of(const Scenario& scenario) {
 }
 
 void RunningTotals::add(const KernelResult& result) {
-  KernelResult figures;
-  figures.metrics = result.metrics;
-  figures.bottleneck = result.bottleneck;
+  const KernelResult figures{.metrics = result.metrics, .bottleneck = result.bottleneck};
   const auto [entry, is_new] =
       by_bottleneck_.emplace(result.bottleneck ? result.bottleneck->name : "", figures);
   if (!is_new) {
@@ -35,12 +30,7 @@ void RunningTotals::add(const KernelResult& result) {
 }
 
 WorkloadTotals RunningTotals::totals() const {
-  std::vector<KernelResult> parts;
-  parts.reserve(by_bottleneck_.size());
-  for (const auto& [bottleneck, part] : by_bottleneck_) {
-    parts.push_back(part);
-  }
-  return total_of(parts);
+  return total_of(transformed(by_bottleneck_, [](const auto& entry) { return entry.second; }));
 }
 
 void keep_warnings(const std::vector<Note>& notes, std::vector<Note>& warnings) {

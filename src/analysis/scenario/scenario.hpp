@@ -11,7 +11,6 @@ namespace gpusim::what_if {
 
 /// The indices of its kernels in the trace. Throws InputError for a choice that matches none.
 std::vector<std::size_t> kernels_of(const Scenario& scenario);
-bool is_whole_trace(const Scenario& scenario);
 Simulation simulation_of(const Scenario& scenario);
 
 /// Adds up launches as they finish, in memory that does not grow with their number.

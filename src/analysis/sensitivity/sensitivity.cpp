@@ -12,85 +12,73 @@
 #include "scenario/scenario.hpp"
 #include "sensitivity/resources.hpp"
 
-namespace gpusim::what_if {
+namespace gpusim {
 namespace {
+
+using namespace what_if;
 
 using Change = ResourceTrial::Change;
 
-/// Applies recipes to one config.
-class Variants {
- public:
-  explicit Variants(Config config) : config_(std::move(config)), settings_(config_.settings()) {}
+double value_of(std::string_view key, const std::vector<Setting>& settings) {
+  const std::size_t place = find_key(key);
+  return parse_value(all_keys()[place], settings[place].value);
+}
 
-  /// Fills in the trial's assignments. Throws InputError, with the reason, if it is impossible.
-  Config make(ResourceTrial& trial) const {
-    const GpuResource& resource = resource_named(trial.resource);
-    const Recipe& recipe = trial.change == Change::Doubled ? resource.doubled : resource.ideal;
-    if (const std::string_view key = resource.enabled_by; !key.empty() && value_of(key) == 0) {
-      throw InputError("this GPU has none");
-    }
-    Config changed = config_;
-    for (const KeyChange& change : recipe.keys) {
-      const Key& key = all_keys()[find_key(change.key)];
-      const double wanted = wanted_value(key, change);
-      const bool leads = &change == &recipe.keys.front();
-      const double value = leads || change.kind == KeyChange::Kind::Set
-                               ? wanted
-                               : std::clamp(wanted, key.allowed.least, key.allowed.most);
-      if (value != value_of(key.name)) {
-        const std::string text = format_value(key, value);
-        changed.set(key.name, text);
-        trial.assignments.push_back(fmt::format("{}={}", key.name, text));
-      }
-    }
-    if (trial.assignments.empty()) {
-      throw InputError("at its limit already");
-    }
-    changed.check();
-    return changed;
+double wanted_value(const Key& key, const KeyChange& change, const std::vector<Setting>& settings) {
+  const double value = value_of(key.name, settings);
+  switch (change.kind) {
+    case KeyChange::Kind::Double:
+      return 2 * value;
+    case KeyChange::Kind::Grow:
+      return value + value_of(change.operand, settings);
+    case KeyChange::Kind::Set:
+      return parse_value(key, change.operand);
+    case KeyChange::Kind::Halve:
+      break;
   }
-
- private:
-  double value_of(std::string_view key) const {
-    const std::size_t place = find_key(key);
-    return parse_value(all_keys()[place], settings_[place].value);
+  // A scheduler issues one instruction a cycle, however many units it has.
+  if (key.name.starts_with("units.") && value <= 1) {
+    return value;
   }
+  return key.field.whole() ? std::ceil(value / 2) : value / 2;
+}
 
-  double wanted_value(const Key& key, const KeyChange& change) const {
-    const double value = value_of(key.name);
-    switch (change.kind) {
-      case KeyChange::Kind::Double:
-        return 2 * value;
-      case KeyChange::Kind::Grow:
-        return value + value_of(change.operand);
-      case KeyChange::Kind::Set:
-        return parse_value(key, change.operand);
-      case KeyChange::Kind::Halve:
-        break;
-    }
-    // A scheduler issues one instruction a cycle, however many units it has.
-    if (key.name.starts_with("units.") && value <= 1) {
-      return value;
-    }
-    return key.field.whole() ? std::ceil(value / 2) : value / 2;
+/// Fills in the trial's assignments, and applies them. Throws InputError if that is impossible.
+Config changed_for(ResourceTrial& trial, Config config) {
+  const std::vector<Setting> settings = config.settings();
+  const GpuResource& resource = resource_named(trial.resource);
+  const Recipe& recipe = trial.change == Change::Doubled ? resource.doubled : resource.ideal;
+  if (!resource.enabled_by.empty() && value_of(resource.enabled_by, settings) == 0) {
+    throw InputError("this GPU has none");
   }
-
-  Config config_;
-  std::vector<Setting> settings_;
-};
+  for (const KeyChange& change : recipe.keys) {
+    const Key& key = all_keys()[find_key(change.key)];
+    double value = wanted_value(key, change, settings);
+    if (&change != &recipe.keys.front() && change.kind != KeyChange::Kind::Set) {
+      value = std::clamp(value, key.allowed.least, key.allowed.most);
+    }
+    if (value != value_of(key.name, settings)) {
+      const std::string text = format_value(key, value);
+      config.set(key.name, text);
+      trial.assignments.push_back(fmt::format("{}={}", key.name, text));
+    }
+  }
+  if (trial.assignments.empty()) {
+    throw InputError("at its limit already");
+  }
+  config.check();
+  return config;
+}
 
 /// In the order of the table, whatever the order of `names`.
 std::vector<ResourceTrial> trials_of(const std::vector<std::string>& names) {
-  std::set<const GpuResource*> named;
-  for (const std::string& name : names) {
-    named.insert(&resource_named(name));
-  }
+  std::ranges::for_each(names, resource_named);  // It throws for an unknown name.
   std::vector<ResourceTrial> trials;
   for (const GpuResource& resource : gpu_resources()) {
-    if (!named.empty() && !named.contains(&resource)) {
+    const std::string name(resource.name);
+    if (!names.empty() && std::ranges::count(names, name) == 0) {
       continue;
     }
-    const std::string name(resource.name);
     trials.push_back({name, Change::Doubled, std::string(resource.doubled.description)});
     if (!resource.ideal.keys.empty()) {
       trials.push_back({name, Change::Ideal, std::string(resource.ideal.description)});
@@ -110,17 +98,17 @@ BatchOptions as_part_of(std::size_t simulations, const SensitivityOptions& whole
   return part;
 }
 
-/// Returns, for each trial, whether it could matter to any kernel.
-std::vector<bool> run_baseline(Sensitivity& sensitivity, const BatchOptions& options) {
-  const std::vector<ResourceTrial>& trials = sensitivity.trials;
-  std::vector<bool> used(trials.size());
+/// Returns the names of the resources that could matter to some kernel.
+std::set<std::string_view> run_baseline(Sensitivity& sensitivity, const BatchOptions& options) {
+  std::set<std::string_view> used;
   RunningTotals sum;
   const auto take = [&](std::size_t, const KernelResult& result) {
     sum.add(result);
     keep_warnings(result.notes, sensitivity.warnings);
-    for (std::size_t place = 0; place < trials.size(); ++place) {
-      const auto& used_by = resource_named(trials[place].resource).used_by;
-      used[place] = used[place] || !used_by || used_by(result);
+    for (const GpuResource& resource : gpu_resources()) {
+      if (!resource.used_by || resource.used_by(result)) {
+        used.insert(resource.name);
+      }
     }
   };
   if (const std::exception_ptr error =
@@ -131,29 +119,19 @@ std::vector<bool> run_baseline(Sensitivity& sensitivity, const BatchOptions& opt
   return used;
 }
 
-/// The message of an InputError, such as for a block that no longer fits. Rethrows other errors.
-std::string reason_for(const std::exception_ptr& error) {
-  try {
-    std::rethrow_exception(error);
-  } catch (const InputError& refusal) {
-    return refusal.what();
-  }
-}
-
-void run_trials(Sensitivity& sensitivity, const std::vector<bool>& used,
+void run_trials(Sensitivity& sensitivity, const std::set<std::string_view>& used,
                 const BatchOptions& options) {
   const Simulation baseline = simulation_of(sensitivity.scenario);
-  const Variants variants(baseline.config);
   std::vector<Simulation> simulations;
   std::vector<ResourceTrial*> tried;
-  for (std::size_t place = 0; place < used.size(); ++place) {
-    ResourceTrial& trial = sensitivity.trials[place];
-    if (!used[place]) {
+  for (ResourceTrial& trial : sensitivity.trials) {
+    if (!used.contains(trial.resource)) {
       trial.reason = "no kernel needs it";
       continue;
     }
     try {
-      simulations.push_back({baseline.trace, variants.make(trial), baseline.options});
+      simulations.push_back(
+          {baseline.trace, changed_for(trial, baseline.config), baseline.options});
       tried.push_back(&trial);
     } catch (const InputError& refusal) {
       trial.reason = refusal.what();
@@ -164,30 +142,27 @@ void run_trials(Sensitivity& sensitivity, const std::vector<bool>& used,
       simulations, options,
       [&](std::size_t place, const KernelResult& result) { sums[place].add(result); });
   for (std::size_t place = 0; place < tried.size(); ++place) {
-    if (outcomes[place].error) {
-      tried[place]->reason = reason_for(outcomes[place].error);
-    } else {
+    try {
+      if (outcomes[place].error) {
+        std::rethrow_exception(outcomes[place].error);
+      }
       tried[place]->totals = sums[place].totals();
       tried[place]->speedup = speedup_of(sensitivity.baseline, *tried[place]->totals);
+    } catch (const InputError& refusal) {
+      tried[place]->reason = refusal.what();  // Such as a block that no longer fits.
     }
   }
 }
 
 }  // namespace
 
-}  // namespace gpusim::what_if
-
-namespace gpusim {
-
 Sensitivity rank_resources(const Scenario& scenario, const SensitivityOptions& options) {
-  using namespace what_if;
   Sensitivity sensitivity{.scenario = scenario, .trials = trials_of(options.resources)};
   if (scenario.trace.kernels().empty()) {
     throw InputError("the trace has no kernel; for its copies, try 'gpusim compare --set'");
   }
   keep_warnings(scenario.trace.notes(), sensitivity.warnings);
-  const std::vector<bool> used =
-      run_baseline(sensitivity, as_part_of(sensitivity.trials.size() + 1, options));
+  const auto used = run_baseline(sensitivity, as_part_of(sensitivity.trials.size() + 1, options));
   run_trials(sensitivity, used, {options.threads, options.on_progress});
   std::ranges::stable_sort(sensitivity.trials, {}, [](const ResourceTrial& trial) {
     return trial.totals ? trial.totals->metrics["time_us"]

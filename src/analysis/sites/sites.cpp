@@ -1,5 +1,8 @@
 #include "sites/sites.hpp"
 
+#include <algorithm>
+
+#include "base/text.hpp"
 #include "render/figures.hpp"
 #include "render/wording.hpp"
 
@@ -22,7 +25,10 @@ void CodeSite::add(const CodeSite& other) {
 CodeSite site_of(const InstructionResult& instruction, double us_per_warp_cycle) {
   const Metrics& metrics = instruction.metrics;
   const auto count = [&](std::string_view key) { return static_cast<std::uint64_t>(metrics[key]); };
-  return {.opcode = opcode_of(instruction),
+  // The opcode is the first word that is not a guard, such as "@P0".
+  const std::vector<std::string_view> words = split_words(instruction.text);
+  const auto word = std::ranges::find_if(words, [](auto each) { return !each.starts_with('@'); });
+  return {.opcode = word == words.end() ? "access" : printable(word->substr(0, word->find('.'))),
           .space = instruction.space,
           .source_file = instruction.source_file,
           .source_line = instruction.source_line,

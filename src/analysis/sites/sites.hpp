@@ -5,6 +5,7 @@
 #include <tuple>
 #include <vector>
 
+#include "base/transformed.hpp"
 #include "gpusim/results.hpp"
 #include "gpusim/sites.hpp"
 
@@ -33,12 +34,7 @@ std::vector<Site> sum_by_site(const std::vector<Site>& parts) {
       entry->second.add(part);
     }
   }
-  std::vector<Site> sites;
-  sites.reserve(sums.size());
-  for (auto& [place, site] : sums) {
-    sites.push_back(std::move(site));
-  }
-  return sites;
+  return transformed(sums, [](const auto& entry) { return entry.second; });
 }
 
 }  // namespace gpusim

@@ -10,6 +10,7 @@ namespace gpusim::chart {
 namespace {
 
 constexpr double kYAxisWidth = 72;
+constexpr double kValuePlotHeight = 250;
 
 /// A step of 1, 2, 2.5 or 5 times a power of ten that cuts the span into at most six parts.
 double round_step(double span) {
@@ -21,6 +22,26 @@ double round_step(double span) {
     }
   }
   return 10 * power;
+}
+
+/// Covers the chart's values and the baseline's speed-up of 1.
+Axis value_axis(const Chart& chart, bool from_zero) {
+  // A scale that magnified a change of a thousandth would make it look like a finding.
+  constexpr double kLeastSpan = 0.1;
+  double low = from_zero ? 0 : 1;
+  double high = 1;
+  for (const Series& series : chart.series) {
+    for (const Datum& datum : series.data) {
+      low = std::min(low, datum.value.value_or(low));
+      high = std::max(high, datum.value.value_or(high));
+    }
+  }
+  const double padding = std::max(0.0, kLeastSpan - (high - low)) / 2;
+  if (chart.metric == nullptr) {
+    return linear_axis("speed-up", "×", low - padding, high + padding);
+  }
+  return linear_axis(std::string(chart.metric->key),
+                     chart.metric->unit == MetricUnit::Percent ? "%" : "", low, high);
 }
 
 }  // namespace
@@ -67,25 +88,6 @@ Axis logarithmic_axis(std::string title, double least, double most) {
   }
 }
 
-Axis value_axis(const Chart& chart, bool from_zero) {
-  // A scale that magnified a change of a thousandth would make it look like a finding.
-  constexpr double kLeastSpan = 0.1;
-  double low = from_zero ? 0 : 1;
-  double high = 1;
-  for (const Series& series : chart.series) {
-    for (const Datum& datum : series.data) {
-      low = std::min(low, datum.value.value_or(low));
-      high = std::max(high, datum.value.value_or(high));
-    }
-  }
-  const double padding = std::max(0.0, kLeastSpan - (high - low)) / 2;
-  if (chart.metric == nullptr) {
-    return linear_axis("speed-up", "×", low - padding, high + padding);
-  }
-  return linear_axis(std::string(chart.metric->key),
-                     chart.metric->unit == MetricUnit::Percent ? "%" : "", low, high);
-}
-
 PlotArea::PlotArea(Canvas& canvas, Axis y_axis, double height)
     : y_axis_(std::move(y_axis)),
       box_{kYAxisWidth, canvas.bottom(), canvas.width() - kYAxisWidth - kMargin, height} {
@@ -95,6 +97,13 @@ PlotArea::PlotArea(Canvas& canvas, Axis y_axis, double height)
   }
   canvas.text(kMargin + 2, box_.top + box_.height / 2, y_axis_.title, {.rotation = -90});
   canvas.extend_to(box_.bottom());
+}
+
+PlotArea::PlotArea(Canvas& canvas, const Chart& chart, bool from_zero)
+    : PlotArea(canvas, value_axis(chart, from_zero), kValuePlotHeight) {
+  if (chart.metric == nullptr) {
+    canvas.path(fmt::format("M{} {:.1f}H{:.1f}", box_.left, y(1), box_.right()), kDashedLine);
+  }
 }
 
 double PlotArea::x(const Axis& x_axis, double value) const {
@@ -117,10 +126,6 @@ void PlotArea::draw_x_axis(Canvas& canvas, const Axis& x_axis) const {
   canvas.path(grid, kGridLine);
   canvas.x_labels(xs, labels);
   canvas.x_title(box_.left + box_.width / 2, x_axis.title);
-}
-
-void PlotArea::draw_baseline(Canvas& canvas) const {
-  canvas.path(fmt::format("M{} {:.1f}H{:.1f}", box_.left, y(1), box_.right()), kDashedLine);
 }
 
 }  // namespace gpusim::chart

@@ -24,21 +24,19 @@ struct Axis {
 Axis linear_axis(std::string title, std::string unit, double least, double most);
 /// The same for values above 0.
 Axis logarithmic_axis(std::string title, double least, double most);
-/// Covers the chart's values and the baseline's speed-up of 1.
-Axis value_axis(const Chart& chart, bool from_zero);
 
 /// The rectangle that holds the data.
 class PlotArea {
  public:
   /// Draws the y axis and its grid lines at the bottom of the canvas, and extends the canvas.
-  PlotArea(Canvas& canvas, Axis y_axis, double height = 250);
+  PlotArea(Canvas& canvas, Axis y_axis, double height);
+  /// The same with an axis for the chart's values. Speed-ups get a dashed line at 1.
+  PlotArea(Canvas& canvas, const Chart& chart, bool from_zero);
 
   const Box& box() const { return box_; }
   double x(const Axis& x_axis, double value) const;
   double y(double value) const;
   void draw_x_axis(Canvas& canvas, const Axis& x_axis) const;
-  /// A dashed line at a speed-up of 1.
-  void draw_baseline(Canvas& canvas) const;
 
  private:
   Axis y_axis_;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "base/transformed.hpp"
 #include "render/chart/axes.hpp"
 
 namespace gpusim::chart {
@@ -64,13 +65,10 @@ std::string draw_bars(const Chart& chart) {
   Canvas canvas(chart.title, chart.remarks,
                 std::max(kDefaultWidth, kSides + groups * (bars * kNarrowestBar + kGap)));
   canvas.extend_to(canvas.bottom() + kGap);  // For the figure over the tallest bar.
-  const PlotArea plot(canvas, value_axis(chart, true));
+  const PlotArea plot(canvas, chart, /*from_zero=*/true);
   const Box& area = plot.box();
   const double room = area.width / groups;
   const double bar_width = std::min(kWidestBar, (room - kGap) / bars);
-  if (chart.metric == nullptr) {
-    plot.draw_baseline(canvas);
-  }
 
   std::vector<double> middles;
   for (const Series& series : chart.series) {
@@ -81,7 +79,7 @@ std::string draw_bars(const Chart& chart) {
     }
     draw_group(canvas, chart, series, plot, middles.back() - bars * bar_width / 2, bar_width);
   }
-  canvas.x_names(middles, series_names(chart), room);
+  canvas.x_names(middles, transformed(chart.series, &Series::name), room);
   canvas.x_title(area.left + area.width / 2, chart.series_title);
 
   std::vector<LegendEntry> legend;

@@ -9,7 +9,6 @@
 #include "base/text.hpp"
 #include "render/figures.hpp"
 #include "render/layout.hpp"
-#include "render/markup.hpp"
 
 namespace gpusim::chart {
 namespace {
@@ -151,12 +150,6 @@ double widest_text(const std::vector<std::string>& texts) {
 std::string short_label(std::string_view name) {
   constexpr std::size_t kLongestLabel = 30;
   return fit(name, kLongestLabel);
-}
-
-std::vector<std::string> series_names(const Chart& chart) {
-  std::vector<std::string> names(chart.series.size());
-  std::ranges::transform(chart.series, names.begin(), &Series::name);
-  return names;
 }
 
 std::string tooltip_for(const Chart& chart, const Series& series, std::size_t label) {

@@ -82,7 +82,6 @@ double text_width(std::string_view words, double size = 12);
 double widest_text(const std::vector<std::string>& texts);
 /// Cut to a length that leaves room for the data.
 std::string short_label(std::string_view name);
-std::vector<std::string> series_names(const Chart& chart);
 /// Names the series, the label, the value and the bottleneck of one datum.
 std::string tooltip_for(const Chart& chart, const Series& series, std::size_t label);
 

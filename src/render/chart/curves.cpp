@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 
+#include "base/transformed.hpp"
 #include "render/chart/axes.hpp"
 
 namespace gpusim::chart {
@@ -42,13 +43,10 @@ Pen pen_for(const Series& series, std::size_t place, bool is_crowded) {
 }
 
 /// Each position's share of the way from the first to the last.
-std::vector<double> shares_of(std::vector<double> positions) {
+std::vector<double> shares_of(const std::vector<double>& positions) {
   const double first = positions.front();
   const double span = positions.back() - first;
-  for (double& position : positions) {
-    position = span > 0 ? (position - first) / span : 0.5;
-  }
-  return positions;
+  return transformed(positions, [=](double x) { return span > 0 ? (x - first) / span : 0.5; });
 }
 
 double unevenness(const std::vector<double>& shares) {
@@ -71,10 +69,7 @@ Spacing spacing_of(const std::vector<double>& positions) {
   if (positions.front() <= 0 || positions.back() < 8 * positions.front()) {
     return linear;
   }
-  std::vector<double> logarithms = positions;
-  for (double& position : logarithms) {
-    position = std::log(position);
-  }
+  const auto logarithms = transformed(positions, [](double x) { return std::log(x); });
   const Spacing logarithmic{shares_of(logarithms), true};
   return unevenness(logarithmic.shares) < unevenness(linear.shares) ? logarithmic : linear;
 }
@@ -113,10 +108,7 @@ LegendEntry legend_entry(Canvas& canvas, const std::string& name, const Pen& pen
 std::string draw_curves(const Chart& chart) {
   constexpr double kInset = 18;
   Canvas canvas(chart.title, chart.remarks, kDefaultWidth);
-  const PlotArea plot(canvas, value_axis(chart, chart.metric != nullptr));
-  if (chart.metric == nullptr) {
-    plot.draw_baseline(canvas);
-  }
+  const PlotArea plot(canvas, chart, /*from_zero=*/chart.metric != nullptr);
   const Box& area = plot.box();
   const Spacing spacing = spacing_of(chart.positions);
   std::vector<double> xs;

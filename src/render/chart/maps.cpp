@@ -5,6 +5,7 @@
 #include <array>
 #include <cmath>
 
+#include "base/transformed.hpp"
 #include "render/chart/canvas.hpp"
 
 namespace gpusim::chart {
@@ -17,8 +18,8 @@ class Grid {
  public:
   explicit Grid(const Chart& chart)
       : chart_(chart),
-        left_(kMargin + (chart.series_title.empty() ? 0 : 20) + widest_text(series_names(chart)) +
-              10),
+        left_(kMargin + (chart.series_title.empty() ? 0 : 20) +
+              widest_text(transformed(chart.series, &Series::name)) + 10),
         canvas_(chart.title, chart.remarks,
                 std::max(kDefaultWidth, left_ + columns() * kNarrowestCell + kMargin)),
         top_(canvas_.bottom()),

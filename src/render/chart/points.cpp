@@ -5,8 +5,8 @@
 #include <array>
 #include <cmath>
 
+#include "base/text.hpp"
 #include "render/chart/axes.hpp"
-#include "render/markup.hpp"
 
 namespace gpusim::chart {
 namespace {
@@ -18,11 +18,6 @@ constexpr double kCompactWidth = 420;
 std::string colour_style(std::size_t series) {
   constexpr std::array kSeriesColours{"#0072b2", "#d55e00", "#16191f"};
   return fmt::format(R"(class="series-{}" color="{}")", series, kSeriesColours.at(series));
-}
-
-std::string line_style(std::size_t series) {
-  constexpr std::array kDashes{"none", "6 3", "2 3"};
-  return fmt::format(R"({} stroke-dasharray="{}")", colour_style(series), kDashes.at(series));
 }
 
 /// A page can hold thousands of these paths, so they use short relative steps. The positions are
@@ -67,6 +62,7 @@ Axis parity_axis(const std::vector<PointSeries>& all_series, Scale scale) {
 
 SplitSvg draw_lines(const XyChart& chart, const Point& corner) {
   constexpr double kHeight = 140;
+  constexpr std::array kDashes{"none", "6 3", "2 3"};
   constexpr std::string_view kStroke = R"(fill="none" stroke="currentColor" stroke-width="1.6")";
   Point most{std::max(corner.x, 1.0), std::max(corner.y, 1.0)};
   for (const PointSeries& series : chart.series) {
@@ -82,7 +78,8 @@ SplitSvg draw_lines(const XyChart& chart, const Point& corner) {
   std::vector<LegendEntry> legend;
   std::string lines;
   for (const PointSeries& series : chart.series) {
-    const std::string style = line_style(legend.size());
+    const std::string style = fmt::format(R"({} stroke-dasharray="{}")",
+                                          colour_style(legend.size()), kDashes.at(legend.size()));
     lines += fmt::format("<path {} d=\"{}\"/>\n", style, line_through(series.points, plot, x_axis));
     legend.push_back({series.name, [&, style](double x, double y) {
                         canvas.path(fmt::format("M{:.1f} {:.1f}h22", x - 11, y),

@@ -4,6 +4,7 @@
 
 #include "base/suggest.hpp"
 #include "base/text.hpp"
+#include "base/transformed.hpp"
 #include "config/document.hpp"
 #include "config/gpu_config.hpp"
 #include "gpusim/error.hpp"
@@ -25,8 +26,7 @@ std::vector<std::pair<std::string_view, std::vector<std::size_t>>> keys_by_table
   const std::vector<ConfigKey> keys = Config::keys();
   for (std::size_t place = 0; place < keys.size(); ++place) {
     const std::string_view name = table_of(keys[place].name);
-    auto table = std::find_if(tables.begin(), tables.end(),
-                              [name](const auto& candidate) { return candidate.first == name; });
+    auto table = std::ranges::find(tables, name, [](const auto& each) { return each.first; });
     if (table == tables.end()) {
       table = tables.insert(table, {name, {}});
     }
@@ -74,16 +74,14 @@ std::string list_presets() {
   columns.push_back({"status", Table::Align::Left});
   Table table(columns);
   for (const std::string& name : Config::preset_names()) {
-    std::vector<std::string> row(columns.size());
     const Config preset = Config::load(name);
-    row.front() = name;
-    row.back() = preset_status(preset);
-    for (const Setting& setting : preset.settings()) {
-      if (const auto key = std::find(shown.begin(), shown.end(), setting.key); key != shown.end()) {
-        const bool absent = setting.key.starts_with("l2.") && !preset.gpu().l2.enabled;
-        row[1 + (key - shown.begin())] = absent ? "none" : setting.value;
-      }
+    const std::vector<Setting> settings = preset.settings();
+    std::vector<std::string> row = {name};
+    for (const std::string& key : shown) {
+      const bool absent = key.starts_with("l2.") && !preset.gpu().l2.enabled;
+      row.push_back(absent ? "none" : std::ranges::find(settings, key, &Setting::key)->value);
     }
+    row.emplace_back(preset_status(preset));
     table.add_row(row);
   }
   return table.render() +
@@ -94,19 +92,18 @@ std::string list_presets() {
 std::string list_config_keys(const Config& config, std::string_view word) {
   const std::vector<ConfigKey> keys = Config::keys();
   const std::vector<Setting> settings = config.settings();
-  std::vector<std::string> names;
   std::string text;
   for (std::size_t place = 0; place < keys.size(); ++place) {
     const ConfigKey& key = keys[place];
     const Setting& setting = settings[place];
-    names.push_back(setting.key);
     if (contains_ignoring_case(key.name, word) || contains_ignoring_case(key.description, word)) {
       text += fmt::format("{} = {}  ({})\n", key.name, setting.value, name_of(setting.source));
       text += wrap("    ", fmt::format("{}. Allowed: {}.", key.description, key.allowed));
     }
   }
   if (text.empty()) {
-    throw InputError("no config key mentions " + quote(word) + did_you_mean(word, names));
+    throw InputError("no config key mentions " + quote(word) +
+                     did_you_mean(word, transformed(settings, &Setting::key)));
   }
   return config.preset_validated() ? text : wrap("", describe(config) + ":") + "\n" + text;
 }

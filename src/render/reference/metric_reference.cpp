@@ -35,12 +35,9 @@ bool mentions(const MetricDefinition& metric, std::string_view word) {
 }
 
 std::string entry_for(const MetricDefinition& metric) {
-  std::string text = fmt::format("{} ({})\n", metric.key, name_of(metric.unit));
-  text += wrap("    ", fmt::format("{}.", metric.description));
-  if (!metric.nsight_counter.empty()) {
-    text += wrap("    Nsight Compute: ", metric.nsight_counter);
-  }
-  return text;
+  return fmt::format("{} ({})\n", metric.key, name_of(metric.unit)) +
+         wrap("    ", fmt::format("{}.", metric.description)) +
+         (metric.nsight_counter.empty() ? "" : wrap("    Nsight Compute: ", metric.nsight_counter));
 }
 
 }  // namespace
@@ -65,19 +62,17 @@ std::string list_metrics(std::string_view word, const Style& style) {
 }
 
 std::string metrics_as_markdown() {
-  std::vector<std::string> sections;
+  std::string text;
   for (const Scope& scope : scopes()) {
-    std::string text =
-        fmt::format("### {}\n\n| Key | Unit | Meaning |\n|---|---|---|\n", scope.title);
+    text += fmt::format("\n### {}\n\n| Key | Unit | Meaning |\n|---|---|---|\n", scope.title);
     for (const MetricDefinition& metric : scope.metrics) {
       const std::string counter =
           metric.nsight_counter.empty() ? "" : fmt::format(" (`{}`)", metric.nsight_counter);
       text += fmt::format("| `{}` | {} | {}{} |\n", metric.key, name_of(metric.unit),
                           metric.description, counter);
     }
-    sections.push_back(text);
   }
-  return join(sections, "\n");
+  return text.substr(1);
 }
 
 }  // namespace gpusim

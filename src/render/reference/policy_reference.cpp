@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "base/transformed.hpp"
 #include "policy/catalogue.hpp"
 #include "render/layout.hpp"
 #include "render/reference.hpp"
@@ -34,11 +35,10 @@ std::vector<std::vector<policy::Row>> policies_by_kind() {
 
 template <typename Declaration>
 std::string declared_names(std::span<const Declaration> declarations, std::string_view mark = "") {
-  std::vector<std::string> names;
-  for (const Declaration& declaration : declarations) {
-    names.push_back(fmt::format("{0}{1}{0}", mark, declaration.name));
-  }
-  return join(names, ", ");
+  const auto marked = [mark](const Declaration& each) {
+    return fmt::format("{0}{1}{0}", mark, each.name);
+  };
+  return join(transformed(declarations, marked), ", ");
 }
 
 std::string policy_entry(const policy::Row& row) {
@@ -67,17 +67,16 @@ std::string list_policies(const Config& config) {
 }
 
 std::string policies_as_markdown() {
-  std::vector<std::string> sections;
+  std::string text;
   for (const std::vector<policy::Row>& rows : policies_by_kind()) {
-    std::string text = fmt::format("### `{}`\n\n", join(keys_naming(rows.front()), "`, `"));
+    text += fmt::format("\n### `{}`\n\n", join(keys_naming(rows.front()), "`, `"));
     text += "| Name | Rule | Keys | Counters |\n|---|---|---|---|\n";
     for (const policy::Row& row : rows) {
       text += fmt::format("| `{}` | {} | {} | {} |\n", row.name, row.summary,
                           declared_names(row.parameters, "`"), declared_names(row.counters, "`"));
     }
-    sections.push_back(text);
   }
-  return join(sections, "\n");
+  return text.substr(1);
 }
 
 }  // namespace gpusim
