@@ -34,8 +34,17 @@ struct RunDescription {
 };
 
 /// `name` is what the reports call the trace. The rest are the arguments of simulate().
-RunDescription describe_run(std::string name, const Trace& trace, const Config& config,
-                            const SimulationOptions& options);
+inline RunDescription describe_run(std::string name, const Trace& trace, const Config& config,
+                                   const SimulationOptions& options) {
+  const std::size_t kernels = trace.kernels().size();
+  return {.trace = std::move(name),
+          .format = trace.format(),
+          .notes = trace.notes(),
+          .kernels_in_trace = kernels,
+          .kernels_chosen = options.kernels ? options.kernels->size() : kernels,
+          .config = config,
+          .caches = options.caches};
+}
 
 /// One form of a run's results. It writes each kernel as it comes and keeps little, so that memory
 /// does not grow with the number of launches. Nothing is written before the first kernel.

@@ -57,14 +57,10 @@ function start(module) {
     fields.code.value = code;
     update();
   };
-  const button = ([name, example]) =>
-    html("button", { type: "button", onclick: () => load(example) }, name);
+  const button = ([name, example]) => actionButton(name, () => load(example));
+  const option = (gpu) => html("option", {}, labelOf(gpu));
 
-  fill(
-    fields.gpu,
-    { oninput: resetBanks },
-    gpus.map((gpu) => html("option", {}, labelOf(gpu))),
-  );
+  fill(fields.gpu, { oninput: resetBanks }, gpus.map(option));
   fill(form, { oninput: update, onsubmit: (event) => event.preventDefault() }, []);
   fill(document.getElementById("examples"), {}, Object.entries(EXAMPLES).map(button));
   load(EXAMPLES["A column"]);

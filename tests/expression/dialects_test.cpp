@@ -1,7 +1,7 @@
 // The one parser, as text traces and `gpusim explain` each use it.
 #include <random>
 
-#include "explain/cuda_expression.hpp"
+#include "explain/cuda_syntax.hpp"
 #include "gpusim/error.hpp"
 #include "support/catch.hpp"
 #include "trace/text/expression.hpp"

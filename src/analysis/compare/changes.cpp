@@ -39,12 +39,8 @@ std::string describe_changed_work(const KernelComparison& kernel) {
 }
 
 std::string describe_changed_traffic(const KernelComparison& kernel) {
-  const auto bytes_of_side = [&kernel](unsigned side) {
-    const Metrics& metrics = kernel.sides[side].totals.metrics;
-    return metrics["dram.read.bytes"] + metrics["dram.write.bytes"];
-  };
-  const double a = bytes_of_side(0);
-  const double b = bytes_of_side(1);
+  const auto [a, b] = both_of({kernel.sides[0].totals, kernel.sides[1].totals},
+                              {"dram.read.bytes", "dram.write.bytes"});
   const bool explains =
       (b - a) * kernel.change_us() > 0 && std::abs(b - a) >= kLeastCause * std::max(a, b);
   return explains ? fmt::format("DRAM moves {} instead of {}. ", format_bytes(b), format_bytes(a))
@@ -73,8 +69,13 @@ std::string format_time_change(double microseconds) {
   return (microseconds < 0 ? "-" : "+") + format_time(std::abs(microseconds));
 }
 
-Both<double> both_of(const Both<WorkloadTotals>& totals, std::string_view key) {
-  return {totals[0].metrics[key], totals[1].metrics[key]};
+Both<double> both_of(const Both<WorkloadTotals>& totals,
+                     const std::vector<std::string_view>& keys) {
+  Both<double> sums{};
+  for (const std::string_view key : keys) {
+    sums = {sums[0] + totals[0].metrics[key], sums[1] + totals[1].metrics[key]};
+  }
+  return sums;
 }
 
 std::string describe_speed(const Both<double>& times_us) {

@@ -11,7 +11,8 @@ namespace gpusim::what_if {
 constexpr double kLeastShare = 0.01;
 
 bool differs(double a, double b);
-Both<double> both_of(const Both<WorkloadTotals>& totals, std::string_view key);
+/// The sum of some metrics, on each side.
+Both<double> both_of(const Both<WorkloadTotals>& totals, const std::vector<std::string_view>& keys);
 
 /// "-41%", "+3.2%", or "x32" where a percentage would be hard to read.
 std::string format_change(double a, double b);

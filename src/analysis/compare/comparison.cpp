@@ -130,18 +130,6 @@ KernelComparison compare_kernel(KernelGroup& group) {
   return kernel;
 }
 
-void add_groups(std::vector<KernelGroup>& groups, RunComparison& comparison) {
-  for (KernelGroup& group : groups) {
-    if (group.paired_by == PairedBy::Nothing) {
-      const unsigned side = group.sides[0].launches.numbers.empty() ? 1 : 0;
-      comparison.unpaired.push_back({side, group.sides[side].finish()});
-    } else {
-      comparison.kernels.push_back(compare_kernel(group));
-    }
-  }
-  sort_by_change(comparison.kernels);
-}
-
 }  // namespace
 
 RunComparison compare_runs(const Scenario& a, const Scenario& b, const CompareOptions& options) {
@@ -170,7 +158,15 @@ RunComparison compare_runs(const Scenario& a, const Scenario& b, const CompareOp
     comparison.totals[side] = wholes[side].totals();
     comparison.programs[side] = std::move(outcomes[side].program);
   }
-  add_groups(grouping.groups, comparison);
+  for (KernelGroup& group : grouping.groups) {
+    if (group.paired_by == PairedBy::Nothing) {
+      const unsigned side = group.sides[0].launches.numbers.empty() ? 1 : 0;
+      comparison.unpaired.push_back({side, group.sides[side].finish()});
+    } else {
+      comparison.kernels.push_back(compare_kernel(group));
+    }
+  }
+  sort_by_change(comparison.kernels);
   comparison.speedup = speedup_of(comparison.totals[0], comparison.totals[1]);
   comparison.program_speedup =
       speedup_of(comparison.programs[0].time_us, comparison.programs[1].time_us);

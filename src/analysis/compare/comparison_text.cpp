@@ -89,22 +89,18 @@ Table traffic_table(const Both<WorkloadTotals>& totals) {
   };
   Table table = side_by_side("Work and traffic");
   for (const Traffic& row : rows) {
-    Both<double> sums{};
-    for (const std::string_view key : row.keys) {
-      sums[0] += totals[0].metrics[key] * std::max(1U, row.bytes_each);
-      sums[1] += totals[1].metrics[key] * std::max(1U, row.bytes_each);
-    }
-    if (differs(sums[0], sums[1])) {
-      const auto format = row.bytes_each == 0 ? format_count : format_bytes;
-      table.add_row({std::string(row.label), format(sums[0]), format(sums[1]),
-                     format_change(sums[0], sums[1])});
+    if (const auto [a, b] = both_of(totals, row.keys); differs(a, b)) {
+      const auto format = [&row](double sum) {
+        return row.bytes_each == 0 ? format_count(sum) : format_bytes(sum * row.bytes_each);
+      };
+      table.add_row({std::string(row.label), format(a), format(b), format_change(a, b)});
     }
   }
   for (const auto& [label, key] : {std::pair{"L1 hit rate", "global.load.l1_hit_rate"},
                                    std::pair{"L2 hit rate", "l2.read.hit_rate"},
                                    std::pair{"DRAM row hit rate", "dram.row_hit_rate"},
                                    std::pair{"achieved occupancy", "occupancy.achieved"}}) {
-    if (const Both<double> rates = both_of(totals, key);
+    if (const Both<double> rates = both_of(totals, {key});
         std::abs(rates[1] - rates[0]) >= kLeastPoints) {
       add_percentage(table, label, rates);
     }
@@ -116,7 +112,7 @@ Table traffic_table(const Both<WorkloadTotals>& totals) {
 Table use_table(const Both<WorkloadTotals>& totals, std::size_t rows) {
   std::vector<std::pair<std::string_view, Both<double>>> uses;
   for (const Resource resource : enum_values<Resource>()) {
-    const Both<double> use = both_of(totals, name_of(resource).key);
+    const Both<double> use = both_of(totals, {name_of(resource).key});
     if (std::abs(use[1] - use[0]) >= kLeastPoints) {
       uses.emplace_back(name_of(resource).label, use);
     }
@@ -182,7 +178,7 @@ std::string kernel_details(const KernelComparison& kernel, const TerminalOptions
   if (kernel.paired_by == PairedBy::Position) {
     text += entry("Paired", "by position, since neither name is on the other side");
   }
-  const Both<double> times_us = both_of(totals, "time_us");
+  const Both<double> times_us = both_of(totals, {"time_us"});
   text += entry("Time", describe_speed(times_us));
   text += entry("Bottleneck", describe_bottlenecks(totals));
   if (differs(times_us[0], times_us[1])) {
@@ -230,7 +226,7 @@ std::string all_kernels(const RunComparison& comparison, const TerminalOptions& 
   Table paired({{"Paired", Align::Shrink}, {"Launches"}, {"A"}, {"B"}, {"Change"}});
   for (const KernelComparison& kernel :
        std::span(comparison.kernels).first(std::min(rows, comparison.kernels.size()))) {
-    const auto [a, b] = both_of({kernel.sides[0].totals, kernel.sides[1].totals}, "time_us");
+    const auto [a, b] = both_of({kernel.sides[0].totals, kernel.sides[1].totals}, {"time_us"});
     paired.add_row({names_of(kernel), with_thousands(kernel.sides[0].numbers.size()),
                     format_time(a), format_time(b), format_change(a, b)});
   }
@@ -243,7 +239,7 @@ std::string all_kernels(const RunComparison& comparison, const TerminalOptions& 
   }
   std::string text = "\n" + style.heading("All kernels, without copies", kWidth);
   if (both_have_kernels(comparison)) {
-    text += entry("Time", describe_speed(both_of(comparison.totals, "time_us")));
+    text += entry("Time", describe_speed(both_of(comparison.totals, {"time_us"})));
   }
   text += section(paired, style);
   if (comparison.kernels.size() > rows) {

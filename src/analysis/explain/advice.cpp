@@ -75,8 +75,8 @@ class Adviser {
   std::int64_t last_extent() const {
     return access_.array ? access_.array->dimensions.back().extent : 0;
   }
-  /// How many elements it takes to go once round the banks.
-  std::uint64_t round_of_banks() const {
+  /// How many elements fill one row of the banks.
+  std::uint64_t elements_per_bank_row() const {
     return std::max(1U, hardware_.banks.count * kWordBytes / access_.element_bytes);
   }
 
@@ -90,8 +90,8 @@ class Adviser {
 
   void pad_runs() {
     const std::string index = term(last_subscript());
-    for (unsigned rounds = 1; rounds <= kMostRowsPerStep; rounds *= 2) {
-      const std::uint64_t run = round_of_banks() * rounds;
+    for (unsigned rows = 1; rows <= kMostRowsPerStep; rows *= 2) {
+      const std::uint64_t run = elements_per_bank_row() * rows;
       const std::string padded = fmt::format("{0} + {0} / {1}{2}", index, run, step('*', granule_));
       std::vector<Edit> edits(1, {last_subscript().span, padded});
       if (const auto extent = static_cast<std::uint64_t>(last_extent()); extent != 0) {
@@ -110,9 +110,10 @@ class Adviser {
     const bool has_rows = access_.subscripts.size() > 1;
     const std::string row =
         term(access_.subscripts[access_.subscripts.size() - (has_rows ? 2 : 1)]);
-    const std::uint64_t row_length = has_rows ? 1 : std::bit_ceil(round_of_banks());
+    const std::uint64_t row_length = has_rows ? 1 : std::bit_ceil(elements_per_bank_row());
     for (unsigned rows = 1; rows <= kMostRowsPerStep; rows *= 2) {
-      for (std::uint64_t keys = 2; keys * granule_ <= std::bit_ceil(round_of_banks()); keys *= 2) {
+      for (std::uint64_t keys = 2; keys * granule_ <= std::bit_ceil(elements_per_bank_row());
+           keys *= 2) {
         if (last_extent() % static_cast<std::int64_t>(keys * granule_) != 0) {
           continue;
         }
@@ -136,7 +137,7 @@ class Adviser {
     }
   }
 
-  /// For lanes that all use the same one of every few elements.
+  /// For a strided access, in which the lanes use only every n-th element.
   void gather_stride() {
     std::uint64_t bytes_apart = 0;
     for (const unsigned lane : SetBits(warp_.mask)) {

@@ -1,4 +1,4 @@
-#include "explain/cuda_expression.hpp"
+#include "explain/cuda_syntax.hpp"
 
 #include <fmt/core.h>
 

@@ -30,16 +30,6 @@ std::string verdict_on(const Explanation& result) {
   return verdict + (shared ? ": a bank conflict." : ".");
 }
 
-void note_size(const WarpAccess& access, const Hardware& hardware, Explanation& result) {
-  const Address reach = *std::max_element(access.addresses.begin(), access.addresses.end());
-  const Address size = access.space == Space::Shared ? hardware.shared_bytes : kConstantBankBytes;
-  if (!moves_sectors(access.space) && reach >= size) {
-    result.reasons.push_back(
-        fmt::format("This would not run: it reaches byte {}, and {} memory has {}.",
-                    with_thousands(reach), name_of(access.space), with_thousands(size)));
-  }
-}
-
 /// A mistake in another warp should not keep the chosen one from being explained.
 void add_block_cost(const Snippet& snippet, const Hardware& hardware, Explanation& result) {
   const AccessQuestion& question = snippet.question();
@@ -63,7 +53,7 @@ Explanation explain_access(const WarpAccess& access, const Hardware& hardware) {
       .gpu_validated = hardware.validated,
       .access = {std::string(name_of(access.space)), std::string(name_of(access.kind)),
                  access.bytes, access.mask, access.addresses},
-      .unit = std::string(unit_of(access.space)),
+      .unit = moves_sectors(access.space) ? "sector" : "wavefront",
       .cost = access.cost(hardware),
       .picture = draw(access, hardware)};
   result.title =
@@ -98,7 +88,13 @@ Explanation explain_question(const AccessQuestion& question, const Hardware& har
   const WarpAccess access = snippet.run(question.warp);
   Explanation result = explain_access(access, hardware);
   result.code = snippet.lines_of_code();
-  note_size(access, hardware, result);
+  const Address reach = *std::max_element(access.addresses.begin(), access.addresses.end());
+  const Address size = access.space == Space::Shared ? hardware.shared_bytes : kConstantBankBytes;
+  if (!moves_sectors(access.space) && reach >= size) {
+    result.reasons.push_back(
+        fmt::format("This would not run: it reaches byte {}, and {} memory has {}.",
+                    with_thousands(reach), name_of(access.space), with_thousands(size)));
+  }
   if (warp_count(question) > 1) {
     add_block_cost(snippet, hardware, result);
   }

@@ -23,10 +23,9 @@ void place(AccessPicture& picture, unsigned wavefront, unsigned column, unsigned
 AccessPicture draw_banks(const WarpAccess& access, const Hardware& hardware) {
   AccessPicture picture{"wavefront", "bank", hardware.banks.count};
   const bool conflicts = access.cost(hardware).excess() > 0;
-  for (const ServedWord& word :
-       served_words(access.lanes(), access.bytes, access.kind, hardware.banks)) {
-    place(picture, word.wavefront, word.bank, word.lane,
-          conflicts && word.late ? Mark::Conflict : Mark::Used);
+  for (const auto& word : served_words(access.lanes(), access.bytes, access.kind, hardware.banks)) {
+    const Mark mark = conflicts && word.late ? Mark::Conflict : Mark::Used;
+    place(picture, word.wavefront, word.bank, word.lane, mark);
   }
   return picture;
 }

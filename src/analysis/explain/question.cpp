@@ -6,6 +6,7 @@
 
 #include "base/bits.hpp"
 #include "base/text.hpp"
+#include "explain/warp_access.hpp"
 #include "gpusim/error.hpp"
 
 namespace gpusim::explain {

@@ -2,7 +2,6 @@
 
 #include <string_view>
 
-#include "explain/warp_access.hpp"
 #include "gpusim/explain.hpp"
 
 namespace gpusim::explain {

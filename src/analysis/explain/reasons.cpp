@@ -83,7 +83,7 @@ void add_half_warps(const WarpAccess& access, Sentences& reasons) {
   }
 }
 
-/// What becomes of lanes that want the same word; empty if none do.
+/// How lanes that access the same word are served; empty if there are none.
 std::string describe_sharing(const CostedAccess& result) {
   const WarpAccess& access = result.access;
   if (access.kind == BankAccess::Atomic && distinct_lanes(access.lanes()) != access.mask) {
@@ -127,13 +127,6 @@ Sentences reasons_in_banks(const CostedAccess& result) {
   reasons.push_back(describe_sharing(result));
   std::erase(reasons, "");
   return reasons;
-}
-
-Sentences reasons_in_constants(const CostedAccess& result) {
-  return {"The constant cache serves one address in each wavefront, to every lane that wants it.",
-          result.cost.taken == 1
-              ? "Here all lanes want the same address."
-              : fmt::format("Here the lanes want {} different addresses.", result.cost.taken)};
 }
 
 std::string cause_of_waste(const WarpAccess& access, Coalescing rule) {
@@ -249,11 +242,13 @@ Sentences reasons_in_sectors(const CostedAccess& result) {
 Sentences reasons_for(const WarpAccess& access, const Hardware& hardware,
                       const AccessPicture& picture) {
   const CostedAccess result{access, hardware, picture, access.cost(hardware)};
-  if (moves_sectors(result.access.space)) {
-    return reasons_in_sectors(result);
+  if (access.space != Space::Constant) {
+    return access.space == Space::Shared ? reasons_in_banks(result) : reasons_in_sectors(result);
   }
-  return result.access.space == Space::Shared ? reasons_in_banks(result)
-                                              : reasons_in_constants(result);
+  return {"The constant cache serves one address in each wavefront, to every lane that wants it.",
+          result.cost.taken == 1
+              ? "Here all lanes want the same address."
+              : fmt::format("Here the lanes want {} different addresses.", result.cost.taken)};
 }
 
 }  // namespace gpusim::explain

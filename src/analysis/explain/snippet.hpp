@@ -4,8 +4,9 @@
 #include <string>
 #include <vector>
 
-#include "explain/cuda_expression.hpp"
+#include "explain/cuda_syntax.hpp"
 #include "explain/question.hpp"
+#include "explain/warp_access.hpp"
 
 namespace gpusim::explain {
 

@@ -91,7 +91,7 @@ Explanation explain_site(const TracedSite& site, const TracedAccess& access, con
   result.reasons.push_back(fmt::format(
       "This is the worst of {}, by warp {} of block {}. In all they take {}, and {} at best.",
       count_of(site.requests, "request"), site.worst_warp.warp, site.worst_warp.block,
-      count_of(site.cost().taken, unit_of(site.worst.space)), with_thousands(site.cost().ideal)));
+      count_of(site.cost().taken, result.unit), with_thousands(site.cost().ideal)));
   if (first.address_sets == 2 && site.address_set == 0) {
     result.reasons.emplace_back("Conflicts in this copy's destination make it read sectors again.");
   }

@@ -1,4 +1,4 @@
-#include "explain/types.hpp"
+#include "explain/cuda_syntax.hpp"
 
 #include <algorithm>
 #include <array>

@@ -83,14 +83,6 @@ std::optional<std::int64_t> WarpAccess::stride() const {
   return step;
 }
 
-bool moves_sectors(Space space) {
-  return space != Space::Shared && space != Space::Constant;
-}
-
-std::string_view unit_of(Space space) {
-  return moves_sectors(space) ? "sector" : "wavefront";
-}
-
 std::string_view name_of(Space space) {
   return kSpaceNames.at(static_cast<std::size_t>(space));
 }

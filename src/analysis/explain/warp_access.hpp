@@ -47,9 +47,9 @@ struct WarpAccess {
   std::optional<std::int64_t> stride() const;
 };
 
-bool moves_sectors(Space space);
-/// "sector" or "wavefront".
-std::string_view unit_of(Space space);
+inline bool moves_sectors(Space space) {
+  return space != Space::Shared && space != Space::Constant;
+}
 std::string_view name_of(Space space);
 /// "load", "store", "matrix access" or "atomic".
 std::string_view name_of(BankAccess kind);

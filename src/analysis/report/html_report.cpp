@@ -73,20 +73,17 @@ Json page_data_of(const ProgramResult& program) {
           {"engines", transformed(draw_engines(program), engine_row)}};
 }
 
+using PictureKey = std::tuple<Space, BankAccess, bool, unsigned, LaneMask, LaneArray>;
+
 /// Equal for accesses that differ only by a whole number of lines, and so look the same.
-std::uint64_t digest_of(const explain::WarpAccess& access) {
+PictureKey key_of(explain::WarpAccess access) {
   const bool moves = access.space == Space::Global || access.space == Space::Texture;
   const Address start = moves ? access.lowest() / kLineBytes * kLineBytes : 0;
-  std::uint64_t digest = 0;
-  for (const unsigned field :
-       {static_cast<unsigned>(access.space), static_cast<unsigned>(access.kind),
-        static_cast<unsigned>(access.bypasses_l1), access.bytes, access.mask}) {
-    digest = scramble(digest + field + 1);
-  }
   for (const unsigned lane : SetBits(access.mask)) {
-    digest = scramble(digest ^ (access.addresses[lane] - start));
+    access.addresses[lane] -= start;
   }
-  return digest;
+  return {access.space, access.kind, access.bypasses_l1,
+          access.bytes, access.mask, access.addresses};
 }
 
 /// The trace's own name, without the folders above it.
@@ -207,8 +204,8 @@ class HtmlReport : public RunReport {
 
   /// Empty once there is no room for more.
   std::string picture_of(const explain::WarpAccess& access) {
-    const std::uint64_t digest = digest_of(access);
-    if (const auto known = pictures_.find(digest); known != pictures_.end()) {
+    const PictureKey key = key_of(access);
+    if (const auto known = pictures_.find(key); known != pictures_.end()) {
       return known->second;
     }
     if (picture_bytes_ > kMostPictureBytes) {
@@ -218,7 +215,7 @@ class HtmlReport : public RunReport {
     explanation.advice = advise(access, hardware_);
     const std::string html = explain::explanation_as_article(explanation);
     picture_bytes_ += html.size();
-    return pictures_[digest] = store(html);
+    return pictures_[key] = store(html);
   }
 
   std::ostream& out_;
@@ -231,7 +228,7 @@ class HtmlReport : public RunReport {
   Json launches_ = Json::array();
   Json program_;
   std::map<std::size_t, std::size_t> stored_;  ///< From the hash of some data to its number.
-  std::map<std::uint64_t, std::string> pictures_;
+  std::map<PictureKey, std::string> pictures_;
   std::size_t picture_bytes_ = 0;
 };
 

@@ -73,9 +73,6 @@ std::string shares_side_by_side(const KernelResult& result, const TerminalOption
   std::vector<std::string> left = share_lines(result.resources, options, kLeftWidth - 2);
   std::vector<std::string> right = share_lines(result.stalls, options, kScreenWidth - kLeftWidth);
   const std::size_t height = std::max(left.size(), right.size());
-  if (height == 0) {
-    return "";
-  }
   left.resize(height);
   right.resize(height);
   std::string text =
@@ -83,7 +80,7 @@ std::string shares_side_by_side(const KernelResult& result, const TerminalOption
   for (std::size_t row = 0; row < height; ++row) {
     text += (right[row].empty() ? left[row] : pad(left[row], kLeftWidth) + right[row]) + "\n";
   }
-  return text;
+  return height == 0 ? "" : text;
 }
 
 using enum Table::Align;

@@ -9,10 +9,6 @@
 
 namespace gpusim::what_if {
 
-std::string entry(std::string_view label, std::string_view text) {
-  return labelled(label, text, kWidth);
-}
-
 std::string describe_selection(const Scenario& scenario) {
   const std::vector<KernelInfo>& all = scenario.trace.kernels();
   const std::vector<std::size_t> chosen = kernels_of(scenario);

@@ -14,7 +14,9 @@ namespace gpusim::what_if {
 constexpr std::size_t kWidth = 80;
 
 /// A label in the left margin, and its text wrapped beside it.
-std::string entry(std::string_view label, std::string_view text);
+inline std::string entry(std::string_view label, std::string_view text) {
+  return labelled(label, text, kWidth);
+}
 
 /// "app.gtrace", or "app.gtrace (2 of 40 launches)".
 std::string describe_selection(const Scenario& scenario);

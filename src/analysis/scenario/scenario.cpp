@@ -21,7 +21,9 @@ Simulation simulation_of(const Scenario& scenario) {
 }
 
 void RunningTotals::add(const KernelResult& result) {
-  const KernelResult figures{.metrics = result.metrics, .bottleneck = result.bottleneck};
+  KernelResult figures;
+  figures.metrics = result.metrics;
+  figures.bottleneck = result.bottleneck;
   const auto [entry, is_new] =
       by_bottleneck_.emplace(result.bottleneck ? result.bottleneck->name : "", figures);
   if (!is_new) {

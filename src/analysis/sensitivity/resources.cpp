@@ -26,10 +26,6 @@ KeyChange on(std::string_view key) {
   return {key, KeyChange::Kind::Set, "true"};
 }
 
-KeyChange grown_by(std::string_view key, std::string_view other_key) {
-  return {key, KeyChange::Kind::Grow, other_key};
-}
-
 std::function<bool(const KernelResult&)> if_limited_by(std::string_view limit) {
   return [limit](const KernelResult& result) { return result.occupancy.limit == limit; };
 }
@@ -90,7 +86,7 @@ const std::vector<GpuResource>& gpu_resources() {
      if_any({"constant.requests", "constant.misses"}), "constant.enabled"},
     {"shared_size",
      {"shared memory", {twice("shared.size"), twice("shared.carve_out"),
-                        grown_by("l1.size", "shared.size")}},
+                        {"l1.size", KeyChange::Kind::Grow, "shared.size"}}},
      {}, if_limited_by("shared memory")},
     {"shared_banks",
      {"shared memory banks", {twice("shared.banks")}},

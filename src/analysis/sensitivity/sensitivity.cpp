@@ -87,17 +87,6 @@ std::vector<ResourceTrial> trials_of(const std::vector<std::string>& names) {
   return trials;
 }
 
-/// Scales the baseline's progress to its share of all the simulations.
-BatchOptions as_part_of(std::size_t simulations, const SensitivityOptions& whole) {
-  BatchOptions part{.threads = whole.threads};
-  if (whole.on_progress) {
-    part.on_progress = [simulations, &whole](const Progress& progress) {
-      whole.on_progress({progress.instructions_done, progress.instructions_total * simulations});
-    };
-  }
-  return part;
-}
-
 /// Returns the names of the resources that could matter to some kernel.
 std::set<std::string_view> run_baseline(Sensitivity& sensitivity, const BatchOptions& options) {
   std::set<std::string_view> used;
@@ -162,7 +151,13 @@ Sensitivity rank_resources(const Scenario& scenario, const SensitivityOptions& o
     throw InputError("the trace has no kernel; for its copies, try 'gpusim compare --set'");
   }
   keep_warnings(scenario.trace.notes(), sensitivity.warnings);
-  const auto used = run_baseline(sensitivity, as_part_of(sensitivity.trials.size() + 1, options));
+  // The baseline's progress is scaled to its share of all the simulations.
+  const auto on_progress = [&, simulations = sensitivity.trials.size() + 1](const Progress& now) {
+    if (options.on_progress) {
+      options.on_progress({now.instructions_done, now.instructions_total * simulations});
+    }
+  };
+  const auto used = run_baseline(sensitivity, {options.threads, on_progress});
   run_trials(sensitivity, used, {options.threads, options.on_progress});
   std::ranges::stable_sort(sensitivity.trials, {}, [](const ResourceTrial& trial) {
     return trial.totals ? trial.totals->metrics["time_us"]

@@ -106,14 +106,6 @@ PlotArea::PlotArea(Canvas& canvas, const Chart& chart, bool from_zero)
   }
 }
 
-double PlotArea::x(const Axis& x_axis, double value) const {
-  return box_.left + x_axis.fraction(value) * box_.width;
-}
-
-double PlotArea::y(double value) const {
-  return box_.bottom() - y_axis_.fraction(value) * box_.height;
-}
-
 void PlotArea::draw_x_axis(Canvas& canvas, const Axis& x_axis) const {
   std::vector<double> xs;
   std::vector<std::string> labels;

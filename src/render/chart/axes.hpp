@@ -34,8 +34,10 @@ class PlotArea {
   PlotArea(Canvas& canvas, const Chart& chart, bool from_zero);
 
   const Box& box() const { return box_; }
-  double x(const Axis& x_axis, double value) const;
-  double y(double value) const;
+  double x(const Axis& axis, double value) const {
+    return box_.left + axis.fraction(value) * box_.width;
+  }
+  double y(double value) const { return box_.bottom() - y_axis_.fraction(value) * box_.height; }
   void draw_x_axis(Canvas& canvas, const Axis& x_axis) const;
 
  private:

@@ -43,10 +43,11 @@ Pen pen_for(const Series& series, std::size_t place, bool is_crowded) {
 }
 
 /// Each position's share of the way from the first to the last.
-std::vector<double> shares_of(const std::vector<double>& positions) {
-  const double first = positions.front();
-  const double span = positions.back() - first;
-  return transformed(positions, [=](double x) { return span > 0 ? (x - first) / span : 0.5; });
+std::vector<double> shares_of(const std::vector<double>& positions, bool is_logarithmic) {
+  const auto xs =
+      transformed(positions, [=](double x) { return is_logarithmic ? std::log(x) : x; });
+  const double span = xs.back() - xs.front();
+  return transformed(xs, [&](double x) { return span > 0 ? (x - xs.front()) / span : 0.5; });
 }
 
 double unevenness(const std::vector<double>& shares) {
@@ -58,20 +59,10 @@ double unevenness(const std::vector<double>& shares) {
   return sum;
 }
 
-struct Spacing {
-  std::vector<double> shares;
-  bool is_logarithmic = false;
-};
-
-/// Logarithmic if the positions span a wide range and are then more even, as 1, 2, 4 and 8 are.
-Spacing spacing_of(const std::vector<double>& positions) {
-  Spacing linear{shares_of(positions)};
-  if (positions.front() <= 0 || positions.back() < 8 * positions.front()) {
-    return linear;
-  }
-  const auto logarithms = transformed(positions, [](double x) { return std::log(x); });
-  const Spacing logarithmic{shares_of(logarithms), true};
-  return unevenness(logarithmic.shares) < unevenness(linear.shares) ? logarithmic : linear;
+/// True if the positions span a wide range and their logarithms are more even, as for 1, 2, 4, 8.
+bool suits_logarithms(const std::vector<double>& positions) {
+  return positions.front() > 0 && positions.back() >= 8 * positions.front() &&
+         unevenness(shares_of(positions, true)) < unevenness(shares_of(positions, false));
 }
 
 void draw_curve(Canvas& canvas, const Chart& chart, const Series& series, const Pen& pen,
@@ -110,16 +101,16 @@ std::string draw_curves(const Chart& chart) {
   Canvas canvas(chart.title, chart.remarks, kDefaultWidth);
   const PlotArea plot(canvas, chart, /*from_zero=*/chart.metric != nullptr);
   const Box& area = plot.box();
-  const Spacing spacing = spacing_of(chart.positions);
+  const bool is_logarithmic = suits_logarithms(chart.positions);
   std::vector<double> xs;
-  for (const double share : spacing.shares) {
+  for (const double share : shares_of(chart.positions, is_logarithmic)) {
     xs.push_back(area.left + kInset + share * (area.width - 2 * kInset));
     canvas.path(fmt::format("M{:.1f} {:.1f}v4", xs.back(), area.bottom()),
                 R"(class="faint-line" stroke="#525a66")");
   }
   canvas.x_labels(xs, chart.labels);
   canvas.x_title(area.left + area.width / 2,
-                 chart.x_title + (spacing.is_logarithmic ? " (logarithmic scale)" : ""));
+                 chart.x_title + (is_logarithmic ? " (logarithmic scale)" : ""));
 
   const std::size_t count = std::ranges::count(chart.series, false, &Series::is_mean);
   const bool is_crowded = count > kMostColours;

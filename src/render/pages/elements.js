@@ -17,6 +17,9 @@ function html(tag, attributes = {}, ...children) {
   return fill(document.createElement(tag), attributes, children);
 }
 
+const div = (kind, ...children) => html("div", { class: kind }, ...children);
+const actionButton = (label, onclick) => html("button", { type: "button", onclick }, label);
+
 // Markup from render/chart, which has escaped the text in it.
 function parseSvg(markup) {
   return new DOMParser().parseFromString(markup, "text/html").querySelector("svg");

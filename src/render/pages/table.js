@@ -27,22 +27,15 @@ function filtered(label, draw) {
 
 // A table that sorts by any column. A column has a `title`, a `value(row)` to sort by, and perhaps
 // a `text(row)` and a `kind` (a class). With `onChoose`, each row's first cell is a button.
-function sortableTable(
-  label,
-  columns,
-  rows,
-  { sortBy = 0, descending = false, onChoose, chosen } = {},
-) {
+function sortableTable(label, columns, rows, options = {}) {
+  let { sortBy = 0, descending = false, onChoose, chosen } = options;
   let shown = ROWS_AT_A_TIME;
   const body = html("tbody", { onkeydown: moveBetweenRows });
-  const more = html("button", { type: "button", onclick: showMore });
-  const headings = columns.map((column, place) =>
-    html(
-      "th",
-      { scope: "col", class: column.kind === "number" ? "number" : "" },
-      html("button", { type: "button", onclick: () => sort(place) }, column.title),
-    ),
-  );
+  const more = actionButton("", showMore);
+  const headings = columns.map(({ title, kind }, place) => {
+    const sorter = actionButton(title, () => sort(place));
+    return html("th", { scope: "col", class: kind === "number" ? kind : "" }, sorter);
+  });
 
   function showMore() {
     shown += ROWS_AT_A_TIME;

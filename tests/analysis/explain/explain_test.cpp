@@ -74,7 +74,7 @@ TEST_CASE("the count and the picture agree with every measured pattern") {
       const AccessQuestion question = question_for(row, space);
       INFO(question.code);
       const Explanation result = explain_access(Snippet(question).run(0), kH100);
-      const std::uint64_t measured = std::stoul(row.at(std::string(unit_of(space)) + "s"));
+      const std::uint64_t measured = std::stoul(row.at(result.unit + "s"));
       std::uint64_t drawn = 0;
       LaneMask lanes = 0;
       for (const AccessPicture::Row& each : result.picture.rows) {

@@ -20,10 +20,9 @@ function addStepper(article) {
     rows.forEach((row, place) => row.classList.toggle("dimmed", step !== 0 && place !== step - 1));
   }
 
-  const button = (label, change) =>
-    html("button", { type: "button", onclick: () => show(slider.valueAsNumber + change) }, label);
-  const controls = [button("Back", -1), button("Next", 1), slider, caption];
-  article.querySelector(".scroll").before(html("div", { class: "controls stepper" }, controls));
+  const move = (label, change) => actionButton(label, () => show(slider.valueAsNumber + change));
+  const controls = div("controls stepper", move("Back", -1), move("Next", 1), slider, caption);
+  article.querySelector(".scroll").before(controls);
   show(0);
 }
 

@@ -11,16 +11,15 @@ function formatPercent(percent) {
 }
 
 function bar(percent) {
-  return html("div", { class: "bar" }, html("div", { style: `width:${Math.min(100, percent)}%` }));
+  return div("bar", html("div", { style: `width:${Math.min(100, percent)}%` }));
 }
 
 // The memory system from the warps down to DRAM. `metric(key)` gives one of the kernel's metrics.
 function hierarchy(metric) {
   const sum = (...keys) => keys.reduce((total, key) => total + metric(key), 0);
   const lines = (texts) => texts.filter(Boolean).map((text) => html("div", {}, text));
-  const part = (name, ...facts) =>
-    html("div", { class: "part" }, html("b", {}, name), lines(facts));
-  const level = (...items) => html("div", { class: "level" }, items);
+  const part = (name, ...facts) => div("part", html("b", {}, name), lines(facts));
+  const level = (...items) => div("level", items);
   const hits = (found, all) => all > 0 && `${formatPercent((100 * found) / all)} of reads hit`;
   const use = (key, what) => `${what} at ${formatPercent(metric(key))} of peak`;
   const counted = (count, noun) => count > 0 && `${withThousands(count)} ${noun}`;
@@ -28,20 +27,16 @@ function hierarchy(metric) {
   function link(place, traffic, ...useKeys) {
     const percent = Math.max(...useKeys.map(metric));
     const kind = percent >= BUSY_PERCENT ? "link busy" : "link";
-    const content = traffic.some(Boolean)
-      ? html(
-          "div",
-          { class: kind },
-          lines([...traffic, `${formatPercent(percent)} of peak`]),
-          bar(percent),
-        )
-      : html("div", { class: "link unused" }, "unused");
-    return html("div", { class: place }, content);
+    const used = div(kind, lines([...traffic, `${formatPercent(percent)} of peak`]), bar(percent));
+    return div(place, traffic.some(Boolean) ? used : div("link unused", "unused"));
   }
 
-  function flow(bytes, verb) {
-    const rate = withThreeDigits(bytes / metric("time_us") / 1e3);
-    return bytes > 0 && `${formatBytes(bytes)} ${verb}, ${rate}\u00a0GB/s`;
+  // The traffic in both directions between two levels.
+  function trunk(readKey, writeKey, ...useKeys) {
+    const rate = (bytes) => `${withThreeDigits(bytes / metric("time_us") / 1e3)}\u00a0GB/s`;
+    const flow = (bytes, verb) => bytes > 0 && `${formatBytes(bytes)} ${verb}, ${rate(bytes)}`;
+    const traffic = [flow(metric(readKey), "read"), flow(metric(writeKey), "written")];
+    return link("trunk", traffic, ...useKeys);
   }
 
   const loaded = sum("global.load.sectors", "local.load.sectors");
@@ -51,10 +46,11 @@ function hierarchy(metric) {
     wavefronts - sum("shared.load.ideal_wavefronts", "shared.store.ideal_wavefronts");
   const allWavefronts = wavefronts + sum("shared.atomic.wavefronts", "shared.copy.wavefronts");
   const bytes = (sectors, verb) => sectors > 0 && `${formatBytes(sectors * SECTOR_BYTES)} ${verb}`;
+  const crossbarUses = ["use.crossbar_replies", "use.crossbar_requests", "use.cluster_ports"];
+  const crossed = formatBytes(metric("l2.link.sectors") * SECTOR_BYTES);
 
-  return html(
-    "div",
-    { class: "hierarchy" },
+  return div(
+    "hierarchy",
     part(
       "Warps and registers",
       `${use("use.issue", "issue")}, ${use("use.register_banks", "banks")}`,
@@ -74,30 +70,14 @@ function hierarchy(metric) {
       ),
       part("Constant", counted(metric("constant.misses"), "lines missed")),
     ),
-    link(
-      "trunk",
-      [
-        flow(metric("crossbar.reply.bytes"), "read"),
-        flow(metric("crossbar.request.bytes"), "written"),
-      ],
-      "use.crossbar_replies",
-      "use.crossbar_requests",
-      "use.cluster_ports",
-    ),
+    trunk("crossbar.reply.bytes", "crossbar.request.bytes", ...crossbarUses),
     part(
       "L2",
       hits(metric("l2.read.hit_sectors"), metric("l2.read.sectors")),
       use("use.l2", "slices"),
-      use(
-        "use.l2_link",
-        `${formatBytes(metric("l2.link.sectors") * SECTOR_BYTES)} between partitions,`,
-      ),
+      use("use.l2_link", `${crossed} between partitions,`),
     ),
-    link(
-      "trunk",
-      [flow(metric("dram.read.bytes"), "read"), flow(metric("dram.write.bytes"), "written")],
-      "use.dram",
-    ),
+    trunk("dram.read.bytes", "dram.write.bytes", "use.dram"),
     part(
       "DRAM",
       metric("dram.accesses") > 0 &&

@@ -60,14 +60,10 @@ function instructionDetails(row, kernel, number) {
         : "This page has no room for more pictures. To see this one: ";
   const runs = withThousands(row.metric("instructions"));
   const lanes = withThreeDigits(row.metric("lanes_per_instruction"));
+  const summary = `Executions: ${runs}. Active lanes: ${lanes}. ${remark}`;
   return [
     html("pre", {}, `${formatPc(row.pc)}  ${row.text}\n${row.place}  ${row.source}`.trim()),
-    html(
-      "p",
-      {},
-      `Executions: ${runs}. Active lanes: ${lanes}. ${remark}`,
-      ids.length > 0 && html("code", {}, command),
-    ),
+    html("p", {}, summary, ids.length > 0 && html("code", {}, command)),
     pictures,
   ];
 }

@@ -1,10 +1,10 @@
 // The whole program: a row of steps for each engine, and the time by kind of step.
 
 function engineRows(program) {
-  const row = ({ label, svg }) => html("div", { class: "engine" }, label, parseSvg(svg));
+  const row = ({ label, svg }) => div("engine", label, parseSvg(svg));
   const key = (name, series) => [html("span", { class: `swatch series-${series}` }), name];
   const legend = ["kernels", "copies", "migration"].flatMap(key);
-  return [...program.engines.map(row), html("div", { class: "controls quiet" }, legend)];
+  return [...program.engines.map(row), div("controls quiet", legend)];
 }
 
 // The terminal's sentence, with the page's spelling of microseconds.

@@ -14,13 +14,7 @@ function noteList(notes) {
 
 function shareList(title, shares, mostRows = 7) {
   const row = ({ label, percent }) =>
-    html(
-      "div",
-      { class: "share" },
-      html("span", { class: "number" }, formatPercent(percent)),
-      bar(percent),
-      label,
-    );
+    div("share", html("span", { class: "number" }, formatPercent(percent)), bar(percent), label);
   return [html("h3", {}, title), ...shares.slice(0, mostRows).map(row)];
 }
 
@@ -35,14 +29,16 @@ function headlineFacts(metric) {
 
 // Each chart comes as the ids of its parts.
 function timeCharts(charts) {
-  const draw = (ids) => html("div", { class: "plot" }, chartElement(ids.map(pageData).join("")));
-  return html("div", { class: "columns timelines" }, charts.map(draw));
+  const draw = (ids) => div("plot", chartElement(ids.map(pageData).join("")));
+  return div("columns timelines", charts.map(draw));
 }
 
 function kernelSection(launch) {
   const kernel = pageData(launch.details);
   const metric = metricReader(run.kernelMetrics, kernel.metrics);
   const labelled = (label, text) => html("p", {}, html("b", {}, `${label} `), text);
+  const resources = shareList("Use of peak", kernel.resources);
+  const stalls = shareList("Where the warps' time went", kernel.stalls);
   return html(
     "section",
     {},
@@ -54,16 +50,10 @@ function kernelSection(launch) {
     labelled("Launch:", `${kernel.launch}.`),
     labelled("Occupancy:", `${kernel.occupancy}.`),
     noteList(kernel.notes),
-    html(
-      "div",
-      { class: "columns" },
+    div(
+      "columns",
       html("div", {}, html("h3", {}, "Where the bytes went"), hierarchy(metric)),
-      html(
-        "div",
-        {},
-        shareList("Use of peak", kernel.resources),
-        shareList("Where the warps' time went", kernel.stalls),
-      ),
+      html("div", {}, resources, stalls),
     ),
     timeCharts(kernel.charts),
     instructionSection(kernel, launch.number, run.instructionMetrics, metric("warp_cycles")),
@@ -85,7 +75,7 @@ function launchList(longest, onChoose) {
     return sortableTable("Launches", columns, rows, options);
   });
   const summary = `${withThousands(run.launches.length)} launches take ${formatTime(total)}.`;
-  return html("div", {}, html("div", { class: "controls" }, filter, summary), table);
+  return html("div", {}, div("controls", filter, summary), table);
 }
 
 function programLink(program) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <nlohmann/json.hpp>
 #include <utility>
 
 #include "base/text.hpp"
@@ -131,6 +132,27 @@ std::string sensitivity_as_text(const Sensitivity& sensitivity, const Style& sty
   text += ranking(sensitivity, Change::Doubled, style, every_trial);
   text += ranking(sensitivity, Change::Ideal, style, every_trial);
   return text + not_tried(sensitivity, style);
+}
+
+std::string sensitivity_as_json(const Sensitivity& sensitivity) {
+  Json document = header_of(sensitivity.scenario, sensitivity.warnings);
+  document["baseline"] = json_of_totals(sensitivity.baseline);
+  document["ranking"] = Json::array();
+  document["not_tried"] = Json::array();
+  for (const ResourceTrial& trial : sensitivity.trials) {
+    Json json = {{"resource", trial.resource},
+                 {"change", trial.change == Change::Doubled ? "doubled" : "ideal"},
+                 {"description", trial.description}};
+    if (trial.totals) {
+      json["speedup"] = trial.speedup;
+      json["set"] = trial.assignments;
+      json.update(json_of_totals(*trial.totals));
+    } else {
+      json["reason"] = trial.reason;
+    }
+    document[trial.totals ? "ranking" : "not_tried"].push_back(json);
+  }
+  return dump(document, 2) + "\n";
 }
 
 }  // namespace gpusim

@@ -1,16 +1,17 @@
+// The part of CUDA C that explain parses: types and integer expressions.
 #pragma once
 
-#include <cstdint>
 #include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "expression/integer.hpp"
+#include "expression/expression.hpp"
 #include "expression/tokens.hpp"
 
 namespace gpusim::explain {
 
+using expr::Expression;
 using expr::Integer;
 using expr::IntegerType;
 using expr::Span;
@@ -48,5 +49,15 @@ class Types {
 
   std::map<std::string, Type, std::less<>> types_;
 };
+
+struct Variable {
+  std::string name;  ///< "threadIdx.x" is one name.
+  Integer value;     ///< The parser uses only its type.
+};
+
+/// Takes the longest integer expression of CUDA C from the front. A variable's index is its place
+/// in `variables`, where a later one hides an earlier one of the same name.
+Expression take_expression(Tokens& tokens, const std::vector<Variable>& variables,
+                           const Types& types);
 
 }  // namespace gpusim::explain
