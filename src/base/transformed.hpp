@@ -10,6 +10,7 @@ namespace gpusim {
 template <typename Items, typename Function>
 auto transformed(const Items& items, Function function) {
   std::vector<std::decay_t<decltype(std::invoke(function, *items.begin()))>> results;
+  results.reserve(items.size());
   for (const auto& item : items) {
     results.push_back(std::invoke(function, item));
   }

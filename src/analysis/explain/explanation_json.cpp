@@ -37,9 +37,10 @@ Json json_of(const Explanation& explanation, const explain::Hardware& gpu) {
   });
   json["gpu"] = {
       {"name", gpu.name}, {"banks", gpu.banks.count}, {"shared_bytes", gpu.shared_bytes}};
-  json["lanes"] = transformed(SetBits(access.mask), [&access](unsigned lane) {
-    return Json{{"lane", lane}, {"address", access.addresses[lane]}};
-  });
+  json["lanes"] = Json::array();
+  for (const unsigned lane : SetBits(access.mask)) {
+    json["lanes"].push_back({{"lane", lane}, {"address", access.addresses[lane]}});
+  }
   return json;
 }
 
