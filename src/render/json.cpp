@@ -3,8 +3,8 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
+#include "base/lists.hpp"
 #include "base/text.hpp"
-#include "base/transformed.hpp"
 #include "config/document.hpp"
 #include "render/figures.hpp"
 #include "render/wording.hpp"

@@ -4,9 +4,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 
 #include "base/text.hpp"
-#include "base/transformed.hpp"
 
 namespace gpusim {
 namespace {
@@ -142,7 +142,9 @@ std::string Table::render_row(const std::vector<std::string>& cells,
 
 std::string Table::render(const Style& style, std::size_t width) const {
   const std::vector<std::size_t> column_widths = widths(width);
-  std::string text = render_row(transformed(columns_, &Column::heading), column_widths);
+  std::vector<std::string> headings(columns_.size());
+  std::transform(columns_.begin(), columns_.end(), headings.begin(), std::mem_fn(&Column::heading));
+  std::string text = render_row(headings, column_widths);
   text += text.empty() ? "" : "\n";
   for (const std::vector<std::string>& row : rows_) {
     text += render_row(row, column_widths) + "\n";

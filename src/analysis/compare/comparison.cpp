@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <map>
 
-#include "base/transformed.hpp"
+#include "base/lists.hpp"
 #include "compare/sides.hpp"
 #include "rules/occupancy.hpp"
 #include "scenario/scenario.hpp"

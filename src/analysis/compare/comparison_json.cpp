@@ -1,7 +1,7 @@
 #include <nlohmann/json.hpp>
 
+#include "base/lists.hpp"
 #include "base/text.hpp"
-#include "base/transformed.hpp"
 #include "compare/sides.hpp"
 #include "config/document.hpp"
 #include "gpusim/compare.hpp"

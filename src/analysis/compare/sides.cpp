@@ -7,8 +7,8 @@
 #include <set>
 
 #include "base/kernel_name.hpp"
+#include "base/lists.hpp"
 #include "base/text.hpp"
-#include "base/transformed.hpp"
 #include "render/figures.hpp"
 
 namespace gpusim::what_if {

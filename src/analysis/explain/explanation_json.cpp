@@ -1,8 +1,8 @@
 #include <nlohmann/json.hpp>
 
 #include "base/bits.hpp"
+#include "base/lists.hpp"
 #include "base/text.hpp"
-#include "base/transformed.hpp"
 #include "config/document.hpp"
 #include "explain/explanation.hpp"
 #include "render/json.hpp"

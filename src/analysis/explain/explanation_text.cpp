@@ -4,8 +4,8 @@
 
 #include "base/bits.hpp"
 #include "base/kernel_name.hpp"
+#include "base/lists.hpp"
 #include "base/text.hpp"
-#include "base/transformed.hpp"
 #include "explain/explanation.hpp"
 #include "render/figures.hpp"
 #include "render/layout.hpp"

@@ -9,7 +9,6 @@
 #include "base/bits.hpp"
 #include "base/suggest.hpp"
 #include "base/text.hpp"
-#include "base/transformed.hpp"
 #include "gpusim/error.hpp"
 
 namespace gpusim::explain {
@@ -235,15 +234,17 @@ void Snippet::take_access(Tokens& tokens) {
 void Snippet::take_member(Tokens& tokens) {
   const Span name = tokens.take_name();
   const Type& type = access_.member ? types_[access_.member->type] : access_.array->element;
+  std::vector<std::string> names;
   for (Member member : type.members) {
     if (member.name == name.text()) {
       member.offset += access_.member ? access_.member->offset : 0;
       access_.member = member;
       return;
     }
+    names.push_back(member.name);
   }
   name.fail(quote(type.name) + " has no member " + quote(name.text()) +
-            did_you_mean(name.text(), transformed(type.members, &Member::name)));
+            did_you_mean(name.text(), names));
 }
 
 void Snippet::choose_width() {

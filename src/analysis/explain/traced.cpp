@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "base/lists.hpp"
 #include "base/text.hpp"
-#include "base/transformed.hpp"
 #include "explain/explanation.hpp"
 #include "explain/survey.hpp"
 #include "gpusim/error.hpp"

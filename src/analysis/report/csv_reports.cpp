@@ -3,7 +3,7 @@
 #include <ostream>
 #include <utility>
 
-#include "base/transformed.hpp"
+#include "base/lists.hpp"
 #include "gpusim/report.hpp"
 #include "render/csv.hpp"
 #include "render/figures.hpp"

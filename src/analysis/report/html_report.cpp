@@ -10,8 +10,8 @@
 
 #include "base/bits.hpp"
 #include "base/kernel_name.hpp"
+#include "base/lists.hpp"
 #include "base/text.hpp"
-#include "base/transformed.hpp"
 #include "explain/explanation.hpp"
 #include "explain/survey.hpp"
 #include "gpusim/report.hpp"

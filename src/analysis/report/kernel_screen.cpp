@@ -6,8 +6,8 @@
 #include <array>
 
 #include "base/kernel_name.hpp"
+#include "base/lists.hpp"
 #include "base/text.hpp"
-#include "base/transformed.hpp"
 #include "render/figures.hpp"
 #include "render/layout.hpp"
 #include "render/wording.hpp"

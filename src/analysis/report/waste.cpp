@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "base/transformed.hpp"
+#include "base/lists.hpp"
 #include "render/figures.hpp"
 #include "report/kernel_screen.hpp"
 #include "sites/sites.hpp"

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "base/transformed.hpp"
+#include "base/lists.hpp"
 #include "gpusim/selection.hpp"
 
 namespace gpusim::what_if {

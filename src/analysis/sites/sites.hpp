@@ -5,7 +5,7 @@
 #include <tuple>
 #include <vector>
 
-#include "base/transformed.hpp"
+#include "base/lists.hpp"
 #include "gpusim/results.hpp"
 #include "gpusim/sites.hpp"
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "base/transformed.hpp"
+#include "base/lists.hpp"
 #include "render/chart/axes.hpp"
 
 namespace gpusim::chart {

@@ -4,7 +4,7 @@
 #include <array>
 #include <cmath>
 
-#include "base/transformed.hpp"
+#include "base/lists.hpp"
 #include "render/chart/axes.hpp"
 
 namespace gpusim::chart {

@@ -5,7 +5,7 @@
 #include <array>
 #include <cmath>
 
-#include "base/transformed.hpp"
+#include "base/lists.hpp"
 #include "render/chart/canvas.hpp"
 
 namespace gpusim::chart {

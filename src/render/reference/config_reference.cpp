@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "base/lists.hpp"
 #include "base/suggest.hpp"
 #include "base/text.hpp"
-#include "base/transformed.hpp"
 #include "config/document.hpp"
 #include "config/gpu_config.hpp"
 #include "gpusim/error.hpp"

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "base/lists.hpp"
 #include "base/text.hpp"
-#include "base/transformed.hpp"
 #include "policy/catalogue.hpp"
 #include "render/layout.hpp"
 #include "render/reference.hpp"
