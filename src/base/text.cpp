@@ -168,12 +168,6 @@ std::optional<std::uint64_t> parse_hex(std::string_view text) {
   return parse_digits(has_hex_prefix(text) ? text.substr(2) : text, 16);
 }
 
-std::optional<double> parse_floating(std::string_view text) {
-  double value = 0;
-  const auto [stop, error] = std::from_chars(text.begin(), text.end(), value);
-  return error == std::errc() && stop == text.end() ? std::optional(value) : std::nullopt;
-}
-
 std::optional<std::pair<std::uint64_t, std::uint64_t>> parse_number_range(std::string_view text) {
   const std::vector<std::string_view> ends = split(text, '-');
   const auto first = parse_unsigned(ends.front());
