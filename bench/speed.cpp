@@ -6,6 +6,7 @@
 #include "sm/pattern_cache.hpp"
 #include "support/kernel_builder.hpp"
 #include "trace/kernel_walk.hpp"
+#include "trace/trace_file.hpp"
 
 namespace gpusim::bench {
 namespace {

@@ -16,6 +16,7 @@
 #include "gpusim/error.hpp"
 #include "isa/sass/listing.hpp"
 #include "trace/kernel_walk.hpp"
+#include "trace/trace_file.hpp"
 #include "validate/nsight_csv.hpp"
 
 namespace gpusim::fuzz {

@@ -167,7 +167,7 @@ class ExpansionBound {
   }
 
   void source_name() {
-    require(at(kDigits.substr(0, 10)));
+    require(at("0123456789"));
     skip(number());
   }
 
@@ -335,7 +335,7 @@ class ExpansionBound {
 
   void unresolved_name() {
     if (take("sr")) {
-      !sr_as_type_&& at(kDigits.substr(0, 10)) ? prefix(false) : type();
+      sr_as_type_ || !at("0123456789") ? type() : prefix(false);
     }
     take("on");
     unqualified_name();

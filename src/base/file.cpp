@@ -95,12 +95,6 @@ File::File(int descriptor, std::string name) : descriptor_(descriptor), name_(st
 File::File(File&& other) noexcept
     : descriptor_(std::exchange(other.descriptor_, -1)), name_(std::move(other.name_)) {}
 
-File& File::operator=(File&& other) noexcept {
-  std::swap(descriptor_, other.descriptor_);
-  std::swap(name_, other.name_);
-  return *this;
-}
-
 File::~File() {
   if (descriptor_ >= 0) {
     ::close(descriptor_);

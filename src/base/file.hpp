@@ -19,10 +19,7 @@ class File {
   /// A file in $TMPDIR that has no name, and so goes away however the process ends.
   static File temporary();
 
-  File(const File&) = delete;
-  File& operator=(const File&) = delete;
   File(File&& other) noexcept;
-  File& operator=(File&& other) noexcept;
   ~File();
 
   /// What to call it in a message.

@@ -36,7 +36,7 @@ bool can_be_replaced(const fs::path& target) {
          (!fs::exists(target, ignored) || fs::is_regular_file(target, ignored));
 }
 
-/// Where the output goes. A link stays a link.
+/// Where the output goes. A symbolic link is followed, so that it is not replaced by a file.
 fs::path checked_target(const fs::path& target, const std::vector<fs::path>& inputs) {
   if (target == "-" || target == "/dev/stdout") {
     return "-";
@@ -70,7 +70,7 @@ void create_in_place_of(const fs::path& target, const fs::path& path) {
   }
 }
 
-/// A network file system may say only now that it had no room.
+/// A network file system may report a full disk only at fsync or close.
 bool reaches_disk(const fs::path& path) {
   const int descriptor = ::open(path.c_str(), O_WRONLY | O_CLOEXEC);
   const bool synchronised = descriptor >= 0 && (::fsync(descriptor) == 0 || errno == EINVAL);

@@ -41,7 +41,7 @@ class OutputFile {
 void write_file(const std::filesystem::path& target, std::string_view content,
                 const std::vector<std::filesystem::path>& inputs = {});
 
-/// The same for every name of one place, whether or not a file is there yet.
+/// The canonical form of a path, whether or not a file is there yet.
 std::filesystem::path resolved(const std::filesystem::path& path);
 
 /// Throws InputError if `target` is one of `inputs`, by whatever name.

@@ -12,7 +12,7 @@ namespace {
 /// Longer text is no misspelling of anything, and comparing all of it would be slow.
 constexpr std::size_t kLongestCompared = 200;
 
-/// Insertions, deletions, replacements and swaps of neighbours that turn one text into the other.
+/// The Damerau-Levenshtein distance: insertions, deletions, replacements and swaps of neighbours.
 std::size_t edit_distance(std::string_view from, std::string_view to) {
   std::vector<std::vector<std::size_t>> cost(from.size() + 1,
                                              std::vector<std::size_t>(to.size() + 1));
@@ -33,12 +33,12 @@ std::size_t edit_distance(std::string_view from, std::string_view to) {
 }
 
 /// How far a candidate is from what was typed; the first member decides.
-std::pair<std::size_t, std::size_t> slips_and_distance(std::string_view typed,
+std::pair<std::size_t, std::size_t> typos_and_distance(std::string_view typed,
                                                        std::string_view candidate) {
   const std::string wanted = to_lower(typed.substr(0, kLongestCompared));
   const std::string offered = to_lower(candidate.substr(0, kLongestCompared));
   const std::size_t distance = edit_distance(wanted, offered);
-  // Typing only a part of a name counts as one slip, however much was left out.
+  // Typing only a part of a name counts as one typo, however much was left out.
   const bool is_part = wanted.size() >= 3 && offered.find(wanted) != std::string::npos;
   return {is_part ? std::min<std::size_t>(distance, 1) : distance, distance};
 }
@@ -49,7 +49,7 @@ std::string nearest(std::string_view typed, const std::vector<std::string>& cand
   std::string best;
   std::pair<std::size_t, std::size_t> best_score{std::numeric_limits<std::size_t>::max(), 0};
   for (const std::string& candidate : candidates) {
-    if (const auto score = slips_and_distance(typed, candidate); score < best_score) {
+    if (const auto score = typos_and_distance(typed, candidate); score < best_score) {
       best_score = score;
       best = candidate;
     }
@@ -59,9 +59,9 @@ std::string nearest(std::string_view typed, const std::vector<std::string>& cand
 
 std::string did_you_mean(std::string_view typed, const std::vector<std::string>& candidates) {
   const std::string best = nearest(typed, candidates);
-  // With under a third in common, it is another word altogether, unless it is one slip away.
-  const std::size_t most_slips = std::max({typed.size(), best.size(), std::size_t{2}}) * 2 / 3;
-  const bool is_near = !best.empty() && slips_and_distance(typed, best).first <= most_slips;
+  // With under a third in common, it is another word altogether, unless it is one typo away.
+  const std::size_t most_typos = std::max({typed.size(), best.size(), std::size_t{2}}) * 2 / 3;
+  const bool is_near = !best.empty() && typos_and_distance(typed, best).first <= most_typos;
   return is_near ? " (did you mean " + quote(best) + "?)" : "";
 }
 

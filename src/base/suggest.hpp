@@ -6,7 +6,7 @@
 
 namespace gpusim {
 
-/// The candidate that takes the fewest slips of the hand to reach from `typed`, ignoring case.
+/// The candidate at the least edit distance from `typed`, ignoring case.
 std::string nearest(std::string_view typed, const std::vector<std::string>& candidates);
 
 /// " (did you mean 'x'?)" for the nearest candidate, or nothing if none is at all like it.

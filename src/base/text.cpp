@@ -1,6 +1,7 @@
 #include "base/text.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <charconv>
@@ -45,7 +46,7 @@ std::size_t printable_length(std::string_view text) {
   const bool overlong = (length == 3 && code < 0x800) || (length == 4 && code < 0x10000);
   const bool surrogate = code >= 0xd800 && code <= 0xdfff;
   const bool control = code < 0xa0;
-  // These break a line, or turn the text after them round.
+  // These are the line separators and the bidirectional overrides.
   const bool reorders = (code >= 0x2028 && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069);
   return overlong || surrogate || control || reorders || code > 0x10ffff ? 0 : length;
 }
@@ -129,11 +130,19 @@ std::optional<std::vector<std::string>> split_record(std::string_view text, char
 }
 
 std::string join(const std::vector<std::string>& pieces, std::string_view separator) {
-  std::string text;
-  for (const std::string& piece : pieces) {
-    text.append(&piece == pieces.data() ? "" : separator).append(piece);
+  return fmt::format("{}", fmt::join(pieces, separator));
+}
+
+bool contains_word(std::string_view list, std::string_view word) {
+  for (std::size_t start = 0, end = 0; start + word.size() <= list.size(); start = end + 1) {
+    for (end = start; end < list.size() && list[end] != ' ';) {
+      ++end;
+    }
+    if (!word.empty() && list[start] == word.front() && list.substr(start, end - start) == word) {
+      return true;
+    }
   }
-  return text;
+  return false;
 }
 
 std::string replace_all(std::string_view text, std::string_view part,
@@ -182,13 +191,8 @@ std::string printable(std::string_view text) {
   std::string result;
   while (!text.empty()) {
     const std::size_t length = printable_length(text);
-    if (length > 0) {
-      result += text.substr(0, length);
-    } else {
-      constexpr std::string_view kDigits = "0123456789abcdef";
-      const auto byte = static_cast<unsigned char>(text[0]);
-      result += {'\\', 'x', kDigits[byte / 16], kDigits[byte % 16]};
-    }
+    result += length > 0 ? text.substr(0, length)
+                         : fmt::format("\\x{:02x}", static_cast<unsigned char>(text[0]));
     text.remove_prefix(std::max<std::size_t>(length, 1));
   }
   return result;
@@ -210,11 +214,7 @@ std::string escape_markup(std::string_view text) {
 }
 
 std::string with_thousands(std::uint64_t number) {
-  std::string digits = std::to_string(number);
-  for (std::size_t end = digits.size(); end > 3; end -= 3) {
-    digits.insert(end - 3, 1, ',');
-  }
-  return digits;
+  return fmt::format("{}", fmt::group_digits(number));
 }
 
 std::string count_of(std::uint64_t number, std::string_view noun) {

@@ -29,6 +29,8 @@ std::vector<std::string_view> split_words(std::string_view text);
 std::optional<std::vector<std::string>> split_record(std::string_view text, char separator);
 std::string join(const std::vector<std::string>& pieces, std::string_view separator);
 std::string replace_all(std::string_view text, std::string_view part, std::string_view replacement);
+/// Whether `word` is one of the words of `list`, which has single spaces between them.
+bool contains_word(std::string_view list, std::string_view word);
 bool contains_ignoring_case(std::string_view text, std::string_view part);
 
 // Each of these takes the whole text, or gives nothing; nothing too if the value does not fit.

@@ -39,12 +39,10 @@ std::optional<std::string> access_fault(const Instruction& instruction) {
   if (!can_reach(instruction.operation, instruction.space)) {
     return "that operation cannot reach that memory space";
   }
-  unsigned sets = 0;
-  if (accesses_memory(instruction.operation)) {
-    sets = instruction.operation == Operation::AsyncCopy ? 2 : 1;
-    if (!std::has_single_bit(instruction.bytes) || instruction.bytes > kMaxAccessBytes) {
-      return fmt::format("a lane accesses 1, 2, 4, 8, 16 or 32 bytes, not {}", instruction.bytes);
-    }
+  const unsigned sets = usual_address_sets(instruction.operation);
+  if (sets > 0 &&
+      (!std::has_single_bit(instruction.bytes) || instruction.bytes > kMaxAccessBytes)) {
+    return fmt::format("a lane accesses 1, 2, 4, 8, 16 or 32 bytes, not {}", instruction.bytes);
   }
   if (instruction.address_sets != 0 && instruction.address_sets != sets) {
     return fmt::format("it takes {} sets of addresses, not {}", sets, instruction.address_sets);
@@ -67,17 +65,13 @@ bool operands_fit(const std::vector<Operand>& operands) {
 
 bool control_fits(const ControlFields& control) {
   const auto counter_fits = [](unsigned counter) {
-    return counter < 6 || counter == ControlFields::kNoCounter;
+    return counter < ControlFields::kCounterCount || counter == ControlFields::kNoCounter;
   };
   return control.stall < 16 && control.wait_mask < 64 && counter_fits(control.write_counter) &&
          counter_fits(control.read_counter);
 }
 
 }  // namespace
-
-bool accesses_memory(Operation operation) {
-  return operation >= Operation::Load && operation <= Operation::Prefetch;
-}
 
 std::optional<std::string> launch_fault(const KernelInfo& info) {
   if (!within(info.grid, kMaxGridBlocks)) {

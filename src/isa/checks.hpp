@@ -17,9 +17,6 @@ constexpr unsigned kBarrierCount = 16;
 constexpr unsigned kMaxAccessBytes = 32;
 constexpr unsigned kMaxOperands = 16;
 
-/// Loads, stores, atomics, asynchronous copies and prefetches.
-bool accesses_memory(Operation operation);
-
 // Each says what is wrong, if anything is.
 std::optional<std::string> launch_fault(const KernelInfo& info);
 std::optional<std::string> instruction_fault(const Instruction& instruction);

@@ -7,10 +7,14 @@
 
 namespace gpusim {
 
+/// The size of a SASS instruction since sm_70, which is also the step between made-up PCs.
+constexpr std::uint32_t kInstructionBytes = 16;
+constexpr std::uint32_t kConstantBankBytes = 65536;
+
 /// The part of an SM that executes an instruction.
 enum class Unit : std::uint8_t {
   Integer,          ///< Adds, logic, shifts, moves, and every comparison and selection but FP64's.
-  IntegerMultiply,  ///< IMAD and its kin, which use half of the FP32 lanes.
+  IntegerMultiply,  ///< IMAD, IMUL and IDP, which use half of the FP32 lanes.
   Float,            ///< FP32 adds and multiplies.
   Half,
   Double,
@@ -48,6 +52,16 @@ constexpr bool is_atomic(Operation operation) {
   return operation == Operation::Atomic || operation == Operation::Reduction;
 }
 
+/// Loads, stores, atomics, asynchronous copies and prefetches.
+constexpr bool accesses_memory(Operation operation) {
+  return operation >= Operation::Load && operation <= Operation::Prefetch;
+}
+
+/// How many sets of addresses an operation has, if the tracer sees them.
+constexpr std::uint8_t usual_address_sets(Operation operation) {
+  return operation == Operation::AsyncCopy ? 2 : std::uint8_t{accesses_memory(operation)};
+}
+
 enum class Space : std::uint8_t { None, Global, Shared, Local, Constant, Texture };
 
 enum class CachePolicy : std::uint8_t {
@@ -64,6 +78,7 @@ constexpr Register kFirstUniformRegister = 256;
 constexpr Register kFirstPredicate = 320;
 constexpr Register kFirstUniformPredicate = 328;
 constexpr Register kRegisterCount = 336;
+constexpr std::uint8_t kPredicateCount = 7;  ///< In each file, without the true predicate.
 
 /// Consecutive registers: four for the result of LDG.128.
 struct Operand {
@@ -130,7 +145,7 @@ struct Instruction {
   BarrierFields barrier;
   std::uint8_t pending_groups = 0;
 
-  std::uint32_t source_file = 0;  ///< A place in KernelCode::source_files, if there are any.
+  std::uint32_t source_file = 0;  ///< An index in KernelCode::source_files, if there are any.
   std::uint32_t source_line = 0;  ///< 0 when unknown.
 
   bool operator==(const Instruction&) const = default;

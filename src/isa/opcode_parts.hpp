@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <initializer_list>
 #include <string_view>
 #include <vector>
 
@@ -12,11 +11,15 @@
 /// Shared by the files that decode opcodes.
 namespace gpusim::sass {
 
-using Names = std::initializer_list<std::string_view>;
+/// What a mnemonic, the part of an opcode before its first dot, says by itself.
+struct Mnemonic {
+  Unit unit = Unit::Integer;
+  Operation operation = Operation::Compute;
+  Space space = Space::None;
+};
 
-inline bool is_one_of(std::string_view name, Names names) {
-  return std::ranges::find(names, name) != names.end();
-}
+/// Knows SASS from Kepler to Hopper, and some of Blackwell. Null for any other name.
+const Mnemonic* find_mnemonic(std::string_view name);
 
 /// An opcode cut at its dots.
 struct Parts {
@@ -25,9 +28,10 @@ struct Parts {
     modifiers.erase(modifiers.begin());
   }
 
-  bool is(Names names) const { return is_one_of(mnemonic, names); }
-  bool has(Names names) const {
-    return std::ranges::find_first_of(modifiers, names) != modifiers.end();
+  // Each takes a list of names with spaces between them.
+  bool is(std::string_view mnemonics) const { return contains_word(mnemonics, mnemonic); }
+  bool has(std::string_view names) const {
+    return std::ranges::any_of(modifiers, [&](auto each) { return contains_word(names, each); });
   }
 
   std::vector<std::string_view> modifiers;

@@ -1,11 +1,10 @@
-#include "isa/opcode_table.hpp"
-
 #include <array>
 #include <unordered_map>
 
 #include "base/text.hpp"
+#include "isa/opcode_parts.hpp"
 
-namespace gpusim {
+namespace gpusim::sass {
 namespace {
 
 struct Family {
@@ -80,4 +79,4 @@ const Mnemonic* find_mnemonic(std::string_view name) {
   return found == by_name.end() ? nullptr : found->second;
 }
 
-}  // namespace gpusim
+}  // namespace gpusim::sass

@@ -6,15 +6,13 @@
 #include <vector>
 
 #include "base/text.hpp"
-#include "isa/checks.hpp"
+#include "isa/lanes.hpp"
 #include "isa/opcode_parts.hpp"
-#include "isa/opcode_table.hpp"
-#include "isa/strides.hpp"
 
 namespace gpusim {
 namespace {
 
-using sass::is_one_of;
+using sass::Mnemonic;
 using sass::Parts;
 using sass::registers_for;
 
@@ -34,7 +32,7 @@ bool is_float_modifier(std::string_view modifier) {
 }
 
 std::uint8_t access_bytes(const Parts& parts) {
-  if (parts.is({"LDSM", "STSM"})) {
+  if (parts.is("LDSM STSM")) {
     return 16;
   }
   for (const std::string_view modifier : parts.modifiers) {
@@ -46,50 +44,49 @@ std::uint8_t access_bytes(const Parts& parts) {
 }
 
 CachePolicy cache_policy(const Parts& parts) {
-  if (parts.has({"CG", "CV", "BYPASS", "MMIO"}) ||
-      (parts.has({"STRONG"}) && parts.has({"GPU", "SYS"}))) {
+  if (parts.has("CG CV BYPASS MMIO") || (parts.has("STRONG") && parts.has("GPU SYS"))) {
     return CachePolicy::BypassL1;
   }
-  if (parts.has({"EF", "LU", "CS"})) {
+  if (parts.has("EF LU CS")) {
     return CachePolicy::EvictFirst;
   }
-  return parts.has({"NA"}) ? CachePolicy::NoAllocate : CachePolicy::Default;
+  return parts.has("NA") ? CachePolicy::NoAllocate : CachePolicy::Default;
 }
 
 std::uint16_t passes(const Parts& parts, Unit unit) {
   if (unit == Unit::Tensor) {
     return tensor_passes(parts);
   }
-  return unit == Unit::IntegerMultiply && parts.has({"WIDE", "HI"}) ? 2 : 1;
+  return unit == Unit::IntegerMultiply && parts.has("WIDE HI") ? 2 : 1;
 }
 
 std::uint8_t matrix_count(const Parts& parts) {
-  if (parts.has({"4"})) {
+  if (parts.has("4")) {
     return 4;
   }
-  return parts.has({"2"}) ? 2 : 1;
+  return parts.has("2") ? 2 : 1;
 }
 
 RegisterSpans memory_spans(const Parts& parts) {
-  const std::uint8_t address = parts.has({"E"}) ? 2 : 1;
-  if (parts.is({"LDGSTS"})) {
+  const std::uint8_t address = parts.has("E") ? 2 : 1;
+  if (parts.is("LDGSTS")) {
     return {1, {1, address, 1}};
   }
   const std::uint8_t data =
-      parts.is({"LDSM", "STSM"}) ? matrix_count(parts) : registers_for(access_bytes(parts) * 8U);
+      parts.is("LDSM STSM") ? matrix_count(parts) : registers_for(access_bytes(parts) * 8U);
   return {data, {address, data, data}};
 }
 
 /// A conversion names its result's type first, and leaves out either type if it has 32 bits.
 RegisterSpans conversion_spans(const Parts& parts) {
-  const auto span = [&](sass::Names wide) -> std::uint8_t { return parts.has(wide) ? 2 : 1; };
-  std::uint8_t result = span({"F64"});
+  const auto span = [&](std::string_view wide) -> std::uint8_t { return parts.has(wide) ? 2 : 1; };
+  std::uint8_t result = span("F64");
   std::uint8_t source = result;
-  if (parts.is({"F2I"})) {
-    result = span({"S64", "U64"});
-  } else if (parts.is({"I2F"})) {
-    source = span({"S64", "U64"});
-  } else if (parts.is({"F2F"})) {
+  if (parts.is("F2I")) {
+    result = span("S64 U64");
+  } else if (parts.is("I2F")) {
+    source = span("S64 U64");
+  } else if (parts.is("F2F")) {
     std::vector<std::string_view> types = parts.modifiers;
     std::erase_if(types, [](std::string_view each) { return type_bits(each) == 0; });
     if (!types.empty()) {
@@ -101,10 +98,10 @@ RegisterSpans conversion_spans(const Parts& parts) {
 }
 
 Mnemonic meaning_of(const Parts& parts) {
-  if (parts.is({"CCTL"}) && parts.has({"PF1", "PF2"})) {
+  if (parts.is("CCTL") && parts.has("PF1 PF2")) {
     return {Unit::LoadStore, Operation::Prefetch, Space::Global};
   }
-  const Mnemonic* known = find_mnemonic(parts.mnemonic);
+  const Mnemonic* known = sass::find_mnemonic(parts.mnemonic);
   return known != nullptr ? *known : Mnemonic{};
 }
 
@@ -139,34 +136,34 @@ struct RegisterFile {
   unsigned count;
 };
 
-constexpr std::array<RegisterFile, 4> kRegisterFiles{{{"UP", kFirstUniformPredicate, 7},
-                                                      {"P", kFirstPredicate, 7},
-                                                      {"UR", kFirstUniformRegister, 63},
-                                                      {"R", 0, 255}}};
+constexpr std::array<RegisterFile, 4> kRegisterFiles{
+    {{"UP", kFirstUniformPredicate, kPredicateCount},
+     {"P", kFirstPredicate, kPredicateCount},
+     {"UR", kFirstUniformRegister, 63},
+     {"R", 0, 255}}};
 
 }  // namespace
 
 Instruction decode_opcode(std::string_view opcode) {
   const Parts parts(opcode);
   const Mnemonic meaning = meaning_of(parts);
-  Instruction instruction{.opcode = std::string(opcode)};
-  instruction.operation = meaning.operation;
-  instruction.space = meaning.space;
+  Instruction instruction{
+      .opcode = std::string(opcode), .operation = meaning.operation, .space = meaning.space};
   if (accesses_memory(meaning.operation)) {
     instruction.bytes = access_bytes(parts);
   }
   if (accesses_memory(meaning.operation) && meaning.unit == Unit::LoadStore) {
     instruction.cache_policy = cache_policy(parts);
-    instruction.address_sets = meaning.operation == Operation::AsyncCopy ? 2 : 1;
+    instruction.address_sets = usual_address_sets(meaning.operation);
   }
-  instruction.barrier.waits = meaning.operation != Operation::Barrier || !parts.has({"ARV"});
+  instruction.barrier.waits = meaning.operation != Operation::Barrier || !parts.has("ARV");
   classify_opcode(instruction);
   return instruction;
 }
 
 std::string usual_opcode(const Instruction& instruction) {
   std::string opcode(usual_mnemonic(instruction));
-  if (!accesses_memory(instruction.operation) || Parts(opcode).is({"LDSM", "STSM"})) {
+  if (!accesses_memory(instruction.operation) || is_one_of(opcode, "LDSM STSM")) {
     return opcode;
   }
   if (instruction.bytes != 4) {
@@ -177,7 +174,7 @@ std::string usual_opcode(const Instruction& instruction) {
 }
 
 bool is_known_opcode(std::string_view opcode) {
-  return find_mnemonic(opcode.substr(0, opcode.find('.'))) != nullptr;
+  return sass::find_mnemonic(mnemonic_of(opcode)) != nullptr;
 }
 
 void classify_opcode(Instruction& instruction) {
@@ -196,14 +193,10 @@ void classify_opcode(Instruction& instruction) {
   instruction.passes = passes(parts, instruction.unit);
 
   const bool atomic = is_atomic(instruction.operation);
-  instruction.reconverges = parts.is({"BSYNC"});
-  instruction.block_scope = instruction.operation == Operation::Fence && parts.has({"CTA"});
+  instruction.reconverges = parts.is("BSYNC");
+  instruction.block_scope = instruction.operation == Operation::Fence && parts.has("CTA");
   instruction.floating_point = atomic && std::ranges::any_of(parts.modifiers, is_float_modifier);
-  instruction.counts_lanes = atomic && parts.has({"POPC"});
-}
-
-bool is_generic_access(std::string_view opcode) {
-  return is_one_of(opcode.substr(0, opcode.find('.')), {"LD", "ST", "ATOM", "RED"});
+  instruction.counts_lanes = atomic && parts.has("POPC");
 }
 
 RegisterSpans register_spans(std::string_view opcode) {
@@ -212,19 +205,19 @@ RegisterSpans register_spans(std::string_view opcode) {
   if (meaning.unit == Unit::Tensor) {
     return tensor_spans(parts);
   }
-  if (accesses_memory(meaning.operation) || parts.is({"ULDC", "LDCU"})) {
+  if (accesses_memory(meaning.operation) || parts.is("ULDC LDCU")) {
     return memory_spans(parts);
   }
-  if (parts.is({"F2F", "F2I", "I2F", "FRND"})) {
+  if (parts.is("F2F F2I I2F FRND")) {
     return conversion_spans(parts);
   }
-  if (parts.is({"IMAD", "UIMAD", "IMUL"}) && parts.has({"WIDE", "HI"})) {
-    return {parts.has({"WIDE"}) ? std::uint8_t{2} : std::uint8_t{1}, {1, 1, 2}};
+  if (parts.is("IMAD UIMAD IMUL") && parts.has("WIDE HI")) {
+    return {parts.has("WIDE") ? std::uint8_t{2} : std::uint8_t{1}, {1, 1, 2}};
   }
-  if (parts.is({"CS2R"}) && !parts.has({"32"})) {
+  if (parts.is("CS2R") && !parts.has("32")) {
     return {2, {1, 1, 1}};
   }
-  if (meaning.unit == Unit::Double || parts.has({"64"}) || parts.is({"FADD2", "FMUL2", "FFMA2"})) {
+  if (meaning.unit == Unit::Double || parts.has("64") || parts.is("FADD2 FMUL2 FFMA2")) {
     return {2, {2, 2, 2}};
   }
   return {};
@@ -232,8 +225,7 @@ RegisterSpans register_spans(std::string_view opcode) {
 
 std::uint32_t addressing_lanes(std::string_view opcode) {
   const Parts parts(opcode);
-  return parts.is({"LDSM", "STSM"}) ? first_lanes(std::uint64_t{8} * matrix_count(parts))
-                                    : kAllLanes;
+  return parts.is("LDSM STSM") ? first_lanes(std::uint64_t{8} * matrix_count(parts)) : kAllLanes;
 }
 
 std::optional<Register> parse_register(std::string_view name) {

@@ -6,9 +6,20 @@
 #include <string>
 #include <string_view>
 
+#include "base/text.hpp"
 #include "isa/instruction.hpp"
 
 namespace gpusim {
+
+/// "LDG" for "LDG.E.64".
+inline std::string_view mnemonic_of(std::string_view opcode) {
+  return opcode.substr(0, opcode.find('.'));
+}
+
+/// Whether the opcode's mnemonic is among `mnemonics`, which are separated by spaces.
+inline bool is_one_of(std::string_view opcode, std::string_view mnemonics) {
+  return contains_word(mnemonics, mnemonic_of(opcode));
+}
 
 /// An instruction with all that its SASS opcode, such as "LDG.E.64", says: unit, passes, operation,
 /// space, width, cache policy, whether a barrier waits, and the usual number of address sets
@@ -26,8 +37,10 @@ bool is_known_opcode(std::string_view opcode);
 /// that serves its space, whatever its opcode.
 void classify_opcode(Instruction& instruction);
 
-/// Whether the address decides the space: LD, ST, ATOM and RED.
-bool is_generic_access(std::string_view opcode);
+/// Whether the address decides the space.
+inline bool is_generic_access(std::string_view opcode) {
+  return is_one_of(opcode, "LD ST ATOM RED");
+}
 
 /// How many consecutive general registers each operand stands for.
 struct RegisterSpans {

@@ -1,5 +1,3 @@
-#include <array>
-
 #include "isa/lanes.hpp"
 #include "isa/opcode_parts.hpp"
 
@@ -22,15 +20,14 @@ void read_matrix_shape(std::string_view shape, MatrixProduct& product) {
   if (sides.size() == 1 && shape.size() > first + 1) {
     sides = {shape.substr(0, first), shape.substr(first, 1), shape.substr(first + 1)};
   }
-  std::array<unsigned, 3> sizes{};
-  for (std::size_t side = 0; side < sizes.size() && sides.size() == sizes.size(); ++side) {
-    sizes[side] = static_cast<unsigned>(
+  const auto size = [&](std::size_t side) {
+    return static_cast<unsigned>(
         std::min<std::uint64_t>(parse_unsigned(sides[side]).value_or(0), 256));
-  }
-  if (std::ranges::min(sizes) > 0) {
-    product.m = std::min(sizes[0], 16U);  // Four warps share the 64 rows of a GMMA.
-    product.n = sizes[1];
-    product.k = sizes[2];
+  };
+  if (sides.size() == 3 && size(0) > 0 && size(1) > 0 && size(2) > 0) {
+    product.m = std::min(size(0), 16U);  // Four warps share the 64 rows of a GMMA.
+    product.n = size(1);
+    product.k = size(2);
   }
 }
 
@@ -39,22 +36,22 @@ MatrixProduct matrix_product(const Parts& parts) {
   for (const std::string_view modifier : parts.modifiers) {
     read_matrix_shape(modifier, product);
   }
-  if (parts.is({"DMMA"})) {
+  if (parts.is("DMMA")) {
     product.input_bits = 64;
     product.sum_bits = 64;
-  } else if (parts.has({"TF32"})) {
+  } else if (parts.has("TF32")) {
     product.input_bits = 32;
-  } else if (parts.is({"BMMA", "BGMMA"})) {
+  } else if (parts.is("BMMA BGMMA")) {
     product.input_bits = 1;
-  } else if (parts.is({"OMMA"}) || parts.has({"S4", "U4"})) {
+  } else if (parts.is("OMMA") || parts.has("S4 U4")) {
     product.input_bits = 4;
-  } else if (parts.is({"IMMA", "QMMA", "IGMMA", "QGMMA"})) {
+  } else if (parts.is("IMMA QMMA IGMMA QGMMA")) {
     product.input_bits = 8;
   }
-  if (parts.has({"F16"}) && !parts.has({"F32"})) {
+  if (parts.has("F16") && !parts.has("F32")) {
     product.sum_bits = 16;
   }
-  product.k /= parts.has({"SP"}) ? 2 : 1;
+  product.k /= parts.has("SP") ? 2 : 1;
   return product;
 }
 
@@ -69,11 +66,11 @@ std::uint16_t tensor_passes(const Parts& parts) {
 }
 
 RegisterSpans tensor_spans(const Parts& parts) {
-  if (parts.has({"STEP0", "STEP1", "STEP2", "STEP3"})) {
+  if (parts.has("STEP0 STEP1 STEP2 STEP3")) {
     return {2, {2, 2, 2}};  // Volta computes a product in steps.
   }
   const MatrixProduct product = matrix_product(parts);
-  const unsigned dense_k = product.k * (parts.has({"SP"}) ? 2 : 1);
+  const unsigned dense_k = product.k * (parts.has("SP") ? 2 : 1);
   const std::uint8_t sum = registers_for(product.m * product.n * product.sum_bits / kWarpSize);
   const std::uint8_t a = registers_for(product.m * product.k * product.input_bits / kWarpSize);
   const std::uint8_t b = registers_for(dense_k * product.n * product.input_bits / kWarpSize);

@@ -28,7 +28,7 @@ struct Event {
   };
 
   Kind kind = Kind::Launch;
-  std::size_t kernel = 0;  ///< A place in TraceFile::kernels().
+  std::size_t kernel = 0;  ///< An index in TraceFile::kernels().
   std::uint64_t stream = 0;
   CopyDirection direction = CopyDirection::HostToDevice;
   Address address = 0;

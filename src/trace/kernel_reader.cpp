@@ -1,12 +1,12 @@
 #include "trace/kernel_reader.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <deque>
 #include <mutex>
 #include <optional>
 #include <stdexcept>
 
+#include "base/bits.hpp"
 #include "trace/native/block_frame.hpp"
 #include "trace/native/sections.hpp"
 
@@ -38,7 +38,7 @@ bool is_sound(const KernelIndex& index, std::uint64_t block_count, std::uint64_t
 }  // namespace
 
 struct KernelReader::Shared {
-  /// The blocks of the grid that a frame lies between.
+  /// A frame's first and last block, as linear indexes in the grid.
   struct Extent {
     std::uint64_t first = 0;
     std::uint64_t last = 0;
@@ -105,12 +105,6 @@ const KernelCode& KernelReader::code() const {
   return *shared_->code;
 }
 
-std::span<const LaneArray> KernelReader::shapes() const {
-  return shared_->index.shapes;
-}
-
-BlockReader::BlockReader(KernelReader kernel) : kernel_(std::move(kernel)) {}
-
 std::uint64_t BlockReader::open_block(std::uint64_t ordinal, std::span<WarpStream* const> warps) {
   KernelReader::Shared& kernel = *kernel_.shared_;
   if (ordinal >= kernel.info.recorded_blocks || warps.size() != warps_per_block(kernel.info)) {
@@ -131,8 +125,8 @@ std::uint64_t BlockReader::open_block(std::uint64_t ordinal, std::span<WarpStrea
     stream.tail_offset_ = start.tail_offset;
     stream.tail_end_ = start.tail_offset + start.tail_size;
     std::size_t base = start.first_base;
-    for (std::uint64_t rest = start.used_slots; rest != 0; rest &= rest - 1) {
-      stream.bases_[std::countr_zero(rest)] = frame_->bases[base++];
+    for (const unsigned slot : SetBits(start.used_slots)) {
+      stream.bases_[slot] = frame_->bases[base++];
     }
     stream.set_chunk(ByteView(frame_->bytes).subspan(start.head_offset, start.head_size));
     stream.start_run(*this);

@@ -15,6 +15,14 @@ namespace gpusim {
 struct BlockFrame;
 struct KernelIndex;
 
+struct WarpId {
+  std::uint64_t block = 0;  ///< Linear index in the grid, x fastest.
+  std::uint32_t warp = 0;   ///< Within its block.
+
+  // NOLINTNEXTLINE(modernize-use-nullptr): clang 14 mistakes the generated "< 0".
+  auto operator<=>(const WarpId&) const = default;
+};
+
 inline unsigned warps_per_block(const KernelInfo& info) {
   return static_cast<unsigned>((info.block.volume() + kWarpSize - 1) / kWarpSize);
 }
@@ -29,8 +37,6 @@ class KernelReader {
   const KernelCode& code() const;
   /// How many blocks were recorded; blocks with no instruction are left out.
   std::uint64_t block_count() const { return info().recorded_blocks; }
-  /// Every LaneAddresses::shape of this kernel is a place in this table.
-  std::span<const LaneArray> shapes() const;
 
  private:
   friend class BlockReader;
@@ -43,7 +49,7 @@ class KernelReader {
 /// advanced with any BlockReader of its kernel.
 class BlockReader {
  public:
-  explicit BlockReader(KernelReader kernel);
+  explicit BlockReader(KernelReader kernel) : kernel_(std::move(kernel)) {}
 
   /// Points `warps`, one for each warp of a block, at the streams of the `ordinal`th recorded
   /// block, and returns that block's linear index in the grid. Fastest in roughly ascending order.

@@ -41,11 +41,4 @@ void ExecutionCursor::settle() {
   execution_.address_sets = std::span(sets_).first(set_count);
 }
 
-void for_each_execution(const KernelReader& kernel,
-                        const std::function<void(const Execution&)>& visit) {
-  for (ExecutionCursor cursor(kernel); !cursor.done(); cursor.advance()) {
-    visit(*cursor);
-  }
-}
-
 }  // namespace gpusim

@@ -2,16 +2,14 @@
 
 #include <array>
 #include <cstdint>
-#include <functional>
 #include <span>
 #include <vector>
 
 #include "trace/kernel_reader.hpp"
-#include "trace/trace_writer.hpp"
 
 namespace gpusim {
 
-/// One instruction, as one warp executes it. Its addresses last until the next one is read.
+/// One instruction, as one warp executes it. Its addresses are valid until the next one is read.
 struct Execution {
   WarpId warp;
   std::uint32_t instruction = 0;
@@ -47,7 +45,10 @@ class ExecutionCursor {
   std::array<LaneArray, 2> scratch_{};
 };
 
-void for_each_execution(const KernelReader& kernel,
-                        const std::function<void(const Execution&)>& visit);
+void for_each_execution(const KernelReader& kernel, const auto& visit) {
+  for (ExecutionCursor cursor(kernel); !cursor.done(); cursor.advance()) {
+    visit(*cursor);
+  }
+}
 
 }  // namespace gpusim

@@ -4,7 +4,7 @@
 #include "base/text.hpp"
 #include "gpusim/error.hpp"
 #include "gpusim/trace.hpp"
-#include "trace/import/formats.hpp"
+#include "trace/formats.hpp"
 #include "trace/kernel_walk.hpp"
 
 namespace gpusim {

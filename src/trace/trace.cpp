@@ -3,11 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <iterator>
 
 #include "base/text.hpp"
 #include "gpusim/error.hpp"
-#include "trace/import/formats.hpp"
+#include "trace/formats.hpp"
 #include "trace/native/sections.hpp"
 
 namespace gpusim {
@@ -31,64 +30,41 @@ bool is_native(const File& file) {
          std::ranges::equal(start, bytes_of(kNativeMagic));
 }
 
-enum class LineFormat : std::uint8_t { Text, AccelSimKernel, AccelSimList, Table, List, Nvbit };
-
-LineFormat recognise(std::string_view start) {
-  if (declares_text_version(start)) {
-    return LineFormat::Text;
-  }
-  if (is_accel_sim_kernel(start)) {
-    return LineFormat::AccelSimKernel;
-  }
-  if (is_accel_sim_list(start)) {
-    return LineFormat::AccelSimList;
-  }
-  if (is_nvbit_log(start)) {
-    return LineFormat::Nvbit;
-  }
-  if (is_address_table(start)) {
-    return LineFormat::Table;
-  }
-  if (is_address_list(start)) {
-    return LineFormat::List;
-  }
-  // A log's first record may follow any amount of the traced program's own output.
-  const bool may_be_log = start.size() >= kMostRecognisedBytes && !is_text_trace(start);
-  return may_be_log ? LineFormat::Nvbit : LineFormat::Text;
+/// A log's first record may follow any amount of the traced program's own output.
+bool may_be_nvbit_log(std::string_view start) {
+  return start.size() >= kMostRecognisedBytes && !is_text_trace(start);
 }
 
-/// Spools any format that is text, and returns the format's name.
-std::string import_lines(LineReader& lines, const ImportOptions& options,
-                         std::vector<fs::path>& sources, TraceWriter& trace) {
-  const LineFormat format = recognise(lines.peek());
-  const bool is_bare = format == LineFormat::Table || format == LineFormat::List;
-  if (!is_bare && (options.bytes || options.lanes || options.warps)) {
+struct LineFormat {
+  const char* name;
+  bool (*recognises)(std::string_view start);
+  void (*read)(TextInput& input, TraceWriter& trace);
+  bool uses_options = false;
+};
+
+/// A file is read as the first of these that recognises it.
+constexpr auto kLineFormats = std::to_array<LineFormat>({
+    {"text", declares_text_version, read_text_trace},
+    {"Accel-Sim", is_accel_sim_kernel, read_accel_sim_kernel},
+    {"Accel-Sim", is_accel_sim_list, read_accel_sim_list},
+    {"NVBit mem_trace", is_nvbit_log, read_nvbit_log},
+    {"CSV", is_address_table, read_address_table, true},
+    {"address list", is_address_list, read_address_list, true},
+    {"NVBit mem_trace", may_be_nvbit_log, read_nvbit_log},
+    {"text", [](std::string_view) { return true; }, read_text_trace},
+});
+
+Trace import_lines(TextInput& input) {
+  const LineFormat& format = *std::ranges::find_if(
+      kLineFormats, [&](const LineFormat& each) { return each.recognises(input.lines.peek()); });
+  TraceWriter trace;
+  if (!format.uses_options && (input.options.bytes || input.options.lanes || input.options.warps)) {
     trace.add_note({Note::Level::Warning,
                     "--bytes, --lanes and --warps were not used: they are for bare lists of "
                     "addresses, and this trace says those things itself."});
   }
-  switch (format) {
-    case LineFormat::AccelSimKernel:
-      read_accel_sim_kernel(lines, trace);
-      return "Accel-Sim";
-    case LineFormat::AccelSimList:
-      std::ranges::copy(read_accel_sim_list(lines, sources.front().parent_path(), trace),
-                        std::back_inserter(sources));
-      return "Accel-Sim";
-    case LineFormat::Table:
-      read_address_table(lines, options, trace);
-      return "CSV";
-    case LineFormat::List:
-      read_address_list(lines, options, trace);
-      return "address list";
-    case LineFormat::Nvbit:
-      read_nvbit_log(lines, trace);
-      return "NVBit mem_trace";
-    case LineFormat::Text:
-      break;
-  }
-  read_text_trace(lines, trace);
-  return "text";
+  format.read(input, trace);
+  return Trace(trace.finish(format.name), std::move(input.sources));
 }
 
 Trace open_any(const fs::path& path, const ImportOptions& options) {
@@ -99,18 +75,15 @@ Trace open_any(const fs::path& path, const ImportOptions& options) {
     return Trace(trace.finish("Accel-Sim"), std::move(sources));
   }
   File file = File::open(path);
-  std::vector<fs::path> sources{path};
   if (is_native(file)) {
-    return Trace(std::make_shared<const TraceFile>(std::move(file), "native"), sources);
+    return Trace(std::make_shared<const TraceFile>(std::move(file), "native"), {path});
   }
   refuse_tracez(path);
-  LineReader lines(std::move(file));
-  if (lines.peek().starts_with(kNativeMagic.substr(0, 2))) {
-    return Trace(std::make_shared<const TraceFile>(spool_bytes(lines), "native"), sources);
+  TextInput input{LineReader(std::move(file)), options, {path}};
+  if (input.lines.peek().starts_with(kNativeMagic.substr(0, 2))) {
+    return Trace(std::make_shared<const TraceFile>(spool_bytes(input.lines), "native"), {path});
   }
-  TraceWriter trace;
-  const std::string format = import_lines(lines, options, sources, trace);
-  return Trace(trace.finish(format), std::move(sources));
+  return import_lines(input);
 }
 
 }  // namespace

@@ -9,8 +9,6 @@
 #include "base/text.hpp"
 #include "gpusim/error.hpp"
 #include "isa/opcodes.hpp"
-#include "isa/strides.hpp"
-#include "trace/assumptions.hpp"
 #include "trace/text/instruction_line.hpp"
 #include "trace/trace_writer.hpp"
 
@@ -51,24 +49,21 @@ class WarpBuilder::Kernel {
       return found->second;
     }
     try {
-      return definitions_.emplace(line, define(line)).first->second;
+      Words words(line);
+      InstructionLine read = read_definition_line(words, names_);
+      Instruction& instruction = read.instruction;
+      if (!read.has_pc) {
+        instruction.pc = static_cast<std::uint32_t>(kInstructionBytes * definitions_.size());
+      }
+      if (instruction.text.empty()) {
+        instruction.text = line;
+      }
+      const Definition definition{writer_.add_instruction(instruction),
+                                  addressing_lanes(instruction.opcode)};
+      return definitions_.emplace(line, definition).first->second;
     } catch (const InputError& error) {
       throw InputError(fmt::format("in {}: {}", quote(line), error.what()));
     }
-  }
-
-  Definition define(std::string_view line) {
-    Words words(line);
-    InstructionLine read = read_definition_line(words, names_);
-    Instruction& instruction = read.instruction;
-    if (!read.has_pc) {
-      instruction.pc = static_cast<std::uint32_t>(kAssumedPcStep * definitions_.size());
-    }
-    if (instruction.text.empty()) {
-      instruction.text = line;
-    }
-    const LaneMask addressing = addressing_lanes(instruction.opcode);
-    return {writer_.add_instruction(std::move(instruction)), addressing};
   }
 
   KernelWriter writer_;

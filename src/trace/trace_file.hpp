@@ -2,7 +2,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <filesystem>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -16,23 +15,12 @@
 
 namespace gpusim {
 
-class Allowance;
-struct Section;
-
 /// An open native trace. Any thread may use it. Damage is reported as InputError, when the
 /// damaged part is first read.
 class TraceFile {
  public:
-  enum class Ending : std::uint8_t {
-    Required,  ///< A file that is cut off is an error.
-    Optional,  ///< Takes the kernels that were finished before its writer was killed.
-  };
-
-  static std::shared_ptr<const TraceFile> open(const std::filesystem::path& path,
-                                               Ending ending = Ending::Required);
-
   /// `format` names what the file was made from.
-  TraceFile(File file, std::string format, Ending ending = Ending::Required);
+  TraceFile(File file, std::string format);
 
   const std::string& format() const { return format_; }
   const File& bytes() const { return *file_; }
@@ -52,7 +40,6 @@ class TraceFile {
     std::uint64_t index = 0;
   };
 
-  void take(const Section& section, Allowance& allowance);
   std::shared_ptr<const KernelCode> code_at(std::uint64_t offset) const;
 
   std::shared_ptr<const File> file_;

@@ -12,9 +12,7 @@
 #include "gpusim/error.hpp"
 #include "isa/checks.hpp"
 #include "isa/opcodes.hpp"
-#include "trace/native/regrouper.hpp"
-#include "trace/native/shape_table.hpp"
-#include "trace/native/stream_encoder.hpp"
+#include "trace/native/record_codec.hpp"
 
 namespace gpusim {
 namespace {
@@ -23,7 +21,7 @@ constexpr int kSpoolLevel = 1;
 constexpr int kArchiveLevel = 9;
 constexpr std::size_t kEventsPerSection = 4096;
 
-/// Nobody reads more than this, and each is compared with all the others.
+/// Each new note is compared with all the others, so their number is bounded.
 constexpr std::size_t kMostNotes = 1000;
 
 /// Adds the note unless it is there. Past the limit, only one that says what a trace lacks is kept.
@@ -34,255 +32,203 @@ void add_once(std::vector<Note>& notes, const Note& note) {
   }
 }
 
-void require(bool promise_kept, const char* what) {
-  if (!promise_kept) [[unlikely]] {
+void require(bool condition, const char* what) {
+  if (!condition) [[unlikely]] {
     throw std::logic_error(what);
+  }
+}
+
+void refuse_fault(const KernelInfo& info, const std::optional<std::string>& fault) {
+  if (fault) {
+    throw InputError(fmt::format("kernel {}: {}", quote(info.name), *fault));
   }
 }
 
 }  // namespace
 
-struct TraceWriter::State {
-  State(File file, int level) : output(std::move(file), level) {}
-
-  SectionWriter& between_kernels() {
-    require(!kernel_open, "a trace was written to while one of its kernels was open");
-    return output;
-  }
-
-  void write_events() {
-    if (!events.empty()) {
-      between_kernels().write_section(SectionKind::Events, encode_record(events));
-      events.clear();
-    }
-  }
-
-  void write_notes() {
-    for (; notes_written < notes.size(); ++notes_written) {
-      between_kernels().write_section(SectionKind::Note, encode_record(notes[notes_written]));
-    }
-  }
-
-  std::uint64_t write_code_once(const KernelCode& code) {
-    const Bytes bytes = encode_record(code);
-    const std::pair key(lzma_crc64(bytes.data(), bytes.size(), 0), bytes.size());
-    const auto [entry, is_new] = code_offsets.try_emplace(key);
-    if (is_new) {
-      entry->second = output.write_section(SectionKind::Code, bytes);
-    }
-    return entry->second;
-  }
-
-  SectionWriter output;
-  bool kernel_open = false;
-  std::uint64_t last_kernel_number = 0;
-  std::vector<Event> events;
-  std::vector<Note> notes;
-  std::size_t notes_written = 0;
-  std::map<std::pair<std::uint64_t, std::size_t>, std::uint64_t> code_offsets;
-};
-
-TraceWriter::TraceWriter() : state_(std::make_unique<State>(File::temporary(), kSpoolLevel)) {}
+TraceWriter::TraceWriter() : output_(File::temporary(), kSpoolLevel) {}
 
 TraceWriter::TraceWriter(const std::filesystem::path& path)
-    : state_(std::make_unique<State>(File::create(path), kArchiveLevel)) {}
-
-TraceWriter::~TraceWriter() = default;
+    : output_(File::create(path), kArchiveLevel) {}
 
 void TraceWriter::set_provenance(const Provenance& provenance) {
-  state_->between_kernels().write_section(SectionKind::Provenance, encode_record(provenance));
+  between_kernels().write_section(SectionKind::Provenance, encode_record(provenance));
 }
 
 void TraceWriter::add_note(const Note& note) {
-  add_once(state_->notes, note);
+  add_once(notes_, note);
 }
 
 void TraceWriter::add_event(const Event& event) {
   require(event.kind != Event::Kind::Launch, "a launch is added by finishing its kernel");
-  require(!state_->kernel_open, "an event was added while a kernel was open");
-  state_->events.push_back(event);
-  if (state_->events.size() == kEventsPerSection) {
-    state_->write_events();
+  require(!kernel_open_, "an event was added while a kernel was open");
+  events_.push_back(event);
+  if (events_.size() == kEventsPerSection) {
+    write_events();
   }
 }
 
 std::shared_ptr<const TraceFile> TraceWriter::finish(std::string format) {
-  state_->write_events();
-  state_->write_notes();
-  SectionWriter& output = state_->between_kernels();
-  output.end_section(output.begin_section(), SectionKind::End);
-  return std::make_shared<const TraceFile>(output.close(), std::move(format));
+  write_events();
+  write_notes();
+  output_.end_section(between_kernels().begin_section(), SectionKind::End);
+  return std::make_shared<const TraceFile>(output_.close(), std::move(format));
 }
 
-struct KernelWriter::State {
-  State(TraceWriter::State& owner, KernelInfo launch, AppendOrder promised)
-      : trace(owner),
-        info(std::move(launch)),
-        order(promised),
-        data_offset(trace.between_kernels().begin_section()),
-        encoder(trace.output, code, info) {}
+SectionWriter& TraceWriter::between_kernels() {
+  require(!kernel_open_, "a trace was written to while one of its kernels was open");
+  return output_;
+}
 
-  void append(WarpId warp, const Step& step) {
-    info.warp_instructions += step.count;
-    ++sites[step.first].runs_started;
-    ++sites[step.first + step.count - 1].runs_ended;
-    if (order == AppendOrder::WarpByWarp) {
-      encoder.append(warp, step);
-      return;
-    }
-    if (order == AppendOrder::BlockByBlock && std::exchange(held_block, warp.block) != warp.block) {
-      drain();
-    }
-    regrouper.append(warp, step);
+std::uint64_t TraceWriter::begin_kernel(const KernelInfo& info) {
+  refuse_fault(info, launch_fault(info));
+  write_events();
+  return between_kernels().begin_section();
+}
+
+void TraceWriter::write_events() {
+  if (!events_.empty()) {
+    between_kernels().write_section(SectionKind::Events, encode_record(events_));
+    events_.clear();
   }
+}
 
-  void check_run(std::uint32_t first, std::uint32_t count) {
-    require(std::uint64_t{first} + count <= code.instructions.size(),
-            "an instruction outside the code was appended");
-    if (sites.size() < code.instructions.size()) {
-      sites.resize(code.instructions.size());
-    }
+void TraceWriter::write_notes() {
+  for (; notes_written_ < notes_.size(); ++notes_written_) {
+    between_kernels().write_section(SectionKind::Note, encode_record(notes_[notes_written_]));
   }
+}
 
-  void drain() {
-    regrouper.drain([this](WarpId warp, const Step& step) { encoder.append(warp, step); });
+std::uint64_t TraceWriter::write_code_once(const KernelCode& code) {
+  const ByteBuffer bytes = encode_record(code);
+  const auto [entry, is_new] =
+      code_offsets_.try_emplace({lzma_crc64(bytes.data(), bytes.size(), 0), bytes.size()});
+  if (is_new) {
+    entry->second = output_.write_section(SectionKind::Code, bytes);
   }
+  return entry->second;
+}
 
-  void add_warnings() {
-    std::map<std::string, std::uint64_t> unknown;
-    std::uint64_t executions = 0;
-    for (std::size_t index = 0; index < sites.size(); ++index) {
-      executions += sites[index].runs_started;
-      if (executions > 0 && !is_known_opcode(code.instructions[index].opcode)) {
-        unknown[code.instructions[index].opcode] += executions;
-      }
-      executions -= sites[index].runs_ended;
-    }
-    for (const auto& [opcode, count] : unknown) {
-      add_once(info.notes,
-               {Note::Level::Warning,
-                fmt::format("The opcode {} is unknown. It ran {}, and is timed as integer "
-                            "arithmetic apart from any memory access.",
-                            quote(opcode), count_of(count, "time"))});
-    }
-    if (global_loads > 1 && !any_global_load_address) {
-      add_once(info.notes, {Note::Level::Warning,
-                            "Every global load is at address 0: the trace looks broken."});
-    }
+KernelWriter::KernelWriter(TraceWriter& trace, KernelInfo info, AppendOrder order)
+    : trace_(trace), info_(std::move(info)), order_(order) {
+  info_.warp_instructions = 0;
+  if (info_.number == 0) {
+    info_.number = trace.last_kernel_number_ + 1;
   }
-
-  /// What is kept for each static instruction.
-  struct Site {
-    std::uint64_t runs_started = 0;
-    std::uint64_t runs_ended = 0;
-    std::array<std::uint32_t, 2> last_shapes{};
-  };
-
-  TraceWriter::State& trace;
-  KernelInfo info;
-  KernelCode code;
-  AppendOrder order;
-  std::uint64_t data_offset;
-  std::vector<Site> sites;
-  ShapeTable shapes;
-  Regrouper regrouper;
-  StreamEncoder encoder;
-  std::uint64_t held_block = 0;
-  std::uint64_t global_loads = 0;
-  bool any_global_load_address = false;
-  bool finished = false;
-};
-
-KernelWriter::KernelWriter(TraceWriter& trace, KernelInfo info, AppendOrder order) {
-  if (const auto fault = launch_fault(info)) {
-    throw InputError(fmt::format("kernel {}: {}", quote(info.name), *fault));
-  }
-  trace.state_->write_events();
-  info.warp_instructions = 0;
-  if (info.number == 0) {
-    info.number = trace.state_->last_kernel_number + 1;
-  }
-  state_ = std::make_unique<State>(*trace.state_, std::move(info), order);
-  trace.state_->kernel_open = true;
+  trace.kernel_open_ = true;
 }
 
 KernelWriter::~KernelWriter() {
-  if (!state_->finished) {
-    state_->trace.output.rewind(state_->data_offset);
-    state_->trace.kernel_open = false;
+  if (!finished_) {
+    trace_.output_.rewind(data_offset_);
+    trace_.kernel_open_ = false;
   }
-}
-
-KernelInfo& KernelWriter::info() {
-  return state_->info;
-}
-
-KernelCode& KernelWriter::code() {
-  return state_->code;
 }
 
 std::uint32_t KernelWriter::add_instruction(Instruction instruction) {
-  auto& instructions = state_->code.instructions;
-  if (instructions.size() >= kMaxStaticInstructions) {
-    throw InputError(fmt::format("kernel {} has over {} different instructions",
-                                 quote(state_->info.name), with_thousands(kMaxStaticInstructions)));
+  if (code_.instructions.size() >= kMaxStaticInstructions) {
+    throw InputError(fmt::format("kernel {} has over {} different instructions", quote(info_.name),
+                                 with_thousands(kMaxStaticInstructions)));
   }
-  instructions.push_back(std::move(instruction));
-  return static_cast<std::uint32_t>(instructions.size() - 1);
+  code_.instructions.push_back(std::move(instruction));
+  return static_cast<std::uint32_t>(code_.instructions.size() - 1);
 }
 
 void KernelWriter::append(WarpId warp, std::uint32_t instruction, LaneMask mask,
                           std::span<const LaneAddresses> address_sets) {
-  State& state = *state_;
-  state.check_run(instruction, 1);
-  const Instruction& decoded = state.code.instructions[instruction];
+  check_run(instruction, 1);
+  const Instruction& decoded = code_.instructions[instruction];
   std::array<LaneAddresses, 2> sets;
   require(address_sets.size() == decoded.address_sets && address_sets.size() <= sets.size(),
           "an instruction was appended with the wrong number of address sets");
   for (std::size_t set = 0; set < address_sets.size(); ++set) {
-    sets[set] = state.shapes.classify(address_sets[set], state.sites[instruction].last_shapes[set]);
+    sets[set] = shapes_.classify(address_sets[set], sites_[instruction].last_shapes[set]);
   }
   if (sets[0].mask != 0 && decoded.space == Space::Global && decoded.operation == Operation::Load) {
-    ++state.global_loads;
-    state.any_global_load_address |= sets[0].shape != 0 || sets[0].base != 0;
+    ++global_loads_;
+    any_global_load_address_ |= sets[0].shape != 0 || sets[0].base != 0;
   }
-  state.append(warp, {instruction, 1, mask, std::span(sets).first(address_sets.size())});
+  append_step(warp, {instruction, 1, mask, std::span(sets).first(address_sets.size())});
 }
 
 void KernelWriter::append_run(WarpId warp, std::uint32_t first, std::uint32_t count,
                               LaneMask mask) {
-  state_->check_run(first, count);
-  const auto run = std::span(state_->code.instructions).subspan(first, count);
+  check_run(first, count);
+  const auto run = std::span(code_.instructions).subspan(first, count);
   require(std::ranges::none_of(run, &Instruction::address_sets),
           "a run with a memory access was appended without its addresses");
   if (count > 0) {
-    state_->append(warp, {first, count, mask, {}});
+    append_step(warp, {first, count, mask, {}});
   }
 }
 
 void KernelWriter::finish() {
-  State& state = *state_;
-  for (const auto& fault : {launch_fault(state.info), code_fault(state.code)}) {
-    if (fault) {
-      throw InputError(fmt::format("kernel {}: {}", quote(state.info.name), *fault));
-    }
-  }
-  state.drain();
-  const KernelIndex index{state.shapes.shapes(), state.encoder.finish()};
-  state.info.recorded_blocks = state.encoder.block_count();
-  state.add_warnings();
+  refuse_fault(info_, launch_fault(info_));
+  refuse_fault(info_, code_fault(code_));
+  drain();
+  const KernelIndex index{shapes_.shapes(), encoder_.finish()};
+  info_.recorded_blocks = encoder_.block_count();
+  add_warnings();
 
-  TraceWriter::State& trace = state.trace;
-  trace.output.end_section(state.data_offset, SectionKind::Data);
-  state.finished = true;
-  trace.kernel_open = false;
-  trace.last_kernel_number = state.info.number;
-  trace.write_notes();
-  KernelRecord record{.info = state.info};
-  record.code_offset = trace.write_code_once(state.code);
-  record.index_offset = trace.output.write_section(SectionKind::Index, encode_record(index));
-  trace.output.write_section(SectionKind::Kernel, encode_record(record));
-  trace.output.flush();
+  SectionWriter& output = trace_.output_;
+  output.end_section(data_offset_, SectionKind::Data);
+  finished_ = true;
+  trace_.kernel_open_ = false;
+  trace_.last_kernel_number_ = info_.number;
+  trace_.write_notes();
+  const KernelRecord record{info_, trace_.write_code_once(code_),
+                            output.write_section(SectionKind::Index, encode_record(index))};
+  output.write_section(SectionKind::Kernel, encode_record(record));
+  output.flush();
+}
+
+void KernelWriter::check_run(std::uint32_t first, std::uint32_t count) {
+  require(std::uint64_t{first} + count <= code_.instructions.size(),
+          "an instruction outside the code was appended");
+  if (sites_.size() < code_.instructions.size()) {
+    sites_.resize(code_.instructions.size());
+  }
+}
+
+void KernelWriter::append_step(WarpId warp, const Step& step) {
+  info_.warp_instructions += step.count;
+  ++sites_[step.first].runs_started;
+  ++sites_[step.first + step.count - 1].runs_ended;
+  if (order_ == AppendOrder::WarpByWarp) {
+    encoder_.append(warp, step);
+    return;
+  }
+  if (order_ == AppendOrder::BlockByBlock && std::exchange(held_block_, warp.block) != warp.block) {
+    drain();
+  }
+  regrouper_.append(warp, step);
+}
+
+void KernelWriter::drain() {
+  regrouper_.drain([this](WarpId warp, const Step& step) { encoder_.append(warp, step); });
+}
+
+void KernelWriter::add_warnings() {
+  std::map<std::string, std::uint64_t> unknown;
+  std::uint64_t executions = 0;
+  for (std::size_t index = 0; index < sites_.size(); ++index) {
+    executions += sites_[index].runs_started;
+    if (executions > 0 && !is_known_opcode(code_.instructions[index].opcode)) {
+      unknown[code_.instructions[index].opcode] += executions;
+    }
+    executions -= sites_[index].runs_ended;
+  }
+  for (const auto& [opcode, count] : unknown) {
+    add_once(info_.notes,
+             {Note::Level::Warning,
+              fmt::format("The opcode {} is unknown. It ran {}, and is timed as integer "
+                          "arithmetic apart from any memory access.",
+                          quote(opcode), count_of(count, "time"))});
+  }
+  if (global_loads_ > 1 && !any_global_load_address_) {
+    add_once(info_.notes,
+             {Note::Level::Warning, "Every global load is at address 0: the trace looks broken."});
+  }
 }
 
 }  // namespace gpusim

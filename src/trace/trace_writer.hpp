@@ -2,29 +2,33 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <map>
 #include <memory>
 #include <span>
 
-#include "base/file.hpp"
 #include "gpusim/kernel_info.hpp"
 #include "isa/instruction.hpp"
-#include "isa/lanes.hpp"
-#include "trace/event.hpp"
+#include "trace/native/regrouper.hpp"
+#include "trace/native/shape_table.hpp"
 #include "trace/trace_file.hpp"
 
 namespace gpusim {
 
-/// Writes a native trace, one kernel at a time. Each finished kernel is in the file at once, so
-/// TraceFile::Ending::Optional recovers it if the process is killed.
+/// Registers per thread, for a trace that does not say.
+constexpr std::uint32_t kAssumedRegisters = 32;
+
+/// A launch of one warp, for a trace that does not give the size; its reader enlarges it to fit.
+inline KernelInfo assumed_launch(const std::string& name = "kernel") {
+  return {.name = name, .block = {kWarpSize}, .registers_per_thread = kAssumedRegisters};
+}
+
+/// Writes a native trace, one kernel at a time. Each finished kernel is in the file at once.
 class TraceWriter {
  public:
   /// Writes to a temporary file without a name, packing lightly; for traces that are read at once.
   TraceWriter();
   /// Writes to `path` as it goes. To have a file appear whole, give the path of an OutputFile.
   explicit TraceWriter(const std::filesystem::path& path);
-  TraceWriter(const TraceWriter&) = delete;
-  TraceWriter& operator=(const TraceWriter&) = delete;
-  ~TraceWriter();
 
   void set_provenance(const Provenance& provenance);
   /// A note on the whole trace. One that is already there is not repeated.
@@ -37,9 +41,22 @@ class TraceWriter {
 
  private:
   friend class KernelWriter;
-  struct State;
 
-  std::unique_ptr<State> state_;
+  SectionWriter& between_kernels();
+  /// Checks the launch, and returns the offset of the kernel's data section.
+  std::uint64_t begin_kernel(const KernelInfo& info);
+  void write_events();
+  void write_notes();
+  std::uint64_t write_code_once(const KernelCode& code);
+
+  SectionWriter output_;
+  bool kernel_open_ = false;
+  std::uint64_t last_kernel_number_ = 0;
+  std::vector<Event> events_;
+  std::vector<Note> notes_;
+  std::size_t notes_written_ = 0;
+  /// By the code's checksum and size.
+  std::map<std::pair<std::uint64_t, std::size_t>, std::uint64_t> code_offsets_;
 };
 
 /// The order in which a kernel's instructions will be appended. Each warp's own are always in
@@ -48,14 +65,6 @@ enum class AppendOrder : std::uint8_t {
   Any,           ///< Regrouped through temporary files.
   BlockByBlock,  ///< Blocks ascend; the warps of a block may interleave.
   WarpByWarp,    ///< Blocks ascend, and so do the warps of each.
-};
-
-struct WarpId {
-  std::uint64_t block = 0;  ///< Linear index in the grid, x fastest.
-  std::uint32_t warp = 0;   ///< Within its block.
-
-  // NOLINTNEXTLINE(modernize-use-nullptr): clang 14 mistakes the generated "< 0".
-  auto operator<=>(const WarpId&) const = default;
 };
 
 /// Writes one kernel. If it is destroyed before finish(), the kernel is left out of the trace.
@@ -70,10 +79,10 @@ class KernelWriter {
 
   /// May change until finish(), to add notes for instance. The number of warps in a block may
   /// change only with AppendOrder::Any.
-  KernelInfo& info();
+  KernelInfo& info() { return info_; }
   /// May change until finish(); all but the address_sets of an instruction that has been appended.
-  KernelCode& code();
-  /// Returns its place in the code. Instructions that run in turn pack best when added in turn.
+  KernelCode& code() { return code_; }
+  /// Returns its index in the code. Instructions that run in turn pack best when added in turn.
   std::uint32_t add_instruction(Instruction instruction);
 
   /// One execution, with exactly Instruction::address_sets sets. A set's shape is ignored, so plain
@@ -87,9 +96,31 @@ class KernelWriter {
   void finish();
 
  private:
-  struct State;
+  /// What is kept for each static instruction.
+  struct Site {
+    std::uint64_t runs_started = 0;
+    std::uint64_t runs_ended = 0;
+    std::array<std::uint32_t, 2> last_shapes{};
+  };
 
-  std::unique_ptr<State> state_;
+  void check_run(std::uint32_t first, std::uint32_t count);
+  void append_step(WarpId warp, const Step& step);
+  void drain();
+  void add_warnings();
+
+  TraceWriter& trace_;
+  KernelInfo info_;
+  KernelCode code_;
+  AppendOrder order_;
+  std::uint64_t data_offset_ = trace_.begin_kernel(info_);
+  std::vector<Site> sites_;
+  ShapeTable shapes_;
+  Regrouper regrouper_;
+  StreamEncoder encoder_{trace_.output_, code_, info_};
+  std::uint64_t held_block_ = 0;
+  std::uint64_t global_loads_ = 0;
+  bool any_global_load_address_ = false;
+  bool finished_ = false;
 };
 
 }  // namespace gpusim

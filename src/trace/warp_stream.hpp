@@ -26,19 +26,15 @@ class File;
 class alignas(64) WarpStream {
  public:
   WarpStream() = default;
-  WarpStream(const WarpStream&) = delete;
-  WarpStream& operator=(const WarpStream&) = delete;
+  /// A copy would point into the original's chunk.
   WarpStream(WarpStream&&) = default;
   WarpStream& operator=(WarpStream&&) = default;
-  ~WarpStream() = default;
 
   bool done() const { return instruction_ == run_end_; }
-  /// The next instruction's place in KernelCode::instructions.
+  /// The next instruction's index in KernelCode::instructions.
   std::uint32_t instruction() const { return instruction_; }
   /// The lanes that are active and pass its guard; there may be none.
   LaneMask mask() const { return mask_; }
-  /// How many instructions, this one included, follow each other in the code under this mask.
-  std::uint32_t run_length() const { return run_end_ - instruction_; }
 
   /// Must be called exactly Instruction::address_sets times before advance(), even when the mask
   /// is empty. The offsets lie in the kernel's table of shapes or, with kNoShape, in `scratch`.

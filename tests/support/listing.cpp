@@ -3,9 +3,10 @@
 #include <array>
 #include <random>
 
+#include "isa/lanes.hpp"
 #include "isa/opcodes.hpp"
-#include "isa/strides.hpp"
 #include "trace/kernel_walk.hpp"
+#include "trace/trace_writer.hpp"
 
 namespace gpusim {
 namespace {

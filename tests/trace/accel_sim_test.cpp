@@ -4,8 +4,8 @@
 #include <filesystem>
 
 #include "base/text.hpp"
+#include "isa/lanes.hpp"
 #include "isa/opcodes.hpp"
-#include "isa/strides.hpp"
 #include "opening.hpp"
 #include "support/catch.hpp"
 

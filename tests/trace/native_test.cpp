@@ -7,13 +7,15 @@
 #include <set>
 
 #include "gpusim/error.hpp"
+#include "isa/lanes.hpp"
 #include "isa/opcodes.hpp"
-#include "isa/strides.hpp"
 #include "support/catch.hpp"
 #include "support/listing.hpp"
 #include "support/scratch_folder.hpp"
 #include "trace/kernel_walk.hpp"
+#include "trace/native/record_codec.hpp"
 #include "trace/native/regrouper.hpp"
+#include "trace/trace_writer.hpp"
 
 namespace gpusim {
 namespace {
@@ -70,8 +72,12 @@ std::string two_kernels(const ScratchFolder& folder) {
   return folder.read("whole");
 }
 
+std::shared_ptr<const TraceFile> open_native(const std::string& path) {
+  return std::make_shared<const TraceFile>(File::open(path), "native");
+}
+
 void read_everything(const std::string& path) {
-  const auto trace = TraceFile::open(path);
+  const auto trace = open_native(path);
   for (std::size_t index = 0; index < trace->kernels().size(); ++index) {
     for_each_execution(trace->open_kernel(index), [](const Execution&) {});
   }
@@ -252,18 +258,23 @@ TEST_CASE("unknown opcodes and loads that are all at address 0 are warned of") {
   CHECK_THAT(notes[1].text, contains("address 0"));
 }
 
-TEST_CASE("a cut-off file is an error, but its finished kernels can be recovered") {
+TEST_CASE("a cut-off file is an error, which says how many of its kernels are whole") {
   const ScratchFolder folder;
   const std::string whole = two_kernels(folder);
-  std::set<std::size_t> recovered;
+  std::set<std::string> counts;
   for (std::size_t size = 0; size < whole.size(); size += 1 + size % 7) {
     const std::string path = folder.write(std::to_string(size), whole.substr(0, size));
-    CHECK_THROWS_AS(TraceFile::open(path), InputError);
-    if (size >= 12) {
-      recovered.insert(TraceFile::open(path, TraceFile::Ending::Optional)->kernels().size());
+    CHECK_THROWS_AS(open_native(path), InputError);
+    try {
+      open_native(path);
+    } catch (const InputError& error) {
+      if (const std::string message = error.what(); size >= 12) {
+        counts.insert(message.substr(message.rfind("after ")));
+      }
     }
   }
-  CHECK(recovered == std::set<std::size_t>{0, 1, 2});
+  CHECK(counts == std::set<std::string>{"after 0 whole kernels", "after 1 whole kernel",
+                                        "after 2 whole kernels"});
 }
 
 TEST_CASE("damage anywhere in a file is noticed") {
@@ -277,20 +288,19 @@ TEST_CASE("damage anywhere in a file is noticed") {
   }
   std::string newer = whole;
   newer[8] = 2;
-  CHECK_THROWS_WITH(TraceFile::open(folder.write("newer", newer)), contains("format version 2"));
-  CHECK_THROWS_WITH(TraceFile::open(folder.write("twice", whole + whole)),
-                    contains("follow its end"));
+  CHECK_THROWS_WITH(open_native(folder.write("newer", newer)), contains("format version 2"));
+  CHECK_THROWS_WITH(open_native(folder.write("twice", whole + whole)), contains("follow its end"));
 }
 
 /// A file with good checksums and a frame for each of `blocks`, whose one warp has this stream.
-std::string forge(const ScratchFolder& folder, const Instruction& instruction, const Bytes& stream,
-                  const std::vector<std::uint8_t>& blocks = {0}) {
+std::string forge(const ScratchFolder& folder, const Instruction& instruction,
+                  const ByteBuffer& stream, const std::vector<std::uint8_t>& blocks = {0}) {
   const auto path = folder.path() / "forged";
   SectionWriter output(File::create(path), 1);
   KernelIndex index{.shapes = {LaneArray{}}};
   const std::uint64_t data = output.begin_section();
   for (const std::uint8_t block : blocks) {
-    Bytes frame{block, 0, 0};
+    ByteBuffer frame{block, 0, 0};
     append_number(frame, stream.size());
     append_bytes(frame, stream);
     const ByteView packed = output.pack(frame);
@@ -314,7 +324,7 @@ TEST_CASE("frames whose blocks are repeated or out of order are refused, whichev
   const ScratchFolder folder;
   const auto open_blocks = [&](const std::vector<std::uint8_t>& blocks,
                                const std::vector<std::uint64_t>& ordinals) {
-    const auto trace = TraceFile::open(forge(folder, decode_opcode("EXIT"), {4, 0}, blocks));
+    const auto trace = open_native(forge(folder, decode_opcode("EXIT"), {4, 0}, blocks));
     BlockReader reader(trace->open_kernel(0));
     WarpStream stream;
     std::uint64_t last = 0;
@@ -332,11 +342,12 @@ TEST_CASE("frames whose blocks are repeated or out of order are refused, whichev
 TEST_CASE("a stream or an instruction that breaks the rules is refused, checksums or not") {
   const ScratchFolder folder;
   const Instruction load = decode_opcode("LDG.E");
-  const Bytes good{4, 0, 8, 0, 0};
+  const ByteBuffer good{4, 0, 8, 0, 0};
   CHECK_NOTHROW(read_everything(forge(folder, load, good)));
-  for (const Bytes& stream :
-       {Bytes{4, 1, 8, 0, 0}, Bytes{8, 0, 8, 0, 0}, Bytes{0, 0}, Bytes{4, 0}, Bytes{4, 0, 8, 0, 1},
-        Bytes{4, 0, 0x88, 0, 0, 8, 1}, Bytes{4, 0, 0x88, 0, 0, 0xff, 1}, Bytes(40, 0xff)}) {
+  for (const ByteBuffer& stream :
+       {ByteBuffer{4, 1, 8, 0, 0}, ByteBuffer{8, 0, 8, 0, 0}, ByteBuffer{0, 0}, ByteBuffer{4, 0},
+        ByteBuffer{4, 0, 8, 0, 1}, ByteBuffer{4, 0, 0x88, 0, 0, 8, 1},
+        ByteBuffer{4, 0, 0x88, 0, 0, 0xff, 1}, ByteBuffer(40, 0xff)}) {
     CHECK_THROWS_WITH(read_everything(forge(folder, load, stream)), contains("malformed"));
   }
   std::vector<Instruction> broken(7, load);

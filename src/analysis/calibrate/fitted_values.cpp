@@ -9,8 +9,8 @@
 #include "config/key.hpp"
 #include "gpusim/error.hpp"
 #include "gpusim/simulate.hpp"
-#include "isa/code_layout.hpp"
-#include "trace/import/formats.hpp"
+#include "isa/instruction.hpp"
+#include "trace/formats.hpp"
 
 namespace gpusim {
 namespace {
@@ -21,9 +21,9 @@ using Experiment = std::function<double(const Config&)>;
 Trace trace_of(const std::string& text) {
   File file = File::temporary();
   file.write_at(0, bytes_of(text));
-  LineReader lines(std::move(file));
+  TextInput input{LineReader(std::move(file))};
   TraceWriter writer;
-  read_text_trace(lines, writer);
+  read_text_trace(input, writer);
   return Trace(writer.finish());
 }
 

@@ -8,7 +8,7 @@
 #include "base/text.hpp"
 #include "explain/snippet.hpp"
 #include "gpusim/error.hpp"
-#include "isa/code_layout.hpp"
+#include "isa/instruction.hpp"
 
 namespace gpusim::explain {
 namespace {

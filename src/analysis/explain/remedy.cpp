@@ -4,6 +4,7 @@
 #include "base/bits.hpp"
 #include "explain/survey.hpp"
 #include "trace/kernel_walk.hpp"
+#include "trace/trace_writer.hpp"
 
 namespace gpusim::explain {
 namespace {

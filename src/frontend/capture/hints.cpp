@@ -4,7 +4,7 @@
 #include <cstdlib>
 
 #include "base/bits.hpp"
-#include "isa/code_layout.hpp"
+#include "isa/instruction.hpp"
 #include "isa/texture_layout.hpp"
 
 namespace gpusim::capture {

@@ -7,17 +7,16 @@
 #include <string>
 #include <vector>
 
-#include "isa/code_layout.hpp"
 #include "isa/instruction.hpp"
 
 namespace gpusim::capture {
 
-/// One way on from an instruction.
+/// An edge of the control-flow graph.
 struct Edge {
   enum class Kind : std::uint8_t { Jump, Call, Return };
 
   Kind kind = Kind::Jump;
-  std::uint32_t target = 0;  ///< A place in the code; unused by a return.
+  std::uint32_t target = 0;  ///< An index in the code; unused by a return.
 
   bool operator==(const Edge&) const = default;
 };
@@ -29,7 +28,7 @@ struct Flow {
     Transfer,  ///< A branch, call or return: see `edges`.
     Exit,
     OutsideCall,  ///< To code that the listing lacks, such as printf.
-    BeginRegion,  ///< BSSY: the lanes may part, and will meet at the matching BSYNC.
+    BeginRegion,  ///< BSSY: the lanes may diverge, and will reconverge at the matching BSYNC.
     EndRegion,    ///< BSYNC.
     Synchronize,  ///< WARPSYNC.
   };
@@ -39,7 +38,7 @@ struct Flow {
   bool conditional = false;
   std::uint8_t region = 0;  ///< Which convergence barrier BSSY or BSYNC names.
   std::optional<std::uint32_t> indexed_bank;
-  /// Every way on. For a conditional instruction, the last leads to the next one.
+  /// For a conditional instruction, the last edge is the fall-through.
   std::vector<Edge> edges;
 };
 

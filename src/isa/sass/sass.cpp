@@ -4,8 +4,6 @@
 #include <bit>
 
 #include "base/text.hpp"
-#include "isa/code_layout.hpp"
-#include "isa/opcodes.hpp"
 
 namespace gpusim::capture {
 namespace {
@@ -20,8 +18,6 @@ constexpr std::string_view kWithPredicateThenRegister =
 constexpr std::string_view kTextureFetches = "TEX TLD TLD4 TXD TXQ TMML";
 /// A predicate among the sources of these works as a second guard.
 constexpr std::string_view kGuardedByOperand = "BRA BRX JMP JMX CALL RET EXIT LD LDG";
-
-constexpr std::uint8_t kPredicateCount = 7;
 
 /// "R4" for "-|R4|.reuse".
 std::string_view bare_name(std::string_view operand) {
@@ -102,11 +98,8 @@ void add_texture_results(Instruction& instruction, const Operands& operands, std
 
 unsigned texture_coordinates(const Operands& operands) {
   for (const std::string_view operand : operands) {
-    if (operand == "2D" || operand == "ARRAY_1D") {
-      return 2;
-    }
-    if (operand == "3D" || operand == "CUBE" || operand == "ARRAY_2D") {
-      return 3;
+    if (contains_word("2D ARRAY_1D 3D CUBE ARRAY_2D", operand)) {
+      return operand == "2D" || operand == "ARRAY_1D" ? 2 : 3;
     }
   }
   return 1;
@@ -257,20 +250,6 @@ ControlFields decode_control_fields(std::uint64_t word) {
           .write_counter = field(46, 3),
           .read_counter = field(49, 3),
           .wait_mask = field(52, 6)};
-}
-
-std::string_view mnemonic_of(std::string_view opcode) {
-  return opcode.substr(0, opcode.find('.'));
-}
-
-bool is_one_of(std::string_view opcode, std::string_view mnemonics) {
-  const std::string_view mnemonic = mnemonic_of(opcode);
-  while (!mnemonics.empty()) {
-    if (take_word(mnemonics) == mnemonic) {
-      return true;
-    }
-  }
-  return false;
 }
 
 }  // namespace gpusim::capture

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "isa/instruction.hpp"
+#include "isa/opcodes.hpp"
 
 namespace gpusim::capture {
 
@@ -26,10 +26,5 @@ SassInstruction parse_sass(std::string_view text);
 
 /// From the second 64-bit word of an instruction's encoding.
 ControlFields decode_control_fields(std::uint64_t word);
-
-/// "LDG" for "LDG.E.64".
-std::string_view mnemonic_of(std::string_view opcode);
-/// Whether the opcode's mnemonic is among `mnemonics`, which are separated by spaces.
-bool is_one_of(std::string_view opcode, std::string_view mnemonics);
 
 }  // namespace gpusim::capture

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/bits.hpp"
-#include "isa/code_layout.hpp"
+#include "isa/instruction.hpp"
 
 namespace gpusim {
 

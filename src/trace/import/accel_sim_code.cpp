@@ -1,7 +1,6 @@
 #include "trace/import/accel_sim_code.hpp"
 
 #include <algorithm>
-#include <array>
 #include <optional>
 
 #include "isa/checks.hpp"
@@ -12,7 +11,6 @@ namespace gpusim {
 namespace {
 
 constexpr unsigned kMostRegisters = 8;
-constexpr unsigned kPredicateCount = 7;
 constexpr Register kZeroRegister = 255;
 
 using Registers = std::vector<Register>;
@@ -91,8 +89,7 @@ AccelSimFields read_accel_sim_fields(Tokens& tokens) {
   }
   std::string_view opcode = tokens.word("an opcode");
   const Registers sources = read_registers(tokens, "a count of sources");
-  if (opcode.substr(0, opcode.find('.')).ends_with("GMMA") &&
-      split_words(tokens.rest()).size() > 1) {
+  if (mnemonic_of(opcode).ends_with("GMMA") && split_words(tokens.rest()).size() > 1) {
     tokens.decimal("a commit flag", 1);
   }
   const bool is_bulk_copy =

@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
-#include <limits>
 #include <set>
+#include <utility>
 
 #include "base/text.hpp"
 #include "isa/checks.hpp"
@@ -15,18 +15,13 @@ constexpr std::uint64_t kNewestVersion = 6;
 
 std::optional<std::uint32_t> parse_small(std::string_view text) {
   const auto value = parse_unsigned(text);
-  if (!value || *value > std::numeric_limits<std::uint32_t>::max()) {
-    return std::nullopt;
-  }
-  return static_cast<std::uint32_t>(*value);
+  return value && std::in_range<std::uint32_t>(*value) ? value : std::nullopt;
 }
 
 /// Old tracers print a stream's handle as a signed number.
 std::optional<std::uint64_t> parse_stream(std::string_view text) {
-  if (const auto value = parse_signed(text)) {
-    return static_cast<std::uint64_t>(*value);
-  }
-  return parse_unsigned(text);
+  const std::optional<std::uint64_t> value = parse_signed(text);
+  return value ? value : parse_unsigned(text);
 }
 
 void set_key(AccelSimHeader& header, const std::string& key, std::string_view value,

@@ -6,7 +6,7 @@
 #include "gpusim/kernel_info.hpp"
 #include "isa/instruction.hpp"
 #include "isa/lanes.hpp"
-#include "trace/import/line_reader.hpp"
+#include "trace/line_reader.hpp"
 
 namespace gpusim {
 

@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "base/host_instructions.hpp"
+#include "trace/formats.hpp"
 #include "trace/import/accel_sim_header.hpp"
 #include "trace/import/accel_sim_lines.hpp"
-#include "trace/import/formats.hpp"
 
 namespace gpusim {
 namespace {
@@ -13,8 +13,8 @@ namespace {
 /// Block x, y, z and warp.
 constexpr unsigned kPlaceColumns = 4;
 
-/// How many columns come before the PC, which no header key says. The mask gives it away: it
-/// has eight digits, and a count and a name follow it.
+/// How many columns come before the PC, which no header key says. The mask marks the place:
+/// it has eight digits, and a count and a name follow it.
 std::optional<unsigned> count_leading_columns(std::string_view line) {
   const auto words = split_words(line);
   for (unsigned mask = 1; mask + 2 < words.size(); ++mask) {
@@ -35,6 +35,13 @@ class KernelBody {
         kernel_(trace, header.info, is_raw ? AppendOrder::Any : AppendOrder::WarpByWarp),
         instructions_(header, kernel_) {}
 
+  void read(std::string_view first_line) {
+    is_raw_ ? read_raw(first_line) : read_grouped();
+    instructions_.finish();
+    kernel_.finish();
+  }
+
+ private:
   void read_raw(std::string_view first_line) {
     for (std::optional line = first_line; line; line = lines_.next()) {
       if (!line->empty()) {
@@ -72,12 +79,6 @@ class KernelBody {
     }
   }
 
-  void finish() {
-    instructions_.finish();
-    kernel_.finish();
-  }
-
- private:
   void add_note(std::string text) {
     kernel_.info().notes.push_back({Note::Level::Incomplete, std::move(text)});
   }
@@ -136,7 +137,8 @@ class KernelBody {
         Tokens(value_of(next_in_block(), "insts"), lines_).decimal("a count");
     for (std::uint64_t done = 0; done < count; ++done) {
       const auto line = next_text();
-      if (!line || line->starts_with('#') || line->starts_with("warp")) {
+      // Testing the first letter spares every instruction's line a call.
+      if (!line || line->starts_with('#') || (line->front() == 'w' && line->starts_with("warp"))) {
         lines_.fail(fmt::format("warp {} is cut off after {} of its {}", warp.warp,
                                 with_thousands(done), count_of(count, "instruction")));
       }
@@ -194,20 +196,14 @@ bool is_accel_sim_kernel(std::string_view start) {
   return text.size() > 1 && text[0] == '-' && text[1] >= 'a' && text[1] <= 'z';
 }
 
-void read_accel_sim_kernel(LineReader& lines, TraceWriter& trace) {
+void read_accel_sim_kernel(TextInput& input, TraceWriter& trace) {
+  LineReader& lines = input.lines;
   std::optional<std::string_view> first_line;
   const AccelSimHeader header = read_accel_sim_header(lines, first_line);
   if (!first_line) {
     lines.fail("the file is cut off: no instruction follows the kernel's header");
   }
-  const bool is_raw = *first_line != "#BEGIN_TB";
-  KernelBody body(lines, header, is_raw, trace);
-  if (is_raw) {
-    body.read_raw(*first_line);
-  } else {
-    body.read_grouped();
-  }
-  body.finish();
+  KernelBody(lines, header, *first_line != "#BEGIN_TB", trace).read(*first_line);
   trace.add_note({Note::Level::Assumption,
                   "Accel-Sim's format has no scheduling fields, predicates or constant addresses: "
                   "timing follows registers, and a branch waits for the comparison before it."});

@@ -9,12 +9,11 @@
 #include "base/bits.hpp"
 #include "isa/checks.hpp"
 #include "isa/opcodes.hpp"
-#include "isa/strides.hpp"
 
 namespace gpusim {
 namespace {
 
-/// Until then, a line could hold addresses for lanes that its mask leaves out.
+/// Up to this tracer version, a line could hold addresses for lanes that its mask leaves out.
 constexpr std::uint64_t kLastVersionWithSurplus = 3;
 
 LaneArray absolute(const LaneAddresses& set) {
@@ -57,14 +56,11 @@ bool lacks_addresses(const Instruction& instruction) {
          instruction.space != Space::Constant;
 }
 
-bool is_disarmed_barrier(const Instruction& instruction) {
+bool is_ignored_barrier(const Instruction& instruction) {
   return instruction.operation == Operation::Compute && instruction.opcode.starts_with("BAR");
 }
 
 }  // namespace
-
-AccelSimLines::AccelSimLines(const AccelSimHeader& header, KernelWriter& kernel)
-    : header_(header), kernel_(kernel) {}
 
 void AccelSimLines::read(Tokens& tokens, WarpId warp) {
   Site& site = read_site(tokens);
@@ -112,7 +108,7 @@ void AccelSimLines::finish() {
           fmt::format("The trace has lost the shared addresses of {}; they are taken to be "
                       "consecutive, with no bank conflict.",
                       count_of(copies_without_destination_, "LDGSTS instruction")));
-  note_if(std::ranges::any_of(code, is_disarmed_barrier), Note::Level::Assumption,
+  note_if(std::ranges::any_of(code, is_ignored_barrier), Note::Level::Assumption,
           "The trace lacks the numbers of barriers for part of a block; no warp waits at those.");
   if (const auto found = std::ranges::find_if(code, lacks_addresses); found != code.end()) {
     note_if(true, Note::Level::Incomplete,

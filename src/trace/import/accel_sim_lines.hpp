@@ -21,7 +21,8 @@ namespace gpusim {
 /// line is first compared with the one that came next last time, and seldom needs more than that.
 class AccelSimLines {
  public:
-  AccelSimLines(const AccelSimHeader& header, KernelWriter& kernel);
+  AccelSimLines(const AccelSimHeader& header, KernelWriter& kernel)
+      : header_(header), kernel_(kernel) {}
 
   /// Reads a line from its source line or, if the file has none, its PC.
   void read(Tokens& tokens, WarpId warp);

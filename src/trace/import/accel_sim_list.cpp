@@ -4,7 +4,7 @@
 
 #include "base/text.hpp"
 #include "gpusim/error.hpp"
-#include "trace/import/formats.hpp"
+#include "trace/formats.hpp"
 
 namespace gpusim {
 namespace {
@@ -40,8 +40,8 @@ Event read_command(std::string_view line, const LineReader& lines) {
 
 void read_kernel_file(const fs::path& path, TraceWriter& trace) {
   refuse_tracez(path);
-  LineReader lines(File::open(path));
-  read_accel_sim_kernel(lines, trace);
+  TextInput input{LineReader(File::open(path))};
+  read_accel_sim_kernel(input, trace);
 }
 
 /// People pack or unpack kernel files without editing the list.
@@ -99,9 +99,8 @@ bool is_accel_sim_list(std::string_view start) {
                             (names_kernel_file(lines[0]) && !lines[0].starts_with("kernel ")));
 }
 
-std::vector<fs::path> read_accel_sim_list(LineReader& lines, const fs::path& folder,
-                                          TraceWriter& trace) {
-  std::vector<fs::path> paths;
+void read_accel_sim_list(TextInput& input, TraceWriter& trace) {
+  LineReader& lines = input.lines;
   while (const auto line = lines.next()) {
     if (is_blank_or_comment(*line)) {
       continue;
@@ -112,14 +111,13 @@ std::vector<fs::path> read_accel_sim_list(LineReader& lines, const fs::path& fol
                               "the list does not say."});
       continue;
     }
-    const auto path = find_kernel_file(folder / *line);
+    const auto path = find_kernel_file(input.sources.front().parent_path() / *line);
     if (!path) {
       lines.fail(fmt::format("the kernel file {} is missing", quote(*line)));
     }
     read_kernel_file(*path, trace);
-    paths.push_back(*path);
+    input.sources.push_back(*path);
   }
-  return paths;
 }
 
 std::vector<fs::path> read_accel_sim_folder(const fs::path& folder, TraceWriter& trace) {
@@ -128,10 +126,9 @@ std::vector<fs::path> read_accel_sim_folder(const fs::path& folder, TraceWriter&
        {"kernelslist.g", "kernelslist", "traces/kernelslist.g", "traces/kernelslist"}) {
     const fs::path list = folder / name;
     if (fs::exists(list, ignored)) {
-      LineReader lines(File::open(list));
-      std::vector<fs::path> paths = read_accel_sim_list(lines, list.parent_path(), trace);
-      paths.push_back(list);
-      return paths;
+      TextInput input{LineReader(File::open(list)), {}, {list}};
+      read_accel_sim_list(input, trace);
+      return input.sources;
     }
   }
   std::vector<fs::path> paths = kernel_files_in(folder);

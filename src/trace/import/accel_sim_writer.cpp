@@ -6,14 +6,13 @@
 #include <iterator>
 #include <utility>
 
+#include "base/bits.hpp"
 #include "base/output_file.hpp"
 #include "gpusim/error.hpp"
-#include "isa/checks.hpp"
 #include "isa/opcodes.hpp"
-#include "isa/strides.hpp"
+#include "trace/formats.hpp"
 #include "trace/import/accel_sim_code.hpp"
 #include "trace/import/accel_sim_header.hpp"
-#include "trace/import/formats.hpp"
 #include "trace/kernel_walk.hpp"
 
 namespace gpusim {
@@ -28,14 +27,13 @@ constexpr std::size_t kMostSources = 4;
 
 /// Those of sm_86, the newest architecture that Accel-Sim knows.
 constexpr std::string_view kAmpereMnemonics =
-    " ATOM ATOMG ATOMS B2R BAR BMMA BMOV BMSK BPT BRA BREAK BREV BRX BRXU BSSY BSYNC CALL CCTL CS2R"
+    "ATOM ATOMG ATOMS B2R BAR BMMA BMOV BMSK BPT BRA BREAK BREV BRX BRXU BSSY BSYNC CALL CCTL CS2R"
     " DADD DEPBAR DFMA DMMA DMUL DSETP ERRBAR EXIT F2F F2FP F2I FADD FCHK FFMA FLO FMNMX FMUL FRND"
     " FSEL FSET FSETP HADD2 HFMA2 HMMA HMUL2 HSET2 HSETP2 I2F I2I IABS IADD IADD3 IDP IMAD IMMA"
     " IMNMX IMUL ISCADD ISETP JMP LD LDC LDG LDGDEPBAR LDGSTS LDL LDS LDSM LEA LEPC LOP LOP3 MATCH"
     " MEMBAR MOV MOVM MUFU NANOSLEEP NOP P2R PLOP3 POPC PRMT R2P R2UR RED RET S2R S2UR SEL SGXT SHF"
-    " SHFL SHL SHR ST STG STL STS TEX TLD TLD4 TXD TXQ UFLO UIADD3 UIMAD UISETP ULDC ULEA ULOP3 "
-    "UMOV"
-    " UPLOP3 UPOPC UPRMT USEL USHF VOTE VOTEU WARPSYNC YIELD ";
+    " SHFL SHL SHR ST STG STL STS TEX TLD TLD4 TXD TXQ UFLO UIADD3 UIMAD UISETP ULDC ULEA ULOP3"
+    " UMOV UPLOP3 UPOPC UPRMT USEL USHF VOTE VOTEU WARPSYNC YIELD";
 
 /// An opcode that Accel-Sim knows, and that reads back as the same access.
 std::string exported_opcode(const Instruction& instruction) {
@@ -47,7 +45,7 @@ std::string exported_opcode(const Instruction& instruction) {
                       implied.cache_policy == instruction.cache_policy &&
                       split_words(printable(instruction.opcode)).front() == instruction.opcode;
   std::string opcode = agrees ? instruction.opcode : usual_opcode(instruction);
-  if (kAmpereMnemonics.find(" " + opcode.substr(0, opcode.find('.')) + " ") != std::string::npos) {
+  if (is_one_of(opcode, kAmpereMnemonics)) {
     return opcode;
   }
   Instruction stand_in = instruction;
@@ -68,8 +66,8 @@ std::vector<std::string> general_registers(const std::vector<Operand>& operands)
 }
 
 /// What is the same in each line of one static instruction.
-struct LineForm {
-  explicit LineForm(const Instruction& instruction) {
+struct FixedFields {
+  explicit FixedFields(const Instruction& instruction) {
     std::vector<std::string> destinations = general_registers(instruction.destinations);
     std::vector<std::string> sources = general_registers(instruction.sources);
     const bool reaches_memory = instruction.space != Space::None;
@@ -118,8 +116,8 @@ void print_addresses(std::string& text, LaneMask mask, const LaneArray& addresse
   }
   fmt::format_to(out, " 2 {:#x}", addresses[first]);
   Address previous = addresses[first];
-  for (LaneMask rest = mask & (mask - 1); rest != 0; rest &= rest - 1) {
-    const Address address = addresses[std::countr_zero(rest)];
+  for (const unsigned lane : SetBits(mask & (mask - 1))) {
+    const Address address = addresses[lane];
     fmt::format_to(out, " {}", static_cast<std::int64_t>(address - previous));
     previous = address;
   }
@@ -158,7 +156,7 @@ class KernelPrinter {
 
   /// Returns how many EXIT instructions it added.
   std::uint64_t print() {
-    refuse_vast_empty_grid();
+    refuse_mostly_empty_grid();
     print_header();
     // A warp's count of lines comes before them, and a warp may be too long to hold.
     ExecutionCursor counter(kernel_);
@@ -177,7 +175,7 @@ class KernelPrinter {
 
  private:
   /// A few bytes of another format can claim such a grid, which here would fill any disk.
-  void refuse_vast_empty_grid() const {
+  void refuse_mostly_empty_grid() const {
     constexpr std::uint64_t kMostEmptyBlocks = 1 << 24;
     const std::uint64_t empty = kernel_.info().grid.volume() - kernel_.block_count();
     if (empty > kMostEmptyBlocks) {
@@ -242,14 +240,14 @@ class KernelPrinter {
 
   void print_line(const Execution& execution, std::size_t set) {
     const Instruction& instruction = code_[execution.instruction];
-    const LineForm& form = forms_[execution.instruction];
+    const FixedFields& form = forms_[execution.instruction];
     LaneMask mask = form.has_addresses && execution.address_sets.empty() ? 0 : execution.mask;
     LaneArray addresses{};
     if (!execution.address_sets.empty()) {
       const LaneAddresses& given = execution.address_sets[set];
       const Address window = window_for(execution, set);
-      for (LaneMask rest = given.mask; rest != 0; rest &= rest - 1) {
-        addresses[std::countr_zero(rest)] = window + given[std::countr_zero(rest)];
+      for (const unsigned lane : SetBits(given.mask)) {
+        addresses[lane] = window + given[lane];
       }
       // The format has one mask: only zero-filling copies and ldmatrix imply a narrower one.
       const bool implied =
@@ -270,7 +268,7 @@ class KernelPrinter {
   const std::vector<Instruction>& code_;
   Address global_shift_;
   std::ostream& output_;
-  std::vector<LineForm> forms_;
+  std::vector<FixedFields> forms_;
   bool has_source_lines_ = std::ranges::any_of(code_, &Instruction::source_line);
   bool writes_copy_pairs_ = needs_copy_pairs(kernel_);
   std::string line_;
@@ -285,8 +283,8 @@ bool uses_global_address_zero(const TraceFile& trace) {
       const Space space = kernel.code().instructions[execution.instruction].space;
       if (!execution.address_sets.empty() && (space == Space::Global || space == Space::Texture)) {
         const LaneAddresses& set = execution.address_sets.front();
-        for (LaneMask rest = set.mask; rest != 0; rest &= rest - 1) {
-          found = found || set[std::countr_zero(rest)] == 0;
+        for (const unsigned lane : SetBits(set.mask)) {
+          found = found || set[lane] == 0;
         }
       }
     });

@@ -9,8 +9,6 @@
 #include "gpusim/error.hpp"
 #include "isa/checks.hpp"
 #include "isa/opcodes.hpp"
-#include "isa/strides.hpp"
-#include "trace/assumptions.hpp"
 
 namespace gpusim {
 namespace {
@@ -19,8 +17,8 @@ constexpr std::uint8_t kUsualBytes = 4;
 /// A short list stays with few warps, so that its order still means something; a long one gets
 /// enough of them to fill a large GPU's memory system, yet few enough to be resident at once.
 constexpr std::size_t kLeastGroupsPerWarp = 32;
-constexpr std::size_t kMostDealtWarps = 2048;
-constexpr std::size_t kMostHeldGroups = kLeastGroupsPerWarp * kMostDealtWarps;
+constexpr std::size_t kMostAssumedWarps = 2048;
+constexpr std::size_t kMostHeldGroups = kLeastGroupsPerWarp * kMostAssumedWarps;
 /// How far a lane looks ahead for an instruction of its warp that it can join.
 constexpr std::size_t kLookAhead = 64;
 
@@ -28,8 +26,7 @@ constexpr std::size_t kLookAhead = 64;
 
 AccessGrouper::AccessGrouper(TraceWriter& trace, const std::string& name,
                              const ImportOptions& options)
-    : kernel_(trace,
-              {.name = name, .block = {kWarpSize}, .registers_per_thread = kAssumedRegisters}),
+    : kernel_(trace, assumed_launch(name)),
       options_(options),
       lanes_(options.lanes.value_or(kWarpSize)) {
   const std::uint32_t bytes = options.bytes.value_or(kUsualBytes);
@@ -87,13 +84,14 @@ void AccessGrouper::finish() {
     assumptions.push_back(fmt::format(
         "a warp makes up to {} consecutive accesses of one kind at once (--lanes)", lanes_));
   }
-  if (dealt_warps_ > 0) {
+  if (assumed_warps_ > 0) {
     assumptions.push_back(
-        fmt::format("those are dealt in turn to {} (--warps)", count_of(dealt_warps_, "warp")));
+        fmt::format("those are dealt in turn to {} (--warps)", count_of(assumed_warps_, "warp")));
   }
   assumptions.emplace_back("no access waits for another");
   kernel_.info().notes.push_back({.text = fmt::format("Assumed: {}.", join(assumptions, "; "))});
-  const bool unused = (options_.bytes && !assumed_bytes_) || (options_.warps && dealt_warps_ == 0);
+  const bool unused =
+      (options_.bytes && !assumed_bytes_) || (options_.warps && assumed_warps_ == 0);
   if (unused) {
     kernel_.info().notes.push_back(
         {Note::Level::Warning,
@@ -108,7 +106,7 @@ std::uint32_t AccessGrouper::instruction_for(const AccessKind& kind) {
   }
   Instruction instruction{.operation = kind.operation, .space = kind.space, .address_sets = 1};
   instruction.pc =
-      kind.pc.value_or(static_cast<std::uint32_t>(instructions_.size() * kAssumedPcStep));
+      kind.pc.value_or(static_cast<std::uint32_t>(instructions_.size() * kInstructionBytes));
   instruction.bytes = kind.bytes.value_or(options_.bytes.value_or(kUsualBytes));
   assumed_bytes_ = assumed_bytes_ || !kind.bytes;
   if (const auto fault = instruction_fault(instruction)) {
@@ -127,14 +125,14 @@ AccessGrouper::Group& AccessGrouper::new_group(OpenWarp& warp, std::uint32_t ins
 void AccessGrouper::write_groups(bool keep_unfinished) {
   const bool keeps = keep_unfinished && open_warps_.size() < kMostHeldGroups / 2;
   for (auto& [id, warp] : open_warps_) {
-    if (!id && dealt_warps_ == 0) {
+    if (!id && assumed_warps_ == 0) {
       const std::size_t usual =
-          std::clamp<std::size_t>(warp.groups.size() / kLeastGroupsPerWarp, 1, kMostDealtWarps);
-      dealt_warps_ = options_.warps.value_or(usual);
+          std::clamp<std::size_t>(warp.groups.size() / kLeastGroupsPerWarp, 1, kMostAssumedWarps);
+      assumed_warps_ = options_.warps.value_or(usual);
     }
     const std::size_t count = warp.groups.size() - (keeps ? 1 : 0);
     for (const Group& group : std::span(warp.groups).first(count)) {
-      const std::uint64_t turn = id ? 0 : dealt_groups_++ % dealt_warps_;
+      const std::uint64_t turn = id ? 0 : next_turn_++ % assumed_warps_;
       write(id.value_or(
                 WarpId{turn / kWarpsPerBlock, static_cast<std::uint32_t>(turn % kWarpsPerBlock)}),
             group);

@@ -32,7 +32,7 @@ struct BareAccess {
 };
 
 /// Makes a kernel of single accesses. Consecutive ones of the same kind form one instruction of a
-/// warp. Where the file names no warps, instructions are dealt out to warps in turn, so that the
+/// warp. Where the file names no warps, instructions go to the warps round robin, so that the
 /// whole GPU moves through the list from its start to its end.
 class AccessGrouper {
  public:
@@ -73,8 +73,8 @@ class AccessGrouper {
   std::map<AccessKind, std::uint32_t> instructions_;
   std::map<std::optional<WarpId>, OpenWarp> open_warps_;
   std::size_t held_groups_ = 0;
-  std::uint64_t dealt_groups_ = 0;
-  std::uint32_t dealt_warps_ = 0;
+  std::uint64_t next_turn_ = 0;
+  std::uint32_t assumed_warps_ = 0;  ///< How many take turns, where the file names none.
   bool assumed_bytes_ = false;
   bool assumed_lanes_ = false;
 };

@@ -7,7 +7,7 @@
 
 #include "base/text.hpp"
 #include "gpusim/error.hpp"
-#include "trace/import/formats.hpp"
+#include "trace/formats.hpp"
 #include "trace/text/vocabulary.hpp"
 #include "trace/text/words.hpp"
 
@@ -15,11 +15,9 @@
 namespace gpusim {
 
 inline std::optional<Operation> parse_operation(std::string_view word) {
-  const auto found = Words(word).take_from(vocabulary::kOperations);
-  const auto operation = static_cast<Operation>(found.value_or(0));
-  return operation >= Operation::Load && operation <= Operation::Reduction
-             ? std::optional(operation)
-             : std::nullopt;
+  const auto operation = Words(word).take_from<Operation>(vocabulary::kOperations);
+  return operation >= Operation::Load && operation <= Operation::Reduction ? operation
+                                                                           : std::nullopt;
 }
 
 /// Spreadsheets may put a cell in quotes, and data frames write whole numbers as "4.0".
@@ -72,7 +70,7 @@ inline std::uint64_t parse_number(std::string_view word, std::uint64_t most,
 /// Such a cell at the start of a row would pass for a comment, and its access would be lost.
 inline void refuse_spreadsheet_error(std::string_view line) {
   const std::string_view cell = line.substr(0, line.find_first_of(",;\t "));
-  if (is_spelling(cell, "#N/A #DIV/0! #VALUE! #REF! #NAME? #NUM! #NULL!")) {
+  if (contains_word("#N/A #DIV/0! #VALUE! #REF! #NAME? #NUM! #NULL!", cell)) {
     throw InputError(quote(cell) + " is a spreadsheet's error, where a value should be");
   }
 }

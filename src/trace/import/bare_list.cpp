@@ -19,7 +19,7 @@ struct ListLine {
         std::ranges::find_if(words, [](auto word) { return parse_operation(word).has_value(); });
     if (named != words.end() && words.size() > 1) {
       operation = parse_operation(*named);
-      spelt_out = is_spelling(to_lower(*named), "load store atomic reduce");
+      spelt_out = contains_word("load store atomic reduce", to_lower(*named));
       words.erase(named);
     }
     address = words.empty() ? line : words[0];
@@ -55,13 +55,13 @@ bool is_address_list(std::string_view start) {
           }));
 }
 
-void read_address_list(LineReader& lines, const ImportOptions& options, TraceWriter& trace) {
-  const auto sample = first_lines(lines.peek());
+void read_address_list(TextInput& input, TraceWriter& trace) {
+  const auto sample = first_lines(input.lines.peek());
   const AddressSpelling spelling{std::ranges::any_of(
       sample, [](std::string_view line) { return is_plainly_hex(ListLine(line).address); })};
   spelling.note_in(trace);
-  AccessGrouper grouper(trace, "addresses", options);
-  for_each_line(lines, [&](std::string_view text) {
+  AccessGrouper grouper(trace, "addresses", input.options);
+  for_each_line(input.lines, [&](std::string_view text) {
     const ListLine line(text);
     if (!line.well_formed) {
       throw InputError(

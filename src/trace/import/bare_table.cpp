@@ -1,7 +1,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <memory>
 
 #include "base/text.hpp"
 #include "gpusim/error.hpp"
@@ -116,11 +115,7 @@ class Row {
       kind.operation = writes ? Operation::Store : Operation::Load;
     }
     if (const auto word = (*this)[Column::Space]) {
-      const auto space = Words(*word).take_from(vocabulary::kSpaces);
-      if (!space) {
-        Words(*word).unknown("a memory space", vocabulary::kSpaces);
-      }
-      kind.space = static_cast<Space>(*space);
+      kind.space = Words(*word).choice<Space>("a memory space", vocabulary::kSpaces);
     }
     if (const auto word = (*this)[Column::Bytes]) {
       kind.bytes = static_cast<std::uint8_t>(parse_number(*word, 255, "a width"));
@@ -207,8 +202,8 @@ bool is_address_table(std::string_view start) {
   return find_heading(first_lines(start)).has_value();
 }
 
-void read_address_table(LineReader& lines, const ImportOptions& options, TraceWriter& trace) {
-  const auto sample = first_lines(lines.peek());
+void read_address_table(TextInput& input, TraceWriter& trace) {
+  const auto sample = first_lines(input.lines.peek());
   const std::size_t title_lines = find_heading(sample).value_or(0);
   const Heading heading(sample.at(title_lines));
   if (title_lines > 0) {
@@ -224,8 +219,8 @@ void read_address_table(LineReader& lines, const ImportOptions& options, TraceWr
   }
   std::size_t lines_read = 0;
   std::string kernel;
-  std::unique_ptr<AccessGrouper> grouper;
-  for_each_line(lines, [&](std::string_view line) {
+  std::optional<AccessGrouper> grouper;
+  for_each_line(input.lines, [&](std::string_view line) {
     const Row row(line, heading);
     if (lines_read++ <= title_lines || row.is_blank()) {
       return;
@@ -240,7 +235,7 @@ void read_address_table(LineReader& lines, const ImportOptions& options, TraceWr
         grouper->finish();
       }
       kernel = name;
-      grouper = std::make_unique<AccessGrouper>(trace, kernel, options);
+      grouper.emplace(trace, kernel, input.options);
     }
     add_row(row, spelling, *grouper);
   });

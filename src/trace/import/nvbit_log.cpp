@@ -3,16 +3,13 @@
 #include <algorithm>
 #include <bit>
 #include <map>
-#include <memory>
 #include <unordered_map>
 
 #include "gpusim/error.hpp"
 #include "isa/checks.hpp"
 #include "isa/opcodes.hpp"
-#include "isa/strides.hpp"
-#include "trace/assumptions.hpp"
+#include "trace/formats.hpp"
 #include "trace/import/accel_sim_header.hpp"
-#include "trace/import/formats.hpp"
 #include "trace/import/tokens.hpp"
 
 namespace gpusim {
@@ -88,9 +85,7 @@ LaneMask active_lanes(const LaneArray& addresses, bool zero_is_valid) {
 class LoggedKernel {
  public:
   LoggedKernel(TraceWriter& trace, const std::optional<KernelInfo>& launch, const LineReader& lines)
-      : kernel_(trace, launch.value_or(KernelInfo{.name = "kernel",
-                                                  .block = {kWarpSize},
-                                                  .registers_per_thread = kAssumedRegisters})),
+      : kernel_(trace, launch.value_or(assumed_launch())),
         has_launch_(launch.has_value()),
         lines_(lines) {}
 
@@ -161,7 +156,7 @@ class LoggedKernel {
       lines_.fail("expected an opcode before the addresses, not " + quote(opcode));
     }
     Instruction instruction = decode_opcode(opcode);
-    instruction.pc = static_cast<std::uint32_t>(instructions_.size() * kAssumedPcStep);
+    instruction.pc = static_cast<std::uint32_t>(instructions_.size() * kInstructionBytes);
     if (!instruction.opcode_known) {
       instruction.operation = Operation::Load;
       instruction.space = Space::Global;
@@ -251,8 +246,7 @@ class Log {
     }
     finish_before(id + launch_lead_);
     const auto launch = launches_.extract(id + launch_lead_);
-    kernel_ = std::make_unique<LoggedKernel>(
-        trace_, launch ? std::optional(launch.mapped()) : std::nullopt, lines_);
+    kernel_.emplace(trace_, launch ? std::optional(launch.mapped()) : std::nullopt, lines_);
     id_ = id;
   }
 
@@ -261,7 +255,7 @@ class Log {
   std::map<std::uint64_t, KernelInfo> launches_;
   std::uint64_t launch_lead_ = 0;
   std::uint64_t id_ = 0;
-  std::unique_ptr<LoggedKernel> kernel_;
+  std::optional<LoggedKernel> kernel_;
 };
 
 }  // namespace
@@ -270,7 +264,8 @@ bool is_nvbit_log(std::string_view start) {
   return start.find(kRecordStart) != std::string_view::npos;
 }
 
-void read_nvbit_log(LineReader& lines, TraceWriter& trace) {
+void read_nvbit_log(TextInput& input, TraceWriter& trace) {
+  LineReader& lines = input.lines;
   const auto first_text = first_lines(lines.peek());
   const std::string opening = quote(first_text.empty() ? "" : first_text.front());
   Log log(lines, trace);

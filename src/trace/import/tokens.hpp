@@ -8,7 +8,7 @@
 #include <string_view>
 
 #include "base/text.hpp"
-#include "trace/import/line_reader.hpp"
+#include "trace/line_reader.hpp"
 
 namespace gpusim {
 

@@ -4,6 +4,7 @@
 #include <bit>
 #include <span>
 
+#include "base/bits.hpp"
 #include "trace/native/stream_format.hpp"
 
 namespace gpusim {
@@ -55,8 +56,8 @@ void put_steps(std::uint8_t*& cursor, std::span<const Address> values) {
 Address put_address_list(std::uint8_t*& cursor, const LaneAddresses& addresses) {
   LaneArray storage{};
   std::size_t count = 0;
-  for (LaneMask rest = addresses.mask; rest != 0; rest &= rest - 1) {
-    storage[count++] = addresses[std::countr_zero(rest)];
+  for (const unsigned lane : SetBits(addresses.mask)) {
+    storage[count++] = addresses[lane];
   }
   const std::span values(storage.data(), count);
   const Address lowest = *std::ranges::min_element(values);
@@ -106,12 +107,12 @@ bool take_address_list(const std::uint8_t*& cursor, const std::uint8_t* end, Lan
   if (bits > kMaxPackedBits || size > static_cast<std::size_t>(end - cursor)) {
     return false;
   }
-  const std::uint64_t field = (std::uint64_t{1} << bits) - 1;
+  const std::uint64_t field = bit(bits) - 1;
   unsigned position = 0;
-  for (LaneMask rest = mask; rest != 0; rest &= rest - 1) {
+  for (const unsigned lane : SetBits(mask)) {
     const std::uint8_t* place = cursor + position / 8;
     const std::uint64_t word = take_fixed<std::uint64_t>(place) >> (position % 8);
-    offsets[std::countr_zero(rest)] = (word & field) << shift;
+    offsets[lane] = (word & field) << shift;
     position += bits;
   }
   cursor += size;

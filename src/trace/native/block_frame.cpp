@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
 
+#include "base/bits.hpp"
 #include "base/host_instructions.hpp"
 #include "trace/kernel_reader.hpp"
 #include "trace/native/sections.hpp"
@@ -13,7 +13,7 @@ namespace gpusim {
 BlockFrame::BlockFrame(const File& file, const KernelInfo& info, const FrameEntry& entry,
                        std::uint64_t block_count)
     : first_block(entry.first_block) {
-  Bytes packed(entry.size);
+  ByteBuffer packed(entry.size);
   const std::uint64_t tails_end = entry.tails_offset + entry.tails_size;
   read_exactly(file, tails_end, packed);
   decompress(packed, stream_format::kMaxFrameBytes, file.name(), bytes);
@@ -24,8 +24,8 @@ BlockFrame::BlockFrame(const File& file, const KernelInfo& info, const FrameEntr
   const auto read_warp = [&] {
     Warp warp{.used_slots = reader.number(),
               .first_base = static_cast<std::uint32_t>(bases.size())};
-    for (std::uint64_t rest = warp.used_slots; rest != 0; rest &= rest - 1) {
-      Address& base = last_bases[std::countr_zero(rest)];
+    for (const unsigned slot : SetBits(warp.used_slots)) {
+      Address& base = last_bases[slot];
       base += unzigzag(reader.number());
       bases.push_back(base);
     }
@@ -42,22 +42,18 @@ BlockFrame::BlockFrame(const File& file, const KernelInfo& info, const FrameEntr
   };
 
   const unsigned warp_count = warps_per_block(info);
-  const auto read_block = [&] {
-    const std::uint64_t next = blocks.empty() ? 0 : blocks.back() + 1;
-    const std::uint64_t skipped = reader.number();
-    if (skipped >= info.grid.volume() - next) {
-      reader.fail("a block lies outside its grid");
-    }
-    blocks.push_back(next + skipped);
-    for (unsigned warp = 0; warp < warp_count; ++warp) {
-      warps.push_back(read_warp());
-    }
-  };
   // Each warp takes some bytes, so a damaged count cannot claim much.
   warps.reserve(std::min<std::uint64_t>(block_count * warp_count, bytes.size() / 3));
   run_optimized([&] {
-    while (blocks.size() < block_count) {
-      read_block();
+    for (std::uint64_t next = 0; blocks.size() < block_count; next = blocks.back() + 1) {
+      const std::uint64_t skipped = reader.number();
+      if (skipped >= info.grid.volume() - next) {
+        reader.fail("a block lies outside its grid");
+      }
+      blocks.push_back(next + skipped);
+      for (unsigned warp = 0; warp < warp_count; ++warp) {
+        warps.push_back(read_warp());
+      }
     }
   });
   if (!reader.empty()) {

@@ -5,6 +5,7 @@
 
 #include "base/file.hpp"
 #include "gpusim/kernel_info.hpp"
+#include "trace/native/bytes.hpp"
 #include "trace/native/records.hpp"
 
 namespace gpusim {
@@ -13,8 +14,8 @@ namespace gpusim {
 struct BlockFrame {
   struct Warp {
     std::uint64_t used_slots = 0;
-    std::uint32_t first_base = 0;   ///< A place in `bases`; one follows for each used slot.
-    std::uint32_t head_offset = 0;  ///< A place in `bytes`.
+    std::uint32_t first_base = 0;   ///< An index in `bases`; one follows for each used slot.
+    std::uint32_t head_offset = 0;  ///< An offset in `bytes`.
     std::uint32_t head_size = 0;
     std::uint64_t tail_offset = 0;
     std::uint64_t tail_size = 0;
@@ -30,7 +31,7 @@ struct BlockFrame {
   std::vector<std::uint64_t> blocks;  ///< Linear indexes in the grid.
   std::vector<Warp> warps;
   std::vector<Address> bases;
-  Bytes bytes;
+  ByteBuffer bytes;
 };
 
 }  // namespace gpusim

@@ -6,15 +6,19 @@
 #include <memory>
 #include <new>
 
+#include "base/fuzzing.hpp"
 #include "gpusim/error.hpp"
 
 namespace gpusim {
+
+constexpr std::uint64_t kLeastBudget = std::uint64_t{kIsFuzzing ? 1 : 256} << 20;
+constexpr std::uint64_t kBudgetPerFileByte = 64;
 
 void fail_damaged(const std::string& file, std::string_view cause) {
   throw InputError(fmt::format("{}: the trace is damaged: {}", file, cause));
 }
 
-void append_number(Bytes& bytes, std::uint64_t value) {
+void append_number(ByteBuffer& bytes, std::uint64_t value) {
   for (; value >= 0x80; value >>= 7) {
     bytes.push_back(static_cast<std::uint8_t>(value | 0x80));
   }
@@ -42,9 +46,21 @@ ByteView ByteReader::bytes(std::uint64_t count) {
   return taken;
 }
 
+MemoryBudget::MemoryBudget(const File& file)
+    : file_(file), limit_(kLeastBudget + kBudgetPerFileByte * file.size()) {}
+
+void MemoryBudget::spend(std::uint64_t count, std::uint64_t item_bytes) {
+  if (count > (limit_ - spent_) / item_bytes) {
+    throw InputError(fmt::format(
+        "{}: the trace is damaged or too large: its names, events or code take over {} MiB",
+        file_.name(), limit_ >> 20));
+  }
+  spent_ += count * item_bytes;
+}
+
 // A zstd context takes longer to make than a small kernel takes to read, so each thread keeps one.
 
-void compress(ByteView raw, int level, Bytes& packed, ByteView context) {
+void compress(ByteView raw, int level, ByteBuffer& packed, ByteView context) {
   thread_local const std::unique_ptr<ZSTD_CCtx, decltype(&ZSTD_freeCCtx)> zstd(ZSTD_createCCtx(),
                                                                                ZSTD_freeCCtx);
   ZSTD_CCtx_setParameter(zstd.get(), ZSTD_c_compressionLevel, level);
@@ -68,7 +84,7 @@ std::uint64_t unpacked_size(ByteView packed, std::size_t limit, const std::strin
   return claimed;
 }
 
-void decompress(ByteView packed, std::size_t limit, const std::string& file, Bytes& raw,
+void decompress(ByteView packed, std::size_t limit, const std::string& file, ByteBuffer& raw,
                 ByteView context) {
   thread_local const std::unique_ptr<ZSTD_DCtx, decltype(&ZSTD_freeDCtx)> zstd(ZSTD_createDCtx(),
                                                                                ZSTD_freeDCtx);

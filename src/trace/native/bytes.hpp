@@ -1,23 +1,33 @@
 #pragma once
 
+#include <array>
+#include <bit>
 #include <cstdint>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "base/file.hpp"
+
 namespace gpusim {
 
-using Bytes = std::vector<std::uint8_t>;
+using ByteBuffer = std::vector<std::uint8_t>;
 using ByteView = std::span<const std::uint8_t>;
 
 /// Throws the InputError for a native trace that breaks its format.
 [[noreturn, gnu::noinline]] void fail_damaged(const std::string& file, std::string_view cause);
 
-void append_number(Bytes& bytes, std::uint64_t value);
+void append_number(ByteBuffer& bytes, std::uint64_t value);
 
-inline void append_bytes(Bytes& bytes, ByteView more) {
+inline void append_bytes(ByteBuffer& bytes, ByteView more) {
   bytes.insert(bytes.end(), more.begin(), more.end());
+}
+
+/// The little-endian bytes of a number, or of a packed struct.
+template <typename Value>
+std::array<std::uint8_t, sizeof(Value)> fixed_bytes(Value value) {
+  return std::bit_cast<std::array<std::uint8_t, sizeof(Value)>>(value);
 }
 
 /// Reads untrusted bytes; going past their end is an InputError.
@@ -35,14 +45,31 @@ class ByteReader {
   const std::string* file_;
 };
 
+/// The memory that a file's records may take, which bounds what a small file can make us allocate.
+/// Memory is counted before it is allocated, and is never given back, so this bounds the time too.
+class MemoryBudget {
+ public:
+  explicit MemoryBudget(const File& file);
+
+  const File& file() const { return file_; }
+  std::uint64_t spent() const { return spent_; }
+  /// Throws InputError if there is not room for `count` more items.
+  void spend(std::uint64_t count, std::uint64_t item_bytes);
+
+ private:
+  const File& file_;
+  std::uint64_t limit_;
+  std::uint64_t spent_ = 0;
+};
+
 /// Makes `packed` one checksummed zstd frame. It may refer to `context`, which the reader must
 /// have.
-void compress(ByteView raw, int level, Bytes& packed, ByteView context = {});
-/// What a frame says that it holds; more than `limit` bytes is an InputError.
+void compress(ByteView raw, int level, ByteBuffer& packed, ByteView context = {});
+/// The content size in a frame's header; more than `limit` bytes is an InputError.
 std::uint64_t unpacked_size(ByteView packed, std::size_t limit, const std::string& file);
 /// The reverse of compress(); a frame that is damaged or holds more than `limit` bytes is an
 /// InputError.
-void decompress(ByteView packed, std::size_t limit, const std::string& file, Bytes& raw,
+void decompress(ByteView packed, std::size_t limit, const std::string& file, ByteBuffer& raw,
                 ByteView context = {});
 
 }  // namespace gpusim

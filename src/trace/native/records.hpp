@@ -1,15 +1,10 @@
 #pragma once
 
 #include <cstdint>
-#include <string>
 #include <vector>
 
 #include "gpusim/kernel_info.hpp"
-#include "isa/instruction.hpp"
 #include "isa/lanes.hpp"
-#include "trace/event.hpp"
-#include "trace/native/allowance.hpp"
-#include "trace/native/bytes.hpp"
 
 namespace gpusim {
 
@@ -32,13 +27,5 @@ struct KernelIndex {
   std::vector<LaneArray> shapes;
   std::vector<FrameEntry> frames;
 };
-
-/// For Provenance, Note, std::vector<Event>, KernelCode, KernelIndex and KernelRecord.
-template <typename Record>
-Bytes encode_record(const Record& record);
-
-/// Checks that each number fits its field, and nothing more.
-template <typename Record>
-Record decode_record(ByteView bytes, Allowance& allowance);
 
 }  // namespace gpusim

@@ -24,7 +24,6 @@ struct SegmentHeader {
   std::uint64_t warp = 0;
   std::uint64_t size = 0;
 };
-using HeaderBytes = std::array<std::uint8_t, sizeof(SegmentHeader)>;
 
 void put_step(std::uint8_t*& cursor, const Step& step) {
   put_varint(cursor, step.first);
@@ -39,13 +38,13 @@ void put_step(std::uint8_t*& cursor, const Step& step) {
   }
 }
 
-void replay(WarpId warp, Bytes& steps, const Regrouper::Sink& sink) {
+void replay(WarpId warp, ByteBuffer& steps, const Regrouper::Sink& sink) {
   const std::size_t size = steps.size();
   steps.resize(size + stream_format::kChunkPadding);
   const std::uint8_t* cursor = steps.data();
   const std::uint8_t* const end = cursor + size;
   std::array<LaneAddresses, 2> sets;
-  std::array<LaneArray, 2> offsets;  // NOLINT(cppcoreguidelines-pro-type-member-init)
+  std::array<LaneArray, 2> offsets;
   while (cursor < end) {
     Step step{.first = static_cast<std::uint32_t>(take_varint(cursor))};
     const std::uint64_t counts = take_varint(cursor);
@@ -93,7 +92,7 @@ class BatchReader {
   const File* file_;
   std::uint64_t offset_;
   std::uint64_t end_;
-  Bytes buffer_;
+  ByteBuffer buffer_;
   std::size_t used_ = 0;
 };
 
@@ -131,7 +130,7 @@ Regrouper::Held& Regrouper::held_for(WarpId warp) {
 
 /// Ends the run, and adds `next` if there is one.
 void Regrouper::add_steps(Held& held, const Step* next) {
-  std::array<std::uint8_t, kMaxStepBytes> record;  // NOLINT(cppcoreguidelines-pro-type-member-init)
+  std::array<std::uint8_t, kMaxStepBytes> record;
   std::uint8_t* end = record.data();
   if (held.run_count > 0) {
     put_step(end, {held.run_first, std::exchange(held.run_count, 0), held.run_mask, {}});
@@ -148,16 +147,16 @@ void Regrouper::add_steps(Held& held, const Step* next) {
 
 void Regrouper::drain(const Sink& sink) {
   if (!spilled_) {
-    take_sorted([&](WarpId warp, Bytes& steps) { replay(warp, steps, sink); });
+    take_sorted([&](WarpId warp, ByteBuffer& steps) { replay(warp, steps, sink); });
     return;
   }
   spill();
-  merge(*spilled_, sink);
+  merge(sink);
   spilled_.reset();
-  batches_.clear();
+  batch_ends_.clear();
 }
 
-void Regrouper::take_sorted(const std::function<void(WarpId, Bytes&)>& take) {
+void Regrouper::take_sorted(const std::function<void(WarpId, ByteBuffer&)>& take) {
   std::vector<WarpId> warps;
   warps.reserve(held_.size());
   for (const auto& entry : held_) {
@@ -175,17 +174,15 @@ void Regrouper::take_sorted(const std::function<void(WarpId, Bytes&)>& take) {
 
 void Regrouper::spill() {
   File& file = spilled_ ? *spilled_ : spilled_.emplace(File::temporary());
-  const std::uint64_t start = batches_.empty() ? 0 : batches_.back().end;
-  std::uint64_t offset = start;
-  Bytes buffer;
-  const auto flush = [&](Bytes& bytes) {
+  std::uint64_t offset = file.size();
+  ByteBuffer buffer;
+  const auto flush = [&](ByteBuffer& bytes) {
     file.write_at(offset, bytes);
     offset += bytes.size();
     bytes.clear();
   };
-  take_sorted([&](WarpId warp, Bytes& steps) {
-    const SegmentHeader header{warp.block, warp.warp, steps.size()};
-    append_bytes(buffer, std::bit_cast<HeaderBytes>(header));
+  take_sorted([&](WarpId warp, ByteBuffer& steps) {
+    append_bytes(buffer, fixed_bytes(SegmentHeader{warp.block, warp.warp, steps.size()}));
     if (buffer.size() + steps.size() < kWriteBufferBytes) {
       append_bytes(buffer, steps);
     } else {
@@ -194,28 +191,28 @@ void Regrouper::spill() {
     }
   });
   flush(buffer);
-  batches_.push_back({start, offset});
+  batch_ends_.push_back(offset);
 }
 
-void Regrouper::merge(const File& file, const Sink& sink) {
+void Regrouper::merge(const Sink& sink) {
   // Each batch's next segment. Among those of one warp, the earlier batch comes first.
   using Next = std::tuple<WarpId, std::size_t, std::uint64_t>;
   std::priority_queue<Next, std::vector<Next>, std::greater<>> queue;
   std::vector<BatchReader> readers;
   const auto enqueue = [&](std::size_t index) {
     if (!readers[index].done()) {
-      HeaderBytes bytes{};
+      std::array<std::uint8_t, sizeof(SegmentHeader)> bytes{};
       readers[index].read(bytes);
       const auto header = std::bit_cast<SegmentHeader>(bytes);
       queue.emplace(WarpId{header.block, static_cast<std::uint32_t>(header.warp)}, index,
                     header.size);
     }
   };
-  for (const Batch& batch : batches_) {
-    readers.emplace_back(file, batch.offset, batch.end);
+  for (std::uint64_t start = 0; const std::uint64_t end : batch_ends_) {
+    readers.emplace_back(*spilled_, std::exchange(start, end), end);
     enqueue(readers.size() - 1);
   }
-  Bytes steps;
+  ByteBuffer steps;
   while (!queue.empty()) {
     const auto [warp, index, size] = queue.top();
     queue.pop();

@@ -34,26 +34,22 @@ class Regrouper {
     std::uint32_t run_first = 0;
     std::uint32_t run_count = 0;
     LaneMask run_mask = 0;
-    Bytes steps;
-  };
-  /// The part of the temporary file that holds one batch: for each warp, a header and its steps.
-  struct Batch {
-    std::uint64_t offset = 0;
-    std::uint64_t end = 0;
+    ByteBuffer steps;
   };
 
   Held& held_for(WarpId warp);
   void add_steps(Held& held, const Step* next);
-  void take_sorted(const std::function<void(WarpId, Bytes&)>& take);
+  void take_sorted(const std::function<void(WarpId, ByteBuffer&)>& take);
   [[gnu::noinline]] void spill();
-  void merge(const File& file, const Sink& sink);
+  void merge(const Sink& sink);
 
   std::size_t budget_;
   std::size_t held_bytes_ = 0;
   std::unordered_map<WarpId, Held, WarpHash> held_;
-  std::vector<Held*> recent_;  ///< Spares most look-ups.
+  std::vector<Held*> recent_;  ///< A direct-mapped cache in front of `held_`.
   std::optional<File> spilled_;
-  std::vector<Batch> batches_;
+  /// Where each batch ends in that file. A batch has a header and the steps for each warp.
+  std::vector<std::uint64_t> batch_ends_;
 };
 
 }  // namespace gpusim

@@ -12,17 +12,14 @@
 namespace gpusim {
 namespace {
 
-/// The kind, the size of the content, and a CRC-32 of those two.
-using SectionHeader = std::array<std::uint8_t, 16>;
-constexpr std::size_t kCheckedBytes = 12;
 constexpr std::size_t kMaxSectionBytes = std::size_t{256} << 20;
 constexpr std::size_t kSectionBufferBytes = std::size_t{1} << 20;
 
-}  // namespace
-
-std::uint64_t Section::content_offset() const {
-  return offset + sizeof(SectionHeader);
+std::uint32_t checksum_of(SectionHeader header) {
+  return lzma_crc32(fixed_bytes(header).data(), sizeof header - sizeof header.checksum, 0);
 }
+
+}  // namespace
 
 std::uint64_t read_file_header(const File& file) {
   std::array<std::uint8_t, kNativeMagic.size() + sizeof kNativeVersion> header{};
@@ -47,32 +44,30 @@ std::uint64_t read_file_header(const File& file) {
 }
 
 std::optional<Section> read_section_header(const File& file, std::uint64_t offset) {
-  SectionHeader header{};
-  if (offset > file.size() || file.read_at(offset, header) < header.size()) {
+  std::array<std::uint8_t, sizeof(SectionHeader)> bytes{};
+  if (offset > file.size() || file.read_at(offset, bytes) < bytes.size()) {
     return std::nullopt;
   }
-  const std::uint8_t* cursor = header.data();
-  Section section{.offset = offset};
-  section.kind = take_fixed<SectionKind>(cursor);
-  section.size = take_fixed<std::uint64_t>(cursor);
-  const bool intact =
-      take_fixed<std::uint32_t>(cursor) == lzma_crc32(header.data(), kCheckedBytes, 0);
-  if (!intact || section.size > file.size() - section.content_offset()) {
+  const auto header = std::bit_cast<SectionHeader>(bytes);
+  const Section section{header.kind, offset, header.size};
+  if (header.checksum != checksum_of(header) ||
+      section.size > file.size() - section.content_offset()) {
     return std::nullopt;
   }
   return section;
 }
 
-Bytes read_section(const File& file, std::uint64_t offset, SectionKind kind, Allowance& allowance) {
+ByteBuffer read_section(MemoryBudget& budget, std::uint64_t offset, SectionKind kind) {
+  const File& file = budget.file();
   const auto section = read_section_header(file, offset);
   if (!section || section->kind != kind || section->size > kMaxSectionBytes) {
     fail_damaged(file.name(),
                  fmt::format("the section at byte {} is not what it should be", offset));
   }
-  Bytes packed(section->size);
+  ByteBuffer packed(section->size);
   read_exactly(file, section->content_offset(), packed);
-  allowance.spend(unpacked_size(packed, kMaxSectionBytes, file.name()), 1);
-  Bytes content;
+  budget.spend(unpacked_size(packed, kMaxSectionBytes, file.name()), 1);
+  ByteBuffer content;
   decompress(packed, kMaxSectionBytes, file.name(), content);
   return content;
 }
@@ -87,9 +82,7 @@ SectionWriter::SectionWriter(File file, int compression_level)
     : file_(std::move(file)),
       compression_level_(compression_level),
       buffer_(kNativeMagic.begin(), kNativeMagic.end()) {
-  buffer_.resize(kNativeMagic.size() + sizeof kNativeVersion);
-  std::uint8_t* cursor = &buffer_[kNativeMagic.size()];
-  put_fixed(cursor, kNativeVersion);
+  write(fixed_bytes(kNativeVersion));
   flush();
 }
 
@@ -105,7 +98,7 @@ std::uint64_t SectionWriter::write_section(SectionKind kind, ByteView content) {
 
 std::uint64_t SectionWriter::begin_section() {
   const std::uint64_t start = offset();
-  write(SectionHeader{});
+  write(fixed_bytes(SectionHeader{}));
   return start;
 }
 
@@ -117,15 +110,12 @@ void SectionWriter::write(ByteView bytes) {
 }
 
 void SectionWriter::end_section(std::uint64_t start, SectionKind kind) {
-  SectionHeader header{};
-  std::uint8_t* cursor = header.data();
-  put_fixed(cursor, kind);
-  put_fixed<std::uint64_t>(cursor, offset() - start - header.size());
-  put_fixed(cursor, lzma_crc32(header.data(), kCheckedBytes, 0));
+  SectionHeader header{kind, offset() - start - sizeof(SectionHeader)};
+  header.checksum = checksum_of(header);
   if (start >= flushed_) {
-    std::ranges::copy(header, &buffer_[start - flushed_]);
+    std::ranges::copy(fixed_bytes(header), &buffer_[start - flushed_]);
   } else {
-    file_.write_at(start, header);
+    file_.write_at(start, fixed_bytes(header));
   }
 }
 

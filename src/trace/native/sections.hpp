@@ -5,7 +5,6 @@
 #include <string_view>
 
 #include "base/file.hpp"
-#include "trace/native/allowance.hpp"
 #include "trace/native/bytes.hpp"
 
 namespace gpusim {
@@ -25,12 +24,19 @@ enum class SectionKind : std::uint32_t {
   End = 0x2e444e45,         // END.
 };
 
+/// As it lies in the file.
+struct [[gnu::packed]] SectionHeader {
+  SectionKind kind{};
+  std::uint64_t size = 0;
+  std::uint32_t checksum = 0;  ///< A CRC-32 of the two fields above.
+};
+
 struct Section {
   SectionKind kind{};
   std::uint64_t offset = 0;  ///< Of its header.
   std::uint64_t size = 0;    ///< Of its content.
 
-  std::uint64_t content_offset() const;
+  std::uint64_t content_offset() const { return offset + sizeof(SectionHeader); }
   std::uint64_t end() const { return content_offset() + size; }
 };
 
@@ -38,8 +44,8 @@ struct Section {
 std::uint64_t read_file_header(const File& file);
 /// Nothing if the header there is cut off, unfinished or damaged.
 std::optional<Section> read_section_header(const File& file, std::uint64_t offset);
-/// The unpacked content of the section at `offset`, which must be of this kind.
-Bytes read_section(const File& file, std::uint64_t offset, SectionKind kind, Allowance& allowance);
+/// The unpacked content of the section at `offset` in the budget's file. It must be of this kind.
+ByteBuffer read_section(MemoryBudget& budget, std::uint64_t offset, SectionKind kind);
 /// Fills `bytes`, or reports damage.
 void read_exactly(const File& file, std::uint64_t offset, std::span<std::uint8_t> bytes);
 
@@ -70,8 +76,8 @@ class SectionWriter {
   File file_;
   int compression_level_;
   std::uint64_t flushed_ = 0;
-  Bytes buffer_;
-  Bytes packed_;
+  ByteBuffer buffer_;
+  ByteBuffer packed_;
 };
 
 }  // namespace gpusim

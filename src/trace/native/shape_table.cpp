@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "base/bits.hpp"
-#include "isa/strides.hpp"
 #include "trace/native/stream_format.hpp"
 
 namespace gpusim {
@@ -29,8 +28,7 @@ std::uint64_t hash_of(const LaneArray& offsets) {
 LaneArray offsets_from_first_lane(const LaneAddresses& addresses) {
   LaneArray offsets{};
   const Address first = addresses[std::countr_zero(addresses.mask)];
-  for (LaneMask rest = addresses.mask; rest != 0; rest &= rest - 1) {
-    const int lane = std::countr_zero(rest);
+  for (const unsigned lane : SetBits(addresses.mask)) {
     offsets[lane] = addresses[lane] - first;
   }
   return offsets;
@@ -68,8 +66,7 @@ bool ShapeTable::fits(const LaneAddresses& addresses, int first_lane, std::uint3
     }
     return differences == 0;
   }
-  for (LaneMask rest = addresses.mask; rest != 0; rest &= rest - 1) {
-    const int lane = std::countr_zero(rest);
+  for (const unsigned lane : SetBits(addresses.mask)) {
     differences |= given[lane] - known[lane] - distance;
   }
   return differences == 0;

@@ -26,7 +26,7 @@ class ShapeTable {
 
   std::vector<LaneArray> shapes_;
   std::unordered_map<std::uint64_t, std::uint32_t> by_hash_;
-  /// Hashes of patterns seen once, each pushing out the last one in its place.
+  /// A direct-mapped table of the hashes of irregular patterns that have been seen once.
   std::vector<std::uint64_t> seen_once_;
 };
 

@@ -1,8 +1,8 @@
 #include "trace/native/stream_encoder.hpp"
 
-#include <bit>
 #include <stdexcept>
 
+#include "base/bits.hpp"
 #include "trace/native/address_list.hpp"
 
 namespace gpusim {
@@ -18,11 +18,6 @@ constexpr std::size_t kMaxSetBytes = 1 + sizeof(LaneMask) + kMaxVarintBytes + kM
 /// A chunk this full may not have room for one more step and the headers of two runs.
 constexpr std::size_t kChunkFullBytes = kChunkBytes - 2 * (kMaxRunHeaderBytes + kMaxSetBytes);
 constexpr unsigned kSlotsByShape = 8;
-
-template <typename Value>
-void append_fixed(Bytes& bytes, Value value) {
-  append_bytes(bytes, std::bit_cast<std::array<std::uint8_t, sizeof value>>(value));
-}
 
 }  // namespace
 
@@ -79,8 +74,7 @@ void StreamEncoder::put_address_set(std::size_t site, const LaneAddresses& addre
   const bool listed = addresses.shape == LaneAddresses::kNoShape;
   const bool own_mask = addresses.mask != run_mask_;
   const unsigned slot = slot_for(site, addresses);
-  std::array<std::uint8_t, kMaxListBytes>
-      pattern;  // NOLINT(cppcoreguidelines-pro-type-member-init)
+  std::array<std::uint8_t, kMaxListBytes> pattern;
   std::uint8_t* pattern_end = pattern.data();
   Address base = addresses.base;
   if (listed) {
@@ -89,11 +83,10 @@ void StreamEncoder::put_address_set(std::size_t site, const LaneAddresses& addre
     put_varint(pattern_end, addresses.shape);
   }
 
-  const std::uint64_t slot_bit = std::uint64_t{1} << slot;
   if (addresses.mask == 0) {
     base = bases_[slot];
-  } else if ((used_slots_ & slot_bit) == 0) {
-    used_slots_ |= slot_bit;
+  } else if ((used_slots_ & bit(slot)) == 0) {
+    used_slots_ |= bit(slot);
     first_bases_[slot] = base;
     bases_[slot] = base;
   }
@@ -110,7 +103,7 @@ void StreamEncoder::put_address_set(std::size_t site, const LaneAddresses& addre
   run_addresses_size_ = static_cast<std::size_t>(cursor - run_addresses_.data());
 }
 
-/// A global access gets a slot of its own while they last, so that its step is its loop's stride.
+/// Each global access gets its own slot until they run out, so that its step is its loop's stride.
 /// Shared and local addresses recur anyway; those of one shape tend to differ by a constant.
 unsigned StreamEncoder::slot_for(std::size_t site, const LaneAddresses& addresses) {
   const std::size_t instruction = site / 2;
@@ -143,7 +136,7 @@ void StreamEncoder::end_run() {
   append_number(chunk_, (run_count_ << stream_format::kMaskCodeBits) | static_cast<unsigned>(code));
   append_number(chunk_, run_first_);
   if (code == MaskCode::Follows) {
-    append_fixed(chunk_, run_mask_);
+    append_bytes(chunk_, fixed_bytes(run_mask_));
     last_partial_mask_ = run_mask_;
   }
   append_bytes(chunk_, std::span(run_addresses_).first(run_addresses_size_));
@@ -161,7 +154,7 @@ void StreamEncoder::end_chunk() {
   } else {
     const ByteView packed = output_.pack(chunk_, previous_chunk_);
     const auto size = static_cast<std::uint16_t>(packed.size());
-    output_.write(std::bit_cast<std::array<std::uint8_t, sizeof size>>(size));
+    output_.write(fixed_bytes(size));
     output_.write(packed);
     tail_size_ += sizeof size + size;
   }
@@ -173,8 +166,7 @@ void StreamEncoder::end_warp() {
   end_run();
   end_chunk();
   append_number(frame_, used_slots_);
-  for (std::uint64_t rest = used_slots_; rest != 0; rest &= rest - 1) {
-    const int slot = std::countr_zero(rest);
+  for (const unsigned slot : SetBits(used_slots_)) {
     append_number(frame_, zigzag(first_bases_[slot] - frame_first_bases_[slot]));
     frame_first_bases_[slot] = first_bases_[slot];
   }

@@ -7,10 +7,10 @@
 #include <vector>
 
 #include "isa/lanes.hpp"
+#include "trace/kernel_reader.hpp"
 #include "trace/native/records.hpp"
 #include "trace/native/sections.hpp"
 #include "trace/native/stream_format.hpp"
-#include "trace/trace_writer.hpp"
 
 namespace gpusim {
 
@@ -63,12 +63,12 @@ class StreamEncoder {
   std::uint64_t used_slots_ = 0;
   Bases bases_{};
   Bases first_bases_{};
-  Bytes chunk_;
-  Bytes previous_chunk_;
-  Bytes head_;
+  ByteBuffer chunk_;
+  ByteBuffer previous_chunk_;
+  ByteBuffer head_;
   std::uint64_t tail_size_ = 0;
 
-  Bytes frame_;
+  ByteBuffer frame_;
   FrameEntry entry_;
   Bases frame_first_bases_{};  ///< Those of the last warp in this frame that used each slot.
   std::uint64_t next_block_ = 0;

@@ -8,13 +8,9 @@
 #include "base/text.hpp"
 #include "gpusim/error.hpp"
 #include "isa/opcodes.hpp"
-#include "isa/strides.hpp"
 
 namespace gpusim {
 namespace {
-
-/// In the order of kExecutionOptions.
-enum class ExecutionOption : std::uint8_t { Stride, Step, Only, To, Mask, Lanes, Repeat, Base };
 
 LaneMask read_mask(Words& words) {
   const auto mask = parse_hex(words.peek());
@@ -89,43 +85,30 @@ bool take_execution_part(Words& words, Variables variables, ExecutionForm& execu
     read_addresses(words, variables, current());
     return true;
   }
-  const auto option = words.take_from(kExecutionOptions);
-  if (!option) {
-    return false;
+  const std::string_view option = words.take_keyword(kExecutionOptions);
+  if (option == "stride") {
+    current().stride = words.number("a stride in bytes");
+  } else if (option == "step") {
+    current().step = words.number("a step in bytes");
+  } else if (option == "only") {
+    current().only = read_mask(words);
+  } else if (option == "to") {
+    execution.addresses.emplace_back();
+  } else if (option == "mask") {
+    execution.mask = read_mask(words);
+  } else if (option == "lanes") {
+    execution.mask = read_lanes(words);
+  } else if (option == "repeat") {
+    execution.repeats = words.number<std::uint32_t>("a count");
   }
-  switch (static_cast<ExecutionOption>(*option)) {
-    case ExecutionOption::Stride:
-      current().stride = words.number("a stride in bytes");
-      break;
-    case ExecutionOption::Step:
-      current().step = words.number("a step in bytes");
-      break;
-    case ExecutionOption::Only:
-      current().only = read_mask(words);
-      break;
-    case ExecutionOption::To:
-      execution.addresses.emplace_back();
-      break;
-    case ExecutionOption::Mask:
-      execution.mask = read_mask(words);
-      break;
-    case ExecutionOption::Lanes:
-      execution.mask = read_lanes(words);
-      break;
-    case ExecutionOption::Repeat:
-      execution.repeats = words.number<std::uint32_t>("a count");
-      break;
-    case ExecutionOption::Base:
-      break;
-  }
-  return true;
+  return !option.empty();  // "base" only leads up to an address.
 }
 
 ExecutionForm read_execution(Words& words, Variables variables) {
   ExecutionForm execution;
   while (!words.empty()) {
     if (!take_execution_part(words, variables, execution)) {
-      words.unknown("an address or an option of 'run'", kExecutionOptions);
+      words.unknown("an address or an option of 'run'", {kExecutionOptions});
     }
   }
   return execution;

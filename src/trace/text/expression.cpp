@@ -93,8 +93,8 @@ Address divide(Address left, Address right) {
 }
 
 void refuse_zero_divisor(const LaneArray& divisors, LaneMask mask) {
-  for (unsigned lane = 0; lane < kWarpSize; ++lane) {
-    if (divisors[lane] == 0 && (mask >> lane) % 2 == 1) {
+  for (const unsigned lane : SetBits(mask)) {
+    if (divisors[lane] == 0) {
       throw InputError(fmt::format("lane {} divides by zero", lane));
     }
   }

@@ -26,8 +26,8 @@ class LaneExpression {
   std::uint64_t variables() const { return variables_; }
 
  private:
-  expr::Expression
-      tree_;  ///< Its spans are not used, since the line that they refer to is not kept.
+  /// Its spans are not used, since the line that they refer to is not kept.
+  expr::Expression tree_;
   std::uint64_t variables_ = 0;
 };
 

@@ -13,26 +13,6 @@
 namespace gpusim {
 namespace {
 
-enum class Option : std::uint8_t {
-  Bytes,
-  Destinations,
-  Sources,
-  Dependent,
-  Independent,
-  Cache,
-  Arrive,
-  Id,
-  Threads,
-  Pending,
-  Opcode,
-  Text,
-  Pc,
-  Line,
-  File,
-  Control,
-  Constant,
-  Sets,
-};
 constexpr auto kOptions = std::to_array<std::string_view>(
     {"bytes width size", "dst dest into", "src uses after", "dependent chase", "independent",
      "cache", "arrive", "id", "threads", "pending", "opcode", "text", "pc", "line", "file",
@@ -108,12 +88,10 @@ class LineParser {
     take_space();
     read_operation();
     while (!words_.empty()) {
-      if (!take_space() && !take_plain_operand() && !take_option() &&
+      if (!take_space() && !take_plain_operand() && !read_option(words_.take_keyword(kOptions)) &&
           !take_execution_part(words_, names_.variables, line_.execution)) {
-        std::vector<std::string_view> known(kOptions.begin(), kOptions.end());
-        known.insert(known.end(), kExecutionOptions.begin(), kExecutionOptions.end());
-        known.insert(known.end(), vocabulary::kSpaces.begin(), vocabulary::kSpaces.end());
-        words_.unknown("an address, a memory space or an option", known);
+        words_.unknown("an address, a memory space or an option",
+                       {kOptions, kExecutionOptions, vocabulary::kSpaces});
       }
     }
     complete();
@@ -122,15 +100,15 @@ class LineParser {
 
  private:
   bool take_space() {
-    const auto space = words_.take_from(vocabulary::kSpaces);
-    space_ = space ? std::optional(static_cast<Space>(*space)) : space_;
+    const auto space = words_.take_from<Space>(vocabulary::kSpaces);
+    space_ = space ? space : space_;
     return space.has_value();
   }
 
   /// One of our words, a SASS opcode, or either with a space or a vector length after a dot.
   void read_operation() {
-    if (const auto operation = words_.take_from(vocabulary::kOperations)) {
-      set_operation(static_cast<Operation>(*operation));
+    if (const auto operation = words_.take_from<Operation>(vocabulary::kOperations)) {
+      set_operation(*operation);
       return;
     }
     const Words start = words_;
@@ -138,8 +116,8 @@ class LineParser {
     std::vector<std::string> pieces;
     unsigned vector_length = 1;
     for (const std::string_view piece : split(typed, '.')) {
-      if (const auto space = Words(piece).take_from(vocabulary::kSpaces)) {
-        space_ = static_cast<Space>(*space);
+      if (const auto space = Words(piece).take_from<Space>(vocabulary::kSpaces)) {
+        space_ = space;
       } else if (piece == "v2" || piece == "v4") {
         vector_length = piece == "v2" ? 2 : 4;
       } else {
@@ -147,13 +125,13 @@ class LineParser {
       }
     }
     const std::string rest = join(pieces, ".");
-    if (const auto operation = Words(rest).take_from(vocabulary::kOperations)) {
-      set_operation(static_cast<Operation>(*operation));
+    if (const auto operation = Words(rest).take_from<Operation>(vocabulary::kOperations)) {
+      set_operation(*operation);
     } else if (is_known_opcode(to_upper(rest))) {
       instruction_ = decode_opcode(is_known_opcode(rest) ? rest : to_upper(rest));
       has_opcode_ = true;
     } else {
-      start.unknown("an operation or a SASS opcode", vocabulary::kOperations);
+      start.unknown("an operation or a SASS opcode", {vocabulary::kOperations});
     }
     instruction_.bytes = static_cast<std::uint8_t>(instruction_.bytes * vector_length);
   }
@@ -180,8 +158,8 @@ class LineParser {
       return false;
     }
     if (instruction_.operation == Operation::Compute && !has_opcode_) {
-      if (const auto unit = words_.take_from(vocabulary::kUnits)) {
-        instruction_.unit = static_cast<Unit>(*unit);
+      if (const auto unit = words_.take_from<Unit>(vocabulary::kUnits)) {
+        instruction_.unit = *unit;
         return true;
       }
     }
@@ -189,9 +167,9 @@ class LineParser {
       return false;
     }
     if (instruction_.operation == Operation::Barrier) {
-      read_option(Option::Id);
+      read_option("id");
     } else if (instruction_.operation == Operation::WaitGroup) {
-      read_option(Option::Pending);
+      read_option("pending");
     } else if (line_.execution.repeats) {
       return false;
     } else {
@@ -200,77 +178,47 @@ class LineParser {
     return true;
   }
 
-  bool take_option() {
-    const auto option = words_.take_from(kOptions);
-    if (option) {
-      read_option(static_cast<Option>(*option));
+  /// Takes the value of one of kOptions; false for any other keyword.
+  bool read_option(std::string_view option) {
+    if (option == "bytes") {
+      instruction_.bytes = words_.number<std::uint8_t>("a width in bytes");
+    } else if (option == "dst") {
+      read_operands(words_, false, names_, instruction_.destinations);
+    } else if (option == "src") {
+      read_operands(words_, true, names_, instruction_.sources);
+    } else if (option == "cache") {
+      instruction_.cache_policy =
+          words_.choice<CachePolicy>("a cache policy", vocabulary::kCachePolicies);
+    } else if (option == "arrive") {
+      instruction_.barrier.waits = false;
+    } else if (option == "id") {
+      instruction_.barrier.number = words_.number<std::uint8_t>("a barrier's number");
+    } else if (option == "threads") {
+      instruction_.barrier.threads = words_.number<std::uint32_t>("a count of threads");
+    } else if (option == "pending") {
+      instruction_.pending_groups = words_.number<std::uint8_t>("a count of groups");
+    } else if (option == "opcode") {
+      instruction_.opcode = words_.text("an opcode");
+      has_opcode_ = true;
+    } else if (option == "text") {
+      instruction_.text = words_.text("a disassembly");
+    } else if (option == "pc") {
+      instruction_.pc = words_.number<std::uint32_t>("a PC");
+      line_.has_pc = true;
+    } else if (option == "line") {
+      instruction_.source_line = words_.number<std::uint32_t>("a source line");
+    } else if (option == "file") {
+      instruction_.source_file = words_.number<std::uint32_t>("a source file's number");
+    } else if (option == "control") {
+      instruction_.control = read_control(words_);
+    } else if (option == "reads_constant") {
+      instruction_.constant_address = words_.number<std::uint32_t>("a constant address");
+    } else if (option == "sets") {
+      sets_ = words_.number<std::uint8_t>("a count of address sets");
     }
-    return option.has_value();
-  }
-
-  void read_option(Option option) {
-    switch (option) {
-      case Option::Bytes:
-        instruction_.bytes = words_.number<std::uint8_t>("a width in bytes");
-        break;
-      case Option::Destinations:
-        read_operands(words_, false, names_, instruction_.destinations);
-        line_.names_registers = true;
-        break;
-      case Option::Sources:
-        read_operands(words_, true, names_, instruction_.sources);
-        [[fallthrough]];
-      case Option::Independent:
-        line_.names_registers = true;
-        break;
-      case Option::Dependent:
-        line_.dependent = true;
-        break;
-      case Option::Cache:
-        if (const auto policy = words_.take_from(vocabulary::kCachePolicies)) {
-          instruction_.cache_policy = static_cast<CachePolicy>(*policy);
-          break;
-        }
-        words_.unknown("a cache policy", vocabulary::kCachePolicies);
-      case Option::Arrive:
-        instruction_.barrier.waits = false;
-        break;
-      case Option::Id:
-        instruction_.barrier.number = words_.number<std::uint8_t>("a barrier's number");
-        break;
-      case Option::Threads:
-        instruction_.barrier.threads = words_.number<std::uint32_t>("a count of threads");
-        break;
-      case Option::Pending:
-        instruction_.pending_groups = words_.number<std::uint8_t>("a count of groups");
-        break;
-      case Option::Opcode:
-        instruction_.opcode = words_.text("an opcode");
-        has_opcode_ = true;
-        break;
-      case Option::Text:
-        instruction_.text = words_.text("a disassembly");
-        break;
-      case Option::Pc:
-        instruction_.pc = words_.number<std::uint32_t>("a PC");
-        line_.has_pc = true;
-        break;
-      case Option::Line:
-        instruction_.source_line = words_.number<std::uint32_t>("a source line");
-        break;
-      case Option::File:
-        instruction_.source_file = words_.number<std::uint32_t>("a source file's number");
-        break;
-      case Option::Control:
-        instruction_.control = read_control(words_);
-        break;
-      case Option::Constant:
-        instruction_.constant_address = words_.number<std::uint32_t>("a constant address");
-        break;
-      case Option::Sets:
-        sets_ = words_.number<std::uint8_t>("a count of address sets");
-        break;
-    }
+    line_.dependent |= option == "dependent";
+    line_.names_registers |= option == "dst" || option == "src" || option == "independent";
+    return !option.empty();
   }
 
   void complete() {
@@ -279,8 +227,7 @@ class LineParser {
     if (space_ && operation != Operation::AsyncCopy) {
       instruction_.space = *space_;
     }
-    const int usual_sets = operation == Operation::AsyncCopy ? 2 : 1;
-    instruction_.address_sets = sets_.value_or(accesses_memory(operation) ? usual_sets : 0);
+    instruction_.address_sets = sets_.value_or(usual_address_sets(operation));
     if (const auto fault = instruction_fault(instruction_)) {
       throw InputError(*fault);
     }

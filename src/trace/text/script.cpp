@@ -6,7 +6,6 @@
 
 #include "base/fuzzing.hpp"
 #include "gpusim/error.hpp"
-#include "isa/strides.hpp"
 
 namespace gpusim {
 namespace {
@@ -14,13 +13,13 @@ namespace {
 /// A few lines can ask for any number of instructions; this many take minutes to write out.
 constexpr double kMostInstructions = kIsFuzzing ? 1e4 : 1e10;
 
-constexpr std::uint64_t bit(Variable variable) {
+constexpr std::uint64_t mask_of(Variable variable) {
   return std::uint64_t{1} << static_cast<unsigned>(variable);
 }
 constexpr std::uint64_t kLaneVariables =
-    bit(Variable::Lane) | bit(Variable::Thread) | bit(Variable::GridThread);
+    mask_of(Variable::Lane) | mask_of(Variable::Thread) | mask_of(Variable::GridThread);
 constexpr std::uint64_t kPlaceVariables =
-    kLaneVariables | bit(Variable::Warp) | bit(Variable::Block);
+    kLaneVariables | mask_of(Variable::Warp) | mask_of(Variable::Block);
 
 std::uint64_t size_of(const std::vector<Range>& ranges) {
   std::uint64_t size = 0;
@@ -133,7 +132,7 @@ class WarpRunner {
     const bool is_uniform = space == Space::Local || space == Space::Constant;
     const bool varies = (form.base->variables() & kLaneVariables) != 0;
     const Address stride = form.stride.value_or(is_uniform || varies ? 0 : bytes);
-    // A base that says nothing of the warp's place: each selected warp carries on from the last.
+    // If the base does not depend on the warp or block, each warp continues where the last ended.
     std::uint64_t element = space == Space::Shared ? earlier_in_block_ : earlier_in_grid_;
     element = is_uniform || (form.base->variables() & kPlaceVariables) != 0 ? 0 : element;
     Address sign_bits = 0;

@@ -2,8 +2,7 @@
 
 #include <algorithm>
 
-#include "trace/assumptions.hpp"
-#include "trace/native/records.hpp"
+#include "trace/native/record_codec.hpp"
 
 namespace gpusim {
 namespace {
@@ -99,7 +98,7 @@ std::uint32_t TextCode::intern(Instruction instruction, std::optional<std::uint3
   const auto [entry, is_new] = places_.try_emplace(
       {progress_->lines, encode_record(KernelCode{{instruction}, {}})}, next_place);
   if (is_new) {
-    instruction.pc = pc ? *pc : std::exchange(next_pc_, next_pc_ + kAssumedPcStep);
+    instruction.pc = pc ? *pc : std::exchange(next_pc_, next_pc_ + kInstructionBytes);
     if (instruction.source_line == 0) {
       instruction.source_line = static_cast<std::uint32_t>(line);
     }

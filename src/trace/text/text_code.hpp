@@ -41,7 +41,7 @@ class TextCode {
                        std::uint64_t line);
 
   KernelCode code_;
-  std::map<std::pair<std::uint32_t, Bytes>, std::uint32_t> places_;
+  std::map<std::pair<std::uint32_t, ByteBuffer>, std::uint32_t> places_;
   std::map<std::string, Progress> by_selection_;
   Progress* progress_ = &by_selection_[""];
   std::uint32_t next_pc_ = 0;

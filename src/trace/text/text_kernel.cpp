@@ -8,12 +8,9 @@
 #include "base/text.hpp"
 #include "gpusim/error.hpp"
 #include "isa/checks.hpp"
-#include "trace/assumptions.hpp"
 
 namespace gpusim {
 namespace {
-
-enum class Keyword : std::uint8_t { Block, Warp, Repeat, End, Define, Run, Source };
 
 constexpr std::uint64_t kMostImpliedBlocks = 0x7fffffff;
 constexpr std::size_t kDeepestRepeat = 16;
@@ -35,12 +32,6 @@ void grow(std::uint32_t& size, std::uint64_t needed) {
 
 }  // namespace
 
-TextKernel::TextKernel(TraceWriter& trace, const LineReader& lines)
-    : trace_(trace),
-      lines_(lines),
-      info_{.name = "kernel", .block = {kWarpSize}, .registers_per_thread = kAssumedRegisters},
-      names_{.variables = {kVariableNames.begin(), kVariableNames.end()}} {}
-
 void TextKernel::read_heading(Words& words) {
   Words after_word = words;
   const bool starts_with_setting =
@@ -52,47 +43,37 @@ void TextKernel::read_heading(Words& words) {
   }
   while (!words.empty()) {
     if (words.take("block")) {
-      set(Setting::Threads, words);
+      read_setting("threads", words);
     } else if (words.take("blocks")) {
-      set(Setting::Grid, words);
-    } else if (!take_setting(words)) {
-      words.unknown("a kernel's setting", kKernelSettings);
+      read_setting("grid", words);
+    } else if (!read_setting(words.take_keyword(kKernelSettings), words)) {
+      words.unknown("a kernel's setting", {kKernelSettings});
     }
   }
 }
 
 bool TextKernel::read(Words& words) {
-  if (const auto keyword = words.take_from(kKernelStatements)) {
-    switch (static_cast<Keyword>(*keyword)) {
-      case Keyword::Block:
-        read_block(words);
-        break;
-      case Keyword::Warp:
-        read_warp(words);
-        break;
-      case Keyword::Repeat:
-        begin_repeat(words);
-        break;
-      case Keyword::End:
-        end_repeat();
-        break;
-      case Keyword::Define:
-        read_definition(words);
-        break;
-      case Keyword::Run:
-        read_run(words);
-        break;
-      case Keyword::Source:
-        code_.code().source_files.push_back(words.text("a source file's name"));
-        break;
-    }
-    return true;
-  }
-  if (starts_instruction(words)) {
+  const std::string_view keyword = words.take_keyword(kKernelStatements);
+  if (keyword == "block") {
+    read_block(words);
+  } else if (keyword == "warp") {
+    read_warp(words);
+  } else if (keyword == "repeat") {
+    begin_repeat(words);
+  } else if (keyword == "end") {
+    end_repeat();
+  } else if (keyword == "define") {
+    read_definition(words);
+  } else if (keyword == "run") {
+    read_run(words);
+  } else if (keyword == "source") {
+    code_.code().source_files.push_back(words.text("a source file's name"));
+  } else if (starts_instruction(words)) {
     read_instruction(words);
-    return true;
+  } else {
+    return read_setting(words.take_keyword(kKernelSettings), words);
   }
-  return take_setting(words);
+  return true;
 }
 
 void TextKernel::flush() {
@@ -138,46 +119,34 @@ void TextKernel::finish() {
   writer.finish();
 }
 
-bool TextKernel::take_setting(Words& words) {
-  const auto setting = words.take_from(kKernelSettings);
-  if (setting) {
-    set(static_cast<Setting>(*setting), words);
+bool TextKernel::read_setting(std::string_view setting, Words& words) {
+  if (setting.empty()) {
+    return false;
   }
-  return setting.has_value();
-}
-
-void TextKernel::set(Setting setting, Words& words) {
   if (started_) {
     throw InputError("a kernel's settings come before its instructions; 'kernel' starts another");
   }
-  switch (setting) {
-    case Setting::Grid:
-      info_.grid = words.size("the grid's size");
-      has_grid_ = true;
-      break;
-    case Setting::Threads:
-      info_.block = words.size("a block's size");
-      has_block_size_ = true;
-      break;
-    case Setting::Registers:
-      info_.registers_per_thread = words.number<std::uint32_t>("a count of registers");
-      break;
-    case Setting::Shared:
-      info_.shared_bytes = words.number<std::uint32_t>("a size in bytes");
-      break;
-    case Setting::Stream:
-      info_.stream = words.number("a stream's number");
-      break;
-    case Setting::Architecture:
-      info_.architecture = words.number<std::uint32_t>("an architecture such as 90");
-      break;
-    case Setting::Number:
-      info_.number = words.number("a launch's number");
-      break;
+  if (setting == "grid") {
+    info_.grid = words.size("the grid's size");
+    has_grid_ = true;
+  } else if (setting == "threads") {
+    info_.block = words.size("a block's size");
+    has_block_size_ = true;
+  } else if (setting == "registers") {
+    info_.registers_per_thread = words.number<std::uint32_t>("a count of registers");
+  } else if (setting == "shared") {
+    info_.shared_bytes = words.number<std::uint32_t>("a size in bytes");
+  } else if (setting == "stream") {
+    info_.stream = words.number("a stream's number");
+  } else if (setting == "architecture") {
+    info_.architecture = words.number<std::uint32_t>("an architecture such as 90");
+  } else {
+    info_.number = words.number("a launch's number");
   }
   if (const auto fault = launch_fault(info_)) {
     throw InputError(*fault);
   }
+  return true;
 }
 
 void TextKernel::read_block(Words& words) {
@@ -185,7 +154,7 @@ void TextKernel::read_block(Words& words) {
   const bool selects =
       word == "0" || word == "all" || word.find_first_of("-.") != std::string::npos;
   if (!started_ && !has_block_size_ && !selects) {
-    set(Setting::Threads, words);
+    read_setting("threads", words);
     return;
   }
   close_part();
@@ -271,13 +240,14 @@ void TextKernel::read_run(Words& words) {
       (run.size() > 1 && std::ranges::any_of(run, &Instruction::address_sets))) {
     start.expected("one definition, or one range of those that take no address");
   }
+  const auto first = static_cast<std::uint32_t>(ranges[0].first);
   Statement statement{.line = lines_.line_number(),
-                      .execution = read_execution(words, names_.variables)};
+                      .execution = read_execution(words, names_.variables),
+                      .first = first,
+                      .count = static_cast<std::uint32_t>(run.size()),
+                      .last_time = first,
+                      .exact_mask = true};
   check_addresses(statement.execution, run.front());
-  statement.first = static_cast<std::uint32_t>(ranges[0].first);
-  statement.count = static_cast<std::uint32_t>(run.size());
-  statement.last_time = statement.first;
-  statement.exact_mask = true;
   add(std::move(statement));
 }
 

@@ -2,10 +2,9 @@
 
 #include <cstdint>
 #include <optional>
-#include <string>
 #include <vector>
 
-#include "trace/import/line_reader.hpp"
+#include "trace/line_reader.hpp"
 #include "trace/text/script.hpp"
 #include "trace/text/text_code.hpp"
 
@@ -21,7 +20,7 @@ constexpr auto kKernelSettings = std::to_array<std::string_view>(
 /// Reads the lines of one kernel of a text trace.
 class TextKernel {
  public:
-  TextKernel(TraceWriter& trace, const LineReader& lines);
+  TextKernel(TraceWriter& trace, const LineReader& lines) : trace_(trace), lines_(lines) {}
 
   /// What follows the word "kernel". Like read(), it throws InputErrors that name no line.
   void read_heading(Words& words);
@@ -34,23 +33,14 @@ class TextKernel {
   void finish();
 
  private:
-  enum class Setting : std::uint8_t {
-    Grid,
-    Threads,
-    Registers,
-    Shared,
-    Stream,
-    Architecture,
-    Number
-  };
   /// Lines that are all for the same warps.
   struct Part {
     std::vector<Statement> script;
     Selection selection;
   };
 
-  bool take_setting(Words& words);
-  void set(Setting setting, Words& words);
+  /// Takes the value of one of kKernelSettings; false for an empty keyword.
+  bool read_setting(std::string_view setting, Words& words);
   void read_block(Words& words);
   void read_warp(Words& words);
   void reselect();
@@ -65,18 +55,18 @@ class TextKernel {
 
   TraceWriter& trace_;
   const LineReader& lines_;
-  KernelInfo info_;
+  KernelInfo info_ = assumed_launch();
   std::vector<Note> notes_;
   bool has_grid_ = false;
   bool has_block_size_ = false;
   bool started_ = false;
   bool has_instruction_lines_ = false;
 
-  Names names_;
+  Names names_{.variables = {kVariableNames.begin(), kVariableNames.end()}};
   TextCode code_;
   std::uint64_t definition_count_ = 0;
 
-  /// Nothing stands for all.
+  /// The selected blocks and warps; all of them if absent.
   std::optional<std::vector<Range>> blocks_;
   std::optional<std::vector<Range>> warps_;
   std::vector<Statement> open_repeats_;

@@ -1,31 +1,24 @@
 #include <fmt/core.h>
 
-#include <memory>
+#include <algorithm>
 
 #include "base/text.hpp"
 #include "gpusim/error.hpp"
-#include "trace/import/formats.hpp"
+#include "trace/formats.hpp"
 #include "trace/text/text_kernel.hpp"
 #include "trace/text/vocabulary.hpp"
 
 namespace gpusim {
 namespace {
 
-enum class HeaderKeyword : std::uint8_t { Kernel, Note, Recorded, Version };
 constexpr auto kKeywords =
     std::to_array<std::string_view>({"kernel launch", "note", "recorded", "version"});
 
-std::vector<std::string_view> first_words() {
-  std::vector<std::string_view> all(vocabulary::kOperations.begin(), vocabulary::kOperations.end());
-  for (const std::span<const std::string_view> table :
-       std::initializer_list<std::span<const std::string_view>>{
-           kKeywords, kKernelStatements, kKernelSettings, vocabulary::kEvents}) {
-    all.insert(all.end(), table.begin(), table.end());
-  }
-  return all;
-}
+/// Every word that can start a line, but for SASS opcodes and memory spaces.
+const std::initializer_list<Spellings> kFirstWords{
+    vocabulary::kOperations, kKeywords, kKernelStatements, kKernelSettings, vocabulary::kEvents};
 
-/// Text copied from a web page may have no-break spaces. Those in quotes are meant.
+/// Text copied from a web page may have no-break spaces. Those in quotes are kept.
 std::string_view with_plain_spaces(std::string_view line, std::string& storage) {
   constexpr std::string_view kNoBreakSpace = "\xc2\xa0";
   storage = line;
@@ -41,8 +34,8 @@ std::string_view with_plain_spaces(std::string_view line, std::string& storage) 
 void read_event_option(Words& words, Event& event, std::optional<Address>& source) {
   constexpr auto kEventOptions = std::to_array<std::string_view>(
       {"stream from event name pinned pageable managed h2d d2h d2d"});
-  if (const auto direction = words.take_from(vocabulary::kDirections)) {
-    event.direction = static_cast<CopyDirection>(*direction);
+  if (const auto direction = words.take_from<CopyDirection>(vocabulary::kDirections)) {
+    event.direction = *direction;
   } else if (words.take("stream")) {
     event.stream = words.number("a stream's number");
     event.kind =
@@ -63,59 +56,48 @@ void read_event_option(Words& words, Event& event, std::optional<Address>& sourc
     words.take("name");
     event.name = words.text("a name");
   } else {
-    words.unknown("an option of this event", kEventOptions);
+    words.unknown("an option of this event", {kEventOptions});
   }
-}
-
-/// The numbers that an event takes in turn, each with what to call it.
-std::vector<std::pair<std::uint64_t*, const char*>> operands_of(Event& event) {
-  using enum Event::Kind;
-  if (is_transfer(event) || event.kind == Allocate) {
-    return {{&event.address, "an address"}, {&event.bytes, "a size in bytes"}};
-  }
-  if (event.kind == Free) {
-    return {{&event.address, "an address"}};
-  }
-  if (event.kind == Record || event.kind == Wait) {
-    return {{&event.marker, "an event's number"}};
-  }
-  if (event.kind == NonBlocking) {
-    return {{&event.stream, "a stream's number"}};
-  }
-  return {};
 }
 
 Event read_event(Event::Kind kind, Words& words) {
+  using enum Event::Kind;
   // Options narrow a synchronisation down from the whole device.
-  Event event{.kind =
-                  kind == Event::Kind::SynchronizeStream ? Event::Kind::SynchronizeDevice : kind};
-  if (kind == Event::Kind::Record || kind == Event::Kind::Wait) {
-    words.take("event");
-  } else if (kind == Event::Kind::NonBlocking) {
-    words.take("stream");
-  }
+  Event event{.kind = kind == SynchronizeStream ? SynchronizeDevice : kind};
   std::optional<Address> source;
-  for (const auto& [field, what] : operands_of(event)) {
+  const auto operand = [&](const char* what) {
     while (!words.empty() && !words.at_number() && !words.take("address to at bytes size")) {
       read_event_option(words, event, source);
     }
     if (words.rest().starts_with('-')) {
       words.expected(what);
     }
-    *field = words.number(what);
+    return words.number(what);
+  };
+  if (is_transfer(event) || kind == Allocate) {
+    event.address = operand("an address");
+    event.bytes = operand("a size in bytes");
+  } else if (kind == Free) {
+    event.address = operand("an address");
+  } else if (kind == Record || kind == Wait) {
+    words.take("event");
+    event.marker = operand("an event's number");
+  } else if (kind == NonBlocking) {
+    words.take("stream");
+    event.stream = operand("a stream's number");
   }
   while (!words.empty()) {
     read_event_option(words, event, source);
   }
-  if (kind == Event::Kind::NonBlocking && event.stream == 0) {
+  if (kind == NonBlocking && event.stream == 0) {
     throw InputError("'stream 0' is the default stream, which cannot be non-blocking");
   }
-  if (kind == Event::Kind::Prefetch && event.direction == CopyDirection::DeviceToDevice) {
+  if (kind == Prefetch && event.direction == CopyDirection::DeviceToDevice) {
     throw InputError("managed memory migrates h2d or d2h, not 'd2d'");
   }
   event.source = source.value_or(0);
   // A copy to the host that names one address names the GPU's.
-  if (kind == Event::Kind::Copy && event.direction == CopyDirection::DeviceToHost && !source) {
+  if (kind == Copy && event.direction == CopyDirection::DeviceToHost && !source) {
     std::swap(event.address, event.source);
   }
   return event;
@@ -125,11 +107,8 @@ Provenance read_provenance(Words& words) {
   constexpr auto kKeys = std::to_array<std::string_view>({"gpu", "driver", "tool"});
   std::array<std::string, kKeys.size()> values;
   while (!words.empty()) {
-    const auto key = words.take_from(kKeys);
-    if (!key) {
-      words.unknown("gpu, driver or tool", kKeys);
-    }
-    values[*key] = words.text("a name");
+    std::string& value = values[words.choice<std::size_t>("gpu, driver or tool", kKeys)];
+    value = words.text("a name");
   }
   return {values[0], values[1], values[2]};
 }
@@ -158,15 +137,8 @@ class TextReader {
         continue;
       }
       Words words(with_plain_spaces(*line, storage));
-      if (Words first = words; first.take(kKeywords[0]) || first.take_from(vocabulary::kEvents)) {
-        finish_kernel();
-      }
-      try {
-        while (!words.empty()) {
-          read_statement(words);
-        }
-      } catch (const InputError& error) {
-        lines_.fail(error.what());
+      for (bool starts_line = true; !words.empty(); starts_line = false) {
+        read_statement(words, starts_line);
       }
       if (kernel_) {
         kernel_->flush();
@@ -177,47 +149,44 @@ class TextReader {
   }
 
  private:
-  void read_statement(Words& words) {
+  void read_statement(Words& words, bool starts_line) {
     const Words start = words;
-    const auto keyword = words.take_from(kKeywords);
-    const auto event = keyword ? std::nullopt : words.take_from(vocabulary::kEvents);
-    if (kernel_ && (event || keyword == static_cast<std::size_t>(HeaderKeyword::Kernel))) {
-      start.expected("the end of the line");
+    const std::string_view keyword = words.take_keyword(kKeywords);
+    const auto event =
+        keyword.empty() ? words.take_from<Event::Kind>(vocabulary::kEvents) : std::nullopt;
+    const bool ends_kernel = kernel_ && (event || keyword == "kernel");
+    if (ends_kernel && starts_line) {
+      finish_kernel();  // Its errors name their own lines.
     }
-    if (keyword) {
-      read_keyword(static_cast<HeaderKeyword>(*keyword), words);
-    } else if (event) {
-      trace_.add_event(read_event(static_cast<Event::Kind>(*event), words));
-    } else if (!open_kernel().read(words)) {
-      words.unknown("a word that starts a line of a trace", first_words());
-    }
-  }
-
-  void read_keyword(HeaderKeyword keyword, Words& words) {
-    if (keyword == HeaderKeyword::Kernel) {
-      open_kernel().read_heading(words);
-    } else if (keyword == HeaderKeyword::Note) {
-      const auto level =
-          static_cast<Note::Level>(words.take_from(vocabulary::kNoteLevels).value_or(0));
-      const Note note{level, words.text("the note, in double quotes")};
-      if (kernel_) {
-        kernel_->add_note(note);
-      } else {
-        trace_.add_note(note);
+    try {
+      if (ends_kernel && !starts_line) {
+        start.expected("the end of the line");
       }
-    } else if (keyword == HeaderKeyword::Recorded) {
-      provenance_ = read_provenance(words);
-    } else {
-      read_version(words);
+      event ? trace_.add_event(read_event(*event, words)) : read_after(keyword, words);
+    } catch (const InputError& error) {
+      lines_.fail(error.what());
     }
   }
 
-  TextKernel& open_kernel() {
-    if (!kernel_) {
-      kernel_ = std::make_unique<TextKernel>(trace_, lines_);
+  /// Without a keyword, the statement is a kernel's.
+  void read_after(std::string_view keyword, Words& words) {
+    if (keyword == "kernel") {
+      open_kernel().read_heading(words);
+    } else if (keyword == "note") {
+      const auto level = words.take_from<Note::Level>(vocabulary::kNoteLevels);
+      const Note note{level.value_or(Note::Level::Assumption),
+                      words.text("the note, in double quotes")};
+      kernel_ ? kernel_->add_note(note) : trace_.add_note(note);
+    } else if (keyword == "recorded") {
+      provenance_ = read_provenance(words);
+    } else if (keyword == "version") {
+      read_version(words);
+    } else if (!open_kernel().read(words)) {
+      words.unknown("a word that starts a line of a trace", kFirstWords);
     }
-    return *kernel_;
   }
+
+  TextKernel& open_kernel() { return kernel_ ? *kernel_ : kernel_.emplace(trace_, lines_); }
 
   void finish_kernel() {
     if (kernel_) {
@@ -229,7 +198,7 @@ class TextReader {
   LineReader& lines_;
   TraceWriter& trace_;
   Provenance provenance_;
-  std::unique_ptr<TextKernel> kernel_;
+  std::optional<TextKernel> kernel_;
 };
 
 }  // namespace
@@ -245,17 +214,16 @@ bool declares_text_version(std::string_view start) {
 }
 
 bool is_text_trace(std::string_view start) {
-  const std::vector<std::string_view> known = first_words();
-  std::size_t recognised = 0;
   const auto lines = first_lines(start);
-  for (const std::string_view line : lines) {
-    recognised += starts_instruction(Words(line)) || Words(line).take_from(known) ? 1 : 0;
-  }
-  return 2 * recognised >= lines.size();
+  const auto recognised = std::ranges::count_if(lines, [](std::string_view line) {
+    const auto has_word = [&](Spellings table) { return Words(line).take_from(table).has_value(); };
+    return starts_instruction(Words(line)) || std::ranges::any_of(kFirstWords, has_word);
+  });
+  return 2 * recognised >= std::ssize(lines);
 }
 
-void read_text_trace(LineReader& lines, TraceWriter& trace) {
-  TextReader(lines, trace).read();
+void read_text_trace(TextInput& input, TraceWriter& trace) {
+  TextReader(input.lines, trace).read();
 }
 
 }  // namespace gpusim

@@ -4,19 +4,27 @@
 #include <bit>
 #include <iterator>
 
+#include "base/bits.hpp"
 #include "base/text.hpp"
-#include "isa/checks.hpp"
 #include "isa/opcodes.hpp"
-#include "isa/strides.hpp"
-#include "trace/import/formats.hpp"
+#include "trace/formats.hpp"
 #include "trace/kernel_walk.hpp"
 #include "trace/text/vocabulary.hpp"
-#include "trace/text/words.hpp"
 
 namespace gpusim {
 namespace {
 
 using vocabulary::name_of;
+
+/// What Words::text() reads back.
+std::string in_quotes(std::string_view text) {
+  std::string escaped;
+  for (const char c : text) {
+    escaped += c == '"' || c == '\\' ? "\\" : "";
+    escaped += c;
+  }
+  return '"' + printable(escaped) + '"';
+}
 
 /// Builds a line from words, some of which are there only if they say something.
 class Line {
@@ -112,8 +120,8 @@ void add_addresses(Line& line, const LaneAddresses& set) {
   }
   std::vector<Address> addresses;
   Address sign_bits = 0;
-  for (LaneMask rest = set.mask; rest != 0; rest &= rest - 1) {
-    sign_bits |= addresses.emplace_back(set[std::countr_zero(rest)]);
+  for (const unsigned lane : SetBits(set.mask)) {
+    sign_bits |= addresses.emplace_back(set[lane]);
   }
   const auto stride = stride_of(set);
   if (stride && static_cast<std::int64_t>(sign_bits) >= 0) {

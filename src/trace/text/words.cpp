@@ -3,10 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 
 #include "base/suggest.hpp"
-#include "base/text.hpp"
 #include "gpusim/error.hpp"
 
 namespace gpusim {
@@ -30,19 +28,9 @@ std::string Words::peek() const {
   return to_lower(next_word());
 }
 
-bool Words::take(std::string_view spellings) {
-  return take_from({&spellings, 1}).has_value();
-}
-
-std::optional<std::size_t> Words::take_from(std::span<const std::string_view> table) {
-  const std::string word = peek();
-  for (std::size_t place = 0; place < table.size(); ++place) {
-    if (is_spelling(word, table[place])) {
-      skip(word.size());
-      return place;
-    }
-  }
-  return std::nullopt;
+std::string_view Words::take_keyword(Spellings table) {
+  const auto index = take_from(table);
+  return index ? table[*index].substr(0, table[*index].find(' ')) : "";
 }
 
 bool Words::take_symbol(char symbol) {
@@ -91,7 +79,7 @@ std::string Words::text(std::string_view what) {
 
 LaneExpression Words::expression(std::span<const std::string> variables) {
   LaneExpression expression = LaneExpression::take(rest_, variables);
-  skip_separators();
+  skip(0);
   return expression;
 }
 
@@ -167,14 +155,15 @@ void Words::expected(std::string_view what) const {
       fmt::format("expected {}, not {}", what, empty() ? "the end of the line" : quote(rest_)));
 }
 
-void Words::unknown(std::string_view what, std::span<const std::string_view> known) const {
+void Words::unknown(std::string_view what, std::initializer_list<Spellings> known) const {
   if (next_word().empty() || at_number()) {
     expected(what);
   }
   std::vector<std::string> candidates;
-  for (const std::string_view spellings : known) {
-    for (const std::string_view spelling : split_words(spellings)) {
-      candidates.emplace_back(spelling);
+  for (const Spellings table : known) {
+    for (const std::string_view spellings : table) {
+      const std::vector<std::string_view> words = split_words(spellings);
+      candidates.insert(candidates.end(), words.begin(), words.end());
     }
   }
   const std::string_view word = next_word().substr(0, 200);
@@ -188,34 +177,10 @@ std::string_view Words::next_word() const {
 
 void Words::skip(std::size_t count) {
   rest_.remove_prefix(count);
-  skip_separators();
-}
-
-void Words::skip_separators() {
   rest_ = {std::ranges::find_if_not(rest_, is_separator), rest_.end()};
   if (rest_.starts_with('#') || rest_.starts_with("//")) {
     rest_ = {};
   }
-}
-
-bool is_spelling(std::string_view word, std::string_view spellings) {
-  while (!spellings.empty()) {
-    const std::size_t length = std::min(spellings.find(' '), spellings.size());
-    if (spellings.substr(0, length) == word) {
-      return true;
-    }
-    spellings.remove_prefix(std::min(length + 1, spellings.size()));
-  }
-  return false;
-}
-
-std::string in_quotes(std::string_view text) {
-  std::string escaped;
-  for (const char c : text) {
-    escaped += c == '"' || c == '\\' ? "\\" : "";
-    escaped += c;
-  }
-  return '"' + printable(escaped) + '"';
 }
 
 }  // namespace gpusim

@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/text.hpp"
 #include "gpusim/kernel_info.hpp"
 #include "trace/text/expression.hpp"
 
@@ -23,11 +24,14 @@ struct Range {
   auto operator<=>(const Range&) const = default;
 };
 
+/// A table in which each entry lists the spellings of one word, with spaces between them.
+using Spellings = std::span<const std::string_view>;
+
 /// Takes apart a line that a person wrote. Case does not matter, and "=", "," and ":" are as good
 /// as spaces. Its InputErrors do not name the line: the caller adds that.
 class Words {
  public:
-  explicit Words(std::string_view line) : rest_(line) { skip_separators(); }
+  explicit Words(std::string_view line) : rest_(line) { skip(0); }
 
   bool empty() const { return rest_.empty(); }
   std::string_view rest() const { return rest_; }
@@ -36,9 +40,22 @@ class Words {
   std::string peek() const;
 
   /// Passes over the next word if it is one of `spellings`, which spaces separate.
-  bool take(std::string_view spellings);
-  /// The same for a table whose entries are such spellings; gives the entry's place.
-  std::optional<std::size_t> take_from(std::span<const std::string_view> table);
+  bool take(std::string_view spellings) { return take_from({&spellings, 1}).has_value(); }
+  /// The same for a table whose entries are such spellings. Gives the entry's index, as a value of
+  /// the enum that the table follows.
+  template <typename Index = std::size_t>
+  std::optional<Index> take_from(Spellings table) {
+    const std::string word = peek();
+    for (std::size_t index = 0; index < table.size(); ++index) {
+      if (contains_word(table[index], word)) {
+        skip(word.size());
+        return static_cast<Index>(index);
+      }
+    }
+    return std::nullopt;
+  }
+  /// The same, but gives the entry's first spelling; empty if the next word is not in the table.
+  std::string_view take_keyword(Spellings table);
   bool take_symbol(char symbol);
 
   // Each takes a value. `what` names it, if the value is missing or out of range.
@@ -51,26 +68,28 @@ class Words {
   Number number(std::string_view what) {
     return static_cast<Number>(number_up_to(std::numeric_limits<Number>::max(), what));
   }
+  template <typename Index>
+  Index choice(std::string_view what, Spellings table) {
+    if (const auto index = take_from<Index>(table)) {
+      return *index;
+    }
+    unknown(what, {table});
+  }
   /// "4", "4,2", "4x2x1" or "(4,2,1)".
   Dim3 size(std::string_view what);
   /// "3", "0-7", "0..7" or a list of those, sorted and merged.
   std::vector<Range> ranges(std::uint64_t most, std::string_view what);
 
   [[noreturn]] void expected(std::string_view what) const;
-  /// Fails at the next word, suggesting the nearest of some lists of spellings.
-  [[noreturn]] void unknown(std::string_view what, std::span<const std::string_view> known) const;
+  /// Fails at the next word, suggesting the nearest of the spellings in some tables.
+  [[noreturn]] void unknown(std::string_view what, std::initializer_list<Spellings> known) const;
 
  private:
   std::string_view next_word() const;
+  /// Passes over `count` characters, and then any separators and comment.
   void skip(std::size_t count);
-  void skip_separators();
 
   std::string_view rest_;
 };
-
-/// Whether `word` is one of `spellings`, which spaces separate.
-bool is_spelling(std::string_view word, std::string_view spellings);
-/// What Words::text() reads back.
-std::string in_quotes(std::string_view text);
 
 }  // namespace gpusim

@@ -6,7 +6,7 @@
 #include <sys/wait.h>
 
 #include "cli/pitfalls/samples.hpp"
-#include "trace/native/records.hpp"
+#include "trace/native/record_codec.hpp"
 #include "trace/native/sections.hpp"
 
 namespace gpusim::samples {
@@ -80,7 +80,7 @@ TEST_CASE("A small file that unpacks to an enormous one is refused in little mem
   }
   SECTION("zstd, in the events of a native trace") {
     SectionWriter writer(File::create(workspace.folder().path() / "bomb"), 1);
-    const Bytes events = encode_record(std::vector(50000, Event{.kind = Event::Kind::Memset}));
+    const ByteBuffer events = encode_record(std::vector(50000, Event{.kind = Event::Kind::Memset}));
     for (int section = 0; section < 500; ++section) {
       writer.write_section(SectionKind::Events, events);
     }

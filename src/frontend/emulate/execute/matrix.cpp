@@ -1,7 +1,7 @@
 // ldmatrix and mma. A register of a warp holds 8 rows of 16 bytes, each spread over four lanes.
 
 #include "emulate/execute/semantics.hpp"
-#include "isa/strides.hpp"
+#include "isa/lanes.hpp"
 
 namespace gpusim::ptx {
 namespace {

@@ -12,7 +12,7 @@
 #include <vector>
 
 #include "emulate/program.hpp"
-#include "isa/code_layout.hpp"
+#include "isa/instruction.hpp"
 
 namespace gpusim::ptx {
 

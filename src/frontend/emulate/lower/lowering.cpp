@@ -7,7 +7,7 @@
 #include "base/text.hpp"
 #include "emulate/lower/machine.hpp"
 #include "isa/checks.hpp"
-#include "isa/code_layout.hpp"
+#include "isa/instruction.hpp"
 #include "isa/opcodes.hpp"
 
 namespace gpusim::ptx {

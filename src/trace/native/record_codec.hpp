@@ -1,13 +1,17 @@
-#include "trace/native/records.hpp"
+#pragma once
 
 #include <concepts>
 #include <limits>
 #include <type_traits>
 
+#include "isa/instruction.hpp"
+#include "trace/event.hpp"
+#include "trace/native/bytes.hpp"
+#include "trace/native/records.hpp"
 #include "trace/native/varint.hpp"
 
 namespace gpusim {
-namespace {
+namespace codec {
 
 template <typename Value, typename Wanted>
 concept Is = std::same_as<std::remove_const_t<Value>, Wanted>;
@@ -68,7 +72,7 @@ void fields(auto& visit, Is<KernelIndex> auto& it) {
 class Encoder {
  public:
   void operator()(const auto&... values) { (put(values), ...); }
-  Bytes take() { return std::move(bytes_); }
+  ByteBuffer take() { return std::move(bytes_); }
 
  private:
   template <typename Value>
@@ -109,13 +113,13 @@ class Encoder {
     }
   }
 
-  Bytes bytes_;
+  ByteBuffer bytes_;
 };
 
 class Decoder {
  public:
-  Decoder(ByteView bytes, Allowance& allowance)
-      : reader_(bytes, allowance.file_name()), allowance_(allowance) {}
+  Decoder(ByteView bytes, MemoryBudget& budget)
+      : reader_(bytes, budget.file().name()), budget_(budget) {}
 
   void operator()(auto&... values) { (get(values), ...); }
 
@@ -142,7 +146,7 @@ class Decoder {
 
   void get(std::string& text) {
     const ByteView bytes = reader_.bytes(reader_.number());
-    allowance_.spend(bytes.size(), 1);
+    budget_.spend(bytes.size(), 1);
     text.assign(bytes.begin(), bytes.end());
   }
 
@@ -164,7 +168,7 @@ class Decoder {
   template <typename Value>
   void get(std::vector<Value>& values) {
     const std::uint64_t count = reader_.number();
-    allowance_.spend(count, sizeof(Value));
+    budget_.spend(count, sizeof(Value));
     values.reserve(count);
     for (std::uint64_t left = count; left > 0; --left) {
       get(values.emplace_back());
@@ -172,37 +176,24 @@ class Decoder {
   }
 
   ByteReader reader_;
-  Allowance& allowance_;
+  MemoryBudget& budget_;
 };
 
-}  // namespace
+}  // namespace codec
 
-template <typename Record>
-Bytes encode_record(const Record& record) {
-  Encoder encoder;
+ByteBuffer encode_record(const auto& record) {
+  codec::Encoder encoder;
   encoder(record);
   return encoder.take();
 }
 
+/// Checks that each number fits its field, and nothing more.
 template <typename Record>
-Record decode_record(ByteView bytes, Allowance& allowance) {
+Record decode_record(ByteView bytes, MemoryBudget& budget) {
   Record record;
-  allowance.spend(1, sizeof record);
-  Decoder(bytes, allowance)(record);
+  budget.spend(1, sizeof record);
+  codec::Decoder(bytes, budget)(record);
   return record;
 }
-
-template Bytes encode_record(const Provenance&);
-template Bytes encode_record(const Note&);
-template Bytes encode_record(const std::vector<Event>&);
-template Bytes encode_record(const KernelCode&);
-template Bytes encode_record(const KernelIndex&);
-template Bytes encode_record(const KernelRecord&);
-template Provenance decode_record(ByteView, Allowance&);
-template Note decode_record(ByteView, Allowance&);
-template std::vector<Event> decode_record(ByteView, Allowance&);
-template KernelCode decode_record(ByteView, Allowance&);
-template KernelIndex decode_record(ByteView, Allowance&);
-template KernelRecord decode_record(ByteView, Allowance&);
 
 }  // namespace gpusim

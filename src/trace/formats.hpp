@@ -2,28 +2,32 @@
 
 #include <filesystem>
 #include <ostream>
-#include <string>
 #include <string_view>
 #include <vector>
 
 #include "gpusim/trace.hpp"
-#include "trace/import/line_reader.hpp"
+#include "trace/line_reader.hpp"
 #include "trace/trace_writer.hpp"
 
 /// The formats other than the native one. Each is recognised by the start of its text, and read
 /// by spooling it into a TraceWriter.
 namespace gpusim {
 
+/// A file that is being read as lines of text.
+struct TextInput {
+  LineReader lines;
+  ImportOptions options;
+  /// The file itself, and then those that it names.
+  std::vector<std::filesystem::path> sources;
+};
+
 bool is_accel_sim_kernel(std::string_view start);
-void read_accel_sim_kernel(LineReader& lines, TraceWriter& trace);
+void read_accel_sim_kernel(TextInput& input, TraceWriter& trace);
 /// Throws InputError for the one kind of kernel file that is known by its name, and is not text.
 void refuse_tracez(const std::filesystem::path& path);
 
 bool is_accel_sim_list(std::string_view start);
-/// Returns the paths of the kernel files that the list names.
-std::vector<std::filesystem::path> read_accel_sim_list(LineReader& lines,
-                                                       const std::filesystem::path& folder,
-                                                       TraceWriter& trace);
+void read_accel_sim_list(TextInput& input, TraceWriter& trace);
 /// Reads the folder's list or, if it has none, its kernel files. Returns all that it read.
 std::vector<std::filesystem::path> read_accel_sim_folder(const std::filesystem::path& folder,
                                                          TraceWriter& trace);
@@ -32,18 +36,18 @@ std::vector<std::filesystem::path> read_accel_sim_folder(const std::filesystem::
 std::vector<Note> write_accel_sim(const TraceFile& trace, const std::filesystem::path& folder);
 
 bool is_nvbit_log(std::string_view start);
-void read_nvbit_log(LineReader& lines, TraceWriter& trace);
+void read_nvbit_log(TextInput& input, TraceWriter& trace);
 
 bool is_address_list(std::string_view start);
-void read_address_list(LineReader& lines, const ImportOptions& options, TraceWriter& trace);
+void read_address_list(TextInput& input, TraceWriter& trace);
 
 bool is_address_table(std::string_view start);
-void read_address_table(LineReader& lines, const ImportOptions& options, TraceWriter& trace);
+void read_address_table(TextInput& input, TraceWriter& trace);
 
 /// Such a file is ours whatever follows, which in a newer version may be anything.
 bool declares_text_version(std::string_view start);
 bool is_text_trace(std::string_view start);
-void read_text_trace(LineReader& lines, TraceWriter& trace);
+void read_text_trace(TextInput& input, TraceWriter& trace);
 void write_text_trace(const TraceFile& trace, std::ostream& output);
 
 /// A `start` that is shorter than this is the whole file.

@@ -1,4 +1,4 @@
-#include "trace/import/line_reader.hpp"
+#include "trace/line_reader.hpp"
 
 #include <fmt/core.h>
 #include <lzma.h>
@@ -7,7 +7,6 @@
 #include <array>
 #include <cstring>
 #include <utility>
-#include <vector>
 
 #include "base/fuzzing.hpp"
 #include "base/text.hpp"
