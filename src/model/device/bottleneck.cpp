@@ -9,7 +9,7 @@
 namespace gpusim {
 namespace {
 
-/// A resource that is busy for this share of the time has queues that set the pace.
+/// A resource that is busy for this share of the time is saturated: its queues limit the kernel.
 constexpr double kSaturated = 60;
 
 double percent(double part, std::uint64_t whole) {

@@ -12,7 +12,7 @@ constexpr EnumArray<Stall, ShareName> kStallNames{{{
     {"stall.issuing", "issuing", "Warp cycles in which the warp issued an instruction"},
     {"stall.not_selected", "waiting for its turn", "Ready, but the scheduler issued another warp"},
     {"stall.arithmetic", "arithmetic latency",
-     "Waiting for an arithmetic result, or sitting out the compiler's stall count"},
+     "Waiting for an arithmetic result, or for the compiler's stall count"},
     {"stall.unit_busy", "execution unit busy",
      "Waiting for an arithmetic unit to be free (math pipe throttle)"},
     {"stall.branch", "branches", "Waiting for a taken branch"},
