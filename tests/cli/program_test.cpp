@@ -4,12 +4,10 @@
 #include <nlohmann/json.hpp>
 
 #include "support/catch.hpp"
-#include "support/run_gpusim.hpp"
+#include "support/workspace.hpp"
 
 namespace gpusim {
 namespace {
-
-using Json = nlohmann::json;
 
 constexpr const char* kProgram = R"(copy h2d 0x100000 1MiB pinned stream 5
 kernel "say \"hi\"" grid 300 block 1024 stream 5

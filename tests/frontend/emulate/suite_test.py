@@ -86,7 +86,8 @@ class Runner:
         host_only = ["-x", "cuda", "--cuda-host-only", "-nocudainc", "-nocudalib"]
         # With a device binary, even an empty one, clang registers the kernels' names.
         binary = ["-Xclang", "-fcuda-include-gpubinary", "-Xclang", str(self.folder / "empty")]
-        headers = ["-isystem", str(ROOT / "src/frontend/emulate/headers"), "-include", "cuda_runtime.h"]
+        stand_ins = ROOT / "src/frontend/emulate/headers"
+        headers = ["-isystem", str(stand_ins), "-include", "cuda_runtime.h"]
         flags = [*host_only, *binary, *headers, *INCLUDES, f"--cuda-path={self.folder}"]
         flags += ["-std=c++20", "-O1", "-w", f"-D{source.stem}_cases=chosen_cases"]
         if platform.machine() == "x86_64":

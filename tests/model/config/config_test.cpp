@@ -173,6 +173,7 @@ table = { low = 1, high = 2 }
 last = 1.5GHz)",
                                                         "file");
   std::vector<std::string> found;
+  found.reserve(entries.size());
   for (const DocumentEntry& entry : entries) {
     found.push_back(entry.key + ":" + (entry.is_list ? entry.items.at(0) : entry.text));
   }

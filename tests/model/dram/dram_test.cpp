@@ -10,11 +10,11 @@ constexpr Direction kRead = Direction::Read;
 constexpr Direction kWrite = Direction::Write;
 
 Cycle earliest_open(const DramTiming& timing, unsigned bank) {
-  return std::max(timing.earliest_open(), timing.bank_opens(bank));
+  return std::max(timing.earliest_open(), timing.earliest_open(bank));
 }
 
 Cycle earliest_transfer(const DramTiming& timing, unsigned bank, Direction direction) {
-  return std::max(timing.earliest_transfer(direction), timing.bank_transfers(bank, direction));
+  return std::max(timing.earliest_transfer(direction), timing.earliest_transfer(bank, direction));
 }
 
 }  // namespace
