@@ -2,9 +2,9 @@
 // Parts affect each other only by messages, which take time, so each can run a whole window of time
 // alone, on any thread.
 //
-// A window has three phases, and no message goes from a part to another of the same phase. Each
-// part runs ahead of the endpoints by its lookahead: the least time that their messages take to
-// reach it.
+// A window has three phases, and no message goes between parts of the same phase unless they are
+// peers. Each part's window is shifted by its lookahead, so that every message for it has been sent
+// before it runs. interconnect/gpu_part.hpp in the model says which parts are in each phase.
 //
 //     Endpoints   [----- window -----)
 //     Requests              [----- window -----)

@@ -6,9 +6,9 @@
 
 namespace gpusim {
 
-/// The time base of all clocks, in ticks since the simulation began.
+/// The time base of all clocks, in ticks since WindowLoop::run() began.
 using Time = std::int64_t;
-/// Cycles of one part's own clock since the simulation began.
+/// Cycles of one part's own clock since WindowLoop::run() began.
 using Cycle = std::int64_t;
 
 /// The period of the reference clock. It is fine enough to give every other clock's period to a

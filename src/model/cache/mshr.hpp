@@ -12,7 +12,7 @@ namespace gpusim {
 /// Each read that is outstanding at the next level occupies one MSHR, and a miss that finds none
 /// free stalls. The requests that wait for a line are its targets. A later miss on sectors that are
 /// already being fetched merges: it becomes a target, and needs no MSHR of its own. The number of
-/// targets is not limited.
+/// targets is not limited. An L2 slice's reads over the link are limited by link credits instead.
 template <typename Target>
 class MshrFile {
  public:

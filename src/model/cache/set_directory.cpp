@@ -14,7 +14,7 @@ void SetDirectory::reset_sets(std::uint32_t sets, std::uint32_t ways) {
   all_ways_ = low_bits(ways);
   padded_ways_ = round_up(ways, 4U);
   // Rounded up, so that no set lies across more of the host's cache lines than it must.
-  const std::uint32_t words = 1 + 2 * padded_ways_ / 8 + owner_words_;
+  const std::uint32_t words = 1 + 2 * padded_ways_ / 8 + state_words_;
   stride_ = words <= 4 ? 4 : round_up(words, 8U);
   ++epoch_;
   // Sixteen bytes are taken at a time, so the last set may need some after it.

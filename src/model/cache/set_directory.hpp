@@ -30,7 +30,7 @@ class SetDirectory {
   };
 
   /// Each set can hold some words of the owning cache's state, which are zero when it is empty.
-  explicit SetDirectory(std::uint32_t owner_words = 0) : owner_words_(owner_words) {}
+  explicit SetDirectory(std::uint32_t state_words = 0) : state_words_(state_words) {}
 
   static constexpr Slot slot_of(std::uint32_t set, unsigned way) { return set * kMaxWays + way; }
   static constexpr std::uint32_t set_of(Slot slot) { return slot / kMaxWays; }
@@ -41,10 +41,10 @@ class SetDirectory {
   /// Numbers the slots without gaps.
   std::size_t index_of(Slot slot) const { return std::size_t{set_of(slot)} * ways_ + way_of(slot); }
 
-  std::uint64_t& owner_word(std::uint32_t set, unsigned word) {
+  std::uint64_t& state_word(std::uint32_t set, unsigned word) {
     return *(words_of(set) + stride_ - 1 - word);
   }
-  std::uint64_t owner_word(std::uint32_t set, unsigned word) const {
+  std::uint64_t state_word(std::uint32_t set, unsigned word) const {
     return *(words_of(set) + stride_ - 1 - word);
   }
 
@@ -141,7 +141,7 @@ class SetDirectory {
   Interleave sets_;
   std::uint32_t ways_ = 0;
   // A set holds its epoch, the fingerprints, the order of use and, last, the owner's words.
-  std::uint32_t owner_words_;
+  std::uint32_t state_words_;
   std::uint32_t padded_ways_ = 0;
   std::uint32_t stride_ = 0;
   std::uint64_t all_ways_ = 0;

@@ -45,7 +45,7 @@ DramScheduler::Choice DramScheduler::choose_in(unsigned bank) const {
     if (hits_only && !access.row_hit) {
       continue;
     }
-    const Choice choice{id, policy_->priority(access), requests_[id].age};
+    const Choice choice{id, policy_->priority(access), requests_[id].arrival};
     if (best.id == kNoPoolItem || choice.precedes(best)) {
       best = choice;
     }

@@ -39,9 +39,9 @@ void DramScheduler::switch_direction() {
   }
   to_access_.earliest = 0;
   if (!policy_) {
-    const auto age = [this](unsigned bank) { return oldest_in(bank).age; };
-    std::ranges::sort(to_activate_.banks, {}, age);
-    std::ranges::sort(to_access_.banks, {}, age);
+    const auto arrival = [this](unsigned bank) { return oldest_in(bank).arrival; };
+    std::ranges::sort(to_activate_.banks, {}, arrival);
+    std::ranges::sort(to_access_.banks, {}, arrival);
   }
 }
 
@@ -79,8 +79,8 @@ void DramScheduler::update_bank(unsigned bank) {
     BankList& joined = list_for(next);
     joined.banks.push_back(static_cast<std::uint8_t>(bank));
     joined.earliest = std::min(joined.earliest, next == Command::Activate
-                                                    ? timing_.bank_opens(bank)
-                                                    : timing_.bank_transfers(bank, direction_));
+                                                    ? timing_.earliest_open(bank)
+                                                    : timing_.earliest_transfer(bank, direction_));
   }
 }
 
@@ -90,7 +90,7 @@ std::optional<DramScheduler::Served> DramScheduler::issue_column_command(Cycle n
   }
   Cycle earliest = kNever;
   for (const unsigned bank : to_access_.banks) {
-    earliest = std::min(earliest, timing_.bank_transfers(bank, direction_));
+    earliest = std::min(earliest, timing_.earliest_transfer(bank, direction_));
     if (earliest <= now) {
       return serve(bank, now);
     }
@@ -132,8 +132,8 @@ unsigned DramScheduler::activate_rows(Cycle now) {
       return activations;
     }
     const unsigned bank = to_activate_.banks[place];
-    if (timing_.bank_opens(bank) > now) {
-      earliest = std::min(earliest, timing_.bank_opens(bank));
+    if (timing_.earliest_open(bank) > now) {
+      earliest = std::min(earliest, timing_.earliest_open(bank));
       ++place;
       continue;
     }

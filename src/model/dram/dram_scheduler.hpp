@@ -15,7 +15,7 @@ namespace gpusim {
 
 /// A channel's request queues, and the choice of its next command. Unless policies say otherwise
 /// it is first-ready, first-come-first-served (FR-FCFS) with open pages: row hits go first, up to
-/// dram.row_hit_limit, and then the oldest request. dram_policies.cpp has the other cases.
+/// dram.row_hit_limit, and then a bank's oldest request. dram_policies.cpp has the other cases.
 ///
 /// It serves one direction, reads or writes, at a time. For that direction it lists the banks that
 /// need a column command and those that need a row activated, each in the order in which they came
@@ -55,7 +55,7 @@ class DramScheduler {
   struct Queued {
     DramRequest request;
     std::uint64_t row = 0;
-    std::uint64_t age = 0;  ///< Lower is older.
+    std::uint64_t arrival = 0;  ///< Its place in the order of arrival.
   };
   using QueuedId = Pool<Queued>::Id;
 
@@ -79,10 +79,10 @@ class DramScheduler {
   struct Choice {
     QueuedId id = kNoPoolItem;
     std::int64_t priority = 0;
-    std::uint64_t age = 0;
+    std::uint64_t arrival = 0;
 
     bool precedes(const Choice& other) const {
-      return priority != other.priority ? priority > other.priority : age < other.age;
+      return priority != other.priority ? priority > other.priority : arrival < other.arrival;
     }
   };
 

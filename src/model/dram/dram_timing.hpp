@@ -38,7 +38,7 @@ class DramTiming {
   /// tRRD and tFAW.
   Cycle earliest_open() const { return next_activate_ - precharge_; }
   /// The bank's own constraint, from tRAS, tRTP, tWR and refresh.
-  Cycle bank_opens(unsigned bank) const { return banks_[bank].earliest_open; }
+  Cycle earliest_open(unsigned bank) const { return banks_[bank].earliest_open; }
   /// Returns the cycle of the activation.
   Cycle open(unsigned bank, std::uint64_t row, Cycle now);
   /// Precharges the open row as soon as its last access allows.
@@ -50,7 +50,7 @@ class DramTiming {
   /// The data bus's constraint, with its turnarounds.
   Cycle earliest_transfer(Direction direction) const { return bus_free_[direction]; }
   /// The constraints of the bank and its group, from tRCD and tCCD_L.
-  Cycle bank_transfers(unsigned bank, Direction direction) const {
+  Cycle earliest_transfer(unsigned bank, Direction direction) const {
     const Bank& state = banks_[bank];
     return std::max(group_free_[state.group], state.activated + to_column_[direction]);
   }

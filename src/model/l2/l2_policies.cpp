@@ -26,7 +26,7 @@ bool L2Slice::serve_perfectly(Lookup& lookup) {
   const Request& request = lookup.request;
   if (request.kind == RequestKind::Read) {
     count_hits(lookup, request.sectors,
-               recent_reads_.admit(request.line, lookup.requester.read, lookup.arrival));
+               recent_reads_.admit(request.line, lookup.requester.origin, lookup.arrival));
   } else if (lookup.remote) {
     return forward_to_home(lookup);
   } else {

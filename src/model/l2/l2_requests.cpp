@@ -17,7 +17,7 @@ bool L2Slice::serve_cached(Lookup& lookup) {
 }
 
 bool L2Slice::serve_uncached(const Request& request, const Requester& requester, Cycle now) {
-  if (!dram_has_room()) {
+  if (!has_mshr_and_write_credit()) {
     return false;
   }
   if (request.kind == RequestKind::Write) {
@@ -56,16 +56,16 @@ void L2Slice::count_hits(Lookup& lookup, SectorMask hits, bool merged) {
 }
 
 bool L2Slice::joins_earlier_read(const Lookup& lookup) {
-  const MulticastGroup& read = lookup.requester.read;
+  const MulticastGroup& read = lookup.requester.origin;
   const auto admits = [&read](Requester& earlier) {
-    return !earlier.merged && earlier.read.admit(read);
+    return !earlier.merged && earlier.origin.admit(read);
   };
   return mshrs_.any_target(tags_.mshr_targets(lookup.slot), admits) ||
          recent_reads_.admit(lookup.request.line, read, lookup.arrival);
 }
 
 bool L2Slice::write(Lookup& lookup) {
-  if (!dram_has_room() || !allocate(lookup)) {
+  if (!has_mshr_and_write_credit() || !allocate(lookup)) {
     return false;
   }
   const Request& request = lookup.request;
@@ -77,7 +77,7 @@ bool L2Slice::write(Lookup& lookup) {
 }
 
 bool L2Slice::atomic(Lookup& lookup) {
-  if (!dram_has_room() || !fetch_missing(lookup)) {
+  if (!has_mshr_and_write_credit() || !fetch_missing(lookup)) {
     return false;
   }
   tags_.mark_dirty(lookup.slot, lookup.request.sectors);
@@ -126,7 +126,7 @@ bool L2Slice::fetch_missing(Lookup& lookup) {
   if (fetched == 0) {
     return true;
   }
-  tags_.await(lookup.slot, fetched);
+  tags_.reserve(lookup.slot, fetched);
   if (lookup.remote) {
     Request widened = request;
     widened.kind = RequestKind::Read;
@@ -143,7 +143,7 @@ bool L2Slice::allocate(Lookup& lookup) {
   if (lookup.slot == L2Tags::kAbsent) {
     const L2Tags::Slot victim =
         policies_ ? victim_by_policy(lookup) : tags_.victim(lookup.place, lookup.remote);
-    if (victim == L2Tags::kAbsent || (tags_.dirty(victim) && !dram_has_room())) {
+    if (victim == L2Tags::kAbsent || (tags_.dirty(victim) && !has_mshr_and_write_credit())) {
       return false;
     }
     start_write_back(tags_.replace(lookup.place, victim), lookup.now);

@@ -71,7 +71,7 @@ void L2Slice::keep_copied_line(Line line) {
     policies_->hit(place.set, SetDirectory::way_of(slot), view);
   }
   tags_.touch(slot, /*evict_first=*/false);
-  tags_.await(slot, kAllSectors);
+  tags_.reserve(slot, kAllSectors);
   tags_.fill(slot, kAllSectors);
 }
 
@@ -159,18 +159,19 @@ bool L2Slice::serve(SliceRequest& queued, bool over_link, Cycle arrival, Cycle n
   const Request& request = queued.request;
   const SetIndex& index = index_of(queued);
   const bool joinable = request.kind == RequestKind::Read && !over_link;
-  Lookup lookup{.request = request,
-                .requester = {.line = request.line,
-                              .reply = {request.id, request.kind, request.sectors},
-                              .read = {static_cast<std::uint16_t>(crossbar_.gpc_of(request.sender)),
-                                       request.sender, request.sectors,
-                                       static_cast<std::uint8_t>(
-                                           joinable ? crossbar_config_.multicast - 1 : 0)},
-                              .over_link = over_link},
-                .remote = index.remote,
-                .place = tags_.locate(index.set, request.line),
-                .arrival = arrival,
-                .now = now};
+  Lookup lookup{
+      .request = request,
+      .requester = {.line = request.line,
+                    .reply = {request.id, request.kind, request.sectors},
+                    .origin = {static_cast<std::uint16_t>(crossbar_.gpc_of(request.sender)),
+                               request.sender, request.sectors,
+                               static_cast<std::uint8_t>(joinable ? crossbar_config_.multicast - 1
+                                                                  : 0)},
+                    .over_link = over_link},
+      .remote = index.remote,
+      .place = tags_.locate(index.set, request.line),
+      .arrival = arrival,
+      .now = now};
   lookup.slot = tags_.find(lookup.place);
   if (!(is_default_ ? serve_cached(lookup) : serve_non_default(lookup))) {
     return false;
@@ -268,8 +269,9 @@ void L2Slice::reply_when_valid(const Lookup& lookup) {
 void L2Slice::reply_to(const Requester& requester, Cycle now) {
   const Reply& reply = requester.reply;
   const unsigned sectors = returns_data(reply.kind) ? count_sectors(reply.sectors) : 0;
-  if (requester.read.room > 0 && !requester.merged) {
-    recent_reads_.remember(requester.line, requester.read, now + crossbar_config_.multicast_window);
+  if (requester.origin.room > 0 && !requester.merged) {
+    recent_reads_.remember(requester.line, requester.origin,
+                           now + crossbar_config_.multicast_window);
   }
 
   // An atomic's old value is read as part of its update.
@@ -278,7 +280,8 @@ void L2Slice::reply_to(const Requester& requester, Cycle now) {
   Time departure = data_port_.reserve(clock().time_of(now), duration) + duration;
   if (!requester.over_link) {
     departure += clock().time_of(config_.latency);
-    crossbar_.reply_to_sm(group(), index_, departure, {reply, requester.read.sm, requester.merged});
+    crossbar_.reply_to_sm(group(), index_, departure,
+                          {reply, requester.origin.sm, requester.merged});
     return;
   }
   if (sectors > 0) {

@@ -37,7 +37,7 @@ class L2Slice final : public GpuPart {
   struct Requester {
     Line line = 0;
     Reply reply;
-    MulticastGroup read;  ///< Names the SM, whatever the kind of request.
+    MulticastGroup origin;  ///< Only a read from an SM has room for others.
     bool over_link = false;
     bool merged = false;  ///< It shares another SM's reply.
   };
@@ -96,7 +96,7 @@ class L2Slice final : public GpuPart {
     return lookup.slot == L2Tags::kAbsent ? SectorMask{0} : tags_.present(lookup.slot);
   }
   void count_hits(Lookup& lookup, SectorMask hits, bool merged);
-  bool dram_has_room() const { return mshrs_.available() && write_credits_ > 0; }
+  bool has_mshr_and_write_credit() const { return mshrs_.available() && write_credits_ > 0; }
   SectorMask widen(SectorMask sectors) const;
   Time write_time(const Request& request) const {
     return write_turns(request.sectors, request.bytes) * write_sector_ticks_;
@@ -127,7 +127,7 @@ class L2Slice final : public GpuPart {
   const policy::Choices& choices_;
   /// It is enabled and not perfect, and every policy is the default.
   const bool is_default_;
-  std::unique_ptr<policy::CachePolicies> policies_;  ///< Null if every policy is the default.
+  std::unique_ptr<policy::CachePolicies> policies_;  ///< Null unless it caches by a policy.
 
   Cycle next_service_ = 0;
   // One request may need several transfers, so these can dip a little below zero.

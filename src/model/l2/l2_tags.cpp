@@ -28,7 +28,7 @@ void L2Tags::clear() {
 }
 
 L2Tags::Slot L2Tags::victim(const Place& place, bool remote) const {
-  const std::uint64_t free = free_ways(place.set);
+  const std::uint64_t free = unreserved_ways(place.set);
   if (remote && (free & (free - 1)) == 0) {
     return kAbsent;
   }
@@ -41,7 +41,7 @@ L2Tags::Slot L2Tags::victim(const Place& place, bool remote, const policy::Cache
   if (slot == kAbsent || !lines_.occupied(slot)) {
     return slot;
   }
-  return SetDirectory::slot_of(place.set, policies.victim(place.set, free_ways(place.set),
+  return SetDirectory::slot_of(place.set, policies.victim(place.set, unreserved_ways(place.set),
                                                           SetDirectory::way_of(slot), request));
 }
 
@@ -55,7 +55,7 @@ L2Tags::WriteBack L2Tags::replace(const Place& place, Slot slot) {
   return traffic;
 }
 
-void L2Tags::await(Slot slot, SectorMask sectors) {
+void L2Tags::reserve(Slot slot, SectorMask sectors) {
   Entry& entry = lines_[slot];
   entry.pending |= sectors;
   ways_in_state(Pending, slot) |= way_bit(slot);
@@ -118,8 +118,8 @@ L2Tags::WriteBack L2Tags::clean(Slot slot) {
 }
 
 std::optional<L2Tags::WriteBack> L2Tags::clean_excess(const Place& place) {
-  const std::uint64_t dirty = lines_.owner_word(place.set, Dirty);
-  const std::uint64_t partial = lines_.owner_word(place.set, Partial);
+  const std::uint64_t dirty = lines_.state_word(place.set, Dirty);
+  const std::uint64_t partial = lines_.state_word(place.set, Partial);
   const bool too_many_partial = count_bits(partial) > partial_limit_;
   if (!too_many_partial && count_bits(dirty) <= dirty_limit_) {
     return std::nullopt;
@@ -130,7 +130,7 @@ std::optional<L2Tags::WriteBack> L2Tags::clean_excess(const Place& place) {
 L2Tags::WriteBack L2Tags::write_back(Slot slot) {
   const WriteBack traffic = clean(slot);
   if (traffic.fill != 0) {
-    await(traffic.slot, traffic.fill);
+    reserve(traffic.slot, traffic.fill);
   }
   return traffic;
 }

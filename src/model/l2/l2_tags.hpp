@@ -25,7 +25,7 @@ class L2Tags {
   struct WriteBack {
     Line line = 0;
     Slot slot = kAbsent;  ///< Absent if the line has left the cache.
-    SectorMask fill = 0;  ///< To be read first, to complete partly written sectors.
+    SectorMask fill = 0;  ///< To be read as well, to complete partly written sectors.
     SectorMask write = 0;
   };
 
@@ -55,7 +55,7 @@ class L2Tags {
   /// Puts the place's line in `slot`, and returns the write-back of the line that it evicts.
   WriteBack replace(const Place& place, Slot slot);
 
-  void await(Slot slot, SectorMask sectors);
+  void reserve(Slot slot, SectorMask sectors);
   void fill(Slot slot, SectorMask sectors);
   void invalidate(Slot slot, SectorMask sectors);
 
@@ -95,13 +95,13 @@ class L2Tags {
 
   static std::uint64_t way_bit(Slot slot) { return bit(SetDirectory::way_of(slot)); }
   std::uint64_t& ways_in_state(State state, Slot in_set) {
-    return lines_.owner_word(SetDirectory::set_of(in_set), state);
+    return lines_.state_word(SetDirectory::set_of(in_set), state);
   }
   std::uint64_t ways_in_state(State state, Slot in_set) const {
-    return lines_.owner_word(SetDirectory::set_of(in_set), state);
+    return lines_.state_word(SetDirectory::set_of(in_set), state);
   }
-  std::uint64_t free_ways(std::uint32_t set) const {
-    return low_bits(ways_) & ~lines_.owner_word(set, Pending);
+  std::uint64_t unreserved_ways(std::uint32_t set) const {
+    return low_bits(ways_) & ~lines_.state_word(set, Pending);
   }
   void set_partial(Slot slot, SectorMask partial);
   WriteBack clean(Slot slot);

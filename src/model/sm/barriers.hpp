@@ -15,7 +15,7 @@ class Barriers {
 
   /// Returns the warps that may go on: none, or all that waited, this one among them.
   std::uint64_t arrive(unsigned warp, const BarrierFields& fields);
-  /// A warp that has ended counts as arrived from now on. Returns the warps that this releases.
+  /// No barrier waits for a warp that has exited. Returns the warps that this exit releases.
   std::uint64_t end_warp();
 
   /// Whether some warps are live and all of them wait.

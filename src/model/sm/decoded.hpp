@@ -48,6 +48,10 @@ enum class Route : std::uint8_t {
   WaitGroup,
 };
 
+constexpr bool waits_for_memory(Route route) {
+  return route == Route::Fence || route == Route::WaitGroup;
+}
+
 /// An entry of a warp's scoreboard: one of the dependence counters, which come first, or a register
 /// that the kernel writes.
 using ScoreboardIndex = std::uint16_t;

@@ -35,7 +35,7 @@ L1Cache::Outcome L1Cache::access(const Transaction& transaction, Cycle now) {
     return read(transaction, now);
   }
   if (kind != RequestKind::Write) {
-    return bypass(transaction, now);
+    return send_uncached(transaction, now);
   }
   if (cached && !gpu_.l1.perfect) {
     return write(transaction, now);
@@ -130,7 +130,7 @@ L1Cache::Outcome L1Cache::write(const Transaction& transaction, Cycle now) {
 }
 
 /// An uncached load, or an atomic, which is performed in the L2.
-L1Cache::Outcome L1Cache::bypass(const Transaction& transaction, Cycle now) {
+L1Cache::Outcome L1Cache::send_uncached(const Transaction& transaction, Cycle now) {
   const RequestKind kind = transaction.decoded.request;
   if (!can_send(kind)) {
     return Outcome::Stalled;

@@ -38,7 +38,7 @@ class L1Cache {
   enum class Outcome : std::uint8_t {
     Done,     ///< A hit, or a write, for which the warp does not wait.
     Pending,  ///< Its data will come with a reply.
-    Stalled,  ///< A reservation failure: no MSHR, credit or queue entry is free. Nothing changed.
+    Stalled,  ///< No MSHR, credit or queue entry is free, and nothing has changed.
   };
 
   L1Cache(const GpuConfig& gpu, const Wiring& wiring);
@@ -46,7 +46,8 @@ class L1Cache {
   /// Starts a kernel with an empty cache in this much storage.
   void reset(std::uint64_t storage_bytes);
 
-  /// The tag stage.
+  /// The tag stage. A miss in a set whose ways are all reserved bypasses the cache, and does not
+  /// stall.
   Outcome access(const Transaction& transaction, Cycle now);
   /// Says that the last line of an access has passed the tag stage, which it keeps for `cycles`.
   void end_access(Cycle cycles, Cycle now);
@@ -119,7 +120,7 @@ class L1Cache {
 
   Outcome read(const Transaction& transaction, Cycle now);
   Outcome write(const Transaction& transaction, Cycle now);
-  Outcome bypass(const Transaction& transaction, Cycle now);
+  Outcome send_uncached(const Transaction& transaction, Cycle now);
   Probe probe(Line line, bool may_allocate);
   void allocate(const Probe& probe);
 

@@ -20,7 +20,7 @@ struct L1Line {
 /// and that way is reserved until the data arrives.
 class L1Tags : public TagArray<L1Line> {
  public:
-  L1Tags() : TagArray(/*owner_words=*/1) {}
+  L1Tags() : TagArray(/*state_words=*/1) {}
 
   /// Empties the array. No fetch may be outstanding.
   void resize(std::uint64_t bytes, std::uint32_t ways) {
@@ -31,12 +31,12 @@ class L1Tags : public TagArray<L1Line> {
 
   /// A mask of the ways that can be replaced, since they await no data.
   std::uint64_t unreserved_ways(std::uint32_t set) const {
-    return low_bits(ways()) & ~owner_word(set, 0);
+    return low_bits(ways()) & ~state_word(set, 0);
   }
 
   void reserve(Slot slot, SectorMask sectors) {
     (*this)[slot].pending |= sectors;
-    owner_word(set_of(slot), 0) |= bit(way_of(slot));
+    state_word(set_of(slot), 0) |= bit(way_of(slot));
   }
 
   void fill(Slot slot, SectorMask sectors) {
@@ -44,7 +44,7 @@ class L1Tags : public TagArray<L1Line> {
     line.valid |= sectors;
     line.pending = without(line.pending, sectors);
     if (line.pending == 0) {
-      owner_word(set_of(slot), 0) &= ~bit(way_of(slot));
+      state_word(set_of(slot), 0) &= ~bit(way_of(slot));
     }
   }
 

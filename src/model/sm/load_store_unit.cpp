@@ -145,7 +145,7 @@ Cycle LoadStoreUnit::collect(std::span<const std::uint32_t> senders) {
 
 /// When the first queued access can enter the tag stage.
 Cycle LoadStoreUnit::next_tag_cycle() const {
-  if (queue_.empty() || loads_in_flight_ == gpu_.load_store.loads) {
+  if (queue_.empty() || accesses_missing_ == gpu_.load_store.loads) {
     return kNever;
   }
   return std::max({accesses_[queue_.front()].earliest, l1_.tag_stage_free(), data_queue_free_});
@@ -181,7 +181,7 @@ void LoadStoreUnit::leave_tag_stage(AccessId id, Cycle now) {
   if (access.lines_pending == 0) {
     finish(id, now);
   } else {
-    ++loads_in_flight_;
+    ++accesses_missing_;
     accesses_.link(misses_[access.origin.warp], id);
   }
 }
@@ -192,7 +192,7 @@ void LoadStoreUnit::line_arrived(AccessId id, Cycle now) {
   }
   PoolList& misses = misses_[accesses_[id].origin.warp];
   while (!misses.empty() && accesses_[accesses_.first(misses)].lines_pending == 0) {
-    --loads_in_flight_;
+    --accesses_missing_;
     finish(accesses_.unlink_after(misses, kNoPoolItem), now);
   }
 }

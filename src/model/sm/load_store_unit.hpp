@@ -91,7 +91,7 @@ class LoadStoreUnit {
   Cycle tag_wake_ = kNever;
   Cycle data_queue_free_ = 0;
   std::optional<Cycle> translation_ready_;
-  std::uint32_t loads_in_flight_ = 0;
+  std::uint32_t accesses_missing_ = 0;
   Port address_stage_;
   Port texture_stage_;
 

@@ -48,8 +48,8 @@ class ReadOnlyCache {
     std::uint64_t insert(std::uint64_t line, Cycle arrival);
   };
 
-  /// The lines of the inner cache that were fetched lately. Warps follow each other closely, so it
-  /// spares the host most lookups. It is no part of the GPU.
+  /// The lines of the inner cache that were fetched lately. Warps follow each other closely, so
+  /// most fetches find their line here, and then neither look up the tags nor prefetch again.
   class RecentLines {
    public:
     const Cycle* find(std::uint64_t line) const {

@@ -73,13 +73,13 @@ class Sm final : public GpuPart, private AccessListener {
     std::uint64_t issued = 0;
     EnumArray<Pipe, Cycle> busy;
     std::uint32_t queued_accesses = 0;
-    std::uint32_t queued_fetches = 0;
+    std::uint32_t queued_texture_accesses = 0;
     Port mio_port;  ///< Passes operands to the memory input/output (MIO) units that the SM shares.
     PortQueue shared_queue;
     PortQueue constant_queue;
 
     std::uint32_t& queued(Pipe pipe) {
-      return pipe == Pipe::Texture ? queued_fetches : queued_accesses;
+      return pipe == Pipe::Texture ? queued_texture_accesses : queued_accesses;
     }
   };
 

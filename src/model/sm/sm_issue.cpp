@@ -240,7 +240,8 @@ void Sm::schedule(Warp& warp, Cycle now) {
   const Decoded& decoded = code_[warp.stream.instruction()];
   warp.state = Warp::State::Asleep;
   const Readiness latest = scoreboard_of(warp).ready_for(decoded);
-  if (latest.in_flight() || (decoded.route >= Route::Fence && !memory_allows(warp, decoded, now))) {
+  if (latest.in_flight() ||
+      (waits_for_memory(decoded.route) && !memory_allows(warp, decoded, now))) {
     return;
   }
   warp.wait.extend(latest.cycle(), code_[latest.producer()].waited_for_as, latest.producer());
