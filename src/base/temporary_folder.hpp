@@ -1,10 +1,6 @@
 #pragma once
 
-#include <sys/stat.h>
-
-#include <cerrno>
 #include <filesystem>
-#include <system_error>
 
 #include "base/temporary_path.hpp"
 
@@ -14,10 +10,7 @@ namespace gpusim {
 class TemporaryFolder {
  public:
   TemporaryFolder() : name_(std::filesystem::temp_directory_path(), "gpusim-") {
-    if (::mkdir(path().c_str(), S_IRWXU) != 0) {
-      const int error = errno;
-      throw std::system_error(error, std::generic_category(), "cannot make " + path().string());
-    }
+    name_.make_folder();
   }
 
   const std::filesystem::path& path() const { return name_.path(); }

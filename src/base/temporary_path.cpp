@@ -5,14 +5,17 @@
 #include <dirent.h>
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 #include <array>
 #include <atomic>
+#include <cerrno>
 #include <climits>
 #include <csignal>
 #include <random>
+#include <system_error>
 
 namespace gpusim {
 
@@ -29,6 +32,9 @@ namespace {
 using Entry = TemporaryPath::Entry;
 
 constinit std::atomic<Entry*> first_entry = nullptr;
+// Other threads run on while a signal is handled, and must not make a folder that it has passed.
+constinit std::atomic<bool> dying = false;
+constinit std::atomic<int> folders_being_made = 0;
 
 Entry* take_entry() {
   for (Entry* entry = first_entry; entry != nullptr; entry = entry->next) {
@@ -74,6 +80,9 @@ void remove_tree(int parent, const char* name) {
 }
 
 void remove_all_and_die(int signal) {
+  dying = true;
+  while (folders_being_made != 0) {
+  }
   for (const Entry* entry = first_entry; entry != nullptr; entry = entry->next) {
     if (entry->state == Entry::State::Listed) {
       remove_tree(AT_FDCWD, entry->path.data());
@@ -101,6 +110,24 @@ TemporaryPath::TemporaryPath(const std::filesystem::path& folder, std::string_vi
 TemporaryPath::~TemporaryPath() {
   remove_tree(AT_FDCWD, path_.c_str());
   entry_->state = Entry::State::Free;
+}
+
+void TemporaryPath::make_folder() const {
+  // The handler waits for the count, so it must not interrupt the thread that holds it.
+  sigset_t all{};
+  sigset_t previous{};
+  sigfillset(&all);
+  pthread_sigmask(SIG_BLOCK, &all, &previous);
+  ++folders_being_made;
+  const int error = dying || ::mkdir(path_.c_str(), S_IRWXU) == 0 ? 0 : errno;
+  --folders_being_made;
+  while (dying) {
+    ::pause();
+  }
+  pthread_sigmask(SIG_SETMASK, &previous, nullptr);
+  if (error != 0) {
+    throw std::system_error(error, std::generic_category(), "cannot make " + path_.string());
+  }
 }
 
 TemporaryPath TemporaryPath::beside(const std::filesystem::path& target) {

@@ -20,6 +20,9 @@ class TemporaryPath {
 
   const std::filesystem::path& path() const { return path_; }
 
+  /// Makes an empty folder there. It is safe while another thread handles a terminating signal.
+  void make_folder() const;
+
   struct Entry;
 
  private:
