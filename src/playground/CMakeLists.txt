@@ -15,7 +15,7 @@ endif()
 # One translation unit, since most of the time would go on reading the same headers again.
 set(includes "")
 foreach(source
-    base/error base/suggest base/text
+    base/suggest base/text
     expression/expression expression/integer expression/parser expression/tokens
     rules/banks rules/coalescing render/layout
     explain/advice explain/cuda_expression explain/explanation explain/picture explain/question
