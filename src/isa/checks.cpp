@@ -86,7 +86,7 @@ std::optional<std::string> launch_fault(const KernelInfo& info) {
 }
 
 std::optional<std::string> instruction_fault(const Instruction& instruction) {
-  if (instruction.operation > Operation::WaitGroup || instruction.space > Space::Texture ||
+  if (instruction.operation > Operation::WaitForPrimary || instruction.space > Space::Texture ||
       instruction.cache_policy > CachePolicy::NoAllocate) {
     return "its operation, space or cache policy is unknown";
   }

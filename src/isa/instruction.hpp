@@ -44,12 +44,19 @@ enum class Operation : std::uint8_t {
   Shuffle,
   Barrier,
   Fence,
-  CommitGroup,  ///< Closes the group of the asynchronous copies issued since the last one.
-  WaitGroup,    ///< Waits until at most `pending_groups` of those groups are unfinished.
+  CommitGroup,       ///< Closes the group of the asynchronous copies issued since the last one.
+  WaitGroup,         ///< Waits until at most `pending_groups` of those groups are unfinished.
+  LaunchDependents,  ///< PREEXIT: this block no longer holds back a programmatic dependent launch.
+  WaitForPrimary,    ///< ACQBULK: waits until the kernel that this one depends on has finished.
 };
 
 constexpr bool is_atomic(Operation operation) {
   return operation == Operation::Atomic || operation == Operation::Reduction;
+}
+
+/// The two instructions of programmatic dependent launch.
+constexpr bool orders_grids(Operation operation) {
+  return operation == Operation::LaunchDependents || operation == Operation::WaitForPrimary;
 }
 
 /// Loads, stores, atomics, asynchronous copies and prefetches.

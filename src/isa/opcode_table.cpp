@@ -35,8 +35,7 @@ constexpr auto kFamilies = std::to_array<Family>({
     {{Unit::SystemRegister}, "S2R S2UR B2R R2B"},
     {{Unit::Control},
      "NOP BSSY BSYNC BREAK BMOV BPT SSY PBK PCNT PRET PEXIT WARPSYNC YIELD NANOSLEEP ERRBAR "
-     "CGAERRBAR RPCMOV PMTRIG WARPGROUP WARPGROUPSET ELECT ENDCOLLECTIVE ACQBULK PREEXIT FENCE "
-     "TEXDEPBAR"},
+     "CGAERRBAR RPCMOV PMTRIG WARPGROUP WARPGROUPSET ELECT ENDCOLLECTIVE FENCE TEXDEPBAR"},
     {{Unit::Control, Operation::Branch},
      "BRA BRX BRXU JMP JMX JMXU CALL CAL JCAL RET RTT SYNC BRK CONT"},
     {{Unit::Control, Operation::Exit}, "EXIT KILL"},
@@ -44,6 +43,8 @@ constexpr auto kFamilies = std::to_array<Family>({
     {{Unit::Control, Operation::Fence}, "MEMBAR"},
     {{Unit::Control, Operation::CommitGroup}, "LDGDEPBAR"},
     {{Unit::Control, Operation::WaitGroup}, "DEPBAR"},
+    {{Unit::Control, Operation::LaunchDependents}, "PREEXIT"},
+    {{Unit::Control, Operation::WaitForPrimary}, "ACQBULK"},
     {{Unit::LoadStore}, "CCTL CCTLL CCTLT SYNCS ARRIVES STAS REDAS"},
     {{Unit::LoadStore, Operation::Shuffle}, "SHFL"},
     {{Unit::LoadStore, Operation::Load, Space::Global}, "LDG LD"},

@@ -112,10 +112,10 @@ std::string_view usual_mnemonic(const Instruction& instruction) {
   constexpr std::array<std::string_view, kUnitCount> kArithmetic{
       "IADD3", "IMAD", "FFMA", "HFMA2", "DFMA", "MUFU.RCP", "HMMA.16816.F32",
       "UMOV",  "S2R",  "NOP",  "CCTL",  "LDC",  "TXQ"};
-  constexpr std::array<std::string_view, 16> kOperations{
-      "",          "BRA",           "EXIT",          "",         "",           "ATOMG.E.ADD",
-      "RED.E.ADD", "LDSM.16.M88.4", "STSM.16.M88.4", "LDGSTS.E", "CCTL.E.PF2", "SHFL.IDX",
-      "BAR.SYNC",  "MEMBAR.SC.GPU", "LDGDEPBAR",     "DEPBAR.LE"};
+  constexpr std::array<std::string_view, 18> kOperations{
+      "",          "BRA",           "EXIT",          "",          "",           "ATOMG.E.ADD",
+      "RED.E.ADD", "LDSM.16.M88.4", "STSM.16.M88.4", "LDGSTS.E",  "CCTL.E.PF2", "SHFL.IDX",
+      "BAR.SYNC",  "MEMBAR.SC.GPU", "LDGDEPBAR",     "DEPBAR.LE", "PREEXIT",    "ACQBULK"};
   const Operation operation = instruction.operation;
   if (operation == Operation::Compute) {
     return kArithmetic[static_cast<std::size_t>(instruction.unit)];
@@ -180,7 +180,12 @@ bool is_known_opcode(std::string_view opcode) {
 void classify_opcode(Instruction& instruction) {
   const Parts parts(instruction.opcode);
   instruction.opcode_known = is_known_opcode(instruction.opcode);
-  instruction.unit = meaning_of(parts).unit;
+  const Mnemonic meaning = meaning_of(parts);
+  // A file of version 1 stores these two as arithmetic.
+  if (instruction.operation == Operation::Compute && orders_grids(meaning.operation)) {
+    instruction.operation = meaning.operation;
+  }
+  instruction.unit = meaning.unit;
   if (instruction.space == Space::Constant) {
     instruction.unit = Unit::Constant;
   } else if (instruction.space == Space::Texture) {

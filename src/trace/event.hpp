@@ -11,6 +11,12 @@ namespace gpusim {
 enum class CopyDirection : std::uint8_t { HostToDevice, DeviceToHost, DeviceToDevice };
 
 /// One thing that the host asked of the GPU. Fields that its kind does not use are zero.
+///
+/// A graph is written as CUDA's stream capture builds it. Between GraphBegin and GraphEnd each
+/// stream number is a branch of that launch, which has nothing to do with a real stream of that
+/// number. All branches start when the graph does, Record and Wait give the edges between them, and
+/// GraphEnd joins them. A branch has the launch stream's priority until a Priority changes it.
+/// Graphs do not nest, and hold no synchronisation.
 struct Event {
   enum class Kind : std::uint8_t {
     Launch,             ///< kernel, stream.
@@ -25,6 +31,11 @@ struct Event {
     SynchronizeMarker,  ///< marker: cudaEventSynchronize.
     Prefetch,           ///< direction, address, bytes, stream: of managed memory.
     NonBlocking,        ///< stream: from here on it and the default stream ignore each other.
+    Priority,           ///< stream, priority: of the stream's work from here on.
+    GraphBegin,         ///< stream: the one that the graph is launched in.
+    GraphEnd,           ///< stream: the same.
+    Programmatic,       ///< stream: its next kernel is a programmatic dependent of its last one.
+    OutsideRange,       ///< launches: so many of the program's ran outside the profiler range.
   };
 
   Kind kind = Kind::Launch;
@@ -38,6 +49,8 @@ struct Event {
   bool managed = false;
   std::uint64_t marker = 0;  ///< Identifies a CUDA event.
   std::string name;
+  std::int32_t priority = 0;  ///< As in CUDA, a lower number is more urgent.
+  std::uint64_t launches = 0;
 
   bool operator==(const Event&) const = default;
 };

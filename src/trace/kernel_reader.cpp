@@ -105,15 +105,25 @@ const KernelCode& KernelReader::code() const {
   return *shared_->code;
 }
 
+std::uint64_t BlockReader::index_in_grid(std::uint64_t ordinal) {
+  KernelReader::Shared& kernel = *kernel_.shared_;
+  if (ordinal >= kernel.info.recorded_blocks) {
+    throw std::logic_error("no such block");
+  }
+  // A reader that only asks for indexes need not unpack a kernel that lacks no block.
+  if (kernel.info.recorded_blocks == kernel.info.grid.volume()) {
+    return ordinal;
+  }
+  const BlockFrame& frame = frame_holding(ordinal);
+  return frame.blocks[ordinal - frame.first_block];
+}
+
 std::uint64_t BlockReader::open_block(std::uint64_t ordinal, std::span<WarpStream* const> warps) {
   KernelReader::Shared& kernel = *kernel_.shared_;
   if (ordinal >= kernel.info.recorded_blocks || warps.size() != warps_per_block(kernel.info)) {
     throw std::logic_error("no such block, or the wrong number of warps for it");
   }
-  if (!frame_ || !frame_->holds(ordinal)) {
-    frame_ = kernel.frame_holding(ordinal);
-  }
-  const std::size_t place = ordinal - frame_->first_block;
+  const std::size_t place = ordinal - frame_holding(ordinal).first_block;
   for (std::size_t warp = 0; warp < warps.size(); ++warp) {
     const BlockFrame::Warp& start = frame_->warps[place * warps.size() + warp];
     WarpStream& stream = *warps[warp];
@@ -132,6 +142,13 @@ std::uint64_t BlockReader::open_block(std::uint64_t ordinal, std::span<WarpStrea
     stream.start_run(*this);
   }
   return frame_->blocks[place];
+}
+
+const BlockFrame& BlockReader::frame_holding(std::uint64_t ordinal) {
+  if (!frame_ || !frame_->holds(ordinal)) {
+    frame_ = kernel_.shared_->frame_holding(ordinal);
+  }
+  return *frame_;
 }
 
 void BlockReader::load_next_chunk(WarpStream& stream) {

@@ -54,10 +54,13 @@ class BlockReader {
   /// Points `warps`, one for each warp of a block, at the streams of the `ordinal`th recorded
   /// block, and returns that block's linear index in the grid. Fastest in roughly ascending order.
   std::uint64_t open_block(std::uint64_t ordinal, std::span<WarpStream* const> warps);
+  /// The same index, without opening the block.
+  std::uint64_t index_in_grid(std::uint64_t ordinal);
 
  private:
   friend class WarpStream;
 
+  const BlockFrame& frame_holding(std::uint64_t ordinal);
   void load_next_chunk(WarpStream& stream);
 
   KernelReader kernel_;

@@ -107,6 +107,8 @@ void time_operation(const Instruction& instruction, const GpuConfig& gpu, Decode
   switch (instruction.operation) {
     case Operation::Compute:
     case Operation::Exit:
+    case Operation::LaunchDependents:
+    case Operation::WaitForPrimary:
       break;
     case Operation::Branch:
       take_path(decoded, Route::Branch, Pipe::Control, Stall::Branch, gpu.sm.branch_latency);

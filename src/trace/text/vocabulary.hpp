@@ -29,8 +29,10 @@ constexpr auto kOperations = std::to_array<std::string_view>({
     "fence membar threadfence",
     "commit",
     "wait",
+    "launch_dependents griddepcontrol.launch_dependents",
+    "wait_for_primary griddepcontrol.wait",
 });
-static_assert(kOperations.size() == static_cast<std::size_t>(Operation::WaitGroup) + 1);
+static_assert(kOperations.size() == static_cast<std::size_t>(Operation::WaitForPrimary) + 1);
 
 constexpr auto kSpaces = std::to_array<std::string_view>({
     "",

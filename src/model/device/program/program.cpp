@@ -86,6 +86,11 @@ void Program::take(const Event& event) {
   using enum Event::Kind;
   switch (event.kind) {
     case Launch:
+    case Priority:
+    case GraphBegin:
+    case GraphEnd:
+    case Programmatic:
+    case OutsideRange:
       break;
     case Copy:
       copy(event);
