@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "gpusim/kernel_info.hpp"
@@ -19,7 +20,7 @@ enum class Activity : std::uint8_t {
   PrefetchToHost,
 };
 
-/// A part of the GPU that does one step at a time.
+/// The part of the GPU that runs a step. A copy engine runs one at a time.
 enum class Engine : std::uint8_t {
   Compute,  ///< The SMs: kernels, their page faults, memsets and copies within the GPU.
   FirstCopy,
@@ -35,7 +36,24 @@ struct ProgramStep {
   std::uint64_t kernel = 0;  ///< KernelInfo::number, for a kernel or its page faults; else 0.
   std::uint64_t bytes = 0;   ///< Copied, set or migrated.
   double start_us = 0;
-  double time_us = 0;
+  double time_us = 0;  ///< Without any wait for room on the SMs, which comes before the start.
+
+  double launch_us = 0;       ///< How much of that time, at its start, went on launching it.
+  std::int32_t priority = 0;  ///< Its stream's. As in CUDA, a lower number is more urgent.
+  std::uint64_t graph = 0;    ///< Which launch of a graph it is a node of, from 1; else 0.
+  bool programmatic = false;  ///< A kernel that may start before the one that it follows ends.
+  // The traffic that it caused. With cold caches, only kernels have any.
+  std::uint64_t dram_read_bytes = 0;
+  std::uint64_t dram_write_bytes = 0;
+};
+
+/// What became of the data that a program wrote, in whole sectors. The first is the sum of the
+/// rest.
+struct WrittenBytes {
+  std::uint64_t total = 0;
+  std::uint64_t overwritten = 0;  ///< In the L2, before they could reach DRAM.
+  std::uint64_t to_dram = 0;
+  std::uint64_t still_dirty = 0;  ///< In the L2 when the program ends.
 };
 
 /// The rates on the link to the host, in bytes a second, from one moment until the next sample.
@@ -45,7 +63,7 @@ struct LinkSample {
   double to_host = 0;
 };
 
-/// A whole trace in time. The host is taken to need none, and kernels run in turn.
+/// A whole trace in time. The host is taken to need none.
 struct ProgramResult {
   double time_us = 0;  ///< From the first step's start to the last one's end.
   // The sums of the steps' times, which exceed the whole as far as steps overlap.
@@ -57,6 +75,7 @@ struct ProgramResult {
   std::vector<ProgramStep> steps;  ///< In the order in which the host asked for them.
   std::vector<LinkSample> link;    ///< If the options ask for a timeline.
   std::vector<Note> notes;
+  std::optional<WrittenBytes> written;  ///< Absent with cold caches.
 };
 
 }  // namespace gpusim

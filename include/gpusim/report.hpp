@@ -27,7 +27,7 @@ struct RunDescription {
   std::size_t kernels_in_trace = 0;
   std::size_t kernels_chosen = 0;
   Config config;
-  Caches caches = Caches::Cold;
+  Caches caches = Caches::Carried;
 
   /// The whole program's time is shown only if every kernel was simulated.
   bool is_of_whole_trace() const { return kernels_chosen == kernels_in_trace; }

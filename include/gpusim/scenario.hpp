@@ -13,7 +13,7 @@ struct Scenario {
   Config config;
   /// Names, or launch numbers such as "2-5,9", as --kernel takes them. Empty means every kernel.
   std::vector<std::string> kernels;
-  Caches caches = Caches::Cold;
+  Caches caches = Caches::Carried;
   std::string name = "trace";  ///< What the text and the JSON call the trace: usually its path.
 };
 

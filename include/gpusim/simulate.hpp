@@ -14,8 +14,11 @@
 namespace gpusim {
 
 enum class Caches : std::uint8_t {
-  Cold,     ///< Emptied before each kernel, as Nsight Compute does.
-  Carried,  ///< The L2 keeps what earlier kernels and copies left in it.
+  /// Each kernel runs alone, from empty caches, as it does under Nsight Compute.
+  Cold,
+  /// The whole trace runs on one GPU. Caches keep what earlier kernels and copies left in them, and
+  /// the work of different streams overlaps.
+  Carried,
 };
 
 struct Progress {
@@ -24,7 +27,7 @@ struct Progress {
 };
 
 struct SimulationOptions {
-  Caches caches = Caches::Cold;
+  Caches caches = Caches::Carried;
   /// Places in Trace::kernels() to simulate, ascending; all of them if absent.
   std::optional<std::vector<std::size_t>> kernels;
   /// Whether to fill in KernelResult::timeline and ProgramResult::link.
@@ -35,10 +38,13 @@ struct SimulationOptions {
   unsigned threads = 0;
   /// Called often, on the calling thread.
   std::function<void(const Progress&)> on_progress;
+  /// With carried caches, runs each kernel alone and with the overhead of a lone launch, as Nsight
+  /// Compute does with `--cache-control none`.
+  bool serialize = false;
 };
 
-/// Simulates kernels in order and hands over each result as it is finished, if there is an
-/// `on_result`. Returns the whole program, with its copies, in time.
+/// Simulates a trace, and hands each kernel's result to `on_result`, if there is one, in the order
+/// of the launches. Returns the whole program, with its copies, in time.
 /// Throws InputError if a block cannot fit on an SM, or if a block's barriers can never complete.
 ProgramResult simulate(const Trace& trace, const Config& config, const SimulationOptions& options,
                        const std::function<void(KernelResult)>& on_result);

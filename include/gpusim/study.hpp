@@ -57,7 +57,7 @@ struct Study {
   std::string title = "Sweep";
   std::vector<TracePath> traces;
   std::vector<std::string> kernels;  ///< As select_kernels() takes them.
-  Caches caches = Caches::Cold;
+  Caches caches = Caches::Carried;
   Timing timing = Timing::Kernels;
   ImportOptions import;
   std::vector<Assignment> settings;  ///< For every point.

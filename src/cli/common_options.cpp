@@ -50,16 +50,21 @@ ImportOptions import_options_from(const Arguments& arguments) {
   };
 }
 
-Options simulation_options() {
+Options simulation_options(Caches by_default) {
   return {
-      {"caches", "cold|carried", "empty the caches before each kernel (default), or keep the L2"},
+      {"caches", "carried|cold",
+       by_default == Caches::Carried
+           ? "run the program on one GPU (default), or each kernel alone from empty caches"
+           : "keep the caches between kernels, or empty them (default)"},
       {"threads,j", "N", "host threads (default: by the cores); results do not depend on it"},
   };
 }
 
-Caches caches_from(const Arguments& arguments) {
-  return arguments.choice("caches", {"cold", "carried"}) == "carried" ? Caches::Carried
-                                                                      : Caches::Cold;
+Caches caches_from(const Arguments& arguments, Caches by_default) {
+  if (!arguments.has("caches")) {
+    return by_default;
+  }
+  return arguments.choice("caches", {"carried", "cold"}) == "cold" ? Caches::Cold : Caches::Carried;
 }
 
 unsigned threads_from(const Arguments& arguments) {

@@ -21,8 +21,8 @@ Options import_options();
 ImportOptions import_options_from(const Arguments& arguments);
 
 /// --caches and --threads.
-Options simulation_options();
-Caches caches_from(const Arguments& arguments);
+Options simulation_options(Caches by_default = Caches::Carried);
+Caches caches_from(const Arguments& arguments, Caches by_default = Caches::Carried);
 /// 0 if the choice is left to the library.
 unsigned threads_from(const Arguments& arguments);
 

@@ -64,7 +64,7 @@ int run(const Arguments& arguments) {
 
   ProgressBar bar = progress_bar();
   const Validation validation = validate(suite, config,
-                                         {.caches = caches_from(arguments),
+                                         {.caches = caches_from(arguments, Caches::Cold),
                                           .threads = threads_from(arguments),
                                           .import = import_options_from(arguments),
                                           .on_progress = shown_on(bar)});
@@ -103,7 +103,7 @@ Subcommand validate_subcommand() {
       .summary = "compare simulated metrics with a real GPU's counters",
       .usage = "TRACE|FOLDER... [OPTIONS]",
       .description = kDescription,
-      .options = config_options() + own + simulation_options() + import_options(),
+      .options = config_options() + own + simulation_options(Caches::Cold) + import_options(),
       .operands = {1, Subcommand::kAnyNumber},
       .run = run,
   };

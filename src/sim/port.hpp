@@ -14,16 +14,13 @@ class Port {
   std::int64_t reserve(std::int64_t now, std::int64_t duration) {
     const std::int64_t start = std::max(now, free_at_);
     free_at_ = start + duration;
-    busy_ += duration;
     return start;
   }
 
   std::int64_t free_at() const { return free_at_; }
-  std::int64_t busy() const { return busy_; }
 
  private:
   std::int64_t free_at_ = 0;
-  std::int64_t busy_ = 0;
 };
 
 }  // namespace gpusim

@@ -132,7 +132,8 @@ Validation validate(const Suite& suite, const Config& config, const ValidationOp
     if (!warning.empty() && std::ranges::count(validation.warnings, warning) == 0) {
       validation.warnings.push_back(warning);
     }
-    simulations.push_back({job.trace, config, {.caches = options.caches, .kernels = job.traced}});
+    simulations.push_back(
+        {job.trace, config, {.caches = options.caches, .kernels = job.traced, .serialize = true}});
     jobs.push_back(std::move(job));
   }
   const std::vector<BatchOutcome> outcomes = simulate_batch(

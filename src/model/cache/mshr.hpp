@@ -19,9 +19,10 @@ class MshrFile {
   /// The targets of one line. The cache keeps it beside the line's tag.
   using Targets = PoolList;
 
-  void reset(std::uint32_t count) { free_ = static_cast<std::int32_t>(count); }
+  void reset(std::uint32_t count) { free_ = count_ = static_cast<std::int32_t>(count); }
 
   bool available() const { return free_ > 0; }
+  bool idle() const { return free_ == count_; }
   void allocate() { --free_; }
   void release() { ++free_; }
 
@@ -70,6 +71,7 @@ class MshrFile {
 
   /// One L2 request can start several reads, so this can dip below zero.
   std::int32_t free_ = 0;
+  std::int32_t count_ = 0;
   Pool<Waiting> targets_;
 };
 

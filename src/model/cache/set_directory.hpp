@@ -65,6 +65,18 @@ class SetDirectory {
     return slot_of(place.set, order_in(place.set)[rank]);
   }
 
+  /// Calls `visit` with each slot that holds a key.
+  template <typename Visit>
+  void for_each_slot(Visit visit) const {
+    for (std::uint32_t set = 0; set < sets(); ++set) {
+      for (unsigned way = 0; way < ways_ && words_of(set)[0] == epoch_; ++way) {
+        if (occupied(slot_of(set, way))) {
+          visit(slot_of(set, way));
+        }
+      }
+    }
+  }
+
   bool occupied(Slot slot) const { return fingerprints_in(set_of(slot))[way_of(slot)] != 0; }
 
   /// The least recently used of the ways in a mask, or kAbsent. Empty ways come first.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 
 #include "policy/choices.hpp"
@@ -11,8 +12,21 @@ enum class Coalescing : std::uint8_t { Sectors, Lines, Strict };
 enum class ConflictRule : std::uint8_t { Warp, HalfWarp };
 enum class RefreshMode : std::uint8_t { PerBank, AllBank, Off };
 
+/// How closely kernels that are queued beforehand follow each other, in streams or in a graph.
+struct QueuedLaunchConfig {
+  std::uint64_t gap = 0;
+  std::uint64_t interval = 0;
+  std::uint64_t trigger_gap = 0;
+  std::uint64_t wait_gap = 0;
+};
+
 struct LaunchConfig {
   std::uint32_t overhead = 0;
+  QueuedLaunchConfig stream;
+  QueuedLaunchConfig graph;
+  std::uint64_t event_gap = 0;
+  std::uint32_t concurrent_kernels = 0;
+  std::uint32_t priorities = 0;
   std::uint32_t latency = 0;
   double start_interval = 0;
   double retire_interval = 0;
@@ -160,6 +174,7 @@ struct L2Config {
   std::uint32_t ways = 0;
   double dirty_share = 0;
   double partial_share = 0;
+  double host_share = 0;
   std::uint64_t interleave = 0;
   std::uint64_t partition_interleave = 0;
   std::uint64_t fetch_size = 0;
@@ -177,6 +192,11 @@ struct L2Config {
   std::uint32_t link_requests = 0;
   bool perfect = false;
 };
+
+/// How many ways of each set the host's copies may take.
+inline std::uint32_t host_ways(const L2Config& l2) {
+  return static_cast<std::uint32_t>(std::ceil(l2.ways * l2.host_share));
+}
 
 /// The spacings between DRAM commands.
 struct DramTimingConfig {
@@ -228,6 +248,7 @@ struct HostLinkConfig {
 /// A copy or a memset that stays within the GPU.
 struct DeviceCopyConfig {
   std::uint64_t latency = 0;
+  std::uint64_t queued_latency = 0;
   double dram_share = 0;
 };
 
@@ -239,6 +260,7 @@ struct CopyConfig {
   std::uint64_t duplex_bandwidth = 0;
   DeviceCopyConfig on_device;
   DeviceCopyConfig memset;
+  std::uint64_t in_flight = 0;
 };
 
 struct UnifiedConfig {

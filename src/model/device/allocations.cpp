@@ -1,25 +1,31 @@
 #include "device/allocations.hpp"
 
+#include <map>
+#include <utility>
+
 namespace gpusim {
 
-std::vector<const Event*> LiveAllocations::at_launch_of(std::size_t kernel) {
-  for (; next_ < events_.size(); ++next_) {
-    const Event& event = events_[next_];
-    if (event.kind == Event::Kind::Launch && event.kernel >= kernel) {
-      break;
+Allocations Allocations::of(const std::vector<Event>& events, std::size_t launches) {
+  std::vector<const Event*> made;
+  std::vector<AllocationHistory::Allocation> lifetimes;
+  std::map<Address, std::size_t> live;
+  std::size_t next_launch = 0;
+  for (const Event& event : events) {
+    if (event.kind == Event::Kind::Launch) {
+      next_launch = event.kernel + 1;
+    }
+    if (event.kind == Event::Kind::Allocate || event.kind == Event::Kind::Free) {
+      if (const auto ended = live.extract(event.address)) {
+        lifetimes[ended.mapped()].end_launch = next_launch;
+      }
     }
     if (event.kind == Event::Kind::Allocate) {
-      live_[event.address] = &event;
-    } else if (event.kind == Event::Kind::Free) {
-      live_.erase(event.address);
+      live[event.address] = made.size();
+      made.push_back(&event);
+      lifetimes.push_back({event.address, event.bytes, next_launch, launches});
     }
   }
-  std::vector<const Event*> allocations;
-  allocations.reserve(live_.size());
-  for (const auto& [address, event] : live_) {
-    allocations.push_back(event);
-  }
-  return allocations;
+  return {std::move(made), AllocationHistory(std::move(lifetimes), launches)};
 }
 
 }  // namespace gpusim

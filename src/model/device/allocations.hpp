@@ -1,27 +1,19 @@
 #pragma once
 
-#include <cstddef>
-#include <map>
 #include <vector>
 
+#include "stats/allocation_history.hpp"
 #include "trace/event.hpp"
 
 namespace gpusim {
 
-/// Follows a program's events, to know which allocations are live at each launch.
-class LiveAllocations {
- public:
-  /// `events` must outlive this.
-  explicit LiveAllocations(const std::vector<Event>& events) : events_(events) {}
+/// A program's allocations of device memory, and the launches at which each is live.
+struct Allocations {
+  /// `events` must outlive the result.
+  static Allocations of(const std::vector<Event>& events, std::size_t launches);
 
-  /// The Allocate events that are live when a kernel starts, in order of address.
-  /// Kernels must be asked for in ascending order.
-  std::vector<const Event*> at_launch_of(std::size_t kernel);
-
- private:
-  const std::vector<Event>& events_;
-  std::size_t next_ = 0;
-  std::map<Address, const Event*> live_;
+  std::vector<const Event*> events;  ///< In the order that the history numbers them in.
+  AllocationHistory history;
 };
 
 }  // namespace gpusim

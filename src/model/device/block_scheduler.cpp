@@ -2,39 +2,124 @@
 
 #include <algorithm>
 
+#include "device/time_limit.hpp"
+
 namespace gpusim {
 
-BlockScheduler::BlockScheduler(const GpuPlacement& placement, const GpuConfig& gpu)
-    : GpuPart(placement, kSmClock), config_(gpu.launch), block_ends_(*this, gpu.sm.count) {}
+BlockScheduler::BlockScheduler(const GpuPart& owner, const GpuConfig& gpu, Listener& listener)
+    : owner_(owner),
+      gpu_(gpu),
+      listener_(listener),
+      busy_(owner.group().add_meters()),
+      block_ends_(owner, gpu.sm.count),
+      notices_(owner, gpu.sm.count) {}
 
-void BlockScheduler::start_kernel(std::uint64_t blocks, std::uint32_t blocks_per_sm) {
-  launched_ = 0;
-  block_count_ = blocks;
+void BlockScheduler::reset() {
   retirement_ = {};
-  candidates_ = {};
+  empty_blocks_passed_ = 0;
   for (Target& sm : sms_) {
-    sm.credits = blocks_per_sm;
     sm.free_at = 0;
   }
-  // SMs are numbered GPC by GPC, and a grid too small for all is spread over the GPCs.
-  const std::uint64_t used = std::min<std::uint64_t>(blocks, sms_.size());
-  for (std::uint64_t place = 0; place < used; ++place) {
-    candidates_.push({0, static_cast<std::uint32_t>(place * sms_.size() / used)});
+}
+
+void BlockScheduler::submit(const Launch& launch, std::int32_t priority, bool primary_ended,
+                            Cycle now) {
+  const KernelInfo& info = launch.kernel.info();
+  Grid grid{launch.id, &launch, needs_of_block(info, gpu_), primary_ended};
+  if (info.recorded_blocks < info.grid.volume()) {
+    grid.reader.emplace(launch.kernel);
+  }
+  enqueue(std::move(grid), priority, now);
+}
+
+void BlockScheduler::submit_transfer(LaunchId launch, std::int32_t priority, Cycle now) {
+  enqueue({launch}, priority, now);
+}
+
+void BlockScheduler::enqueue(Grid grid, std::int32_t priority, Cycle now) {
+  const LaunchId id = grid.id;
+  grid.resident.resize(sms_.size());
+  Grid& kept = grids_.emplace(id, std::move(grid)).first->second;
+  const std::int32_t most_urgent = 1 - static_cast<std::int32_t>(gpu_.launch.priorities);
+  queue_[{std::clamp(priority, most_urgent, 0), submissions_++}] = &kept;
+  if (&head() == &kept) {
+    give_credits(now);
+  }
+}
+
+void BlockScheduler::resume(LaunchId launch, Cycle now) {
+  Grid& grid = grids_.at(launch);
+  grid.primary_ended = true;
+  for (std::uint32_t sm = 0; sm < sms_.size(); ++sm) {
+    if (grid.resident[sm] > 0) {
+      ++owner_.account(launch).in_flight;
+      sms_[sm].commands->post(owner_.group(), 0, kSmClock.time_of(now + gpu_.launch.latency),
+                              {.launch = launch, .kind = SmCommand::Kind::Resume});
+    }
+  }
+}
+
+std::uint32_t BlockScheduler::room_on(std::uint32_t sm, const Grid& grid) const {
+  return sms_[sm].resources.room_for(grid.needs, grid.resident[sm], gpu_);
+}
+
+/// Starts on the grid that has come to the head of the queue.
+void BlockScheduler::give_credits(Cycle now) {
+  candidates_ = {};
+  if (queue_.empty()) {
+    return;
+  }
+  fill_emptiest_first(std::max<std::uint64_t>(1, head().blocks() - head().next_ordinal));
+  for (std::uint32_t sm = 0; sm < sms_.size(); ++sm) {
+    if (sms_[sm].credits > 0) {
+      candidates_.push({std::max(sms_[sm].free_at, kSmClock.time_of(now)), sm});
+    }
+  }
+}
+
+/// Gives a credit for each of `blocks` to the SM with most room left, as long as any has room.
+void BlockScheduler::fill_emptiest_first(std::uint64_t blocks) {
+  std::vector<std::uint32_t> rooms;
+  for (std::uint32_t sm = 0; sm < sms_.size(); ++sm) {
+    sms_[sm].credits = 0;
+    rooms.push_back(room_on(sm, head()));
+  }
+  const std::uint32_t most_room = std::ranges::max(rooms);
+  std::vector<std::uint32_t> equals;
+  for (std::uint32_t room = most_room; room > 0 && blocks > 0; --room) {
+    equals.clear();
+    for (std::uint32_t sm = 0; sm < sms_.size(); ++sm) {
+      if (rooms[sm] >= room) {
+        equals.push_back(sm);
+      }
+    }
+    // SMs are numbered GPC by GPC, and a grid too small for all is spread over the GPCs.
+    const std::uint64_t used = std::min<std::uint64_t>(blocks, equals.size());
+    for (std::uint64_t place = 0; place < used; ++place) {
+      ++sms_[equals[room == most_room ? place * equals.size() / used : place]].credits;
+    }
+    blocks -= used;
   }
 }
 
 Cycle BlockScheduler::collect(std::span<const std::uint32_t> senders) {
-  return block_ends_.collect(senders);
+  return std::min(block_ends_.collect(senders), notices_.collect(senders));
 }
 
-Cycle BlockScheduler::step(Cycle now) {
+void BlockScheduler::step(Cycle now) {
+  while (notices_.has_arrived(now)) {
+    take_notice(notices_.take(), now);
+  }
   while (next_retirement() <= now) {
     retire(now);
   }
-  while (next_launch() <= now) {
-    launch(now);
+  while (next_dispatch() <= now) {
+    dispatch(now);
   }
-  return std::min(next_retirement(), next_launch());
+}
+
+Cycle BlockScheduler::next_event() const {
+  return std::min({notices_.first_arrival(), next_retirement(), next_dispatch()});
 }
 
 Cycle BlockScheduler::next_retirement() const {
@@ -42,38 +127,130 @@ Cycle BlockScheduler::next_retirement() const {
 }
 
 void BlockScheduler::retire(Cycle now) {
-  const std::uint32_t sm = block_ends_.take().sm;
-  const Time retired =
-      retirement_.reserve(clock().time_of(now), kSmClock.ticks(config_.retire_interval));
-  if (sms_[sm].credits++ == 0) {
-    candidates_.push({std::max(sms_[sm].free_at, retired), sm});
+  const BlockEnd block = block_ends_.take();
+  Grid& grid = grids_.at(block.launch);
+  const Time interval = kSmClock.ticks(gpu_.launch.retire_interval);
+  const Time retired = retirement_.reserve(kSmClock.time_of(now), interval);
+  busy_.add(owner_.account(grid.id), interval);
+
+  Target& sm = sms_[block.sm];
+  sm.resources.release(grid.needs);
+  --grid.resident[block.sm];
+  --grid.running;
+  grid.awaited_writes += block.writes_remain ? 1 : 0;
+  grid.end = std::max(grid.end, kSmClock.cycle_of(retired + interval) - gpu_.launch.latency);
+  if (!queue_.empty() && std::exchange(sm.credits, room_on(block.sm, head())) == 0 &&
+      sm.credits > 0) {
+    candidates_.push({std::max(sm.free_at, retired), block.sm});
+  }
+  end_if_done(grid);
+}
+
+void BlockScheduler::take_notice(const SmNotice& notice, Cycle now) {
+  Grid& grid = grids_.at(notice.launch);
+  const Cycle sent = now - gpu_.launch.latency;
+  if (notice.kind == SmNotice::Kind::WritesDone) {
+    --grid.awaited_writes;
+    grid.end = std::max(grid.end, sent);
+    end_if_done(grid);
+  } else if (++grid.triggered == grid.blocks() && grid.dispatched) {
+    listener_.triggered(grid.id, sent);
   }
 }
 
-Cycle BlockScheduler::next_launch() const {
-  const bool waiting = launched_ == block_count_ || candidates_.empty();
-  return waiting ? kNever : kSmClock.cycle_of(candidates_.top().since);
+void BlockScheduler::end_if_done(Grid& grid) {
+  if (grid.dispatched && grid.running == 0 && grid.awaited_writes == 0) {
+    const LaunchId id = grid.id;
+    const Cycle end = grid.end;
+    const bool is_kernel = grid.launch != nullptr;
+    grids_.erase(id);
+    if (is_kernel) {
+      listener_.ended(id, end);
+    }
+  }
 }
 
-void BlockScheduler::launch(Cycle now) {
+Cycle BlockScheduler::next_dispatch() const {
+  return candidates_.empty()
+             ? kNever
+             : kSmClock.cycle_of(std::max(candidates_.top().since, empty_blocks_passed_));
+}
+
+void BlockScheduler::dispatch(Cycle now) {
+  Grid& grid = head();
+  if (!std::exchange(grid.started, true)) {
+    grid.end = now;
+    listener_.started(grid.id, now);
+  }
+  if (pass_empty_blocks(grid, now)) {
+    return;
+  }
+  if (grid.next_ordinal < grid.blocks()) {
+    send_block(grid, now);
+  }
+  if (grid.next_ordinal < grid.blocks()) {
+    return;
+  }
+  if (grid.reader && grid.next_index < grid.launch->kernel.info().grid.volume()) {
+    give_credits(now);  // For the empty blocks that end the grid.
+    return;
+  }
+  grid.dispatched = true;
+  grid.end = std::max(grid.end, now);
+  queue_.erase(queue_.begin());
+  give_credits(now);
+  if (grid.launch != nullptr && grid.triggered == grid.blocks()) {
+    listener_.triggered(grid.id, now);
+  }
+  end_if_done(grid);
+}
+
+/// Blocks with no instruction end as soon as they start, so a run of them takes its turn at the
+/// rate at which blocks can be replaced. Returns whether the next block must wait for any.
+bool BlockScheduler::pass_empty_blocks(Grid& grid, Cycle now) {
+  if (!grid.reader) {
+    return false;
+  }
+  const std::uint64_t next = grid.next_ordinal < grid.blocks()
+                                 ? grid.reader->index_in_grid(grid.next_ordinal)
+                                 : grid.launch->kernel.info().grid.volume();
+  const auto blocks = static_cast<double>(next - std::exchange(grid.next_index, next));
+  if (blocks == 0) {
+    return false;
+  }
+  const LaunchConfig& launch = gpu_.launch;
+  const double cycles =
+      blocks * std::max(launch.retire_interval, launch.start_interval / gpu_.sm.count);
+  check_time_limit(static_cast<double>(now) + cycles);
+  busy_.add(owner_.account(grid.id), kSmClock.ticks(blocks * launch.retire_interval));
+  empty_blocks_passed_ =
+      std::max(empty_blocks_passed_, kSmClock.time_of(now)) + kSmClock.ticks(cycles);
+  return true;
+}
+
+void BlockScheduler::send_block(Grid& grid, Cycle now) {
   const Candidate next = candidates_.top();
   candidates_.pop();
   Target& target = sms_[next.sm];
-  const Time start = clock().time_of(now);
-  target.blocks->post(group(), 0, start + clock().time_of(config_.latency), {launched_++});
+  target.resources.take(grid.needs);
+  ++grid.resident[next.sm];
+  ++grid.running;
+  ++grid.next_index;
+  target.commands->post(owner_.group(), 0, kSmClock.time_of(now + gpu_.launch.latency),
+                        {.ordinal = grid.next_ordinal++,
+                         .carve_out = target.resources.carve_out(),
+                         .launch = grid.id,
+                         .primary_ended = grid.primary_ended});
   // At least a tick, so that with no limit on the rate the SMs still take turns.
-  target.free_at = next.since + std::max<Time>(1, kSmClock.ticks(config_.start_interval));
+  target.free_at = std::max(next.since, empty_blocks_passed_) +
+                   std::max<Time>(1, kSmClock.ticks(gpu_.launch.start_interval));
   if (--target.credits > 0) {
     candidates_.push({target.free_at, next.sm});
   }
 }
 
-Cycle BlockScheduler::finished_at() const {
-  return std::max<Cycle>(0, kSmClock.cycle_of(retirement_.free_at()) - config_.latency);
-}
-
-void BlockScheduler::add_usage(ResourceUsage& usage) const {
-  usage[Resource::BlockLaunch].add(kSmClock.cycles(retirement_.busy()));
+void BlockScheduler::add_usage(const Account& account, ResourceUsage& usage) const {
+  usage[Resource::BlockLaunch].add(kSmClock.cycles(busy_.read(account)));
 }
 
 }  // namespace gpusim

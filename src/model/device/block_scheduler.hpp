@@ -1,38 +1,89 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
+#include <optional>
 #include <queue>
+#include <utility>
 #include <vector>
 
-#include "config/gpu_config.hpp"
+#include "device/sm_resources.hpp"
 #include "interconnect/gpu_part.hpp"
-#include "interconnect/messages.hpp"
 #include "sim/inbox.hpp"
 #include "sim/port.hpp"
+#include "sm/launch.hpp"
 
 namespace gpusim {
 
-/// The thread block (CTA) scheduler, which assigns a kernel's blocks to the SMs in order. It has a
-/// credit for each block that an SM can hold, and the SM that has had a free slot for longest goes
-/// first. Blocks start on all SMs at once, but they retire through one queue, which therefore
-/// limits the rate of a grid of short blocks.
-class BlockScheduler final : public GpuPart {
+/// The thread block (CTA) scheduler. It dispatches one kernel at a time, the most urgent and then
+/// the oldest, and that kernel's blocks in order. No later kernel fills the room that this one
+/// cannot use, and no running block is preempted.
+///
+/// A kernel's first blocks go to the SMs with most room, and later ones to the SM that has had
+/// room for longest. Blocks start on all SMs at once, but they retire through one queue, which
+/// therefore limits the rate of a grid of short blocks.
+class BlockScheduler {
  public:
-  BlockScheduler(const GpuPlacement& placement, const GpuConfig& gpu);
+  /// The times given are those at which the SMs see each event.
+  class Listener {
+   public:
+    virtual ~Listener() = default;
+
+    virtual void started(LaunchId launch, Cycle now) = 0;
+    /// Every block has let the programmatic dependent start.
+    virtual void triggered(LaunchId launch, Cycle when) = 0;
+    /// Every block has retired, and the L2 has acknowledged every write.
+    virtual void ended(LaunchId launch, Cycle when) = 0;
+  };
+
+  /// It works in its owner's steps.
+  BlockScheduler(const GpuPart& owner, const GpuConfig& gpu, Listener& listener);
 
   Inbox<BlockEnd>& block_ends() { return block_ends_; }
+  Inbox<SmNotice>& notices() { return notices_; }
   /// To be called for each SM, in order.
-  void connect_sm(Inbox<BlockStart>& blocks) { sms_.push_back({.blocks = &blocks}); }
+  void connect_sm(Inbox<SmCommand>& commands) { sms_.push_back({.commands = &commands}); }
 
-  void start_kernel(std::uint64_t blocks, std::uint32_t blocks_per_sm);
-  /// When the last block had retired, as its SM would see it.
-  Cycle finished_at() const;
-  void add_usage(ResourceUsage& usage) const override;
+  void reset();
+  /// `launch` must last until it has ended.
+  void submit(const Launch& launch, std::int32_t priority, bool primary_ended, Cycle now);
+  /// A memset or a copy within the GPU waits its turn as a kernel does, and for an SM with room.
+  /// The listener hears only that it has started.
+  void submit_transfer(LaunchId launch, std::int32_t priority, Cycle now);
+  /// Tells a programmatic dependent's blocks that their primary has ended.
+  void resume(LaunchId launch, Cycle now);
+
+  Cycle collect(std::span<const std::uint32_t> senders);
+  void step(Cycle now);
+  Cycle next_event() const;
+  void add_usage(const Account& account, ResourceUsage& usage) const;
 
  private:
+  /// A launch that has blocks to dispatch or to wait for.
+  struct Grid {
+    LaunchId id = 0;
+    const Launch* launch = nullptr;  ///< Null for a transfer.
+    BlockNeeds needs;
+    bool primary_ended = true;
+    std::vector<std::uint16_t> resident;  ///< Its blocks on each SM.
+    /// Finds the blocks that have no instruction, if the trace leaves any out.
+    std::optional<BlockReader> reader;
+    std::uint64_t next_ordinal = 0;
+    std::uint64_t next_index = 0;
+    std::uint64_t running = 0;
+    std::uint64_t triggered = 0;
+    std::int64_t awaited_writes = 0;  ///< SMs that will send a WritesDone.
+    Cycle end = 0;
+    bool started = false;
+    bool dispatched = false;
+
+    std::uint64_t blocks() const { return launch != nullptr ? launch->kernel.block_count() : 0; }
+  };
+
   struct Target {
-    Inbox<BlockStart>* blocks = nullptr;
-    std::uint32_t credits = 0;
+    Inbox<SmCommand>* commands = nullptr;
+    SmResources resources;
+    std::uint32_t credits = 0;  ///< For blocks of the grid that is being dispatched.
     Time free_at = 0;
   };
 
@@ -44,20 +95,36 @@ class BlockScheduler final : public GpuPart {
     auto operator<=>(const Candidate&) const = default;
   };
 
-  Cycle step(Cycle now) override;
-  Cycle collect(std::span<const std::uint32_t> senders) override;
+  void enqueue(Grid grid, std::int32_t priority, Cycle now);
+  Grid& head() const { return *queue_.begin()->second; }
+  std::uint32_t room_on(std::uint32_t sm, const Grid& grid) const;
+  void give_credits(Cycle now);
+  void fill_emptiest_first(std::uint64_t blocks);
+
   Cycle next_retirement() const;
   void retire(Cycle now);
-  Cycle next_launch() const;
-  void launch(Cycle now);
+  void take_notice(const SmNotice& notice, Cycle now);
+  void end_if_done(Grid& grid);
 
-  const LaunchConfig& config_;
-  std::uint64_t launched_ = 0;
-  std::uint64_t block_count_ = 0;
+  Cycle next_dispatch() const;
+  void dispatch(Cycle now);
+  bool pass_empty_blocks(Grid& grid, Cycle now);
+  void send_block(Grid& grid, Cycle now);
+
+  const GpuPart& owner_;
+  const GpuConfig& gpu_;
+  Listener& listener_;
+  std::map<LaunchId, Grid> grids_;
+  /// Those with blocks to dispatch, by priority and then in order of submission.
+  std::map<std::pair<std::int32_t, std::uint64_t>, Grid*> queue_;
+  std::uint64_t submissions_ = 0;
+  Time empty_blocks_passed_ = 0;
   Port retirement_;
+  Meter busy_;
   std::vector<Target> sms_;
   std::priority_queue<Candidate, std::vector<Candidate>, std::greater<>> candidates_;
   Inbox<BlockEnd> block_ends_;
+  Inbox<SmNotice> notices_;
 };
 
 }  // namespace gpusim

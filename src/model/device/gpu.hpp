@@ -6,10 +6,8 @@
 #include <optional>
 #include <vector>
 
-#include "device/block_scheduler.hpp"
+#include "device/command_processor.hpp"
 #include "device/memory_system.hpp"
-#include "device/timeline.hpp"
-#include "gpusim/results.hpp"
 #include "sim/window_loop.hpp"
 #include "sm/sm.hpp"
 
@@ -23,50 +21,38 @@ struct HostOptions {
   Time longest_window = kNever;
 };
 
-/// All that was counted while a kernel ran.
-struct KernelRun {
-  Occupancy occupancy;
-  Counters counters;
-  ResourceUsage usage;
-  Cycle active_cycles = 0;
-  std::vector<TimeSlice> timeline;
-  std::vector<BlockSpan> blocks;
+/// When a program's tasks ran.
+struct Schedule {
+  std::vector<TaskSpan> tasks;
+  std::vector<LinkSample> link;
 };
 
-/// A whole GPU, wired together, that runs one kernel at a time.
+/// A whole GPU, wired together.
 class Gpu {
  public:
-  struct Launch {
-    const KernelReader& kernel;
-    const AllocationMap& allocations;
-    bool keep_l2_contents = false;
-    bool timeline = false;
-    bool blocks = false;
-    /// Called now and then with the number of warp instructions issued so far.
-    std::function<void(std::uint64_t)> on_progress;
-  };
+  /// Called now and then with the warp instructions issued by the kernels not yet reported.
+  using OnProgress = std::function<void(std::uint64_t)>;
 
   Gpu(const GpuConfig& config, const HostOptions& host);
 
-  /// After an exception, the GPU cannot run another kernel.
-  KernelRun run(const Launch& launch);
-  /// Between kernels: leaves in the L2 what a copy of these bytes would.
-  void pass_through_l2(Address address, std::uint64_t bytes);
+  /// Runs a program on one clock, from empty caches and an idle GPU. After an exception, the GPU
+  /// cannot run another.
+  Schedule run(std::span<const Task> tasks, const LaunchOptions& options,
+               const OnProgress& on_progress);
+  /// What the last program left in the L2 and not in DRAM.
+  std::uint64_t dirty_bytes() const { return memory_.dirty_bytes(); }
 
  private:
-  void start_kernel(const Launch& launch, const DecodedKernel& code, const Occupancy& occupancy);
-  void start_block_logs(const Launch& launch);
-  TimelineRecorder::Reading read_totals(Time now);
-  void gather(KernelRun& run);
-
   const GpuConfig config_;
   GpuParts parts_;
   std::deque<HostScratch> scratch_;
+  LaunchTable launch_table_{};
   MemorySystem memory_;
-  BlockScheduler& block_scheduler_;
+  CopyEngine& copy_engine_;
+  CommandProcessor& command_processor_;
   std::vector<Sm*> sms_;
-  std::deque<BlockLog> block_logs_;  ///< One for each SM, if the launch asks for blocks.
   std::optional<WindowLoop> loop_;
+  bool used_ = false;
 };
 
 }  // namespace gpusim

@@ -6,6 +6,7 @@
 #include <functional>
 
 #include "device/bottleneck.hpp"
+#include "rules/occupancy.hpp"
 #include "stats/metrics.hpp"
 
 namespace gpusim {
@@ -36,14 +37,15 @@ AccessClass access_class(const Instruction& instruction) {
   return None;
 }
 
-KernelTotals total_up(const KernelCode& code, const GpuConfig& gpu, const KernelRun& run) {
+KernelTotals total_up(const KernelCode& code, const GpuConfig& gpu, const LaunchReport& run,
+                      const Occupancy& occupancy) {
   const auto active_cycles = static_cast<std::uint64_t>(run.active_cycles);
-  KernelTotals totals{.cycles = active_cycles + gpu.launch.overhead,
+  KernelTotals totals{.cycles = active_cycles + static_cast<std::uint64_t>(run.launch_cycles),
                       .active_cycles = active_cycles,
                       .sm_hertz = static_cast<double>(gpu.sm.clock),
                       .sm_count = gpu.sm.count,
                       .max_warps_per_sm = gpu.sm.max_warps,
-                      .resident_warps_per_sm = run.occupancy.warps_per_sm,
+                      .resident_warps_per_sm = occupancy.warps_per_sm,
                       .machine = run.counters.machine,
                       .stalls = run.counters.stalls,
                       .policies = run.counters.policies,
@@ -92,16 +94,16 @@ std::vector<InstructionResult> instruction_results(const KernelCode& code,
 }
 
 std::vector<AllocationResult> allocation_results(const std::vector<const Event*>& allocations,
-                                                 const Counters& counters) {
+                                                 const AllocationTraffic::Totals& totals) {
   std::vector<AllocationResult> results;
-  for (std::size_t index = 0; index < allocations.size(); ++index) {
-    const Counts<AllocationCount>& counts = counters.allocations[index];
+  for (const auto& [index, counts] : totals) {
     if (counts.values != Counts<AllocationCount>{}.values) {
       const Event& allocation = *allocations[index];
       results.push_back(
           {allocation.name, allocation.address, allocation.bytes, measure_allocation(counts)});
     }
   }
+  std::ranges::sort(results, {}, &AllocationResult::address);
   return results;
 }
 
@@ -119,14 +121,15 @@ std::vector<Note> notes_on(const KernelReader& kernel, const GpuConfig& gpu) {
 
 }  // namespace
 
-KernelResult make_result(const KernelReader& kernel, const GpuConfig& gpu, const KernelRun& run,
+KernelResult make_result(const KernelReader& kernel, const GpuConfig& gpu, const LaunchReport& run,
                          const std::vector<const Event*>& allocations) {
-  const KernelTotals totals = total_up(kernel.code(), gpu, run);
+  const Occupancy occupancy = find_occupancy(kernel.info(), gpu);
+  const KernelTotals totals = total_up(kernel.code(), gpu, run, occupancy);
   KernelResult result{.kernel = kernel.info(),
                       .metrics = measure_kernel(totals),
-                      .occupancy = run.occupancy,
+                      .occupancy = occupancy,
                       .instructions = instruction_results(kernel.code(), run.counters),
-                      .allocations = allocation_results(allocations, run.counters),
+                      .allocations = allocation_results(allocations, run.allocations),
                       .notes = notes_on(kernel, gpu),
                       .timeline = run.timeline,
                       .blocks = run.blocks};

@@ -2,13 +2,14 @@
 
 #include <vector>
 
-#include "device/gpu.hpp"
+#include "device/launches.hpp"
+#include "gpusim/results.hpp"
 #include "trace/event.hpp"
 
 namespace gpusim {
 
-/// Turns counts into what a user reads. `allocations` are those that the run counted for.
-KernelResult make_result(const KernelReader& kernel, const GpuConfig& gpu, const KernelRun& run,
+/// Turns counts into what a user reads. `allocations` are all of the program's.
+KernelResult make_result(const KernelReader& kernel, const GpuConfig& gpu, const LaunchReport& run,
                          const std::vector<const Event*>& allocations);
 
 }  // namespace gpusim

@@ -9,8 +9,8 @@ MemorySystem::MemorySystem(const GpuConfig& gpu, GpuParts& parts) : crossbar_(gp
   Crossbar::Inboxes& inboxes = crossbar_.inboxes();
   const Time crossing = crossbar_.crossing();
   for (std::uint32_t index = 0; index < crossbar_.gpc_count(); ++index) {
-    gpcs_.push_back(&parts.add<GpcPort>({Phase::Replies, crossing + crossing / 2}, gpu, crossbar_));
-    inboxes.gpcs.push_back(&gpcs_.back()->replies());
+    const PartTiming timing{Phase::Replies, crossing + crossing / 2};
+    inboxes.gpcs.push_back(&parts.add<GpcPort>(timing, gpu, crossbar_).replies());
   }
 
   // The two slices at the ends of a link are peers.
@@ -28,26 +28,16 @@ MemorySystem::MemorySystem(const GpuConfig& gpu, GpuParts& parts) : crossbar_(gp
 
   for (std::uint32_t index = 0; index < gpu.dram.channels; ++index) {
     const PartTiming timing{Phase::Endpoints, crossing - crossbar_.dram_latency()};
-    channels_.push_back(&parts.add<DramChannel>(timing, gpu, crossbar_, index));
-    inboxes.channels.push_back(&channels_.back()->requests());
+    inboxes.channels.push_back(&parts.add<DramChannel>(timing, gpu, crossbar_, index).requests());
   }
 }
 
-void MemorySystem::start_kernel(bool keep_l2_contents) {
-  for (GpcPort* gpc : gpcs_) {
-    gpc->start_kernel();
+std::uint64_t MemorySystem::dirty_bytes() const {
+  std::uint64_t bytes = 0;
+  for (const L2Slice* slice : slices_) {
+    bytes += slice->dirty_bytes();
   }
-  for (L2Slice* slice : slices_) {
-    slice->start_kernel(keep_l2_contents);
-  }
-  for (DramChannel* channel : channels_) {
-    channel->start_kernel();
-  }
-}
-
-void MemorySystem::keep_copied_line(Line line) {
-  const AddressMap::Location home = crossbar_.map().home(line);
-  slices_[crossbar_.map().slice(home, home.place).place]->keep_copied_line(line);
+  return bytes;
 }
 
 }  // namespace gpusim

@@ -3,9 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 #include <numeric>
 
 #include "base/cores.hpp"
+#include "base/text.hpp"
 #include "device/allocations.hpp"
 #include "device/kernel_result.hpp"
 #include "device/program/program.hpp"
@@ -34,15 +36,6 @@ std::vector<std::size_t> chosen_kernels(const Trace& trace, const SimulationOpti
   return *options.kernels;
 }
 
-AllocationMap map_of(const std::vector<const Event*>& allocations) {
-  std::vector<AllocationMap::Range> ranges;
-  ranges.reserve(allocations.size());
-  for (const Event* allocation : allocations) {
-    ranges.push_back({allocation->address, allocation->bytes});
-  }
-  return AllocationMap(ranges);
-}
-
 bool link_is_estimated(const Config& config) {
   return std::ranges::any_of(config.settings(), [](const Setting& setting) {
     return setting.key.starts_with("copy.") && setting.key.ends_with("bandwidth") &&
@@ -50,48 +43,173 @@ bool link_is_estimated(const Config& config) {
   });
 }
 
+double& total_for(const ProgramStep& step, ProgramResult& result) {
+  switch (step.activity) {
+    case Activity::Kernel:
+      return result.kernel_time_us;
+    case Activity::PageFaults:
+    case Activity::PrefetchToDevice:
+    case Activity::PrefetchToHost:
+      return result.migration_time_us;
+    default:
+      return result.copy_time_us;
+  }
+}
+
+/// One run of a trace: drives the GPU, and turns its reports into results.
+class Simulation {
+ public:
+  Simulation(const Trace& trace, const GpuConfig& gpu, const SimulationOptions& options,
+             const std::function<void(KernelResult)>& on_result)
+      : trace_(trace),
+        gpu_(gpu),
+        options_(options),
+        on_result_(on_result),
+        kernels_(chosen_kernels(trace, options)),
+        allocations_(Allocations::of(trace.file().events(), trace.kernels().size())) {
+    for (const std::size_t index : kernels_) {
+      // A kernel that cannot fit is refused before any time is spent on the others.
+      find_occupancy(trace.kernels()[index], gpu);
+      progress_.instructions_total += trace.kernels()[index].warp_instructions;
+    }
+  }
+
+  ProgramResult run(const HostOptions& host) {
+    Program program(trace_, gpu_, options_, kernels_);
+    result_ = {.complete = program.complete(), .steps = program.steps(), .notes = program.notes()};
+    for (std::size_t step = 0; step < result_.steps.size(); ++step) {
+      step_of_task_[program.task_of_step(step)] = step;
+    }
+    Gpu machine(gpu_, host);
+    if (options_.caches == Caches::Cold) {
+      time_kernels_alone(machine, program.tasks());
+    }
+    add_times(run_on(machine, program.tasks(), [&](const LaunchReport& report) {
+      take(report, program.tasks()[report.task].work.value_or(Work{}).kernel, report.task);
+    }));
+    if (options_.caches == Caches::Carried) {
+      written_.still_dirty = machine.dirty_bytes();
+      result_.written = written_;
+    }
+    return std::move(result_);
+  }
+
+ private:
+  Schedule run_on(Gpu& machine, std::span<const Task> tasks,
+                  const std::function<void(const LaunchReport&)>& on_report) const {
+    return machine.run(
+        tasks, {trace_.file(), allocations_.history, options_.timeline, options_.blocks, on_report},
+        [this](std::uint64_t issued) { report_progress(issued); });
+  }
+
+  /// Runs each kernel as a program of its own, and gives its task the time that it took.
+  void time_kernels_alone(Gpu& machine, std::vector<Task>& tasks) {
+    for (const auto& [id, step] : step_of_task_) {
+      std::optional<Work>& work = tasks[id].work;
+      if (!work || result_.steps[step].activity != Activity::Kernel) {
+        continue;
+      }
+      const std::size_t kernel = work->kernel;
+      const std::array alone{Task{Work{.kind = Work::Kind::Kernel, .kernel = kernel}}};
+      const TaskSpan span = run_on(machine, alone, [&, task = id](const LaunchReport& report) {
+                              take(report, kernel, task);
+                            }).tasks.front();
+      work->latency = work->queued_latency = span.end;
+      report_progress(0);
+    }
+  }
+
+  void take(const LaunchReport& report, std::size_t kernel, TaskId task) {
+    const Counts<MachineCount>& counts = report.counters.machine;
+    ProgramStep& step = result_.steps[step_of_task_.at(task)];
+    step.launch_us = TaskClock(gpu_).microseconds(static_cast<double>(report.launch_cycles));
+    step.dram_read_bytes = counts[MachineCount::DramReadBytes];
+    step.dram_write_bytes = counts[MachineCount::DramWriteBytes];
+    written_.total += counts[MachineCount::L2WrittenBytes];
+    written_.overwritten += counts[MachineCount::L2OverwrittenBytes];
+    written_.to_dram += step.dram_write_bytes;
+    if (!report.kernel) {
+      return;
+    }
+    progress_.instructions_done += report.kernel->info().warp_instructions;
+    if (on_result_) {
+      finished_.emplace(kernel, make_result(*report.kernel, gpu_, report, allocations_.events));
+      hand_over_in_order();
+    }
+  }
+
+  void hand_over_in_order() {
+    while (!finished_.empty() && finished_.begin()->first == kernels_[handed_over_]) {
+      KernelResult result = std::move(finished_.extract(finished_.begin()).mapped());
+      if (options_.caches == Caches::Carried) {
+        note_starting_state(result);
+      }
+      ++handed_over_;
+      on_result_(std::move(result));
+    }
+  }
+
+  /// The launch just before this one is the likeliest to have left its data in the L2.
+  void note_starting_state(KernelResult& result) const {
+    const std::size_t index = kernels_[handed_over_];
+    if (index == 0 || (handed_over_ > 0 && kernels_[handed_over_ - 1] == index - 1)) {
+      return;
+    }
+    const std::string chosen = handed_over_ == 0 ? ""
+                                                 : fmt::format(" and the {} chosen before it",
+                                                               count_of(handed_over_, "kernel"));
+    result.notes.push_back(
+        {Note::Level::Assumption,
+         fmt::format(
+             "It starts from an L2 that holds only what the program's copies and memsets{} "
+             "left there: {} before it did not run. To see it in the state that the program "
+             "leaves, choose those too.",
+             chosen, count_of(index - handed_over_, "kernel"))});
+  }
+
+  void add_times(Schedule schedule) {
+    const TaskClock clock(gpu_);
+    for (const auto& [task, place] : step_of_task_) {
+      const TaskSpan& span = schedule.tasks[task];
+      ProgramStep& step = result_.steps[place];
+      step.start_us = clock.microseconds(span.start);
+      step.time_us = clock.microseconds(span.end - span.start);
+      total_for(step, result_) += step.time_us;
+      result_.time_us = std::max(result_.time_us, clock.microseconds(span.end));
+    }
+    if (options_.timeline) {
+      result_.link = std::move(schedule.link);
+    }
+    report_progress(0);
+  }
+
+  void report_progress(std::uint64_t under_way) const {
+    if (options_.on_progress) {
+      options_.on_progress({progress_.instructions_done + under_way, progress_.instructions_total});
+    }
+  }
+
+  const Trace& trace_;
+  const GpuConfig& gpu_;
+  const SimulationOptions& options_;
+  const std::function<void(KernelResult)>& on_result_;
+  const std::vector<std::size_t> kernels_;
+  const Allocations allocations_;
+
+  Progress progress_;
+  ProgramResult result_;
+  WrittenBytes written_;
+  std::map<TaskId, std::size_t> step_of_task_;
+  std::map<std::size_t, KernelResult> finished_;  ///< Those that ended before an earlier launch.
+  std::size_t handed_over_ = 0;
+};
+
 }  // namespace
 
 ProgramResult simulate(const Trace& trace, const GpuConfig& gpu, const SimulationOptions& options,
                        const HostOptions& host,
                        const std::function<void(KernelResult)>& on_result) {
-  const std::vector<std::size_t> kernels = chosen_kernels(trace, options);
-  Progress progress;
-  for (const std::size_t index : kernels) {
-    // A kernel that cannot fit is refused before any time is spent on the others.
-    find_occupancy(trace.kernels()[index], gpu);
-    progress.instructions_total += trace.kernels()[index].warp_instructions;
-  }
-  const auto report_progress = [&](std::uint64_t done_in_kernel) {
-    if (options.on_progress) {
-      options.on_progress(
-          {progress.instructions_done + done_in_kernel, progress.instructions_total});
-    }
-  };
-
-  Gpu machine(gpu, host);
-  LiveAllocations live(trace.file().events());
-  Program program(trace, gpu);
-  for (const std::size_t index : kernels) {
-    for (const Program::Range& range : program.advance_to(index)) {
-      if (options.caches == Caches::Carried) {
-        machine.pass_through_l2(range.address, range.bytes);
-      }
-    }
-    const KernelReader kernel = trace.file().open_kernel(index);
-    const std::vector<const Event*> allocations = live.at_launch_of(index);
-    const KernelRun run =
-        machine.run({kernel, map_of(allocations), options.caches == Caches::Carried,
-                     options.timeline, options.blocks, report_progress});
-    progress.instructions_done += kernel.info().warp_instructions;
-    report_progress(0);
-    KernelResult result = make_result(kernel, gpu, run, allocations);
-    program.launch(kernel, result.metrics["time_us"]);
-    if (on_result) {
-      on_result(std::move(result));
-    }
-  }
-  return program.finish(options.timeline);
+  return Simulation(trace, gpu, options, on_result).run(host);
 }
 
 ProgramResult simulate(const Trace& trace, const Config& config, const SimulationOptions& options,

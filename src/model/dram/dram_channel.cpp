@@ -1,6 +1,7 @@
 #include "dram/dram_channel.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace gpusim {
 
@@ -15,7 +16,7 @@ DramChannel::DramChannel(const GpuPlacement& placement, const GpuConfig& gpu,
       scheduler_(gpu, *this, index, timing_),
       inbox_(*this, gpu.l2.slices) {}
 
-void DramChannel::start_kernel() {
+void DramChannel::reset() {
   served_in_batch_ = 0;
   timing_.reset();
   scheduler_.reset();
@@ -40,7 +41,7 @@ Cycle DramChannel::step(Cycle now) {
   turn_around_if_due();
   transfer_if_ready(now);
   turn_around_if_due();
-  counters().machine[MachineCount::DramActivations] += scheduler_.activate_rows(now);
+  scheduler_.activate_rows(now);
 
   const bool blocked = inbox_.has_arrived(now) && !has_room_for_first();
   return std::min(blocked ? kNever : inbox_.first_arrival(), scheduler_.next_command());
@@ -80,7 +81,7 @@ void DramChannel::turn_around_if_due() {
   const bool batch_done = served_in_batch_ >= config_.batch && waiting >= enough;
   if (waiting > 0 && (batch_done || scheduler_.queued(scheduler_.direction()) == 0)) {
     served_in_batch_ = 0;
-    ++counters().machine[MachineCount::DramTurnarounds];
+    ++turnarounds_;
     scheduler_.switch_direction();
   }
 }
@@ -91,6 +92,8 @@ void DramChannel::transfer_if_ready(Cycle now) {
     if (served->request.kind == RequestKind::Read) {
       reply(served->request, served->data_end);
     }
+    bus_busy_.add(account(served->request.launch),
+                  timing_.bus_cycles(count_sectors(served->request.sectors)));
     count_access(served->request, served->row_hit);
   }
 }
@@ -103,13 +106,19 @@ void DramChannel::reply(const DramRequest& request, Cycle departure) {
 void DramChannel::count_access(const DramRequest& request, bool row_hit) {
   const bool reading = request.kind == RequestKind::Read;
   const std::uint64_t bytes = bytes_of(request.sectors);
-  Counts<MachineCount>& machine = counters().machine;
+  Account& payer = account(request.launch);
+  Counts<MachineCount>& machine = payer.machine;
   machine[reading ? MachineCount::DramReadBytes : MachineCount::DramWriteBytes] += bytes;
   ++machine[MachineCount::DramAccesses];
   machine[MachineCount::DramRowHits] += row_hit ? 1 : 0;
-  group().count_for_allocation(
+  machine[MachineCount::DramTurnarounds] += std::exchange(turnarounds_, 0);
+  payer.allocations.count(
       request.line, reading ? AllocationCount::DramReadBytes : AllocationCount::DramWriteBytes,
       bytes);
+  if (scheduler_.has_policies()) {
+    credit_policies(payer);
+  }
+  --payer.in_flight;
 }
 
 void DramChannel::list_working_set(WorkingSet& memory) const {
@@ -119,8 +128,8 @@ void DramChannel::list_working_set(WorkingSet& memory) const {
   inbox_.list_working_set(memory);
 }
 
-void DramChannel::add_usage(ResourceUsage& usage) const {
-  usage[Resource::Dram].add(kSmClock.cycles(clock().time_of(timing_.busy())));
+void DramChannel::add_usage(const Account& account, ResourceUsage& usage) const {
+  usage[Resource::Dram].add(kSmClock.cycles(clock().time_of(bus_busy_.read(account))));
 }
 
 }  // namespace gpusim

@@ -15,10 +15,10 @@ class DramChannel final : public GpuPart {
   DramChannel(const GpuPlacement& placement, const GpuConfig& gpu, const Crossbar& crossbar,
               std::uint32_t index);
 
-  void start_kernel();
+  void reset() override;
   Inbox<DramRequest>& requests() { return inbox_; }
   void list_working_set(WorkingSet& memory) const override;
-  void add_usage(ResourceUsage& usage) const override;
+  void add_usage(const Account& account, ResourceUsage& usage) const override;
 
  private:
   Cycle step(Cycle now) override;
@@ -37,6 +37,8 @@ class DramChannel final : public GpuPart {
   const Crossbar& crossbar_;
   const std::uint32_t index_;
   std::uint32_t served_in_batch_ = 0;
+  std::uint32_t turnarounds_ = 0;  ///< They are counted for the next request that is served.
+  Meter bus_busy_ = group().add_meters();
   DramTiming timing_;
   DramScheduler scheduler_;
   Inbox<DramRequest> inbox_;

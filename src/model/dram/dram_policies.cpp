@@ -9,7 +9,7 @@
 namespace gpusim {
 
 void DramScheduler::choose_policies() {
-  const policy::Site site{index_, channel_.counters().policies.values};
+  const policy::Site site{index_, channel_.policy_counts()};
   policy_ = policy::make<policy::DramScheduler>(policy::Role::DramScheduler, gpu_.policies, site);
   page_policy_ = policy::make<policy::Page>(policy::Role::DramPage, gpu_.policies, site);
   chosen_.resize(policy_ ? banks_.size() : 0);

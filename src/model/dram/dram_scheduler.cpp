@@ -5,7 +5,7 @@
 
 namespace gpusim {
 
-DramScheduler::DramScheduler(const GpuConfig& gpu, const GpuPart& channel, std::uint32_t index,
+DramScheduler::DramScheduler(const GpuConfig& gpu, GpuPart& channel, std::uint32_t index,
                              DramTiming& timing)
     : gpu_(gpu),
       channel_(channel),
@@ -114,22 +114,21 @@ DramScheduler::Served DramScheduler::serve(unsigned bank, Cycle now) {
   const Cycle data_end =
       timing_.transfer(bank, direction_, count_sectors(queued.request.sectors), now);
   const bool row_hit = banks_[bank].row_accesses++ > 0;
-  if (policy_ || page_policy_) [[unlikely]] {
+  if (has_policies()) [[unlikely]] {
     tell_policies(queued, bank);
   }
   update_bank(bank);
   return {queued.request, data_end, row_hit};
 }
 
-unsigned DramScheduler::activate_rows(Cycle now) {
+void DramScheduler::activate_rows(Cycle now) {
   if (to_activate_.earliest > now) {
-    return 0;
+    return;
   }
-  unsigned activations = 0;
   Cycle earliest = kNever;
   for (std::size_t place = 0; place < to_activate_.banks.size();) {
     if (timing_.earliest_open() > now) {
-      return activations;
+      return;
     }
     const unsigned bank = to_activate_.banks[place];
     if (timing_.earliest_open(bank) > now) {
@@ -137,13 +136,13 @@ unsigned DramScheduler::activate_rows(Cycle now) {
       ++place;
       continue;
     }
-    timing_.open(bank, (policy_ ? requests_[chosen_[bank].id] : oldest_in(bank)).row, now);
+    const Queued& wanted = policy_ ? requests_[chosen_[bank].id] : oldest_in(bank);
+    timing_.open(bank, wanted.row, now);
     banks_[bank].row_accesses = 0;
-    ++activations;
+    ++channel_.account(wanted.request.launch).machine[MachineCount::DramActivations];
     update_bank(bank);
   }
   to_activate_.earliest = earliest;
-  return activations;
 }
 
 /// An idle channel sleeps through its refreshes, and catches up when the next request arrives.

@@ -29,14 +29,14 @@ class DramScheduler {
     bool row_hit = false;
   };
 
-  DramScheduler(const GpuConfig& gpu, const GpuPart& channel, std::uint32_t index,
-                DramTiming& timing);
+  DramScheduler(const GpuConfig& gpu, GpuPart& channel, std::uint32_t index, DramTiming& timing);
 
   /// The queues must be empty.
   void reset();
 
   void enqueue(const DramRequest& request, unsigned bank, std::uint64_t row);
   std::uint32_t queued(Direction direction) const { return queued_[direction]; }
+  bool has_policies() const { return policy_ || page_policy_; }
   Direction direction() const { return direction_; }
   [[gnu::noinline]] void switch_direction();
   /// Must be called when something else, such as a refresh, has closed a bank's row.
@@ -44,8 +44,8 @@ class DramScheduler {
 
   /// Issues the read or write that is first in line, if the timing allows one.
   std::optional<Served> issue_column_command(Cycle now);
-  /// Opens every row that is needed and that the timing allows, and returns how many.
-  unsigned activate_rows(Cycle now);
+  /// Opens every row that is needed and that the timing allows.
+  void activate_rows(Cycle now);
   /// A cycle before which no command can issue.
   Cycle next_command() const;
 
@@ -104,7 +104,7 @@ class DramScheduler {
   [[gnu::noinline]] void tell_policies(const Queued& served, unsigned bank);
 
   const GpuConfig& gpu_;
-  const GpuPart& channel_;
+  GpuPart& channel_;
   const std::uint32_t index_;
   const std::uint32_t row_hit_limit_;
   DramTiming& timing_;

@@ -43,7 +43,6 @@ void DramTiming::reset() {
   bus_free_ = {};
   next_activate_ = 0;
   next_refresh_ = config_.refresh == RefreshMode::Off ? kNever : refresh_step_;
-  busy_ = 0;
   bank_to_refresh_ = 0;
   activations_ = 0;
   recent_activations_.fill(-four_activates_);
@@ -69,10 +68,9 @@ Cycle DramTiming::open(unsigned bank, std::uint64_t row, Cycle now) {
 
 Cycle DramTiming::transfer(unsigned bank, Direction direction, unsigned sectors, Cycle now) {
   Bank& state = banks_[bank];
-  const Cycle duration = sectors * burst_;
+  const Cycle duration = bus_cycles(sectors);
   const Cycle end = now + duration;
   const Cycle arrived = end + to_data_[direction];
-  busy_ += duration;
   group_free_[state.group] = now + duration * config_.timing.same_group_bursts;
   if (direction == Direction::Read) {
     bus_free_ = {{end, end + read_to_write_}};

@@ -61,8 +61,8 @@ class DramTiming {
   /// Does every refresh that is due by `now`, and returns the banks that they closed.
   [[gnu::noinline]] std::uint64_t refresh_until(Cycle now);
 
-  /// For how long the data bus has been in use.
-  Cycle busy() const { return busy_; }
+  /// For how long a transfer uses the data bus.
+  Cycle bus_cycles(unsigned sectors) const { return sectors * burst_; }
 
   void list_working_set(WorkingSet& memory) const {
     memory.add(group_free_);
@@ -98,7 +98,6 @@ class DramTiming {
   EnumArray<Direction, Cycle> bus_free_;
   Cycle next_activate_ = 0;
   Cycle next_refresh_ = 0;
-  Cycle busy_ = 0;
   unsigned bank_to_refresh_ = 0;
   std::uint64_t activations_ = 0;
   std::array<Cycle, 4> recent_activations_{};

@@ -24,6 +24,7 @@ Crossbar::Crossbar(const GpuConfig& gpu)
       l2_clock_(static_cast<double>(gpu.l2.clock), static_cast<double>(gpu.sm.clock)),
       l2_enabled_(gpu.l2.enabled || gpu.l2.perfect),
       own_channels_(map_.pairs_slices_with_channels()),
+      copy_engine_(static_cast<std::uint16_t>(gpu.sm.count)),
       gpc_count_(std::min(gpu.crossbar.gpcs, gpu.sm.count)),
       half_crossing_(wire(l2_clock_, gpu.crossbar.latency / 2.0)),
       link_latency_(wire(l2_clock_, gpu.l2.link_latency)),
@@ -33,6 +34,7 @@ Crossbar::Crossbar(const GpuConfig& gpu)
                           .partition = sm * gpu.l2.partitions / gpu.sm.count,
                           .distance = l2_clock_.ticks(gpu.crossbar.sm_spread * even_fraction(sm))});
   }
+  sm_places_.push_back({.gpc = gpc_count_});
   for (std::uint32_t slice = 0; slice < gpu.l2.slices; ++slice) {
     slice_distances_.push_back(l2_clock_.ticks(gpu.crossbar.slice_spread * even_fraction(slice)));
   }
@@ -45,16 +47,22 @@ void Crossbar::send(GpuGroup& from, Time departure, const Request& request) cons
 void Crossbar::route(GpuGroup& from, Time departure, const Request& request) const {
   const AddressMap::Location home = map_.home(request.line);
   // With nothing cached, there is no point in going by way of the SM's own partition.
-  const std::uint32_t partition = l2_enabled_ ? sm_places_[request.sender].partition : home.place;
+  const bool direct = !l2_enabled_ || request.sender == copy_engine_;
+  const std::uint32_t partition = direct ? home.place : sm_places_[request.sender].partition;
   const std::uint32_t slice = map_.slice(home, partition).place;
   const Time distance = sm_places_[request.sender].distance + slice_distances_[slice];
   inboxes_.slices[slice].from_sms->post(from, request.sender, departure + crossing() + distance,
                                         {request});
 }
 
+void Crossbar::send_bulk(GpuGroup& from, std::uint32_t slice, Time departure,
+                         const BulkTransfer& transfer) const {
+  inboxes_.slices[slice].bulk_transfers->post(from, 0, departure + crossing(), transfer);
+}
+
 void Crossbar::reply_to_sm(GpuGroup& from, std::uint32_t slice, Time departure,
                            const GpcReply& reply) const {
-  if (returns_data(reply.reply.kind)) {
+  if (returns_data(reply.reply.kind) && reply.sm != copy_engine_) {
     inboxes_.gpcs[gpc_of(reply.sm)]->post(from, slice, departure + half_crossing_, reply);
   } else {
     inboxes_.sms[reply.sm]->post(from, slice, departure + crossing(), reply.reply);
@@ -110,13 +118,14 @@ Cycle GpcPort::step(Cycle now) {
   while (replies_.has_arrived(now)) {
     const GpcReply reply = replies_.take();
     const Time duration = reply.multicast ? 0 : count_sectors(reply.reply.sectors) * sector_ticks_;
+    busy_.add(account(reply.reply.launch), duration);
     crossbar_.reply_within_gpc(group(), port_.reserve(clock().time_of(now), duration), reply);
   }
   return replies_.first_arrival();
 }
 
-void GpcPort::add_usage(ResourceUsage& usage) const {
-  usage[Resource::GpcPorts].add(kSmClock.cycles(port_.busy()));
+void GpcPort::add_usage(const Account& account, ResourceUsage& usage) const {
+  usage[Resource::GpcPorts].add(kSmClock.cycles(busy_.read(account)));
 }
 
 }  // namespace gpusim

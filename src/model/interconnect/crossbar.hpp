@@ -43,11 +43,12 @@ class Crossbar final : public RequestSink {
     Inbox<SliceRequest>* from_link = nullptr;
     Inbox<Reply>* link_replies = nullptr;
     Inbox<Reply>* dram_replies = nullptr;
+    Inbox<BulkTransfer>* bulk_transfers = nullptr;
   };
 
   /// To be filled before the first message is sent.
   struct Inboxes {
-    std::vector<Inbox<Reply>*> sms;
+    std::vector<Inbox<Reply>*> sms;  ///< And last the copy engine's.
     std::vector<Inbox<GpcReply>*> gpcs;
     std::vector<SliceInboxes> slices;
     std::vector<Inbox<DramRequest>*> channels;
@@ -63,10 +64,20 @@ class Crossbar final : public RequestSink {
   Time link_latency() const { return link_latency_; }
   Time dram_latency() const { return dram_latency_; }
 
+  /// The copy engine sends as one more SM would, but is in no GPC and reaches a line's home
+  /// directly.
+  std::uint16_t copy_engine() const { return copy_engine_; }
+  std::uint32_t home_slice(Line line) const {
+    const AddressMap::Location home = map_.home(line);
+    return map_.slice(home, home.place).place;
+  }
+
   std::uint32_t gpc_count() const { return gpc_count_; }
   std::uint32_t gpc_of(std::uint32_t sm) const { return sm_places_[sm].gpc; }
 
   void send(GpuGroup& from, Time departure, const Request& request) const override;
+  void send_bulk(GpuGroup& from, std::uint32_t slice, Time departure,
+                 const BulkTransfer& transfer) const;
   void reply_to_sm(GpuGroup& from, std::uint32_t slice, Time departure,
                    const GpcReply& reply) const;
   void reply_within_gpc(GpuGroup& from, Time departure, const GpcReply& reply) const;
@@ -95,6 +106,7 @@ class Crossbar final : public RequestSink {
   Clock l2_clock_;
   bool l2_enabled_;
   bool own_channels_;
+  std::uint16_t copy_engine_;
   std::uint32_t gpc_count_;
   Time half_crossing_;
   Time link_latency_;
@@ -109,9 +121,9 @@ class GpcPort final : public GpuPart {
  public:
   GpcPort(const GpuPlacement& placement, const GpuConfig& gpu, const Crossbar& crossbar);
 
-  void start_kernel() { port_ = {}; }
+  void reset() override { port_ = {}; }
   Inbox<GpcReply>& replies() { return replies_; }
-  void add_usage(ResourceUsage& usage) const override;
+  void add_usage(const Account& account, ResourceUsage& usage) const override;
 
  private:
   Cycle step(Cycle now) override;
@@ -123,6 +135,7 @@ class GpcPort final : public GpuPart {
   const Crossbar& crossbar_;
   Time sector_ticks_;
   Port port_;
+  Meter busy_ = group().add_meters();
   Inbox<GpcReply> replies_;
 };
 

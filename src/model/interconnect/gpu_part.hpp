@@ -1,42 +1,34 @@
 // The parts of a GPU, as sim/part.hpp defines parts, and the phases of a window in which they run:
 //
-//     Endpoints   SMs and DRAM channels
-//     Requests    L2 slices and the block scheduler
+//     Endpoints   SMs, the copy engine and DRAM channels
+//     Requests    L2 slices and the command processor
 //     Replies     GPC ports
 //
 // The shortest round trip, and so the window, is over 200 cycles on an H100.
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <cstdint>
 #include <span>
+#include <utility>
 
+#include "interconnect/account.hpp"
 #include "sim/part_registry.hpp"
-#include "stats/allocation_map.hpp"
-#include "stats/counters.hpp"
 
 namespace gpusim {
 
 /// The SMs run on the reference clock.
 constexpr Clock kSmClock;
 
-/// A group of parts, with the counters that they share.
+/// A group of parts, with the accounts that they share.
 struct GpuGroup : Group {
-  Counters counters;
-  const AllocationMap* allocations = nullptr;
-  std::span<const std::uint32_t> pcs;  ///< Of the kernel's static instructions.
+  std::array<Account*, kLaunchIds> accounts{};
+  std::uint32_t meter_count = 0;
 
-  /// 0 for a request that no instruction made.
-  std::uint32_t pc_of(std::uint32_t instruction) const {
-    return instruction < pcs.size() ? pcs[instruction] : 0;
-  }
-
-  void count_for_allocation(Line line, AllocationCount what, std::uint64_t amount) {
-    if (counters.allocations.empty()) {
-      return;
-    }
-    if (const auto allocation = allocations->find(line)) {
-      counters.allocations[*allocation][what] += amount;
-    }
+  /// Only while the parts are being made.
+  Meter add_meters(std::uint32_t count = 1) {
+    return Meter(std::exchange(meter_count, meter_count + count));
   }
 };
 
@@ -47,10 +39,23 @@ class GpuPart : public Part {
   GpuPart(const GpuPlacement& placement, Clock clock) : Part(placement, clock) {}
 
   GpuGroup& group() const { return static_cast<GpuGroup&>(Part::group()); }
-  Counters& counters() const { return group().counters; }
+  Account& account(unsigned launch) const { return *group().accounts[launch]; }
 
-  /// Adds how busy its resources were during the kernel.
-  virtual void add_usage(ResourceUsage& usage) const = 0;
+  /// Returns to the state in which it was made. No message may be in flight.
+  virtual void reset() {}
+  /// Adds how busy a launch kept its resources, from that launch's account in its group.
+  virtual void add_usage(const Account& /*account*/, ResourceUsage& /*usage*/) const {}
+
+  /// Where the part's policies count. They know of no launch, so the part moves their counts to
+  /// one with credit_policies() after it has consulted them.
+  std::span<std::uint64_t> policy_counts() { return policy_counts_.values; }
+  void credit_policies(Account& account) {
+    account.policies += policy_counts_;
+    std::ranges::fill(policy_counts_.values, 0);
+  }
+
+ private:
+  PolicyCounts policy_counts_;
 };
 
 using GpuParts = PartRegistry<GpuPart, GpuGroup>;

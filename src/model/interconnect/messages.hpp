@@ -6,13 +6,18 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 
+#include "interconnect/account.hpp"
 #include "policy/request.hpp"
 #include "rules/sectors.hpp"
 
 namespace gpusim {
 
-constexpr std::uint32_t kNoInstruction = 0xffffffff;
+/// Enough for kMaxStaticInstructions and one more value.
+constexpr unsigned kInstructionBits = 32 - kLaunchBits;
+constexpr std::uint32_t kInstructionMask = (1U << kInstructionBits) - 1;
+constexpr std::uint32_t kNoInstruction = kInstructionMask;
 /// Enough for the largest sm.max_warps.
 constexpr unsigned kWarpBits = 12;
 constexpr unsigned kWarpMask = (1U << kWarpBits) - 1;
@@ -22,13 +27,15 @@ constexpr bool returns_data(RequestKind kind) {
   return kind == RequestKind::Read || kind == RequestKind::Atomic;
 }
 
-/// From an SM to an L2 slice, or from one slice to another across the link between the partitions.
-/// A Prefetch asks the slice to fetch a line and keep it.
+/// From an SM or the copy engine to an L2 slice, or from one slice to another across the link
+/// between the partitions. A Prefetch asks the slice to fetch a line and keep it.
 struct Request {
   Line line = 0;
-  ByteMask bytes;                 ///< The bytes that a write changes.
-  std::uint32_t instruction = 0;  ///< The static instruction that its traffic is counted for.
-  std::uint32_t id = 0;           ///< Chosen by the sender, and returned in the reply.
+  ByteMask bytes;  ///< The bytes that a write changes.
+  /// The static instruction, and the launch, that its traffic is counted for.
+  std::uint32_t instruction : kInstructionBits = 0;
+  std::uint32_t launch : kLaunchBits = 0;
+  std::uint32_t id = 0;  ///< Chosen by the sender, and returned in the reply.
   std::uint16_t sender = 0;
   RequestKind kind = RequestKind::Read;
   SectorMask sectors = 0;
@@ -38,6 +45,7 @@ struct Request {
   bool floating_point : 1 = false;
   bool evict_first : 1 = false;
   bool prefetch : 1 = false;  ///< No load waits for it yet, whatever its kind.
+  bool host : 1 = false;      ///< Its data crosses the link to the host.
 };
 
 /// From an L2 slice to a DRAM channel.
@@ -47,8 +55,9 @@ struct DramRequest {
   std::uint16_t sender = 0;
   RequestKind kind = RequestKind::Read;  ///< Read or Write.
   SectorMask sectors = 0;
-  // The access that caused it, for the channel's policies.
-  std::uint32_t instruction = kNoInstruction;
+  // The access that caused it.
+  std::uint32_t instruction : kInstructionBits = kNoInstruction;
+  std::uint32_t launch : kLaunchBits = 0;
   std::uint16_t sm = 0;
   std::uint16_t warp : kWarpBits = 0;
   bool prefetch : 1 = false;
@@ -58,16 +67,46 @@ struct Reply {
   std::uint32_t id = 0;
   RequestKind kind = RequestKind::Read;
   SectorMask sectors = 0;
+  LaunchId launch = 0;
 };
 
-/// From the block scheduler to an SM.
-struct BlockStart {
-  std::uint64_t ordinal = 0;  ///< Which of the kernel's recorded blocks.
+/// Some bytes of the GPU's memory.
+struct ByteRange {
+  Address first = 0;
+  std::uint64_t bytes = 0;
+
+  Line first_line() const { return first / kLineBytes; }
+  std::uint64_t lines() const { return pieces(kLineBytes); }
+  std::uint64_t sectors() const { return pieces(kSectorBytes); }
+  bool has_line(Line line) const { return line - first_line() < lines(); }
+  /// The bytes of a line that lie within it.
+  ByteMask bytes_in(Line line) const;
+
+ private:
+  std::uint64_t pieces(unsigned size) const {
+    return bytes == 0 ? 0 : (first + (bytes - 1)) / size - first / size + 1;
+  }
 };
 
-/// From an SM to the block scheduler: the credit for a block.
-struct BlockEnd {
-  std::uint16_t sm = 0;
+/// From the copy engine to an L2 slice, in place of the requests for a part of a transfer that had
+/// the memory system to itself. The slice changes its tags at once, as those would have.
+struct BulkTransfer {
+  struct Access {
+    Line line = 0;
+    bool writes = false;
+  };
+
+  ByteRange read;
+  ByteRange written;
+  /// The slice's own lines of those ranges, in order. They stay valid until it has replied.
+  std::span<const Access> accesses;
+  /// Of a long copy over the host's link, the bytes before those ranges. They have been counted as
+  /// if the L2 held none of them.
+  ByteRange read_before;
+  ByteRange written_before;
+  std::uint32_t id = 0;
+  LaunchId launch = 0;
+  bool host = false;
 };
 
 }  // namespace gpusim

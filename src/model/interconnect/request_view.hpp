@@ -10,7 +10,7 @@ inline policy::RequestView view_of(const Request& request, const GpuGroup& group
   return {.line = request.line,
           .sectors = request.sectors,
           .kind = request.prefetch ? RequestKind::Prefetch : request.kind,
-          .pc = group.pc_of(request.instruction),
+          .pc = group.accounts[request.launch]->pc_of(request.instruction),
           .warp = request.warp,
           .sm = request.sender,
           .evict_first = request.evict_first};
@@ -20,7 +20,7 @@ inline policy::RequestView view_of(const DramRequest& request, const GpuGroup& g
   return {.line = request.line,
           .sectors = request.sectors,
           .kind = request.prefetch ? RequestKind::Prefetch : request.kind,
-          .pc = group.pc_of(request.instruction),
+          .pc = group.accounts[request.launch]->pc_of(request.instruction),
           .warp = request.warp,
           .sm = request.sm};
 }

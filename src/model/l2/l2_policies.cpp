@@ -9,16 +9,17 @@ void L2Slice::choose_policies() {
   if (!is_default_ && config_.enabled && !config_.perfect) {
     policies_ = std::make_unique<policy::CachePolicies>(
         policy::kL2Roles, choices_,
-        policy::Site{index_, counters().policies.values, tags_.sets(), config_.ways});
+        policy::Site{index_, policy_counts(), tags_.sets(), config_.ways});
   }
 }
 
 bool L2Slice::serve_non_default(Lookup& lookup) {
-  if (policies_) {
-    return serve_by_policy(lookup);
+  if (config_.perfect || !config_.enabled) {
+    return config_.perfect ? serve_perfectly(lookup) : serve_uncached(lookup);
   }
-  return config_.perfect ? serve_perfectly(lookup)
-                         : serve_uncached(lookup.request, lookup.requester, lookup.now);
+  const bool served = lookup.request.host ? serve_for_host(lookup) : serve_by_policy(lookup);
+  credit_policies(lookup.account);
+  return served;
 }
 
 /// Writes and atomics still go to the line's home, and everything still uses the ports.
@@ -30,9 +31,9 @@ bool L2Slice::serve_perfectly(Lookup& lookup) {
   } else if (lookup.remote) {
     return forward_to_home(lookup);
   } else {
-    data_port_.reserve(clock().time_of(lookup.now), request.kind == RequestKind::Write
-                                                        ? write_time(request)
-                                                        : atomic_time(request, lookup.now));
+    const bool writes = request.kind == RequestKind::Write;
+    occupy_data_port(lookup.account,
+                     writes ? write_time(request) : atomic_time(request, lookup.now), lookup.now);
   }
   reply_to(lookup.requester, lookup.now);
   return true;
@@ -41,6 +42,10 @@ bool L2Slice::serve_perfectly(Lookup& lookup) {
 bool L2Slice::serve_by_policy(Lookup& lookup) {
   const Request& request = lookup.request;
   const policy::RequestView view = view_of(request, group());
+  // A prefetch is useful only to the launch that made it.
+  if (lookup.slot != L2Tags::kAbsent && tags_.last_user(lookup.slot) != request.launch) {
+    policies_->take_prefetched(lookup.place.set, SetDirectory::way_of(lookup.slot), kAllSectors);
+  }
   if (request.kind == RequestKind::Prefetch) {
     serve_prefetch(lookup, view);
     reply_to(lookup.requester, lookup.now);
@@ -74,7 +79,7 @@ bool L2Slice::bypass(Lookup& lookup, const policy::RequestView& view) {
   const Request& request = lookup.request;
   bool served = false;
   if (!lookup.remote) {
-    served = serve_uncached(request, lookup.requester, lookup.now);
+    served = serve_uncached(lookup);
   } else if (request.kind != RequestKind::Read) {
     served = forward_to_home(lookup);
   } else if (link_credits_ > 0) {
@@ -83,7 +88,7 @@ bool L2Slice::bypass(Lookup& lookup, const policy::RequestView& view) {
   }
   if (served) {
     policies_->bypassed(view);
-    counters().machine[MachineCount::L2BypassSectors] += count_sectors(request.sectors);
+    lookup.account.machine[MachineCount::L2BypassSectors] += count_sectors(request.sectors);
   }
   return served;
 }
@@ -96,7 +101,7 @@ void L2Slice::serve_prefetch(Lookup& lookup, const policy::RequestView& view) {
     return;
   }
   if (!fetch_missing(lookup)) {
-    ++counters().machine[MachineCount::L2PrefetchDrops];
+    ++lookup.account.machine[MachineCount::L2PrefetchDrops];
     return;
   }
   const unsigned way = SetDirectory::way_of(lookup.slot);
@@ -105,7 +110,7 @@ void L2Slice::serve_prefetch(Lookup& lookup, const policy::RequestView& view) {
   }
   const SectorMask fetched = without(present_for(lookup), present);
   policies_->mark_prefetched(lookup.place.set, way, fetched);
-  counters().machine[MachineCount::L2PrefetchSectors] += count_sectors(fetched);
+  lookup.account.machine[MachineCount::L2PrefetchSectors] += count_sectors(fetched);
 }
 
 /// Like a hit, a use counts only in the SM's own partition.
@@ -117,7 +122,7 @@ void L2Slice::count_use_of_prefetches(const Lookup& lookup, SectorMask present) 
       present & policies_->take_prefetched(lookup.place.set, SetDirectory::way_of(lookup.slot),
                                            lookup.request.sectors);
   if (lookup.request.kind == RequestKind::Read) {
-    Counts<MachineCount>& machine = counters().machine;
+    Counts<MachineCount>& machine = lookup.account.machine;
     machine[MachineCount::L2PrefetchUsefulSectors] += count_sectors(used);
     machine[MachineCount::L2PrefetchLateSectors] +=
         count_sectors(without(used, tags_.valid(lookup.slot)));
@@ -127,7 +132,7 @@ void L2Slice::count_use_of_prefetches(const Lookup& lookup, SectorMask present) 
 void L2Slice::apply_write_policy(const Lookup& lookup, const policy::RequestView& view) {
   const policy::WriteAction action = policies_->write_action(view);
   if (action != policy::WriteAction::Back && tags_.dirty(lookup.slot)) {
-    start_write_back(tags_.write_back(lookup.slot), lookup.now);
+    start_write_back(tags_.write_back(lookup.slot, lookup.request.launch), lookup);
   }
   if (action == policy::WriteAction::Evict) {
     tags_.invalidate(lookup.slot, lookup.request.sectors);

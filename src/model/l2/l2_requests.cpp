@@ -16,21 +16,24 @@ bool L2Slice::serve_cached(Lookup& lookup) {
   return request.kind == RequestKind::Write ? write(lookup) : atomic(lookup);
 }
 
-bool L2Slice::serve_uncached(const Request& request, const Requester& requester, Cycle now) {
+bool L2Slice::serve_uncached(const Lookup& lookup) {
   if (!has_mshr_and_write_credit()) {
     return false;
   }
+  const Request& request = lookup.request;
   if (request.kind == RequestKind::Write) {
-    const SectorMask partial =
-        masked_writes_ ? SectorMask{0} : without(request.sectors, request.bytes.whole_sectors());
-    start_write_back({.line = request.line, .fill = partial, .write = request.sectors}, now);
-    reply_to(requester, now);
+    count_write(lookup, 0);
+    start_write_back({.line = request.line, .fill = to_fill(request), .write = request.sectors},
+                     lookup);
+    reply_to(lookup.requester, lookup.now);
     return true;
   }
-  load_from_dram(request, widen(request.sectors), kUncached | mshrs_.hold(requester), now);
+  load_from_dram(request, widen(request.sectors), kUncached | mshrs_.hold(lookup.requester),
+                 lookup.now);
   if (request.kind != RequestKind::Read) {
-    data_port_.reserve(clock().time_of(now), atomic_time(request, now));
-    start_write_back({.line = request.line, .write = request.sectors}, now);
+    count_write(lookup, 0);
+    occupy_data_port(lookup.account, atomic_time(request, lookup.now), lookup.now);
+    start_write_back({.line = request.line, .write = request.sectors}, lookup);
   }
   return true;
 }
@@ -51,7 +54,7 @@ bool L2Slice::read(Lookup& lookup) {
 
 void L2Slice::count_hits(Lookup& lookup, SectorMask hits, bool merged) {
   lookup.requester.merged = merged;
-  counters().instructions[lookup.request.instruction][InstructionCount::L2ReadHitSectors] +=
+  lookup.account.instructions[lookup.request.instruction][InstructionCount::L2ReadHitSectors] +=
       merged ? 0 : count_sectors(hits);
 }
 
@@ -69,8 +72,8 @@ bool L2Slice::write(Lookup& lookup) {
     return false;
   }
   const Request& request = lookup.request;
-  tags_.write(lookup.slot, request.sectors, request.bytes);
-  data_port_.reserve(clock().time_of(lookup.now), write_time(request));
+  count_write(lookup, tags_.write(lookup.slot, request.sectors, request.bytes));
+  occupy_data_port(lookup.account, write_time(request), lookup.now);
   enforce_dirty_limits(lookup);
   reply_to(lookup.requester, lookup.now);
   return true;
@@ -80,8 +83,8 @@ bool L2Slice::atomic(Lookup& lookup) {
   if (!has_mshr_and_write_credit() || !fetch_missing(lookup)) {
     return false;
   }
-  tags_.mark_dirty(lookup.slot, lookup.request.sectors);
-  data_port_.reserve(clock().time_of(lookup.now), atomic_time(lookup.request, lookup.now));
+  count_write(lookup, tags_.mark_dirty(lookup.slot, lookup.request.sectors));
+  occupy_data_port(lookup.account, atomic_time(lookup.request, lookup.now), lookup.now);
   enforce_dirty_limits(lookup);
   reply_when_valid(lookup);
   return true;
@@ -140,16 +143,21 @@ bool L2Slice::fetch_missing(Lookup& lookup) {
 
 /// Allocates a way for the line if it has none, and makes it the most recently used.
 bool L2Slice::allocate(Lookup& lookup) {
+  const Request& request = lookup.request;
   if (lookup.slot == L2Tags::kAbsent) {
     const L2Tags::Slot victim =
         policies_ ? victim_by_policy(lookup) : tags_.victim(lookup.place, lookup.remote);
     if (victim == L2Tags::kAbsent || (tags_.dirty(victim) && !has_mshr_and_write_credit())) {
       return false;
     }
-    start_write_back(tags_.replace(lookup.place, victim), lookup.now);
+    start_write_back(tags_.replace(lookup.place, victim, request.launch), lookup);
     lookup.slot = victim;
   }
-  tags_.touch(lookup.slot, lookup.request.evict_first);
+  tags_.touch(lookup.slot, request.evict_first);
+  const SectorMask inherited = tags_.use(lookup.slot, request.launch, request.sectors);
+  if (inherited != 0 && request.kind != RequestKind::Write) {
+    lookup.account.machine[MachineCount::L2InheritedReadBytes] += bytes_of(inherited);
+  }
   return true;
 }
 
@@ -178,8 +186,9 @@ Time L2Slice::atomic_time(const Request& request, Cycle now) {
 }
 
 void L2Slice::enforce_dirty_limits(const Lookup& lookup) {
-  while (const std::optional<L2Tags::WriteBack> write_back = tags_.clean_excess(lookup.place)) {
-    start_write_back(*write_back, lookup.now);
+  while (const std::optional<L2Tags::WriteBack> write_back =
+             tags_.clean_excess(lookup.place, lookup.request.launch)) {
+    start_write_back(*write_back, lookup);
   }
 }
 

@@ -25,63 +25,39 @@ L2Slice::L2Slice(const GpuPlacement& placement, const GpuConfig& gpu, const Cros
       write_back_ticks_(clock().ticks(gpu.l2.write_back_interval)),
       choices_(gpu.policies),
       is_default_(gpu.l2.enabled && !gpu.l2.perfect && policy::kL2Roles.all_built_in(gpu.policies)),
+      host_ways_(low_bits(host_ways(gpu.l2))),
       from_sms_(*this, gpu.sm.count),
       from_link_(*this, 1),
       link_replies_(*this, 1),
       dram_replies_(*this, gpu.dram.channels),
+      bulk_transfers_(*this, 1),
       tags_(gpu.l2),
       recent_reads_(gpu.crossbar.multicast_entries) {
-  choose_policies();
+  L2Slice::reset();
 }
 
-void L2Slice::start_kernel(bool keep_contents) {
-  if (!keep_contents) {
-    tags_.clear();
-    choose_policies();
-  } else if (policies_) {
-    // Otherwise a kernel could count more useful prefetches than it made.
-    policies_->forget_prefetches();
-  }
+void L2Slice::reset() {
+  tags_.clear();
+  choose_policies();
   recent_reads_.clear();
   next_service_ = 0;
   mshrs_.reset(config_.mshrs);
   write_credits_ = static_cast<std::int32_t>(config_.write_backs);
   link_credits_ = static_cast<std::int32_t>(config_.link_requests);
-  served_ = 0;
   last_atomic_done_ = 0;
   data_port_ = {};
   write_back_port_ = {};
   link_port_ = {};
 }
 
-void L2Slice::keep_copied_line(Line line) {
-  const policy::RequestView view{.line = line, .sectors = kAllSectors, .kind = RequestKind::Write};
-  SliceRequest queued{{.line = line}};
-  const L2Tags::Place place = tags_.locate(index_of(queued).set, line);
-  L2Tags::Slot slot = tags_.find(place);
-  if (slot == L2Tags::kAbsent) {
-    // Nothing is pending, so there is a victim. Its write-back is part of the copy's time.
-    slot = policies_ ? tags_.victim(place, /*remote=*/false, *policies_, view)
-                     : tags_.victim(place, /*remote=*/false);
-    tags_.replace(place, slot);
-    if (policies_) {
-      policies_->inserted(place.set, SetDirectory::way_of(slot), view);
-    }
-  } else if (policies_) {
-    policies_->hit(place.set, SetDirectory::way_of(slot), view);
-  }
-  tags_.touch(slot, /*evict_first=*/false);
-  tags_.reserve(slot, kAllSectors);
-  tags_.fill(slot, kAllSectors);
-}
-
 Crossbar::SliceInboxes L2Slice::inboxes() {
-  return {&from_sms_, &from_link_, &link_replies_, &dram_replies_};
+  return {&from_sms_, &from_link_, &link_replies_, &dram_replies_, &bulk_transfers_};
 }
 
 Cycle L2Slice::collect(std::span<const std::uint32_t> senders) {
   return std::min({from_sms_.collect(senders), from_link_.collect(senders),
-                   link_replies_.collect(senders), dram_replies_.collect(senders)});
+                   link_replies_.collect(senders), dram_replies_.collect(senders),
+                   bulk_transfers_.collect(senders)});
 }
 
 const SetIndex& L2Slice::index_of(SliceRequest& queued) const {
@@ -111,25 +87,30 @@ Cycle L2Slice::step(Cycle now) {
   }
   while (link_replies_.has_arrived(now)) {
     ++link_credits_;
-    take_reply(take(link_replies_), now);
+    const Reply reply = take(link_replies_);
+    take_reply(reply, now);
+    --account(reply.launch).in_flight;
+  }
+  while (bulk_transfers_.has_arrived(now)) {
+    apply(bulk_transfers_.take(), now);
   }
 
   if (now >= next_service_) {
     if (!serve_either(now)) {
       return next_arrival_after(now);
     }
-    ++served_;
     next_service_ =
         std::max(now + 1, clock().cycle_of(data_port_.free_at()) - Cycle{config_.data_queue});
   }
   const Cycle first_request = std::min(from_sms_.first_arrival(), from_link_.first_arrival());
   return std::min({std::max(first_request, next_service_), dram_replies_.first_arrival(),
-                   link_replies_.first_arrival()});
+                   link_replies_.first_arrival(), bulk_transfers_.first_arrival()});
 }
 
 /// A request that has arrived and is stalled can be served only after another message arrives.
 Cycle L2Slice::next_arrival_after(Cycle now) const {
-  Cycle next = std::min(dram_replies_.first_arrival(), link_replies_.first_arrival());
+  Cycle next = std::min({dram_replies_.first_arrival(), link_replies_.first_arrival(),
+                         bulk_transfers_.first_arrival()});
   for (const Inbox<SliceRequest>* queue : {&from_sms_, &from_link_}) {
     next = queue->has_arrived(now) ? next : std::min(next, queue->first_arrival());
   }
@@ -161,8 +142,10 @@ bool L2Slice::serve(SliceRequest& queued, bool over_link, Cycle arrival, Cycle n
   const bool joinable = request.kind == RequestKind::Read && !over_link;
   Lookup lookup{
       .request = request,
+      .account = account(request.launch),
       .requester = {.line = request.line,
-                    .reply = {request.id, request.kind, request.sectors},
+                    .reply = {request.id, request.kind, request.sectors,
+                              static_cast<LaunchId>(request.launch)},
                     .origin = {static_cast<std::uint16_t>(crossbar_.gpc_of(request.sender)),
                                request.sender, request.sectors,
                                static_cast<std::uint8_t>(joinable ? crossbar_config_.multicast - 1
@@ -173,19 +156,22 @@ bool L2Slice::serve(SliceRequest& queued, bool over_link, Cycle arrival, Cycle n
       .arrival = arrival,
       .now = now};
   lookup.slot = tags_.find(lookup.place);
-  if (!(is_default_ ? serve_cached(lookup) : serve_non_default(lookup))) {
+  if (!(is_default_ && !request.host ? serve_cached(lookup) : serve_non_default(lookup))) {
     return false;
   }
-  count_served(request, lookup.requester);
+  count_served(lookup);
   return true;
 }
 
-void L2Slice::count_served(const Request& request, const Requester& requester) {
+void L2Slice::count_served(const Lookup& lookup) {
   using enum InstructionCount;
+  const Request& request = lookup.request;
+  const Requester& requester = lookup.requester;
+  served_.add(lookup.account, 1);
   const unsigned sectors = count_sectors(request.sectors);
-  Counts<InstructionCount>& counts = counters().instructions[request.instruction];
+  Counts<InstructionCount>& counts = lookup.account.instructions[request.instruction];
   if (requester.over_link) {
-    counters().machine[MachineCount::LinkSectors] += sectors;
+    lookup.account.machine[MachineCount::LinkSectors] += sectors;
   } else if (request.kind == RequestKind::Read) {
     counts[requester.merged ? MergedLoadSectors : L2ReadSectors] += sectors;
   } else if (request.kind != RequestKind::Prefetch) {
@@ -193,30 +179,42 @@ void L2Slice::count_served(const Request& request, const Requester& requester) {
   }
 }
 
-void L2Slice::start_write_back(const L2Tags::WriteBack& write_back, Cycle now) {
+void L2Slice::count_write(const Lookup& lookup, SectorMask overwritten) {
+  lookup.account.machine[MachineCount::L2WrittenBytes] += bytes_of(lookup.request.sectors);
+  lookup.account.machine[MachineCount::L2OverwrittenBytes] += bytes_of(overwritten);
+}
+
+/// A write-back is counted for the request that causes it, as the hardware's counters do.
+void L2Slice::start_write_back(const L2Tags::WriteBack& write_back, const Lookup& cause) {
+  Counts<MachineCount>& machine = cause.account.machine;
+  const auto send = [&](std::uint32_t id, RequestKind kind, SectorMask sectors) {
+    send_to_dram({.line = write_back.line,
+                  .id = id,
+                  .kind = kind,
+                  .sectors = sectors,
+                  .launch = cause.request.launch},
+                 write_back_port_.reserve(clock().time_of(cause.now), write_back_ticks_));
+  };
   if (write_back.fill != 0) {
-    counters().machine[MachineCount::L2FillBytes] += bytes_of(write_back.fill);
-    send_to_dram({.line = write_back.line, .id = write_back.slot, .sectors = write_back.fill},
-                 write_back_port_.reserve(clock().time_of(now), write_back_ticks_));
+    machine[MachineCount::L2FillBytes] += bytes_of(write_back.fill);
+    send(write_back.slot, RequestKind::Read, write_back.fill);
   }
   if (write_back.write != 0) {
-    counters().machine[MachineCount::L2WriteBackBytes] += bytes_of(write_back.write);
-    send_to_dram({.line = write_back.line,
-                  .id = kNoRequester,
-                  .kind = RequestKind::Write,
-                  .sectors = write_back.write},
-                 write_back_port_.reserve(clock().time_of(now), write_back_ticks_));
+    machine[MachineCount::L2WriteBackBytes] += bytes_of(write_back.write);
+    machine[MachineCount::L2InheritedWriteBackBytes] += bytes_of(write_back.inherited);
+    send(kNoRequester, RequestKind::Write, write_back.write);
   }
 }
 
 void L2Slice::load_from_dram(const Request& request, SectorMask sectors, std::uint32_t id,
                              Cycle now) {
-  counters().instructions[request.instruction][InstructionCount::DramLoadBytes] +=
+  account(request.launch).instructions[request.instruction][InstructionCount::DramLoadBytes] +=
       bytes_of(sectors);
   send_to_dram({.line = request.line,
                 .id = id,
                 .sectors = sectors,
                 .instruction = request.instruction,
+                .launch = request.launch,
                 .sm = request.sender,
                 .warp = request.warp,
                 .prefetch = request.prefetch},
@@ -230,6 +228,7 @@ void L2Slice::send_to_dram(DramRequest request, Time departure) {
     --write_credits_;
   }
   request.sender = static_cast<std::uint16_t>(index_);
+  ++account(request.launch).in_flight;
   crossbar_.send_to_dram(group(), departure, request);
 }
 
@@ -237,11 +236,22 @@ void L2Slice::send_to_dram(DramRequest request, Time departure) {
 void L2Slice::send_to_home(Request request, std::uint32_t id, Time duration, Cycle now) {
   --link_credits_;
   request.id = id;
-  Time departure = clock().time_of(now);
-  if (duration > 0) {
-    departure = link_port_.reserve(departure, duration) + duration;
-  }
-  crossbar_.send_over_link(group(), index_, departure, request);
+  Account& payer = account(request.launch);
+  ++payer.in_flight;
+  crossbar_.send_over_link(group(), index_, cross_link(payer, clock().time_of(now), duration),
+                           request);
+}
+
+/// Returns when the data has passed the port.
+Time L2Slice::occupy_data_port(Account& account, Time duration, Cycle now) {
+  data_port_busy_.add(account, duration);
+  return data_port_.reserve(clock().time_of(now), duration) + duration;
+}
+
+/// Returns when a message has left. One with no data does not queue for the link.
+Time L2Slice::cross_link(Account& account, Time departure, Time duration) {
+  link_busy_.add(account, duration);
+  return duration == 0 ? departure : link_port_.reserve(departure, duration) + duration;
 }
 
 void L2Slice::take_reply(const Reply& reply, Cycle now) {
@@ -277,24 +287,21 @@ void L2Slice::reply_to(const Requester& requester, Cycle now) {
   // An atomic's old value is read as part of its update.
   const Time duration =
       reply.kind == RequestKind::Read && !requester.merged ? sectors * read_sector_ticks_ : 0;
-  Time departure = data_port_.reserve(clock().time_of(now), duration) + duration;
+  Account& payer = account(reply.launch);
+  const Time departure = occupy_data_port(payer, duration, now);
   if (!requester.over_link) {
-    departure += clock().time_of(config_.latency);
-    crossbar_.reply_to_sm(group(), index_, departure,
+    crossbar_.reply_to_sm(group(), index_, departure + clock().time_of(config_.latency),
                           {reply, requester.origin.sm, requester.merged});
     return;
   }
-  if (sectors > 0) {
-    const Time crossing = sectors * link_sector_ticks_;
-    departure = link_port_.reserve(departure, crossing) + crossing;
-  }
-  crossbar_.reply_over_link(group(), index_, departure, reply);
+  crossbar_.reply_over_link(group(), index_,
+                            cross_link(payer, departure, sectors * link_sector_ticks_), reply);
 }
 
-void L2Slice::add_usage(ResourceUsage& usage) const {
-  const Time serving = clock().time_of(static_cast<Cycle>(served_));
-  usage[Resource::L2].add(kSmClock.cycles(std::max(data_port_.busy(), serving)));
-  usage[Resource::L2Link].add(kSmClock.cycles(link_port_.busy()));
+void L2Slice::add_usage(const Account& account, ResourceUsage& usage) const {
+  const Time serving = clock().time_of(served_.read(account));
+  usage[Resource::L2].add(kSmClock.cycles(std::max(data_port_busy_.read(account), serving)));
+  usage[Resource::L2Link].add(kSmClock.cycles(link_busy_.read(account)));
 }
 
 }  // namespace gpusim

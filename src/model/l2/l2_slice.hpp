@@ -21,12 +21,11 @@ class L2Slice final : public GpuPart {
   L2Slice(const GpuPlacement& placement, const GpuConfig& gpu, const Crossbar& crossbar,
           std::uint32_t index);
 
-  void start_kernel(bool keep_contents);
-  /// Between kernels: a copy has moved a line whose home this is, and leaves it here, clean.
-  void keep_copied_line(Line line);
+  void reset() override;
+  std::uint64_t dirty_bytes() const { return tags_.dirty_bytes(); }
   Crossbar::SliceInboxes inboxes();
   void list_working_set(WorkingSet& memory) const override;
-  void add_usage(ResourceUsage& usage) const override;
+  void add_usage(const Account& account, ResourceUsage& usage) const override;
 
  private:
   // The id of a request that the slice sends is the slot that it fills, or one of these.
@@ -45,6 +44,7 @@ class L2Slice final : public GpuPart {
   /// A request at the head of its queue, and the result of its tag lookup.
   struct Lookup {
     const Request& request;
+    Account& account;
     Requester requester;
     bool remote = false;
     L2Tags::Place place;
@@ -63,7 +63,7 @@ class L2Slice final : public GpuPart {
   bool serve_either(Cycle now);
   bool serve(SliceRequest& queued, bool over_link, Cycle arrival, Cycle now);
   bool serve_cached(Lookup& lookup);
-  bool serve_uncached(const Request& request, const Requester& requester, Cycle now);
+  bool serve_uncached(const Lookup& lookup);
   bool read(Lookup& lookup);
   bool write(Lookup& lookup);
   bool atomic(Lookup& lookup);
@@ -82,6 +82,16 @@ class L2Slice final : public GpuPart {
   void apply_write_policy(const Lookup& lookup, const policy::RequestView& view);
   [[gnu::noinline]] L2Tags::Slot victim_by_policy(const Lookup& lookup) const;
 
+  // l2_transfers.cpp
+  [[gnu::noinline]] bool serve_for_host(Lookup& lookup);
+  [[gnu::noinline]] void apply(const BulkTransfer& transfer, Cycle now);
+  void apply_to_resident_lines(const BulkTransfer& transfer, Account& account);
+  void read_in_bulk(Lookup& lookup);
+  void write_in_bulk(Lookup& lookup);
+  void write_back_in_bulk(const L2Tags::WriteBack& write_back, Account& account);
+  void take_clean_way(Lookup& lookup);
+  void note_use(Lookup& lookup, bool found);
+
   // host_prefetch.cpp
   void host_prefetch_queue_heads();
   void host_prefetch_set(SliceRequest* queued);
@@ -98,14 +108,21 @@ class L2Slice final : public GpuPart {
   void count_hits(Lookup& lookup, SectorMask hits, bool merged);
   bool has_mshr_and_write_credit() const { return mshrs_.available() && write_credits_ > 0; }
   SectorMask widen(SectorMask sectors) const;
+  /// The sectors that must be read for a write that goes straight to DRAM.
+  SectorMask to_fill(const Request& write) const {
+    return masked_writes_ ? SectorMask{0} : without(write.sectors, write.bytes.whole_sectors());
+  }
   Time write_time(const Request& request) const {
     return write_turns(request.sectors, request.bytes) * write_sector_ticks_;
   }
   [[gnu::noinline]] Time atomic_time(const Request& request, Cycle now);
   bool joins_earlier_read(const Lookup& lookup);
-  void count_served(const Request& request, const Requester& requester);
+  void count_served(const Lookup& lookup);
+  static void count_write(const Lookup& lookup, SectorMask overwritten);
+  Time occupy_data_port(Account& account, Time duration, Cycle now);
+  Time cross_link(Account& account, Time departure, Time duration);
   void enforce_dirty_limits(const Lookup& lookup);
-  void start_write_back(const L2Tags::WriteBack& write_back, Cycle now);
+  void start_write_back(const L2Tags::WriteBack& write_back, const Lookup& cause);
   void load_from_dram(const Request& request, SectorMask sectors, std::uint32_t id, Cycle now);
   void send_to_dram(DramRequest request, Time departure);
   void send_to_home(Request request, std::uint32_t id, Time duration, Cycle now);
@@ -127,23 +144,27 @@ class L2Slice final : public GpuPart {
   const policy::Choices& choices_;
   /// It is enabled and not perfect, and every policy is the default.
   const bool is_default_;
+  const std::uint64_t host_ways_;  ///< A mask of the ways that the host's copies may take.
   std::unique_ptr<policy::CachePolicies> policies_;  ///< Null unless it caches by a policy.
 
   Cycle next_service_ = 0;
   // One request may need several transfers, so these can dip a little below zero.
   std::int32_t write_credits_ = 0;
   std::int32_t link_credits_ = 0;
-  std::uint64_t served_ = 0;
   Line last_atomic_line_ = 0;
   Time last_atomic_done_ = 0;
   Port data_port_;
   Port link_port_;
   Port write_back_port_;
+  Meter served_ = group().add_meters();
+  Meter data_port_busy_ = group().add_meters();
+  Meter link_busy_ = group().add_meters();
 
   Inbox<SliceRequest> from_sms_;
   Inbox<SliceRequest> from_link_;
   Inbox<Reply> link_replies_;
   Inbox<Reply> dram_replies_;
+  Inbox<BulkTransfer> bulk_transfers_;
 
   L2Tags tags_;
   /// A read of DRAM occupies an MSHR. A read over the link takes a link credit instead.

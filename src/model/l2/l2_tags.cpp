@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <utility>
 
 namespace gpusim {
 namespace {
@@ -45,10 +44,10 @@ L2Tags::Slot L2Tags::victim(const Place& place, bool remote, const policy::Cache
                                                           SetDirectory::way_of(slot), request));
 }
 
-L2Tags::WriteBack L2Tags::replace(const Place& place, Slot slot) {
+L2Tags::WriteBack L2Tags::replace(const Place& place, Slot slot, unsigned launch) {
   WriteBack traffic;
   if (dirty(slot)) {
-    traffic = clean(slot);
+    traffic = clean(slot, launch);
     traffic.slot = kAbsent;
   }
   lines_.assign(place, slot);
@@ -57,7 +56,7 @@ L2Tags::WriteBack L2Tags::replace(const Place& place, Slot slot) {
 
 void L2Tags::reserve(Slot slot, SectorMask sectors) {
   Entry& entry = lines_[slot];
-  entry.pending |= sectors;
+  entry.pending = (entry.pending | sectors) & kAllSectors;
   ways_in_state(Pending, slot) |= way_bit(slot);
   if ((entry.partial & sectors) != 0) {
     set_partial(slot, without(entry.partial, sectors));
@@ -66,38 +65,54 @@ void L2Tags::reserve(Slot slot, SectorMask sectors) {
 
 void L2Tags::fill(Slot slot, SectorMask sectors) {
   Entry& entry = lines_[slot];
-  entry.valid |= sectors;
-  entry.pending = without(entry.pending, sectors);
+  entry.valid = (entry.valid | sectors) & kAllSectors;
+  entry.pending = without(entry.pending, sectors) & kAllSectors;
   if (entry.pending == 0) {
     ways_in_state(Pending, slot) &= ~way_bit(slot);
   }
 }
 
 void L2Tags::invalidate(Slot slot, SectorMask sectors) {
-  lines_[slot].valid = without(lines_[slot].valid, sectors);
+  lines_[slot].valid = without(lines_[slot].valid, sectors) & kAllSectors;
 }
 
-void L2Tags::write(Slot slot, SectorMask sectors, const ByteMask& bytes) {
-  mark_dirty(slot, sectors);
+SectorMask L2Tags::write(Slot slot, SectorMask sectors, const ByteMask& bytes) {
+  const SectorMask overwritten = mark_dirty(slot, sectors);
   Entry& entry = lines_[slot];
-  entry.valid |= bytes.whole_sectors();
+  entry.valid = (entry.valid | bytes.whole_sectors()) & kAllSectors;
   if (without(entry.partial | sectors, present(slot)) != 0) {
     set_partial(slot, entry.partial | sectors);
     ByteMask& written = written_[lines_.index_of(slot)];
     written |= bytes;
-    entry.valid |= written.whole_sectors();
+    entry.valid = (entry.valid | written.whole_sectors()) & kAllSectors;
   }
   set_partial(slot, without(entry.partial, present(slot)));
+  return overwritten;
 }
 
-void L2Tags::mark_dirty(Slot slot, SectorMask sectors) {
-  lines_[slot].dirty |= sectors;
+SectorMask L2Tags::mark_dirty(Slot slot, SectorMask sectors) {
+  const SectorMask overwritten = lines_[slot].dirty & sectors;
+  lines_[slot].dirty = (lines_[slot].dirty | sectors) & kAllSectors;
   ways_in_state(Dirty, slot) |= way_bit(slot);
+  return overwritten;
+}
+
+SectorMask L2Tags::write_through(Slot slot, SectorMask whole_sectors) {
+  Entry& entry = lines_[slot];
+  const SectorMask overwritten = entry.dirty & whole_sectors;
+  entry.valid = (entry.valid | whole_sectors) & kAllSectors;
+  entry.dirty = without(entry.dirty, whole_sectors) & kAllSectors;
+  set_partial(slot, without(entry.partial, whole_sectors));
+  if (entry.dirty == 0) {
+    ways_in_state(Dirty, slot) &= ~way_bit(slot);
+  }
+  return overwritten;
 }
 
 /// A line has a byte mask for as long as it has a partial sector.
 void L2Tags::set_partial(Slot slot, SectorMask partial) {
-  const SectorMask previous = std::exchange(lines_[slot].partial, partial);
+  const SectorMask previous = lines_[slot].partial;
+  lines_[slot].partial = partial & kAllSectors;
   if ((previous == 0) == (partial == 0)) {
     return;
   }
@@ -108,31 +123,38 @@ void L2Tags::set_partial(Slot slot, SectorMask partial) {
   }
 }
 
-L2Tags::WriteBack L2Tags::clean(Slot slot) {
+L2Tags::WriteBack L2Tags::clean(Slot slot, unsigned launch) {
   Entry& entry = lines_[slot];
-  const WriteBack traffic{lines_.key(slot), slot, entry.partial, entry.dirty};
+  const WriteBack traffic{lines_.key(slot), slot, entry.partial, entry.dirty,
+                          static_cast<SectorMask>(entry.dirty & inherited_by(launch, entry))};
   set_partial(slot, 0);
   entry.dirty = 0;
   ways_in_state(Dirty, slot) &= ~way_bit(slot);
   return traffic;
 }
 
-std::optional<L2Tags::WriteBack> L2Tags::clean_excess(const Place& place) {
+std::optional<L2Tags::WriteBack> L2Tags::clean_excess(const Place& place, unsigned launch) {
   const std::uint64_t dirty = lines_.state_word(place.set, Dirty);
   const std::uint64_t partial = lines_.state_word(place.set, Partial);
   const bool too_many_partial = count_bits(partial) > partial_limit_;
   if (!too_many_partial && count_bits(dirty) <= dirty_limit_) {
     return std::nullopt;
   }
-  return write_back(lines_.least_recent(place, too_many_partial ? partial : dirty));
+  return write_back(lines_.least_recent(place, too_many_partial ? partial : dirty), launch);
 }
 
-L2Tags::WriteBack L2Tags::write_back(Slot slot) {
-  const WriteBack traffic = clean(slot);
+L2Tags::WriteBack L2Tags::write_back(Slot slot, unsigned launch) {
+  const WriteBack traffic = clean(slot, launch);
   if (traffic.fill != 0) {
     reserve(traffic.slot, traffic.fill);
   }
   return traffic;
+}
+
+std::uint64_t L2Tags::dirty_bytes() const {
+  std::uint64_t bytes = 0;
+  lines_.for_each_slot([&](Slot slot) { bytes += dirty(slot) ? bytes_of(lines_[slot].dirty) : 0; });
+  return bytes;
 }
 
 }  // namespace gpusim

@@ -7,6 +7,7 @@
 #include "base/pool.hpp"
 #include "cache/tag_array.hpp"
 #include "config/gpu_config.hpp"
+#include "interconnect/account.hpp"
 #include "policy/cache_policies.hpp"
 #include "rules/sectors.hpp"
 
@@ -27,6 +28,7 @@ class L2Tags {
     Slot slot = kAbsent;  ///< Absent if the line has left the cache.
     SectorMask fill = 0;  ///< To be read as well, to complete partly written sectors.
     SectorMask write = 0;
+    SectorMask inherited = 0;  ///< Those written that the launch which causes this never used.
   };
 
   explicit L2Tags(const L2Config& config);
@@ -38,6 +40,17 @@ class L2Tags {
   Place locate(std::uint32_t set, Line line) { return lines_.locate(set, line); }
   Slot find(const Place& place) const { return lines_.find(place); }
   void touch(Slot slot, bool evict_first) { lines_.use(slot, evict_first); }
+
+  /// A line remembers the launch that used it last. What it holds when another launch first uses it
+  /// is inherited by that one. Returns which of `sectors` were inherited and unused until now.
+  SectorMask use(Slot slot, unsigned launch, SectorMask sectors) {
+    Entry& entry = lines_[slot];
+    const SectorMask inherited = inherited_by(launch, entry);
+    entry.launch = launch & kLaunchMask;
+    entry.inherited = without(inherited, sectors) & kAllSectors;
+    return inherited & sectors;
+  }
+  LaunchId last_user(Slot slot) const { return lines_[slot].launch; }
 
   SectorMask valid(Slot slot) const { return lines_[slot].valid; }
   /// Valid, or being fetched.
@@ -51,24 +64,41 @@ class L2Tags {
   /// The same, by the choice of a policy.
   Slot victim(const Place& place, bool remote, const policy::CachePolicies& policies,
               const policy::RequestView& request) const;
+  /// The least recently used of some ways, among those that are clean and await no data.
+  Slot clean_victim(const Place& place, std::uint64_t ways) const {
+    return lines_.least_recent(
+        place, ways & unreserved_ways(place.set) & ~lines_.state_word(place.set, Dirty));
+  }
   bool dirty(Slot slot) const { return (ways_in_state(Dirty, slot) & way_bit(slot)) != 0; }
   /// Puts the place's line in `slot`, and returns the write-back of the line that it evicts.
-  WriteBack replace(const Place& place, Slot slot);
+  WriteBack replace(const Place& place, Slot slot, unsigned launch);
 
   void reserve(Slot slot, SectorMask sectors);
   void fill(Slot slot, SectorMask sectors);
   void invalidate(Slot slot, SectorMask sectors);
 
   /// Writes to a copy, which is never dirty, as the write goes on to the line's home.
-  void write_copy(Slot slot, SectorMask whole_sectors) { lines_[slot].valid |= whole_sectors; }
-  void write(Slot slot, SectorMask sectors, const ByteMask& bytes);
-  void mark_dirty(Slot slot, SectorMask sectors);
+  void write_copy(Slot slot, SectorMask whole_sectors) {
+    lines_[slot].valid = (lines_[slot].valid | whole_sectors) & kAllSectors;
+  }
+  // Each of these returns the sectors whose dirty data it overwrites.
+  SectorMask write(Slot slot, SectorMask sectors, const ByteMask& bytes);
+  SectorMask mark_dirty(Slot slot, SectorMask sectors);
+  /// For a write that goes on to DRAM, and so leaves its sectors clean.
+  SectorMask write_through(Slot slot, SectorMask whole_sectors);
 
   /// l2.dirty_share limits the dirty lines of a set, and l2.partial_share the partly written ones.
   /// If the set is over either limit, this cleans its least recently used such line.
-  std::optional<WriteBack> clean_excess(const Place& place);
+  std::optional<WriteBack> clean_excess(const Place& place, unsigned launch);
   /// Cleans a dirty line, which stays in the cache.
-  WriteBack write_back(Slot slot);
+  WriteBack write_back(Slot slot, unsigned launch);
+
+  /// Calls `visit` with the slot and the line of each line that it holds.
+  template <typename Visit>
+  void for_each_line(Visit visit) const {
+    lines_.for_each_slot([&](Slot slot) { visit(slot, lines_.key(slot)); });
+  }
+  std::uint64_t dirty_bytes() const;
 
   void host_prefetch_set(std::uint32_t set) const { lines_.host_prefetch_set(set); }
   void host_prefetch_likely_slot(const Place& place, bool partial_write) const {
@@ -83,16 +113,22 @@ class L2Tags {
  private:
   struct Entry {
     PoolList mshr_targets;
-    SectorMask valid = 0;
-    SectorMask pending = 0;
-    SectorMask dirty = 0;
-    SectorMask partial = 0;  ///< Dirty, but neither valid nor pending.
+    SectorMask valid : kSectorsPerLine = 0;
+    SectorMask pending : kSectorsPerLine = 0;
+    SectorMask dirty : kSectorsPerLine = 0;
+    SectorMask partial : kSectorsPerLine = 0;  ///< Dirty, but neither valid nor pending.
+    std::uint16_t inherited : kSectorsPerLine = 0;
+    LaunchId launch : kLaunchBits = 0;
   };
 
   /// For each of these states, a set has a mask of the ways that have a sector in it.
   enum State : unsigned { Pending, Dirty, Partial };
   static constexpr unsigned kStateCount = 3;
 
+  static SectorMask inherited_by(unsigned launch, const Entry& entry) {
+    return static_cast<SectorMask>(entry.launch == launch ? entry.inherited
+                                                          : entry.valid | entry.dirty);
+  }
   static std::uint64_t way_bit(Slot slot) { return bit(SetDirectory::way_of(slot)); }
   std::uint64_t& ways_in_state(State state, Slot in_set) {
     return lines_.state_word(SetDirectory::set_of(in_set), state);
@@ -104,7 +140,7 @@ class L2Tags {
     return low_bits(ways_) & ~lines_.state_word(set, Pending);
   }
   void set_partial(Slot slot, SectorMask partial);
-  WriteBack clean(Slot slot);
+  WriteBack clean(Slot slot, unsigned launch);
 
   std::uint32_t set_count_;
   std::uint32_t ways_;

@@ -50,7 +50,6 @@ class CachePolicies {
   void mark_prefetched(std::uint32_t set, unsigned way, std::uint8_t sectors) {
     prefetched_.at(set, way) |= sectors;
   }
-  void forget_prefetches() { prefetched_.clear(); }
   /// Unmarks sectors, and returns those that were marked.
   std::uint8_t take_prefetched(std::uint32_t set, unsigned way, std::uint8_t sectors);
 

@@ -18,8 +18,6 @@ class PerWay {
   Value& at(std::uint32_t set, unsigned way) { return values_[set * ways_ + way]; }
   const Value& at(std::uint32_t set, unsigned way) const { return values_[set * ways_ + way]; }
 
-  void clear() { values_.assign(values_.size(), Value{}); }
-
   /// The first of the ways in a mask that has the least value.
   unsigned least(std::uint32_t set, std::uint64_t ways) const {
     unsigned best = lowest_bit(ways);

@@ -37,10 +37,14 @@ Limit limit_of_threads(const KernelInfo& kernel, const SmConfig& sm, std::uint64
   return {"threads", sm.max_warps / warps};
 }
 
+std::uint64_t registers_per_warp(const KernelInfo& kernel, const RegistersConfig& registers) {
+  return round_up<std::uint64_t>(std::uint64_t{kernel.registers_per_thread} * kWarpSize,
+                                 registers.granularity);
+}
+
 /// Each scheduler has its own share of the register file, and a warp cannot span two shares.
 Limit limit_of_registers(const KernelInfo& kernel, const GpuConfig& gpu, std::uint64_t warps) {
-  const auto per_warp = round_up<std::uint64_t>(
-      std::uint64_t{kernel.registers_per_thread} * kWarpSize, gpu.registers.granularity);
+  const std::uint64_t per_warp = registers_per_warp(kernel, gpu.registers);
   if (per_warp == 0) {
     return {"registers", kUnlimited};
   }
@@ -102,14 +106,34 @@ std::uint64_t choose_carve_out(const KernelInfo& kernel, const GpuConfig& gpu,
   return std::min(carve_out, gpu.shared.size);
 }
 
-}  // namespace
+std::uint64_t warps_in_block(const KernelInfo& kernel) {
+  return divide_up<std::uint64_t>(kernel.block.volume(), kWarpSize);
+}
 
-Occupancy find_occupancy(const KernelInfo& kernel, const GpuConfig& gpu) {
-  const auto warps = divide_up<std::uint64_t>(kernel.block.volume(), kWarpSize);
+Limit tightest_limit(const KernelInfo& kernel, const GpuConfig& gpu) {
+  const std::uint64_t warps = warps_in_block(kernel);
   const std::array limits{
       limit_of_threads(kernel, gpu.sm, warps), limit_of_registers(kernel, gpu, warps),
       limit_of_shared_memory(kernel, gpu.shared), Limit{"block slots", gpu.sm.max_blocks}};
-  Limit tightest = *std::ranges::min_element(limits, {}, &Limit::blocks);
+  return *std::ranges::min_element(limits, {}, &Limit::blocks);
+}
+
+}  // namespace
+
+BlockNeeds needs_of_block(const KernelInfo& kernel, const GpuConfig& gpu) {
+  const std::uint64_t blocks = tightest_limit(kernel, gpu).blocks;
+  const std::uint64_t warps = warps_in_block(kernel);
+  return {
+      .warps = static_cast<std::uint32_t>(warps),
+      .registers = static_cast<std::uint32_t>(warps * registers_per_warp(kernel, gpu.registers)),
+      .shared_bytes = static_cast<std::uint32_t>(shared_bytes_per_block(kernel, gpu.shared)),
+      .carve_out = static_cast<std::uint32_t>(choose_carve_out(kernel, gpu, blocks)),
+      .most_blocks = static_cast<std::uint32_t>(blocks)};
+}
+
+Occupancy find_occupancy(const KernelInfo& kernel, const GpuConfig& gpu) {
+  const std::uint64_t warps = warps_in_block(kernel);
+  Limit tightest = tightest_limit(kernel, gpu);
 
   Occupancy occupancy;
   occupancy.shared_carve_out_bytes = choose_carve_out(kernel, gpu, tightest.blocks);

@@ -50,6 +50,15 @@ struct ByteMask {
     return static_cast<SectorMask>(whole);
   }
 
+  /// The sectors of which any byte is set.
+  constexpr SectorMask touched_sectors() const {
+    unsigned touched = 0;
+    for (unsigned sector = 0; sector < kSectorsPerLine; ++sector) {
+      touched |= (sectors[sector] != 0 ? 1U : 0U) << sector;
+    }
+    return static_cast<SectorMask>(touched);
+  }
+
   constexpr ByteMask& operator|=(const ByteMask& other) {
     for (unsigned sector = 0; sector < kSectorsPerLine; ++sector) {
       sectors[sector] |= other.sectors[sector];

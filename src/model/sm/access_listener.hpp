@@ -2,6 +2,7 @@
 
 #include <cstdint>
 
+#include "interconnect/account.hpp"
 #include "sim/time.hpp"
 #include "sm/decoded.hpp"
 
@@ -11,6 +12,7 @@ namespace gpusim {
 struct AccessOrigin {
   std::uint32_t instruction = 0;
   std::uint16_t warp = 0;
+  LaunchId launch = 0;
   std::uint8_t copy_group = 0;
 };
 
@@ -24,8 +26,8 @@ class AccessListener {
   /// An access has left the LSU. What it loaded can be used from `ready`.
   virtual void finished(const AccessOrigin& origin, Cycle ready, Cycle now) = 0;
   /// One more write is on its way to the L2.
-  virtual void write_sent(unsigned warp) = 0;
-  virtual void write_acknowledged(unsigned warp, Cycle now) = 0;
+  virtual void write_sent(unsigned warp, unsigned launch) = 0;
+  virtual void write_acknowledged(unsigned warp, unsigned launch, Cycle now) = 0;
 };
 
 }  // namespace gpusim

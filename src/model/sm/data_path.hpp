@@ -5,6 +5,7 @@
 
 #include "base/host_prefetcher.hpp"
 #include "config/gpu_config.hpp"
+#include "interconnect/account.hpp"
 #include "sim/port.hpp"
 #include "sm/service.hpp"
 
@@ -16,8 +17,10 @@ namespace gpusim {
 /// only half of that rate, and its next access waits. Other warps can use the idle cycles.
 class DataPath {
  public:
-  explicit DataPath(const GpuConfig& gpu)
-      : conflict_latency_(gpu.load_store.conflict_latency), warp_free_(gpu.sm.max_warps) {}
+  DataPath(const GpuConfig& gpu, Meter busy)
+      : conflict_latency_(gpu.load_store.conflict_latency),
+        busy_(busy),
+        warp_free_(gpu.sm.max_warps) {}
 
   void reset() {
     port_ = {};
@@ -25,7 +28,8 @@ class DataPath {
   }
 
   /// `conflicts` of the `cycles` are replays. The result is ready in the last of them.
-  Service serve(unsigned warp, unsigned cycles, unsigned conflicts, Cycle now) {
+  Service serve(Account& account, unsigned warp, unsigned cycles, unsigned conflicts, Cycle now) {
+    busy_.add(account, cycles);
     const Cycle start = std::max(port_.reserve(now, cycles), warp_free_[warp]);
     warp_free_[warp] = start + cycles + conflicts * conflict_latency_;
     return {start, warp_free_[warp] - 1};
@@ -34,10 +38,11 @@ class DataPath {
   /// When a warp's last access will have passed.
   Cycle free_for(unsigned warp) const { return warp_free_[warp]; }
   void list_working_set(WorkingSet& memory) const { memory.add(warp_free_); }
-  Cycle busy() const { return port_.busy(); }
+  Cycle busy(const Account& account) const { return busy_.read(account); }
 
  private:
   Cycle conflict_latency_;
+  Meter busy_;
   Port port_;
   std::vector<Cycle> warp_free_;
 };

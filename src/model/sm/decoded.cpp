@@ -107,8 +107,6 @@ void time_operation(const Instruction& instruction, const GpuConfig& gpu, Decode
   switch (instruction.operation) {
     case Operation::Compute:
     case Operation::Exit:
-    case Operation::LaunchDependents:
-    case Operation::WaitForPrimary:
       break;
     case Operation::Branch:
       take_path(decoded, Route::Branch, Pipe::Control, Stall::Branch, gpu.sm.branch_latency);
@@ -131,6 +129,12 @@ void time_operation(const Instruction& instruction, const GpuConfig& gpu, Decode
       break;
     case Operation::WaitGroup:
       decoded.route = Route::WaitGroup;
+      break;
+    case Operation::LaunchDependents:
+      decoded.route = Route::LaunchDependents;
+      break;
+    case Operation::WaitForPrimary:
+      decoded.route = Route::WaitForPrimary;
       break;
     default:
       time_access(instruction, gpu, decoded);

@@ -46,10 +46,13 @@ enum class Route : std::uint8_t {
   Fence,
   CommitGroup,
   WaitGroup,
+  LaunchDependents,
+  WaitForPrimary,
 };
 
-constexpr bool waits_for_memory(Route route) {
-  return route == Route::Fence || route == Route::WaitGroup;
+/// Whether it waits for something besides its operands.
+constexpr bool has_precondition(Route route) {
+  return route == Route::Fence || route == Route::WaitGroup || route == Route::WaitForPrimary;
 }
 
 /// An entry of a warp's scoreboard: one of the dependence counters, which come first, or a register

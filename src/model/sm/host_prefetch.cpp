@@ -24,10 +24,10 @@ void Sm::list_working_set(WorkingSet& memory) const {
   load_store_.list_working_set(memory);
   data_path_.list_working_set(memory);
   memory.add(blocks_);
-  if (idle()) {
-    return;
-  }
-  for (const Warp& warp : std::span(warps_).first(blocks_.size() * warps_per_block_)) {
+  for (const Warp& warp : warps_) {
+    if (warp.state == Warp::State::Idle) {
+      continue;
+    }
     const std::size_t first = std::size_t{warp.index} * scoreboard_size_;
     memory.add(&warp, kHotWarpBytes);
     memory.add(&readiness_[first], scoreboard_size_ * sizeof(Readiness));

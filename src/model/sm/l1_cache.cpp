@@ -10,19 +10,28 @@ L1Cache::L1Cache(const GpuConfig& gpu, const Wiring& wiring)
       reply_sector_ticks_(
           gpu.crossbar.perfect ? 0 : kSmClock.ticks(kSectorBytes / gpu.crossbar.reply_bandwidth)),
       requests_(gpu, wiring.sm, wiring.memory),
-      replies_(wiring.sm, gpu.l2.slices + 1) {}
+      replies_(wiring.sm, gpu.l2.slices + 1) {
+  reset();
+}
 
-void L1Cache::reset(std::uint64_t storage_bytes) {
+void L1Cache::reset() {
+  write_credits_ = gpu_.l1.stores;
+  requests_.reset();
+  tag_port_ = {};
+  reply_port_ = {};
+}
+
+void L1Cache::reconfigure(std::uint64_t storage_bytes) {
+  // Only an earlier kernel's prefetches can still be under way. They have ways reserved.
+  if (!mshrs_.idle() || (policies_ && policies_->write_back)) {
+    invalidate();
+    return;
+  }
   tags_.resize(storage_bytes - std::min(storage_bytes, gpu_.l1.reserved), gpu_.l1.ways);
   choose_policies();
   // Every read needs a line of the storage to land in, even a read that is not kept.
   mshrs_.reset(static_cast<std::uint32_t>(
       std::clamp<std::uint64_t>(storage_bytes / kLineBytes, 1, gpu_.l1.mshrs)));
-  write_credits_ = gpu_.l1.stores;
-  last_acknowledged_ = 0;
-  requests_.reset();
-  tag_port_ = {};
-  reply_port_ = {};
 }
 
 L1Cache::Outcome L1Cache::access(const Transaction& transaction, Cycle now) {
@@ -44,18 +53,21 @@ L1Cache::Outcome L1Cache::access(const Transaction& transaction, Cycle now) {
                                                                             : Outcome::Stalled;
 }
 
-void L1Cache::end_access(Cycle cycles, Cycle now) {
+void L1Cache::end_access(Account& account, Cycle cycles, Cycle now) {
+  tag_stage_busy_.add(account, cycles);
   tag_port_.reserve(now, cycles);
   if (policies_) {
     policies_->l1_prefetches.end_access();
     policies_->l2_prefetches.end_access();
+    wiring_.sm.credit_policies(account);
   }
 }
 
 L1Cache::Outcome L1Cache::read(const Transaction& transaction, Cycle now) {
   const SectorMask sectors = transaction.line.sectors;
   std::uint64_t& hits =
-      counters().instructions[transaction.origin.instruction][InstructionCount::L1HitSectors];
+      transaction.account
+          .instructions[transaction.origin.instruction][InstructionCount::L1HitSectors];
   if (gpu_.l1.perfect) {
     hits += count_sectors(sectors);
     return Outcome::Done;
@@ -124,7 +136,7 @@ L1Cache::Outcome L1Cache::write(const Transaction& transaction, Cycle now) {
   }
   if (stays_dirty) {
     tags_[lookup.slot].dirty |= whole;
-    counters().machine[MachineCount::L1KeptStoreSectors] += count_sectors(whole);
+    transaction.account.machine[MachineCount::L1KeptStoreSectors] += count_sectors(whole);
   }
   return Outcome::Done;
 }
@@ -178,7 +190,8 @@ Request L1Cache::request_for(const Transaction& transaction, std::uint32_t id) c
       decoded.request == RequestKind::Atomic || decoded.request == RequestKind::Reduction;
   return {.line = line.line,
           .bytes = line.bytes,
-          .instruction = transaction.origin.instruction,
+          .instruction = transaction.origin.instruction & kInstructionMask,
+          .launch = transaction.origin.launch & kLaunchMask,
           .id = id,
           .sender = wiring_.sm_index,
           .kind = decoded.request,
@@ -199,10 +212,10 @@ void L1Cache::send(const Request& request, Cycle now) {
   if (returns_data(request.kind)) {
     mshrs_.allocate();
     // The reply adds its own cycle, so the sum is the latency without this cycle being stored.
-    counters().machine[MachineCount::MissCycles] -= now;
+    account(request.launch).machine[MachineCount::MissCycles] -= now;
   } else {
     --write_credits_;
-    wiring_.listener.write_sent(request.id);
+    wiring_.listener.write_sent(request.id, request.launch);
   }
   requests_.push(request, now);
 }
@@ -230,23 +243,24 @@ void L1Cache::send_fetch(const Request& request, Cycle now) {
 void L1Cache::take_acknowledgement(const Reply& reply, Cycle now) {
   ++write_credits_;
   if (reply.kind != RequestKind::Prefetch) {
-    last_acknowledged_ = now;
-    wiring_.listener.write_acknowledged(reply.id, now);
+    wiring_.listener.write_acknowledged(reply.id, reply.launch, now);
   }
 }
 
 void L1Cache::receive_data(const Reply& reply, Cycle now) {
-  reply_port_.reserve(now * kTicksPerCycle, count_sectors(reply.sectors) * reply_sector_ticks_);
+  const Time duration = count_sectors(reply.sectors) * reply_sector_ticks_;
+  reply_port_.reserve(now * kTicksPerCycle, duration);
+  reply_port_busy_.add(account(reply.launch), duration);
   mshrs_.release();
-  Counts<MachineCount>& machine = counters().machine;
+  Counts<MachineCount>& machine = account(reply.launch).machine;
   machine[MachineCount::CrossbarReplyBytes] += bytes_of(reply.sectors);
   machine[MachineCount::MissCycles] += now;
   ++machine[MachineCount::MissRequests];
 }
 
-void L1Cache::add_usage(ResourceUsage& usage) const {
-  usage[Resource::CrossbarRequests].add(kSmClock.cycles(requests_.busy()));
-  usage[Resource::CrossbarReplies].add(kSmClock.cycles(reply_port_.busy()));
+void L1Cache::add_usage(const Account& account, ResourceUsage& usage) const {
+  usage[Resource::CrossbarRequests].add(kSmClock.cycles(requests_.busy(account)));
+  usage[Resource::CrossbarReplies].add(kSmClock.cycles(reply_port_busy_.read(account)));
 }
 
 }  // namespace gpusim

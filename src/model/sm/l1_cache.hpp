@@ -21,7 +21,7 @@ namespace gpusim {
 class L1Cache {
  public:
   struct Wiring {
-    const GpuPart& sm;
+    GpuPart& sm;
     std::uint16_t sm_index;
     const RequestSink& memory;
     AccessListener& listener;
@@ -30,6 +30,7 @@ class L1Cache {
   /// One line of a warp's access.
   struct Transaction {
     const Decoded& decoded;
+    Account& account;
     const AccessOrigin& origin;
     const LineAccess& line;
     std::uint32_t access_id;  ///< The LSU's number for the access, which take_reply() gives back.
@@ -43,14 +44,19 @@ class L1Cache {
 
   L1Cache(const GpuConfig& gpu, const Wiring& wiring);
 
-  /// Starts a kernel with an empty cache in this much storage.
-  void reset(std::uint64_t storage_bytes);
+  void reset();
+  /// Starts afresh in this much storage, when the SM has no warp.
+  void reconfigure(std::uint64_t storage_bytes);
+  /// The L1s are not coherent, so a kernel must not see what they held before it could start.
+  void invalidate() { tags_.invalidate_all(); }
+  /// Whether a prefetch or a write-back of a launch has yet to be sent.
+  bool holds_work_of(LaunchId launch) const;
 
   /// The tag stage. A miss in a set whose ways are all reserved bypasses the cache, and does not
   /// stall.
   Outcome access(const Transaction& transaction, Cycle now);
   /// Says that the last line of an access has passed the tag stage, which it keeps for `cycles`.
-  void end_access(Cycle cycles, Cycle now);
+  void end_access(Account& account, Cycle cycles, Cycle now);
   Cycle tag_stage_free() const { return tag_port_.free_at(); }
 
   /// Issues prefetches with what the accesses of this cycle left unused. Returns the next cycle in
@@ -71,6 +77,7 @@ class L1Cache {
   template <typename Arrived>
   void take_reply(Cycle now, Arrived arrived) {
     const Reply reply = replies_.take();
+    --account(reply.launch).in_flight;
     if (!returns_data(reply.kind)) {
       take_acknowledgement(reply, now);
       return;
@@ -84,9 +91,8 @@ class L1Cache {
     }
   }
 
-  Cycle last_acknowledged() const { return last_acknowledged_; }
-  Cycle tag_stage_busy() const { return tag_port_.busy(); }
-  void add_usage(ResourceUsage& usage) const;
+  Cycle tag_stage_busy(const Account& account) const { return tag_stage_busy_.read(account); }
+  void add_usage(const Account& account, ResourceUsage& usage) const;
 
   // host_prefetch.cpp
   void host_prefetch_set(Line line) const;
@@ -148,7 +154,7 @@ class L1Cache {
   [[gnu::noinline]] Cycle issue_prefetches(Cycle now);
   void prefetch_into_l1(Request request, Cycle now);
 
-  Counters& counters() const { return wiring_.sm.counters(); }
+  Account& account(unsigned launch) const { return wiring_.sm.account(launch); }
 
   const GpuConfig& gpu_;
   Wiring wiring_;
@@ -156,9 +162,10 @@ class L1Cache {
   std::unique_ptr<Policies> policies_;  ///< Null if every policy is the default.
 
   std::uint32_t write_credits_ = 0;
-  Cycle last_acknowledged_ = 0;
   Port tag_port_;    ///< In cycles.
   Port reply_port_;  ///< In ticks, since its rate is fractional.
+  Meter tag_stage_busy_ = wiring_.sm.group().add_meters();
+  Meter reply_port_busy_ = wiring_.sm.group().add_meters();
   L1Tags tags_;
   MshrFile<std::uint32_t> mshrs_;
   RequestQueue requests_;

@@ -14,7 +14,7 @@ void L1Cache::choose_policies() {
   if (policy::kL1Roles.all_built_in(choices) && choices.built_in(Role::L2Prefetcher)) {
     return;
   }
-  const policy::Site site{wiring_.sm_index, counters().policies.values, tags_.sets(), gpu_.l1.ways};
+  const policy::Site site{wiring_.sm_index, wiring_.sm.policy_counts(), tags_.sets(), gpu_.l1.ways};
   const auto queue_for = [&](Role role, bool wanted) {
     return PrefetchQueue(wanted ? policy::make<policy::Prefetcher>(role, choices, site) : nullptr,
                          gpu_.l1);
@@ -23,6 +23,12 @@ void L1Cache::choose_policies() {
       .cache = {policy::kL1Roles, choices, site},
       .l1_prefetches = queue_for(Role::L1Prefetcher, true),
       .l2_prefetches = queue_for(Role::L2Prefetcher, gpu_.l2.enabled && !gpu_.l2.perfect)});
+}
+
+bool L1Cache::holds_work_of(LaunchId launch) const {
+  return policies_ &&
+         ((policies_->write_back && policies_->write_back->launch == launch) ||
+          policies_->l1_prefetches.holds(launch) || policies_->l2_prefetches.holds(launch));
 }
 
 policy::RequestView L1Cache::view_of(const Transaction& transaction) const {
@@ -61,7 +67,7 @@ void L1Cache::tell_of_read(const Probe& probe, const Transaction& transaction) {
 
   const SectorMask missing = without(request.sectors, probe.present);
   const SectorMask prefetched = take_prefetched(probe, request.sectors) & probe.present;
-  Counts<MachineCount>& machine = counters().machine;
+  Counts<MachineCount>& machine = transaction.account.machine;
   machine[MachineCount::L1PrefetchUsefulSectors] += count_sectors(prefetched);
   machine[MachineCount::L1PrefetchLateSectors] += count_sectors(without(prefetched, probe.valid));
   machine[MachineCount::L1PrefetchDrops] +=
@@ -85,7 +91,8 @@ void L1Cache::tell_cache_policies(const Probe& probe, const Request& request,
     policies_->cache.hit(probe.place.set, way, view);
   } else if (probe.bypasses) {
     policies_->cache.bypassed(view);
-    counters().machine[MachineCount::L1BypassSectors] += count_sectors(request.sectors);
+    account(request.launch).machine[MachineCount::L1BypassSectors] +=
+        count_sectors(request.sectors);
   } else if (probe.slot != kAbsent) {
     queue_write_back(probe.slot, request);
     policies_->cache.inserted(probe.place.set, way, view);
@@ -100,7 +107,7 @@ SectorMask L1Cache::take_prefetched(const Probe& probe, SectorMask sectors) {
 }
 
 void L1Cache::train_l2_prefetcher(const Request& miss) {
-  counters().machine[MachineCount::L2PrefetchDrops] +=
+  account(miss.launch).machine[MachineCount::L2PrefetchDrops] +=
       policies_->l2_prefetches.observe(miss, gpusim::view_of(miss, wiring_.sm.group()), true);
 }
 
@@ -112,6 +119,7 @@ void L1Cache::queue_write_back(Slot victim, const Request& cause) {
   }
   Request request{.line = tags_.key(victim),
                   .instruction = cause.instruction,
+                  .launch = cause.launch,
                   .id = cause.warp,
                   .sender = cause.sender,
                   .kind = RequestKind::Write,
@@ -120,7 +128,7 @@ void L1Cache::queue_write_back(Slot victim, const Request& cause) {
   for (const unsigned sector : SetBits(dirty)) {
     request.bytes.sectors[sector] = ~std::uint32_t{0};
   }
-  counters().machine[MachineCount::L1WriteBackSectors] += count_sectors(dirty);
+  account(request.launch).machine[MachineCount::L1WriteBackSectors] += count_sectors(dirty);
   policies_->write_back = request;
 }
 
@@ -144,7 +152,10 @@ Cycle L1Cache::issue_prefetches(Cycle now) {
   };
   if (l1_is_ready() && tag_port_.free_at() <= now) {
     tag_port_.reserve(now, 1);
-    prefetch_into_l1(policies_->l1_prefetches.take(), now);
+    const Request request = policies_->l1_prefetches.take();
+    tag_stage_busy_.add(account(request.launch), 1);
+    prefetch_into_l1(request, now);
+    wiring_.sm.credit_policies(account(request.launch));
   }
   if (l2_is_ready()) {
     Request request = policies_->l2_prefetches.take();
@@ -160,7 +171,7 @@ void L1Cache::prefetch_into_l1(Request request, Cycle now) {
   const policy::RequestView view = gpusim::view_of(request, wiring_.sm.group());
   const Probe lookup = steer(probe(request.line, /*may_allocate=*/true), view);
   if (lookup.slot == kAbsent) {
-    ++counters().machine[MachineCount::L1PrefetchDrops];
+    ++account(request.launch).machine[MachineCount::L1PrefetchDrops];
     return;
   }
   request.sectors = without(request.sectors, lookup.present);
@@ -174,7 +185,8 @@ void L1Cache::prefetch_into_l1(Request request, Cycle now) {
   }
   policies_->cache.mark_prefetched(lookup.place.set, SetDirectory::way_of(lookup.slot),
                                    request.sectors);
-  counters().machine[MachineCount::L1PrefetchSectors] += count_sectors(request.sectors);
+  account(request.launch).machine[MachineCount::L1PrefetchSectors] +=
+      count_sectors(request.sectors);
   request.id = lookup.slot;
   send_fetch(request, now);
 }

@@ -51,6 +51,11 @@ class L1Tags : public TagArray<L1Line> {
   void invalidate(Slot slot, SectorMask sectors) {
     (*this)[slot].valid = without((*this)[slot].valid, sectors);
   }
+
+  /// Dirty sectors stay, since they are local memory, of which no other cache has a newer copy.
+  void invalidate_all() {
+    for_each_slot([this](Slot slot) { (*this)[slot].valid &= (*this)[slot].dirty; });
+  }
 };
 
 }  // namespace gpusim

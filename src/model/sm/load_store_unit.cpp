@@ -22,8 +22,8 @@ LoadStoreUnit::LoadStoreUnit(const GpuConfig& gpu, const L1Cache::Wiring& wiring
       data_queue_(gpu.load_store.data_queue),
       l1_(gpu, wiring) {}
 
-void LoadStoreUnit::reset(std::uint64_t storage_bytes) {
-  l1_.reset(storage_bytes);
+void LoadStoreUnit::reset() {
+  l1_.reset();
   translation_ready_.reset();
   data_queue_free_ = 0;
   data_queue_.clear();
@@ -32,15 +32,17 @@ void LoadStoreUnit::reset(std::uint64_t storage_bytes) {
 }
 
 void LoadStoreUnit::issue(const Issue& issue, Cycle now) {
-  const Cycle interval =
+  const bool texture = issue.decoded.pipe == Pipe::Texture;
+  const Cycle usual =
       issue.decoded.request == RequestKind::Read ? 1 : gpu_.load_store.store_interval;
-  const Cycle start = issue.decoded.pipe == Pipe::Texture
-                          ? texture_stage_.reserve(now, gpu_.texture.interval)
-                          : address_stage_.reserve(now, interval);
+  const Cycle interval = texture ? gpu_.texture.interval : usual;
+  const Cycle start = (texture ? texture_stage_ : address_stage_).reserve(now, interval);
+  (texture ? texture_stage_busy_ : address_stage_busy_).add(issue.account, interval);
   if (!translation_ready_) {
     translation_ready_ = start + gpu_.load_store.first_access_latency;
   }
   Access access{.decoded = &issue.decoded,
+                .account = &issue.account,
                 .earliest = std::max({start, issue.operands_sent, *translation_ready_}) + 1,
                 .origin = issue.origin};
   coalesce_access(issue, access);
@@ -100,7 +102,7 @@ void LoadStoreUnit::queue_lines(const LaneAddresses& addresses, Access& access) 
     const Line line = area + ((part.line + shift) & within_area);
     lines_.push(part).line = line;
     host_prefetch_queued_line();
-    wiring_.sm.group().count_for_allocation(line, traffic, count_sectors(part.sectors));
+    access.account->allocations.count(line, traffic, count_sectors(part.sectors));
   }
   const auto lines = static_cast<unsigned>(footprint.lines.size());
   // The texture path looks up one line at a time.
@@ -159,7 +161,7 @@ void LoadStoreUnit::run_tag_stage(Cycle now) {
   const AccessId id = queue_.front();
   for (Access& access = accesses_[id]; access.lines_left > 0; --access.lines_left) {
     const L1Cache::Outcome outcome =
-        l1_.access({*access.decoded, access.origin, lines_.front(), id}, now);
+        l1_.access({*access.decoded, *access.account, access.origin, lines_.front(), id}, now);
     if (outcome == L1Cache::Outcome::Stalled) {
       // Only a reply or a departure can end the stall, and either wakes the unit.
       tag_wake_ = kNever;
@@ -176,7 +178,7 @@ void LoadStoreUnit::run_tag_stage(Cycle now) {
 
 void LoadStoreUnit::leave_tag_stage(AccessId id, Cycle now) {
   const Access& access = accesses_[id];
-  l1_.end_access(access.tag_cycles, now);
+  l1_.end_access(*access.account, access.tag_cycles, now);
   wiring_.listener.left_queue(access.origin.warp, access.decoded->pipe, now);
   if (access.lines_pending == 0) {
     finish(id, now);
@@ -200,19 +202,19 @@ void LoadStoreUnit::line_arrived(AccessId id, Cycle now) {
 void LoadStoreUnit::finish(AccessId id, Cycle now) {
   const Access access = accesses_[id];
   accesses_.release(id);
-  const Service service =
-      data_path_.serve(access.origin.warp, access.data_cycles, access.conflicts, now);
+  const Service service = data_path_.serve(*access.account, access.origin.warp, access.data_cycles,
+                                           access.conflicts, now);
   data_queue_free_ = data_queue_.join(service.start);
   // The latency runs from issue, so it includes the cycle before the tag stage.
   const Cycle ready = service.ready + access.decoded->latency - 1;
   wiring_.listener.finished(access.origin, std::max(ready, now + 1), now);
 }
 
-void LoadStoreUnit::add_usage(ResourceUsage& usage) const {
-  usage[Resource::L1Tags].add(
-      static_cast<double>(std::max(l1_.tag_stage_busy(), address_stage_.busy())));
-  usage[Resource::TexturePath].add(static_cast<double>(texture_stage_.busy()));
-  l1_.add_usage(usage);
+void LoadStoreUnit::add_usage(const Account& account, ResourceUsage& usage) const {
+  usage[Resource::L1Tags].add(static_cast<double>(
+      std::max(l1_.tag_stage_busy(account), address_stage_busy_.read(account))));
+  usage[Resource::TexturePath].add(static_cast<double>(texture_stage_busy_.read(account)));
+  l1_.add_usage(account, usage);
 }
 
 }  // namespace gpusim

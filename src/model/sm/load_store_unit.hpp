@@ -22,6 +22,7 @@ class LoadStoreUnit {
   /// A memory instruction as it issues. An address set is null if the trace lacks it.
   struct Issue {
     const Decoded& decoded;
+    Account& account;
     AccessOrigin origin;
     Cycle operands_sent = 0;  ///< When its scheduler starts to pass its operands on.
     const LaneAddresses* addresses = nullptr;
@@ -31,8 +32,7 @@ class LoadStoreUnit {
   LoadStoreUnit(const GpuConfig& gpu, const L1Cache::Wiring& wiring, DataPath& data_path,
                 PatternCache& patterns);
 
-  /// Starts a kernel with an empty L1 in this much storage.
-  void reset(std::uint64_t storage_bytes);
+  void reset();
 
   void issue(const Issue& issue, Cycle now);
   void step(Cycle now);
@@ -45,13 +45,15 @@ class LoadStoreUnit {
   Cycle collect(std::span<const std::uint32_t> senders);
 
   Inbox<Reply>& replies() { return l1_.replies(); }
+  L1Cache& l1() { return l1_; }
   const L1Cache& l1() const { return l1_; }
-  void add_usage(ResourceUsage& usage) const;
+  void add_usage(const Account& account, ResourceUsage& usage) const;
   void list_working_set(WorkingSet& memory) const;
 
  private:
   struct Access {
     const Decoded* decoded = nullptr;
+    Account* account = nullptr;
     Cycle earliest = 0;  ///< When it can reach the tag stage.
     AccessOrigin origin;
     unsigned lines_left = 0;     ///< Still to pass the tag stage.
@@ -78,8 +80,8 @@ class LoadStoreUnit {
   void host_prefetch_queued_line() const;
   void host_prefetch_later_line() const;
 
-  Counts<InstructionCount>& counts_of(const Access& access) const {
-    return wiring_.sm.counters().instructions[access.origin.instruction];
+  static Counts<InstructionCount>& counts_of(const Access& access) {
+    return access.account->instructions[access.origin.instruction];
   }
 
   const GpuConfig& gpu_;
@@ -94,6 +96,8 @@ class LoadStoreUnit {
   std::uint32_t accesses_missing_ = 0;
   Port address_stage_;
   Port texture_stage_;
+  Meter address_stage_busy_ = wiring_.sm.group().add_meters();
+  Meter texture_stage_busy_ = wiring_.sm.group().add_meters();
 
   Pool<Access> accesses_;
   Ring<AccessId> queue_;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 
@@ -22,8 +23,13 @@ class PatternCache {
   /// Perfect banks have no conflicts.
   explicit PatternCache(Banks banks, bool perfect = false) : banks_(banks), perfect_(perfect) {}
 
-  /// Shapes mean something only within one kernel.
-  void forget() { ++kernel_; }
+  /// Shapes mean something only within one kernel. Says which kernel the next accesses are of.
+  void select_kernel(std::uint32_t serial) {
+    kernel_ = first_kernel_ + serial;
+    last_kernel_ = std::max(last_kernel_, kernel_);
+  }
+  /// Serial numbers start again.
+  void forget() { first_kernel_ = last_kernel_ + 1; }
 
   Coalesced global(const LaneAddresses& addresses, unsigned bytes,
                    Coalescing coalescing = Coalescing::Sectors);
@@ -68,6 +74,8 @@ class PatternCache {
   Banks banks_;
   bool perfect_;
   std::uint32_t kernel_ = 1;
+  std::uint32_t first_kernel_ = 1;
+  std::uint32_t last_kernel_ = 1;
   Entry one_off_;
   std::array<Entry, 1U << kIndexBits> entries_;
 };

@@ -24,12 +24,22 @@ unsigned PrefetchQueue::observe(const Request& load, const policy::RequestView& 
     }
     queue_.push({.line = prefetch.line,
                  .instruction = load.instruction,
+                 .launch = load.launch,
                  .sender = load.sender,
                  .sectors = prefetch.sectors,
                  .warp = load.warp,
                  .prefetch = true});
   }
   return dropped;
+}
+
+bool PrefetchQueue::holds(LaunchId launch) const {
+  for (std::size_t place = 0; place < queue_.size(); ++place) {
+    if (queue_[place].launch == launch) {
+      return true;
+    }
+  }
+  return false;
 }
 
 Request PrefetchQueue::take() {

@@ -28,6 +28,7 @@ class PrefetchQueue {
   void end_access() { first_ = true; }
 
   bool empty() const { return queue_.empty(); }
+  bool holds(LaunchId launch) const;
   /// A read with no id, which is counted for the load that triggered it.
   Request take();
 

@@ -34,39 +34,38 @@ ReadOnlyCache::ReadOnlyCache(const ReadOnlyCacheConfig& config, std::uint64_t re
 
 void ReadOnlyCache::reset() {
   recent_ = {};
-  misses_ = 0;
   miss_port_ = {};
   inner_.reset(config_.size / config_.line_size, config_.ways);
   outer_.reset(config_.outer_size / config_.fill_size, config_.ways);
 }
 
-Cycle ReadOnlyCache::look_up(std::uint64_t line, Cycle now) {
+Cycle ReadOnlyCache::look_up(std::uint64_t line, const Client& client, Cycle now) {
   if (config_.perfect) {
     return 0;
   }
   if (!config_.enabled) {
-    ++misses_;
+    ++client.misses;
     return miss_port_.reserve(now, config_.miss_interval) + config_.miss_latency;
   }
-  const Cycle ready = bring(line, now);
+  const Cycle ready = bring(line, client, now);
   recent_.remember(line, ready);
   for (std::uint32_t ahead = 1; ahead <= config_.prefetch; ++ahead) {
-    bring(line + ahead, now);
+    bring(line + ahead, client, now);
   }
   return ready;
 }
 
-Cycle ReadOnlyCache::bring(std::uint64_t line, Cycle now) {
+Cycle ReadOnlyCache::bring(std::uint64_t line, const Client& client, Cycle now) {
   if (const Cycle* ready = inner_.find(line)) {
     return *ready;
   }
-  ++misses_;
+  ++client.misses;
   const Cycle asked = miss_port_.reserve(now, config_.miss_interval);
   Cycle arrival = asked + config_.outer_latency;
   const std::uint64_t outer_line = line * config_.line_size / config_.fill_size;
   if (const Cycle* ready = outer_.find(outer_line)) {
     arrival = std::max(arrival, *ready);
-  } else if (line >= resident_lines_) {
+  } else if (line - first_line_of(client) >= resident_lines_) {
     arrival = asked + config_.miss_latency;
     outer_.insert(outer_line, arrival);
   }

@@ -14,7 +14,13 @@ namespace gpusim {
 /// hold the same lines in every SM, so a miss in both takes a fixed time and makes no L2 traffic.
 class ReadOnlyCache {
  public:
-  /// The first `resident_bytes` are in the outer cache from the start.
+  /// A launch that reads it. Those with different `space` numbers have no line in common.
+  struct Client {
+    std::uint32_t space;
+    std::uint64_t& misses;
+  };
+
+  /// The first `resident_bytes` of each space are in the outer cache from the start.
   explicit ReadOnlyCache(const ReadOnlyCacheConfig& config, std::uint64_t resident_bytes = 0);
 
   std::uint64_t line_of(std::uint64_t address) const { return address >> line_bits_; }
@@ -22,12 +28,11 @@ class ReadOnlyCache {
   void reset();
 
   /// The cycle from which `line` is in the cache, which may be long past.
-  Cycle fetch(std::uint64_t line, Cycle now) {
-    const Cycle* ready = recent_.find(line);
-    return ready != nullptr ? *ready : look_up(line, now);
+  Cycle fetch(std::uint64_t line, const Client& client, Cycle now) {
+    const std::uint64_t key = line + first_line_of(client);
+    const Cycle* ready = recent_.find(key);
+    return ready != nullptr ? *ready : look_up(key, client, now);
   }
-
-  std::uint64_t misses() const { return misses_; }
 
  private:
   static constexpr std::uint64_t kNoLine = ~std::uint64_t{0};
@@ -72,14 +77,17 @@ class ReadOnlyCache {
     std::array<Entry, kCount> entries_{};
   };
 
-  [[gnu::noinline]] Cycle look_up(std::uint64_t line, Cycle now);
-  Cycle bring(std::uint64_t line, Cycle now);
+  /// Spaces lie 2^32 lines apart, and are reused long after their lines have been replaced.
+  static std::uint64_t first_line_of(const Client& client) {
+    return (client.space & low_bits(16)) << 32;
+  }
+  [[gnu::noinline]] Cycle look_up(std::uint64_t line, const Client& client, Cycle now);
+  Cycle bring(std::uint64_t line, const Client& client, Cycle now);
 
   RecentLines recent_;
   const ReadOnlyCacheConfig& config_;
   unsigned line_bits_;
   std::uint64_t resident_lines_;
-  std::uint64_t misses_ = 0;
   Port miss_port_;
   Level inner_;
   Level outer_;

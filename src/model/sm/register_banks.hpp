@@ -17,28 +17,31 @@ namespace gpusim {
 /// stalls issue. Time is counted in turns: a bank has one a cycle for each of its ports.
 class RegisterBanks {
  public:
+  struct Read {
+    Cycle delay = 0;      ///< Of the next issue.
+    unsigned reused = 0;  ///< Operands that came from the reuse cache.
+  };
+
   RegisterBanks() = default;
   explicit RegisterBanks(const RegistersConfig& config)
       : banks_(config.banks),
         ports_(config.perfect ? kPortsToSpare : config.read_ports),
         window_turns_(config.read_window * ports_) {}
 
-  /// Reads an instruction's operands. Returns how many cycles that delays the next issue.
-  Cycle read(const Decoded& decoded, unsigned warp, Cycle now) {
+  /// Reads an instruction's operands.
+  Read read(const Decoded& decoded, unsigned warp, Cycle now) {
     const std::int64_t first_turn = now * ports_;
     const bool meets_reuse = ((full_latches_ & decoded.latches_read) | decoded.latches_kept) != 0;
-    const std::int64_t last_turn =
-        meets_reuse ? read_with_reuse(decoded, warp, first_turn) : read_banks(decoded, first_turn);
-    operands_ += decoded.reads.size();
+    unsigned reused = 0;
+    const std::int64_t last_turn = meets_reuse ? read_with_reuse(decoded, warp, first_turn, reused)
+                                               : read_banks(decoded, first_turn);
     const std::int64_t late_turns = last_turn - first_turn - window_turns_;
-    return late_turns <= 0 ? 0 : (late_turns + ports_ - 1) / ports_;
+    return {late_turns <= 0 ? 0 : (late_turns + ports_ - 1) / ports_, reused};
   }
 
-  std::uint64_t bank_reads() const { return operands_ - reuse_hits_; }
-  std::uint64_t reuse_hits() const { return reuse_hits_; }
-  /// For how many cycles an average port was reading.
-  double busy_cycles() const {
-    return static_cast<double>(bank_reads()) / static_cast<double>(banks_ * ports_);
+  /// For how many cycles so many reads keep an average port busy.
+  double busy_cycles(std::int64_t reads) const {
+    return static_cast<double>(reads) / static_cast<double>(banks_ * ports_);
   }
 
  private:
@@ -56,9 +59,9 @@ class RegisterBanks {
     return last_turn;
   }
 
-  std::int64_t read_with_reuse(const Decoded& decoded, unsigned warp, std::int64_t first_turn) {
+  std::int64_t read_with_reuse(const Decoded& decoded, unsigned warp, std::int64_t first_turn,
+                               unsigned& hits) {
     std::int64_t last_turn = first_turn;
-    unsigned hits = 0;
     next_turn_[kMaxRegisterBanks] = 0;
     decoded.reads.for_each([&](BankRead read) {
       const unsigned key = ((warp + 1) << 8) | read.index;
@@ -69,7 +72,6 @@ class RegisterBanks {
       hits += reused;
     });
     full_latches_ = (full_latches_ & ~decoded.latches_read) | decoded.latches_kept;
-    reuse_hits_ += hits;
     return last_turn;
   }
 
@@ -81,8 +83,6 @@ class RegisterBanks {
   std::int64_t banks_ = 1;
   std::int64_t ports_ = 1;
   std::int64_t window_turns_ = 0;
-  std::uint64_t operands_ = 0;
-  std::uint64_t reuse_hits_ = 0;
   std::uint32_t full_latches_ = 0;
   /// For each bank, and for the dummy bank that padding reads.
   std::array<std::int64_t, kMaxRegisterBanks + 1> next_turn_{};

@@ -16,6 +16,7 @@ RequestQueue::RequestQueue(const GpuConfig& gpu, const GpuPart& sm, const Reques
                         : kSmClock.ticks(kSectorBytes / gpu.crossbar.request_bandwidth)) {}
 
 void RequestQueue::push(const Request& request, Cycle now) {
+  ++sm_.account(request.launch).in_flight;
   queue_.push({request, now + merge_window_});
   queued_lines_.add(request.line);
   note_next_departure();
@@ -40,10 +41,12 @@ bool RequestQueue::merge(const Request& request) {
     // A request must not overtake one of another kind for its line, and merged reads must fill the
     // same slot.
     const bool stores = request.kind == RequestKind::Write;
-    if (queued.kind != request.kind || (!stores && queued.id != request.id)) {
+    if (queued.kind != request.kind || queued.launch != request.launch ||
+        (!stores && queued.id != request.id)) {
       return false;
     }
-    Counts<InstructionCount>& counts = sm_.counters().instructions[request.instruction];
+    Counts<InstructionCount>& counts =
+        sm_.account(request.launch).instructions[request.instruction];
     counts[InstructionCount::MergedStoreSectors] += count_sectors(queued.sectors & request.sectors);
     queued.sectors |= request.sectors;
     queued.bytes |= request.bytes;
@@ -56,11 +59,13 @@ void RequestQueue::send_from_first(Cycle now) {
   GpuGroup& group = sm_.group();
   while (next_departure_ <= now) {
     const Request& request = queue_.front().request;
+    Account& account = sm_.account(request.launch);
     queued_lines_.remove(request.line);
     if (request.kind != RequestKind::Read && request.kind != RequestKind::Prefetch) {
-      group.counters.machine[MachineCount::CrossbarRequestBytes] += bytes_of(request.sectors);
+      account.machine[MachineCount::CrossbarRequestBytes] += bytes_of(request.sectors);
     }
     const Time duration = port_time(request);
+    busy_.add(account, duration);
     const Time start = port_.reserve(next_departure_ * kTicksPerCycle, duration);
     memory_.send(group, start + duration, request);
     queue_.pop();

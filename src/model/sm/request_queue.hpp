@@ -34,7 +34,7 @@ class RequestQueue {
   }
   Cycle next_departure() const { return next_departure_; }
   void list_working_set(WorkingSet& memory) const { queue_.list_working_set(memory); }
-  Time busy() const { return port_.busy(); }
+  Time busy(const Account& account) const { return busy_.read(account); }
 
  private:
   struct Queued {
@@ -55,6 +55,7 @@ class RequestQueue {
   const Time sector_ticks_;
   Cycle next_departure_ = kNever;
   Port port_;
+  Meter busy_ = sm_.group().add_meters();
   Ring<Queued> queue_;
   CountingFilter queued_lines_;  ///< Spares the host most searches of the queue.
 };

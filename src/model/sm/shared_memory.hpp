@@ -13,8 +13,8 @@ class SharedMemory {
       : data_path_(data_path), patterns_(patterns) {}
 
   /// `addresses` is null if the trace lacks them; the access is then taken to have no conflict.
-  Service access(const Decoded& decoded, unsigned warp, const LaneAddresses* addresses, Cycle now,
-                 Counts<InstructionCount>& counts);
+  Service access(const Decoded& decoded, Account& account, unsigned warp,
+                 const LaneAddresses* addresses, Cycle now, Counts<InstructionCount>& counts);
 
  private:
   DataPath& data_path_;

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <numeric>
+#include <utility>
 
 #include "base/text.hpp"
 #include "gpusim/error.hpp"
@@ -15,91 +16,148 @@ Sm::Sm(const GpuPlacement& placement, const GpuConfig& gpu, const Wiring& wiring
       gpu_(gpu),
       wiring_(wiring),
       scheduler_count_(gpu.sm.schedulers),
+      sub_core_meters_(group().add_meters(scheduler_count_ * SubCore::kMeterCount)),
       warps_(gpu.sm.max_warps),
-      data_path_(gpu),
+      blocks_(std::min(gpu.sm.max_blocks, gpu.sm.max_warps)),
+      data_path_(gpu, group().add_meters()),
       shared_memory_(data_path_, wiring.scratch.patterns),
       load_store_(gpu, {*this, wiring.index, wiring.memory, *this}, data_path_,
                   wiring.scratch.patterns),
-      constants_(gpu.constant, wiring.scratch.patterns),
+      constants_(gpu.constant, wiring.scratch.patterns, group().add_meters()),
       instruction_cache_(gpu.instruction_cache),
-      block_starts_(*this, 1) {
+      commands_(*this, 1) {
   for (unsigned index = 0; index < warps_.size(); ++index) {
     warps_[index].index = static_cast<std::uint16_t>(index);
     warps_[index].scheduler = static_cast<std::uint8_t>(index % gpu.sm.schedulers);
     warps_[index].index_in_scheduler = static_cast<std::uint8_t>(index / gpu.sm.schedulers);
   }
+  free_every_slot();
+  Sm::reset();
 }
 
-void Sm::start_kernel(const KernelInfo& kernel, const DecodedKernel& code,
-                      const Occupancy& occupancy) {
-  kernel_ = &kernel;
-  code_ = code.instructions();
-  scoreboard_size_ = code.scoreboard_size();
-  warps_per_block_ = warps_per_block(kernel);
-  last_warp_end_ = 0;
-
+void Sm::reset() {
   sub_cores_.clear();
   sub_cores_.reserve(scheduler_count_);
   for (std::uint32_t index = 0; index < gpu_.sm.schedulers; ++index) {
     auto chosen = policy::make<policy::WarpScheduler>(
         policy::Role::WarpScheduler, gpu_.policies,
-        {wiring_.index * gpu_.sm.schedulers + index, counters().policies.values});
+        {wiring_.index * gpu_.sm.schedulers + index, policy_counts()});
     sub_cores_.push_back(
         {.scheduler = WarpScheduler(
-             std::move(chosen),
-             {wake_ups_, index, divide_up(gpu_.sm.max_warps, scheduler_count_), code_}),
+             std::move(chosen), {wake_ups_, index, divide_up(gpu_.sm.max_warps, scheduler_count_)}),
          .registers = RegisterBanks(gpu_.registers),
+         .meters = sub_core_meters_[index * SubCore::kMeterCount],
          .shared_queue = PortQueue(gpu_.load_store.queue),
          .constant_queue = PortQueue(gpu_.load_store.queue)});
   }
-  readiness_.resize(std::size_t{occupancy.warps_per_sm} * scoreboard_size_);
-  loads_in_flight_.resize(readiness_.size());
-  blocks_.resize(occupancy.blocks_per_sm);
-  free_blocks_.resize(occupancy.blocks_per_sm);
-  std::iota(free_blocks_.rbegin(), free_blocks_.rend(), std::uint16_t{0});
-
   barrier_unit_ = {};
   data_path_.reset();
-  load_store_.reset(gpu_.l1.size - occupancy.shared_carve_out_bytes);
+  load_store_.reset();
   constants_.reset();
   instruction_cache_.reset();
 }
 
 Cycle Sm::collect(std::span<const std::uint32_t> senders) {
-  return std::min(block_starts_.collect(senders), load_store_.collect(senders));
+  return std::min(commands_.collect(senders), load_store_.collect(senders));
 }
 
-std::span<Warp> Sm::warps_of(unsigned block) {
-  return std::span(warps_).subspan(std::size_t{block} * warps_per_block_, warps_per_block_);
+void Sm::obey(const SmCommand& command, Cycle now) {
+  Residency& kernel = residency(command.launch);
+  if (command.kind == SmCommand::Kind::Resume) {
+    resume(kernel, now);
+    --account(command.launch).in_flight;
+    return;
+  }
+  if (kernel.launch == nullptr) {
+    admit_kernel(*wiring_.launches[command.launch], command.carve_out);
+  } else if (idle() && command.carve_out != carve_out_) {
+    divide_storage(command.carve_out);
+  }
+  kernel.primary_ended = command.primary_ended;
+  start_block(kernel, command.ordinal, now);
 }
 
-void Sm::start_block(std::uint64_t ordinal, Cycle now) {
+/// Prepares for a launch's first block here.
+void Sm::admit_kernel(Launch& launch, std::uint32_t carve_out) {
+  Residency& kernel = launch.sms[wiring_.index];
+  kernel.launch = &launch;
+  kernel.code = launch.code.instructions().data();
+  kernel.account = &account(launch.id);
+  kernel.reader = &launch.readers[group().index];
+  if (idle()) {
+    // In order, so that consecutive warps go to different schedulers.
+    free_every_slot();
+    scoreboard_size_ = 0;
+    divide_storage(carve_out);
+  } else {
+    load_store_.l1().invalidate();
+  }
+}
+
+void Sm::divide_storage(std::uint32_t carve_out) {
+  carve_out_ = carve_out;
+  load_store_.l1().reconfigure(gpu_.l1.size - carve_out);
+}
+
+void Sm::free_every_slot() {
+  free_blocks_.resize(blocks_.size());
+  std::iota(free_blocks_.rbegin(), free_blocks_.rend(), std::uint16_t{0});
+  free_warps_.resize(warps_.size());
+  std::iota(free_warps_.rbegin(), free_warps_.rend(), std::uint16_t{0});
+}
+
+/// Moves the warps' scoreboards apart, the last first.
+void Sm::widen_scoreboards(std::uint32_t size) {
+  const auto widen = [&](auto& entries) {
+    entries.resize(std::max(entries.size(), warps_.size() * size));
+    for (std::size_t warp = warps_.size(); warp-- > 1 && scoreboard_size_ > 0;) {
+      auto* const first = &entries[warp * scoreboard_size_];
+      std::copy_backward(first, first + scoreboard_size_, &entries[warp * size] + scoreboard_size_);
+    }
+  };
+  widen(readiness_);
+  widen(loads_in_flight_);
+  scoreboard_size_ = size;
+}
+
+void Sm::start_block(Residency& kernel, std::uint64_t ordinal, Cycle now) {
+  const unsigned count = kernel.launch->warps_per_block;
+  if (kernel.launch->code.scoreboard_size() > scoreboard_size_) {
+    widen_scoreboards(kernel.launch->code.scoreboard_size());
+  }
   const std::uint16_t slot = free_blocks_.back();
   free_blocks_.pop_back();
-  const std::span<Warp> warps = warps_of(slot);
+  Block& block = blocks_[slot];
+  block = {.start = now,
+           .resident_warps = count,
+           .untriggered_warps = count,
+           .barriers = Barriers(count)};
 
   std::array<WarpStream*, WarpScheduler::kMaxWarps> streams{};
-  for (unsigned index = 0; index < warps.size(); ++index) {
-    streams[index] = &warps[index].stream;
-    warps[index].block = slot;
+  for (unsigned index = 0; index < count; ++index) {
+    Warp& warp = warps_[free_warps_.back()];
+    free_warps_.pop_back();
+    warp.kernel = &kernel;
+    warp.block = slot;
+    warp.index_in_block = static_cast<std::uint8_t>(index);
+    block.warps[index] = warp.index;
+    streams[index] = &warp.stream;
   }
-  blocks_[slot] = {
-      .index_in_grid = wiring_.scratch.reader->open_block(ordinal, {streams.data(), warps.size()}),
-      .start = now,
-      .resident_warps = warps_per_block_,
-      .barriers = Barriers(warps_per_block_)};
-  ++counters().machine[MachineCount::Blocks];
-  counters().machine[MachineCount::Warps] += warps.size();
+  block.index_in_grid = kernel.reader->open_block(ordinal, {streams.data(), count});
+  ++kernel.account->machine[MachineCount::Blocks];
+  kernel.account->machine[MachineCount::Warps] += count;
 
-  for (unsigned index = 0; index < warps.size(); ++index) {
+  for (unsigned index = 0; index < count; ++index) {
     const auto delay = static_cast<Cycle>(index * gpu_.launch.warp_interval);
-    start_warp(warps[index], now + 1 + delay, now);
+    start_warp(warps_[block.warps[index]], now + 1 + delay, now);
   }
 }
 
 void Sm::start_warp(Warp& warp, Cycle start, Cycle now) {
-  std::fill_n(&readiness_[std::size_t{warp.index} * scoreboard_size_], scoreboard_size_,
-              Readiness{});
+  const std::size_t first = std::size_t{warp.index} * scoreboard_size_;
+  std::fill_n(&readiness_[first], scoreboard_size_, Readiness{});
+  std::fill_n(&loads_in_flight_[first], scoreboard_size_, LoadCount{0});
+  warp.has_triggered = false;
   warp.wait = {.until = start};
   warp.accounted_until = start;
   warp.code_line = ~std::uint32_t{0};
@@ -109,25 +167,48 @@ void Sm::start_warp(Warp& warp, Cycle start, Cycle now) {
   fetch(warp, now);
 }
 
+/// The kernel that this one depends on programmatically has ended, and its writes are visible.
+void Sm::resume(Residency& kernel, Cycle now) {
+  kernel.primary_ended = true;
+  load_store_.l1().invalidate();
+  for (Warp& warp : warps_) {
+    if (warp.state == Warp::State::Asleep && warp.kernel == &kernel) {
+      schedule(warp, now);
+    }
+  }
+}
+
+/// The warp no longer keeps a programmatic dependent of its kernel from starting.
+void Sm::trigger(Warp& warp, Cycle now) {
+  if (warp.kernel->launch->has_dependent && !std::exchange(warp.has_triggered, true) &&
+      --blocks_[warp.block].untriggered_warps == 0) {
+    notify(SmNotice::Kind::Triggered, *warp.kernel, now);
+  }
+}
+
+void Sm::notify(SmNotice::Kind kind, const Residency& kernel, Cycle now) {
+  wiring_.notices.post(group(), wiring_.index, clock().time_of(now + gpu_.launch.latency),
+                       {kind, kernel.launch->id});
+}
+
 void Sm::arrive_at_barrier(Warp& warp, const BarrierFields& fields, Cycle now) {
   if (fields.waits) {
     warp.state = Warp::State::AtBarrier;
   }
   const Cycle passed = std::max(now, data_path_.free_for(warp.index));
   blocks_[warp.block].last_arrival = barrier_unit_.reserve(passed, gpu_.sm.barrier_interval);
-  const unsigned index_in_block = warp.index - warp.block * warps_per_block_;
-  release_warps(warp, blocks_[warp.block].barriers.arrive(index_in_block, fields), now);
+  release_warps(warp, blocks_[warp.block].barriers.arrive(warp.index_in_block, fields), now);
 }
 
 /// `last` is the warp whose arrival or end has just been counted.
 void Sm::release_warps(const Warp& last, std::uint64_t released, Cycle now) {
   if (blocks_[last.block].barriers.deadlocked()) {
-    report_deadlock(last.block);
+    report_deadlock(last);
   }
-  const Cycle resume = std::max(now, blocks_[last.block].last_arrival) + gpu_.sm.barrier_latency;
+  const Cycle opening = std::max(now, blocks_[last.block].last_arrival) + gpu_.sm.barrier_latency;
   for (const unsigned index : SetBits(released)) {
-    Warp& warp = warps_of(last.block)[index];
-    warp.wait.extend(resume, Stall::Barrier, warp.last_instruction);
+    Warp& warp = warps_[blocks_[last.block].warps[index]];
+    warp.wait.extend(opening, Stall::Barrier, warp.last_instruction);
     fetch(warp, now);
   }
 }
@@ -146,47 +227,62 @@ void Sm::retire_if_drained(Warp& warp, Cycle now) {
   const Cycle end = std::max(now, warp.wait.until);
   account_wait(warp, end);
   warp.state = Warp::State::Idle;
-  ++counters().machine[MachineCount::EndedWarps];
-  last_warp_end_ = std::max(last_warp_end_, end);
+  ++warp.kernel->account->machine[MachineCount::EndedWarps];
+  trigger(warp, now);
 
   Block& block = blocks_[warp.block];
   block.end = std::max(block.end, end);
   if (--block.resident_warps == 0) {
-    if (block_log_ != nullptr) {
-      block_log_->add(block.index_in_grid, block.start, block.end);
-    }
-    free_blocks_.push_back(warp.block);
-    wiring_.block_ends.post(group(), wiring_.index,
-                            clock().time_of(block.end + gpu_.launch.latency), {wiring_.index});
+    end_block(warp.block, *warp.kernel);
   }
 }
 
-void Sm::report_deadlock(unsigned block) const {
-  const Dim3& grid = kernel_->grid;
-  const std::uint64_t index = blocks_[block].index_in_grid;
+void Sm::end_block(std::uint16_t slot, Residency& kernel) {
+  const Block& block = blocks_[slot];
+  if (kernel.block_log) {
+    kernel.block_log->add(block.index_in_grid, block.start, block.end);
+  }
+  free_blocks_.push_back(slot);
+  const auto warps = std::span(block.warps).first(kernel.launch->warps_per_block);
+  free_warps_.insert(free_warps_.end(), warps.rbegin(), warps.rend());
+  // A block does not wait for its writes to be acknowledged, but its kernel does.
+  const bool writes_remain = kernel.unacknowledged > 0 && !kernel.writes_awaited;
+  kernel.writes_awaited |= writes_remain;
+  wiring_.block_ends.post(group(), wiring_.index, clock().time_of(block.end + gpu_.launch.latency),
+                          {wiring_.index, kernel.launch->id, writes_remain});
+}
+
+void Sm::report_deadlock(const Warp& last) const {
+  const KernelInfo& kernel = last.kernel->launch->kernel.info();
+  const Block& block = blocks_[last.block];
+  const Dim3& grid = kernel.grid;
+  const std::uint64_t index = block.index_in_grid;
   std::string message = fmt::format(
       "kernel {}: every live warp of block ({},{},{}) waits at a barrier that cannot complete",
-      quote(demangle(kernel_->name)), index % grid.x, index / grid.x % grid.y,
+      quote(demangle(kernel.name)), index % grid.x, index / grid.x % grid.y,
       index / grid.x / grid.y);
-  for (unsigned number = 0; number < warps_per_block_; ++number) {
-    const Warp& warp = warps_[block * warps_per_block_ + number];
+  for (unsigned number = 0; number < warps_per_block(kernel); ++number) {
+    const Warp& warp = warps_[block.warps[number]];
     if (warp.state == Warp::State::AtBarrier) {
-      const Decoded& instruction = code_[warp.last_instruction];
-      const Barriers& barriers = blocks_[block].barriers;
+      const Decoded& instruction = warp.kernel->code[warp.last_instruction];
       const unsigned barrier = instruction.barrier.number;
-      message += fmt::format(
-          "\n  warp {} at PC {:#06x} waits at barrier {}, which has {} of {} warps", number,
-          instruction.pc, barrier, barriers.arrived(barrier), barriers.expected(barrier));
+      message +=
+          fmt::format("\n  warp {} at PC {:#06x} waits at barrier {}, which has {} of {} warps",
+                      number, instruction.pc, barrier, block.barriers.arrived(barrier),
+                      block.barriers.expected(barrier));
     }
   }
   throw InputError(message);
 }
 
-void Sm::add_usage(ResourceUsage& usage) const {
+void Sm::add_usage(const Account& account, ResourceUsage& usage) const {
   for (const SubCore& sub_core : sub_cores_) {
-    const auto busy = [&sub_core](Pipe pipe) { return static_cast<double>(sub_core.busy[pipe]); };
-    usage[Resource::Issue].add(static_cast<double>(sub_core.issued));
-    usage[Resource::RegisterBanks].add(sub_core.registers.busy_cycles());
+    const auto busy = [&](Pipe pipe) {
+      return static_cast<double>(sub_core.busy(pipe).read(account));
+    };
+    usage[Resource::Issue].add(static_cast<double>(sub_core.issued().read(account)));
+    usage[Resource::RegisterBanks].add(
+        sub_core.registers.busy_cycles(sub_core.bank_reads().read(account)));
     usage[Resource::IntegerUnit].add(busy(Pipe::Integer));
     usage[Resource::FloatUnit].add(
         std::max({busy(Pipe::Fp32), busy(Pipe::Fp16), busy(Pipe::Multiply)}));
@@ -194,18 +290,9 @@ void Sm::add_usage(ResourceUsage& usage) const {
     usage[Resource::SpecialUnit].add(busy(Pipe::Special));
     usage[Resource::TensorUnit].add(busy(Pipe::Tensor));
   }
-  usage[Resource::DataPath].add(static_cast<double>(data_path_.busy()));
-  usage[Resource::ConstantPath].add(static_cast<double>(constants_.busy()));
-  load_store_.add_usage(usage);
-}
-
-void Sm::add_counts(Counts<MachineCount>& counts) const {
-  for (const SubCore& sub_core : sub_cores_) {
-    counts[MachineCount::RegisterReads] += sub_core.registers.bank_reads();
-    counts[MachineCount::RegisterReuseHits] += sub_core.registers.reuse_hits();
-  }
-  counts[MachineCount::InstructionCacheMisses] += instruction_cache_.misses();
-  counts[MachineCount::ConstantCacheMisses] += constants_.misses();
+  usage[Resource::DataPath].add(static_cast<double>(data_path_.busy(account)));
+  usage[Resource::ConstantPath].add(static_cast<double>(constants_.busy(account)));
+  load_store_.add_usage(account, usage);
 }
 
 }  // namespace gpusim

@@ -1,23 +1,19 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
 #include <span>
 #include <vector>
 
-#include "gpusim/results.hpp"
 #include "sim/inbox.hpp"
 #include "sm/barriers.hpp"
-#include "sm/block_log.hpp"
 #include "sm/constant_path.hpp"
-#include "sm/decoded_kernel.hpp"
+#include "sm/launch.hpp"
 #include "sm/load_store_unit.hpp"
 #include "sm/register_banks.hpp"
 #include "sm/scoreboard.hpp"
 #include "sm/shared_memory.hpp"
 #include "sm/warp.hpp"
 #include "sm/warp_scheduler.hpp"
-#include "trace/kernel_reader.hpp"
 
 namespace gpusim {
 
@@ -25,59 +21,54 @@ namespace gpusim {
 struct HostScratch {
   explicit HostScratch(const GpuConfig& gpu) : patterns(banks_of(gpu.shared), gpu.shared.perfect) {}
 
-  std::optional<BlockReader> reader;
   PatternCache patterns;
   /// The address sets of the instruction in hand, and room for their lanes.
   std::array<LaneAddresses, 2> sets;
   std::array<LaneArray, 2> lanes{};
 };
 
-/// A streaming multiprocessor (SM). sm.cpp follows thread blocks (CTAs) and warps from launch to
-/// exit; sm_issue.cpp follows one instruction from fetch to writeback.
+/// A streaming multiprocessor (SM). It runs the thread blocks (CTAs) that the block scheduler sends
+/// it, which may be of several kernels. sm.cpp follows blocks and warps from launch to exit;
+/// sm_issue.cpp follows one instruction from fetch to writeback.
 class Sm final : public GpuPart, private AccessListener {
  public:
   struct Wiring {
     std::uint16_t index;
     const RequestSink& memory;
+    const LaunchTable& launches;
     Inbox<BlockEnd>& block_ends;
+    Inbox<SmNotice>& notices;
     HostScratch& scratch;
   };
 
   Sm(const GpuPlacement& placement, const GpuConfig& gpu, const Wiring& wiring);
 
-  /// `kernel` and `code` must last until the kernel has ended.
-  void start_kernel(const KernelInfo& kernel, const DecodedKernel& code,
-                    const Occupancy& occupancy);
+  void reset() override;
 
-  /// Null, the default, keeps no log.
-  void log_blocks_in(BlockLog* log) { block_log_ = log; }
-
-  Inbox<BlockStart>& blocks() { return block_starts_; }
+  Inbox<SmCommand>& commands() { return commands_; }
   Inbox<Reply>& replies() { return load_store_.replies(); }
 
-  /// When its last warp ended or its last write was acknowledged.
-  Cycle finished_at() const {
-    return std::max(last_warp_end_, load_store_.l1().last_acknowledged());
-  }
-  bool idle() const { return free_blocks_.size() == blocks_.size(); }
+  /// Whether it has work for a launch that has ended, and has sent no message for that work yet.
+  bool holds_work_of(LaunchId launch) const { return load_store_.l1().holds_work_of(launch); }
   void list_working_set(WorkingSet& memory) const override;
-  void add_usage(ResourceUsage& usage) const override;
-  /// Adds the counts that its units keep for themselves.
-  void add_counts(Counts<MachineCount>& counts) const;
+  void add_usage(const Account& account, ResourceUsage& usage) const override;
 
  private:
   /// An SM sub-partition: a warp scheduler with its own register file, pipes and memory queues.
   struct alignas(kHostLineBytes) SubCore {
     WarpScheduler scheduler;
     RegisterBanks registers;
-    std::uint64_t issued = 0;
-    EnumArray<Pipe, Cycle> busy;
+    Meter meters;  ///< The first of kMeterCount.
     std::uint32_t queued_accesses = 0;
     std::uint32_t queued_texture_accesses = 0;
     Port mio_port;  ///< Passes operands to the memory input/output (MIO) units that the SM shares.
     PortQueue shared_queue;
     PortQueue constant_queue;
 
+    static constexpr std::uint32_t kMeterCount = 2 + kValueCount<Pipe>;
+    Meter issued() const { return meters[0]; }
+    Meter bank_reads() const { return meters[1]; }
+    Meter busy(Pipe pipe) const { return meters[2 + static_cast<std::uint32_t>(pipe)]; }
     std::uint32_t& queued(Pipe pipe) {
       return pipe == Pipe::Texture ? queued_texture_accesses : queued_accesses;
     }
@@ -89,6 +80,8 @@ class Sm final : public GpuPart, private AccessListener {
     Cycle end = 0;
     Cycle last_arrival = 0;  ///< When the barrier unit counted its latest warp.
     unsigned resident_warps = 0;
+    unsigned untriggered_warps = 0;
+    std::array<std::uint16_t, WarpScheduler::kMaxWarps> warps{};  ///< Their slots.
     Barriers barriers;
   };
 
@@ -98,6 +91,7 @@ class Sm final : public GpuPart, private AccessListener {
     SubCore& sub_core;
     const Decoded& decoded;
     std::uint32_t instruction;
+    Account& account;
     Counts<InstructionCount>& counts;
     Cycle now;
   };
@@ -107,14 +101,26 @@ class Sm final : public GpuPart, private AccessListener {
   Cycle collect(std::span<const std::uint32_t> senders) override;
 
   // sm.cpp
-  [[gnu::noinline]] void start_block(std::uint64_t ordinal, Cycle now);
+  [[gnu::noinline]] void obey(const SmCommand& command, Cycle now);
+  void admit_kernel(Launch& launch, std::uint32_t carve_out);
+  void divide_storage(std::uint32_t carve_out);
+  void free_every_slot();
+  void widen_scoreboards(std::uint32_t size);
+  void start_block(Residency& kernel, std::uint64_t ordinal, Cycle now);
+  void resume(Residency& kernel, Cycle now);
+  [[gnu::noinline]] void trigger(Warp& warp, Cycle now);
+  void end_block(std::uint16_t slot, Residency& kernel);
+  void notify(SmNotice::Kind kind, const Residency& kernel, Cycle now);
   void start_warp(Warp& warp, Cycle start, Cycle now);
   [[gnu::noinline]] void arrive_at_barrier(Warp& warp, const BarrierFields& fields, Cycle now);
   void release_warps(const Warp& last, std::uint64_t released, Cycle now);
   [[gnu::noinline]] void end_stream(Warp& warp, Cycle now);
   [[gnu::noinline]] void retire_if_drained(Warp& warp, Cycle now);
-  [[noreturn, gnu::noinline]] void report_deadlock(unsigned block) const;
-  std::span<Warp> warps_of(unsigned block);
+  [[noreturn, gnu::noinline]] void report_deadlock(const Warp& last) const;
+  bool idle() const { return free_blocks_.size() == blocks_.size(); }
+  Residency& residency(unsigned launch) const {
+    return wiring_.launches[launch]->sms[wiring_.index];
+  }
   Scoreboard scoreboard_of(const Warp& warp) {
     const std::size_t first = std::size_t{warp.index} * scoreboard_size_;
     return {&readiness_[first], &loads_in_flight_[first]};
@@ -123,8 +129,8 @@ class Sm final : public GpuPart, private AccessListener {
   // sm_issue.cpp
   void run_schedulers(std::uint32_t due, Cycle now);
   void issue(Warp& warp, SubCore& sub_core, Cycle now);
-  void account_wait(Warp& warp, Cycle until);
-  void account_issue(const Issue& issue);
+  static void account_wait(Warp& warp, Cycle until);
+  static void account_issue(const Issue& issue);
   void execute(const Issue& issue, LaneMask mask);
   void execute_arithmetic(const Issue& issue);
   void execute_access(const Issue& issue, LaneMask mask, std::span<const LaneAddresses> sets);
@@ -136,24 +142,21 @@ class Sm final : public GpuPart, private AccessListener {
   void skip_access(const Issue& issue);
   void fetch(Warp& warp, Cycle now);
   void schedule(Warp& warp, Cycle now);
-  [[gnu::noinline]] bool memory_allows(Warp& warp, const Decoded& decoded, Cycle now);
+  [[gnu::noinline]] static bool precondition_holds(Warp& warp, const Decoded& decoded, Cycle now);
   void wake(Warp& warp, Cycle now);
 
   void left_queue(unsigned warp, Pipe pipe, Cycle now) override;
   void finished(const AccessOrigin& origin, Cycle ready, Cycle now) override;
-  void write_sent(unsigned warp) override;
-  void write_acknowledged(unsigned warp, Cycle now) override;
+  void write_sent(unsigned warp, unsigned launch) override;
+  void write_acknowledged(unsigned warp, unsigned launch, Cycle now) override;
 
   const GpuConfig& gpu_;
   Wiring wiring_;
 
-  const KernelInfo* kernel_ = nullptr;
-  std::span<const Decoded> code_;
-  std::uint32_t scoreboard_size_ = 0;
-  unsigned warps_per_block_ = 0;
+  std::uint32_t scoreboard_size_ = 0;  ///< Enough for every kernel that it holds.
+  std::uint32_t carve_out_ = 0;
   const unsigned scheduler_count_;
-  Cycle last_warp_end_ = 0;
-  BlockLog* block_log_ = nullptr;
+  const Meter sub_core_meters_;
 
   SchedulerWheel wake_ups_;
   std::vector<SubCore> sub_cores_;
@@ -161,7 +164,9 @@ class Sm final : public GpuPart, private AccessListener {
   std::vector<Readiness, LineAligned<Readiness>> readiness_;
   std::vector<LoadCount> loads_in_flight_;
   std::vector<Block> blocks_;
+  // Stacks of slots.
   std::vector<std::uint16_t> free_blocks_;
+  std::vector<std::uint16_t> free_warps_;
 
   Port barrier_unit_;
   DataPath data_path_;
@@ -169,7 +174,7 @@ class Sm final : public GpuPart, private AccessListener {
   LoadStoreUnit load_store_;
   ConstantPath constants_;
   ReadOnlyCache instruction_cache_;
-  Inbox<BlockStart> block_starts_;
+  Inbox<SmCommand> commands_;
 };
 
 }  // namespace gpusim

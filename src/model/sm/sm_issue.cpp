@@ -1,6 +1,8 @@
 // One instruction's life in an SM: it is fetched, scheduled for when the scoreboard says that its
 // operands will be ready, issued, and executed. The cycles for which its warp stalled are counted
 // as one interval, when it issues.
+#include <utility>
+
 #include "sm/sm.hpp"
 
 namespace gpusim {
@@ -13,8 +15,8 @@ Cycle Sm::run(Cycle first, Cycle end) {
 
 Cycle Sm::step(Cycle now) {
   const bool every_cycle = group().every_cycle;
-  while (block_starts_.has_arrived(now)) {
-    start_block(block_starts_.take().ordinal, now);
+  while (commands_.has_arrived(now)) {
+    obey(commands_.take(), now);
   }
   if (load_store_.wake() <= now || every_cycle) {
     load_store_.step(now);
@@ -23,7 +25,7 @@ Cycle Sm::step(Cycle now) {
     const std::uint32_t all = (1U << scheduler_count_) - 1;
     run_schedulers(wake_ups_.take(now) | (every_cycle ? all : 0), now);
   }
-  return std::min({block_starts_.first_arrival(), load_store_.wake(), wake_ups_.first_after(now)});
+  return std::min({commands_.first_arrival(), load_store_.wake(), wake_ups_.first_after(now)});
 }
 
 /// The schedulers go first in rotation, so that none always wins the queues that they share.
@@ -33,7 +35,11 @@ void Sm::run_schedulers(std::uint32_t due, Cycle now) {
     SubCore& sub_core = sub_cores_[index];
     const unsigned picked = sub_core.scheduler.pick(now);
     if (picked != WarpScheduler::kNoWarp) {
-      issue(warps_[picked * count + index], sub_core, now);
+      Warp& warp = warps_[picked * count + index];
+      if (sub_core.scheduler.has_policy()) [[unlikely]] {
+        credit_policies(*warp.kernel->account);
+      }
+      issue(warp, sub_core, now);
     }
     sub_core.scheduler.sleep(now);
   });
@@ -42,20 +48,21 @@ void Sm::run_schedulers(std::uint32_t due, Cycle now) {
 void Sm::issue(Warp& warp, SubCore& sub_core, Cycle now) {
   const std::uint32_t instruction = warp.stream.instruction();
   const LaneMask mask = warp.stream.mask();
-  const Decoded& decoded = code_[instruction];
-  const Issue issue{warp, sub_core, decoded, instruction, counters().instructions[instruction],
-                    now};
+  const Decoded& decoded = warp.kernel->code[instruction];
+  Account& account = *warp.kernel->account;
+  const Issue issue{
+      warp, sub_core, decoded, instruction, account, account.instructions[instruction], now};
 
   account_issue(issue);
   ++issue.counts[InstructionCount::Executions];
   issue.counts[InstructionCount::ActiveLanes] += count_bits(mask);
-  ++sub_core.issued;
+  sub_core.issued().add(account, 1);
   sub_core.scheduler.yield(decoded.yield);
   warp.last_instruction = instruction;
   warp.wait = {now + decoded.stall, instruction, Stall::Arithmetic};
 
   execute(issue, mask);
-  warp.stream.advance(*wiring_.scratch.reader);
+  warp.stream.advance(*warp.kernel->reader);
   if (decoded.route == Route::Barrier && mask != 0) {
     arrive_at_barrier(warp, decoded.barrier, now);
     if (decoded.barrier.waits) {
@@ -67,8 +74,9 @@ void Sm::issue(Warp& warp, SubCore& sub_core, Cycle now) {
 
 void Sm::account_wait(Warp& warp, Cycle until) {
   const Cycle cycles = std::max<Cycle>(0, until - warp.accounted_until);
-  counters().stalls[warp.wait.reason] += cycles;
-  counters().instructions[warp.wait.blamed][InstructionCount::WarpCycles] += cycles;
+  Account& account = *warp.kernel->account;
+  account.stalls[warp.wait.reason] += cycles;
+  account.instructions[warp.wait.blamed][InstructionCount::WarpCycles] += cycles;
 }
 
 void Sm::account_issue(const Issue& issue) {
@@ -77,7 +85,7 @@ void Sm::account_issue(const Issue& issue) {
   const Cycle late = issue.now - warp.wait.until;
   const Cycle pipe_free = issue.sub_core.scheduler.pipes().free_at(issue.decoded.pipe);
   const Cycle for_pipe = std::clamp<Cycle>(pipe_free - warp.wait.until, 0, late);
-  Counts<Stall>& stalls = counters().stalls;
+  Counts<Stall>& stalls = issue.account.stalls;
   stalls[issue.decoded.pipe_stall] += for_pipe;
   stalls[Stall::NotSelected] += late - for_pipe;
   ++stalls[Stall::Issuing];
@@ -104,9 +112,15 @@ void Sm::execute(const Issue& issue, LaneMask mask) {
     case Route::CommitGroup:
       issue.warp.copies.commit();
       break;
+    case Route::LaunchDependents:
+      if (mask != 0) {
+        trigger(issue.warp, issue.now);
+      }
+      break;
     case Route::Barrier:
     case Route::Fence:
     case Route::WaitGroup:
+    case Route::WaitForPrimary:
       break;
     case Route::Shuffle:
     case Route::Shared:
@@ -120,12 +134,17 @@ void Sm::execute(const Issue& issue, LaneMask mask) {
 void Sm::execute_arithmetic(const Issue& issue) {
   const Decoded& decoded = issue.decoded;
   SubCore& sub_core = issue.sub_core;
-  const Cycle conflict = sub_core.registers.read(decoded, issue.warp.index_in_scheduler, issue.now);
+  const auto [conflict, reused] =
+      sub_core.registers.read(decoded, issue.warp.index_in_scheduler, issue.now);
+  const auto bank_reads = static_cast<unsigned>(decoded.reads.size()) - reused;
+  sub_core.bank_reads().add(issue.account, bank_reads);
+  issue.account.machine[MachineCount::RegisterReads] += bank_reads;
+  issue.account.machine[MachineCount::RegisterReuseHits] += reused;
   if (conflict > 0) {
     sub_core.scheduler.stall_until(issue.now + 1 + conflict);
     issue.counts[InstructionCount::RegisterConflicts] += conflict;
   }
-  sub_core.busy[decoded.pipe] += decoded.pipe_cycles;
+  sub_core.busy(decoded.pipe).add(issue.account, decoded.pipe_cycles);
   sub_core.scheduler.pipes().occupy(decoded.pipe, decoded.pipe_cycles, issue.now);
   scoreboard_of(issue.warp)
       .publish_results(decoded, {issue.now + decoded.latency, issue.instruction});
@@ -138,6 +157,7 @@ void Sm::execute_access(const Issue& issue, LaneMask mask, std::span<const LaneA
     return;
   }
   const Decoded& decoded = issue.decoded;
+  wiring_.scratch.patterns.select_kernel(issue.warp.kernel->launch->serial);
   const LaneAddresses* addresses = sets.empty() ? nullptr : sets.data();
   if (decoded.route == Route::Memory) {
     start_memory_access(issue, addresses, sets.size() > 1 ? &sets[1] : nullptr);
@@ -145,11 +165,12 @@ void Sm::execute_access(const Issue& issue, LaneMask mask, std::span<const LaneA
   }
   Service service;
   if (decoded.route == Route::Constant) {
-    service = constants_.load(decoded, addresses, issue.now, issue.counts);
+    service = constants_.load(decoded, addresses, *issue.warp.kernel, issue.now, issue.counts);
   } else if (decoded.route == Route::Shared) {
-    service = shared_memory_.access(decoded, issue.warp.index, addresses, issue.now, issue.counts);
+    service = shared_memory_.access(decoded, issue.account, issue.warp.index, addresses, issue.now,
+                                    issue.counts);
   } else {
-    service = data_path_.serve(issue.warp.index, 1, 0, issue.now);
+    service = data_path_.serve(issue.account, issue.warp.index, 1, 0, issue.now);
     service.ready += decoded.latency;
   }
   // The wait for the scheduler's MIO port overlaps the wait for the unit itself.
@@ -161,10 +182,10 @@ void Sm::execute_access(const Issue& issue, LaneMask mask, std::span<const LaneA
 /// An access with no active lane makes no traffic, but it takes a pass, and its readers wait.
 void Sm::skip_access(const Issue& issue) {
   if (issue.decoded.route == Route::Constant) {
-    complete_on_chip(issue, constants_.skip(issue.now));
+    complete_on_chip(issue, constants_.skip(*issue.warp.kernel, issue.now));
     return;
   }
-  const Cycle start = data_path_.serve(issue.warp.index, 1, 0, issue.now).start;
+  const Cycle start = data_path_.serve(issue.account, issue.warp.index, 1, 0, issue.now).start;
   complete_on_chip(issue, {start, start + gpu_.shared.latency});
 }
 
@@ -198,12 +219,13 @@ void Sm::start_memory_access(const Issue& issue, const LaneAddresses* addresses,
                              const LaneAddresses* copy_destination) {
   Warp& warp = issue.warp;
   const Decoded& decoded = issue.decoded;
-  AccessOrigin origin{issue.instruction, warp.index};
+  AccessOrigin origin{issue.instruction, warp.index, warp.kernel->launch->id};
   if (decoded.copies) {
     origin.copy_group = warp.copies.start_copy();
   }
   const Cycle operands_sent = send_operands(issue);
-  load_store_.issue({decoded, origin, operands_sent, addresses, copy_destination}, issue.now);
+  load_store_.issue({decoded, issue.account, origin, operands_sent, addresses, copy_destination},
+                    issue.now);
   publish_operands_read(issue, operands_sent);
   scoreboard_of(warp).start_load(decoded);
   ++warp.accesses;
@@ -219,14 +241,17 @@ void Sm::fetch(Warp& warp, Cycle now) {
     return;
   }
   const std::uint32_t instruction = warp.stream.instruction();
-  const Decoded& decoded = code_[instruction];
+  const Residency& kernel = *warp.kernel;
+  const Decoded& decoded = kernel.code[instruction];
   if (decoded.code_line != warp.code_line) {
     warp.code_line = decoded.code_line;
-    warp.wait.extend(instruction_cache_.fetch(decoded.code_line, now), Stall::InstructionFetch,
-                     instruction);
+    const ReadOnlyCache::Client client{
+        kernel.launch->code_number, kernel.account->machine[MachineCount::InstructionCacheMisses]};
+    warp.wait.extend(instruction_cache_.fetch(decoded.code_line, client, now),
+                     Stall::InstructionFetch, instruction);
   }
   if (decoded.constant_operand != Decoded::kNoConstant) {
-    warp.wait.extend(constants_.fetch_operand(decoded.constant_operand, warp.wait.until),
+    warp.wait.extend(constants_.fetch_operand(decoded.constant_operand, kernel, warp.wait.until),
                      Stall::Constant, instruction);
   }
   if (decoded.route == Route::Fence && warp.stream.mask() != 0) [[unlikely]] {
@@ -237,23 +262,28 @@ void Sm::fetch(Warp& warp, Cycle now) {
 
 /// Offers the warp to its scheduler or, if it depends on an outstanding access, puts it to sleep.
 void Sm::schedule(Warp& warp, Cycle now) {
-  const Decoded& decoded = code_[warp.stream.instruction()];
+  const Decoded* const code = warp.kernel->code;
+  const Decoded& decoded = code[warp.stream.instruction()];
   warp.state = Warp::State::Asleep;
   const Readiness latest = scoreboard_of(warp).ready_for(decoded);
   if (latest.in_flight() ||
-      (waits_for_memory(decoded.route) && !memory_allows(warp, decoded, now))) {
+      (has_precondition(decoded.route) && !precondition_holds(warp, decoded, now))) {
     return;
   }
-  warp.wait.extend(latest.cycle(), code_[latest.producer()].waited_for_as, latest.producer());
+  warp.wait.extend(latest.cycle(), code[latest.producer()].waited_for_as, latest.producer());
   warp.wait.until = std::max(warp.wait.until, now + 1);
   warp.state = Warp::State::Scheduled;
   WarpScheduler& scheduler = sub_cores_[warp.scheduler].scheduler;
-  scheduler.offer(warp.index_in_scheduler, warp.stream.instruction(), decoded.pipe, warp.wait.until,
-                  now);
+  scheduler.offer(warp.index_in_scheduler, decoded, warp.wait.until, now);
 }
 
-/// Whether the accesses that a fence or a cp.async wait depends on have completed.
-bool Sm::memory_allows(Warp& warp, const Decoded& decoded, Cycle now) {
+/// Whether the accesses that a fence or a cp.async wait depends on have completed, or the
+/// kernel that a programmatic dependent waits for.
+bool Sm::precondition_holds(Warp& warp, const Decoded& decoded, Cycle now) {
+  if (decoded.route == Route::WaitForPrimary) {
+    warp.wait.extend(now + 1, Stall::PrimaryKernel, warp.stream.instruction());
+    return warp.kernel->primary_ended || warp.stream.mask() == 0;
+  }
   if (decoded.route == Route::Fence) {
     warp.wait.extend(now + 1, Stall::Drain, warp.stream.instruction());
     return warp.accesses == 0 && warp.unacknowledged == 0;
@@ -283,7 +313,7 @@ void Sm::left_queue(unsigned warp, Pipe pipe, Cycle now) {
 void Sm::finished(const AccessOrigin& origin, Cycle ready, Cycle now) {
   Warp& warp = warps_[origin.warp];
   const std::uint32_t instruction = origin.instruction;
-  const Decoded& decoded = code_[instruction];
+  const Decoded& decoded = warp.kernel->code[instruction];
   scoreboard_of(warp).finish_load(decoded, {ready, instruction});
   if (decoded.copies) {
     warp.copies.finish_copy(origin.copy_group, ready, instruction);
@@ -300,11 +330,16 @@ void Sm::finished(const AccessOrigin& origin, Cycle ready, Cycle now) {
   }
 }
 
-void Sm::write_sent(unsigned warp) {
+void Sm::write_sent(unsigned warp, unsigned launch) {
+  ++residency(launch).unacknowledged;
   ++warps_[warp].unacknowledged;
 }
 
-void Sm::write_acknowledged(unsigned warp, Cycle now) {
+void Sm::write_acknowledged(unsigned warp, unsigned launch, Cycle now) {
+  Residency& kernel = residency(launch);
+  if (--kernel.unacknowledged == 0 && std::exchange(kernel.writes_awaited, false)) {
+    notify(SmNotice::Kind::WritesDone, kernel, now);
+  }
   if (--warps_[warp].unacknowledged == 0) {
     wake(warps_[warp], now);
   }

@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "sim/time.hpp"
+#include "sm/launch.hpp"
 #include "stats/counters.hpp"
 #include "trace/warp_stream.hpp"
 
@@ -66,13 +67,13 @@ struct Warp {
   enum class State : std::uint8_t {
     Idle,       ///< The slot is empty.
     Scheduled,  ///< Its scheduler knows when it can issue.
-    Asleep,     ///< Its next instruction waits for the memory system.
+    Asleep,     ///< Its next instruction waits for the memory system, or for the primary kernel.
     AtBarrier,
     Draining,  ///< It has issued its last instruction, and some accesses are still in the SM.
   };
 
   Wait wait;
-  Wait on_chip_done;  ///< Its last shared or constant access, which must complete before it exits.
+  Residency* kernel = nullptr;
   Cycle accounted_until = 0;
   std::uint32_t code_line = 0;
   std::uint32_t last_instruction = 0;
@@ -83,9 +84,12 @@ struct Warp {
   std::uint16_t block = 0;
   std::uint8_t scheduler = 0;
   std::uint8_t index_in_scheduler = 0;
+  std::uint8_t index_in_block = 0;
   State state = State::Idle;
+  bool has_triggered = false;
 
   WarpStream stream;
+  Wait on_chip_done;  ///< Its last shared or constant access, which must complete before it exits.
   CopyGroups copies;
 };
 

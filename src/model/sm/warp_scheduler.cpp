@@ -14,7 +14,11 @@ class WarpScheduler::View final : public policy::Warps {
   unsigned oldest(std::uint64_t among) const override { return scheduler_.oldest_of(among); }
 
   Next next(unsigned warp) const override {
-    const Decoded& decoded = scheduler_.code_[scheduler_.warps_.at(warp).instruction];
+    // The code of a warp that is not waiting may have gone with its kernel.
+    if (warp >= kMaxWarps || (running() & bit(warp)) == 0) {
+      return {};
+    }
+    const Decoded& decoded = *scheduler_.warps_[warp].instruction;
     const bool through_l1 = decoded.route == Route::Memory;
     return {decoded.pc, through_l1 ? std::optional(decoded.request) : std::nullopt};
   }
@@ -27,8 +31,7 @@ WarpScheduler::WarpScheduler(std::unique_ptr<policy::WarpScheduler> policy, cons
     : own_bit_(static_cast<std::uint16_t>(bit(wiring.index))),
       wake_ups_(&wiring.wake_ups),
       policy_(std::move(policy)),
-      warps_(wiring.warps),
-      code_(wiring.code) {}
+      warps_(wiring.warps) {}
 
 unsigned WarpScheduler::ask_policy(std::uint64_t eligible) {
   const unsigned warp = policy_->pick(eligible, View(*this));

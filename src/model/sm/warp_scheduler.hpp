@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cstdint>
 #include <memory>
-#include <span>
 #include <vector>
 
 #include "base/host_prefetcher.hpp"
@@ -31,7 +30,6 @@ class WarpScheduler {
     SchedulerWheel& wake_ups;
     unsigned index;  ///< Among its SM's schedulers.
     unsigned warps;
-    std::span<const Decoded> code;
   };
 
   /// `policy` is null for GTO.
@@ -40,13 +38,12 @@ class WarpScheduler {
   /// Makes `warp` the youngest.
   void admit(unsigned warp);
 
-  /// Says that `warp` can issue `instruction` to `pipe` from cycle `ready`, which is later than
-  /// `now`.
-  void offer(unsigned warp, std::uint32_t instruction, Pipe pipe, Cycle ready, Cycle now) {
+  /// Says that `warp` can issue `instruction` from cycle `ready`, which is later than `now`.
+  void offer(unsigned warp, const Decoded& instruction, Cycle ready, Cycle now) {
     warps_[warp].ready = ready;
-    warps_[warp].instruction = instruction;
-    warps_[warp].pipe = pipe;
-    pipes_.add_waiting(warp, pipe);
+    warps_[warp].instruction = &instruction;
+    warps_[warp].pipe = instruction.pipe;
+    pipes_.add_waiting(warp, instruction.pipe);
     wake_when_ready(warp, ready, now);
   }
 
@@ -69,6 +66,7 @@ class WarpScheduler {
   /// Issues nothing before `cycle`.
   void stall_until(Cycle cycle) { issue_free_ = cycle; }
 
+  bool has_policy() const { return policy_ != nullptr; }
   PipeStatus& pipes() { return pipes_; }
   /// Frees a pipe that was blocked indefinitely, from the next cycle.
   void unblock(Pipe pipe, Cycle now) {
@@ -93,7 +91,7 @@ class WarpScheduler {
   struct alignas(32) WarpState {
     Cycle ready = 0;
     std::uint64_t older_warps = 0;
-    std::uint32_t instruction = 0;
+    const Decoded* instruction = nullptr;
     Pipe pipe = Pipe::Control;
   };
 
@@ -146,7 +144,6 @@ class WarpScheduler {
   PipeStatus pipes_;
   TimingWheel<std::uint64_t> ready_times_;
   std::uint64_t admitted_ = 0;
-  std::span<const Decoded> code_;
 };
 
 }  // namespace gpusim

@@ -34,7 +34,7 @@ enum class InstructionCount : std::uint8_t {
 template <>
 inline constexpr auto kLastValue<InstructionCount> = InstructionCount::DramLoadBytes;
 
-/// Counted for the whole GPU.
+/// Counted for a launch as a whole.
 enum class MachineCount : std::uint8_t {
   Blocks,
   Warps,
@@ -48,6 +48,10 @@ enum class MachineCount : std::uint8_t {
   LinkSectors,
   L2FillBytes,
   L2WriteBackBytes,
+  L2WrittenBytes,      ///< Sectors that writes and atomics changed in their home slice.
+  L2OverwrittenBytes,  ///< Those that were dirty already.
+  L2InheritedReadBytes,
+  L2InheritedWriteBackBytes,
   DramReadBytes,
   DramWriteBytes,
   DramAccesses,
@@ -98,9 +102,10 @@ enum class Stall : std::uint8_t {
   Texture,
   Barrier,
   Drain,
+  PrimaryKernel,
 };
 template <>
-inline constexpr auto kLastValue<Stall> = Stall::Drain;
+inline constexpr auto kLastValue<Stall> = Stall::PrimaryKernel;
 
 /// Something with a peak rate. The GPU has many of most of them.
 enum class Resource : std::uint8_t {
@@ -156,22 +161,20 @@ Counts<Key>& operator+=(Counts<Key>& sum, const Counts<Key>& more) {
   return sum;
 }
 
-/// What policies count for themselves. They point into it, so it never changes its size.
+/// What policies count for themselves.
 struct PolicyCounts {
   std::vector<std::uint64_t> values = std::vector<std::uint64_t>(policy::counter_count());
 
   PolicyCounts& operator+=(const PolicyCounts& more);
 };
 
-/// Everything counted during one kernel by one group of parts.
+/// The counts of one launch.
 struct Counters {
   std::vector<Counts<InstructionCount>> instructions;
-  std::vector<Counts<AllocationCount>> allocations;
   Counts<MachineCount> machine;
   Counts<Stall> stalls;
   PolicyCounts policies;
 
-  void reset(std::size_t instruction_count, std::size_t allocation_count);
   Counters& operator+=(const Counters& more);
 };
 

@@ -45,10 +45,10 @@ double warp_slot_cycles(const KernelTotals& totals) {
 }
 
 void add_time(Table& table) {
-  table.add({"cycles", Cycles, "SM cycles from launch to end, launch overhead included",
+  table.add({"cycles", Cycles, "SM cycles from launch to end, with its launch overhead or gap",
              "gpc__cycles_elapsed.max"},
             total(&KernelTotals::cycles));
-  table.add({"active_cycles", Cycles, "The same without the launch overhead"},
+  table.add({"active_cycles", Cycles, "The same without that overhead or gap"},
             total(&KernelTotals::active_cycles));
   table.add({"time_us", Microseconds, "The cycles as time"}, microseconds);
   table.add({"instructions", Count, "Warp instructions executed", "smsp__inst_executed.sum"},
@@ -184,6 +184,12 @@ void add_l2(Table& table) {
             total(LinkSectors));
   table.add({"l2.write_back.bytes", Bytes, "Dirty data that the L2 sent to DRAM"},
             total(L2WriteBackBytes));
+  table.add({"l2.inherited.read_bytes", Bytes,
+             "Data that it read from L2 and that other kernels or copies had left there"},
+            total(L2InheritedReadBytes));
+  table.add({"l2.inherited.write_back_bytes", Bytes,
+             "Dirty data that others had left in L2, and that it pushed out to DRAM unused"},
+            total(L2InheritedWriteBackBytes));
 }
 
 void add_dram(Table& table) {

@@ -30,6 +30,8 @@ constexpr EnumArray<Stall, ShareName> kStallNames{{{
     {"stall.barrier", "barriers", "Waiting for other warps at a barrier"},
     {"stall.drain", "draining accesses",
      "At a fence or at its end, waiting for its accesses to complete"},
+    {"stall.primary_kernel", "the kernel before it",
+     "Launched early as a programmatic dependent, and waiting for the kernel before it to end"},
 }}};
 
 constexpr EnumArray<Resource, ShareName> kResourceNames{{{

@@ -55,9 +55,6 @@ std::uint64_t ManagedMemory::move_to_host(Address address, std::uint64_t bytes) 
 /// Faults of different warps, or of one instruction's lanes, can share a batch. A warp's next fault
 /// cannot, since the warp must go on to reach it.
 ManagedMemory::Faults ManagedMemory::fault_in(const KernelReader& kernel) {
-  if (on_host_.empty()) {
-    return {};
-  }
   std::uint64_t pages = 0;
   std::uint64_t longest_chain = 0;
   std::uint64_t chain = 0;

@@ -24,6 +24,7 @@ class ManagedMemory {
   void free(Address address);
   /// Whether any of these bytes is managed.
   bool manages(Address address, std::uint64_t bytes) const;
+  bool any_on_host() const { return !on_host_.empty(); }
 
   // Each returns the bytes that had to move.
   std::uint64_t move_to_device(Address address, std::uint64_t bytes);

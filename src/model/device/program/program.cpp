@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <utility>
+#include <optional>
 
 #include "base/text.hpp"
 #include "trace/trace_file.hpp"
@@ -16,89 +16,75 @@ bool is_migration(const ProgramStep& step) {
          step.activity == Activity::PrefetchToHost;
 }
 
-double& total_for(const ProgramStep& step, ProgramResult& result) {
-  if (step.activity == Activity::Kernel) {
-    return result.kernel_time_us;
-  }
-  return is_migration(step) ? result.migration_time_us : result.copy_time_us;
-}
-
 bool misses_work(const std::vector<Note>& notes) {
   return std::ranges::count(notes, Note::Level::Incomplete, &Note::level) > 0;
 }
 
-}  // namespace
-
-Program::Program(const Trace& trace, const GpuConfig& gpu)
-    : trace_(trace), gpu_(gpu), managed_(gpu.unified), misses_work_(misses_work(trace.notes())) {}
-
-std::vector<Program::Range> Program::advance_to(std::size_t kernel) {
-  const std::vector<Event>& events = trace_.file().events();
-  for (; next_event_ < events.size(); ++next_event_) {
-    const Event& event = events[next_event_];
-    if (event.kind == Event::Kind::Launch && event.kernel >= kernel) {
-      break;
-    }
-    take(event);
-  }
-  return std::exchange(touched_, {});
+/// Null if the bytes would run past the end of memory.
+std::optional<Address> if_in_memory(std::optional<Address> start, std::uint64_t bytes) {
+  return start && bytes > 0 && bytes - 1 <= ~*start ? start : std::nullopt;
 }
 
-void Program::launch(const KernelReader& kernel, double time_us) {
-  const KernelInfo& info = kernel.info();
-  if (const ManagedMemory::Faults faults = managed_.fault_in(kernel); faults.bytes > 0) {
+}  // namespace
+
+Program::Program(const Trace& trace, const GpuConfig& gpu, const SimulationOptions& options,
+                 const std::vector<std::size_t>& kernels)
+    : trace_(trace),
+      gpu_(gpu),
+      clock_(gpu),
+      cold_(options.caches == Caches::Cold),
+      serialize_(options.serialize),
+      managed_(gpu.unified),
+      misses_work_(misses_work(trace.notes())) {
+  for (const Event& event : trace.file().events()) {
+    if (event.kind != Event::Kind::Launch) {
+      take(event);
+    } else if (std::ranges::binary_search(kernels, event.kernel)) {
+      launch(event.kernel);
+    } else {
+      streams_.skip_kernel(trace.kernels()[event.kernel].stream);
+    }
+  }
+}
+
+void Program::launch(std::size_t index) {
+  const KernelInfo& info = trace_.kernels()[index];
+  const ManagedMemory::Faults faults = managed_.any_on_host()
+                                           ? managed_.fault_in(trace_.file().open_kernel(index))
+                                           : ManagedMemory::Faults{};
+  if (faults.bytes > 0) {
     Work work = over_link(/*to_host=*/false, /*pinned=*/true, faults.bytes);
     work.engine = Engine::Compute;
-    work.queued_saving_us = 0;
-    work.fixed_us =
-        static_cast<double>(faults.batches) * microseconds_of(gpu_.unified.fault_latency);
+    work.latency = work.queued_latency =
+        static_cast<double>(faults.batches) * clock_.cycles(gpu_.unified.fault_latency);
     add_step({.activity = Activity::PageFaults,
               .stream = info.stream,
               .kernel = info.number,
               .bytes = faults.bytes},
              work);
   }
-  add_step({.stream = info.stream, .kernel = info.number}, {.fixed_us = time_us});
+  if (serialize_) {
+    streams_.synchronize_device();
+  }
+  add_step({.stream = info.stream, .kernel = info.number},
+           {.kind = Work::Kind::Kernel, .kernel = index});
+  if (serialize_) {
+    streams_.synchronize_device();
+  }
   ++launches_;
   misses_work_ = misses_work_ || misses_work(info.notes);
-}
-
-ProgramResult Program::finish(bool with_link_samples) {
-  advance_to(trace_.kernels().size());
-  Schedule schedule = schedule_tasks(streams_.tasks(), gpu_.copy);
-  ProgramResult result{.complete = !misses_work_ && launches_left_out() == 0, .notes = notes()};
-  for (std::size_t place = 0; place < steps_.size(); ++place) {
-    const Schedule::Interval& interval = schedule.tasks[task_of_step_[place]];
-    ProgramStep& step = steps_[place];
-    step.start_us = interval.start_us;
-    step.time_us = interval.end_us - interval.start_us;
-    total_for(step, result) += step.time_us;
-    result.time_us = std::max(result.time_us, interval.end_us);
-  }
-  result.steps = std::move(steps_);
-  if (with_link_samples) {
-    result.link = std::move(schedule.link);
-  }
-  return result;
 }
 
 void Program::take(const Event& event) {
   using enum Event::Kind;
   switch (event.kind) {
     case Launch:
-    case Priority:
-    case GraphBegin:
-    case GraphEnd:
-    case Programmatic:
-    case OutsideRange:
       break;
     case Copy:
       copy(event);
       break;
     case Memset:
-      write_range(event);
-      add_step({.activity = Activity::Memset, .stream = event.stream, .bytes = event.bytes},
-               within_device(gpu_.copy.memset, static_cast<double>(event.bytes)));
+      memset(event);
       break;
     case Prefetch:
       prefetch(event);
@@ -129,30 +115,54 @@ void Program::take(const Event& event) {
     case NonBlocking:
       streams_.make_non_blocking(event.stream);
       break;
+    case Priority:
+      streams_.set_priority(event.stream, event.priority);
+      break;
+    case GraphBegin:
+      streams_.begin_graph(event.stream);
+      break;
+    case GraphEnd:
+      streams_.end_graph();
+      break;
+    case Programmatic:
+      streams_.make_programmatic(event.stream);
+      break;
+    case OutsideRange:
+      launches_outside_range_ += event.launches;
+      break;
   }
 }
 
+/// Managed pages that are overwritten on the GPU are there afterwards, and need not move.
+void Program::memset(const Event& event) {
+  managed_.move_to_device(event.address, event.bytes);
+  Work work = within_device(gpu_.copy.memset, event.bytes, 1);
+  work.movement.destination = event.address;
+  add_step({.activity = Activity::Memset, .stream = event.stream, .bytes = event.bytes}, work);
+}
+
 void Program::copy(const Event& event) {
-  // A written copy within the GPU need not say where from.
-  if (event.direction != CopyDirection::HostToDevice && event.source != 0) {
-    touched_.push_back({event.source, event.bytes});
-  }
   const bool to_host = event.direction == CopyDirection::DeviceToHost;
+  const bool on_device = event.direction == CopyDirection::DeviceToDevice;
+  Work work = on_device ? within_device(gpu_.copy.on_device, event.bytes, 2)
+                        : over_link(to_host, event.pinned, event.bytes);
+  // A written copy need not say where from.
+  if ((to_host || on_device) && event.source != 0) {
+    work.movement.source = event.source;
+  }
   if (!to_host) {
-    write_range(event);
+    managed_.move_to_device(event.address, event.bytes);
+    work.movement.destination = event.address;
   }
-  if (event.direction == CopyDirection::DeviceToDevice) {
-    add_step({.activity = Activity::CopyOnDevice, .stream = event.stream, .bytes = event.bytes},
-             within_device(gpu_.copy.on_device, 2 * static_cast<double>(event.bytes)));
-    return;
-  }
-  add_step({.activity = to_host ? Activity::CopyToHost : Activity::CopyToDevice,
-            .pageable = !event.pinned,
+  const Activity over_link = to_host ? Activity::CopyToHost : Activity::CopyToDevice;
+  const bool pageable = !on_device && !event.pinned;
+  add_step({.activity = on_device ? Activity::CopyOnDevice : over_link,
+            .pageable = pageable,
             .stream = event.stream,
             .bytes = event.bytes},
-           over_link(to_host, event.pinned, event.bytes));
+           work);
   // The host itself moves pageable data through a pinned buffer, so it blocks until the copy ends.
-  if (!event.pinned) {
+  if (pageable && !streams_.in_graph()) {
     streams_.synchronize_stream(event.stream);
   }
 }
@@ -165,25 +175,29 @@ void Program::prefetch(const Event& event) {
     idle_prefetches_ += managed_.manages(event.address, event.bytes) ? 0 : 1;
     return;
   }
-  if (!to_host) {
-    touched_.push_back({event.address, event.bytes});
-  }
+  Work work = over_link(to_host, /*pinned=*/true, bytes);
+  (to_host ? work.movement.source : work.movement.destination) = event.address;
   add_step({.activity = to_host ? Activity::PrefetchToHost : Activity::PrefetchToDevice,
             .stream = event.stream,
             .bytes = bytes},
-           over_link(to_host, /*pinned=*/true, bytes));
+           work);
 }
 
-/// Managed pages that are overwritten on the GPU are there afterwards, and need not move.
-void Program::write_range(const Event& event) {
-  touched_.push_back({event.address, event.bytes});
-  managed_.move_to_device(event.address, event.bytes);
-}
-
-void Program::add_step(ProgramStep step, const Work& work) {
+void Program::add_step(ProgramStep step, Work work) {
+  Movement& movement = work.movement;
+  movement.source = cold_ ? std::nullopt : if_in_memory(movement.source, movement.bytes);
+  movement.destination = cold_ ? std::nullopt : if_in_memory(movement.destination, movement.bytes);
+  if (cold_ && work.kind != Work::Kind::OnEngine) {
+    work.kind = Work::Kind::OnEngine;
+    work.queued_latency = work.latency;
+  }
+  const TaskId task = streams_.enqueue(step.stream, work);
   step.engine = work.engine;
+  step.priority = tasks()[task].queue.priority;
+  step.graph = tasks()[task].queue.graph;
+  step.programmatic = tasks()[task].primary.has_value();
   steps_.push_back(step);
-  task_of_step_.push_back(streams_.enqueue(step.stream, work));
+  task_of_step_.push_back(task);
 }
 
 Work Program::over_link(bool to_host, bool pinned, std::uint64_t bytes) const {
@@ -191,36 +205,46 @@ Work Program::over_link(bool to_host, bool pinned, std::uint64_t bytes) const {
   const std::uint64_t latency = pinned ? link.latency : link.pageable_latency;
   return {
       .engine = to_host && gpu_.copy.engines > 1 ? Engine::SecondCopy : Engine::FirstCopy,
-      .fixed_us = microseconds_of(latency),
-      .queued_saving_us =
-          pinned ? microseconds_of(latency - std::min(latency, link.queued_latency)) : 0,
-      .link_bytes = static_cast<double>(bytes),
-      .most_bytes_per_us = bytes_per_microsecond(pinned ? link.bandwidth : link.pageable_bandwidth),
-      .to_host = to_host};
+      .latency = clock_.cycles(latency),
+      .queued_latency = clock_.cycles(pinned ? std::min(latency, link.queued_latency) : latency),
+      .movement = {.path = to_host ? Movement::Path::ToHost : Movement::Path::ToDevice,
+                   .bytes = bytes,
+                   .most_bytes_per_cycle =
+                       clock_.per_cycle(pinned ? link.bandwidth : link.pageable_bandwidth)}};
 }
 
-/// It saturates DRAM, so it is serialised with the kernels.
-Work Program::within_device(const DeviceCopyConfig& config, double dram_bytes) const {
-  const DramConfig& dram = gpu_.dram;
-  const double peak = bytes_per_microsecond(dram.clock * dram.channels * dram.bus_bandwidth);
-  return {.fixed_us = microseconds_of(config.latency) + dram_bytes / (config.dram_share * peak)};
+Work Program::within_device(const DeviceCopyConfig& config, std::uint64_t bytes,
+                            unsigned passes) const {
+  const double peak = clock_.per_cycle(peak_bytes_per_second(gpu_.dram));
+  return {.kind = Work::Kind::OnSms,
+          .latency = clock_.cycles(config.latency),
+          .queued_latency = clock_.cycles(std::min(config.latency, config.queued_latency)),
+          .movement = {.bytes = bytes,
+                       .most_bytes_per_cycle = config.dram_share * peak / passes,
+                       .dram_passes = passes}};
 }
 
 /// The launches that were not chosen, and those that gaps in the numbering show were not recorded.
+/// Those outside a profiler range are no part of the program.
 std::uint64_t Program::launches_left_out() const {
-  std::uint64_t known = trace_.kernels().size();
+  std::uint64_t numbered = 0;
   for (const KernelInfo& kernel : trace_.kernels()) {
-    known = std::max(known, kernel.number);
+    numbered = std::max(numbered, kernel.number);
   }
-  return known - launches_;
+  numbered -= std::min(numbered, launches_outside_range_);
+  return std::max<std::uint64_t>(numbered, trace_.kernels().size()) - launches_;
 }
 
 std::vector<Note> Program::notes() const {
   using enum Note::Level;
   std::vector<Note> notes{
       {Assumption,
-       "Time on the host is not modelled: it asks for each step as early as the program allows. "
-       "Kernels run in turn and never share the GPU, even those of different streams."}};
+       "Time on the host is not modelled: it asks for each step as early as the program allows."}};
+  if (cold_) {
+    notes.front().text +=
+        " With cold caches, kernels run in turn and never share the GPU, and each pays the launch "
+        "overhead of a lone kernel.";
+  }
   if (std::ranges::any_of(steps_, is_migration)) {
     notes.push_back({Assumption,
                      "Unified memory is not validated: its figures come from published work on "

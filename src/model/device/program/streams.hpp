@@ -6,7 +6,7 @@
 #include <set>
 #include <vector>
 
-#include "device/program/schedule.hpp"
+#include "device/program/task.hpp"
 
 namespace gpusim {
 
@@ -17,28 +17,61 @@ class Streams {
   /// Puts work, or a mere point in time, at the end of a stream.
   TaskId enqueue(std::uint64_t stream, const std::optional<Work>& work = {});
   void make_non_blocking(std::uint64_t stream) { non_blocking_.insert(stream); }
-  void record(std::uint64_t marker, std::uint64_t stream) { markers_[marker] = enqueue(stream); }
+  void set_priority(std::uint64_t stream, std::int32_t priority);
+  /// The stream's next kernel may start before the kernel that it follows has ended.
+  void make_programmatic(std::uint64_t stream) { tail_of(stream).programmatic = true; }
+  /// Says that the stream's next kernel is not simulated.
+  void skip_kernel(std::uint64_t stream);
 
+  /// Until end_graph(), each stream number is a branch of a graph that is launched in `stream`.
+  void begin_graph(std::uint64_t stream);
+  void end_graph();
+  bool in_graph() const { return graph_.has_value(); }
+
+  void record(std::uint64_t marker, std::uint64_t stream) { markers_[marker] = enqueue(stream); }
   // These two wait for the marker's latest record so far. With none they return false.
   bool wait(std::uint64_t marker, std::uint64_t stream);
   bool synchronize_marker(std::uint64_t marker);
-  void synchronize_stream(std::uint64_t stream) { host_ = enqueue(stream); }
+  void synchronize_stream(std::uint64_t stream) { block_host({enqueue(stream)}); }
   void synchronize_device();
 
-  const std::vector<Task>& tasks() const { return tasks_; }
+  std::vector<Task>& tasks() { return tasks_; }
 
  private:
   static constexpr TaskId kProgramStart = 0;
 
+  /// The end of a stream or of a graph's branch.
+  struct Tail {
+    std::optional<TaskId> last;
+    std::optional<TaskId> kernel;  ///< The last work, if that is a kernel.
+    std::vector<TaskId> awaited;   ///< What the stream has waited for since that kernel.
+    bool programmatic = false;
+  };
+
+  struct Graph {
+    std::uint64_t stream = 0;
+    TaskId start = 0;
+    std::map<std::uint64_t, Tail> branches;
+    std::map<std::uint64_t, std::int32_t> priorities;
+  };
+
+  Tail& tail_of(std::uint64_t stream) { return (graph_ ? graph_->branches : tails_)[stream]; }
+  Queue queue_of(std::uint64_t stream) const;
+  std::vector<TaskId> implied_predecessors(std::uint64_t stream);
+  TaskId append(std::uint64_t stream, const std::optional<Work>& work, std::vector<TaskId> others);
+  void block_host(std::vector<TaskId> awaited);
   TaskId add(Task task);
 
   std::vector<Task> tasks_{Task{}};
   /// What the host last waited for, which all that it asks for afterwards must follow.
   TaskId host_ = kProgramStart;
-  std::map<std::uint64_t, TaskId> last_;  ///< By stream, since the device was last synchronised.
+  std::map<std::uint64_t, Tail> tails_;  ///< By stream, since the device was last synchronised.
   std::set<std::uint64_t> ahead_of_default_;  ///< Blocking streams used since the default one was.
   std::set<std::uint64_t> non_blocking_;
+  std::map<std::uint64_t, std::int32_t> priorities_;
   std::map<std::uint64_t, TaskId> markers_;
+  std::optional<Graph> graph_;
+  std::uint64_t graphs_ = 0;
 };
 
 }  // namespace gpusim

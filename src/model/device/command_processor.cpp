@@ -1,0 +1,344 @@
+#include "device/command_processor.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <stdexcept>
+
+#include "device/time_limit.hpp"
+
+namespace gpusim {
+namespace {
+
+constexpr double kNoEvent = std::numeric_limits<double>::infinity();
+
+bool starts_with_kernel(std::span<const Task> tasks) {
+  const auto first = std::ranges::find_if(tasks, [](const Task& task) { return !!task.work; });
+  return first != tasks.end() && first->work.value_or(Work{}).kind == Work::Kind::Kernel;
+}
+
+}  // namespace
+
+CommandProcessor::CommandProcessor(const GpuPlacement& placement, const GpuConfig& gpu,
+                                   CopyEngine& copy_engine)
+    : GpuPart(placement, kSmClock),
+      gpu_(gpu),
+      clock_(gpu),
+      copy_orders_(copy_engine.orders()),
+      block_scheduler_(*this, gpu, *this),
+      pieces_done_(*this, 1),
+      transfers_(gpu, [this](const CopyOrder& order) { order_copy(order); }) {
+  copy_engine.connect(pieces_done_);
+}
+
+void CommandProcessor::load(std::span<const Task> tasks, Launches& launches) {
+  tasks_ = tasks;
+  launches_ = &launches;
+  // A first kernel's blocks start in cycle 0, so the overhead changes none of its other figures.
+  program_start_ = starts_with_kernel(tasks) ? -static_cast<double>(gpu_.launch.overhead) : 0;
+  now_ = program_start_;
+  states_.assign(tasks.size(), {});
+  for (TaskId id = 0; id < tasks.size(); ++id) {
+    states_[id].primary_ended = !tasks[id].primary;
+  }
+  dependences_ = Dependences(tasks, program_start_);
+  engines_ = {};
+  front_end_free_ = kLongAgo;
+  block_scheduler_.reset();
+  transfers_.reset();
+  queue_released();
+}
+
+TaskSpan CommandProcessor::span_of(TaskId task) const {
+  const TaskSpan& span = states_[task].span;
+  return {span.start - program_start_, span.end - program_start_};
+}
+
+std::vector<LinkSample> CommandProcessor::link_samples() const {
+  std::vector<LinkSample> samples;
+  for (const Transfers::Rates& rates : transfers_.link_rates()) {
+    samples.push_back({clock_.microseconds(rates.since - program_start_),
+                       clock_.per_second(rates.to_device), clock_.per_second(rates.to_host)});
+  }
+  return samples;
+}
+
+const Work& CommandProcessor::work_of(TaskId task) const {
+  const std::optional<Work>& work = tasks_[task].work;
+  if (!work) {
+    throw std::logic_error("a task with no work was started");
+  }
+  return *work;
+}
+
+Cycle CommandProcessor::collect(std::span<const std::uint32_t> senders) {
+  return std::min(block_scheduler_.collect(senders), pieces_done_.collect(senders));
+}
+
+Cycle CommandProcessor::step(Cycle now) {
+  run_events_until(now);
+  while (pieces_done_.has_arrived(now) || block_scheduler_.next_event() <= now) {
+    now_ = static_cast<double>(now);
+    while (pieces_done_.has_arrived(now)) {
+      transfers_.piece_done(pieces_done_.take());
+    }
+    block_scheduler_.step(now);
+    queue_released();
+    run_events_until(now);
+  }
+  const Cycle next = std::min(block_scheduler_.next_event(), pieces_done_.first_arrival());
+  const double event = next_event();
+  if (event == kNoEvent) {
+    return next;
+  }
+  check_time_limit(event);
+  return std::min(next, static_cast<Cycle>(std::ceil(event)));
+}
+
+/// The cycle in which the present event is handled.
+Cycle CommandProcessor::cycle() const {
+  return static_cast<Cycle>(std::ceil(std::max(0.0, now_)));
+}
+
+double CommandProcessor::next_event() const {
+  double next = std::min(transfers_.next_event(), timers_.empty() ? kNoEvent : timers_.top().time);
+  for (const EngineState& engine : engines_) {
+    next = std::min(next, engine.next_start().value_or(kNoEvent));
+  }
+  return next;
+}
+
+void CommandProcessor::run_events_until(Cycle now) {
+  for (double next = next_event(); next <= static_cast<double>(now); next = next_event()) {
+    now_ = std::max(now_, next);
+    while (!timers_.empty() && timers_.top().time <= now_) {
+      const Timer timer = timers_.top();
+      timers_.pop();
+      fire(timer);
+    }
+    if (transfers_.next_event() <= now_) {
+      for (const TaskId task : transfers_.update(now_)) {
+        end_movement(task);
+      }
+    }
+    queue_released();
+    start_engines();
+  }
+}
+
+void CommandProcessor::fire(const Timer& timer) {
+  TaskState& state = states_[timer.task];
+  switch (timer.kind) {
+    case Timer::Kind::Resume:
+      state.primary_ended = true;
+      if (state.launch && !state.ended) {
+        block_scheduler_.resume(*state.launch, cycle());
+      }
+      break;
+    case Timer::Kind::LatencyEnd:
+      start_movement(timer.task);
+      break;
+    case Timer::Kind::LaunchDue: {
+      const double passed = std::max(now_, front_end_free_);
+      front_end_free_ = passed + clock_.cycles(timing_in(tasks_[timer.task].queue).interval);
+      timers_.push({passed, Timer::Kind::LaunchEnd, timer.task});
+      break;
+    }
+    case Timer::Kind::LaunchEnd:
+      waiting_.push_back(timer.task);
+      break;
+  }
+}
+
+void CommandProcessor::queue_released() {
+  while (const std::optional<TaskId> task = dependences_.take_released()) {
+    const Work& work = work_of(*task);
+    if (work.kind != Work::Kind::OnEngine) {
+      plan_launch(*task);
+      continue;
+    }
+    const Antecedents& before = dependences_.antecedents_of(*task);
+    engine_of(work).ready.emplace(std::max(before.end, before.ready_on(work.engine)), *task);
+  }
+  admit_waiting();
+}
+
+std::optional<double> CommandProcessor::EngineState::next_start() const {
+  return busy || ready.empty() ? std::nullopt
+                               : std::optional(std::max(ready.top().first, last_end));
+}
+
+void CommandProcessor::start_engines() {
+  for (EngineState& engine : engines_) {
+    // That can be a little before now: the news of a kernel's end takes time to get here.
+    const double start = engine.next_start().value_or(kNoEvent);
+    if (start > now_) {
+      continue;
+    }
+    const TaskId task = engine.ready.top().second;
+    engine.ready.pop();
+    engine.busy = true;
+    states_[task].span.start = start;
+    const Work& work = work_of(task);
+    const double latency = start == engine.last_end ? work.queued_latency : work.latency;
+    timers_.push({start + latency, Timer::Kind::LatencyEnd, task});
+  }
+}
+
+void CommandProcessor::start_movement(TaskId task) {
+  const Movement& movement = work_of(task).movement;
+  const bool makes_requests = movement.source || movement.destination;
+  std::optional<LaunchId>& launch = states_[task].launch;
+  if (makes_requests && !launch) {
+    launch = launches_->open_transfer(task);
+  }
+  transfers_.start(task, movement, makes_requests ? launch : std::nullopt);
+}
+
+void CommandProcessor::order_copy(const CopyOrder& order) {
+  ++account(order.launch).in_flight;
+  copy_orders_.post(group(), 0, kSmClock.time_of(cycle() + gpu_.launch.latency), order);
+}
+
+void CommandProcessor::end_movement(TaskId task) {
+  if (const std::optional<LaunchId> launch = states_[task].launch) {
+    launches_->end(*launch, cycle());
+  }
+  const Work& work = work_of(task);
+  if (work.kind == Work::Kind::OnSms) {
+    end_on_sms(task, now_);
+    return;
+  }
+  states_[task].span.end = now_;
+  engine_of(work).busy = false;
+  engine_of(work).last_end = now_;
+  Antecedents ending = Antecedents::ready_at(now_ + clock_.cycles(gpu_.copy.hand_over_latency));
+  ending.end = now_;
+  ending.engine_ready[static_cast<std::size_t>(work.engine)] = now_;
+  dependences_.end(task, ending);
+}
+
+const QueuedLaunchConfig& CommandProcessor::timing_in(const Queue& queue) const {
+  return queue.graph != 0 ? gpu_.launch.graph : gpu_.launch.stream;
+}
+
+/// A launch pays the overhead after the host or another engine, a gap after work on the SMs, and a
+/// shorter one after its primary's trigger. Whichever of them ends last is its cost.
+void CommandProcessor::plan_launch(TaskId task) {
+  const Work& work = work_of(task);
+  const Queue& queue = tasks_[task].queue;
+  const Antecedents& before = dependences_.antecedents_of(task);
+  TaskState& state = states_[task];
+  double due = kLongAgo;
+  const auto consider = [&](double since, double cost, double latency) {
+    if (since + cost > due) {
+      due = since + cost;
+      state.launch_cost = cost;
+      state.latency = latency;
+    }
+  };
+  const auto whole_cycles = [this](std::uint64_t time) { return std::round(clock_.cycles(time)); };
+
+  const bool is_kernel = work.kind == Work::Kind::Kernel;
+  // A lone transfer's latency was measured with its launch.
+  const double overhead = is_kernel
+                              ? gpu_.launch.overhead
+                              : std::min<double>(gpu_.launch.overhead, std::floor(work.latency));
+  consider(before.ready_on(Engine::Compute), overhead, work.latency - overhead);
+
+  const Queue& other = before.queued_in;
+  const bool same_graph = queue.graph != 0 && other.graph == queue.graph;
+  const bool same_stream = other.stream == queue.stream || other.graph != 0 || queue.graph != 0;
+  const std::uint64_t gap =
+      same_graph ? gpu_.launch.graph.gap
+                 : gpu_.launch.stream.gap + (same_stream ? 0 : gpu_.launch.event_gap);
+  consider(before.queued_end, whole_cycles(gap), work.queued_latency);
+  consider(before.trigger, whole_cycles(timing_in(queue).trigger_gap), 0);
+
+  timers_.push({due, Timer::Kind::LaunchDue, task});
+  count_kernels(is_kernel ? 1 : 0);
+}
+
+void CommandProcessor::admit_waiting() {
+  for (; !waiting_.empty() && under_way_ < gpu_.launch.concurrent_kernels; waiting_.pop_front()) {
+    const TaskId task = waiting_.front();
+    const std::int32_t priority = tasks_[task].queue.priority;
+    TaskState& state = states_[task];
+    ++under_way_;
+    if (const Work& work = work_of(task); work.kind == Work::Kind::Kernel) {
+      const bool has_dependent = dependences_.dependent_of(task).has_value();
+      const Launch& launch = launches_->open_kernel(task, work.kernel, has_dependent);
+      state.launch = launch.id;
+      block_scheduler_.submit(launch, priority, state.primary_ended, cycle());
+    } else {
+      const LaunchId launch = launches_->open_transfer(task);
+      state.launch = launch;
+      block_scheduler_.submit_transfer(launch, priority, cycle());
+    }
+  }
+}
+
+/// A wait for room on the SMs is no part of a task's time, as it is not in a profiler's.
+void CommandProcessor::started(LaunchId launch, Cycle now) {
+  const TaskId task = launches_->task_of(launch);
+  TaskState& state = states_[task];
+  state.span.start = static_cast<double>(now) - state.launch_cost;
+  launches_->start(launch, now, static_cast<Cycle>(state.launch_cost));
+  if (work_of(task).kind == Work::Kind::OnSms) {
+    timers_.push({static_cast<double>(now) + state.latency, Timer::Kind::LatencyEnd, task});
+  }
+}
+
+void CommandProcessor::triggered(LaunchId launch, Cycle when) {
+  dependences_.trigger(launches_->task_of(launch), static_cast<double>(when));
+}
+
+void CommandProcessor::ended(LaunchId launch, Cycle when) {
+  launches_->end(launch, when);
+  end_on_sms(launches_->task_of(launch), static_cast<double>(when));
+  // A kernel that follows directly keeps the transfers beside it from running on unseen.
+  queue_released();
+  count_kernels(-1);
+}
+
+void CommandProcessor::count_kernels(int change) {
+  kernels_ += change;
+  transfers_.set_beside_kernels(kernels_ > 0);
+}
+
+void CommandProcessor::end_on_sms(TaskId task, double time) {
+  --under_way_;
+  states_[task].span.end = time;
+  states_[task].ended = true;
+  const std::optional<TaskId> primary = tasks_[task].primary;
+  if (!primary || states_[*primary].complete) {
+    complete(task, time);
+  }
+}
+
+/// A programmatic dependent that never waited can end before its primary, but what follows it in
+/// the stream must still follow both.
+void CommandProcessor::complete(TaskId task, double time) {
+  while (true) {
+    states_[task].complete = true;
+    Antecedents ending = Antecedents::ready_at(time + clock_.cycles(gpu_.copy.hand_over_latency));
+    ending.engine_ready[static_cast<std::size_t>(Engine::Compute)] = kLongAgo;
+    ending.end = ending.queued_end = time;
+    ending.queued_in = tasks_[task].queue;
+    dependences_.end(task, ending);
+
+    const std::optional<TaskId> dependent = dependences_.dependent_of(task);
+    if (!dependent) {
+      return;
+    }
+    task = *dependent;
+    if (!states_[task].ended) {
+      const double gap = clock_.cycles(timing_in(tasks_[task].queue).wait_gap);
+      timers_.push({time + gap, Timer::Kind::Resume, task});
+      return;
+    }
+    time = std::max(time, states_[task].span.end);
+  }
+}
+
+}  // namespace gpusim

@@ -1,0 +1,70 @@
+#include "device/dependences.hpp"
+
+#include <algorithm>
+
+namespace gpusim {
+
+void Antecedents::add(const Antecedents& more) {
+  end = std::max(end, more.end);
+  trigger = std::max(trigger, more.trigger);
+  for (std::size_t engine = 0; engine < kEngineCount; ++engine) {
+    engine_ready[engine] = std::max(engine_ready[engine], more.engine_ready[engine]);
+  }
+  if (more.queued_end > queued_end) {
+    queued_end = more.queued_end;
+    queued_in = more.queued_in;
+  }
+}
+
+Dependences::Dependences(std::span<const Task> tasks, double start)
+    : tasks_(tasks), nodes_(tasks.size()) {
+  for (TaskId id = 0; id < tasks.size(); ++id) {
+    const Task& task = tasks[id];
+    nodes_[id].antecedents = Antecedents::ready_at(start);
+    nodes_[id].awaited = task.predecessors.size() + (task.primary ? 1 : 0);
+    for (const TaskId earlier : task.predecessors) {
+      nodes_[earlier].successors.push_back(id);
+    }
+    if (task.primary) {
+      nodes_[*task.primary].dependent = id;
+    }
+    if (nodes_[id].awaited == 0) {
+      released_.push_back(id);
+    }
+  }
+}
+
+void Dependences::end(TaskId task, const Antecedents& ending) {
+  ++ended_;
+  for (const TaskId successor : nodes_[task].successors) {
+    satisfy(successor, ending);
+  }
+}
+
+void Dependences::trigger(TaskId task, double time) {
+  if (const std::optional<TaskId> dependent = nodes_[task].dependent) {
+    satisfy(*dependent, {.trigger = time});
+  }
+}
+
+void Dependences::satisfy(TaskId task, const Antecedents& by) {
+  nodes_[task].antecedents.add(by);
+  if (--nodes_[task].awaited == 0) {
+    released_.push_back(task);
+  }
+}
+
+std::optional<TaskId> Dependences::take_released() {
+  while (!released_.empty()) {
+    const TaskId id = released_.back();
+    released_.pop_back();
+    if (tasks_[id].work) {
+      return id;
+    }
+    const Antecedents& joined = nodes_[id].antecedents;
+    end(id, tasks_[id].blocks_host ? Antecedents::ready_at(joined.end) : joined);
+  }
+  return std::nullopt;
+}
+
+}  // namespace gpusim

@@ -1,0 +1,153 @@
+#include "device/launches.hpp"
+
+#include <algorithm>
+#include <stdexcept>
+
+#include "sm/sm.hpp"
+
+namespace gpusim {
+namespace {
+
+constexpr std::uint64_t kMostBlockSpans = 50'000;
+
+}  // namespace
+
+std::pair<const LaunchId, Launches::Record>& Launches::open(TaskId task, std::size_t instructions) {
+  if (records_.size() == kLaunchIds) {
+    throw std::logic_error("too many launches have traffic in flight");
+  }
+  const auto advance = [this] { next_id_ = (next_id_ + 1) & kLaunchMask; };
+  while (records_.contains(next_id_)) {
+    advance();
+  }
+  auto& opened = *records_.emplace(next_id_, Record{task}).first;
+  advance();
+
+  const std::span<GpuGroup> groups = machine_.parts.groups();
+  opened.second.accounts.resize(groups.size());
+  for (GpuGroup& group : groups) {
+    Account& account = opened.second.accounts[group.index];
+    account.instructions.resize(instructions);
+    account.meters.resize(group.meter_count);
+    group.accounts[opened.first] = &account;
+  }
+  return opened;
+}
+
+const Launch& Launches::open_kernel(TaskId task, std::size_t kernel, bool has_dependent) {
+  const auto groups = static_cast<std::uint32_t>(machine_.parts.groups().size());
+  auto launch = std::make_unique<Launch>(options_.trace.open_kernel(kernel), machine_.gpu, groups);
+  auto& [id, record] = open(task, launch->code.instructions().size());
+  launch->id = id;
+  launch->serial = kernels_++;
+  launch->code_number =
+      code_numbers_.try_emplace(launch->kernel.info().name, code_numbers_.size()).first->second;
+  launch->has_dependent = has_dependent;
+  for (Account& account : record.accounts) {
+    account.pcs = launch->code.pcs();
+    account.allocations = AllocationTraffic(options_.allocations, kernel);
+  }
+  for (std::uint32_t sm = 0; options_.blocks && sm < launch->sms.size(); ++sm) {
+    launch->sms[sm].block_log.emplace(sm, launch->kernel.block_count() / kMostBlockSpans + 1);
+  }
+  machine_.table[id] = launch.get();
+  record.kernel = std::move(launch);
+  return *record.kernel;
+}
+
+void Launches::start(LaunchId launch, Cycle now, Cycle launch_cycles) {
+  Record& record = records_.at(launch);
+  record.start = now;
+  record.launch_cycles = launch_cycles;
+}
+
+void Launches::end(LaunchId launch, Cycle when) {
+  records_.at(launch).end = when;
+  ended_.push_back(launch);
+}
+
+void Launches::report_finished(Time now) {
+  if (options_.timeline) {
+    for (auto& [id, record] : records_) {
+      add_to_timeline(record, now);
+    }
+  }
+  std::erase_if(ended_, [this](LaunchId id) {
+    Record& record = records_.at(id);
+    if (!drained(id, record)) {
+      return false;
+    }
+    options_.on_report(report_of(record));
+    records_.erase(id);
+    return true;
+  });
+}
+
+bool Launches::drained(LaunchId launch, const Record& record) const {
+  std::int64_t in_flight = 0;
+  for (const Account& account : record.accounts) {
+    in_flight += account.in_flight;
+  }
+  return in_flight == 0 && std::ranges::none_of(machine_.sms, [=](const Sm* sm) {
+           return sm->holds_work_of(launch);
+         });
+}
+
+std::uint64_t Launches::instructions_issued() const {
+  std::uint64_t issued = 0;
+  for (const auto& [id, record] : records_) {
+    for (const Account& account : record.accounts) {
+      issued += account.stalls[Stall::Issuing];
+    }
+  }
+  return issued;
+}
+
+void Launches::add_to_timeline(Record& record, Time now) {
+  using enum MachineCount;
+  const Cycle cycle = kSmClock.cycle_of(std::max<Time>(0, now));
+  if (!record.kernel || !record.start || cycle < *record.start) {
+    return;
+  }
+  TimelineRecorder::Reading reading{.cycle = static_cast<std::uint64_t>(cycle - *record.start)};
+  for (const Account& account : record.accounts) {
+    const Counts<MachineCount>& machine = account.machine;
+    reading.instructions += account.stalls[Stall::Issuing];
+    reading.resident_warps += machine[Warps] - machine[EndedWarps];
+    reading.l2_bytes += machine[CrossbarRequestBytes] + machine[CrossbarReplyBytes];
+    reading.dram_read_bytes += machine[DramReadBytes];
+    reading.dram_write_bytes += machine[DramWriteBytes];
+  }
+  record.timeline.add(reading);
+}
+
+LaunchReport Launches::report_of(Record& record) const {
+  LaunchReport report{.task = record.task,
+                      .counters = record.accounts.front(),
+                      .launch_cycles = record.launch_cycles};
+  for (const Account& account : std::span(record.accounts).subspan(1)) {
+    report.counters += account;
+  }
+  if (!record.kernel) {
+    return report;
+  }
+  const Cycle start = record.start.value_or(0);
+  report.kernel = record.kernel->kernel;
+  report.active_cycles = record.end - start;
+  report.timeline = record.timeline.finish(report.active_cycles);
+  for (const Account& account : record.accounts) {
+    account.allocations.add_to(report.allocations);
+  }
+  for (const std::unique_ptr<GpuPart>& part : machine_.parts.parts()) {
+    part->add_usage(record.accounts[part->group().index], report.usage);
+  }
+  for (const Residency& sm : record.kernel->sms) {
+    for (BlockSpan span : sm.block_log ? sm.block_log->spans() : std::vector<BlockSpan>()) {
+      span.first_cycle -= start;
+      report.blocks.push_back(span);
+    }
+  }
+  return report;
+}
+
+}  // namespace gpusim

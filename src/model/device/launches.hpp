@@ -1,0 +1,100 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "device/program/task.hpp"
+#include "device/timeline.hpp"
+#include "interconnect/gpu_part.hpp"
+#include "sm/launch.hpp"
+#include "trace/trace_file.hpp"
+
+namespace gpusim {
+
+class Sm;
+
+/// All that was counted for a kernel, a copy or a memset.
+struct LaunchReport {
+  TaskId task = 0;
+  Counters counters;
+  Cycle launch_cycles = 0;
+
+  // The rest is only for a kernel.
+  std::optional<KernelReader> kernel;
+  AllocationTraffic::Totals allocations;
+  ResourceUsage usage;
+  Cycle active_cycles = 0;
+  std::vector<TimeSlice> timeline;
+  std::vector<BlockSpan> blocks;
+};
+
+/// What is wanted of a program's launches.
+struct LaunchOptions {
+  const TraceFile& trace;
+  const AllocationHistory& allocations;
+  bool timeline = false;
+  bool blocks = false;
+  /// Called as each launch's counts become final, which is not always in order.
+  std::function<void(LaunchReport)> on_report;
+};
+
+/// The launches that are under way, each with its id and its accounts. This is the simulator's
+/// bookkeeping, and no part of the GPU.
+///
+/// The command processor opens and ends launches while other parts run. That is safe because no
+/// other part knows of a new id yet, and because reports are made only between windows.
+class Launches {
+ public:
+  struct Machine {
+    const GpuConfig& gpu;
+    GpuParts& parts;
+    std::span<Sm* const> sms;
+    LaunchTable& table;
+  };
+
+  Launches(const Machine& machine, const LaunchOptions& options)
+      : machine_(machine), options_(options) {}
+
+  const Launch& open_kernel(TaskId task, std::size_t kernel, bool has_dependent);
+  LaunchId open_transfer(TaskId task) { return open(task, 1).first; }
+  TaskId task_of(LaunchId launch) const { return records_.at(launch).task; }
+  void start(LaunchId launch, Cycle now, Cycle launch_cycles);
+  void end(LaunchId launch, Cycle when);
+
+  /// Between windows: reports the launches that have ended and whose traffic has drained.
+  void report_finished(Time now);
+  bool empty() const { return records_.empty(); }
+  /// By the kernels that have yet to be reported.
+  std::uint64_t instructions_issued() const;
+
+ private:
+  struct Record {
+    TaskId task = 0;
+    std::vector<Account> accounts;  ///< One for each group.
+    std::unique_ptr<Launch> kernel;
+    std::optional<Cycle> start;
+    Cycle launch_cycles = 0;
+    Cycle end = 0;
+    TimelineRecorder timeline;
+  };
+
+  std::pair<const LaunchId, Record>& open(TaskId task, std::size_t instructions);
+  bool drained(LaunchId launch, const Record& record) const;
+  static void add_to_timeline(Record& record, Time now);
+  LaunchReport report_of(Record& record) const;
+
+  Machine machine_;
+  const LaunchOptions& options_;
+  std::map<LaunchId, Record> records_;
+  std::vector<LaunchId> ended_;
+  LaunchId next_id_ = 0;
+  std::uint32_t kernels_ = 0;
+  std::map<std::string, std::uint32_t> code_numbers_;  ///< By the kernel's name.
+};
+
+}  // namespace gpusim

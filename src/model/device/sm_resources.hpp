@@ -1,0 +1,57 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+
+#include "rules/occupancy.hpp"
+
+namespace gpusim {
+
+/// What the block scheduler knows to be taken of one SM.
+class SmResources {
+ public:
+  /// How many more blocks fit, of a kernel that has `own_blocks` there already. The split between
+  /// shared memory and L1 changes only on an empty SM, so a kernel that wants more shared memory
+  /// than the SM has set aside must wait for it to empty.
+  std::uint32_t room_for(const BlockNeeds& needs, std::uint32_t own_blocks,
+                         const GpuConfig& gpu) const {
+    if (blocks_ == 0) {
+      return needs.most_blocks;
+    }
+    if (needs.carve_out > carve_out_) {
+      return 0;
+    }
+    const auto fit = [&](std::uint32_t free, std::uint32_t each) {
+      return each == 0 ? needs.most_blocks : free / each;
+    };
+    return std::min({needs.most_blocks - own_blocks, gpu.sm.max_blocks - blocks_,
+                     fit(gpu.sm.max_warps - warps_, needs.warps),
+                     fit(gpu.registers.count - registers_, needs.registers),
+                     fit(carve_out_ - shared_bytes_, needs.shared_bytes)});
+  }
+
+  void take(const BlockNeeds& needs) {
+    carve_out_ = blocks_++ == 0 ? needs.carve_out : carve_out_;
+    warps_ += needs.warps;
+    registers_ += needs.registers;
+    shared_bytes_ += needs.shared_bytes;
+  }
+
+  void release(const BlockNeeds& needs) {
+    --blocks_;
+    warps_ -= needs.warps;
+    registers_ -= needs.registers;
+    shared_bytes_ -= needs.shared_bytes;
+  }
+
+  std::uint32_t carve_out() const { return carve_out_; }
+
+ private:
+  std::uint32_t blocks_ = 0;
+  std::uint32_t warps_ = 0;
+  std::uint32_t registers_ = 0;
+  std::uint32_t shared_bytes_ = 0;
+  std::uint32_t carve_out_ = 0;
+};
+
+}  // namespace gpusim

@@ -1,0 +1,87 @@
+// A kernel's launch as the SMs see it, and the messages between them and the block scheduler.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "interconnect/account.hpp"
+#include "sm/block_log.hpp"
+#include "sm/decoded_kernel.hpp"
+#include "trace/kernel_reader.hpp"
+
+namespace gpusim {
+
+struct Launch;
+
+/// What one SM keeps for one launch.
+struct alignas(kHostLineBytes) Residency {
+  const Launch* launch = nullptr;  ///< Null until the SM gets a block of it.
+  const Decoded* code = nullptr;
+  Account* account = nullptr;
+  BlockReader* reader = nullptr;
+  std::uint32_t unacknowledged = 0;  ///< Writes on their way to the L2.
+  bool writes_awaited = false;       ///< The block scheduler has been told of them.
+  bool primary_ended = false;
+  std::optional<BlockLog> block_log;
+};
+
+struct Launch {
+  Launch(const KernelReader& reader, const GpuConfig& gpu, std::uint32_t groups)
+      : kernel(reader),
+        code(reader.code(), gpu),
+        warps_per_block(gpusim::warps_per_block(reader.info())),
+        readers(groups, BlockReader(reader)),
+        sms(gpu.sm.count) {}
+
+  KernelReader kernel;
+  DecodedKernel code;
+  unsigned warps_per_block;
+  LaunchId id = 0;
+  /// Counts the kernels launched. It keeps apart their constants, which no two launches share.
+  std::uint32_t serial = 0;
+  /// Is the same for launches of the same kernel, which find each other's code in the caches.
+  std::uint32_t code_number = 0;
+  bool has_dependent = false;  ///< A programmatic dependent waits for its blocks' triggers.
+
+  std::vector<BlockReader> readers;  ///< One for each group of parts.
+  std::vector<Residency> sms;        ///< Each is used only by its SM.
+};
+
+/// The kernels that are under way, by id.
+using LaunchTable = std::array<Launch*, kLaunchIds>;
+
+/// From the block scheduler to an SM.
+struct SmCommand {
+  enum class Kind : std::uint8_t {
+    StartBlock,
+    Resume,  ///< Only says that the primary has ended.
+  };
+
+  std::uint64_t ordinal = 0;    ///< Which of the kernel's recorded blocks.
+  std::uint32_t carve_out = 0;  ///< The bytes of the SM's storage that are shared memory.
+  LaunchId launch = 0;
+  Kind kind = Kind::StartBlock;
+  bool primary_ended = true;  ///< The kernel that it depends on programmatically, if any.
+};
+
+/// From an SM to the block scheduler: a block's resources are free.
+struct BlockEnd {
+  std::uint16_t sm = 0;
+  LaunchId launch = 0;
+  bool writes_remain = false;  ///< A WritesDone will follow.
+};
+
+/// From an SM to the block scheduler.
+struct SmNotice {
+  enum class Kind : std::uint8_t {
+    WritesDone,  ///< The L2 has acknowledged the SM's writes for the launch.
+    Triggered,   ///< Every warp of a block has let the dependent kernel start, or has exited.
+  };
+
+  Kind kind = Kind::WritesDone;
+  LaunchId launch = 0;
+};
+
+}  // namespace gpusim
