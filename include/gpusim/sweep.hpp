@@ -25,8 +25,15 @@ namespace gpusim::sweep {
 /// Why a run failed; nothing if it succeeded.
 using RunFailure = std::optional<std::string>;
 using OnProgress = std::function<void(const Progress&)>;
-/// Simulates one run and puts its result in the store.
-using RunTask = std::function<RunFailure(const OnProgress&)>;
+
+/// One run, as SweepOptions::isolate gets it.
+struct RunTask {
+  /// Simulates the run and puts its result in the store. It may be called in another process.
+  std::function<RunFailure(const OnProgress&)> simulate;
+  // These two are for the sweep's own process. They throw if the sweep is to stop.
+  OnProgress on_progress;
+  std::function<void(const RunFailure&)> on_end;
+};
 
 struct RunEnd {
   Run run;
@@ -47,9 +54,10 @@ struct SweepOptions {
   // stops and throws the same; the runs that were finished stay in the store.
   OnProgress on_progress = [](const Progress&) {};
   std::function<void(const RunEnd&)> on_run_end = [](const RunEnd&) {};
-  /// If given, it is called to do each task, on several threads at once. The gpusim program does
-  /// the task in a child process, so that a crash costs one run rather than the sweep.
-  std::function<RunFailure(const RunTask&, const OnProgress&)> isolate;
+  /// If given, it does the tasks, starting them in order and `at_once` at a time. It is called on
+  /// the caller's thread while the library has no other, so it may fork. The gpusim program does
+  /// each task in a child process, so that a crash costs one run rather than the sweep.
+  std::function<void(const std::vector<RunTask>&, unsigned at_once)> isolate;
 };
 
 enum class Status : std::uint8_t { Done, Failed, Missing, OtherShard };

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <poll.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -12,9 +13,10 @@
 #include <csignal>
 #include <cstdio>
 #include <cstring>
-#include <mutex>
+#include <list>
 #include <system_error>
 
+#include "base/lists.hpp"
 #include "base/text.hpp"
 
 namespace gpusim::cli {
@@ -31,7 +33,7 @@ constexpr char kFailed = '!';
     ::_exit(1);
   }
   auto next_report = std::chrono::steady_clock::now();
-  const sweep::RunFailure failure = task([&](const Progress& progress) {
+  const sweep::RunFailure failure = task.simulate([&](const Progress& progress) {
     if (const auto now = std::chrono::steady_clock::now(); now >= next_report) {
       next_report = now + kReportInterval;
       ::dprintf(pipe, "%s\n", std::to_string(progress.instructions_done).c_str());
@@ -43,60 +45,105 @@ constexpr char kFailed = '!';
   ::_exit(0);
 }
 
-/// Returns the child, and the end of its pipe to read from.
-std::pair<pid_t, int> start_child(const sweep::RunTask& task) {
-  // A child that another thread forked meanwhile would hold this pipe open.
-  static std::mutex forking;
-  const std::scoped_lock lock(forking);
-  const pid_t parent = ::getpid();
-  std::array<int, 2> ends{};
-  const pid_t child = ::pipe2(ends.data(), O_CLOEXEC) == 0 ? ::fork() : -1;
-  if (child < 0) {
-    throw std::system_error(errno, std::generic_category(), "cannot start a process");
+/// A process that does one task. It is killed if it is still running when this is destroyed.
+class Child {
+ public:
+  explicit Child(const sweep::RunTask& task) : task_(task) {
+    const pid_t parent = ::getpid();
+    std::array<int, 2> ends{};
+    process_ = ::pipe2(ends.data(), O_CLOEXEC) == 0 ? ::fork() : -1;
+    if (process_ < 0) {
+      throw std::system_error(errno, std::generic_category(), "cannot start a process");
+    }
+    if (process_ == 0) {
+      work_as_child(task, ends[1], parent);
+    }
+    ::close(ends[1]);
+    pipe_ = ends[0];
   }
-  if (child == 0) {
-    work_as_child(task, ends[1], parent);
+  Child(const Child&) = delete;
+  Child& operator=(const Child&) = delete;
+  ~Child() {
+    if (!has_ended()) {
+      ::kill(process_, SIGKILL);
+      reap();
+    }
+    ::close(pipe_);
   }
-  ::close(ends[1]);
-  return {child, ends[0]};
-}
 
-/// Passes on the child's progress until it ends, and returns the rest of what it wrote.
-std::string read_reports(int pipe, const sweep::OnProgress& report) {
-  std::string unread;
-  std::array<char, 4096> piece{};
-  for (ssize_t count = 0;
-       (count = TEMP_FAILURE_RETRY(::read(pipe, piece.data(), piece.size()))) > 0;) {
-    unread.append(piece.data(), count);
-    while (!unread.starts_with(kFailed) && unread.find('\n') != std::string::npos) {
-      const std::size_t end = unread.find('\n');
-      report({parse_unsigned(unread.substr(0, end)).value_or(0)});
-      unread.erase(0, end + 1);
+  int pipe() const { return pipe_; }
+  bool has_ended() const { return process_ == 0; }
+
+  /// Passes the child's progress, or its end, on to the task. It blocks unless the pipe is ready.
+  void read_reports() {
+    std::array<char, 4096> piece{};
+    const ssize_t count = TEMP_FAILURE_RETRY(::read(pipe_, piece.data(), piece.size()));
+    if (count <= 0) {
+      task_.on_end(failure_from(reap()));
+      return;
+    }
+    unread_.append(piece.data(), count);
+    while (!unread_.starts_with(kFailed) && unread_.find('\n') != std::string::npos) {
+      const std::size_t end = unread_.find('\n');
+      task_.on_progress({parse_unsigned(unread_.substr(0, end)).value_or(0)});
+      unread_.erase(0, end + 1);
     }
   }
-  return unread;
+
+ private:
+  /// Waits for the process to end, and returns its status.
+  int reap() {
+    int status = 0;
+    TEMP_FAILURE_RETRY(::waitpid(process_, &status, 0));
+    process_ = 0;
+    return status;
+  }
+
+  sweep::RunFailure failure_from(int status) const {
+    if (unread_.starts_with(kFailed)) {
+      return unread_.substr(1);
+    }
+    if (WIFSIGNALED(status)) {
+      return fmt::format("its process was ended by signal {} ({})", WTERMSIG(status),
+                         ::strsignal(WTERMSIG(status)));
+    }
+    if (WEXITSTATUS(status) != 0) {
+      return fmt::format("its process ended with status {}", WEXITSTATUS(status));
+    }
+    return std::nullopt;
+  }
+
+  const sweep::RunTask& task_;
+  pid_t process_ = 0;
+  int pipe_ = -1;
+  std::string unread_;
+};
+
+/// Waits until some of the children have written or ended, and reads from those.
+void read_from_ready(std::list<Child>& children) {
+  std::vector<pollfd> pipes = transformed(
+      children, [](const Child& child) { return pollfd{.fd = child.pipe(), .events = POLLIN}; });
+  if (TEMP_FAILURE_RETRY(::poll(pipes.data(), pipes.size(), -1)) < 0) {
+    throw std::system_error(errno, std::generic_category(), "cannot wait for a process");
+  }
+  for (std::size_t place = 0; Child & child : children) {
+    if (pipes[place++].revents != 0) {
+      child.read_reports();
+    }
+  }
 }
 
 }  // namespace
 
-sweep::RunFailure run_in_child_process(const sweep::RunTask& task,
-                                       const sweep::OnProgress& report) {
-  const auto [child, pipe] = start_child(task);
-  const std::string rest = read_reports(pipe, report);
-  ::close(pipe);
-  int status = 0;
-  TEMP_FAILURE_RETRY(::waitpid(child, &status, 0));
-  if (rest.starts_with(kFailed)) {
-    return rest.substr(1);
+void run_in_child_processes(const std::vector<sweep::RunTask>& tasks, unsigned at_once) {
+  std::list<Child> children;
+  for (auto next = tasks.begin(); next != tasks.end() || !children.empty();) {
+    while (next != tasks.end() && children.size() < at_once) {
+      children.emplace_back(*next++);
+    }
+    read_from_ready(children);
+    children.remove_if([](const Child& child) { return child.has_ended(); });
   }
-  if (WIFSIGNALED(status)) {
-    return fmt::format("its process was ended by signal {} ({})", WTERMSIG(status),
-                       ::strsignal(WTERMSIG(status)));
-  }
-  if (WEXITSTATUS(status) != 0) {
-    return fmt::format("its process ended with status {}", WEXITSTATUS(status));
-  }
-  return std::nullopt;
 }
 
 }  // namespace gpusim::cli

@@ -209,7 +209,7 @@ int run(const Arguments& arguments) {
                              .shard = sweep::Shard::parse(arguments.value("shard").value_or("1/1")),
                              .threads = threads_from(arguments),
                              .log = standard_log(),
-                             .isolate = run_in_child_process};
+                             .isolate = run_in_child_processes};
   const std::optional<std::string> study_file = study_file_of(arguments);
   const Plan plan = make_plan(study_from(arguments, study_file));
   const SweepOutputs outputs(arguments, plan, study_file.value_or(""));

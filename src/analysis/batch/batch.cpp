@@ -1,15 +1,15 @@
 #include "batch/batch.hpp"
 
 #include <algorithm>
-#include <mutex>
 #include <numeric>
 
-#include "base/cores.hpp"
 #include "base/lists.hpp"
 #include "base/parallel.hpp"
 
 namespace gpusim {
+namespace {
 
+/// The warp instructions of the kernels that it is to run.
 std::uint64_t instructions_of(const Simulation& simulation) {
   const std::vector<KernelInfo>& kernels = simulation.trace.kernels();
   const std::optional<std::vector<std::size_t>>& chosen = simulation.options.kernels;
@@ -22,41 +22,43 @@ std::uint64_t instructions_of(const Simulation& simulation) {
   return instructions;
 }
 
-void run_batch(const std::vector<Simulation>& simulations, const BatchOptions& options,
-               const std::function<void(std::size_t place, const SimulationOptions&)>& task) {
-  const std::vector<std::uint64_t> sizes = transformed(simulations, instructions_of);
-  // The largest go first, so that the cores finish together.
-  std::vector<std::size_t> order(simulations.size());
-  std::iota(order.begin(), order.end(), std::size_t{0});
-  std::ranges::stable_sort(order, std::greater(), [&](std::size_t place) { return sizes[place]; });
+}  // namespace
 
-  const CoreShares shares = share_cores(options.threads, simulations.size());
-  std::mutex mutex;
-  Progress overall{.instructions_total = std::reduce(sizes.begin(), sizes.end())};
-  std::exception_ptr cancellation;
-  parallel_for(order.size(), shares.workers, [&](std::size_t turn) {
-    const std::size_t place = order[turn];
-    std::uint64_t reported = 0;
-    SimulationOptions own = simulations[place].options;
-    own.threads = shares.threads_each;
-    own.on_progress = [&](const Progress& progress) {
-      const std::scoped_lock lock(mutex);
-      overall.instructions_done += progress.instructions_done - reported;
-      reported = progress.instructions_done;
-      try {
-        if (options.on_progress && !cancellation) {
-          options.on_progress(overall);
-        }
-      } catch (...) {
-        cancellation = std::current_exception();
-      }
-      if (cancellation) {
-        std::rethrow_exception(cancellation);
-      }
-    };
-    task(place, own);
-    own.on_progress({sizes[place]});
-  });
+Batch::Batch(const std::vector<Simulation>& simulations, BatchOptions options)
+    : simulations_(simulations),
+      options_(std::move(options)),
+      shares_(share_cores(options_.threads, simulations.size())),
+      sizes_(transformed(simulations, instructions_of)),
+      order_(simulations.size()),
+      reported_(simulations.size()),
+      overall_{.instructions_total = std::reduce(sizes_.begin(), sizes_.end())} {
+  // The largest go first, so that the cores finish together.
+  std::iota(order_.begin(), order_.end(), std::size_t{0});
+  std::ranges::stable_sort(order_, std::greater(),
+                           [&](std::size_t place) { return sizes_[place]; });
+}
+
+SimulationOptions Batch::options_for(std::size_t place) {
+  SimulationOptions own = simulations_[place].options;
+  own.threads = shares_.threads_each;
+  own.on_progress = [this, place](const Progress& progress) { report(place, progress); };
+  return own;
+}
+
+void Batch::report(std::size_t place, const Progress& progress) {
+  const std::scoped_lock lock(mutex_);
+  overall_.instructions_done += progress.instructions_done - reported_[place];
+  reported_[place] = progress.instructions_done;
+  try {
+    if (options_.on_progress && !cancellation_) {
+      options_.on_progress(overall_);
+    }
+  } catch (...) {
+    cancellation_ = std::current_exception();
+  }
+  if (cancellation_) {
+    std::rethrow_exception(cancellation_);
+  }
 }
 
 std::vector<BatchOutcome> simulate_batch(
@@ -64,17 +66,20 @@ std::vector<BatchOutcome> simulate_batch(
     const std::function<void(std::size_t place, KernelResult)>& on_result) {
   std::mutex mutex;
   std::vector<BatchOutcome> outcomes(simulations.size());
-  run_batch(simulations, options, [&](std::size_t place, const SimulationOptions& own) {
+  Batch batch(simulations, options);
+  parallel_for(simulations.size(), batch.workers(), [&](std::size_t turn) {
+    const std::size_t place = batch.order()[turn];
     const auto hand_over = [&](KernelResult result) {
       const std::scoped_lock lock(mutex);
       on_result(place, std::move(result));
     };
     try {
-      outcomes[place].program =
-          simulate(simulations[place].trace, simulations[place].config, own, hand_over);
+      outcomes[place].program = simulate(simulations[place].trace, simulations[place].config,
+                                         batch.options_for(place), hand_over);
     } catch (...) {
       outcomes[place].error = std::current_exception();
     }
+    batch.report_end(place);
   });
   return outcomes;
 }

@@ -3,8 +3,10 @@
 
 #include <exception>
 #include <functional>
+#include <mutex>
 #include <vector>
 
+#include "base/cores.hpp"
 #include "gpusim/simulate.hpp"
 
 namespace gpusim {
@@ -15,9 +17,6 @@ struct Simulation {
   SimulationOptions options;  ///< Its `threads` and `on_progress` are for the batch to set.
 };
 
-/// The warp instructions of the kernels that it is to run.
-std::uint64_t instructions_of(const Simulation& simulation);
-
 struct BatchOptions {
   unsigned threads = 0;  ///< In all; 0 takes every core. Results do not depend on it.
   /// Of the whole batch. It is called on any thread, but on one at a time. If it throws, every
@@ -25,10 +24,35 @@ struct BatchOptions {
   std::function<void(const Progress&)> on_progress;
 };
 
-/// Calls `task` for each simulation, several at once, with its options and its share of the
-/// threads.
-void run_batch(const std::vector<Simulation>& simulations, const BatchOptions& options,
-               const std::function<void(std::size_t place, const SimulationOptions&)>& task);
+/// Shares the cores between simulations, and adds up their progress. It starts no thread.
+class Batch {
+ public:
+  /// `simulations` must outlive it.
+  Batch(const std::vector<Simulation>& simulations, BatchOptions options);
+
+  /// The simulations' places in the list, in the order in which to start them.
+  const std::vector<std::size_t>& order() const { return order_; }
+  /// How many to run at once.
+  unsigned workers() const { return shares_.workers; }
+  /// A simulation's options, with its share of the threads. Its progress goes to report().
+  SimulationOptions options_for(std::size_t place);
+
+  // Any thread may call these. They throw once the batch's `on_progress` has thrown.
+  void report(std::size_t place, const Progress& progress);
+  void report_end(std::size_t place) { report(place, {sizes_[place]}); }
+
+ private:
+  const std::vector<Simulation>& simulations_;
+  BatchOptions options_;
+  CoreShares shares_;
+  std::vector<std::uint64_t> sizes_;  ///< In warp instructions.
+  std::vector<std::size_t> order_;
+
+  std::mutex mutex_;  ///< Guards the members below.
+  std::vector<std::uint64_t> reported_;
+  Progress overall_;
+  std::exception_ptr cancellation_;
+};
 
 struct BatchOutcome {
   ProgramResult program;

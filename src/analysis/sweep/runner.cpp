@@ -4,6 +4,7 @@
 #include <mutex>
 
 #include "base/lists.hpp"
+#include "base/parallel.hpp"
 #include "base/text.hpp"
 #include "batch/batch.hpp"
 #include "sweep/store.hpp"
@@ -37,6 +38,13 @@ RunFailure simulate_into(const Store& store, const Run& run, const Simulation& s
   }
 }
 
+void run_on_threads(const std::vector<RunTask>& tasks, unsigned at_once) {
+  parallel_for(tasks.size(), at_once, [&](std::size_t turn) {
+    const RunTask& task = tasks[turn];
+    task.on_end(task.simulate(task.on_progress));
+  });
+}
+
 void simulate_runs(const Plan& plan, const Store& store, const std::vector<Run>& runs,
                    const SweepOptions& options) {
   const auto simulations =
@@ -47,23 +55,29 @@ void simulate_runs(const Plan& plan, const Store& store, const std::vector<Run>&
     const std::scoped_lock lock(callbacks);
     options.on_progress(progress);
   };
-  const auto do_run = [&](std::size_t place, const SimulationOptions& own) {
-    const RunTask task = [&](const OnProgress& report) {
-      Simulation simulation{simulations[place].trace, simulations[place].config, own};
-      simulation.options.on_progress = report;
-      return simulate_into(store, runs[place], simulation);
-    };
-    const RunFailure failure =
-        options.isolate ? options.isolate(task, own.on_progress) : task(own.on_progress);
+  Batch batch(simulations, {options.threads, on_progress});
+  const auto simulate_run = [&](std::size_t place, const OnProgress& report) {
+    Simulation simulation{simulations[place].trace, simulations[place].config,
+                          batch.options_for(place)};
+    simulation.options.on_progress = report;
+    return simulate_into(store, runs[place], simulation);
+  };
+  const auto end_run = [&](std::size_t place, const RunFailure& failure) {
     // This throws if the sweep was stopped, so that an interrupted run is not marked as failed.
-    own.on_progress({instructions_of(simulations[place])});
+    batch.report_end(place);
     if (failure) {
       store.set_mark(runs[place], Store::Mark::Failure, *failure);
     }
     const std::scoped_lock lock(callbacks);
     options.on_run_end({runs[place], failure, ++ended, runs.size()});
   };
-  run_batch(simulations, {options.threads, on_progress}, do_run);
+  const auto tasks = transformed(batch.order(), [&](std::size_t place) {
+    return RunTask{
+        .simulate = [&, place](const OnProgress& report) { return simulate_run(place, report); },
+        .on_progress = [&, place](const Progress& progress) { batch.report(place, progress); },
+        .on_end = [&, place](const RunFailure& failure) { end_run(place, failure); }};
+  });
+  (options.isolate ? options.isolate : run_on_threads)(tasks, batch.workers());
 }
 
 void log_work(const Work& work, const Store& store, const Log& log) {

@@ -135,6 +135,28 @@ class StoreTest(SweepCase):
         self.assertEqual(list(self.folder.glob("cache/**/*.result")), [])
         self.assertEqual({path.name for path in self.folder.iterdir()}, {"app.txt", "cache"})
 
+    def test_runs_go_side_by_side_while_the_sweep_has_one_thread(self) -> None:
+        """A child that is forked beside a second thread may inherit a held lock, and hang."""
+        process = self.start(SLOW_TRACE, "app.txt", "--vary=sm.count=130..132", "--threads=3")
+        threads = Path(f"/proc/{process.pid}/task")
+        children = threads / str(process.pid) / "children"
+        self.first_worker_of(process)
+        while len(workers := children.read_text().split()) < 3:
+            self.assertEqual(len(list(threads.iterdir())), 1)
+            self.assertIsNone(process.poll())
+            time.sleep(0.002)
+        self.assertEqual((len(workers), len(list(threads.iterdir()))), (3, 1))
+
+        # The place of a run that ends is taken by another, though the first two never end.
+        for worker in workers[:2]:
+            os.kill(int(worker), signal.SIGSTOP)
+        os.kill(int(workers[2]), signal.SIGKILL)
+        while len(list(self.folder.glob("cache/**/*.result"))) < 3:
+            self.assertLessEqual(len(children.read_text().split()), 3)
+            self.assertEqual(len(list(threads.iterdir())), 1)
+            self.assertIsNone(process.poll())
+            time.sleep(0.002)
+
     def test_a_run_that_dies_loses_nothing_else(self) -> None:
         process = self.start("app.txt", SLOW_TRACE, "--threads=1", "--csv=out.csv")
         os.kill(self.first_worker_of(process), signal.SIGKILL)
