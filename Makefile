@@ -106,11 +106,12 @@ docs: all
 	@cmake -DGPUSIM=$(BUILD)/gpusim -P cmake/ReferenceDocs.cmake
 	@python3 -B scripts/check_docs.py --update $(BUILD)/gpusim
 
-# Each preset is built into the program, and h200 is told apart from the new h100.
+# Each preset is built into the program, and h200 is told apart from the new h100. The
+# machine of h100.csv is the host of every preset, so no other gives its link.
 presets: all
 	$(BUILD)/gpusim calibrate --from $(PROBE_ROWS)/h100.csv -o configs/h100.toml
 	@$(MAKE) --no-print-directory all
-	$(BUILD)/gpusim calibrate --from $(PROBE_ROWS)/h200.csv -o configs/h200.toml --differences
+	$(BUILD)/gpusim calibrate --from $(PROBE_ROWS)/h200.csv -o configs/h200.toml --differences --no-link
 	@$(MAKE) --no-print-directory docs
 
 studies: all

@@ -15,6 +15,7 @@ struct Calibration {
   std::string gpu;  ///< As the driver names it.
   Config config;
   std::vector<std::string> warnings;
+  bool has_link = false;  ///< Whether the host link's values were measured on that machine.
 };
 
 /// From a CSV of the probes' rows. What they do not measure comes from the h100 preset. Throws
@@ -28,9 +29,15 @@ Calibration calibrate(const std::filesystem::path& path);
 Calibration calibrate_gpu(const std::optional<std::filesystem::path>& kept_rows = {},
                           const Log& log = {});
 
+/// The same GPU with the host link of the h100 preset, instead of the one that was measured.
+Calibration without_link(Calibration calibration);
+
 /// A config file with every value.
 std::string calibration_as_toml(const Calibration& calibration);
 /// One that extends h100, with only the values that differ.
 std::string differences_as_toml(const Calibration& calibration);
+/// One that extends a preset with the measured host link, whose rates it bounds by the preset's
+/// pinned ones. Throws InputError if there is no such preset, or the link was not measured.
+std::string link_as_toml(const Calibration& calibration, const std::string& preset);
 
 }  // namespace gpusim

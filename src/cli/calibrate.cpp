@@ -23,6 +23,7 @@ Examples:
   gpusim calibrate -o my-gpu.toml
   CUDA_VISIBLE_DEVICES=1 gpusim calibrate -o my-gpu.toml --keep-rows my-gpu.csv
   gpusim calibrate -o my-gpu.toml --from my-gpu.csv      again, with no GPU
+  gpusim calibrate -o a100-here.toml --link-for a100     an A100 in this host
 )";
 
 std::string summary_of(const Calibration& calibration) {
@@ -36,8 +37,16 @@ std::string summary_of(const Calibration& calibration) {
   return fmt::format("{}: of its values, {}", calibration.gpu, join(parts, ", "));
 }
 
+std::string gpu_as_toml(const Arguments& arguments, const Calibration& measured) {
+  const Calibration calibration = arguments.has("no-link") ? without_link(measured) : measured;
+  return arguments.has("differences") ? differences_as_toml(calibration)
+                                      : calibration_as_toml(calibration);
+}
+
 int run(const Arguments& arguments) {
   arguments.refuse_together("from", {"keep-rows"});
+  arguments.refuse_together("link-for", {"no-link", "differences"});
+  const std::optional<std::string> preset = arguments.choice("link-for", Config::preset_names());
   const std::optional<std::string> from = arguments.value("from");
   OutputFile output(arguments.required("output"),
                     from ? std::vector<fs::path>{*from} : std::vector<fs::path>{});
@@ -46,10 +55,12 @@ int run(const Arguments& arguments) {
   for (const std::string& warning : calibration.warnings) {
     log_warning(warning);
   }
-  output.stream() << (arguments.has("differences") ? differences_as_toml(calibration)
-                                                   : calibration_as_toml(calibration));
+  output.stream() << (preset ? link_as_toml(calibration, *preset)
+                             : gpu_as_toml(arguments, calibration));
   output.commit();
-  log_note(summary_of(calibration));
+  if (!preset) {
+    log_note(summary_of(calibration));
+  }
   return kExitDone;
 }
 
@@ -65,7 +76,10 @@ Subcommand calibrate_subcommand() {
                       {"output,o", "FILE", "where to write the config; - is standard output"}),
                   as_output({"keep-rows", "CSV", "also write what the probes measured"}),
                   {"from", "CSV", "use rows that were kept, and no GPU"},
-                  {"differences", "", "write only the values that differ from h100's"}},
+                  {"differences", "", "write only the values that differ from h100's"},
+                  {"no-link", "", "keep h100's host link, instead of this host's"},
+                  {"link-for", "PRESET",
+                   "write that preset with this host's link, instead of this GPU"}},
       .run = run,
   };
 }

@@ -64,7 +64,7 @@ Calibration derive(const ProbeRows& rows) {
         "launch.overhead is estimated from how fast empty kernels follow each other, since Nsight "
         "Compute did not time one");
   }
-  return {gpu, draft.config(), warnings};
+  return {gpu, draft.config(), warnings, has_copy_rows(rows)};
 }
 
 }  // namespace

@@ -115,8 +115,12 @@ void measure_within_device(Draft& draft, const std::string& kind, double passes)
 
 }  // namespace
 
+bool has_copy_rows(const ProbeRows& rows) {
+  return rows.has(kCopyTime);
+}
+
 void derive_copy_values(Draft& draft) {
-  if (!draft.rows().has(kCopyTime)) {
+  if (!has_copy_rows(draft.rows())) {
     return;
   }
   measure_link(draft, "to_device");

@@ -9,6 +9,11 @@
 
 namespace gpusim {
 
+double number_of(const Config& config, std::string_view key) {
+  const std::size_t place = find_key(key);
+  return parse_value(all_keys()[place], config.settings()[place].value);
+}
+
 void set_number(Config& config, std::string_view key, double value, Setting::Source source) {
   const Key& row = all_keys()[find_key(key)];
   config.set(key, format_value(row, row.field.whole() ? std::round(value) : value), source);
@@ -31,8 +36,7 @@ void Draft::derive(std::string_view key, Setting::Source source, const Rule& rul
 }
 
 double Draft::operator[](std::string_view key) const {
-  const std::size_t place = find_key(key);
-  return parse_value(all_keys()[place], config_.settings()[place].value);
+  return number_of(config_, key);
 }
 
 }  // namespace gpusim

@@ -42,6 +42,8 @@ class Draft {
   std::vector<std::string> warnings_;
 };
 
+/// A key's value in its base unit.
+double number_of(const Config& config, std::string_view key);
 /// Sets a key from a number in its base unit, rounded if the key takes only whole ones.
 /// Throws InputError if it is out of the key's range.
 void set_number(Config& config, std::string_view key, double value,
@@ -50,6 +52,7 @@ void set_number(Config& config, std::string_view key, double value,
 /// Sets the values that the driver reports, and those that follow from a probe's rows by
 /// arithmetic.
 void derive_measured_values(Draft& draft);
+bool has_copy_rows(const ProbeRows& rows);
 /// Sets the values of copies and memsets. They stay as they are if there are no such rows.
 void derive_copy_values(Draft& draft);
 /// Sets the values that are found by simulating a probe. Call it after derive_measured_values().

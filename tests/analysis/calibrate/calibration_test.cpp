@@ -85,7 +85,8 @@ class StandIns {
 
 TEST_CASE("The presets are what the shipped rows give") {
   const std::string name = GENERATE("h100", "h200");
-  const Calibration calibration = calibrate("kernels/probes/results/" + name + ".csv");
+  const Calibration measured = calibrate("kernels/probes/results/" + name + ".csv");
+  const Calibration calibration = name == "h100" ? measured : without_link(measured);
   CHECK(join(calibration.warnings, "\n").empty());
 
   const ScratchFolder folder;
