@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "interconnect/account.hpp"
+#include "sim/time.hpp"
 #include "sm/block_log.hpp"
 #include "sm/decoded_kernel.hpp"
 #include "trace/kernel_reader.hpp"
@@ -24,6 +25,8 @@ struct alignas(kHostLineBytes) Residency {
   std::uint32_t unacknowledged = 0;  ///< Writes on their way to the L2.
   bool writes_awaited = false;       ///< The block scheduler has been told of them.
   bool primary_ended = false;
+  /// When the first access's address translation is done. No TLB outlasts a kernel.
+  std::optional<Cycle> translation_ready;
   std::optional<BlockLog> block_log;
 };
 

@@ -24,7 +24,6 @@ LoadStoreUnit::LoadStoreUnit(const GpuConfig& gpu, const L1Cache::Wiring& wiring
 
 void LoadStoreUnit::reset() {
   l1_.reset();
-  translation_ready_.reset();
   data_queue_free_ = 0;
   data_queue_.clear();
   address_stage_ = {};
@@ -37,13 +36,14 @@ void LoadStoreUnit::issue(const Issue& issue, Cycle now) {
       issue.decoded.request == RequestKind::Read ? 1 : gpu_.load_store.store_interval;
   const Cycle interval = texture ? gpu_.texture.interval : usual;
   const Cycle start = (texture ? texture_stage_ : address_stage_).reserve(now, interval);
-  (texture ? texture_stage_busy_ : address_stage_busy_).add(issue.account, interval);
-  if (!translation_ready_) {
-    translation_ready_ = start + gpu_.load_store.first_access_latency;
+  (texture ? texture_stage_busy_ : address_stage_busy_).add(*issue.kernel.account, interval);
+  std::optional<Cycle>& translation_ready = issue.kernel.translation_ready;
+  if (!translation_ready) {
+    translation_ready = start + gpu_.load_store.first_access_latency;
   }
   Access access{.decoded = &issue.decoded,
-                .account = &issue.account,
-                .earliest = std::max({start, issue.operands_sent, *translation_ready_}) + 1,
+                .account = issue.kernel.account,
+                .earliest = std::max({start, issue.operands_sent, *translation_ready}) + 1,
                 .origin = issue.origin};
   coalesce_access(issue, access);
 

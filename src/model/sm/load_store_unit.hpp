@@ -1,12 +1,12 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
 #include <vector>
 
 #include "sim/port_queue.hpp"
 #include "sm/data_path.hpp"
 #include "sm/l1_cache.hpp"
+#include "sm/launch.hpp"
 #include "sm/pattern_cache.hpp"
 
 namespace gpusim {
@@ -22,7 +22,7 @@ class LoadStoreUnit {
   /// A memory instruction as it issues. An address set is null if the trace lacks it.
   struct Issue {
     const Decoded& decoded;
-    Account& account;
+    Residency& kernel;
     AccessOrigin origin;
     Cycle operands_sent = 0;  ///< When its scheduler starts to pass its operands on.
     const LaneAddresses* addresses = nullptr;
@@ -92,7 +92,6 @@ class LoadStoreUnit {
   Cycle wake_ = kNever;
   Cycle tag_wake_ = kNever;
   Cycle data_queue_free_ = 0;
-  std::optional<Cycle> translation_ready_;
   std::uint32_t accesses_missing_ = 0;
   Port address_stage_;
   Port texture_stage_;
