@@ -59,6 +59,11 @@ constexpr bool orders_grids(Operation operation) {
   return operation == Operation::LaunchDependents || operation == Operation::WaitForPrimary;
 }
 
+/// A file has those two as arithmetic. classify_opcode() knows them by their opcodes.
+constexpr Operation stored_operation(Operation operation) {
+  return orders_grids(operation) ? Operation::Compute : operation;
+}
+
 /// Loads, stores, atomics, asynchronous copies and prefetches.
 constexpr bool accesses_memory(Operation operation) {
   return operation >= Operation::Load && operation <= Operation::Prefetch;

@@ -181,7 +181,6 @@ void classify_opcode(Instruction& instruction) {
   const Parts parts(instruction.opcode);
   instruction.opcode_known = is_known_opcode(instruction.opcode);
   const Mnemonic meaning = meaning_of(parts);
-  // A file of version 1 stores these two as arithmetic.
   if (instruction.operation == Operation::Compute && orders_grids(meaning.operation)) {
     instruction.operation = meaning.operation;
   }

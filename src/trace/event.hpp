@@ -61,6 +61,19 @@ inline bool is_transfer(const Event& event) {
          event.kind == Event::Kind::Prefetch;
 }
 
+/// Whether the host waits for the GPU.
+inline bool is_synchronization(const Event& event) {
+  return event.kind == Event::Kind::SynchronizeStream ||
+         event.kind == Event::Kind::SynchronizeDevice ||
+         event.kind == Event::Kind::SynchronizeMarker;
+}
+
+/// The lowest version of the native and text formats that holds the event. A trace is written in
+/// the lowest that holds all of its events, so that as many readers as possible can open it.
+inline std::uint32_t format_version_for(const Event& event) {
+  return event.kind > Event::Kind::NonBlocking ? 2 : 1;
+}
+
 /// Where a trace was recorded. What is unknown is empty.
 struct Provenance {
   std::string gpu;

@@ -8,6 +8,7 @@
 #include "gpusim/error.hpp"
 #include "isa/checks.hpp"
 #include "isa/opcodes.hpp"
+#include "trace/graph_rules.hpp"
 #include "trace/native/record_codec.hpp"
 #include "trace/native/sections.hpp"
 
@@ -82,10 +83,13 @@ KernelInfo checked(KernelInfo info, const File& file, MemoryBudget& budget) {
   return info;
 }
 
-Event checked(Event event, const File& file) {
-  if (event.kind == Event::Kind::Launch || event.kind > Event::Kind::NonBlocking ||
+Event checked(Event event, const File& file, GraphRules& graphs) {
+  if (event.kind == Event::Kind::Launch || event.kind > Event::Kind::OutsideRange ||
       event.direction > CopyDirection::DeviceToDevice) {
     fail_damaged(file.name(), "an event has an unknown kind");
+  }
+  if (const auto fault = graphs.take(event)) {
+    fail_damaged(file.name(), *fault);
   }
   return event;
 }
@@ -97,6 +101,7 @@ TraceFile::TraceFile(File file, std::string format)
   const std::vector<Section> sections = list_sections(*file_);
   events_.reserve(count_events(*file_, sections));
   MemoryBudget budget(*file_);
+  GraphRules graphs;
   for (const auto& [kind, offset, size] : sections) {
     if (kind == SectionKind::Provenance) {
       provenance_ = read_record<Provenance>(budget, offset, kind);
@@ -104,7 +109,7 @@ TraceFile::TraceFile(File file, std::string format)
       notes_.push_back(checked(read_record<Note>(budget, offset, kind), budget));
     } else if (kind == SectionKind::Events) {
       for (Event& event : read_record<std::vector<Event>>(budget, offset, kind)) {
-        events_.push_back(checked(std::move(event), *file_));
+        events_.push_back(checked(std::move(event), *file_, graphs));
       }
     } else if (kind == SectionKind::Kernel) {
       auto record = read_record<KernelRecord>(budget, offset, kind);
@@ -112,6 +117,9 @@ TraceFile::TraceFile(File file, std::string format)
       kernels_.push_back(checked(std::move(record.info), *file_, budget));
       locations_.push_back({record.code_offset, record.index_offset});
     }
+  }
+  if (graphs.open_stream()) {
+    fail_damaged(file_->name(), "a graph begins and never ends");
   }
 }
 

@@ -62,6 +62,7 @@ void TraceWriter::add_note(const Note& note) {
 void TraceWriter::add_event(const Event& event) {
   require(event.kind != Event::Kind::Launch, "a launch is added by finishing its kernel");
   require(!kernel_open_, "an event was added while a kernel was open");
+  output_.require_version(format_version_for(event));
   events_.push_back(event);
   if (events_.size() == kEventsPerSection) {
     write_events();
@@ -176,6 +177,13 @@ void KernelWriter::finish() {
   trace_.kernel_open_ = false;
   trace_.last_kernel_number_ = info_.number;
   trace_.write_notes();
+  if (programmatic_) {
+    trace_.add_event({.kind = Event::Kind::Programmatic, .stream = info_.stream});
+    trace_.write_events();
+  }
+  for (Instruction& instruction : code_.instructions) {
+    instruction.operation = stored_operation(instruction.operation);
+  }
   const KernelRecord record{info_, trace_.write_code_once(code_),
                             output.write_section(SectionKind::Index, encode_record(index))};
   output.write_section(SectionKind::Kernel, encode_record(record));

@@ -82,6 +82,8 @@ class KernelWriter {
   KernelInfo& info() { return info_; }
   /// May change until finish(); all but the address_sets of an instruction that has been appended.
   KernelCode& code() { return code_; }
+  /// Has finish() put a Programmatic event before the launch.
+  void make_programmatic() { programmatic_ = true; }
   /// Returns its index in the code. Instructions that run in turn pack best when added in turn.
   std::uint32_t add_instruction(Instruction instruction);
 
@@ -120,6 +122,7 @@ class KernelWriter {
   std::uint64_t held_block_ = 0;
   std::uint64_t global_loads_ = 0;
   bool any_global_load_address_ = false;
+  bool programmatic_ = false;
   bool finished_ = false;
 };
 

@@ -87,15 +87,25 @@ bool has_direction(const Event& event) {
   return event.kind == Event::Kind::Copy || event.kind == Event::Kind::Prefetch;
 }
 
+std::string row_of(const Event& event) {
+  const std::string_view name = vocabulary::name_of(vocabulary::kEvents, event.kind);
+  if (event.kind == Event::Kind::OutsideRange) {
+    return "launch outside the range";
+  }
+  if (event.kind == Event::Kind::Priority) {
+    return fmt::format("{} {}", name, event.priority);
+  }
+  return fmt::format(
+      "{} {}", name,
+      has_direction(event) ? vocabulary::name_of(vocabulary::kDirections, event.direction) : "");
+}
+
 std::string event_table(const std::vector<Event>& events) {
   std::map<std::string, std::pair<std::uint64_t, double>> totals;
   for (const Event& event : events) {
-    if (event.kind != Event::Kind::Launch) {
-      auto& [count, bytes] = totals[fmt::format(
-          "{} {}", vocabulary::name_of(vocabulary::kEvents, event.kind),
-          has_direction(event) ? vocabulary::name_of(vocabulary::kDirections, event.direction)
-                               : "")];
-      ++count;
+    if (event.kind != Event::Kind::Launch && event.kind != Event::Kind::GraphEnd) {
+      auto& [count, bytes] = totals[row_of(event)];
+      count += event.kind == Event::Kind::OutsideRange ? event.launches : 1;
       bytes += static_cast<double>(event.bytes);
     }
   }
@@ -180,6 +190,10 @@ Json event_as_json(const Event& event) {
   } else if (event.kind == Event::Kind::Allocate) {
     json["name"] = event.name;
     json["managed"] = event.managed;
+  } else if (event.kind == Event::Kind::Priority) {
+    json["priority"] = event.priority;
+  } else if (event.kind == Event::Kind::OutsideRange) {
+    json["launches"] = event.launches;
   } else if (event.marker != 0) {
     json["event"] = event.marker;
   }

@@ -49,6 +49,7 @@ std::string exported_opcode(const Instruction& instruction) {
     return opcode;
   }
   Instruction stand_in = instruction;
+  stand_in.operation = stored_operation(instruction.operation);
   if (stand_in.operation == Operation::MatrixStore) {
     stand_in.operation = Operation::Store;
   }
@@ -275,6 +276,11 @@ class KernelPrinter {
   std::uint64_t added_exits_ = 0;
 };
 
+bool shapes_overlap(const Event& event) {
+  return event.kind == Event::Kind::Priority || event.kind == Event::Kind::GraphBegin ||
+         event.kind == Event::Kind::Programmatic;
+}
+
 bool uses_global_address_zero(const TraceFile& trace) {
   bool found = false;
   for (std::size_t index = 0; index < trace.kernels().size() && !found; ++index) {
@@ -329,6 +335,10 @@ std::vector<Note> write_accel_sim(const TraceFile& trace, const std::filesystem:
         {.text = fmt::format(
              "Accel-Sim's list holds only launches and copies to the GPU; it leaves out {}.",
              count_of(dropped_events, "other host event"))});
+  }
+  if (std::ranges::any_of(trace.events(), shapes_overlap)) {
+    notes.push_back({.text = "Accel-Sim has no priorities, graphs or programmatic launches: each "
+                             "kernel is an ordinary launch, and a graph's branches are streams."});
   }
   return notes;
 }

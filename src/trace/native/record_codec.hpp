@@ -33,6 +33,11 @@ void fields(auto& visit, Is<Provenance> auto& it) {
 void fields(auto& visit, Is<Event> auto& it) {
   visit(it.kind, it.stream, it.direction, it.address, it.source, it.bytes, it.pinned, it.managed,
         it.marker, it.name);
+  if (it.kind == Event::Kind::Priority) {
+    visit(it.priority);
+  } else if (it.kind == Event::Kind::OutsideRange) {
+    visit(it.launches);
+  }
 }
 
 void fields(auto& visit, Is<KernelRecord> auto& it) {
@@ -83,6 +88,8 @@ class Encoder {
       fields(*this, value);
     }
   }
+
+  void put(std::int32_t value) { put(zigzag(static_cast<std::uint64_t>(std::int64_t{value}))); }
 
   void put(const std::string& text) {
     put(text.size());
@@ -142,6 +149,11 @@ class Decoder {
     } else {
       fields(*this, value);
     }
+  }
+
+  void get(std::int32_t& value) {
+    value = static_cast<std::int32_t>(
+        unzigzag(number_up_to(std::numeric_limits<std::uint32_t>::max())));
   }
 
   void get(std::string& text) {

@@ -36,9 +36,10 @@ std::uint64_t read_file_header(const File& file) {
     fail_damaged(file.name(), "its format version is 0");
   }
   if (version > kNativeVersion) {
-    throw InputError(fmt::format(
-        "{}: the trace has format version {}, but this gpusim reads version {}; get a newer gpusim",
-        file.name(), version, kNativeVersion));
+    throw InputError(
+        fmt::format("{}: the trace has format version {}, but this gpusim reads up to version {}; "
+                    "get a newer gpusim",
+                    file.name(), version, kNativeVersion));
   }
   return header.size();
 }
@@ -82,8 +83,15 @@ SectionWriter::SectionWriter(File file, int compression_level)
     : file_(std::move(file)),
       compression_level_(compression_level),
       buffer_(kNativeMagic.begin(), kNativeMagic.end()) {
-  write(fixed_bytes(kNativeVersion));
+  write(fixed_bytes(version_));
   flush();
+}
+
+void SectionWriter::require_version(std::uint32_t version) {
+  if (version > version_) {
+    version_ = version;
+    file_.write_at(kNativeMagic.size(), fixed_bytes(version_));
+  }
 }
 
 std::uint64_t SectionWriter::write_section(SectionKind kind, ByteView content) {

@@ -10,7 +10,8 @@
 namespace gpusim {
 
 constexpr std::string_view kNativeMagic = "\x89GTRACE\n";
-constexpr std::uint32_t kNativeVersion = 1;
+/// The highest that is read.
+constexpr std::uint32_t kNativeVersion = 2;
 
 /// Four letters, read as a little-endian number. A reader skips a kind that it does not know.
 enum class SectionKind : std::uint32_t {
@@ -56,6 +57,9 @@ class SectionWriter {
 
   std::uint64_t offset() const { return flushed_ + buffer_.size(); }
 
+  /// The file has version 1 until something in it needs a later one.
+  void require_version(std::uint32_t version);
+
   /// Writes a whole section, compressed, and returns its offset.
   std::uint64_t write_section(SectionKind kind, ByteView content);
 
@@ -75,6 +79,7 @@ class SectionWriter {
  private:
   File file_;
   int compression_level_;
+  std::uint32_t version_ = 1;
   std::uint64_t flushed_ = 0;
   ByteBuffer buffer_;
   ByteBuffer packed_;

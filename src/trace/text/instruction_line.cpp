@@ -237,6 +237,10 @@ class LineParser {
     if (!has_opcode_) {
       instruction_.opcode = usual_opcode(instruction_);
     }
+    if (orders_grids(operation) && decode_opcode(instruction_.opcode).operation != operation) {
+      throw InputError(fmt::format("that operation's opcode is {}, not {}",
+                                   usual_opcode(instruction_), quote(instruction_.opcode)));
+    }
   }
 
   Words& words_;

@@ -116,6 +116,9 @@ void TextKernel::finish() {
   if (const auto fault = code_fault(writer.code())) {
     lines_.fail(*fault);
   }
+  if (programmatic_) {
+    writer.make_programmatic();
+  }
   writer.finish();
 }
 
@@ -140,6 +143,8 @@ bool TextKernel::read_setting(std::string_view setting, Words& words) {
     info_.stream = words.number("a stream's number");
   } else if (setting == "architecture") {
     info_.architecture = words.number<std::uint32_t>("an architecture such as 90");
+  } else if (setting == "programmatic") {
+    programmatic_ = true;
   } else {
     info_.number = words.number("a launch's number");
   }

@@ -15,7 +15,7 @@ constexpr auto kKernelStatements = std::to_array<std::string_view>(
     {"block blocks cta", "warp warps", "repeat loop", "end }", "define", "run", "source"});
 constexpr auto kKernelSettings = std::to_array<std::string_view>(
     {"grid griddim", "threads blockdim block_size", "registers regs", "shared shmem smem", "stream",
-     "architecture arch sm", "number"});
+     "architecture arch sm", "number", "programmatic"});
 
 /// Reads the lines of one kernel of a text trace.
 class TextKernel {
@@ -59,6 +59,7 @@ class TextKernel {
   std::vector<Note> notes_;
   bool has_grid_ = false;
   bool has_block_size_ = false;
+  bool programmatic_ = false;
   bool started_ = false;
   bool has_instruction_lines_ = false;
 

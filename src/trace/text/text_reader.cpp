@@ -1,10 +1,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <limits>
 
 #include "base/text.hpp"
 #include "gpusim/error.hpp"
 #include "trace/formats.hpp"
+#include "trace/graph_rules.hpp"
 #include "trace/text/text_kernel.hpp"
 #include "trace/text/vocabulary.hpp"
 
@@ -60,10 +62,25 @@ void read_event_option(Words& words, Event& event, std::optional<Address>& sourc
   }
 }
 
-Event read_event(Event::Kind kind, Words& words) {
+/// "programmatic" is not among them, since it is written as a setting of its kernel.
+std::optional<Event::Kind> take_event_kind(Words& words) {
+  return words.peek() == vocabulary::name_of(vocabulary::kEvents, Event::Kind::Programmatic)
+             ? std::nullopt
+             : words.take_from<Event::Kind>(vocabulary::kEvents);
+}
+
+std::int32_t read_priority(Words& words) {
+  const bool negative = words.take_symbol('-');
+  const std::uint64_t most = std::uint64_t{std::numeric_limits<std::int32_t>::max()} + negative;
+  const auto size = static_cast<std::int64_t>(words.number_up_to(most, "a priority"));
+  return static_cast<std::int32_t>(negative ? -size : size);
+}
+
+/// `stream` is the event's unless the line names one.
+Event read_event(Event::Kind kind, std::uint64_t stream, Words& words) {
   using enum Event::Kind;
   // Options narrow a synchronisation down from the whole device.
-  Event event{.kind = kind == SynchronizeStream ? SynchronizeDevice : kind};
+  Event event{.kind = kind == SynchronizeStream ? SynchronizeDevice : kind, .stream = stream};
   std::optional<Address> source;
   const auto operand = [&](const char* what) {
     while (!words.empty() && !words.at_number() && !words.take("address to at bytes size")) {
@@ -85,6 +102,10 @@ Event read_event(Event::Kind kind, Words& words) {
   } else if (kind == NonBlocking) {
     words.take("stream");
     event.stream = operand("a stream's number");
+  } else if (kind == Priority) {
+    event.priority = read_priority(words);
+  } else if (kind == OutsideRange) {
+    event.launches = operand("a count of launches");
   }
   while (!words.empty()) {
     read_event_option(words, event, source);
@@ -120,9 +141,9 @@ void read_version(Words& words) {
     start.expected("a version from 1");
   }
   if (version > vocabulary::kVersion) {
-    throw InputError(
-        fmt::format("the text has version {}, but this gpusim reads version {}; get a newer gpusim",
-                    version, vocabulary::kVersion));
+    throw InputError(fmt::format(
+        "the text has version {}, but this gpusim reads up to version {}; get a newer gpusim",
+        version, vocabulary::kVersion));
   }
 }
 
@@ -145,6 +166,9 @@ class TextReader {
       }
     }
     finish_kernel();
+    if (graphs_.open_stream()) {
+      throw InputError(lines_.name(), graph_line_, "this 'graph' has no 'endgraph'");
+    }
     trace_.set_provenance(provenance_);
   }
 
@@ -152,8 +176,7 @@ class TextReader {
   void read_statement(Words& words, bool starts_line) {
     const Words start = words;
     const std::string_view keyword = words.take_keyword(kKeywords);
-    const auto event =
-        keyword.empty() ? words.take_from<Event::Kind>(vocabulary::kEvents) : std::nullopt;
+    const auto event = keyword.empty() ? take_event_kind(words) : std::nullopt;
     const bool ends_kernel = kernel_ && (event || keyword == "kernel");
     if (ends_kernel && starts_line) {
       finish_kernel();  // Its errors name their own lines.
@@ -162,10 +185,22 @@ class TextReader {
       if (ends_kernel && !starts_line) {
         start.expected("the end of the line");
       }
-      event ? trace_.add_event(read_event(*event, words)) : read_after(keyword, words);
+      event ? add_event(*event, words) : read_after(keyword, words);
     } catch (const InputError& error) {
       lines_.fail(error.what());
     }
+  }
+
+  void add_event(Event::Kind kind, Words& words) {
+    const bool ends_graph = kind == Event::Kind::GraphEnd;
+    const Event event = read_event(kind, ends_graph ? graphs_.open_stream().value_or(0) : 0, words);
+    if (const auto fault = graphs_.take(event)) {
+      throw InputError(*fault);
+    }
+    if (kind == Event::Kind::GraphBegin) {
+      graph_line_ = lines_.line_number();
+    }
+    trace_.add_event(event);
   }
 
   /// Without a keyword, the statement is a kernel's.
@@ -199,6 +234,8 @@ class TextReader {
   TraceWriter& trace_;
   Provenance provenance_;
   std::optional<TextKernel> kernel_;
+  GraphRules graphs_;
+  std::uint64_t graph_line_ = 0;
 };
 
 }  // namespace

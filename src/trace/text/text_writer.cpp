@@ -1,8 +1,10 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <algorithm>
 #include <bit>
 #include <iterator>
+#include <set>
 
 #include "base/bits.hpp"
 #include "base/text.hpp"
@@ -68,7 +70,10 @@ void print_event(const Event& event, std::ostream& output) {
       .add_if(has_range, "{}", event.bytes)
       .add_if(event.source != 0 || copies_to_host, "from={:#x}", event.source)
       .add_if(kind == Record || kind == Wait || kind == SynchronizeMarker, "event={}", event.marker)
-      .add_if(event.stream != 0 || kind == SynchronizeStream, "stream={}", event.stream)
+      .add_if(kind == Priority, "{}", event.priority)
+      .add_if(kind == OutsideRange, "{}", event.launches)
+      .add_if((event.stream != 0 && kind != GraphEnd) || kind == SynchronizeStream, "stream={}",
+              event.stream)
       .add_if(event.pinned, "pinned")
       .add_if(event.managed, "managed")
       .add_if(kind == Allocate && !event.name.empty(), "name={}", in_quotes(event.name))
@@ -90,7 +95,7 @@ std::string operand_list(const std::vector<Operand>& operands, bool are_sources)
 void print_definition(std::size_t index, const Instruction& it, std::ostream& output) {
   const ControlFields control = it.control.value_or(ControlFields{});
   Line()
-      .add("define {} {}", index, name_of(vocabulary::kOperations, it.operation))
+      .add("define {} {}", index, name_of(vocabulary::kOperations, stored_operation(it.operation)))
       .add_if(it.space != Space::None, "{}", name_of(vocabulary::kSpaces, it.space))
       .add("opcode={} pc={:#x}", in_quotes(it.opcode), it.pc)
       .add_if(it.bytes != 0, "bytes={}", it.bytes)
@@ -177,7 +182,7 @@ void print_executions(const KernelReader& kernel, std::ostream& output) {
   }
 }
 
-void print_kernel(const KernelReader& kernel, std::ostream& output) {
+void print_kernel(const KernelReader& kernel, bool programmatic, std::ostream& output) {
   const KernelInfo& info = kernel.info();
   Line()
       .add("\nkernel {} number={}", in_quotes(info.name), info.number)
@@ -186,6 +191,7 @@ void print_kernel(const KernelReader& kernel, std::ostream& output) {
       .add("registers={} shared={}", info.registers_per_thread, info.shared_bytes)
       .add_if(info.architecture != 0, "architecture={}", info.architecture)
       .add_if(info.stream != 0, "stream={}", info.stream)
+      .add_if(programmatic, "programmatic")
       .print(output);
   print_notes(info.notes, output);
   for (const std::string& file : kernel.code().source_files) {
@@ -197,10 +203,34 @@ void print_kernel(const KernelReader& kernel, std::ostream& output) {
   print_executions(kernel, output);
 }
 
+void print_events(const TraceFile& trace, std::ostream& output) {
+  // The streams whose next kernel is programmatic. A graph's branches are apart from the streams.
+  std::set<std::pair<bool, std::uint64_t>> programmatic;
+  bool in_graph = false;
+  for (const Event& event : trace.events()) {
+    if (event.kind == Event::Kind::Launch) {
+      print_kernel(trace.open_kernel(event.kernel),
+                   programmatic.erase({in_graph, event.stream}) > 0, output);
+    } else if (event.kind == Event::Kind::Programmatic) {
+      programmatic.emplace(in_graph, event.stream);
+    } else {
+      print_event(event, output);
+    }
+    if (event.kind == Event::Kind::GraphBegin || event.kind == Event::Kind::GraphEnd) {
+      in_graph = event.kind == Event::Kind::GraphBegin;
+      programmatic.erase(programmatic.lower_bound({true, 0}), programmatic.end());
+    }
+  }
+}
+
 }  // namespace
 
 void write_text_trace(const TraceFile& trace, std::ostream& output) {
-  Line().add("version {}", vocabulary::kVersion).print(output);
+  std::uint32_t version = 1;
+  for (const Event& event : trace.events()) {
+    version = std::max(version, format_version_for(event));
+  }
+  Line().add("version {}", version).print(output);
   if (const Provenance& from = trace.provenance(); from != Provenance{}) {
     Line()
         .add("recorded gpu={} driver={} tool={}", in_quotes(from.gpu), in_quotes(from.driver),
@@ -208,13 +238,7 @@ void write_text_trace(const TraceFile& trace, std::ostream& output) {
         .print(output);
   }
   print_notes(trace.notes(), output);
-  for (const Event& event : trace.events()) {
-    if (event.kind == Event::Kind::Launch) {
-      print_kernel(trace.open_kernel(event.kernel), output);
-    } else {
-      print_event(event, output);
-    }
-  }
+  print_events(trace, output);
 }
 
 }  // namespace gpusim

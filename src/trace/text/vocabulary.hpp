@@ -5,12 +5,14 @@
 #include <string_view>
 
 #include "isa/instruction.hpp"
+#include "trace/event.hpp"
 
 /// The words of the text format. Each table follows the order of an enum; an entry lists the
 /// accepted spellings, with the one that gpusim writes first.
 namespace gpusim::vocabulary {
 
-constexpr std::uint64_t kVersion = 1;
+/// The highest that is read.
+constexpr std::uint64_t kVersion = 2;
 
 constexpr auto kOperations = std::to_array<std::string_view>({
     "compute alu math",
@@ -84,7 +86,13 @@ constexpr auto kEvents = std::to_array<std::string_view>({
     "synchronize",
     "migrate",
     "nonblocking non_blocking",
+    "priority",
+    "graph",
+    "endgraph end_graph",
+    "programmatic",
+    "outside_range",
 });
+static_assert(kEvents.size() == static_cast<std::size_t>(Event::Kind::OutsideRange) + 1);
 
 template <typename Enum, std::size_t Size>
 constexpr std::string_view name_of(const std::array<std::string_view, Size>& table, Enum value) {

@@ -36,6 +36,7 @@ bool bind_ordering(Op& op, Opcode& opcode) {
     return use(op, do_nothing, 0, op.has("wait_group") ? 1 : 0) &&
            std::ranges::all_of(op.operands, is_constant);
   }
+  opcode.ignore(op.is("griddepcontrol") ? "launch_dependents wait" : "");
   opcode.ignore(op.is("membar fence") ? "cta gl gpu sys sc acq_rel acquire release" : "");
   return use(op, op.is("trap brkpt") ? trap : do_nothing, 0, op.is("nanosleep") ? 1 : 0);
 }
@@ -52,6 +53,7 @@ constexpr auto kFamilies = std::to_array<Family>({
     {"ret exit", bind_return, false},
     {"membar fence nanosleep trap brkpt", bind_ordering, false},
     {"cp.commit_group cp.wait_group cp.wait_all", bind_ordering, false},
+    {"griddepcontrol.launch_dependents griddepcontrol.wait", bind_ordering, false},
     {"ld ldu st cp prefetch", bind_access, false},
     {"atom red", bind_atomic},
     {"tex", bind_texture},

@@ -17,6 +17,12 @@ GPUSIM_DEVICE void __syncwarp(unsigned lanes = ~0U) { __nvvm_bar_warp_sync(lanes
 GPUSIM_DEVICE void __threadfence_block() { __nvvm_membar_cta(); __gpusim_after_barrier(); }
 GPUSIM_DEVICE void __threadfence() { __nvvm_membar_gl(); __gpusim_after_barrier(); }
 GPUSIM_DEVICE void __threadfence_system() { __nvvm_membar_sys(); __gpusim_after_barrier(); }
+GPUSIM_DEVICE void cudaTriggerProgrammaticLaunchCompletion() {
+  asm volatile("griddepcontrol.launch_dependents;");
+}
+GPUSIM_DEVICE void cudaGridDependencySynchronize() {
+  asm volatile("griddepcontrol.wait;" : : : "memory");
+}
 
 GPUSIM_DEVICE int __all_sync(unsigned lanes, int vote) { return __nvvm_vote_all_sync(lanes, vote); }
 GPUSIM_DEVICE int __any_sync(unsigned lanes, int vote) { return __nvvm_vote_any_sync(lanes, vote); }

@@ -34,6 +34,8 @@ constexpr auto kControlRows = std::to_array<Row>({
     {"membar.cta fence.cta", "MEMBAR.SC.CTA"},
     {"membar fence", "MEMBAR.SC.GPU"},
     {"nanosleep", "NANOSLEEP"},
+    {"griddepcontrol.launch_dependents", "PREEXIT"},
+    {"griddepcontrol.wait", "ACQBULK"},
 });
 
 constexpr auto kIntegerRows = std::to_array<Row>({
