@@ -108,7 +108,7 @@ Capture write_trace(const Spool& spool, TracedRun& run, OutputFile& file, const 
                        count_of(instructions, "warp instruction")));
   Capture result = result_of(run, true);
   result.trace = trace;
-  result.complete = trace.notes().empty();
+  result.complete = std::ranges::count(trace.notes(), Note::Level::Incomplete, &Note::level) == 0;
   return result;
 }
 

@@ -11,6 +11,7 @@
 #include "capture/coverage.hpp"
 #include "capture/polling.hpp"
 #include "capture/step_writer.hpp"
+#include "capture/trace_events.hpp"
 #include "gpusim/error.hpp"
 #include "trace/trace_writer.hpp"
 
@@ -34,8 +35,9 @@ std::uint32_t shared_bytes(const Listing& listing, std::span<const Record> recor
 }
 
 void convert_launch(const Spool& spool, const Launch& launch, const Listing& listing,
-                    TraceWriter& trace) {
+                    std::uint64_t stream, TraceWriter& trace) {
   KernelWriter kernel(trace, launch.info, AppendOrder::WarpByWarp);
+  kernel.info().stream = stream;
   const unsigned warps = warps_per_block(launch.info);
   const LaunchRecords records(spool.events_of(launch), {launch.code_address, listing.size(),
                                                         launch.info.grid.volume(), warps});
@@ -93,23 +95,28 @@ std::shared_ptr<const TraceFile> convert_spool(const Spool& spool, const Journal
   for (const std::string& error : journal.errors) {
     trace.add_note({Note::Level::Incomplete, "The tracer met an error: " + error + "."});
   }
+  for (const Launch& launch : journal.launches) {
+    if (launch.chosen && !launch.is_recorded()) {
+      trace.add_note(left_out(launch));
+    }
+  }
+  const auto [events, notes] = trace_events_of(journal);
+  for (const Note& note : notes) {
+    trace.add_note(note);
+  }
   std::map<std::filesystem::path, Listing> listings;
-  for (const Event& event : journal.events) {
+  for (const Event& event : events) {
     if (event.kind != Event::Kind::Launch) {
       trace.add_event(event);
       continue;
     }
     const Launch& launch = journal.launches[event.kernel];
-    if (launch.is_recorded()) {
-      const auto [entry, is_new] = listings.try_emplace(spool.listing_of(launch));
-      if (is_new) {
-        std::ifstream in(entry->first);
-        entry->second = read_listing(in, entry->first.string(), launch.info.name);
-      }
-      convert_launch(spool, launch, entry->second, trace);
-    } else if (launch.chosen) {
-      trace.add_note(left_out(launch));
+    const auto [entry, is_new] = listings.try_emplace(spool.listing_of(launch));
+    if (is_new) {
+      std::ifstream in(entry->first);
+      entry->second = read_listing(in, entry->first.string(), launch.info.name);
     }
+    convert_launch(spool, launch, entry->second, event.stream, trace);
   }
   return trace.finish();
 }

@@ -4,8 +4,10 @@
 
 #include <algorithm>
 #include <array>
+#include <charconv>
 #include <fstream>
 #include <map>
+#include <set>
 #include <string_view>
 
 #include "base/text.hpp"
@@ -40,7 +42,7 @@ class JournalReader {
   explicit JournalReader(std::string file) : file_(std::move(file)) {}
 
   void read_line(std::string_view line);
-  Journal take() { return std::move(journal_); }
+  Journal take();
 
  private:
   struct Handles {
@@ -52,12 +54,22 @@ class JournalReader {
   void read_launch();
   void read_recorded();
   void read_new_stream();
+  // Each returns false if the keyword is not one of its own.
+  bool read_scheduling(std::string_view keyword);
+  bool read_graph_launch(std::string_view keyword);
+  bool read_graph(std::string_view keyword);
+  void read_range_edge(bool starts);
+  void add(const Event& event);
+  void begin_graph(const std::string& name);
+  Graph& graph();
+  std::size_t node();
   CopyDirection direction();
   Launch& earlier_launch();
   bool is_pinned(Address address) const;
 
   std::string_view word();
   std::uint64_t number();
+  std::int32_t priority();
   Dim3 dimensions();
   std::uint64_t handle(Handles& known);
   [[noreturn]] void fail(std::string_view cause) const {
@@ -73,7 +85,21 @@ class JournalReader {
   std::map<Address, std::uint64_t> pinned_bytes_;
   Handles streams_;
   Handles markers_;
+  std::set<std::uint64_t> processes_in_range_;
+
+  std::map<std::string, std::size_t> graph_by_name_;
+  std::map<std::pair<std::size_t, std::string>, std::size_t> node_by_name_;
+  /// The graph that was last described or launched. The tracer writes each one's lines together.
+  std::optional<std::size_t> graph_;
+  bool in_graph_launch_ = false;
+  std::optional<std::size_t> running_node_;
 };
+
+Journal JournalReader::take() {
+  journal_.stream_count = streams_.count;
+  journal_.marker_count = markers_.count;
+  return std::move(journal_);
+}
 
 void JournalReader::read_line(std::string_view line) {
   ++line_number_;
@@ -104,8 +130,119 @@ void JournalReader::read_line(std::string_view line) {
     pinned_bytes_.erase(number());
   } else if (keyword == "stream") {
     read_new_stream();
-  } else {
+  } else if (!read_scheduling(keyword) && !read_graph_launch(keyword) && !read_graph(keyword)) {
     read_event(keyword);
+  }
+}
+
+bool JournalReader::read_scheduling(std::string_view keyword) {
+  if (keyword == "priority") {
+    add({.kind = Event::Kind::Priority, .stream = handle(streams_), .priority = priority()});
+  } else if (keyword == "launch-priority") {
+    Launch& launch = earlier_launch();
+    launch.priority = priority();
+  } else if (keyword == "programmatic") {
+    earlier_launch().programmatic = true;
+  } else if (keyword == "only-profiler-range") {
+    journal_.only_profiler_range = true;
+  } else if (keyword == "profiler-start" || keyword == "profiler-stop") {
+    read_range_edge(keyword == "profiler-start");
+  } else {
+    return false;
+  }
+  return true;
+}
+
+void JournalReader::read_range_edge(bool starts) {
+  const bool was_outside = processes_in_range_.empty();
+  if (starts) {
+    processes_in_range_.insert(number());
+  } else {
+    processes_in_range_.erase(number());
+  }
+  if (processes_in_range_.empty() != was_outside) {
+    journal_.range_edges.push_back(journal_.events.size());
+  }
+}
+
+bool JournalReader::read_graph_launch(std::string_view keyword) {
+  if (keyword == "run-graph") {
+    const std::string name(word());
+    if (!graph_by_name_.contains(name)) {
+      begin_graph(name);
+    }
+    graph_ = graph_by_name_[name];
+    journal_.events.push_back({.kind = Event::Kind::GraphBegin, .stream = handle(streams_)});
+    journal_.graph_launches.push_back({.graph = graph_by_name_[name]});
+    in_graph_launch_ = true;
+    running_node_.reset();
+  } else if (keyword == "run-node") {
+    running_node_ = node();
+  } else if (keyword == "end-graph") {
+    in_graph_launch_ = false;
+  } else {
+    return false;
+  }
+  return true;
+}
+
+bool JournalReader::read_graph(std::string_view keyword) {
+  if (keyword == "graph") {
+    begin_graph(std::string(word()));
+  } else if (keyword == "node") {
+    const std::size_t described = node();
+    graph().nodes[described].seen =
+        in_graph_launch_ ? GraphNode::Seen::AtLaunch : GraphNode::Seen::AtInstantiation;
+  } else if (keyword == "edge") {
+    const std::size_t from = node();
+    const std::size_t to = node();
+    graph().nodes[to].dependencies.push_back({from, number() != 0});
+  } else if (keyword == "child") {
+    const std::size_t parent = node();
+    const std::size_t child = node();
+    graph().nodes[parent].children.push_back(child);
+    graph().nodes[child].parent = parent;
+  } else if (keyword == "node-priority") {
+    const std::size_t kernel = node();
+    graph().nodes[kernel].priority = priority();
+  } else if (keyword == "unknown-edges") {
+    graph().has_unknown_edges = true;
+  } else {
+    return false;
+  }
+  return true;
+}
+
+/// The driver may give a new graph the handle of one that was destroyed.
+void JournalReader::begin_graph(const std::string& name) {
+  graph_ = graph_by_name_[name] = journal_.graphs.size();
+  journal_.graphs.emplace_back();
+  in_graph_launch_ = false;
+}
+
+Graph& JournalReader::graph() {
+  if (!graph_) {
+    fail("no such graph");
+  }
+  return journal_.graphs[*graph_];
+}
+
+/// Numbers the graph's nodes from 0 as they appear.
+std::size_t JournalReader::node() {
+  std::vector<GraphNode>& nodes = graph().nodes;
+  const auto [entry, is_new] =
+      node_by_name_.try_emplace({graph_.value_or(0), std::string(word())}, nodes.size());
+  if (is_new) {
+    nodes.emplace_back();
+  }
+  return entry->second;
+}
+
+void JournalReader::add(const Event& event) {
+  if (in_graph_launch_) {
+    journal_.graph_launches.back().events.push_back({event, running_node_});
+  } else {
+    journal_.events.push_back(event);
   }
 }
 
@@ -130,7 +267,7 @@ void JournalReader::read_event(std::string_view keyword) {
     event.pinned =
         is_pinned(event.direction == CopyDirection::HostToDevice ? event.source : event.address);
   }
-  journal_.events.push_back(event);
+  add(event);
 }
 
 void JournalReader::read_launch() {
@@ -145,7 +282,7 @@ void JournalReader::read_launch() {
   launch.cluster_blocks = number();
   launch.info.name = word();
   launch_by_number_[launch.info.number] = journal_.launches.size();
-  journal_.events.push_back({.kernel = journal_.launches.size(), .stream = launch.info.stream});
+  add({.kernel = journal_.launches.size(), .stream = launch.info.stream});
   journal_.launches.push_back(std::move(launch));
 }
 
@@ -215,6 +352,16 @@ std::uint64_t JournalReader::number() {
     fail(quote(text) + " is not a number");
   }
   return *value;
+}
+
+std::int32_t JournalReader::priority() {
+  const std::string_view text = word();
+  std::int32_t value = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  if (error != std::errc() || end != text.data() + text.size()) {
+    fail(quote(text) + " is not a priority");
+  }
+  return value;
 }
 
 Dim3 JournalReader::dimensions() {

@@ -3,9 +3,11 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <vector>
 
+#include "capture/graph.hpp"
 #include "gpusim/kernel_info.hpp"
 #include "trace/event.hpp"
 
@@ -17,6 +19,8 @@ struct Launch {
   std::uint64_t cluster_blocks = 0;
   bool chosen = false;
   bool in_profiler_range = false;
+  bool programmatic = false;
+  std::optional<std::int32_t> priority;  ///< Its own, in place of its stream's.
 
   /// Once it has run to its end: the spool's file with its code, and where that was loaded.
   std::string module_file;
@@ -29,10 +33,29 @@ struct Launch {
   }
 };
 
+struct NodeEvent {
+  Event event;
+  std::optional<std::size_t> node;  ///< A place in Graph::nodes.
+};
+
+struct GraphLaunch {
+  std::size_t graph = 0;          ///< A place in Journal::graphs.
+  std::vector<NodeEvent> events;  ///< In the order in which the driver launched the nodes.
+};
+
 struct Journal {
   std::vector<Launch> launches;
-  /// In host order. The `kernel` of a launch is a place in `launches`.
+  /// In host order. The `kernel` of a launch is a place in `launches`. A graph's launch is one
+  /// GraphBegin, which stands for the next of `graph_launches`.
   std::vector<Event> events;
+  std::vector<Graph> graphs;
+  std::vector<GraphLaunch> graph_launches;
+  /// The places in `events` at which a profiler range starts, then stops, and so on in turn. With
+  /// several processes, it lasts while any of them is in one.
+  std::vector<std::size_t> range_edges;
+  bool only_profiler_range = false;  ///< The capture was asked to keep to it.
+  std::uint64_t stream_count = 0;    ///< The highest number of a stream.
+  std::uint64_t marker_count = 0;
   std::uint64_t processes = 0;  ///< How many processes initialised CUDA.
   std::vector<std::string> errors;
   Provenance provenance;

@@ -40,7 +40,8 @@ set_source_files_properties(modules.cpp PROPERTIES
   OBJECT_DEPENDS ${patches} COMPILE_DEFINITIONS "GPUSIM_PATCHES_FILE=\"${patches}\"")
 
 add_library(gpusim_tracer MODULE
-  ../request.cpp event_ring.cpp host_events.cpp injection.cpp journal.cpp launches.cpp modules.cpp)
+  ../request.cpp event_ring.cpp graphs.cpp host_events.cpp injection.cpp journal.cpp launches.cpp
+  modules.cpp)
 target_compile_features(gpusim_tracer PRIVATE cxx_std_20)
 target_compile_options(gpusim_tracer PRIVATE -O2 -Wall -Wextra)
 target_include_directories(gpusim_tracer SYSTEM PRIVATE

@@ -6,6 +6,9 @@
 #include <algorithm>
 #include <string_view>
 
+#include "driver.hpp"
+#include "graphs.hpp"
+
 namespace gpusim::capture::tracer {
 namespace {
 
@@ -16,6 +19,15 @@ const Parameters& parameters_of(const Sanitizer_CallbackData& call) {
 
 void journal_stream(CUstream stream, unsigned flags) {
   journal("stream", handle_name(stream), (flags & CU_STREAM_NON_BLOCKING) != 0);
+}
+
+/// Asks the driver, which may have clamped what the program gave.
+void journal_priority(CUstream stream) {
+  int priority = 0;
+  if (driver_function<CUresult(CUstream, int*)>("cuStreamGetPriority")(stream, &priority) ==
+      CUDA_SUCCESS) {
+    journal("priority", handle_name(stream), priority);
+  }
 }
 
 /// A stream that a program names, as the callbacks would give it.
@@ -33,6 +45,25 @@ template <typename Parameters>
 void journal_prefetch(const Parameters& prefetch, bool to_device, bool per_thread) {
   journal("prefetch", to_device ? "to-device" : "to-host", prefetch.devPtr, prefetch.count,
           stream_name(stream_named(prefetch.hStream, per_thread)));
+}
+
+/// The versions of each of these calls start with the same parameters.
+void journal_graph_call(std::string_view name, const Sanitizer_CallbackData& call) {
+  if (name == "cuGraphInstantiateWithFlags") {
+    const auto& made = parameters_of<cuGraphInstantiateWithFlags_params>(call);
+    journal_graph(*made.phGraphExec, made.hGraph, made.flags);
+  } else if (name == "cuGraphInstantiateWithParams") {
+    const auto& made = parameters_of<cuGraphInstantiateWithParams_params>(call);
+    journal_graph(*made.phGraphExec, made.hGraph, made.instantiateParams->flags);
+  } else if (name.starts_with("cuGraphInstantiate")) {
+    const auto& made = parameters_of<cuGraphInstantiate_params>(call);
+    journal_graph(*made.phGraphExec, made.hGraph, 0);
+  } else if (name.starts_with("cuGraphExecUpdate")) {
+    const auto& update = parameters_of<cuGraphExecUpdate_params>(call);
+    journal_graph(update.hGraphExec, update.hGraph, std::nullopt);
+  } else if (name == "cuGraphExecDestroy") {
+    forget_graph(parameters_of<cuGraphExecDestroy_params>(call).hGraphExec);
+  }
 }
 
 }  // namespace
@@ -124,6 +155,15 @@ void journal_driver_call(const Sanitizer_CallbackData& call) {
   } else if (name == "cuStreamCreateWithPriority") {
     const auto& stream = parameters_of<cuStreamCreateWithPriority_params>(call);
     journal_stream(*stream.phStream, stream.flags);
+    if (stream.priority != 0) {
+      journal_priority(*stream.phStream);
+    }
+  } else if (name == "cuStreamSetAttribute") {
+    journal_priority(parameters_of<cuStreamSetAttribute_params>(call).hStream);
+  } else if (name == "cuStreamCopyAttributes") {
+    journal_priority(parameters_of<cuStreamCopyAttributes_params>(call).dstStream);
+  } else if (name.starts_with("cuGraph")) {
+    journal_graph_call(name, call);
   } else if (name == "cuMemFree_v2") {
     journal("synchronize-device");
   } else if (name == "cuMemPrefetchAsync") {

@@ -4,14 +4,18 @@
 // After sanitizer.h, which brings the types that it uses.
 #include <generated_cuda_meta.h>
 
+#include <algorithm>
 #include <cstdio>
 #include <cstdlib>
 #include <exception>
 #include <fstream>
+#include <span>
 #include <string_view>
+#include <utility>
 
 #include "../request.hpp"
 #include "driver.hpp"
+#include "graphs.hpp"
 #include "host_events.hpp"
 #include "journal.hpp"
 #include "launches.hpp"
@@ -23,12 +27,16 @@ namespace {
 Launches* launches = nullptr;
 /// Set while this thread is in the tracer, whose own allocations and copies are not the program's.
 thread_local bool inside = false;
+thread_local bool in_graph_launch = false;
 thread_local Stream graph_stream;
+/// Those of the driver call that this thread is in.
+thread_local LaunchAttributes launch_attributes;
 
 void on_graph_node(const Sanitizer_GraphNodeLaunchData& node) {
   if (node.isGraphUpload != 0) {
     return;
   }
+  journal_node_launch(node.graphExec, node.node);
   if (node.nodeType == CU_GRAPH_NODE_TYPE_KERNEL) {
     launches->begin(node.launchData, true);
   } else if (node.nodeType == CU_GRAPH_NODE_TYPE_MEMCPY) {
@@ -46,6 +54,13 @@ void on_graph_node(const Sanitizer_GraphNodeLaunchData& node) {
   }
 }
 
+void end_graph_launch() {
+  if (std::exchange(in_graph_launch, false)) {
+    journal("end-graph");
+    release_journal();
+  }
+}
+
 void on_graph(Sanitizer_CallbackId id, const void* data) {
   if (id == SANITIZER_CBID_GRAPHS_GRAPHEXEC_CREATING) {
     launches->on_graph_creating();
@@ -56,16 +71,22 @@ void on_graph(Sanitizer_CallbackId id, const void* data) {
   } else if (id == SANITIZER_CBID_GRAPHS_LAUNCH_BEGIN) {
     const auto& launch = *static_cast<const Sanitizer_GraphLaunchData*>(data);
     graph_stream = {launch.stream, launch.hStream};
+    if (launch.isGraphUpload == 0) {
+      hold_journal();
+      journal("run-graph", handle_name(launch.graphExec), stream_name(graph_stream));
+      in_graph_launch = true;
+    }
   } else if (id == SANITIZER_CBID_GRAPHS_NODE_LAUNCH_BEGIN) {
     on_graph_node(*static_cast<const Sanitizer_GraphNodeLaunchData*>(data));
   } else if (id == SANITIZER_CBID_GRAPHS_LAUNCH_END) {
+    end_graph_launch();
     launches->end(static_cast<const Sanitizer_GraphLaunchData*>(data)->hStream);
   }
 }
 
 void on_launch(Sanitizer_CallbackId id, const Sanitizer_LaunchData& launch) {
   if (id == SANITIZER_CBID_LAUNCH_BEGIN) {
-    launches->begin(launch, false);
+    launches->begin(launch, false, launch_attributes);
   } else if (id == SANITIZER_CBID_LAUNCH_END) {
     launches->end(launch.hStream);
   }
@@ -88,15 +109,46 @@ const char* launched_kernel(const Sanitizer_CallbackData& call) {
   return nullptr;
 }
 
+/// The driver clamps a priority to the range that the GPU has.
+int clamped_priority(int priority) {
+  int least = priority;
+  int greatest = priority;
+  driver_function<CUresult(int*, int*)>("cuCtxGetStreamPriorityRange")(&least, &greatest);
+  return std::clamp(priority, greatest, least);
+}
+
+LaunchAttributes attributes_of(const CUlaunchConfig* config) {
+  LaunchAttributes attributes;
+  if (config == nullptr || config->attrs == nullptr) {
+    return attributes;
+  }
+  for (const CUlaunchAttribute& attribute : std::span(config->attrs, config->numAttrs)) {
+    if (attribute.id == CU_LAUNCH_ATTRIBUTE_PRIORITY) {
+      attributes.priority = clamped_priority(attribute.value.priority);
+    } else if (attribute.id == CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION) {
+      attributes.programmatic = attribute.value.programmaticStreamSerializationAllowed != 0;
+    }
+  }
+  return attributes;
+}
+
 void on_driver_call(const Sanitizer_CallbackData& call) {
   if (call.functionName == nullptr) {
     return;
   }
+  const std::string_view name = call.functionName;
   if (call.callbackSite != SANITIZER_API_ENTER) {
+    launch_attributes = {};
+    if (name.starts_with("cuGraphLaunch")) {
+      end_graph_launch();  // One that fails may have no callback for its end.
+    }
     journal_driver_call(call);
     return;
   }
-  const std::string_view name = call.functionName;
+  if (name.starts_with("cuLaunchKernelEx")) {
+    launch_attributes =
+        attributes_of(static_cast<const cuLaunchKernelEx_params*>(call.functionParams)->config);
+  }
   if (name.starts_with("cuLaunchKernel") || name == "cuLaunchCooperativeKernel" ||
       name == "cuLaunchCooperativeKernel_ptsz") {
     if (const char* kernel = launched_kernel(call)) {
@@ -104,6 +156,7 @@ void on_driver_call(const Sanitizer_CallbackData& call) {
     }
   } else if (name == "cuProfilerStart" || name == "cuProfilerStop") {
     launches->set_in_profiler_range(name == "cuProfilerStart");
+    journal(name == "cuProfilerStart" ? "profiler-start" : "profiler-stop", getpid());
   } else if (name.starts_with("cuStreamBeginCapture") || name.starts_with("cuStreamEndCapture")) {
     launches->set_building_graph(name.starts_with("cuStreamBeginCapture"));
   }
@@ -171,9 +224,13 @@ void SANITIZERAPI on_callback(void* /*userdata*/, Sanitizer_CallbackDomain domai
 }
 
 void start() {
-  std::ifstream request(spool_path(kRequestFile));
-  launches = new Launches(read_request(request));
+  std::ifstream file(spool_path(kRequestFile));
+  const TracerRequest request = read_request(file);
+  launches = new Launches(request);
   journal("process", getpid());
+  if (request.filter.profiler_range) {
+    journal("only-profiler-range");
+  }
   Sanitizer_SubscriberHandle subscriber = nullptr;
   check(sanitizerSubscribe(&subscriber, on_callback, nullptr), "sanitizerSubscribe");
   for (const Sanitizer_CallbackDomain domain :

@@ -7,13 +7,18 @@
 #include <atomic>
 #include <cerrno>
 #include <cstdlib>
+#include <memory>
 #include <stdexcept>
 #include <system_error>
+#include <utility>
 
 #include "../request.hpp"
 
 namespace gpusim::capture::tracer {
 namespace {
+
+/// A plain pointer, since callbacks go on arriving after a thread's objects are destroyed.
+thread_local std::string* held_lines = nullptr;
 
 [[noreturn]] void fail_on(const std::string& name) {
   throw std::system_error(errno, std::generic_category(), "cannot write " + spool_path(name));
@@ -89,7 +94,22 @@ std::uint64_t peek_launch_number() {
   return launch_counter() + 1;
 }
 
+void hold_journal() {
+  release_journal();
+  held_lines = new std::string;
+}
+
+void release_journal() {
+  if (const std::unique_ptr<std::string> lines{std::exchange(held_lines, nullptr)}) {
+    write_journal_line(*lines);
+  }
+}
+
 void write_journal_line(const std::string& line) {
+  if (held_lines != nullptr) {
+    *held_lines += line;
+    return;
+  }
   static const int descriptor = open_in_spool(kJournalFile, O_WRONLY | O_APPEND);
   if (!write_all(descriptor, line.data(), line.size())) {
     fail_on(kJournalFile);

@@ -26,6 +26,11 @@ std::uint64_t peek_launch_number();
 /// One write to a file that all processes append to, so a crash loses no line and tears none.
 void write_journal_line(const std::string& line);
 
+/// This thread's lines are held back until they are released, and then written all at once, so that
+/// no other thread's come between them.
+void hold_journal();
+void release_journal();
+
 template <typename... Fields>
 void journal(const char* keyword, const Fields&... fields) {
   std::ostringstream line;

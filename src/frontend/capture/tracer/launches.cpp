@@ -104,7 +104,8 @@ void Launches::set_patched(const std::string& kernel, bool patched) {
   }
 }
 
-void Launches::begin(const Sanitizer_LaunchData& launch, bool in_graph) {
+void Launches::begin(const Sanitizer_LaunchData& launch, bool in_graph,
+                     const LaunchAttributes& attributes) {
   const std::scoped_lock lock(mutex_);
   const std::uint64_t number = next_launch_number();
   const bool chosen = chooser_.choose(launch.functionName, number, in_profiler_range_);
@@ -114,6 +115,12 @@ void Launches::begin(const Sanitizer_LaunchData& launch, bool in_graph) {
           launch.gridDim_x, launch.gridDim_y, launch.gridDim_z, launch.blockDim_x,
           launch.blockDim_y, launch.blockDim_z,
           launch.clusterDim_x * launch.clusterDim_y * launch.clusterDim_z, launch.functionName);
+  if (attributes.priority) {
+    journal("launch-priority", number, *attributes.priority);
+  }
+  if (attributes.programmatic) {
+    journal("programmatic", number);
+  }
   prepared.clear();
   try {
     if (chosen && !request_.list_only) {

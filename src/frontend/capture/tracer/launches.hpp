@@ -6,6 +6,7 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <set>
 
 #include "../request.hpp"
@@ -13,6 +14,12 @@
 #include "modules.hpp"
 
 namespace gpusim::capture::tracer {
+
+/// What cuLaunchKernelEx says of a launch, and the Sanitizer API does not.
+struct LaunchAttributes {
+  std::optional<int> priority;
+  bool programmatic = false;
+};
 
 /// Chooses among a process's launches and records the chosen ones. Any thread may call it.
 class Launches {
@@ -28,7 +35,8 @@ class Launches {
   /// Patches or unpatches the kernel's code, as the call that launches it starts. By begin(), the
   /// driver holds locks on any stream but the default one, and patching would hang.
   void prepare(const std::string& kernel);
-  void begin(const Sanitizer_LaunchData& launch, bool in_graph);
+  void begin(const Sanitizer_LaunchData& launch, bool in_graph,
+             const LaunchAttributes& attributes = {});
   /// Waits for the launches that this thread has begun, and completes their files.
   void end(Sanitizer_StreamHandle stream);
 
