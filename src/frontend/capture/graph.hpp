@@ -4,7 +4,10 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <vector>
+
+#include "gpusim/kernel_info.hpp"
 
 namespace gpusim::capture {
 
@@ -21,13 +24,22 @@ struct GraphNode {
 
   Seen seen = Seen::Never;
   std::vector<Edge> dependencies;
-  std::optional<std::int32_t> priority;
   std::optional<std::size_t> parent;  ///< The node whose child graph it is in.
   std::vector<std::size_t> children;
 };
 
+/// A kernel node of a graph that was instantiated to use its nodes' priorities.
+struct NodePriority {
+  std::size_t node = 0;
+  std::int32_t priority = 0;
+  Dim3 grid;
+  Dim3 block;
+  std::string name;
+};
+
 struct Graph {
   std::vector<GraphNode> nodes;
+  std::vector<NodePriority> priorities;
   bool has_unknown_edges = false;  ///< The driver refused to describe some of it.
 };
 

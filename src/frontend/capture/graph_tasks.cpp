@@ -8,19 +8,13 @@ namespace {
 
 using Seen = GraphNode::Seen;
 
-/// The child graphs that come before or after another node, among the nodes seen at one time.
-std::size_t ordered_child_graphs(const Graph& graph, Seen seen) {
-  std::set<std::size_t> ordered;
-  for (std::size_t node = 0; node < graph.nodes.size(); ++node) {
-    for (const GraphNode::Edge& edge : graph.nodes[node].dependencies) {
-      for (const std::size_t end : {edge.from, node}) {
-        if (graph.nodes[end].seen == seen && !graph.nodes[end].children.empty()) {
-          ordered.insert(end);
-        }
-      }
-    }
-  }
-  return ordered.size();
+/// Whether a child graph comes before or after another node.
+bool orders_child_graph(const Graph& graph) {
+  return std::ranges::any_of(graph.nodes, [&](const GraphNode& node) {
+    return std::ranges::any_of(node.dependencies, [&](const GraphNode::Edge& edge) {
+      return !node.children.empty() || !graph.nodes[edge.from].children.empty();
+    });
+  });
 }
 
 bool is_described(const Graph& graph, std::span<const NodeWork> work) {
@@ -31,10 +25,8 @@ bool is_described(const Graph& graph, std::span<const NodeWork> work) {
   if (graph.has_unknown_edges || times.size() != 1 || times.contains(Seen::Never)) {
     return false;
   }
-  // No edge leads out of a child graph, so following edges can miss the node that holds one.
-  return times.contains(Seen::AtInstantiation) ||
-         ordered_child_graphs(graph, Seen::AtLaunch) >=
-             ordered_child_graphs(graph, Seen::AtInstantiation);
+  // The driver's copies of the nodes do not say which child graph they are in.
+  return times.contains(Seen::AtInstantiation) || !orders_child_graph(graph);
 }
 
 /// Each node is two vertices, its start and its end, between which its work or child graph runs.

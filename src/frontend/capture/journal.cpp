@@ -203,8 +203,8 @@ bool JournalReader::read_graph(std::string_view keyword) {
     graph().nodes[parent].children.push_back(child);
     graph().nodes[child].parent = parent;
   } else if (keyword == "node-priority") {
-    const std::size_t kernel = node();
-    graph().nodes[kernel].priority = priority();
+    graph().priorities.push_back(
+        {node(), priority(), dimensions(), dimensions(), std::string(word())});
   } else if (keyword == "unknown-edges") {
     graph().has_unknown_edges = true;
   } else {

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "capture/graph_branches.hpp"
+#include "capture/node_priorities.hpp"
 
 namespace gpusim::capture {
 namespace {
@@ -177,7 +178,13 @@ class EventTranslator {
     }
     set_priority(written_priorities_, stream, stream_priorities_[stream]);
     add({.kind = GraphBegin, .stream = stream});
-    add_branches(stream, graph, found.tasks, events);
+    NodePriorities priorities(graph);
+    add_branches(stream, found.tasks, events, priorities);
+    if (priorities.had_to_guess()) {
+      add_note(
+          "Some of a graph's kernels could not be told apart, so their priorities may be mixed "
+          "up.");
+    }
     add({.kind = GraphEnd, .stream = stream});
   }
 
@@ -189,8 +196,8 @@ class EventTranslator {
   }
 
   /// Branches and their events take numbers above all of the program's own.
-  void add_branches(std::uint64_t stream, const Graph& graph, std::span<const GraphTask> tasks,
-                    std::span<const NodeEvent> events) {
+  void add_branches(std::uint64_t stream, std::span<const GraphTask> tasks,
+                    std::span<const NodeEvent> events, NodePriorities& priorities) {
     const std::vector<BranchPlace> places = cover_with_branches(tasks);
     const std::int32_t usual = stream_priorities_[stream];
     Priorities written;
@@ -208,8 +215,10 @@ class EventTranslator {
         auto [event, node] = events.front();
         events = events.subspan(1);
         event.stream = branch;
-        set_priority(written, branch, node ? graph.nodes[*node].priority.value_or(usual) : usual,
-                     usual);
+        const std::optional<std::int32_t> own =
+            event.kind == Launch ? priorities.take(node, journal_.launches[event.kernel].info)
+                                 : std::nullopt;
+        set_priority(written, branch, own.value_or(usual), usual);
         if (tasks[task].primary) {
           add({.kind = Programmatic, .stream = branch});
         }

@@ -4,7 +4,6 @@
 #include <mutex>
 #include <set>
 #include <stdexcept>
-#include <string>
 #include <vector>
 
 #include "driver.hpp"
@@ -42,8 +41,8 @@ struct Refusal : std::runtime_error {
 
 /// Throws Refusal unless the driver has the function and it succeeds.
 template <typename... Arguments>
-void ask_driver(const std::string& name, Arguments... arguments) {
-  auto* const function = driver_function<CUresult(Arguments...)>(name.c_str());
+void ask_driver(const char* name, Arguments... arguments) {
+  auto* const function = driver_function<CUresult(Arguments...)>(name);
   if (function == nullptr || function(arguments...) != CUDA_SUCCESS) {
     throw Refusal(name);
   }
@@ -51,7 +50,7 @@ void ask_driver(const std::string& name, Arguments... arguments) {
 
 /// For the driver's functions that give a count first, and then that many nodes.
 template <typename Handle>
-std::vector<CUgraphNode> listed_nodes(const std::string& getter, Handle handle) {
+std::vector<CUgraphNode> listed_nodes(const char* getter, Handle handle) {
   std::size_t count = 0;
   ask_driver(getter, handle, static_cast<CUgraphNode*>(nullptr), &count);
   std::vector<CUgraphNode> nodes(count);
@@ -61,69 +60,78 @@ std::vector<CUgraphNode> listed_nodes(const std::string& getter, Handle handle) 
   return nodes;
 }
 
-struct Neighbour {
-  CUgraphNode node = nullptr;
-  bool programmatic = false;
-};
-
-/// Edges have types from CUDA 12.3 on, where the getters have a second version.
-std::vector<Neighbour> neighbours(const std::string& getter, CUgraphNode node) {
-  std::vector<Neighbour> found;
+/// Journals the node with the edges into it, and returns the nodes that those come from.
+std::vector<CUgraphNode> describe_node(CUgraphNode node) {
+  journal("node", handle_name(node));
 #if CUDA_VERSION >= 12030
-  if (const std::string typed = getter + "_v2"; driver_function<void()>(typed.c_str())) {
+  // Edges have types from CUDA 12.3 on, and the first version of this call refuses to hide them.
+  constexpr const char* kTypedGetter = "cuGraphNodeGetDependencies_v2";
+  if (driver_function<void()>(kTypedGetter) != nullptr) {
     std::size_t count = 0;
-    ask_driver(typed, node, static_cast<CUgraphNode*>(nullptr),
+    ask_driver(kTypedGetter, node, static_cast<CUgraphNode*>(nullptr),
                static_cast<CUgraphEdgeData*>(nullptr), &count);
     std::vector<CUgraphNode> nodes(count);
     std::vector<CUgraphEdgeData> edges(count);
     if (count > 0) {
-      ask_driver(typed, node, nodes.data(), edges.data(), &count);
+      ask_driver(kTypedGetter, node, nodes.data(), edges.data(), &count);
     }
     for (std::size_t index = 0; index < count; ++index) {
-      found.push_back({nodes[index], edges[index].type == CU_GRAPH_DEPENDENCY_TYPE_PROGRAMMATIC});
+      journal("edge", handle_name(nodes[index]), handle_name(node),
+              edges[index].type == CU_GRAPH_DEPENDENCY_TYPE_PROGRAMMATIC);
     }
-    return found;
+    return nodes;
   }
 #endif
-  for (CUgraphNode other : listed_nodes(getter, node)) {
-    found.push_back({other});
+  std::vector<CUgraphNode> nodes = listed_nodes("cuGraphNodeGetDependencies", node);
+  for (CUgraphNode before : nodes) {
+    journal("edge", handle_name(before), handle_name(node), false);
   }
-  return found;
+  return nodes;
 }
 
-/// Adds the nodes that it touches or holds to `pending`.
-void describe_node(CUgraphNode node, bool with_priority, std::vector<CUgraphNode>& pending) {
-  CUgraphNodeType type{};
-  ask_driver("cuGraphNodeGetType", node, &type);
-  journal("node", handle_name(node));
-  for (const auto& [before, programmatic] : neighbours("cuGraphNodeGetDependencies", node)) {
-    journal("edge", handle_name(before), handle_name(node), programmatic);
-    pending.push_back(before);
-  }
-  for (const Neighbour& after : neighbours("cuGraphNodeGetDependentNodes", node)) {
-    pending.push_back(after.node);
-  }
-  if (type == CU_GRAPH_NODE_TYPE_KERNEL && with_priority) {
-    CUkernelNodeAttrValue value{};
-    ask_driver("cuGraphKernelNodeGetAttribute", node, CU_KERNEL_NODE_ATTRIBUTE_PRIORITY, &value);
-    journal("node-priority", handle_name(node), value.priority);
-  } else if (type == CU_GRAPH_NODE_TYPE_GRAPH) {
-    CUgraph child = nullptr;
-    ask_driver("cuGraphChildGraphNodeGetGraph", node, &child);
-    for (CUgraphNode member : listed_nodes("cuGraphGetNodes", child)) {
-      journal("child", handle_name(node), handle_name(member));
-      pending.push_back(member);
+/// The kernel's shape and name let the converter find the priority of the driver's copy of the
+/// node.
+void describe_priority(CUgraphNode node) {
+  CUkernelNodeAttrValue value{};
+  ask_driver("cuGraphKernelNodeGetAttribute", node, CU_KERNEL_NODE_ATTRIBUTE_PRIORITY, &value);
+  CUDA_KERNEL_NODE_PARAMS kernel{};
+  ask_driver("cuGraphKernelNodeGetParams_v2", node, &kernel);
+  const char* const name =
+      kernel_name(kernel.func != nullptr ? kernel.func : reinterpret_cast<CUfunction>(kernel.kern));
+  journal("node-priority", handle_name(node), value.priority, kernel.gridDimX, kernel.gridDimY,
+          kernel.gridDimZ, kernel.blockDimX, kernel.blockDimY, kernel.blockDimZ,
+          name != nullptr ? name : "?");
+}
+
+/// `parent` is the node that holds the graph, if it is a child graph.
+void describe_graph(CUgraph graph, CUgraphNode parent, Instance& instance) {
+  for (CUgraphNode node : listed_nodes("cuGraphGetNodes", graph)) {
+    instance.described.insert(node);
+    describe_node(node);
+    if (parent != nullptr) {
+      journal("child", handle_name(parent), handle_name(node));
+    }
+    CUgraphNodeType type{};
+    ask_driver("cuGraphNodeGetType", node, &type);
+    if (type == CU_GRAPH_NODE_TYPE_KERNEL && instance.uses_node_priorities) {
+      describe_priority(node);
+    } else if (type == CU_GRAPH_NODE_TYPE_GRAPH) {
+      CUgraph child = nullptr;
+      ask_driver("cuGraphChildGraphNodeGetGraph", node, &child);
+      describe_graph(child, node, instance);
     }
   }
 }
 
-/// Describes each node that can be reached from these, unless it has been.
-void describe_from(std::vector<CUgraphNode> pending, Instance& instance) {
-  while (!pending.empty()) {
+/// The driver's own copy of a node is asked only for its dependencies. Asking it for an attribute
+/// crashes driver 580.
+void describe_with_ancestors(CUgraphNode last, Instance& instance) {
+  for (std::vector<CUgraphNode> pending{last}; !pending.empty();) {
     CUgraphNode node = pending.back();
     pending.pop_back();
     if (instance.described.insert(node).second) {
-      describe_node(node, instance.uses_node_priorities, pending);
+      const std::vector<CUgraphNode> before = describe_node(node);
+      pending.insert(pending.end(), before.begin(), before.end());
     }
   }
 }
@@ -139,7 +147,7 @@ void journal_graph(CUgraphExec handle, CUgraph graph, std::optional<std::uint64_
   hold_journal();
   journal("graph", handle_name(handle));
   try {
-    describe_from(listed_nodes("cuGraphGetNodes", graph), instance);
+    describe_graph(graph, nullptr, instance);
   } catch (const Refusal& refusal) {
     journal("unknown-edges", refusal.what());
   }
@@ -148,7 +156,7 @@ void journal_graph(CUgraphExec handle, CUgraph graph, std::optional<std::uint64_
 
 void journal_node_launch(CUgraphExec handle, CUgraphNode node) {
   try {
-    describe_from({node}, instance_of(handle));
+    describe_with_ancestors(node, instance_of(handle));
   } catch (const Refusal& refusal) {
     journal("unknown-edges", refusal.what());
   }

@@ -97,16 +97,7 @@ const char* launched_kernel(const Sanitizer_CallbackData& call) {
   if (!std::string_view(call.functionName).starts_with("cuLaunchKernelEx")) {
     return call.symbolName;
   }
-  // The handle is a function's or a library kernel's.
-  CUfunction handle = static_cast<const cuLaunchKernelEx_params*>(call.functionParams)->f;
-  for (const char* getter : {"cuFuncGetName", "cuKernelGetName"}) {
-    auto* const get = driver_function<CUresult(const char**, CUfunction)>(getter);
-    const char* name = nullptr;
-    if (get != nullptr && get(&name, handle) == CUDA_SUCCESS) {
-      return name;
-    }
-  }
-  return nullptr;
+  return kernel_name(static_cast<const cuLaunchKernelEx_params*>(call.functionParams)->f);
 }
 
 /// The driver clamps a priority to the range that the GPU has.

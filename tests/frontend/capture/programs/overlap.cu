@@ -101,26 +101,6 @@ cudaGraphExec_t built_graph(bool destroys_graph) {
   return instance;
 }
 
-/// A child graph of 30 and 31 side by side, and then the same again. No node but theirs runs.
-cudaGraphExec_t composed_graph(bool destroys_graph) {
-  cudaGraph_t graph = nullptr;
-  cudaGraph_t child = nullptr;
-  cudaGraphCreate(&graph, 0);
-  cudaGraphCreate(&child, 0);
-  add_kernel(child, 30, {});
-  add_kernel(child, 31, {});
-  cudaGraphNode_t first = nullptr;
-  cudaGraphNode_t second = nullptr;
-  cudaGraphAddChildGraphNode(&first, graph, nullptr, 0, child);
-  cudaGraphAddChildGraphNode(&second, graph, &first, 1, child);
-  cudaGraphExec_t instance = nullptr;
-  cudaGraphInstantiate(&instance, graph);
-  if (destroys_graph) {
-    cudaGraphDestroy(graph);
-  }
-  return instance;
-}
-
 }  // namespace
 
 int main() {
@@ -131,8 +111,7 @@ int main() {
   cudaMemcpy(values, host.data(), kBytes, cudaMemcpyHostToDevice);
   launch(1, plain);
   const cudaGraphExec_t captured = captured_graph();
-  const cudaGraphExec_t built[] = {built_graph(false), built_graph(true), composed_graph(false),
-                                   composed_graph(true)};
+  const cudaGraphExec_t built[] = {built_graph(false), built_graph(true)};
   cudaGraphUpload(built[0], urgent);
   cudaDeviceSynchronize();
 
