@@ -9,7 +9,7 @@
 #include "base/text.hpp"
 #include "calibrate/probe_rows.hpp"
 #include "capture/cubin.hpp"
-#include "capture/journal.hpp"
+#include "capture/trace_events.hpp"
 #include "explain/explanation.hpp"
 #include "gpusim/config.hpp"
 #include "gpusim/emulate.hpp"
@@ -112,7 +112,7 @@ void read_cubin(const fs::path& input) {
 void read_journal(const fs::path& input) {
   const TemporaryFolder spool;
   fs::copy_file(input, spool.path() / "journal.txt");
-  capture::read_journal(spool.path());
+  capture::trace_events_of(capture::read_journal(spool.path()));
 }
 
 /// Each line "// --arg VALUE" gives an argument, so that those are fuzzed too.

@@ -25,6 +25,19 @@ nlohmann::json json_from(const ScratchFolder& folder, const std::string& command
   return nlohmann::json::parse(outcome.out);
 }
 
+TEST_CASE("info shows priorities, graphs and the launches outside a profiler range") {
+  const ScratchFolder folder;
+  folder.write("in", "outside_range 12\npriority -1\ngraph\nkernel k programmatic\nexit\nendgraph");
+  const std::string words = run_in(folder, "gpusim info in | tr -s ' '").out;
+  for (const char* row : {"graph 1", "outside the range 12", "priority -1 1", "programmatic 1"}) {
+    CHECK_THAT(words, contains(row));
+  }
+  const auto events = json_from(folder, "gpusim info in --json -")["events"];
+  CHECK(events[0]["launches"] == 12);
+  CHECK(events[1]["priority"] == -1);
+  CHECK(events[5]["kind"] == "endgraph");
+}
+
 TEST_CASE("info describes a trace in words and as JSON") {
   const ScratchFolder folder;
   folder.write("in", kTwoKernels);

@@ -199,6 +199,16 @@ class Studies(FrozenCase):
         self.assert_has(config, expected | {"shared.latency.measured": 23})
 
 
+class TracesOfVersion2(FrozenCase):
+    def test_each_converts_to_the_same_text(self) -> None:
+        folder = FROZEN.with_name("v2")
+        for name in ("program.gtrace", "program.txt", "script.txt"):
+            with self.subTest(name):
+                shutil.copy(folder / name, self.folder)
+                converted = self.gpusim(f"convert {name} -o -").stdout
+                self.assertEqual(converted, (folder / "program.txt").read_text(encoding="utf-8"))
+
+
 class NewerFiles(FrozenCase):
     def test_each_is_refused_for_its_version(self) -> None:
         for name, version, command in (

@@ -238,6 +238,12 @@ TEST_CASE("The trace lists what the assembler would make") {
   }
 }
 
+TEST_CASE("The instructions of programmatic dependent launch keep their places") {
+  const Kernel kernel(R"(griddepcontrol.launch_dependents; griddepcontrol.wait;
+      ld.global.u32 %r0, [%out]; st.global.u32 [%out+4], %r0;)");
+  CHECK_THAT(kernel.opcodes(), contains("PREEXIT ACQBULK LDG.E STG.E"));
+}
+
 TEST_CASE("Bad PTX and bad threads are named with their line") {
   const std::vector<std::pair<std::string, std::string>> cases = {
       {"wgmma.fence.sync.aligned;", "the instruction 'wgmma.fence.sync.aligned' is not supported"},
