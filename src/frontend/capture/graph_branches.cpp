@@ -79,14 +79,15 @@ class BranchCover {
   void add_waits(std::size_t task) {
     BranchPlace& place = places_[task];
     const std::vector<std::size_t>& after = tasks_[task].after;
-    for (auto before = after.rbegin(); before != after.rend(); ++before) {
-      const std::size_t other = places_[*before].branch;
+    for (std::size_t left = after.size(); left > 0; --left) {
+      const std::size_t before = after[left - 1];
+      const std::size_t other = places_[before].branch;
       std::map<std::size_t, Join>& joins = branches_[place.branch].joins;
       const auto earlier = joins.find(other);
-      if (other != place.branch && (earlier == joins.end() || earlier->second.awaited < *before)) {
-        joins[other] = {*before, task};
-        place.awaits.push_back(*before);
-        places_[*before].is_awaited = true;
+      if (other != place.branch && (earlier == joins.end() || earlier->second.awaited < before)) {
+        joins[other] = {before, task};
+        place.awaits.push_back(before);
+        places_[before].is_awaited = true;
       }
     }
     std::ranges::reverse(place.awaits);
