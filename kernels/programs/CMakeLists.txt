@@ -27,6 +27,7 @@ target_include_directories(programs PRIVATE ../suite)
 target_link_libraries(programs PRIVATE common)
 
 add_executable(program-probe
+  probe/chains.cu
   probe/concurrency.cu
   probe/copy_overlap.cu
   probe/gaps.cu

@@ -22,7 +22,7 @@ from pathlib import Path
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parent.parent
 STEPS = ["build", "time", "probe", "capture"]
-PROBE_FAMILIES = ["gaps", "residency", "copy_overlap", "placement", "concurrency"]
+PROBE_FAMILIES = ["gaps", "chains", "residency", "copy_overlap", "placement", "concurrency"]
 MOST_CONNECTIONS = {"CUDA_DEVICE_MAX_CONNECTIONS": "32"}
 
 Row = dict[str, str]

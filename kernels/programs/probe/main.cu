@@ -8,11 +8,10 @@
 
 int main(int argc, char** argv) {
   using namespace programs;
-  const std::map<std::string, void (*)()> families = {{"gaps", probe_gaps},
-                                                      {"residency", probe_residency},
-                                                      {"copy_overlap", probe_copy_overlap},
-                                                      {"placement", probe_placement},
-                                                      {"concurrency", probe_concurrency}};
+  const std::map<std::string, void (*)()> families = {
+      {"gaps", probe_gaps},           {"chains", probe_chains},
+      {"residency", probe_residency}, {"copy_overlap", probe_copy_overlap},
+      {"placement", probe_placement}, {"concurrency", probe_concurrency}};
   if (argc != 2 || families.count(argv[1]) == 0) {
     std::fputs("Usage: program-probe FAMILY\nPrints CSV rows for one of:\n", stderr);
     for (const auto& family : families) {

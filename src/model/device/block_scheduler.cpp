@@ -36,6 +36,15 @@ void BlockScheduler::submit_transfer(LaunchId launch, std::int32_t priority, Cyc
   enqueue({launch}, priority, now);
 }
 
+void BlockScheduler::end_transfer(LaunchId launch, Cycle now) {
+  const bool was_head = head().id == launch;
+  std::erase_if(queue_, [launch](const auto& entry) { return entry.second->id == launch; });
+  grids_.erase(launch);
+  if (was_head) {
+    give_credits(now);
+  }
+}
+
 void BlockScheduler::enqueue(Grid grid, std::int32_t priority, Cycle now) {
   const LaunchId id = grid.id;
   grid.resident.resize(sms_.size());
@@ -162,16 +171,14 @@ void BlockScheduler::end_if_done(Grid& grid) {
   if (grid.dispatched && grid.running == 0 && grid.awaited_writes == 0) {
     const LaunchId id = grid.id;
     const Cycle end = grid.end;
-    const bool is_kernel = grid.launch != nullptr;
     grids_.erase(id);
-    if (is_kernel) {
-      listener_.ended(id, end);
-    }
+    --running_kernels_;
+    listener_.ended(id, end);
   }
 }
 
 Cycle BlockScheduler::next_dispatch() const {
-  return candidates_.empty()
+  return candidates_.empty() || head().is_moving_transfer()
              ? kNever
              : kSmClock.cycle_of(std::max(candidates_.top().since, empty_blocks_passed_));
 }
@@ -180,9 +187,10 @@ void BlockScheduler::dispatch(Cycle now) {
   Grid& grid = head();
   if (!std::exchange(grid.started, true)) {
     grid.end = now;
+    running_kernels_ += grid.launch != nullptr ? 1 : 0;
     listener_.started(grid.id, now);
   }
-  if (pass_empty_blocks(grid, now)) {
+  if (grid.launch == nullptr || pass_empty_blocks(grid, now)) {
     return;
   }
   if (grid.next_ordinal < grid.blocks()) {
@@ -199,7 +207,7 @@ void BlockScheduler::dispatch(Cycle now) {
   grid.end = std::max(grid.end, now);
   queue_.erase(queue_.begin());
   give_credits(now);
-  if (grid.launch != nullptr && grid.triggered == grid.blocks()) {
+  if (grid.triggered == grid.blocks()) {
     listener_.triggered(grid.id, now);
   }
   end_if_done(grid);

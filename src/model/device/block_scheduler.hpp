@@ -48,14 +48,17 @@ class BlockScheduler {
   /// `launch` must last until it has ended.
   void submit(const Launch& launch, std::int32_t priority, bool primary_ended, Cycle now);
   /// A memset or a copy within the GPU waits its turn as a kernel does, and for an SM with room.
-  /// The listener hears only that it has started.
+  /// Its blocks are not simulated, but until end_transfer() only more urgent ones are dispatched.
   void submit_transfer(LaunchId launch, std::int32_t priority, Cycle now);
+  void end_transfer(LaunchId launch, Cycle now);
   /// Tells a programmatic dependent's blocks that their primary has ended.
   void resume(LaunchId launch, Cycle now);
 
   Cycle collect(std::span<const std::uint32_t> senders);
   void step(Cycle now);
   Cycle next_event() const;
+  /// Whether any kernel has started and not ended.
+  bool runs_kernels() const { return running_kernels_ > 0; }
   void add_usage(const Account& account, ResourceUsage& usage) const;
 
  private:
@@ -77,6 +80,7 @@ class BlockScheduler {
     bool started = false;
     bool dispatched = false;
 
+    bool is_moving_transfer() const { return launch == nullptr && started; }
     std::uint64_t blocks() const { return launch != nullptr ? launch->kernel.block_count() : 0; }
   };
 
@@ -118,6 +122,7 @@ class BlockScheduler {
   /// Those with blocks to dispatch, by priority and then in order of submission.
   std::map<std::pair<std::int32_t, std::uint64_t>, Grid*> queue_;
   std::uint64_t submissions_ = 0;
+  std::uint32_t running_kernels_ = 0;
   Time empty_blocks_passed_ = 0;
   Port retirement_;
   Meter busy_;

@@ -139,12 +139,13 @@ void CommandProcessor::fire(const Timer& timer) {
       start_movement(timer.task);
       break;
     case Timer::Kind::LaunchDue: {
-      const double passed = std::max(now_, front_end_free_);
-      front_end_free_ = passed + clock_.cycles(timing_in(tasks_[timer.task].queue).interval);
-      timers_.push({passed, Timer::Kind::LaunchEnd, timer.task});
+      const double interval = clock_.cycles(timing_in(tasks_[timer.task].queue).interval);
+      const double begun = pass_front_end(timer.time, interval);
+      timers_.push({begun + launch_lead(timer.task), Timer::Kind::LaunchEnd, timer.task});
       break;
     }
     case Timer::Kind::LaunchEnd:
+      launching_kernels_ -= work_of(timer.task).kind == Work::Kind::Kernel ? 1 : 0;
       waiting_.push_back(timer.task);
       break;
   }
@@ -161,6 +162,22 @@ void CommandProcessor::queue_released() {
     engine_of(work).ready.emplace(std::max(before.end, before.ready_on(work.engine)), *task);
   }
   admit_waiting();
+  // A kernel that is about to start counts too, so that a transfer beside a chain of kernels does
+  // not stop to drain in every gap.
+  transfers_.set_beside_kernels(launching_kernels_ > 0 || block_scheduler_.runs_kernels());
+}
+
+/// Returns when the front end starts on it.
+double CommandProcessor::pass_front_end(double arrival, double duration) {
+  const double start = std::max(arrival, front_end_free_);
+  front_end_free_ = start + duration;
+  return start;
+}
+
+/// How much of a launch's cost comes after it reaches the front end.
+double CommandProcessor::launch_lead(TaskId task) const {
+  const double interval = clock_.cycles(timing_in(tasks_[task].queue).interval);
+  return std::floor(std::min(interval, states_[task].launch_cost / 2));
 }
 
 std::optional<double> CommandProcessor::EngineState::next_start() const {
@@ -206,6 +223,7 @@ void CommandProcessor::end_movement(TaskId task) {
   }
   const Work& work = work_of(task);
   if (work.kind == Work::Kind::OnSms) {
+    block_scheduler_.end_transfer(states_[task].launch.value_or(0), cycle());
     end_on_sms(task, now_);
     return;
   }
@@ -255,8 +273,8 @@ void CommandProcessor::plan_launch(TaskId task) {
   consider(before.queued_end, whole_cycles(gap), work.queued_latency);
   consider(before.trigger, whole_cycles(timing_in(queue).trigger_gap), 0);
 
-  timers_.push({due, Timer::Kind::LaunchDue, task});
-  count_kernels(is_kernel ? 1 : 0);
+  timers_.push({due - launch_lead(task), Timer::Kind::LaunchDue, task});
+  launching_kernels_ += is_kernel ? 1 : 0;
 }
 
 void CommandProcessor::admit_waiting() {
@@ -296,14 +314,6 @@ void CommandProcessor::triggered(LaunchId launch, Cycle when) {
 void CommandProcessor::ended(LaunchId launch, Cycle when) {
   launches_->end(launch, when);
   end_on_sms(launches_->task_of(launch), static_cast<double>(when));
-  // A kernel that follows directly keeps the transfers beside it from running on unseen.
-  queue_released();
-  count_kernels(-1);
-}
-
-void CommandProcessor::count_kernels(int change) {
-  kernels_ += change;
-  transfers_.set_beside_kernels(kernels_ > 0);
 }
 
 void CommandProcessor::end_on_sms(TaskId task, double time) {
@@ -321,13 +331,16 @@ void CommandProcessor::end_on_sms(TaskId task, double time) {
 void CommandProcessor::complete(TaskId task, double time) {
   while (true) {
     states_[task].complete = true;
+    const std::optional<TaskId> dependent = dependences_.dependent_of(task);
+    if (!dependent && tasks_[task].queue.graph == 0) {
+      const QueuedLaunchConfig& timing = gpu_.launch.stream;
+      time = pass_front_end(time, std::floor(clock_.cycles(std::min(timing.interval, timing.gap / 2))));
+    }
     Antecedents ending = Antecedents::ready_at(time + clock_.cycles(gpu_.copy.hand_over_latency));
     ending.engine_ready[static_cast<std::size_t>(Engine::Compute)] = kLongAgo;
     ending.end = ending.queued_end = time;
     ending.queued_in = tasks_[task].queue;
     dependences_.end(task, ending);
-
-    const std::optional<TaskId> dependent = dependences_.dependent_of(task);
     if (!dependent) {
       return;
     }

@@ -24,7 +24,8 @@ struct TaskSpan {
 /// The GPU's front end. It starts each task of a program when its dependences allow: kernels,
 /// memsets and copies within the GPU through the block scheduler, and other work on its engine.
 ///
-/// Launches of different streams pass through it one at a time. An engine runs one task at a time,
+/// It handles one launch at a time and, outside graphs, one end, which limits the rate of short
+/// kernels in many streams. An engine runs one task at a time,
 /// the one that has been ready longest.
 class CommandProcessor final : public GpuPart, private BlockScheduler::Listener {
  public:
@@ -47,7 +48,7 @@ class CommandProcessor final : public GpuPart, private BlockScheduler::Listener 
     enum class Kind : std::uint8_t {
       Resume,      ///< A programmatic dependent may stop waiting.
       LatencyEnd,  ///< A transfer starts to move its data.
-      LaunchDue,
+      LaunchDue,  ///< The launch reaches the front end.
       LaunchEnd,  ///< The launch has passed the front end.
     };
 
@@ -93,11 +94,12 @@ class CommandProcessor final : public GpuPart, private BlockScheduler::Listener 
   void end_movement(TaskId task);
 
   const QueuedLaunchConfig& timing_in(const Queue& queue) const;
+  double launch_lead(TaskId task) const;
   void plan_launch(TaskId task);
   void admit_waiting();
   void end_on_sms(TaskId task, double time);
   void complete(TaskId task, double time);
-  void count_kernels(int change);
+  double pass_front_end(double arrival, double duration);
 
   void started(LaunchId launch, Cycle now) override;
   void triggered(LaunchId launch, Cycle when) override;
@@ -127,7 +129,7 @@ class CommandProcessor final : public GpuPart, private BlockScheduler::Listener 
   double front_end_free_ = kLongAgo;
   std::deque<TaskId> waiting_;  ///< For fewer than launch.concurrent_kernels to be under way.
   std::uint32_t under_way_ = 0;
-  int kernels_ = 0;  ///< That are being launched or running.
+  std::uint32_t launching_kernels_ = 0;
 };
 
 }  // namespace gpusim

@@ -4,6 +4,7 @@
 #include <generated_cuda_meta.h>
 
 #include <algorithm>
+#include <optional>
 #include <string_view>
 
 #include "driver.hpp"
@@ -11,6 +12,11 @@
 
 namespace gpusim::capture::tracer {
 namespace {
+
+/// The stream of the call that this thread is in, if that records an event or waits for one. The
+/// events' own callback cannot be trusted for it: its fields moved between CUDA 13.0 and 13.1, and
+/// the Sanitizer library is the user's, whichever one the tracer was built with.
+thread_local std::optional<Stream> stream_of_event;
 
 template <typename Parameters>
 const Parameters& parameters_of(const Sanitizer_CallbackData& call) {
@@ -123,10 +129,11 @@ void journal_memset(const Sanitizer_MemsetData& fill, const Stream& stream) {
 }
 
 void journal_event(Sanitizer_CallbackId id, const Sanitizer_EventData& event) {
+  const Stream stream = stream_of_event.value_or(Stream{event.stream, event.hStream});
   if (id == SANITIZER_CBID_EVENTS_RECORD) {
-    journal("record", handle_name(event.event), stream_name({event.stream, event.hStream}));
+    journal("record", handle_name(event.event), stream_name(stream));
   } else if (id == SANITIZER_CBID_EVENTS_STREAM_WAIT) {
-    journal("wait", handle_name(event.event), stream_name({event.stream, event.hStream}));
+    journal("wait", handle_name(event.event), stream_name(stream));
   } else if (id == SANITIZER_CBID_EVENTS_SYNCHRONIZE) {
     journal("synchronize-event", handle_name(event.event));
   }
@@ -140,7 +147,20 @@ void journal_synchronization(Sanitizer_CallbackId id, const Sanitizer_Synchroniz
   }
 }
 
+void enter_driver_call(const Sanitizer_CallbackData& call) {
+  const std::string_view name = call.functionName;
+  const bool per_thread = name.ends_with("_ptsz");
+  // The variants of each call start with the same parameters.
+  if (name.starts_with("cuEventRecord")) {
+    stream_of_event = stream_named(parameters_of<cuEventRecord_params>(call).hStream, per_thread);
+  } else if (name.starts_with("cuStreamWaitEvent")) {
+    stream_of_event =
+        stream_named(parameters_of<cuStreamWaitEvent_params>(call).hStream, per_thread);
+  }
+}
+
 void journal_driver_call(const Sanitizer_CallbackData& call) {
+  stream_of_event.reset();
   const auto* const status = static_cast<const CUresult*>(call.functionReturnValue);
   if (status == nullptr || *status != CUDA_SUCCESS) {
     return;

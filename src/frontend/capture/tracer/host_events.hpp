@@ -17,4 +17,7 @@ void journal_synchronization(Sanitizer_CallbackId id, const Sanitizer_Synchroniz
 /// A call of the driver that has returned, if it is one that no other callback describes.
 void journal_driver_call(const Sanitizer_CallbackData& call);
 
+/// Notes what the callbacks within a call need to know of it, as the call begins.
+void enter_driver_call(const Sanitizer_CallbackData& call);
+
 }  // namespace gpusim::capture::tracer

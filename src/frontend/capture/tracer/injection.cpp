@@ -136,6 +136,7 @@ void on_driver_call(const Sanitizer_CallbackData& call) {
     journal_driver_call(call);
     return;
   }
+  enter_driver_call(call);
   if (name.starts_with("cuLaunchKernelEx")) {
     launch_attributes =
         attributes_of(static_cast<const cuLaunchKernelEx_params*>(call.functionParams)->config);
@@ -145,6 +146,9 @@ void on_driver_call(const Sanitizer_CallbackData& call) {
     if (const char* kernel = launched_kernel(call)) {
       launches->prepare(kernel);
     }
+  } else if (name.starts_with("cuStreamDestroy")) {
+    launches->on_stream_ending(
+        call.context, static_cast<const cuStreamDestroy_v2_params*>(call.functionParams)->hStream);
   } else if (name == "cuProfilerStart" || name == "cuProfilerStop") {
     launches->set_in_profiler_range(name == "cuProfilerStart");
     journal(name == "cuProfilerStart" ? "profiler-start" : "profiler-stop", getpid());

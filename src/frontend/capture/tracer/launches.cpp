@@ -36,7 +36,6 @@ Launches::Launches(const TracerRequest& request) : request_(request), chooser_(r
 void Launches::on_resource(Sanitizer_CallbackId id, const void* data) {
   const std::scoped_lock lock(mutex_);
   const auto* module = static_cast<const Sanitizer_ResourceModuleData*>(data);
-  const auto* stream = static_cast<const Sanitizer_ResourceStreamData*>(data);
   const auto* context = static_cast<const Sanitizer_ResourceContextData*>(data);
   switch (id) {
     case SANITIZER_CBID_RESOURCE_MODULE_LOADED:
@@ -50,17 +49,23 @@ void Launches::on_resource(Sanitizer_CallbackId id, const void* data) {
     case SANITIZER_CBID_RESOURCE_MODULE_UNLOAD_STARTING:
       modules_.on_unloading(module->module);
       break;
-    case SANITIZER_CBID_RESOURCE_STREAM_DESTROY_STARTING:
-      for (auto& entry : contexts_) {
-        entry.second.streams.erase(stream->hStream);
-      }
-      break;
     case SANITIZER_CBID_RESOURCE_CONTEXT_DESTROY_STARTING:
       modules_.on_context_ending(context->context);
       contexts_.erase(context->context);
       break;
     default:
       break;
+  }
+}
+
+void Launches::on_stream_ending(CUcontext context, CUstream stream) {
+  Sanitizer_StreamHandle handle = nullptr;
+  if (sanitizerGetStreamHandle(context, stream, &handle) != SANITIZER_SUCCESS) {
+    return;
+  }
+  const std::scoped_lock lock(mutex_);
+  for (auto& entry : contexts_) {
+    entry.second.streams.erase(handle);
   }
 }
 

@@ -27,6 +27,7 @@ class Launches {
   explicit Launches(const TracerRequest& request);
 
   void on_resource(Sanitizer_CallbackId id, const void* data);
+  void on_stream_ending(CUcontext context, CUstream stream);
   void on_graph_creating();
   void set_in_profiler_range(bool inside) { in_profiler_range_ = inside; }
 
