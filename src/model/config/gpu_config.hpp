@@ -25,6 +25,7 @@ struct LaunchConfig {
   QueuedLaunchConfig stream;
   QueuedLaunchConfig graph;
   std::uint64_t event_gap = 0;
+  std::uint32_t queued_access_latency = 0;
   std::uint32_t concurrent_kernels = 0;
   std::uint32_t priorities = 0;
   std::uint32_t latency = 0;

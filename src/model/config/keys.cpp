@@ -49,6 +49,8 @@ std::vector<Key> keys_of(GpuConfig& gpu) {
      "From a kernel's end until that dependent stops waiting for it, in a graph"},
     {"launch.event_gap", &gpu.launch.event_gap, Duration, kHostDelay,
      "Added to the gap when the kernel before is in another stream"},
+    {"launch.queued_access_latency", &gpu.launch.queued_access_latency, Cycles, kDelay,
+     "Added to each SM's first access in a queued kernel, beyond a lone kernel's"},
     {"launch.concurrent_kernels", &gpu.launch.concurrent_kernels, Count, {1, 512},
      "Kernels that can be under way at once"},
     {"launch.priorities", &gpu.launch.priorities, Count, {1, 1024},

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <limits>
 #include <stdexcept>
+#include <utility>
 
 #include "device/time_limit.hpp"
 
@@ -203,7 +204,14 @@ void CommandProcessor::start_engines() {
 }
 
 void CommandProcessor::start_movement(TaskId task) {
-  const Movement& movement = work_of(task).movement;
+  Movement movement = work_of(task).movement;
+  // A copy of what the work before it may have left in the L2 is not bound by DRAM's rate, and
+  // only its requests can tell how fast it is.
+  if (states_[task].queued && movement.source && movement.destination &&
+      2 * movement.bytes <= gpu_.l2.size) {
+    movement.most_bytes_per_cycle *= std::exchange(movement.dram_passes, 1);
+    movement.never_in_bulk = true;
+  }
   const bool makes_requests = movement.source || movement.destination;
   std::optional<LaunchId>& launch = states_[task].launch;
   if (makes_requests && !launch) {
@@ -248,11 +256,11 @@ void CommandProcessor::plan_launch(TaskId task) {
   const Antecedents& before = dependences_.antecedents_of(task);
   TaskState& state = states_[task];
   double due = kLongAgo;
-  const auto consider = [&](double since, double cost, double latency) {
+  const auto consider = [&](double since, double cost, bool queued) {
     if (since + cost > due) {
       due = since + cost;
       state.launch_cost = cost;
-      state.latency = latency;
+      state.queued = queued;
     }
   };
   const auto whole_cycles = [this](std::uint64_t time) { return std::round(clock_.cycles(time)); };
@@ -262,7 +270,7 @@ void CommandProcessor::plan_launch(TaskId task) {
   const double overhead = is_kernel
                               ? gpu_.launch.overhead
                               : std::min<double>(gpu_.launch.overhead, std::floor(work.latency));
-  consider(before.ready_on(Engine::Compute), overhead, work.latency - overhead);
+  consider(before.ready_on(Engine::Compute), overhead, /*queued=*/false);
 
   const Queue& other = before.queued_in;
   const bool same_graph = queue.graph != 0 && other.graph == queue.graph;
@@ -270,8 +278,8 @@ void CommandProcessor::plan_launch(TaskId task) {
   const std::uint64_t gap =
       same_graph ? gpu_.launch.graph.gap
                  : gpu_.launch.stream.gap + (same_stream ? 0 : gpu_.launch.event_gap);
-  consider(before.queued_end, whole_cycles(gap), work.queued_latency);
-  consider(before.trigger, whole_cycles(timing_in(queue).trigger_gap), 0);
+  consider(before.queued_end, whole_cycles(gap), /*queued=*/true);
+  consider(before.trigger, whole_cycles(timing_in(queue).trigger_gap), /*queued=*/true);
 
   timers_.push({due - launch_lead(task), Timer::Kind::LaunchDue, task});
   launching_kernels_ += is_kernel ? 1 : 0;
@@ -284,8 +292,9 @@ void CommandProcessor::admit_waiting() {
     TaskState& state = states_[task];
     ++under_way_;
     if (const Work& work = work_of(task); work.kind == Work::Kind::Kernel) {
-      const bool has_dependent = dependences_.dependent_of(task).has_value();
-      const Launch& launch = launches_->open_kernel(task, work.kernel, has_dependent);
+      Launch& launch = launches_->open_kernel(task, work.kernel);
+      launch.queued = state.queued;
+      launch.has_dependent = dependences_.dependent_of(task).has_value();
       state.launch = launch.id;
       block_scheduler_.submit(launch, priority, state.primary_ended, cycle());
     } else {
@@ -302,8 +311,9 @@ void CommandProcessor::started(LaunchId launch, Cycle now) {
   TaskState& state = states_[task];
   state.span.start = static_cast<double>(now) - state.launch_cost;
   launches_->start(launch, now, static_cast<Cycle>(state.launch_cost));
-  if (work_of(task).kind == Work::Kind::OnSms) {
-    timers_.push({static_cast<double>(now) + state.latency, Timer::Kind::LatencyEnd, task});
+  if (const Work& work = work_of(task); work.kind == Work::Kind::OnSms) {
+    const double latency = state.queued ? work.queued_latency : work.latency - state.launch_cost;
+    timers_.push({static_cast<double>(now) + latency, Timer::Kind::LatencyEnd, task});
   }
 }
 

@@ -73,7 +73,7 @@ class CommandProcessor final : public GpuPart, private BlockScheduler::Listener 
   struct TaskState {
     TaskSpan span;
     double launch_cost = 0;  ///< The overhead or the gap that it pays.
-    double latency = 0;      ///< Of a transfer on the SMs, after its launch.
+    bool queued = false;  ///< That is a gap.
     std::optional<LaunchId> launch;
     bool primary_ended = true;
     bool ended = false;

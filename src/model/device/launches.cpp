@@ -34,7 +34,7 @@ std::pair<const LaunchId, Launches::Record>& Launches::open(TaskId task, std::si
   return opened;
 }
 
-const Launch& Launches::open_kernel(TaskId task, std::size_t kernel, bool has_dependent) {
+Launch& Launches::open_kernel(TaskId task, std::size_t kernel) {
   const auto groups = static_cast<std::uint32_t>(machine_.parts.groups().size());
   auto launch = std::make_unique<Launch>(options_.trace.open_kernel(kernel), machine_.gpu, groups);
   auto& [id, record] = open(task, launch->code.instructions().size());
@@ -42,7 +42,6 @@ const Launch& Launches::open_kernel(TaskId task, std::size_t kernel, bool has_de
   launch->serial = kernels_++;
   launch->code_number =
       code_numbers_.try_emplace(launch->kernel.info().name, code_numbers_.size()).first->second;
-  launch->has_dependent = has_dependent;
   for (Account& account : record.accounts) {
     account.pcs = launch->code.pcs();
     account.allocations = AllocationTraffic(options_.allocations, kernel);

@@ -60,7 +60,7 @@ class Launches {
   Launches(const Machine& machine, const LaunchOptions& options)
       : machine_(machine), options_(options) {}
 
-  const Launch& open_kernel(TaskId task, std::size_t kernel, bool has_dependent);
+  Launch& open_kernel(TaskId task, std::size_t kernel);
   LaunchId open_transfer(TaskId task) { return open(task, 1).first; }
   TaskId task_of(LaunchId launch) const { return records_.at(launch).task; }
   void start(LaunchId launch, Cycle now, Cycle launch_cycles);

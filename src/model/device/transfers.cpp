@@ -73,9 +73,10 @@ void Transfers::order_pieces(Transfer& transfer) {
   if (!transfer.launch) {
     return;
   }
+  const bool in_pieces = beside_kernels_ || movement.never_in_bulk;
   if (transfer.moved >= static_cast<double>(movement.bytes)) {
     order_up_to(transfer, movement.bytes, /*bulk=*/true);
-  } else if (beside_kernels_) {
+  } else if (in_pieces) {
     order_up_to(transfer, at_line_start(movement, static_cast<std::uint64_t>(transfer.moved)),
                 /*bulk=*/true);
     if (transfer.moved >= static_cast<double>(transfer.ordered) &&
@@ -85,7 +86,7 @@ void Transfers::order_pieces(Transfer& transfer) {
     }
   }
   // After the last kernel it lets its requests drain, or it would use DRAM twice over.
-  if (beside_kernels_ || transfer.in_flight > 0) {
+  if (in_pieces || transfer.in_flight > 0) {
     transfer.limit = transfer.ordered;
   }
 }

@@ -90,6 +90,10 @@ void Crossbar::reply_over_link(GpuGroup& from, std::uint32_t slice, Time departu
   partner_of(slice).link_replies->post(from, 0, departure + link_latency_, reply);
 }
 
+void Crossbar::invalidate_copy(GpuGroup& from, std::uint32_t slice, Time departure, const Invalidation& invalidation) const {
+  partner_of(slice).invalidations->post(from, 0, departure + link_latency_, invalidation);
+}
+
 void Crossbar::send_to_dram(GpuGroup& from, Time departure, const DramRequest& request) const {
   const std::uint32_t channel =
       own_channels_ ? request.sender : map_.channel(map_.home(request.line)).place;

@@ -5,6 +5,7 @@
 // a reply never waits for room, so full queues cannot deadlock.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <span>
 
@@ -25,6 +26,10 @@ constexpr unsigned kWarpMask = (1U << kWarpBits) - 1;
 /// Whether the reply brings data back.
 constexpr bool returns_data(RequestKind kind) {
   return kind == RequestKind::Read || kind == RequestKind::Atomic;
+}
+
+constexpr bool changes_data(RequestKind kind) {
+  return kind != RequestKind::Read && kind != RequestKind::Prefetch;
 }
 
 /// From an SM or the copy engine to an L2 slice, or from one slice to another across the link
@@ -68,6 +73,20 @@ struct Reply {
   RequestKind kind = RequestKind::Read;
   SectorMask sectors = 0;
   LaunchId launch = 0;
+
+  /// A write is acknowledged when its slice takes it, which may be long before it leaves on the
+  /// link to its home. The id of such a write is a warp, which leaves room to say how long.
+  void set_backlog(std::int64_t sm_cycles) {
+    constexpr std::int64_t kMost = (1 << (32 - kWarpBits)) - 1;
+    id |= static_cast<std::uint32_t>(std::min(sm_cycles, kMost)) << kWarpBits;
+  }
+  std::uint32_t backlog() const { return id >> kWarpBits; }
+  std::uint32_t warp() const { return id & kWarpMask; }
+};
+
+/// From a line's home slice to the other partition, whose copy is stale. It has no reply.
+struct Invalidation {
+  Line line = 0;
 };
 
 /// Some bytes of the GPU's memory.

@@ -106,14 +106,36 @@ bool L2Slice::forward_to_home(Lookup& lookup) {
   } else if (lookup.slot != L2Tags::kAbsent) {
     tags_.invalidate(lookup.slot, request.sectors);
   }
-  std::uint32_t id = kNoRequester;
+  const Time duration = turns * link_sector_ticks_;
   if (returns_data(request.kind)) {
-    id = kUncached | mshrs_.hold(lookup.requester);
+    send_to_home(request, kUncached | mshrs_.hold(lookup.requester), duration, lookup.now);
   } else {
+    const Time left = send_to_home(request, kNoRequester, duration, lookup.now);
+    lookup.requester.reply.set_backlog(kSmClock.cycle_of(left - clock().time_of(lookup.now)));
     reply_to(lookup.requester, lookup.now);
   }
-  send_to_home(request, id, turns * link_sector_ticks_, lookup.now);
   return true;
+}
+
+/// A home line remembers whether the other partition may have a copy. A write from this side
+/// invalidates that copy, by a message that takes none of the link's bandwidth.
+void L2Slice::keep_coherent(const Lookup& lookup) {
+  const Request& request = lookup.request;
+  if (lookup.requester.over_link) {
+    if (request.kind == RequestKind::Read || request.kind == RequestKind::Write) {
+      tags_.note_copy(lookup.slot);
+    }
+  } else if (changes_data(request.kind) && tags_.take_copy_note(lookup.slot)) {
+    crossbar_.invalidate_copy(group(), index_, clock().time_of(lookup.now), {request.line});
+  }
+}
+
+void L2Slice::drop_copy(const Invalidation& invalidation) {
+  SliceRequest queued{{.line = invalidation.line}};
+  const L2Tags::Slot slot = tags_.find(tags_.locate(index_of(queued).set, invalidation.line));
+  if (slot != L2Tags::kAbsent) {
+    tags_.invalidate(slot, kAllSectors);
+  }
 }
 
 bool L2Slice::fetch_missing(Lookup& lookup) {
@@ -158,6 +180,7 @@ bool L2Slice::allocate(Lookup& lookup) {
   if (inherited != 0 && request.kind != RequestKind::Write) {
     lookup.account.machine[MachineCount::L2InheritedReadBytes] += bytes_of(inherited);
   }
+  keep_coherent(lookup);
   return true;
 }
 

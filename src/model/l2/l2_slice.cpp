@@ -30,6 +30,7 @@ L2Slice::L2Slice(const GpuPlacement& placement, const GpuConfig& gpu, const Cros
       from_link_(*this, 1),
       link_replies_(*this, 1),
       dram_replies_(*this, gpu.dram.channels),
+      invalidations_(*this, 1),
       bulk_transfers_(*this, 1),
       tags_(gpu.l2),
       recent_reads_(gpu.crossbar.multicast_entries) {
@@ -51,13 +52,13 @@ void L2Slice::reset() {
 }
 
 Crossbar::SliceInboxes L2Slice::inboxes() {
-  return {&from_sms_, &from_link_, &link_replies_, &dram_replies_, &bulk_transfers_};
+  return {&from_sms_, &from_link_, &link_replies_, &dram_replies_, &bulk_transfers_, &invalidations_};
 }
 
 Cycle L2Slice::collect(std::span<const std::uint32_t> senders) {
   return std::min({from_sms_.collect(senders), from_link_.collect(senders),
                    link_replies_.collect(senders), dram_replies_.collect(senders),
-                   bulk_transfers_.collect(senders)});
+                   bulk_transfers_.collect(senders), invalidations_.collect(senders)});
 }
 
 const SetIndex& L2Slice::index_of(SliceRequest& queued) const {
@@ -91,6 +92,9 @@ Cycle L2Slice::step(Cycle now) {
     take_reply(reply, now);
     --account(reply.launch).in_flight;
   }
+  while (invalidations_.has_arrived(now)) {
+    drop_copy(invalidations_.take());
+  }
   while (bulk_transfers_.has_arrived(now)) {
     apply(bulk_transfers_.take(), now);
   }
@@ -104,13 +108,13 @@ Cycle L2Slice::step(Cycle now) {
   }
   const Cycle first_request = std::min(from_sms_.first_arrival(), from_link_.first_arrival());
   return std::min({std::max(first_request, next_service_), dram_replies_.first_arrival(),
-                   link_replies_.first_arrival(), bulk_transfers_.first_arrival()});
+                   link_replies_.first_arrival(), bulk_transfers_.first_arrival(), invalidations_.first_arrival()});
 }
 
 /// A request that has arrived and is stalled can be served only after another message arrives.
 Cycle L2Slice::next_arrival_after(Cycle now) const {
   Cycle next = std::min({dram_replies_.first_arrival(), link_replies_.first_arrival(),
-                         bulk_transfers_.first_arrival()});
+                         bulk_transfers_.first_arrival(), invalidations_.first_arrival()});
   for (const Inbox<SliceRequest>* queue : {&from_sms_, &from_link_}) {
     next = queue->has_arrived(now) ? next : std::min(next, queue->first_arrival());
   }
@@ -232,14 +236,15 @@ void L2Slice::send_to_dram(DramRequest request, Time departure) {
   crossbar_.send_to_dram(group(), departure, request);
 }
 
-/// Its data occupies the link for `duration`.
-void L2Slice::send_to_home(Request request, std::uint32_t id, Time duration, Cycle now) {
+/// Its data occupies the link for `duration`. Returns when it has left.
+Time L2Slice::send_to_home(Request request, std::uint32_t id, Time duration, Cycle now) {
   --link_credits_;
   request.id = id;
   Account& payer = account(request.launch);
   ++payer.in_flight;
-  crossbar_.send_over_link(group(), index_, cross_link(payer, clock().time_of(now), duration),
-                           request);
+  const Time departure = cross_link(payer, clock().time_of(now), duration);
+  crossbar_.send_over_link(group(), index_, departure, request);
+  return departure;
 }
 
 /// Returns when the data has passed the port.

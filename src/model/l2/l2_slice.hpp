@@ -68,6 +68,8 @@ class L2Slice final : public GpuPart {
   bool write(Lookup& lookup);
   bool atomic(Lookup& lookup);
   bool forward_to_home(Lookup& lookup);
+  void keep_coherent(const Lookup& lookup);
+  void drop_copy(const Invalidation& invalidation);
   bool fetch_missing(Lookup& lookup);
   bool allocate(Lookup& lookup);
 
@@ -125,7 +127,7 @@ class L2Slice final : public GpuPart {
   void start_write_back(const L2Tags::WriteBack& write_back, const Lookup& cause);
   void load_from_dram(const Request& request, SectorMask sectors, std::uint32_t id, Cycle now);
   void send_to_dram(DramRequest request, Time departure);
-  void send_to_home(Request request, std::uint32_t id, Time duration, Cycle now);
+  Time send_to_home(Request request, std::uint32_t id, Time duration, Cycle now);
 
   void take_reply(const Reply& reply, Cycle now);
   void reply_when_valid(const Lookup& lookup);
@@ -164,6 +166,7 @@ class L2Slice final : public GpuPart {
   Inbox<SliceRequest> from_link_;
   Inbox<Reply> link_replies_;
   Inbox<Reply> dram_replies_;
+  Inbox<Invalidation> invalidations_;
   Inbox<BulkTransfer> bulk_transfers_;
 
   L2Tags tags_;

@@ -50,6 +50,13 @@ class L2Tags {
     entry.inherited = without(inherited, sectors) & kAllSectors;
     return inherited & sectors;
   }
+  void note_copy(Slot slot) { lines_[slot].copied = 1; }
+  /// Returns whether the other partition may have a copy, which the caller must invalidate.
+  bool take_copy_note(Slot slot) {
+    const bool copied = lines_[slot].copied != 0;
+    lines_[slot].copied = 0;
+    return copied;
+  }
   LaunchId last_user(Slot slot) const { return lines_[slot].launch; }
 
   SectorMask valid(Slot slot) const { return lines_[slot].valid; }
@@ -119,6 +126,7 @@ class L2Tags {
     SectorMask partial : kSectorsPerLine = 0;  ///< Dirty, but neither valid nor pending.
     std::uint16_t inherited : kSectorsPerLine = 0;
     LaunchId launch : kLaunchBits = 0;
+    std::uint16_t copied : 1 = 0;  ///< The other partition may hold it too.
   };
 
   /// For each of these states, a set has a mask of the ways that have a sector in it.

@@ -41,6 +41,7 @@ void L2Slice::take_clean_way(Lookup& lookup) {
 
 void L2Slice::note_use(Lookup& lookup, bool found) {
   tags_.touch(lookup.slot, /*evict_first=*/false);
+  keep_coherent(lookup);
   if (policies_) {
     const policy::RequestView view = view_of(lookup.request, group());
     const unsigned way = SetDirectory::way_of(lookup.slot);
@@ -66,7 +67,8 @@ void L2Slice::apply(const BulkTransfer& transfer, Cycle now) {
                          .host = transfer.host}};
     Lookup lookup{.request = queued.request,
                   .account = payer,
-                  .place = tags_.locate(index_of(queued).set, line)};
+                  .place = tags_.locate(index_of(queued).set, line),
+ .now = now};
     lookup.slot = tags_.find(lookup.place);
     writes ? write_in_bulk(lookup) : read_in_bulk(lookup);
   }

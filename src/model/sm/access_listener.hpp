@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "interconnect/account.hpp"
+#include "interconnect/messages.hpp"
 #include "sim/time.hpp"
 #include "sm/decoded.hpp"
 
@@ -27,7 +27,7 @@ class AccessListener {
   virtual void finished(const AccessOrigin& origin, Cycle ready, Cycle now) = 0;
   /// One more write is on its way to the L2.
   virtual void write_sent(unsigned warp, unsigned launch) = 0;
-  virtual void write_acknowledged(unsigned warp, unsigned launch, Cycle now) = 0;
+  virtual void write_acknowledged(const Reply& reply, Cycle now) = 0;
 };
 
 }  // namespace gpusim

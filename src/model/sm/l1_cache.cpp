@@ -243,7 +243,7 @@ void L1Cache::send_fetch(const Request& request, Cycle now) {
 void L1Cache::take_acknowledgement(const Reply& reply, Cycle now) {
   ++write_credits_;
   if (reply.kind != RequestKind::Prefetch) {
-    wiring_.listener.write_acknowledged(reply.id, reply.launch, now);
+    wiring_.listener.write_acknowledged(reply, now);
   }
 }
 

@@ -39,7 +39,8 @@ void LoadStoreUnit::issue(const Issue& issue, Cycle now) {
   (texture ? texture_stage_busy_ : address_stage_busy_).add(*issue.kernel.account, interval);
   std::optional<Cycle>& translation_ready = issue.kernel.translation_ready;
   if (!translation_ready) {
-    translation_ready = start + gpu_.load_store.first_access_latency;
+    translation_ready = start + gpu_.load_store.first_access_latency +
+ (issue.kernel.launch->queued ? gpu_.launch.queued_access_latency : 0);
   }
   Access access{.decoded = &issue.decoded,
                 .account = issue.kernel.account,

@@ -61,7 +61,7 @@ void RequestQueue::send_from_first(Cycle now) {
     const Request& request = queue_.front().request;
     Account& account = sm_.account(request.launch);
     queued_lines_.remove(request.line);
-    if (request.kind != RequestKind::Read && request.kind != RequestKind::Prefetch) {
+    if (changes_data(request.kind)) {
       account.machine[MachineCount::CrossbarRequestBytes] += bytes_of(request.sectors);
     }
     const Time duration = port_time(request);

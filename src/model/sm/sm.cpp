@@ -186,8 +186,8 @@ void Sm::trigger(Warp& warp, Cycle now) {
   }
 }
 
-void Sm::notify(SmNotice::Kind kind, const Residency& kernel, Cycle now) {
-  wiring_.notices.post(group(), wiring_.index, clock().time_of(now + gpu_.launch.latency),
+void Sm::notify(SmNotice::Kind kind, const Residency& kernel, Cycle when) {
+  wiring_.notices.post(group(), wiring_.index, clock().time_of(when + gpu_.launch.latency),
                        {kind, kernel.launch->id});
 }
 
@@ -246,8 +246,13 @@ void Sm::end_block(std::uint16_t slot, Residency& kernel) {
   const auto warps = std::span(block.warps).first(kernel.launch->warps_per_block);
   free_warps_.insert(free_warps_.end(), warps.rbegin(), warps.rend());
   // A block does not wait for its writes to be acknowledged, but its kernel does.
-  const bool writes_remain = kernel.unacknowledged > 0 && !kernel.writes_awaited;
-  kernel.writes_awaited |= writes_remain;
+  const bool writes_remain =
+      !kernel.writes_awaited && (kernel.unacknowledged > 0 || kernel.writes_done > block.end);
+  if (kernel.unacknowledged > 0) {
+    kernel.writes_awaited = true;
+  } else if (writes_remain) {
+    notify(SmNotice::Kind::WritesDone, kernel, kernel.writes_done);
+  }
   wiring_.block_ends.post(group(), wiring_.index, clock().time_of(block.end + gpu_.launch.latency),
                           {wiring_.index, kernel.launch->id, writes_remain});
 }

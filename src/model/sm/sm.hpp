@@ -110,7 +110,7 @@ class Sm final : public GpuPart, private AccessListener {
   void resume(Residency& kernel, Cycle now);
   [[gnu::noinline]] void trigger(Warp& warp, Cycle now);
   void end_block(std::uint16_t slot, Residency& kernel);
-  void notify(SmNotice::Kind kind, const Residency& kernel, Cycle now);
+  void notify(SmNotice::Kind kind, const Residency& kernel, Cycle when);
   void start_warp(Warp& warp, Cycle start, Cycle now);
   [[gnu::noinline]] void arrive_at_barrier(Warp& warp, const BarrierFields& fields, Cycle now);
   void release_warps(const Warp& last, std::uint64_t released, Cycle now);
@@ -148,7 +148,7 @@ class Sm final : public GpuPart, private AccessListener {
   void left_queue(unsigned warp, Pipe pipe, Cycle now) override;
   void finished(const AccessOrigin& origin, Cycle ready, Cycle now) override;
   void write_sent(unsigned warp, unsigned launch) override;
-  void write_acknowledged(unsigned warp, unsigned launch, Cycle now) override;
+  void write_acknowledged(const Reply& reply, Cycle now) override;
 
   const GpuConfig& gpu_;
   Wiring wiring_;

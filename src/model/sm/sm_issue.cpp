@@ -335,13 +335,16 @@ void Sm::write_sent(unsigned warp, unsigned launch) {
   ++warps_[warp].unacknowledged;
 }
 
-void Sm::write_acknowledged(unsigned warp, unsigned launch, Cycle now) {
-  Residency& kernel = residency(launch);
+void Sm::write_acknowledged(const Reply& reply, Cycle now) {
+  Residency& kernel = residency(reply.launch);
+  // A lone kernel's launch overhead covers the flush of the link between the L2's partitions.
+  kernel.writes_done =
+      std::max(kernel.writes_done, now + (kernel.launch->queued ? reply.backlog() : 0));
   if (--kernel.unacknowledged == 0 && std::exchange(kernel.writes_awaited, false)) {
-    notify(SmNotice::Kind::WritesDone, kernel, now);
+    notify(SmNotice::Kind::WritesDone, kernel, kernel.writes_done);
   }
-  if (--warps_[warp].unacknowledged == 0) {
-    wake(warps_[warp], now);
+  if (Warp& warp = warps_[reply.warp()]; --warp.unacknowledged == 0) {
+    wake(warp, now);
   }
 }
 

@@ -26,6 +26,7 @@ struct Movement {
   // Where it reads and writes the GPU's memory. With neither, it makes no requests.
   std::optional<Address> source;
   std::optional<Address> destination;
+  bool never_in_bulk = false;
 };
 
 struct Work {
