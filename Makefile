@@ -111,7 +111,8 @@ docs: all
 presets: all
 	$(BUILD)/gpusim calibrate --from $(PROBE_ROWS)/h100.csv -o configs/h100.toml
 	@$(MAKE) --no-print-directory all
-	$(BUILD)/gpusim calibrate --from $(PROBE_ROWS)/h200.csv -o configs/h200.toml --differences --no-link
+	cat $(PROBE_ROWS)/h200.csv kernels/programs/results/h200/probe.csv >$(BUILD)/h200.csv
+	$(BUILD)/gpusim calibrate --from $(BUILD)/h200.csv -o configs/h200.toml --differences --no-link
 	@$(MAKE) --no-print-directory docs
 
 studies: all

@@ -56,6 +56,7 @@ Calibration derive(const ProbeRows& rows) {
   draft.config().check();
   derive_fitted_values(draft);
   derive_copy_values(draft);
+  derive_queue_values(draft);
   draft.config().check();
 
   std::vector<std::string> warnings = draft.warnings();

@@ -57,5 +57,7 @@ bool has_copy_rows(const ProbeRows& rows);
 void derive_copy_values(Draft& draft);
 /// Sets the values that are found by simulating a probe. Call it after derive_measured_values().
 void derive_fitted_values(Draft& draft);
+/// Sets the gaps between queued steps, also by simulation. Call it last.
+void derive_queue_values(Draft& draft);
 
 }  // namespace gpusim

@@ -5,27 +5,13 @@
 
 #include <cmath>
 
-#include "calibrate/draft.hpp"
+#include "calibrate/fitting.hpp"
 #include "config/key.hpp"
-#include "gpusim/error.hpp"
 #include "gpusim/simulate.hpp"
 #include "isa/instruction.hpp"
-#include "trace/formats.hpp"
 
 namespace gpusim {
 namespace {
-
-/// The SM cycles that something takes under a config.
-using Experiment = std::function<double(const Config&)>;
-
-Trace trace_of(const std::string& text) {
-  File file = File::temporary();
-  file.write_at(0, bytes_of(text));
-  TextInput input{LineReader(std::move(file))};
-  TraceWriter writer;
-  read_text_trace(input, writer);
-  return Trace(writer.finish());
-}
 
 double cycles_of(const Trace& trace, const Config& config) {
   return simulate(trace, config, {.threads = 1}).front().metrics["cycles"];
@@ -39,45 +25,6 @@ Experiment each_step(const std::string& text, unsigned steps) {
   return [=](const Config& config) {
     return (cycles_of(longer, config) - cycles_of(shorter, config)) / steps;
   };
-}
-
-/// The values to choose from: multiples of `step`.
-struct Range {
-  double least = 0;
-  double most = 0;
-  double step = 1;
-};
-
-/// Finds by bisection the value of `key` at which the experiment comes nearest to `target`.
-double solve(Config config, std::string_view key, const Range& range, const Experiment& experiment,
-             double target) {
-  struct Trial {
-    double value;
-    double error;
-  };
-  const auto attempt = [&](double value) {
-    set_number(config, key, value);
-    return Trial{value, experiment(config) - target};
-  };
-  Trial low = attempt(range.least);
-  Trial high = attempt(range.most);
-  if (low.error * high.error > 0) {
-    throw InputError(
-        fmt::format("no value makes its probe take the {:.4g} cycles measured", target));
-  }
-  while (high.value - low.value > range.step) {
-    const Trial middle =
-        attempt(std::round((low.value + high.value) / 2 / range.step) * range.step);
-    (middle.error * low.error > 0 ? low : high) = middle;
-  }
-  return std::abs(low.error) <= std::abs(high.error) ? low.value : high.value;
-}
-
-/// `config` is the GPU that the experiment runs on, and `target` gives the measured cycles.
-void fit_key(Draft& draft, std::string_view key, const Range& range, const Config& config,
-             const Experiment& experiment, const Draft::Rule& target) {
-  draft.derive(key, Setting::Source::Fitted,
-               [&] { return solve(config, key, range, experiment, target()); });
 }
 
 /// Most probes leave the other SMs idle. The model puts a lone one at the median distance.

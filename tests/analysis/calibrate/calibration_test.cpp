@@ -85,11 +85,14 @@ class StandIns {
 
 TEST_CASE("The presets are what the shipped rows give") {
   const std::string name = GENERATE("h100", "h200");
-  const Calibration measured = calibrate("kernels/probes/results/" + name + ".csv");
+  const ScratchFolder folder;
+  const std::string rows =
+      read_text("kernels/probes/results/" + name + ".csv") +
+      (name == "h200" ? read_text("kernels/programs/results/h200/probe.csv") : "");
+  const Calibration measured = calibrate(folder.write("rows.csv", rows));
   const Calibration calibration = name == "h100" ? measured : without_link(measured);
   CHECK(join(calibration.warnings, "\n").empty());
 
-  const ScratchFolder folder;
   const std::string text =
       name == "h100" ? calibration_as_toml(calibration) : differences_as_toml(calibration);
   const std::vector<Setting> written = Config::load(folder.write("gpu.toml", text)).settings();

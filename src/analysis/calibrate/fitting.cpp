@@ -1,0 +1,55 @@
+#include "calibrate/fitting.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "gpusim/error.hpp"
+#include "trace/formats.hpp"
+
+namespace gpusim {
+namespace {
+
+/// Finds by bisection the value of `key` at which the experiment comes nearest to `target`.
+double solve(Config config, std::string_view key, const Range& range, const Experiment& experiment,
+             double target) {
+  struct Trial {
+    double value;
+    double error;
+  };
+  const auto attempt = [&](double value) {
+    set_number(config, key, value);
+    return Trial{value, experiment(config) - target};
+  };
+  Trial low = attempt(range.least);
+  Trial high = attempt(range.most);
+  if (low.error * high.error > 0) {
+    throw InputError(
+        fmt::format("no value makes its probe take the {:.4g} cycles measured", target));
+  }
+  while (high.value - low.value > range.step) {
+    const Trial middle =
+        attempt(std::round((low.value + high.value) / 2 / range.step) * range.step);
+    (middle.error * low.error > 0 ? low : high) = middle;
+  }
+  return std::abs(low.error) <= std::abs(high.error) ? low.value : high.value;
+}
+
+}  // namespace
+
+Trace trace_of(const std::string& text) {
+  File file = File::temporary();
+  file.write_at(0, bytes_of(text));
+  TextInput input{LineReader(std::move(file))};
+  TraceWriter writer;
+  read_text_trace(input, writer);
+  return Trace(writer.finish());
+}
+
+void fit_key(Draft& draft, std::string_view key, const Range& range, const Config& config,
+             const Experiment& experiment, const Draft::Rule& target) {
+  draft.derive(key, Setting::Source::Fitted,
+               [&] { return solve(config, key, range, experiment, target()); });
+}
+
+}  // namespace gpusim

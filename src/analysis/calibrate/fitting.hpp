@@ -1,0 +1,30 @@
+// Finds a key's value by simulating a probe, written as a small trace.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <string_view>
+
+#include "calibrate/draft.hpp"
+#include "gpusim/trace.hpp"
+
+namespace gpusim {
+
+/// The SM cycles that something takes under a config.
+using Experiment = std::function<double(const Config&)>;
+
+/// The values to choose from: multiples of `step`.
+struct Range {
+  double least = 0;
+  double most = 0;
+  double step = 1;
+};
+
+/// From the text format.
+Trace trace_of(const std::string& text);
+
+/// `config` is the GPU that the experiment runs on, and `target` gives the measured cycles.
+void fit_key(Draft& draft, std::string_view key, const Range& range, const Config& config,
+             const Experiment& experiment, const Draft::Rule& target);
+
+}  // namespace gpusim
