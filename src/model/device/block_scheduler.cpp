@@ -1,7 +1,9 @@
 #include "device/block_scheduler.hpp"
 
 #include <algorithm>
+#include <numeric>
 
+#include "base/bits.hpp"
 #include "device/time_limit.hpp"
 
 namespace gpusim {
@@ -12,7 +14,14 @@ BlockScheduler::BlockScheduler(const GpuPart& owner, const GpuConfig& gpu, Liste
       listener_(listener),
       busy_(owner.group().add_meters()),
       block_ends_(owner, gpu.sm.count),
-      notices_(owner, gpu.sm.count) {}
+      notices_(owner, gpu.sm.count) {
+  const std::uint32_t gpcs = std::min(gpu.crossbar.gpcs, gpu.sm.count);
+  across_gpcs_.resize(gpu.sm.count);
+  std::iota(across_gpcs_.begin(), across_gpcs_.end(), 0U);
+  std::ranges::stable_sort(across_gpcs_, {}, [&](std::uint32_t sm) {
+    return sm - divide_up(sm * gpcs / gpu.sm.count * gpu.sm.count, gpcs);
+  });
+}
 
 void BlockScheduler::reset() {
   retirement_ = {};
@@ -62,10 +71,13 @@ void BlockScheduler::resume(LaunchId launch, Cycle now) {
   for (std::uint32_t sm = 0; sm < sms_.size(); ++sm) {
     if (grid.resident[sm] > 0) {
       ++owner_.account(launch).in_flight;
-      sms_[sm].commands->post(owner_.group(), 0, kSmClock.time_of(now + gpu_.launch.latency),
-                              {.launch = launch, .kind = SmCommand::Kind::Resume});
+      command(sm, {.launch = launch, .kind = SmCommand::Kind::Resume}, now);
     }
   }
+}
+
+void BlockScheduler::command(std::uint32_t sm, const SmCommand& command, Cycle now) const {
+  sms_[sm].commands->post(owner_.group(), 0, kSmClock.time_of(now + gpu_.launch.latency), command);
 }
 
 std::uint32_t BlockScheduler::room_on(std::uint32_t sm, const Grid& grid) const {
@@ -81,31 +93,39 @@ void BlockScheduler::give_credits(Cycle now) {
   fill_emptiest_first(std::max<std::uint64_t>(1, head().blocks() - head().next_ordinal));
   for (std::uint32_t sm = 0; sm < sms_.size(); ++sm) {
     if (sms_[sm].credits > 0) {
-      candidates_.push({std::max(sms_[sm].free_at, kSmClock.time_of(now)), sm});
+      offer(sm, std::max(sms_[sm].free_at, kSmClock.time_of(now)));
     }
   }
 }
 
 /// Gives a credit for each of `blocks` to the SM with most room left, as long as any has room.
+///
+/// Among equals, blocks are dealt across the GPCs. On an idle GPU a grid therefore lands where it
+/// did last time, and finds its data in the same partition of the L2, but beside other kernels it
+/// may not. SMs are numbered GPC by GPC.
 void BlockScheduler::fill_emptiest_first(std::uint64_t blocks) {
+  const bool idle =
+      std::ranges::all_of(sms_, [](const Target& sm) { return sm.resources.empty(); });
+  const auto sm_at = [&](std::uint32_t turn) { return idle ? turn : across_gpcs_[turn]; };
   std::vector<std::uint32_t> rooms;
-  for (std::uint32_t sm = 0; sm < sms_.size(); ++sm) {
-    sms_[sm].credits = 0;
-    rooms.push_back(room_on(sm, head()));
+  for (std::uint32_t turn = 0; turn < sms_.size(); ++turn) {
+    sms_[sm_at(turn)].credits = 0;
+    sms_[sm_at(turn)].turn = turn;
+    rooms.push_back(room_on(sm_at(turn), head()));
   }
   const std::uint32_t most_room = std::ranges::max(rooms);
   std::vector<std::uint32_t> equals;
   for (std::uint32_t room = most_room; room > 0 && blocks > 0; --room) {
     equals.clear();
-    for (std::uint32_t sm = 0; sm < sms_.size(); ++sm) {
-      if (rooms[sm] >= room) {
-        equals.push_back(sm);
+    for (std::uint32_t turn = 0; turn < sms_.size(); ++turn) {
+      if (rooms[turn] >= room) {
+        equals.push_back(sm_at(turn));
       }
     }
-    // SMs are numbered GPC by GPC, and a grid too small for all is spread over the GPCs.
     const std::uint64_t used = std::min<std::uint64_t>(blocks, equals.size());
+    const bool spread = idle && room == most_room;
     for (std::uint64_t place = 0; place < used; ++place) {
-      ++sms_[equals[room == most_room ? place * equals.size() / used : place]].credits;
+      ++sms_[equals[spread ? place * equals.size() / used : place]].credits;
     }
     blocks -= used;
   }
@@ -150,7 +170,7 @@ void BlockScheduler::retire(Cycle now) {
   grid.end = std::max(grid.end, kSmClock.cycle_of(retired + interval) - gpu_.launch.latency);
   if (!queue_.empty() && std::exchange(sm.credits, room_on(block.sm, head())) == 0 &&
       sm.credits > 0) {
-    candidates_.push({std::max(sm.free_at, retired), block.sm});
+    offer(block.sm, std::max(sm.free_at, retired));
   }
   end_if_done(grid);
 }
@@ -185,10 +205,8 @@ Cycle BlockScheduler::next_dispatch() const {
 
 void BlockScheduler::dispatch(Cycle now) {
   Grid& grid = head();
-  if (!std::exchange(grid.started, true)) {
-    grid.end = now;
-    running_kernels_ += grid.launch != nullptr ? 1 : 0;
-    listener_.started(grid.id, now);
+  if (!grid.started) {
+    start(grid, now);
   }
   if (grid.launch == nullptr || pass_empty_blocks(grid, now)) {
     return;
@@ -211,6 +229,20 @@ void BlockScheduler::dispatch(Cycle now) {
     listener_.triggered(grid.id, now);
   }
   end_if_done(grid);
+}
+
+/// A launch invalidates the caches of every SM, whichever kernel is running there. An empty SM is
+/// told by its first block.
+void BlockScheduler::start(Grid& grid, Cycle now) {
+  grid.started = true;
+  grid.end = now;
+  running_kernels_ += grid.launch != nullptr ? 1 : 0;
+  for (std::uint32_t sm = 0; sm < sms_.size(); ++sm) {
+    if (!sms_[sm].resources.empty()) {
+      command(sm, {.kind = SmCommand::Kind::Invalidate}, now);
+    }
+  }
+  listener_.started(grid.id, now);
 }
 
 /// Blocks with no instruction end as soon as they start, so a run of them takes its turn at the
@@ -244,16 +276,17 @@ void BlockScheduler::send_block(Grid& grid, Cycle now) {
   ++grid.resident[next.sm];
   ++grid.running;
   ++grid.next_index;
-  target.commands->post(owner_.group(), 0, kSmClock.time_of(now + gpu_.launch.latency),
-                        {.ordinal = grid.next_ordinal++,
-                         .carve_out = target.resources.carve_out(),
-                         .launch = grid.id,
-                         .primary_ended = grid.primary_ended});
+  command(next.sm,
+          {.ordinal = grid.next_ordinal++,
+           .carve_out = target.resources.carve_out(),
+           .launch = grid.id,
+           .primary_ended = grid.primary_ended},
+          now);
   // At least a tick, so that with no limit on the rate the SMs still take turns.
   target.free_at = std::max(next.since, empty_blocks_passed_) +
                    std::max<Time>(1, kSmClock.ticks(gpu_.launch.start_interval));
   if (--target.credits > 0) {
-    candidates_.push({target.free_at, next.sm});
+    offer(next.sm, target.free_at);
   }
 }
 

@@ -89,11 +89,13 @@ class BlockScheduler {
     SmResources resources;
     std::uint32_t credits = 0;  ///< For blocks of the grid that is being dispatched.
     Time free_at = 0;
+    std::uint32_t turn = 0;
   };
 
   /// An SM with a credit, and since when it could take a block.
   struct Candidate {
     Time since = 0;
+    std::uint32_t turn = 0;  ///< The SM's place in the order that breaks ties.
     std::uint32_t sm = 0;
 
     auto operator<=>(const Candidate&) const = default;
@@ -104,6 +106,7 @@ class BlockScheduler {
   std::uint32_t room_on(std::uint32_t sm, const Grid& grid) const;
   void give_credits(Cycle now);
   void fill_emptiest_first(std::uint64_t blocks);
+  void offer(std::uint32_t sm, Time since) { candidates_.push({since, sms_[sm].turn, sm}); }
 
   Cycle next_retirement() const;
   void retire(Cycle now);
@@ -112,6 +115,8 @@ class BlockScheduler {
 
   Cycle next_dispatch() const;
   void dispatch(Cycle now);
+  void start(Grid& grid, Cycle now);
+  void command(std::uint32_t sm, const SmCommand& command, Cycle now) const;
   bool pass_empty_blocks(Grid& grid, Cycle now);
   void send_block(Grid& grid, Cycle now);
 
@@ -127,6 +132,7 @@ class BlockScheduler {
   Port retirement_;
   Meter busy_;
   std::vector<Target> sms_;
+  std::vector<std::uint32_t> across_gpcs_;  ///< The SMs, taking one from each GPC in turn.
   std::priority_queue<Candidate, std::vector<Candidate>, std::greater<>> candidates_;
   Inbox<BlockEnd> block_ends_;
   Inbox<SmNotice> notices_;

@@ -11,14 +11,14 @@ namespace gpusim {
 class SmResources {
  public:
   /// How many more blocks fit, of a kernel that has `own_blocks` there already. The split between
-  /// shared memory and L1 changes only on an empty SM, so a kernel that wants more shared memory
-  /// than the SM has set aside must wait for it to empty.
+  /// shared memory and L1 changes only on an empty SM, so a kernel must wait for that unless the
+  /// SM has set aside enough shared memory for its full occupancy.
   std::uint32_t room_for(const BlockNeeds& needs, std::uint32_t own_blocks,
                          const GpuConfig& gpu) const {
     if (blocks_ == 0) {
       return needs.most_blocks;
     }
-    if (needs.carve_out > carve_out_) {
+    if (needs.least_carve_out > carve_out_) {
       return 0;
     }
     const auto fit = [&](std::uint32_t free, std::uint32_t each) {
@@ -44,6 +44,7 @@ class SmResources {
     shared_bytes_ -= needs.shared_bytes;
   }
 
+  bool empty() const { return blocks_ == 0; }
   std::uint32_t carve_out() const { return carve_out_; }
 
  private:

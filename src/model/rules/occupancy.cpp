@@ -123,11 +123,15 @@ Limit tightest_limit(const KernelInfo& kernel, const GpuConfig& gpu) {
 BlockNeeds needs_of_block(const KernelInfo& kernel, const GpuConfig& gpu) {
   const std::uint64_t blocks = tightest_limit(kernel, gpu).blocks;
   const std::uint64_t warps = warps_in_block(kernel);
+  const std::uint64_t shared = shared_bytes_per_block(kernel, gpu.shared);
+  const std::uint64_t carve_out = choose_carve_out(kernel, gpu, blocks);
   return {
       .warps = static_cast<std::uint32_t>(warps),
       .registers = static_cast<std::uint32_t>(warps * registers_per_warp(kernel, gpu.registers)),
-      .shared_bytes = static_cast<std::uint32_t>(shared_bytes_per_block(kernel, gpu.shared)),
-      .carve_out = static_cast<std::uint32_t>(choose_carve_out(kernel, gpu, blocks)),
+      .shared_bytes = static_cast<std::uint32_t>(shared),
+      .carve_out = static_cast<std::uint32_t>(carve_out),
+      .least_carve_out = static_cast<std::uint32_t>(
+          std::min(carve_out, next_carve_out(blocks * shared, gpu.shared))),
       .most_blocks = static_cast<std::uint32_t>(blocks)};
 }
 

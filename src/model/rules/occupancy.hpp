@@ -15,8 +15,9 @@ struct BlockNeeds {
   std::uint32_t warps = 1;
   std::uint32_t registers = 0;
   std::uint32_t shared_bytes = 0;
-  std::uint32_t carve_out = 0;    ///< The shared memory that the driver asks the SM to have.
-  std::uint32_t most_blocks = 1;  ///< That fit in an empty SM.
+  std::uint32_t carve_out = 0;        ///< The shared memory that it has an empty SM set aside.
+  std::uint32_t least_carve_out = 0;  ///< The least with room for `most_blocks`.
+  std::uint32_t most_blocks = 1;      ///< That fit in an empty SM.
 };
 
 /// Throws as find_occupancy() does.

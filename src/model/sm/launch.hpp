@@ -24,10 +24,8 @@ struct alignas(kHostLineBytes) Residency {
   BlockReader* reader = nullptr;
   std::uint32_t unacknowledged = 0;  ///< Writes on their way to the L2.
   bool writes_awaited = false;       ///< The block scheduler has been told of them.
-  Cycle writes_done = 0;  ///< When the acknowledged ones will all be on their way home.
+  Cycle writes_done = 0;             ///< When the acknowledged ones will all be on their way home.
   bool primary_ended = false;
-  /// When the first access's address translation is done. No TLB outlasts a kernel.
-  std::optional<Cycle> translation_ready;
   std::optional<BlockLog> block_log;
 };
 
@@ -47,7 +45,7 @@ struct Launch {
   std::uint32_t serial = 0;
   /// Is the same for launches of the same kernel, which find each other's code in the caches.
   std::uint32_t code_number = 0;
-  bool queued = false;  ///< It follows other work on the SMs, and pays a gap for its launch.
+  bool queued = false;         ///< It follows other work on the SMs, and pays a gap for its launch.
   bool has_dependent = false;  ///< A programmatic dependent waits for its blocks' triggers.
 
   std::vector<BlockReader> readers;  ///< One for each group of parts.
@@ -61,7 +59,8 @@ using LaunchTable = std::array<Launch*, kLaunchIds>;
 struct SmCommand {
   enum class Kind : std::uint8_t {
     StartBlock,
-    Resume,  ///< Only says that the primary has ended.
+    Resume,      ///< The launch's primary has ended.
+    Invalidate,  ///< Another kernel has started, somewhere.
   };
 
   std::uint64_t ordinal = 0;    ///< Which of the kernel's recorded blocks.

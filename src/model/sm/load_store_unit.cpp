@@ -24,6 +24,7 @@ LoadStoreUnit::LoadStoreUnit(const GpuConfig& gpu, const L1Cache::Wiring& wiring
 
 void LoadStoreUnit::reset() {
   l1_.reset();
+  translation_ready_ = 0;
   data_queue_free_ = 0;
   data_queue_.clear();
   address_stage_ = {};
@@ -36,15 +37,14 @@ void LoadStoreUnit::issue(const Issue& issue, Cycle now) {
       issue.decoded.request == RequestKind::Read ? 1 : gpu_.load_store.store_interval;
   const Cycle interval = texture ? gpu_.texture.interval : usual;
   const Cycle start = (texture ? texture_stage_ : address_stage_).reserve(now, interval);
-  (texture ? texture_stage_busy_ : address_stage_busy_).add(*issue.kernel.account, interval);
-  std::optional<Cycle>& translation_ready = issue.kernel.translation_ready;
-  if (!translation_ready) {
-    translation_ready = start + gpu_.load_store.first_access_latency +
- (issue.kernel.launch->queued ? gpu_.launch.queued_access_latency : 0);
+  (texture ? texture_stage_busy_ : address_stage_busy_).add(issue.account, interval);
+  if (first_access_latency_) {
+    translation_ready_ = start + *first_access_latency_;
+    first_access_latency_.reset();
   }
   Access access{.decoded = &issue.decoded,
-                .account = issue.kernel.account,
-                .earliest = std::max({start, issue.operands_sent, *translation_ready}) + 1,
+                .account = &issue.account,
+                .earliest = std::max({start, issue.operands_sent, translation_ready_}) + 1,
                 .origin = issue.origin};
   coalesce_access(issue, access);
 

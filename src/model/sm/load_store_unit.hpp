@@ -1,12 +1,12 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "sim/port_queue.hpp"
 #include "sm/data_path.hpp"
 #include "sm/l1_cache.hpp"
-#include "sm/launch.hpp"
 #include "sm/pattern_cache.hpp"
 
 namespace gpusim {
@@ -22,7 +22,7 @@ class LoadStoreUnit {
   /// A memory instruction as it issues. An address set is null if the trace lacks it.
   struct Issue {
     const Decoded& decoded;
-    Residency& kernel;
+    Account& account;
     AccessOrigin origin;
     Cycle operands_sent = 0;  ///< When its scheduler starts to pass its operands on.
     const LaneAddresses* addresses = nullptr;
@@ -33,6 +33,8 @@ class LoadStoreUnit {
                 PatternCache& patterns);
 
   void reset();
+  /// The next access takes this much longer, to translate its address, and holds up the rest.
+  void delay_next_access(Cycle latency) { first_access_latency_ = latency; }
 
   void issue(const Issue& issue, Cycle now);
   void step(Cycle now);
@@ -92,6 +94,8 @@ class LoadStoreUnit {
   Cycle wake_ = kNever;
   Cycle tag_wake_ = kNever;
   Cycle data_queue_free_ = 0;
+  std::optional<Cycle> first_access_latency_;
+  Cycle translation_ready_ = 0;
   std::uint32_t accesses_missing_ = 0;
   Port address_stage_;
   Port texture_stage_;

@@ -62,6 +62,11 @@ Cycle Sm::collect(std::span<const std::uint32_t> senders) {
 }
 
 void Sm::obey(const SmCommand& command, Cycle now) {
+  if (command.kind == SmCommand::Kind::Invalidate) {
+    load_store_.l1().invalidate();
+    load_store_.delay_next_access(first_access_latency(/*queued=*/true));
+    return;
+  }
   Residency& kernel = residency(command.launch);
   if (command.kind == SmCommand::Kind::Resume) {
     resume(kernel, now);
@@ -89,9 +94,12 @@ void Sm::admit_kernel(Launch& launch, std::uint32_t carve_out) {
     free_every_slot();
     scoreboard_size_ = 0;
     divide_storage(carve_out);
-  } else {
-    load_store_.l1().invalidate();
+    load_store_.delay_next_access(first_access_latency(launch.queued));
   }
+}
+
+Cycle Sm::first_access_latency(bool queued) const {
+  return gpu_.load_store.first_access_latency + (queued ? gpu_.launch.queued_access_latency : 0);
 }
 
 void Sm::divide_storage(std::uint32_t carve_out) {

@@ -103,6 +103,7 @@ class Sm final : public GpuPart, private AccessListener {
   // sm.cpp
   [[gnu::noinline]] void obey(const SmCommand& command, Cycle now);
   void admit_kernel(Launch& launch, std::uint32_t carve_out);
+  Cycle first_access_latency(bool queued) const;
   void divide_storage(std::uint32_t carve_out);
   void free_every_slot();
   void widen_scoreboards(std::uint32_t size);

@@ -224,7 +224,7 @@ void Sm::start_memory_access(const Issue& issue, const LaneAddresses* addresses,
     origin.copy_group = warp.copies.start_copy();
   }
   const Cycle operands_sent = send_operands(issue);
-  load_store_.issue({decoded, *warp.kernel, origin, operands_sent, addresses, copy_destination},
+  load_store_.issue({decoded, issue.account, origin, operands_sent, addresses, copy_destination},
                     issue.now);
   publish_operands_read(issue, operands_sent);
   scoreboard_of(warp).start_load(decoded);
