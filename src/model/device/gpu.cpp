@@ -44,11 +44,8 @@ Schedule Gpu::run(std::span<const Task> tasks, const LaunchOptions& options,
     for (const std::unique_ptr<GpuPart>& part : parts_.parts()) {
       part->reset();
     }
-    for (HostScratch& scratch : scratch_) {
-      scratch.patterns.forget();
-    }
   }
-  Launches launches({config_, parts_, sms_, launch_table_}, options);
+  Launches launches({config_, parts_, sms_, launch_table_, kernels_launched_}, options);
   command_processor_.load(tasks, launches);
   std::uint64_t windows = 0;
   loop_->run([&](Time now) {

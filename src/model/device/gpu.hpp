@@ -47,6 +47,7 @@ class Gpu {
   GpuParts parts_;
   std::deque<HostScratch> scratch_;
   LaunchTable launch_table_{};
+  std::uint32_t kernels_launched_ = 0;
   MemorySystem memory_;
   CopyEngine& copy_engine_;
   CommandProcessor& command_processor_;

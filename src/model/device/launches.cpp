@@ -39,7 +39,7 @@ Launch& Launches::open_kernel(TaskId task, std::size_t kernel) {
   auto launch = std::make_unique<Launch>(options_.trace.open_kernel(kernel), machine_.gpu, groups);
   auto& [id, record] = open(task, launch->code.instructions().size());
   launch->id = id;
-  launch->serial = kernels_++;
+  launch->serial = machine_.kernels_launched++;
   launch->code_number =
       code_numbers_.try_emplace(launch->kernel.info().name, code_numbers_.size()).first->second;
   for (Account& account : record.accounts) {

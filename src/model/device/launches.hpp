@@ -55,6 +55,7 @@ class Launches {
     GpuParts& parts;
     std::span<Sm* const> sms;
     LaunchTable& table;
+    std::uint32_t& kernels_launched;
   };
 
   Launches(const Machine& machine, const LaunchOptions& options)
@@ -93,7 +94,6 @@ class Launches {
   std::map<LaunchId, Record> records_;
   std::vector<LaunchId> ended_;
   LaunchId next_id_ = 0;
-  std::uint32_t kernels_ = 0;
   std::map<std::string, std::uint32_t> code_numbers_;  ///< By the kernel's name.
 };
 

@@ -56,9 +56,10 @@ Crossbar::SliceInboxes L2Slice::inboxes() {
 }
 
 Cycle L2Slice::collect(std::span<const std::uint32_t> senders) {
+  next_tag_update_ = std::min(
+      {next_tag_update_, bulk_transfers_.collect(senders), invalidations_.collect(senders)});
   return std::min({from_sms_.collect(senders), from_link_.collect(senders),
-                   link_replies_.collect(senders), dram_replies_.collect(senders),
-                   bulk_transfers_.collect(senders), invalidations_.collect(senders)});
+                   link_replies_.collect(senders), dram_replies_.collect(senders), next_tag_update_});
 }
 
 const SetIndex& L2Slice::index_of(SliceRequest& queued) const {
@@ -92,11 +93,8 @@ Cycle L2Slice::step(Cycle now) {
     take_reply(reply, now);
     --account(reply.launch).in_flight;
   }
-  while (invalidations_.has_arrived(now)) {
-    drop_copy(invalidations_.take());
-  }
-  while (bulk_transfers_.has_arrived(now)) {
-    apply(bulk_transfers_.take(), now);
+  if (next_tag_update_ <= now) [[unlikely]] {
+    update_tags(now);
   }
 
   if (now >= next_service_) {
@@ -108,13 +106,23 @@ Cycle L2Slice::step(Cycle now) {
   }
   const Cycle first_request = std::min(from_sms_.first_arrival(), from_link_.first_arrival());
   return std::min({std::max(first_request, next_service_), dram_replies_.first_arrival(),
-                   link_replies_.first_arrival(), bulk_transfers_.first_arrival(), invalidations_.first_arrival()});
+                   link_replies_.first_arrival(), next_tag_update_});
+}
+
+void L2Slice::update_tags(Cycle now) {
+  while (invalidations_.has_arrived(now)) {
+    drop_copy(invalidations_.take());
+  }
+  while (bulk_transfers_.has_arrived(now)) {
+    run_optimized([&] { apply(bulk_transfers_.take(), now); });
+  }
+  next_tag_update_ = std::min(invalidations_.first_arrival(), bulk_transfers_.first_arrival());
 }
 
 /// A request that has arrived and is stalled can be served only after another message arrives.
 Cycle L2Slice::next_arrival_after(Cycle now) const {
   Cycle next = std::min({dram_replies_.first_arrival(), link_replies_.first_arrival(),
-                         bulk_transfers_.first_arrival(), invalidations_.first_arrival()});
+                         next_tag_update_});
   for (const Inbox<SliceRequest>* queue : {&from_sms_, &from_link_}) {
     next = queue->has_arrived(now) ? next : std::min(next, queue->first_arrival());
   }

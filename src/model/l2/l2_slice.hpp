@@ -57,6 +57,7 @@ class L2Slice final : public GpuPart {
   Cycle run(Cycle first, Cycle end) override;
   Cycle collect(std::span<const std::uint32_t> senders) override;
   const SetIndex& index_of(SliceRequest& queued) const;
+  [[gnu::noinline]] void update_tags(Cycle now);
   Cycle next_arrival_after(Cycle now) const;
 
   // Each of these returns false, having changed nothing, if the request must wait.
@@ -86,7 +87,7 @@ class L2Slice final : public GpuPart {
 
   // l2_transfers.cpp
   [[gnu::noinline]] bool serve_for_host(Lookup& lookup);
-  [[gnu::noinline]] void apply(const BulkTransfer& transfer, Cycle now);
+  void apply(const BulkTransfer& transfer, Cycle now);
   void apply_to_resident_lines(const BulkTransfer& transfer, Account& account);
   void read_in_bulk(Lookup& lookup);
   void write_in_bulk(Lookup& lookup);
@@ -150,6 +151,7 @@ class L2Slice final : public GpuPart {
   std::unique_ptr<policy::CachePolicies> policies_;  ///< Null unless it caches by a policy.
 
   Cycle next_service_ = 0;
+  Cycle next_tag_update_ = kNever;  ///< The first invalidation or bulk transfer, which are rare.
   // One request may need several transfers, so these can dip a little below zero.
   std::int32_t write_credits_ = 0;
   std::int32_t link_credits_ = 0;

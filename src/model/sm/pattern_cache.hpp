@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <array>
 #include <cstdint>
 
@@ -24,12 +23,7 @@ class PatternCache {
   explicit PatternCache(Banks banks, bool perfect = false) : banks_(banks), perfect_(perfect) {}
 
   /// Shapes mean something only within one kernel. Says which kernel the next accesses are of.
-  void select_kernel(std::uint32_t serial) {
-    kernel_ = first_kernel_ + serial;
-    last_kernel_ = std::max(last_kernel_, kernel_);
-  }
-  /// Serial numbers start again.
-  void forget() { first_kernel_ = last_kernel_ + 1; }
+  void select_kernel(std::uint32_t serial) { kernel_ = serial + 1; }
 
   Coalesced global(const LaneAddresses& addresses, unsigned bytes,
                    Coalescing coalescing = Coalescing::Sectors);
@@ -74,8 +68,6 @@ class PatternCache {
   Banks banks_;
   bool perfect_;
   std::uint32_t kernel_ = 1;
-  std::uint32_t first_kernel_ = 1;
-  std::uint32_t last_kernel_ = 1;
   Entry one_off_;
   std::array<Entry, 1U << kIndexBits> entries_;
 };
