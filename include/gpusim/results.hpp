@@ -86,7 +86,7 @@ struct AllocationResult {
   Metrics metrics;
 };
 
-/// What the whole GPU did during a part of a kernel's active cycles.
+/// What a kernel did, over the whole GPU, during a part of its active cycles.
 struct TimeSlice {
   std::uint64_t first_cycle = 0;
   std::uint64_t cycles = 0;

@@ -1,6 +1,7 @@
 // Stand-ins for a part's neighbours, and a GPU with round numbers in which to count cycles.
 #pragma once
 
+#include <array>
 #include <functional>
 #include <utility>
 #include <vector>
@@ -48,8 +49,6 @@ class Recorder final : public GpuPart {
   explicit Recorder(const GpuPlacement& placement)
       : GpuPart(placement, Clock()), inbox(*this, 256) {}
 
-  void add_usage(ResourceUsage& /*usage*/) const override {}
-
   Inbox<Message> inbox;
   std::vector<Cycle> cycles;
   std::vector<Message> messages;
@@ -83,12 +82,17 @@ class Rig {
   /// `stimulus` posts the first messages, none of them to arrive before cycle 1.
   void run(Stimulus stimulus) {
     add<Starter>(std::move(stimulus));
-    counters().reset(kMostInstructions, 0);
+    for (std::size_t launch = 0; launch < accounts_.size(); ++launch) {
+      accounts_[launch].instructions.resize(kMostInstructions);
+      accounts_[launch].meters.resize(group().meter_count);
+      group().accounts[launch] = &accounts_[launch];
+    }
     WindowLoop(parts_, at(1), Stepping::Windows).run();
   }
 
   GpuGroup& group() { return parts_.groups().front(); }
-  Counters& counters() { return group().counters; }
+  /// Launches 0 and 1 have accounts.
+  Account& counters(LaunchId launch = 0) { return accounts_.at(launch); }
 
   /// A policy's own counter, by its metric's key.
   std::uint64_t policy_count(std::string_view key) {
@@ -105,8 +109,6 @@ class Rig {
     Starter(const GpuPlacement& placement, Stimulus stimulus)
         : GpuPart(placement, Clock()), stimulus_(std::move(stimulus)) {}
 
-    void add_usage(ResourceUsage& /*usage*/) const override {}
-
    private:
     Cycle collect(std::span<const std::uint32_t> /*senders*/) override { return kNever; }
 
@@ -118,6 +120,7 @@ class Rig {
     Stimulus stimulus_;
   };
 
+  std::array<Account, 2> accounts_;
   GpuParts parts_{1};
 };
 

@@ -45,25 +45,29 @@ void WarpScript::access(std::uint32_t instruction, const LaneArray& addresses, L
   writer_.append(id_, instruction, mask, std::span(sets).first(count));
 }
 
+void add_kernel(TraceWriter& trace, const KernelScript& kernel) {
+  KernelWriter writer(trace, kernel.info, AppendOrder::WarpByWarp);
+  for (Instruction instruction : kernel.code) {
+    instruction.pc = static_cast<std::uint32_t>(16 * writer.code().instructions.size());
+    writer.add_instruction(std::move(instruction));
+  }
+  const unsigned warps = warps_per_block(kernel.info);
+  for (std::uint64_t block = 0; block < kernel.info.grid.volume(); ++block) {
+    for (std::uint32_t warp = 0; warp < warps; ++warp) {
+      WarpScript script(writer, {block, warp}, warps);
+      kernel.each_warp(script);
+    }
+  }
+  writer.finish();
+}
+
 Trace make_trace(const std::vector<KernelScript>& kernels, const std::vector<Event>& events) {
   TraceWriter trace;
   for (const Event& event : events) {
     trace.add_event(event);
   }
   for (const KernelScript& kernel : kernels) {
-    KernelWriter writer(trace, kernel.info, AppendOrder::WarpByWarp);
-    for (Instruction instruction : kernel.code) {
-      instruction.pc = static_cast<std::uint32_t>(16 * writer.code().instructions.size());
-      writer.add_instruction(std::move(instruction));
-    }
-    const unsigned warps = warps_per_block(kernel.info);
-    for (std::uint64_t block = 0; block < kernel.info.grid.volume(); ++block) {
-      for (std::uint32_t warp = 0; warp < warps; ++warp) {
-        WarpScript script(writer, {block, warp}, warps);
-        kernel.each_warp(script);
-      }
-    }
-    writer.finish();
+    add_kernel(trace, kernel);
   }
   return Trace(trace.finish());
 }

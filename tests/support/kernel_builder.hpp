@@ -49,6 +49,8 @@ struct KernelScript {
 };
 
 /// Instructions are given PCs 16 bytes apart.
+void add_kernel(TraceWriter& trace, const KernelScript& kernel);
+/// The events come before the kernels.
 Trace make_trace(const std::vector<KernelScript>& kernels, const std::vector<Event>& events = {});
 inline Trace make_trace(const KernelScript& kernel) {
   return make_trace(std::vector{kernel});

@@ -15,6 +15,13 @@ namespace {
 constexpr Address kBuffer = 0x7f0000000000;
 constexpr std::uint64_t kBufferBytes = 1 << 18;
 
+const std::vector<Event> kAllocations{
+    {.kind = Event::Kind::Allocate, .address = kBuffer, .bytes = kBufferBytes / 2, .name = "low"},
+    {.kind = Event::Kind::Allocate,
+     .address = kBuffer + kBufferBytes / 2,
+     .bytes = kBufferBytes / 2,
+     .name = "high"}};
+
 /// Avoids the standard distributions, whose results differ between libraries.
 class Dice {
  public:
@@ -88,7 +95,8 @@ LaneArray random_addresses(Dice& dice, Space space) {
   return addresses;
 }
 
-KernelScript random_kernel(std::uint32_t seed) {
+/// `extra` instructions go at random places in its code.
+KernelScript random_kernel(std::uint32_t seed, const std::vector<const char*>& extra = {}) {
   Dice dice(seed);
   const std::uint32_t blocks = 1 + dice.below(10);
   KernelScript kernel{.info = launch(blocks, 1 + dice.below(128))};
@@ -96,6 +104,10 @@ KernelScript random_kernel(std::uint32_t seed) {
   const bool with_control = dice.one_in(2);
   for (std::uint32_t count = 4 + dice.below(30); count > 0; --count) {
     kernel.code.push_back(random_instruction(dice, with_control));
+  }
+  for (const char* opcode : extra) {
+    const std::uint32_t place = dice.below(static_cast<std::uint32_t>(kernel.code.size()));
+    kernel.code.insert(kernel.code.begin() + place, op(opcode));
   }
   const bool sweeps = dice.one_in(4);
   kernel.each_warp = [seed, sweeps, code = kernel.code](WarpScript& warp) {
@@ -113,6 +125,47 @@ KernelScript random_kernel(std::uint32_t seed) {
     }
   };
   return kernel;
+}
+
+Event random_transfer(Dice& dice, std::uint64_t stream) {
+  const auto place = [&] { return kBuffer + dice.below(kBufferBytes / 2); };
+  Event event{.kind = dice.one_in(4) ? Event::Kind::Memset : Event::Kind::Copy,
+              .stream = stream,
+              .address = place(),
+              .bytes = dice.pick({0U, 5U, 4096U, dice.below(kBufferBytes / 2)})};
+  if (event.kind == Event::Kind::Copy) {
+    using enum CopyDirection;
+    event.direction = dice.pick({HostToDevice, DeviceToHost, DeviceToDevice});
+    event.source = place();
+    event.pinned = !dice.one_in(4);
+  }
+  return event;
+}
+
+void add_random_step(Dice& dice, bool in_graph, TraceWriter& trace) {
+  using enum Event::Kind;
+  const std::uint64_t stream = dice.below(4);
+  if (dice.one_in(3)) {
+    const Event::Kind kind = dice.pick({Record, Record, Wait, Wait, Priority, SynchronizeStream});
+    if (kind == Priority) {
+      trace.add_event({.kind = kind, .stream = stream, .priority = dice.pick({0, -1, -9})});
+    } else if (kind != SynchronizeStream || !in_graph) {
+      trace.add_event({.kind = kind, .stream = stream, .marker = dice.below(2)});
+    }
+  }
+  if (dice.one_in(3)) {
+    trace.add_event(random_transfer(dice, stream));
+    return;
+  }
+  if (dice.one_in(2)) {
+    trace.add_event({.kind = Programmatic, .stream = stream});
+  }
+  std::vector<const char*> extra{"PREEXIT", "ACQBULK"};
+  extra.resize(dice.below(3));
+  KernelScript kernel = random_kernel(dice.below(1 << 20), extra);
+  kernel.info.stream = stream;
+  kernel.info.name = dice.pick({"one", "other"});
+  add_kernel(trace, kernel);
 }
 
 /// Each of these keys gets one of its values, or keeps the preset's.
@@ -175,6 +228,15 @@ const std::vector<std::pair<const char*, std::vector<const char*>>> kChoices{
     {"dram.row_hit_limit", {"1"}},
     {"dram.refresh", {"all_bank", "off"}},
     {"dram.timing.refresh_interval", {"1us"}},
+    {"launch.stream.gap", {"0ns", "100ns"}},
+    {"launch.stream.interval", {"0ns", "30ns"}},
+    {"launch.stream.trigger_gap", {"0ns"}},
+    {"launch.graph.wait_gap", {"0ns"}},
+    {"launch.concurrent_kernels", {"1", "2"}},
+    {"l2.host_share", {"0", "1"}},
+    {"copy.hand_over_latency", {"0ns"}},
+    {"copy.in_flight", {"32KiB"}},
+    {"copy.to_device.bandwidth", {"2000GB/s"}},
 };
 
 void choose_policies(Dice& dice, Config& config) {
@@ -222,12 +284,28 @@ double any_value(Dice& dice, const Key& key) {
 }  // namespace
 
 Trace random_trace(std::uint32_t seed) {
-  const auto allocation = [](Address address, const char* name) {
-    return Event{
-        .kind = Event::Kind::Allocate, .address = address, .bytes = kBufferBytes / 2, .name = name};
-  };
-  return make_trace({random_kernel(2 * seed), random_kernel(2 * seed + 1)},
-                    {allocation(kBuffer, "low"), allocation(kBuffer + kBufferBytes / 2, "high")});
+  return make_trace({random_kernel(2 * seed), random_kernel(2 * seed + 1)}, kAllocations);
+}
+
+Trace random_program(std::uint32_t seed) {
+  Dice dice(seed);
+  TraceWriter trace;
+  for (const Event& allocation : kAllocations) {
+    trace.add_event(allocation);
+  }
+  for (int part = 0; part < 2; ++part) {
+    const bool in_graph = dice.one_in(3);
+    if (in_graph) {
+      trace.add_event({.kind = Event::Kind::GraphBegin, .stream = 1});
+    }
+    for (int step = 0; step < 4; ++step) {
+      add_random_step(dice, in_graph, trace);
+    }
+    if (in_graph) {
+      trace.add_event({.kind = Event::Kind::GraphEnd, .stream = 1});
+    }
+  }
+  return Trace(trace.finish());
 }
 
 Config random_config(std::uint32_t seed) {

@@ -22,18 +22,20 @@ namespace {
 constexpr unsigned kMostUsefulThreads = 16;
 constexpr unsigned kMostThreads = 64;
 
-std::vector<std::size_t> chosen_kernels(const Trace& trace, const SimulationOptions& options) {
-  std::vector<std::size_t> kernels(trace.kernels().size());
-  std::iota(kernels.begin(), kernels.end(), std::size_t{0});
-  if (!options.kernels) {
-    return kernels;
-  }
-  if (!std::ranges::is_sorted(*options.kernels) ||
-      !std::ranges::includes(kernels, *options.kernels)) {
+std::vector<std::size_t> chosen_kernels(const Trace& trace, const GpuConfig& gpu,
+                                        const SimulationOptions& options) {
+  std::vector<std::size_t> all(trace.kernels().size());
+  std::iota(all.begin(), all.end(), std::size_t{0});
+  std::vector<std::size_t> chosen = options.kernels.value_or(all);
+  if (!std::ranges::is_sorted(chosen) || !std::ranges::includes(all, chosen)) {
     throw InputError(fmt::format("the kernels to simulate must be distinct, ascending and below {}",
-                                 kernels.size()));
+                                 all.size()));
   }
-  return *options.kernels;
+  // A kernel that cannot fit is refused before any time is spent on the others.
+  for (const std::size_t index : chosen) {
+    find_occupancy(trace.kernels()[index], gpu);
+  }
+  return chosen;
 }
 
 bool link_is_estimated(const Config& config) {
@@ -65,28 +67,23 @@ class Simulation {
         gpu_(gpu),
         options_(options),
         on_result_(on_result),
-        kernels_(chosen_kernels(trace, options)),
-        allocations_(Allocations::of(trace.file().events(), trace.kernels().size())) {
+        kernels_(chosen_kernels(trace, gpu, options)),
+        allocations_(Allocations::of(trace.file().events(), trace.kernels().size())),
+        program_(trace, gpu, options, kernels_) {
     for (const std::size_t index : kernels_) {
-      // A kernel that cannot fit is refused before any time is spent on the others.
-      find_occupancy(trace.kernels()[index], gpu);
       progress_.instructions_total += trace.kernels()[index].warp_instructions;
     }
   }
 
   ProgramResult run(const HostOptions& host) {
-    Program program(trace_, gpu_, options_, kernels_);
-    result_ = {.complete = program.complete(), .steps = program.steps(), .notes = program.notes()};
-    for (std::size_t step = 0; step < result_.steps.size(); ++step) {
-      step_of_task_[program.task_of_step(step)] = step;
-    }
+    result_ = {.complete = program_.complete(), .notes = program_.notes()};
+    result_.steps = program_.take_steps();
     Gpu machine(gpu_, host);
     if (options_.caches == Caches::Cold) {
-      time_kernels_alone(machine, program.tasks());
+      time_kernels_alone(machine);
     }
-    add_times(run_on(machine, program.tasks(), [&](const LaunchReport& report) {
-      take(report, program.tasks()[report.task].work.value_or(Work{}).kernel, report.task);
-    }));
+    add_times(run_on(machine, program_.tasks(),
+                     [this](const LaunchReport& report) { take(report, report.task); }));
     if (options_.caches == Caches::Carried) {
       written_.still_dirty = machine.dirty_bytes();
       result_.written = written_;
@@ -103,25 +100,28 @@ class Simulation {
   }
 
   /// Runs each kernel as a program of its own, and gives its task the time that it took.
-  void time_kernels_alone(Gpu& machine, std::vector<Task>& tasks) {
-    for (const auto& [id, step] : step_of_task_) {
-      std::optional<Work>& work = tasks[id].work;
-      if (!work || result_.steps[step].activity != Activity::Kernel) {
+  void time_kernels_alone(Gpu& machine) {
+    for (const TaskId task : program_.task_of_step()) {
+      std::optional<Work>& work = program_.tasks()[task].work;
+      if (!work || step_of(task).activity != Activity::Kernel) {
         continue;
       }
-      const std::size_t kernel = work->kernel;
-      const std::array alone{Task{Work{.kind = Work::Kind::Kernel, .kernel = kernel}}};
-      const TaskSpan span = run_on(machine, alone, [&, task = id](const LaunchReport& report) {
-                              take(report, kernel, task);
-                            }).tasks.front();
-      work->latency = work->queued_latency = span.end;
+      const std::array alone{Task{Work{.kind = Work::Kind::Kernel, .kernel = work->kernel}}};
+      const Schedule schedule =
+          run_on(machine, alone, [&](const LaunchReport& report) { take(report, task); });
+      work->latency = work->queued_latency = schedule.tasks.front().end;
       report_progress(0);
     }
   }
 
-  void take(const LaunchReport& report, std::size_t kernel, TaskId task) {
+  ProgramStep& step_of(TaskId task) {
+    const std::vector<TaskId>& tasks = program_.task_of_step();
+    return result_.steps[std::ranges::lower_bound(tasks, task) - tasks.begin()];
+  }
+
+  void take(const LaunchReport& report, TaskId task) {
     const Counts<MachineCount>& counts = report.counters.machine;
-    ProgramStep& step = result_.steps[step_of_task_.at(task)];
+    ProgramStep& step = step_of(task);
     step.launch_us = TaskClock(gpu_).microseconds(static_cast<double>(report.launch_cycles));
     step.dram_read_bytes = counts[MachineCount::DramReadBytes];
     step.dram_write_bytes = counts[MachineCount::DramWriteBytes];
@@ -133,7 +133,7 @@ class Simulation {
     }
     progress_.instructions_done += report.kernel->info().warp_instructions;
     if (on_result_) {
-      finished_.emplace(kernel, make_result(*report.kernel, gpu_, report, allocations_.events));
+      finished_.emplace(program_.tasks()[task].work.value_or(Work{}).kernel, make_result(*report.kernel, gpu_, report, allocations_.events));
       hand_over_in_order();
     }
   }
@@ -169,9 +169,9 @@ class Simulation {
 
   void add_times(Schedule schedule) {
     const TaskClock clock(gpu_);
-    for (const auto& [task, place] : step_of_task_) {
+    for (const TaskId task : program_.task_of_step()) {
       const TaskSpan& span = schedule.tasks[task];
-      ProgramStep& step = result_.steps[place];
+      ProgramStep& step = step_of(task);
       step.start_us = clock.microseconds(span.start);
       step.time_us = clock.microseconds(span.end - span.start);
       total_for(step, result_) += step.time_us;
@@ -195,11 +195,11 @@ class Simulation {
   const std::function<void(KernelResult)>& on_result_;
   const std::vector<std::size_t> kernels_;
   const Allocations allocations_;
+  Program program_;
 
   Progress progress_;
   ProgramResult result_;
   WrittenBytes written_;
-  std::map<TaskId, std::size_t> step_of_task_;
   std::map<std::size_t, KernelResult> finished_;  ///< Those that ended before an earlier launch.
   std::size_t handed_over_ = 0;
 };

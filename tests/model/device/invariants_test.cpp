@@ -1,9 +1,9 @@
 // What must hold for every kernel on every GPU.
-#include <cstdlib>
 #include <set>
 
 #include "device/simulate.hpp"
 #include "gpusim/error.hpp"
+#include "model/device/invariants.hpp"
 #include "policy/catalogue.hpp"
 #include "rules/occupancy.hpp"
 #include "support/catch.hpp"
@@ -16,90 +16,12 @@ using namespace gpusim::test;
 
 namespace {
 
-/// GPUSIM_SEEDS asks for a longer search than the usual one.
-std::uint32_t seed_count() {
-  const char* wanted = std::getenv("GPUSIM_SEEDS");
-  return wanted != nullptr ? static_cast<std::uint32_t>(std::stoul(wanted)) : 60;
-}
-
 std::vector<KernelResult> run(const Trace& trace, const Config& config,
                               const HostOptions& host = {}, Caches caches = Caches::Carried) {
   std::vector<KernelResult> results;
   simulate(trace, config.gpu(), {.caches = caches}, host,
            [&results](KernelResult result) { results.push_back(std::move(result)); });
   return results;
-}
-
-/// The metrics that differ, so that a failure says which.
-std::string differences(const std::vector<KernelResult>& ours,
-                        const std::vector<KernelResult>& theirs) {
-  std::string keys;
-  const auto compare = [&keys](const Metrics& one, const Metrics& other) {
-    for (std::size_t index = 0; index < one.values().size(); ++index) {
-      if (one.values()[index] != other.values()[index]) {
-        keys.append(one.definitions()[index].key).append(" ");
-      }
-    }
-  };
-  for (std::size_t kernel = 0; kernel < ours.size(); ++kernel) {
-    compare(ours[kernel].metrics, theirs.at(kernel).metrics);
-    for (std::size_t index = 0; index < ours[kernel].instructions.size(); ++index) {
-      compare(ours[kernel].instructions[index].metrics,
-              theirs[kernel].instructions.at(index).metrics);
-    }
-  }
-  return keys;
-}
-
-template <typename Items>
-double sum_of(const Items& items, std::string_view key) {
-  double sum = 0;
-  for (const auto& item : items) {
-    sum += item.metrics[key];
-  }
-  return sum;
-}
-
-void check_traffic(const Metrics& metrics) {
-  const double l1_misses = metrics["global.load.sectors"] - metrics["global.load.l1_hit_sectors"] +
-                           metrics["local.load.sectors"] - metrics["local.load.l1_hit_sectors"] +
-                           metrics["texture.sectors"] - metrics["texture.l1_hit_sectors"];
-  const double l1_reads = l1_misses + metrics["l1.prefetch.sectors"];
-  CHECK(l1_reads == metrics["l2.read.sectors"] + metrics["merged.load.sectors"]);
-  CHECK(metrics["global.store.sectors"] + metrics["local.store.sectors"] -
-            metrics["l1.kept_store.sectors"] + metrics["l1.write_back.sectors"] ==
-        metrics["l2.write.sectors"] + metrics["merged.store.sectors"]);
-  CHECK(metrics["global.atomic.sectors"] == metrics["l2.atomic.sectors"]);
-  CHECK(metrics["crossbar.request.bytes"] ==
-        32 * (metrics["l2.write.sectors"] + metrics["l2.atomic.sectors"]));
-  CHECK(metrics["crossbar.reply.bytes"] >= 32 * l1_reads);
-  CHECK(metrics["crossbar.reply.bytes"] <= 32 * (l1_reads + metrics["l2.atomic.sectors"]));
-  CHECK(metrics["l2.read.hit_sectors"] <= metrics["l2.read.sectors"]);
-  CHECK(metrics["dram.load.bytes"] + metrics["dram.fill.bytes"] == metrics["dram.read.bytes"]);
-  CHECK(metrics["l2.write_back.bytes"] == metrics["dram.write.bytes"]);
-  CHECK(metrics["l1.write_back.sectors"] <= metrics["l1.kept_store.sectors"]);
-  CHECK(metrics["l1.prefetch.useful_sectors"] <= metrics["l1.prefetch.sectors"]);
-  CHECK(metrics["l1.prefetch.late_sectors"] <= metrics["l1.prefetch.useful_sectors"]);
-  CHECK(metrics["l2.prefetch.useful_sectors"] <=
-        metrics["l2.read.hit_sectors"] + metrics["merged.load.sectors"]);
-  CHECK(metrics["l2.prefetch.useful_sectors"] <= metrics["l2.prefetch.sectors"]);
-  CHECK(metrics["l2.prefetch.late_sectors"] <= metrics["l2.prefetch.useful_sectors"]);
-}
-
-void check_conservation(const KernelResult& result) {
-  const Metrics& metrics = result.metrics;
-  CHECK(metrics["instructions"] == static_cast<double>(result.kernel.warp_instructions));
-  CHECK(metrics["blocks"] == static_cast<double>(result.kernel.recorded_blocks));
-  check_traffic(metrics);
-
-  CHECK(sum_of(result.instructions, "warp_cycles") == metrics["warp_cycles"]);
-  CHECK(sum_of(result.allocations, "read.sectors") ==
-        metrics["global.load.sectors"] + metrics["texture.sectors"]);
-  double stalls = 0;
-  for (const Share& stall : result.stalls) {
-    stalls += stall.percent;
-  }
-  CHECK(stalls == Approx(metrics["instructions"] > 0 ? 100 : 0));
 }
 
 bool fits(const Trace& trace, const Config& config) {
@@ -237,6 +159,11 @@ TEST_CASE("what leaves one level enters the next, and every metric moves") {
       std::erase_if(still, [&result](std::string_view key) { return result.metrics[key] > 0; });
     }
   }
+  for (std::uint32_t seed = 0; seed < 30; ++seed) {
+    for (const KernelResult& result : run(random_program(seed), random_config(seed))) {
+      std::erase_if(still, [&result](std::string_view key) { return result.metrics[key] > 0; });
+    }
+  }
   for (const auto& named : run_with_each_policy()) {
     std::erase_if(still, [&named](std::string_view key) { return named.second.metrics[key] > 0; });
   }
@@ -339,6 +266,6 @@ TEST_CASE("an incomplete kernel gets no verdict, and another GPU's code gets a n
 TEST_CASE("a kernel with no instruction costs the launch and nothing else") {
   const Metrics metrics =
       metrics_of({launch(4, 64), {op("EXIT")}, [](WarpScript&) {}}, {{"launch.overhead", "77"}});
-  CHECK(metrics["cycles"] == 77);
+  CHECK(metrics["cycles"] == 77 + 4);  // Its four blocks each take a turn to launch.
   CHECK(metrics["occupancy.achieved"] == 0);
 }

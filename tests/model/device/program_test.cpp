@@ -4,70 +4,14 @@
 #include <map>
 
 #include "device/program/page_set.hpp"
-#include "gpusim/simulate.hpp"
+#include "model/device/written_program.hpp"
 #include "support/catch.hpp"
-#include "support/configs.hpp"
-#include "support/scratch_folder.hpp"
 #include "support/table.hpp"
 
 namespace gpusim {
 namespace {
 
-using test::Overrides;
-
-/// To the GPU 90,000 pinned bytes take 100 us, and to the host 180,000 do.
-Config round_config(const Overrides& overrides) {
-  Overrides all = {{"sm.count", "2"},
-                   {"copy.hand_over_latency", "0us"},
-                   {"copy.to_device.latency", "10us"},
-                   {"copy.to_device.queued_latency", "10us"},
-                   {"copy.to_device.bandwidth", "1GB/s"},
-                   {"copy.to_device.pageable_latency", "20us"},
-                   {"copy.to_device.pageable_bandwidth", "0.5GB/s"},
-                   {"copy.to_host.latency", "10us"},
-                   {"copy.to_host.queued_latency", "10us"},
-                   {"copy.to_host.bandwidth", "2GB/s"},
-                   {"copy.to_host.pageable_latency", "30us"},
-                   {"copy.to_host.pageable_bandwidth", "0.25GB/s"},
-                   {"copy.duplex_bandwidth", "3GB/s"},
-                   {"unified.page_size", "64KiB"},
-                   {"unified.fault_latency", "40us"},
-                   {"unified.fault_batch", "4"}};
-  all.insert(all.end(), overrides.begin(), overrides.end());
-  return test::h100_with(all);
-}
-
-struct Simulated {
-  std::vector<KernelResult> kernels;
-  ProgramResult program;
-
-  std::vector<long> starts() const {
-    std::vector<long> rounded;
-    for (const ProgramStep& step : program.steps) {
-      rounded.push_back(std::lround(step.start_us));
-    }
-    return rounded;
-  }
-
-  std::string notes() const {
-    std::string text;
-    for (const Note& note : program.notes) {
-      text += note.text + "\n";
-    }
-    return text;
-  }
-};
-
-Simulated run_text(const std::string& text, const Overrides& overrides = {},
-                   SimulationOptions options = {}) {
-  const ScratchFolder folder;
-  Simulated run;
-  options.threads = std::max(options.threads, 1U);
-  run.program =
-      simulate(Trace::open(folder.write("program.txt", text)), round_config(overrides), options,
-               [&](KernelResult each) { run.kernels.push_back(std::move(each)); });
-  return run;
-}
+using namespace test;
 
 // Each of these takes 100 us.
 std::string inwards(int stream) {
@@ -138,6 +82,8 @@ TEST_CASE("Waiting for another engine takes a hand-over, and a queued copy start
       // The engine serves what is ready while the hand-over goes on.
       {inwards(1) + outwards(1) + outwards(2) + outwards(2), {0, 200, 0, 100}, 300},
       {inwards(1) + "copy h2d 0x1000 40000 stream 1", {0, 100}, 200},
+      // It is the host that waits here, and not the engine.
+      {inwards(1) + "synchronize\n" + outwards(1), {0, 100}, 200},
   }));
   INFO(text);
   const Simulated run = run_text(text, {{"copy.hand_over_latency", "7us"},
@@ -165,10 +111,11 @@ TEST_CASE("The two directions share the link, and one engine makes them take tur
   CHECK(halved.link[2].to_device + halved.link[2].to_host == 0);
 }
 
-TEST_CASE("Kernels overlap copies but not each other, and the result says so") {
+TEST_CASE("With cold caches kernels overlap copies but not each other, and the result says so") {
   const Simulated run =
       run_text(inwards(1) + "kernel a stream 2\ncompute\nkernel b stream 3\ncompute\n" +
-               "kernel c stream 1\ncompute");
+                   "kernel c stream 1\ncompute",
+               {}, {.caches = Caches::Cold});
   const double kernel = run.kernels[0].metrics["time_us"];
   CHECK(run.program.steps[1].start_us == 0);
   CHECK(run.program.steps[2].start_us == Approx(kernel));
@@ -176,7 +123,7 @@ TEST_CASE("Kernels overlap copies but not each other, and the result says so") {
   CHECK(run.program.time_us == Approx(100 + kernel));
   CHECK(run.program.kernel_time_us == Approx(3 * kernel));
   CHECK(run.program.complete);
-  CHECK_THAT(run.notes(), contains("Kernels run in turn"));
+  CHECK_THAT(run.notes(), contains("kernels run in turn"));
   CHECK_THAT(run.notes(), contains("Time on the host is not modelled"));
 }
 
@@ -217,11 +164,15 @@ TEST_CASE("Copies leave their lines in a carried L2, and change nothing with col
   const Overrides small = {{"l2.size", "640KiB"}};
   CHECK(dram_bytes("copy h2d 0x100000 1024GiB", small) == 32768);
   CHECK(dram_bytes(kernel + "memset 0x8000000 4MiB", small) == 32768);
-  CHECK(dram_bytes("copy h2d 0x8000 1MiB", small) == 0);
-  CHECK(dram_bytes("copy h2d 0x8000 1MiB", {small[0], {"l2.replacement", "fifo"}}) == 0);
+  CHECK(dram_bytes("memset 0x8000 1MiB", small) == 0);
+  CHECK(dram_bytes("memset 0x8000 1MiB", {small[0], {"l2.replacement", "fifo"}}) == 0);
+  // The host's copies take a sixteenth of the L2, and leave the rest as it is.
+  CHECK(dram_bytes(kernel + "copy h2d 0x8000000 4MiB", small) == 0);
+  CHECK(dram_bytes("copy h2d 0x100000 256KiB", small) == 32768);
 
-  CHECK(run_text("copy h2d 0x100000 32KiB\n" + kernel).kernels[0].metrics ==
-        run_text(kernel).kernels[0].metrics);
+  CHECK(run_text("copy h2d 0x100000 32KiB\n" + kernel, {}, {.caches = Caches::Cold})
+            .kernels[0]
+            .metrics == run_text(kernel).kernels[0].metrics);
 }
 
 TEST_CASE("Managed pages migrate when a kernel first touches them") {
@@ -242,7 +193,8 @@ TEST_CASE("Managed pages migrate when a kernel first touches them") {
   const Simulated run = run_text(managed + text);
   CHECK(run.program.migration_time_us == Approx(pages * kPageTime + batches * 40));
   CHECK((run.notes().find("not validated") != std::string::npos) == (pages > 0));
-  CHECK(run.kernels.back().metrics == run_text(text).kernels.back().metrics);
+  CHECK(run_text(managed + text, {}, {.caches = Caches::Cold}).kernels.back().metrics ==
+        run_text(text, {}, {.caches = Caches::Cold}).kernels.back().metrics);
 }
 
 TEST_CASE("A prefetch moves only the pages that are on the other side, without faults") {

@@ -86,7 +86,7 @@ TEST_CASE_METHOD(PolicySlice, "skip_streams sends one instruction's lines past t
   gpu.l2.size *= 2;
   choose(gpu, {{"l2.replacement", "skip_streams"}, {"l2.skip_streams.patience", "2"}});
   const std::array<std::uint32_t, 2> pcs{0x40, 0x80};
-  group().pcs = pcs;
+  counters().pcs = pcs;
   std::vector<Ask> asks;
   for (Line line = 0; line < 14; ++line) {
     asks.push_back({static_cast<Cycle>(10 + 500 * line), read_of(line, 1)});

@@ -130,6 +130,61 @@ TEST_CASE_METHOD(SliceRig, "a line of the other partition crosses the link once,
   }
 }
 
+TEST_CASE_METHOD(SliceRig, "a write at a line's home invalidates the other partition's copy") {
+  use_two_partitions();
+  const Line far = line_in_partition(1);
+  const Cycles left = serve({{10, write_of(far, 0xf, kWholeLine)},
+                             {100, read_of(far, 1)},
+                             {200, write_of(far, 0xf, kWholeLine), 1},
+                             {300, read_of(far, 1)}});
+  CHECK(left[1] == 106);
+  CHECK(left[3] == 300 + 40 + 2 + 2 + 40 + 1 + 5);
+  CHECK(to_dram.empty());
+}
+
+TEST_CASE_METHOD(SliceRig, "an acknowledgement says how long its write waits for the link") {
+  use_two_partitions();
+  gpu.l2.link_bandwidth = 4;
+  const Request write = write_of(line_in_partition(1), 0xf, kWholeLine);
+  CHECK(serve({{10, write}, {11, write}}) == Cycles{15, 16});
+  CHECK(backlogs == Cycles{32, 63});
+}
+
+TEST_CASE_METHOD(SliceRig, "a launch inherits what another left, and pays for what it evicts") {
+  const auto by_second = [](Request request) {
+    request.launch = 1;
+    return request;
+  };
+  serve({{10, write_of(0, 0xf, kWholeLine)},
+         {20, write_of(1, 0xf, kWholeLine)},
+         {30, by_second(read_of(1, 3))},
+         {40, by_second(read_of(1, 7))},
+         {50, by_second(read_of(2, 1))}});
+  using enum MachineCount;
+  CHECK(counters(1).machine[L2InheritedReadBytes] == 96);
+  CHECK(counters(1).machine[L2InheritedWriteBackBytes] == 128);
+  CHECK(counters(1).machine[L2WriteBackBytes] == 128);
+  CHECK(counters(0).machine[L2WriteBackBytes] + counters(0).machine[L2InheritedReadBytes] == 0);
+}
+
+TEST_CASE_METHOD(SliceRig, "the host's writes go through to DRAM, and take only their own ways") {
+  gpu.l2.host_share = 0.5;
+  const auto from_host = [](Line line) {
+    Request write = write_of(line, 0xf, kWholeLine);
+    write.host = true;
+    return write;
+  };
+  serve({{10, write_of(7, 0xf, kWholeLine)},
+         {20, from_host(1)},
+         {30, from_host(2)},
+         {40, from_host(7)},
+         {50, read_of(7, 1)},
+         {60, read_of(2, 1)},
+         {70, read_of(1, 1)}});
+  CHECK(to_dram == Transfers{{Write, 1, 15}, {Write, 2, 15}, {Write, 7, 15}, {Read, 1, 3}});
+  CHECK(counters().machine[MachineCount::L2OverwrittenBytes] == 128);
+}
+
 TEST_CASE_METHOD(SliceRig, "with the L2 off, everything goes to DRAM") {
   gpu.l2.enabled = false;
   CHECK(serve({{10, read_of(0, 1)}, {200, read_of(0, 1)}, {400, write_of(0, 1, {{1}})}}) ==

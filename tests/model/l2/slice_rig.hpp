@@ -12,6 +12,7 @@ constexpr ByteMask kWholeLine{{~0U, ~0U, ~0U, ~0U}};
 struct Ask {
   Cycle arrival;
   Request request;
+  std::uint32_t slice = 0;
 };
 
 inline Request read_of(Line line, SectorMask sectors, std::uint16_t sm = 0) {
@@ -23,7 +24,6 @@ inline Request write_of(Line line, SectorMask sectors, const ByteMask& bytes) {
 }
 
 /// Slices of one set of two ways, between fake SMs and a DRAM that answers after a fixed time.
-/// Requests go to the first slice.
 struct SliceRig : Rig {
   SliceRig() {
     gpu.l2.size = 256;
@@ -62,7 +62,6 @@ struct SliceRig : Rig {
                           .channels = {&dram.inbox, &dram.inbox}};
     for (std::uint32_t index = 0; index < gpu.l2.slices; ++index) {
       auto& slice = add<L2Slice>(gpu, crossbar, index);
-      slice.start_kernel(false);
       crossbar.inboxes().slices.push_back(slice.inboxes());
     }
     Cycles departures(asks.size());
@@ -70,7 +69,8 @@ struct SliceRig : Rig {
       departures.at(reply.reply.id) = now - gpu.crossbar.latency / 2;
     };
     sms.react = [&](GpuGroup&, const Reply& reply, Cycle now) {
-      departures.at(reply.id) = now - gpu.crossbar.latency;
+      departures.at(reply.warp()) = now - gpu.crossbar.latency;
+      backlogs.push_back(reply.backlog());
     };
     dram.react = [&](GpuGroup& group, const DramRequest& request, Cycle now) {
       last_to_dram = request;
@@ -81,8 +81,8 @@ struct SliceRig : Rig {
     run([&](GpuGroup& group) {
       for (std::uint32_t id = 0; id < asks.size(); ++id) {
         asks[id].request.id = id;
-        crossbar.inboxes().slices[0].from_sms->post(group, 0, at(asks[id].arrival),
-                                                    {asks[id].request});
+        crossbar.inboxes().slices[asks[id].slice].from_sms->post(group, 0, at(asks[id].arrival),
+                                                                 {asks[id].request});
       }
     });
     return departures;
@@ -94,6 +94,7 @@ struct SliceRig : Rig {
 
   GpuConfig gpu = plain_gpu();
   Transfers to_dram;
+  Cycles backlogs;  ///< Of the writes, as they are acknowledged.
   DramRequest last_to_dram;
 };
 

@@ -107,9 +107,9 @@ TEST_CASE("a scheduler's policy sees each warp's age, state and instruction, and
   for (const unsigned warp : {3, 1, 0, 2}) {
     scheduler.admit(warp);
   }
-  scheduler.offer(0, 1, Pipe::Global, 1, 0);
-  scheduler.offer(1, 0, Pipe::Control, 1, 0);
-  scheduler.offer(2, 0, Pipe::Control, 9, 0);
+  scheduler.offer(0, code[1], 1, 0);
+  scheduler.offer(1, code[0], 1, 0);
+  scheduler.offer(2, code[0], 9, 0);
   CHECK(scheduler.pick(1) == 0);
   CHECK_THROWS_WITH(scheduler.pick(2), contains("not ready"));
 }

@@ -15,8 +15,9 @@ constexpr Cycle kMemoryTime = 200;
 struct FakeMemory final : RequestSink {
   void send(GpuGroup& from, Time departure, const Request& request) const override {
     requests.push_back(request);
-    replies->post(from, 0, departure + at(kMemoryTime),
-                  {request.id, request.kind, request.sectors});
+    replies->post(
+        from, 0, departure + at(kMemoryTime),
+        {request.id, request.kind, request.sectors, static_cast<LaunchId>(request.launch)});
   }
 
   Inbox<Reply>* replies = nullptr;
@@ -58,17 +59,17 @@ struct SmRig : Rig {
   Cycle time(std::uint32_t warps, const std::vector<Instruction>& code,
              const std::function<void(WarpScript&)>& each_warp) {
     const Trace trace = make_trace({launch(1, 32 * warps), code, each_warp});
-    const KernelReader kernel = trace.file().open_kernel(0);
-    const DecodedKernel decoded(kernel.code(), gpu);
-    group().pcs = decoded.pcs();
+    Launch kernel(trace.file().open_kernel(0), gpu, 1);
+    const LaunchTable launches{&kernel};
+    counters().pcs = kernel.code.pcs();
     HostScratch scratch(gpu);
-    scratch.reader.emplace(kernel);
     auto& dispatcher = add<Recorder<BlockEnd>>();
-    auto& sm = add<Sm>(gpu, Sm::Wiring{0, memory, dispatcher.inbox, scratch});
+    auto& notices = add<Recorder<SmNotice>>();
+    auto& sm =
+        add<Sm>(gpu, Sm::Wiring{0, memory, launches, dispatcher.inbox, notices.inbox, scratch});
     memory.replies = &sm.replies();
-    sm.start_kernel(kernel.info(), decoded, find_occupancy(kernel.info(), gpu));
-    run([&](GpuGroup& group) { sm.blocks().post(group, 0, at(9), {0}); });
-    sm.add_counts(counters().machine);
+    const SmCommand start{.carve_out = needs_of_block(kernel.kernel.info(), gpu).carve_out};
+    run([&](GpuGroup& group) { sm.commands().post(group, 0, at(9), start); });
     return dispatcher.cycles.at(0) - gpu.launch.latency - 10;
   }
 

@@ -45,6 +45,8 @@ Program::Program(const Trace& trace, const GpuConfig& gpu, const SimulationOptio
       streams_.skip_kernel(trace.kernels()[event.kernel].stream);
     }
   }
+  tasks().shrink_to_fit();
+  steps_.shrink_to_fit();
 }
 
 void Program::launch(std::size_t index) {

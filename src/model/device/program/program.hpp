@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 #include "device/program/managed_memory.hpp"
@@ -23,8 +24,9 @@ class Program {
 
   std::vector<Task>& tasks() { return streams_.tasks(); }
   /// All but their times and traffic.
-  const std::vector<ProgramStep>& steps() const { return steps_; }
-  TaskId task_of_step(std::size_t step) const { return task_of_step_[step]; }
+  std::vector<ProgramStep> take_steps() { return std::exchange(steps_, {}); }
+  /// Ascending.
+  const std::vector<TaskId>& task_of_step() const { return task_of_step_; }
 
   bool complete() const { return !misses_work_ && launches_left_out() == 0; }
   std::vector<Note> notes() const;
