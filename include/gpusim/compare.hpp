@@ -30,8 +30,8 @@ enum class PairedBy : std::uint8_t {
 struct LaunchGroup {
   std::vector<std::uint64_t> numbers;  ///< Each one's KernelInfo::number.
   KernelInfo first;
-  Occupancy occupancy;  ///< Of the first.
-  WorkloadTotals totals;
+  Occupancy occupancy;    ///< Of the first.
+  WorkloadTotals totals;  ///< Its time is the sum of theirs, even if they overlap.
 };
 
 /// A part of a kernel's time: the launch overhead, or one stall reason's share of the rest.
@@ -79,7 +79,7 @@ struct RunComparison {
   /// The user's own changes come first, then the GPUs' main figures.
   std::vector<ConfigDifference> config_differences;
   Both<std::vector<Note>> warnings;
-  Both<WorkloadTotals> totals;            ///< Of all launches, paired or not.
+  Both<WorkloadTotals> totals;            ///< Of all launches, with overlap counted once.
   double speedup = 1;                     ///< The time of A's kernels divided by that of B's.
   std::vector<KernelComparison> kernels;  ///< The largest change of time first.
   std::vector<UnpairedLaunches> unpaired;

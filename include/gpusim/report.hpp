@@ -28,6 +28,7 @@ struct RunDescription {
   std::size_t kernels_chosen = 0;
   Config config;
   Caches caches = Caches::Carried;
+  bool serialized = false;  ///< SimulationOptions::serialize.
 
   /// The whole program's time is shown only if every kernel was simulated.
   bool is_of_whole_trace() const { return kernels_chosen == kernels_in_trace; }
@@ -43,11 +44,12 @@ inline RunDescription describe_run(std::string name, const Trace& trace, const C
           .kernels_in_trace = kernels,
           .kernels_chosen = options.kernels ? options.kernels->size() : kernels,
           .config = config,
-          .caches = options.caches};
+          .caches = options.caches,
+          .serialized = options.serialize};
 }
 
 /// One form of a run's results. It writes each kernel as it comes and keeps little, so that memory
-/// does not grow with the number of launches. Nothing is written before the first kernel.
+/// hardly grows with the number of launches. Nothing is written before the first kernel.
 class RunReport {
  public:
   RunReport() = default;
@@ -57,7 +59,7 @@ class RunReport {
 
   /// Call it for each kernel, in order.
   virtual void add(const KernelResult& result) = 0;
-  /// Call it after the last kernel.
+  /// Call it after the last kernel. Only the program says which kernels overlapped.
   virtual void add_program(const ProgramResult& /*program*/) {}
   /// Call it last. It writes the end of the report.
   virtual void finish() {}
@@ -84,6 +86,8 @@ std::unique_ptr<RunReport> json_report(std::ostream& out, const RunDescription& 
 std::unique_ptr<RunReport> kernel_csv_report(std::ostream& out, const RunDescription& run);
 /// A row for each instruction, as --instruction-csv writes them.
 std::unique_ptr<RunReport> instruction_csv_report(std::ostream& out, const RunDescription& run);
+/// A row for each kernel, copy and memset in time, as --step-csv writes them.
+std::unique_ptr<RunReport> step_csv_report(std::ostream& out, const RunDescription& run);
 /// The offline page of --html. Simulate with SimulationOptions::timeline set.
 std::unique_ptr<RunReport> html_report(std::ostream& out, const RunDescription& run,
                                        HtmlSources sources);

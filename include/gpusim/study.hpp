@@ -39,7 +39,7 @@ struct Axis {
 
 /// What a workload's speed-up is of.
 enum class Timing : std::uint8_t {
-  Kernels,
+  Kernels,  ///< The time in which any kernel runs.
   Program,  ///< From its first step to its last, with copies and page faults.
 };
 

@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "gpusim/program.hpp"
 #include "gpusim/results.hpp"
 
 namespace gpusim {
@@ -14,6 +15,10 @@ struct WorkloadTotals {
   std::string bottleneck;  ///< Of most of the time; empty if the trace is incomplete.
 };
 
+/// As if the kernels ran one after another.
 WorkloadTotals total_of(const std::vector<KernelResult>& kernels);
+/// Of all the kernels that ran in `program`. Time in which several ran counts once, so `time_us`
+/// and `cycles` are those in which any kernel ran, and the use of each resource is over that time.
+WorkloadTotals total_of(const std::vector<KernelResult>& kernels, const ProgramResult& program);
 
 }  // namespace gpusim

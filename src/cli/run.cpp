@@ -21,7 +21,7 @@ namespace {
 
 constexpr std::string_view kDescription = R"(
 Simulates a trace, and says how long each kernel takes, where its bytes went and which
-instructions are to blame; then how long the whole program takes, with its copies.
+instructions are to blame; then how long the whole program takes, with its copies and overlap.
 TRACE is a .gtrace or a text trace, an Accel-Sim kernelslist.g, its folder or one of its kernels,
 an NVBit log or a bare list of addresses; - is standard input.
 It may also be a .cu or .ptx file, with the options of 'gpusim trace' for its launch.
@@ -29,7 +29,8 @@ It may also be a .cu or .ptx file, with the options of 'gpusim trace' for its la
 Examples:
   gpusim run app.gtrace
   gpusim run app.gtrace --config h200 --set l2.size=30MiB --kernel softmax
-  gpusim run app.gtrace --caches carried --timeline timeline.json
+  gpusim run app.gtrace --timeline timeline.json
+  gpusim run app.gtrace --caches cold --kernel 7
   gpusim run app.gtrace --json - | jq '.kernels[].metrics.cycles'
 )";
 
@@ -48,7 +49,7 @@ class Outputs {
   /// Refuses a bad path at once, before anything is simulated.
   Outputs(const Arguments& arguments, const HtmlSources& sources, const RunDescription& run,
           const TerminalOptions& terminal)
-      : files_(arguments, {"json", "csv", "instruction-csv", "html", "timeline"},
+      : files_(arguments, {"json", "csv", "instruction-csv", "step-csv", "html", "timeline"},
                inputs_of(arguments, sources)) {
     const auto add_report = [&](const char* option, auto make, const auto&... more) {
       if (std::ostream* const out = files_.stream(option)) {
@@ -58,6 +59,7 @@ class Outputs {
     add_report("json", json_report);
     add_report("csv", kernel_csv_report);
     add_report("instruction-csv", instruction_csv_report);
+    add_report("step-csv", step_csv_report);
     add_report("html", html_report, sources);
     add_report("timeline", timeline_report, log_warning);
     if (!files_.takes_standard_output()) {
@@ -174,6 +176,7 @@ Subcommand run_subcommand() {
       as_output({"timeline", "FILE|-", "write kernels, copies and blocks in time, for Perfetto"}),
       as_output({"csv", "FILE|-", "write a row for each kernel"}),
       as_output({"instruction-csv", "FILE|-", "write a row for each instruction"}),
+      as_output({"step-csv", "FILE|-", "write a row for each kernel and copy, with when it ran"}),
   };
   return {
       .name = "run",

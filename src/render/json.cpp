@@ -7,6 +7,7 @@
 #include "base/text.hpp"
 #include "config/document.hpp"
 #include "render/figures.hpp"
+#include "render/program_time.hpp"
 #include "render/wording.hpp"
 
 namespace gpusim {
@@ -53,10 +54,34 @@ Json json_of(const std::vector<Note>& notes) {
 }
 
 Json json_of(const ProgramResult& program) {
-  return {{"time_us", program.time_us},           {"kernel_time_us", program.kernel_time_us},
-          {"copy_time_us", program.copy_time_us}, {"migration_time_us", program.migration_time_us},
-          {"complete", program.complete},         {"kernels_share_gpu", false},
-          {"includes_host_time", false},          {"notes", json_of(program.notes)}};
+  const ProgramTime time = time_of(program);
+  Json written;
+  if (program.written) {
+    written = {{"total_bytes", program.written->total},
+               {"to_dram_bytes", program.written->to_dram},
+               {"overwritten_bytes", program.written->overwritten},
+               {"still_dirty_bytes", program.written->still_dirty}};
+  }
+  return {{"time_us", program.time_us},
+          {"kernel_time_us", program.kernel_time_us},
+          {"copy_time_us", program.copy_time_us},
+          {"migration_time_us", program.migration_time_us},
+          {"launch_time_us", time.launch_sum_us},
+          {"elapsed",
+           {{"kernels_us", time.kernels_us},
+            {"copies_us", time.copies_us},
+            {"migration_us", time.migration_us},
+            {"idle_us", time.idle_us},
+            {"only_launching_us", time.exposed_launch_us},
+            {"kernels_beside_kernels_us", time.kernels_overlap_us},
+            {"kernels_beside_copies_us", time.kernels_and_copies_overlap_us},
+            {"copies_beside_copies_us", time.copies_overlap_us}}},
+          {"most_kernels_at_once", time.most_kernels_at_once},
+          {"written", written},
+          {"complete", program.complete},
+          {"kernels_share_gpu", time.kernels_overlap_us > 0},
+          {"includes_host_time", false},
+          {"notes", json_of(program.notes)}};
 }
 
 Json number_or_null(const std::optional<double>& number) {

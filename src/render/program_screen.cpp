@@ -5,19 +5,69 @@
 #include <algorithm>
 #include <array>
 #include <functional>
+#include <map>
 
 #include "base/text.hpp"
 #include "render/figures.hpp"
 #include "render/layout.hpp"
+#include "render/program_time.hpp"
 #include "render/wording.hpp"
 
 namespace gpusim {
 namespace {
 
-/// Rounding errors in sums of times must not show as an overlap or a gap.
-double beyond_rounding(double microseconds, const ProgramResult& program) {
-  constexpr double kRounding = 1e-9;
-  return microseconds > kRounding * program.time_us ? microseconds : 0;
+std::string time_and_share(double microseconds, const ProgramResult& program) {
+  return fmt::format("{} ({})", format_time(microseconds),
+                     format_percent(percent_of_program(microseconds, program)));
+}
+
+std::string describe_whole(const ProgramTime& time, const ProgramResult& program) {
+  const auto time_or_none = [](double us) { return us > 0 ? format_time(us) : "none"; };
+  return fmt::format("{}: {} in kernels, {} in copies, {} in migration{}",
+                     format_time(program.time_us), time_or_none(time.kernels_us),
+                     time_or_none(time.copies_us), time_or_none(time.migration_us),
+                     time.idle_us > 0 ? fmt::format("; {} idle", format_time(time.idle_us)) : "");
+}
+
+std::string describe_overlap(const ProgramTime& time, const ProgramResult& program) {
+  std::vector<std::string> parts;
+  const auto mention = [&](double us, std::string_view what) {
+    if (us > 0) {
+      parts.push_back(fmt::format("{} of {}", time_and_share(us, program), what));
+    }
+  };
+  mention(time.kernels_overlap_us,
+          fmt::format("kernels beside each other, up to {} at once", time.most_kernels_at_once));
+  mention(time.kernels_and_copies_overlap_us, "kernels beside copies");
+  mention(time.copies_overlap_us, "copies beside each other");
+  return join(parts, "; ");
+}
+
+std::string describe_launching(const ProgramTime& time, const ProgramResult& program) {
+  if (time.launch_sum_us == 0) {
+    return "";
+  }
+  const std::string sum = format_time(time.launch_sum_us);
+  if (time.exposed_launch_us == 0) {
+    return sum + " of overhead and gaps, all hidden behind other steps";
+  }
+  const std::string exposed = time_and_share(time.exposed_launch_us, program);
+  return sum == format_time(time.exposed_launch_us)
+             ? exposed + " of overhead and gaps"
+             : fmt::format("{} of overhead and gaps with nothing running, out of {} added up",
+                           exposed, sum);
+}
+
+std::string describe_written(const WrittenBytes& written) {
+  const auto size = [](std::uint64_t bytes) {
+    return bytes > 0 ? format_bytes(static_cast<double>(bytes)) : "none";
+  };
+  if (written.total == 0) {
+    return "";
+  }
+  return fmt::format("{}: {} reached DRAM, {} overwritten in the L2, {} still dirty there",
+                     size(written.total), size(written.to_dram), size(written.overwritten),
+                     size(written.still_dirty));
 }
 
 }  // namespace
@@ -39,11 +89,12 @@ std::string label_of(Engine engine) {
 }
 
 double percent_of_program(double microseconds, const ProgramResult& program) {
-  return program.time_us > 0 ? 100 * (microseconds / program.time_us) : 0;
+  return percent_of_time(microseconds, program.time_us);
 }
 
 std::vector<StepTotals> totals_by_kind(const ProgramResult& program) {
   std::vector<StepTotals> totals;
+  std::map<std::string, std::vector<TimeSpan>> spans;
   for (const ProgramStep& step : program.steps) {
     const std::string label = label_of(step);
     auto kind = std::ranges::find(totals, label, &StepTotals::label);
@@ -52,58 +103,51 @@ std::vector<StepTotals> totals_by_kind(const ProgramResult& program) {
     }
     ++kind->count;
     kind->bytes += static_cast<double>(step.bytes);
-    kind->microseconds += step.time_us;
+    kind->sum_us += step.time_us;
+    spans[label].push_back(span_of(step));
+  }
+  for (StepTotals& kind : totals) {
+    kind.microseconds = kind.sum_us - time_counted_again(spans[kind.label]);
   }
   std::ranges::stable_sort(totals, std::greater(), &StepTotals::microseconds);
   return totals;
 }
 
-double idle_us(const ProgramResult& program) {
-  std::vector<ProgramStep> steps = program.steps;
-  std::ranges::sort(steps, {}, &ProgramStep::start_us);
-  double idle = 0;
-  double busy_until = 0;
-  for (const ProgramStep& step : steps) {
-    idle += std::max(0.0, step.start_us - busy_until);
-    busy_until = std::max(busy_until, step.start_us + step.time_us);
-  }
-  return beyond_rounding(idle, program);
+std::vector<LabelledText> describe_program(const ProgramResult& program) {
+  const ProgramTime time = time_of(program);
+  std::vector<LabelledText> lines{
+      {"Program", describe_whole(time, program)},
+      {"Overlap", describe_overlap(time, program)},
+      {"Launching", describe_launching(time, program)},
+      {"Written", describe_written(program.written.value_or(WrittenBytes{}))}};
+  std::erase_if(lines, [](const LabelledText& line) { return line.text.empty(); });
+  return lines;
 }
 
-double overlap_us(const ProgramResult& program) {
-  const double steps = program.kernel_time_us + program.copy_time_us + program.migration_time_us;
-  return beyond_rounding(steps + idle_us(program) - program.time_us, program);
-}
-
-std::string describe_time(const ProgramResult& program) {
-  const auto time_or_none = [](double us) { return us > 0 ? format_time(us) : "none"; };
-  const auto mention = [](double us, std::string_view what) {
-    return us > 0 ? fmt::format("; {} {}", format_time(us), what) : "";
-  };
-  return fmt::format("{}: {} in kernels, {} in copies, {} in migration{}{}",
-                     format_time(program.time_us), time_or_none(program.kernel_time_us),
-                     time_or_none(program.copy_time_us), time_or_none(program.migration_time_us),
-                     mention(idle_us(program), "idle"), mention(overlap_us(program), "overlap"));
-}
-
-bool is_more_than_its_kernels(const ProgramResult& program) {
-  const auto adds_something = [&](const ProgramStep& step) {
-    return step.activity != Activity::Kernel || step.stream != program.steps.front().stream;
-  };
-  return std::ranges::any_of(program.steps, adds_something) ||
+bool is_more_than_a_kernel(const ProgramResult& program) {
+  return program.steps.size() > std::min<std::size_t>(1, kernel_steps(program).size()) ||
          std::ranges::count(program.notes, Note::Level::Warning, &Note::level) > 0;
 }
 
 std::string program_screen(const ProgramResult& program, const Style& style) {
-  Table table({{"Step", Table::Align::Left}, {"Count"}, {"Time"}, {"Share"}, {"Size"}, {"Rate"}});
+  Table table({{"Step", Table::Align::Left},
+               {"Count"},
+               {"Time"},
+               {"Share"},
+               {"Added up"},
+               {"Size"},
+               {"Rate"}});
   for (const StepTotals& kind : totals_by_kind(program)) {
     table.add_row({kind.label, with_thousands(kind.count), format_time(kind.microseconds),
                    format_percent(percent_of_program(kind.microseconds, program)),
+                   kind.sum_us > kind.microseconds ? format_time(kind.sum_us) : "",
                    kind.bytes > 0 ? format_bytes(kind.bytes) : "",
                    kind.bytes > 0 ? format_bandwidth(kind.bytes, kind.microseconds) : ""});
   }
-  std::string screen =
-      style.heading("The whole program") + labelled("Program", describe_time(program));
+  std::string screen = style.heading("The whole program");
+  for (const auto& [label, text] : describe_program(program)) {
+    screen += labelled(label, text);
+  }
   for (const Note& note : program.notes) {
     screen += format_note(note, style);
   }

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "gpusim/program.hpp"
@@ -10,12 +11,19 @@
 // The totals of a whole program's kernels, copies and migrations, and their summary.
 namespace gpusim {
 
-/// The steps of one kind, added up.
+/// The steps of one kind.
 struct StepTotals {
   std::string label;
   std::uint64_t count = 0;
   double bytes = 0;
-  double microseconds = 0;
+  double microseconds = 0;  ///< In which any of them is under way.
+  double sum_us = 0;        ///< Their times added up, which is more if they overlap.
+};
+
+/// A sentence of a summary, and the word that stands before it.
+struct LabelledText {
+  std::string_view label;
+  std::string text;
 };
 
 /// "Kernel", "Pinned copy to the GPU".
@@ -25,14 +33,11 @@ std::string label_of(Engine engine);
 double percent_of_program(double microseconds, const ProgramResult& program);
 /// The costliest first.
 std::vector<StepTotals> totals_by_kind(const ProgramResult& program);
-/// For how long no step runs, as work passes from one engine to another.
-double idle_us(const ProgramResult& program);
-/// How much less its steps take together than they would one after another.
-double overlap_us(const ProgramResult& program);
-/// The whole time, and that in kernels, in copies and in migration.
-std::string describe_time(const ProgramResult& program);
-/// False if the program is only kernels in one stream, so that its summary would add nothing.
-bool is_more_than_its_kernels(const ProgramResult& program);
+/// First the whole time, with that in kernels, in copies and in migration. Then, as far as the
+/// program has any: its overlap, the cost of its launches, and what became of the data it wrote.
+std::vector<LabelledText> describe_program(const ProgramResult& program);
+/// False if the program is a single kernel, so that its summary would add nothing.
+bool is_more_than_a_kernel(const ProgramResult& program);
 
 std::string program_screen(const ProgramResult& program, const Style& style);
 

@@ -18,6 +18,16 @@ std::string_view name_of(Note::Level level) {
   return std::array{"assumption", "warning", "incomplete"}.at(static_cast<std::size_t>(level));
 }
 
+std::string_view name_of(Activity activity) {
+  constexpr std::array kNames{"kernel", "copy_to_device", "copy_to_host",       "copy_on_device",
+                              "memset", "page_faults",    "prefetch_to_device", "prefetch_to_host"};
+  return kNames.at(static_cast<std::size_t>(activity));
+}
+
+std::string_view name_of(Engine engine) {
+  return std::array{"compute", "copy_1", "copy_2"}.at(static_cast<std::size_t>(engine));
+}
+
 std::string_view label_of(Note::Level level) {
   return std::array{"Note", "Warning", "INCOMPLETE"}.at(static_cast<std::size_t>(level));
 }
@@ -50,10 +60,12 @@ std::string describe(const Config& config) {
          (overrides.empty() ? "" : " with " + join(overrides, ", "));
 }
 
-std::string describe(Caches caches) {
-  return caches == Caches::Cold
-             ? "cold: emptied before each kernel, as Nsight Compute does"
-             : "carried: the L2 keeps what earlier kernels and copies left in it";
+std::string describe(Caches caches, bool serialized) {
+  if (caches == Caches::Cold) {
+    return "cold: each kernel runs alone, from empty caches";
+  }
+  return serialized ? "carried: each kernel runs alone, and the L2 keeps its data"
+                    : "carried: the L2 keeps its data between steps, and streams overlap";
 }
 
 std::string describe(const Note& note) {
@@ -65,6 +77,15 @@ std::string format_note(const Note& note, const Style& style) {
   const std::string rule(kScreenWidth, '!');
   return note.level == Note::Level::Incomplete ? style.alarm(rule + "\n" + text + rule) + "\n"
                                                : text;
+}
+
+std::string describe_starting_state(Caches caches, const std::vector<std::size_t>& chosen) {
+  const bool skips_launches = !chosen.empty() && chosen.back() >= chosen.size();
+  if (caches == Caches::Cold || !skips_launches) {
+    return "";
+  }
+  return "Only the chosen launches run, so the L2 holds what they and the program's copies and "
+         "memsets left there, and nothing from the others.";
 }
 
 std::string source_of(const InstructionResult& instruction) {

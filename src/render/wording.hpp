@@ -14,6 +14,9 @@ namespace gpusim {
 std::string_view name_of(Caches caches);
 /// "assumption", "warning" or "incomplete".
 std::string_view name_of(Note::Level level);
+/// As in the JSON: "kernel", "copy_to_device"; "compute", "copy_1".
+std::string_view name_of(Activity activity);
+std::string_view name_of(Engine engine);
 /// "Note", "Warning" or "INCOMPLETE".
 std::string_view label_of(Note::Level level);
 
@@ -23,11 +26,15 @@ std::vector<std::string> overrides_of(const Config& config);
 std::string_view preset_status(const Config& config);
 /// "h100", "v100 (not validated)", or "mine: h100 with l2.size=25MiB".
 std::string describe(const Config& config);
-std::string describe(Caches caches);
+/// `serialized` is SimulationOptions::serialize.
+std::string describe(Caches caches, bool serialized = false);
 /// Its text, printable, and after "INCOMPLETE: " if that is its level.
 std::string describe(const Note& note);
 /// For the terminal, under the label of its level. An incomplete trace gets a frame as well.
 std::string format_note(const Note& note, const Style& style);
+
+/// A sentence on what the L2 lacks when launches before the `chosen` ones do not run; else empty.
+std::string describe_starting_state(Caches caches, const std::vector<std::size_t>& chosen);
 
 /// "tile.cu:12"; empty if the line is unknown.
 std::string source_of(const InstructionResult& instruction);

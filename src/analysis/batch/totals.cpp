@@ -2,7 +2,10 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <map>
+
+#include "base/spans.hpp"
 
 namespace gpusim {
 namespace {
@@ -62,6 +65,51 @@ std::string longest_bottleneck(const std::vector<KernelResult>& kernels) {
   return std::ranges::max_element(times, {}, [](const auto& entry) { return entry.second; })->first;
 }
 
+/// The time that the spans cover, over the sum of their lengths.
+double covered_fraction(const std::vector<TimeSpan>& spans) {
+  double sum = 0;
+  for (const TimeSpan& span : spans) {
+    sum += span.length();
+  }
+  return sum > 0 ? 1 - time_counted_again(spans) / sum : 1;
+}
+
+/// What the kernels' times shrink to when overlap counts once, with their launches and without.
+struct Shrinkage {
+  double whole = 1;
+  double active = 1;
+};
+
+Shrinkage shrinkage_in(const ProgramResult& program) {
+  std::vector<TimeSpan> whole;
+  std::vector<TimeSpan> active;
+  for (const ProgramStep& step : program.steps) {
+    if (step.activity == Activity::Kernel) {
+      const double end = step.start_us + step.time_us;
+      whole.push_back({step.start_us, end});
+      active.push_back({std::min(end, step.start_us + step.launch_us), end});
+    }
+  }
+  return {covered_fraction(whole), covered_fraction(active)};
+}
+
+double with_overlap(std::string_view key, double value, const Shrinkage& shrinkage) {
+  if (key == "time_us") {
+    return value * shrinkage.whole;
+  }
+  if (key == "cycles" || key == "active_cycles") {
+    return std::round(value * (key == "cycles" ? shrinkage.whole : shrinkage.active));
+  }
+  if (key == "instructions_per_cycle") {
+    return value / shrinkage.whole;
+  }
+  // Each kernel's figure is its own part of the GPU's, so those of concurrent kernels add up.
+  if (key.starts_with("use.") || key == "occupancy.achieved") {
+    return std::min(value / shrinkage.active, std::max(value, 100.0));
+  }
+  return value;
+}
+
 }  // namespace
 
 WorkloadTotals total_of(const std::vector<KernelResult>& kernels) {
@@ -71,6 +119,17 @@ WorkloadTotals total_of(const std::vector<KernelResult>& kernels) {
     values.push_back((is_rate ? mean_of : sum_of)(kernels, values.size()));
   }
   return {{kernel_metrics(), std::move(values)}, longest_bottleneck(kernels)};
+}
+
+WorkloadTotals total_of(const std::vector<KernelResult>& kernels, const ProgramResult& program) {
+  WorkloadTotals totals = total_of(kernels);
+  const Shrinkage shrinkage = shrinkage_in(program);
+  std::vector<double> values = totals.metrics.values();
+  for (std::size_t metric = 0; metric < values.size(); ++metric) {
+    values[metric] = with_overlap(kernel_metrics()[metric].key, values[metric], shrinkage);
+  }
+  totals.metrics = {kernel_metrics(), std::move(values)};
+  return totals;
 }
 
 }  // namespace gpusim

@@ -155,7 +155,7 @@ RunComparison compare_runs(const Scenario& a, const Scenario& b, const CompareOp
     if (outcomes[side].error) {
       naming_the_side(side, [&] { std::rethrow_exception(outcomes[side].error); });
     }
-    comparison.totals[side] = wholes[side].totals();
+    comparison.totals[side] = wholes[side].totals(outcomes[side].program);
     comparison.programs[side] = std::move(outcomes[side].program);
   }
   for (KernelGroup& group : grouping.groups) {

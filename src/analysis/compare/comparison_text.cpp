@@ -6,11 +6,13 @@
 #include <map>
 
 #include "base/kernel_name.hpp"
+#include "base/lists.hpp"
 #include "base/text.hpp"
 #include "compare/changes.hpp"
 #include "compare/sides.hpp"
 #include "render/figures.hpp"
 #include "render/program_screen.hpp"
+#include "render/program_time.hpp"
 #include "render/wording.hpp"
 #include "rules/sectors.hpp"
 #include "scenario/output.hpp"
@@ -82,6 +84,7 @@ Table traffic_table(const Both<WorkloadTotals>& totals) {
       {"local sectors", {"local.load.sectors", "local.store.sectors"}},
       {"texture sectors", {"texture.sectors"}},
       {"read from L2", {"l2.read.sectors"}, kSectorBytes},
+      {"inherited in L2", {"l2.inherited.read_bytes"}, 1},
       {"written to L2", {"l2.write.sectors", "l2.atomic.sectors"}, kSectorBytes},
       {"read from DRAM", {"dram.read.bytes"}, 1},
       {"written to DRAM", {"dram.write.bytes"}, 1},
@@ -173,7 +176,8 @@ std::string kernel_details(const KernelComparison& kernel, const TerminalOptions
   const Style& style = options.style;
   const Both<WorkloadTotals> totals = {kernel.sides[0].totals, kernel.sides[1].totals};
   const std::size_t launches = kernel.sides[0].numbers.size();
-  const std::string repeats = launches > 1 ? ", " + with_thousands(launches) + " launches" : "";
+  const std::string repeats =
+      launches > 1 ? ", " + with_thousands(launches) + " launches added up" : "";
   std::string text = "\n" + style.heading(names_of(kernel) + repeats, kWidth);
   if (kernel.paired_by == PairedBy::Position) {
     text += entry("Paired", "by position, since neither name is on the other side");
@@ -219,6 +223,10 @@ bool both_have_kernels(const RunComparison& comparison) {
                               [](const Scenario& side) { return side.trace.kernels().empty(); });
 }
 
+bool has_overlapping_kernels(const ProgramResult& program) {
+  return kernel_time_counted_again(program) > 0;
+}
+
 std::string all_kernels(const RunComparison& comparison, const TerminalOptions& options) {
   constexpr std::size_t kLeastRows = 20;
   const std::size_t rows = std::max(options.rows, kLeastRows);
@@ -241,6 +249,11 @@ std::string all_kernels(const RunComparison& comparison, const TerminalOptions& 
   if (both_have_kernels(comparison)) {
     text += entry("Time", describe_speed(both_of(comparison.totals, {"time_us"})));
   }
+  if (std::ranges::any_of(comparison.programs, has_overlapping_kernels)) {
+    text += entry("Note",
+                  "Kernels overlap. That time is the time in which any of them runs; a kernel's "
+                  "own time is the sum over its launches.");
+  }
   text += section(paired, style);
   if (comparison.kernels.size() > rows) {
     text += fmt::format("and {} more that moved less\n", comparison.kernels.size() - rows);
@@ -260,15 +273,37 @@ std::string notes_of_both(const Both<std::vector<Note>>& notes, const Style& sty
   return text;
 }
 
+/// How much less the steps take together than they would one after another.
+double saved_by_overlap(const ProgramResult& program) {
+  return time_counted_again(transformed(program.steps, span_of));
+}
+
+/// How the programs use the GPU, in the respects in which they differ.
+Table overlap_table(const Both<ProgramResult>& programs) {
+  const Both<ProgramTime> times = {time_of(programs[0]), time_of(programs[1])};
+  Table table = side_by_side("Time with");
+  for (const auto& [label, figure] :
+       {std::pair{"kernels beside each other", &ProgramTime::kernels_overlap_us},
+        std::pair{"kernels beside copies", &ProgramTime::kernels_and_copies_overlap_us},
+        std::pair{"copies beside each other", &ProgramTime::copies_overlap_us},
+        std::pair{"only launch overhead or gaps", &ProgramTime::exposed_launch_us}}) {
+    if (const double a = times[0].*figure, b = times[1].*figure; differs(a, b)) {
+      table.add_row({label, a > 0 ? format_time(a) : "-", b > 0 ? format_time(b) : "-",
+                     format_time_change(b - a)});
+    }
+  }
+  return table;
+}
+
 /// A row for each kind of step, and for gaps and overlap, so that the changes add up.
 Table step_table(const Both<ProgramResult>& programs) {
   std::map<std::string, Both<double>> times_us;
   for (unsigned side = 0; side < 2; ++side) {
     for (const StepTotals& kind : totals_by_kind(programs[side])) {
-      times_us[kind.label][side] = kind.microseconds;
+      times_us[kind.label][side] = kind.sum_us;
     }
   }
-  Table table = side_by_side("Time, by step");
+  Table table = side_by_side("Steps, added up");
   const auto add = [&table](const std::string& label, double a, double b, double change) {
     table.add_row({label, a > 0 ? format_time(a) : "-", b > 0 ? format_time(b) : "-",
                    change == 0 ? "same" : format_time_change(change)});
@@ -276,11 +311,11 @@ Table step_table(const Both<ProgramResult>& programs) {
   for (const auto& [label, times] : times_us) {
     add(label, times[0], times[1], times[1] - times[0]);
   }
-  const Both<double> idle = {idle_us(programs[0]), idle_us(programs[1])};
+  const Both<double> idle = {time_of(programs[0]).idle_us, time_of(programs[1]).idle_us};
   if (idle[0] > 0 || idle[1] > 0) {
-    add("Idle between engines", idle[0], idle[1], idle[1] - idle[0]);
+    add("Idle", idle[0], idle[1], idle[1] - idle[0]);
   }
-  const Both<double> saved = {overlap_us(programs[0]), overlap_us(programs[1])};
+  const Both<double> saved = {saved_by_overlap(programs[0]), saved_by_overlap(programs[1])};
   if (saved[0] > 0 || saved[1] > 0) {
     add("Saved by overlap", saved[0], saved[1], saved[0] - saved[1]);
   }
@@ -293,13 +328,15 @@ std::string whole_programs(const RunComparison& comparison, const Style& style) 
     return kernels_of(side).size() < side.trace.kernels().size();
   };
   if (std::ranges::any_of(comparison.scenarios, is_partial) ||
-      std::ranges::none_of(comparison.programs, is_more_than_its_kernels)) {
+      std::ranges::none_of(comparison.programs, is_more_than_a_kernel)) {
     return "";
   }
   const auto& [a, b] = comparison.programs;
   return "\n" + style.heading("The whole program", kWidth) +
          entry("Time", describe_speed({a.time_us, b.time_us})) +
-         notes_of_both({a.notes, b.notes}, style) + section(step_table(comparison.programs), style);
+         notes_of_both({a.notes, b.notes}, style) +
+         section(step_table(comparison.programs), style) +
+         section(overlap_table(comparison.programs), style);
 }
 
 }  // namespace
@@ -315,6 +352,8 @@ std::string comparison_as_text(const RunComparison& comparison, const TerminalOp
   text += entry("Caches", a.caches == b.caches ? describe(a.caches)
                                                : fmt::format("{} in A, but {} in B",
                                                              name_of(a.caches), name_of(b.caches)));
+  const std::string state_of_a = starting_state_entry(a);
+  text += state_of_a.empty() ? starting_state_entry(b) : state_of_a;
   text += notes_of_both(comparison.warnings, options.style);
   text += config_table(comparison.config_differences, options);
 
@@ -323,12 +362,16 @@ std::string comparison_as_text(const RunComparison& comparison, const TerminalOp
   for (const KernelComparison& kernel : std::span(comparison.kernels).first(detailed)) {
     text += kernel_details(kernel, options);
   }
-  if (count > 1 || !comparison.unpaired.empty()) {
+  if (count > 1 || !comparison.unpaired.empty() ||
+      std::ranges::any_of(comparison.programs, has_overlapping_kernels)) {
     text += all_kernels(comparison, options);
   }
   text += whole_programs(comparison, options.style);
   if (detailed < count) {
-    text += "\nFor another kernel's details, add --kernel NAME; for all, --each.\n";
+    text += a.caches == Caches::Cold
+                ? "\nFor another kernel's details, add --kernel NAME; for all, --each.\n"
+                : "\nFor every kernel's details, add --each. --kernel NAME runs one without the "
+                  "rest.\n";
   }
   if (!comparison.unpaired.empty() && both_have_kernels(comparison)) {
     text += "\nTo pair two kernels yourself, add --kernel NAME --kernel-b NAME.\n";

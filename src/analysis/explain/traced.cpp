@@ -99,12 +99,23 @@ Explanation explain_site(const TracedSite& site, const TracedAccess& access, con
   return result;
 }
 
+/// From cold caches, since the kernel with ideal addresses is a trace of its own with no past.
 std::uint64_t cycles_of(const Trace& trace, std::size_t kernel, const Config& config,
                         const TraceQuestion& question) {
-  const SimulationOptions options{.kernels = std::vector{kernel},
+  const SimulationOptions options{.caches = Caches::Cold,
+                                  .kernels = std::vector{kernel},
                                   .threads = question.threads,
                                   .on_progress = question.on_progress};
   return static_cast<std::uint64_t>(simulate(trace, config, options).at(0).metrics["cycles"]);
+}
+
+/// If so, `gpusim run` may give the kernel another time than it takes alone.
+bool has_other_steps(const Trace& trace) {
+  const auto moves_data = [](const Event& event) {
+    return event.kind == Event::Kind::Copy || event.kind == Event::Kind::Memset ||
+           event.kind == Event::Kind::Prefetch;
+  };
+  return trace.kernels().size() > 1 || std::ranges::any_of(trace.file().events(), moves_data);
 }
 
 std::string describe_saving(std::uint64_t cycles, std::uint64_t if_fixed) {
@@ -142,6 +153,9 @@ TraceExplanation explain_sites(const Trace& trace, std::size_t index, const Kern
       access.cycles_if_fixed =
           cycles_of(without_waste(kernel, site, hardware), 0, config, question);
       access.explanation->saving = describe_saving(*result.cycles, *access.cycles_if_fixed);
+      if (has_other_steps(trace)) {
+        access.explanation->saving += " In both runs it is alone, and starts from empty caches.";
+      }
     }
   }
   return result;

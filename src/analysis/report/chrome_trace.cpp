@@ -9,13 +9,15 @@
 #include <ostream>
 #include <set>
 
-#include "base/kernel_name.hpp"
+#include "base/lists.hpp"
 #include "base/text.hpp"
 #include "config/gpu_config.hpp"
 #include "gpusim/report.hpp"
 #include "render/json.hpp"
-#include "render/program_screen.hpp"
 #include "render/wording.hpp"
+#include "report/launch_schedule.hpp"
+#include "report/step_tracks.hpp"
+#include "report/summed_levels.hpp"
 
 namespace gpusim {
 namespace {
@@ -97,8 +99,11 @@ class ChromeTrace : public RunReport {
       : out_(out), events_(out), run_(run), gpu_(run.config.gpu()), warn_(std::move(warn)) {}
 
   void add(const KernelResult& result) override {
-    Kernel kernel{.name = printable(short_kernel_name(result.kernel.name)),
-                  .bottleneck = result.bottleneck ? result.bottleneck->name : "no verdict"};
+    names_.add(result.kernel);
+    Kernel kernel{.bottleneck = result.bottleneck ? result.bottleneck->name : "no verdict",
+                  .inherited_read_bytes = std::llround(result.metrics["l2.inherited.read_bytes"]),
+                  .inherited_write_back_bytes =
+                      std::llround(result.metrics["l2.inherited.write_back_bytes"])};
     const std::size_t details = result.blocks.size() + result.timeline.size();
     if (details_ + details <= kMostDetails) {
       details_ += details;
@@ -112,12 +117,18 @@ class ChromeTrace : public RunReport {
   }
 
   void add_program(const ProgramResult& program) override {
-    Json about = {{"trace", run_.trace}, {"config", describe(run_.config)}};
+    Json about = {
+        {"trace", run_.trace}, {"config", describe(run_.config)}, {"caches", name_of(run_.caches)}};
     for (const Note& note : program.notes) {
       about["notes"].push_back(note.text);
     }
     out_ << R"({"displayTimeUnit":"ns","otherData":)" << dump(about) << R"(,"traceEvents":[)";
-    write_steps(program.steps);
+    const LaunchSchedule schedule(program, names_);
+    write_tracks(streams_, tracks_by_stream(program), program, schedule);
+    write_tracks(engines_, tracks_by_engine(program), program, schedule);
+    write_kernel_count(schedule);
+    write_bandwidth(program, schedule);
+    write_blocks(schedule);
     for (const LinkSample& sample : program.link) {
       events_.counter(bandwidth_, "Host link (GB/s)", sample.start_us,
                       fmt::format(R"({{"to the GPU":{:.2f},"to the host":{:.2f}}})",
@@ -132,10 +143,17 @@ class ChromeTrace : public RunReport {
 
  private:
   struct Kernel {
-    std::string name;
     std::string bottleneck;
+    std::int64_t inherited_read_bytes = 0;
+    std::int64_t inherited_write_back_bytes = 0;
     std::vector<BlockSpan> blocks;
     std::vector<TimeSlice> slices;
+  };
+
+  struct PlacedBlocks {
+    TimeSpan span;
+    std::size_t launch = 0;
+    const BlockSpan* blocks = nullptr;
   };
 
   static TimeSlice as_one_slice(const std::vector<TimeSlice>& slices) {
@@ -149,83 +167,139 @@ class ChromeTrace : public RunReport {
     return whole;
   }
 
-  /// In order of time, so that where two steps sample a counter at one moment, the later one wins.
-  void write_steps(const std::vector<ProgramStep>& steps) {
-    std::map<std::uint64_t, std::uint32_t> stream_tracks;
-    std::multimap<double, std::pair<const ProgramStep*, const Kernel*>> by_start;
-    std::size_t launches = 0;
-    for (const ProgramStep& step : steps) {
-      stream_tracks[step.stream] = 0;
-      const bool is_kernel = step.activity == Activity::Kernel;
-      by_start.insert({step.start_us, {&step, is_kernel ? &kernels_.at(launches++) : nullptr}});
-    }
-    std::uint32_t tracks = 0;
-    for (auto& [stream, track] : stream_tracks) {
-      track = tracks++;
-    }
-    for (const auto& [start, entry] : by_start) {
-      const auto& [step, kernel] = entry;
-      write_step(*step, stream_tracks[step->stream], kernel);
-      if (kernel != nullptr) {
-        write_kernel(*step, *kernel);
-      } else if (step->activity == Activity::CopyOnDevice || step->activity == Activity::Memset) {
-        const std::uint64_t read = step->activity == Activity::Memset ? 0 : step->bytes;
-        write_rates(start, step->time_us,
-                    {.dram_read_bytes = read, .dram_write_bytes = step->bytes});
-        write_rates(start + step->time_us, 0, {});
+  void write_tracks(const TraceEventWriter::Group& group, const std::vector<StepTrack>& tracks,
+                    const ProgramResult& program, const LaunchSchedule& schedule) {
+    std::uint32_t number = 0;
+    for (const auto& [label, lanes] : tracks) {
+      for (std::size_t lane = 0; lane < lanes.size(); ++lane) {
+        const std::string track = events_.track(
+            group, number++, lane == 0 ? label : fmt::format("{}, lane {}", label, lane + 1));
+        for (const std::size_t place : lanes[lane]) {
+          const ProgramStep& step = program.steps[place];
+          Json arguments = arguments_of(step);
+          if (step.activity == Activity::Kernel) {
+            arguments.update(arguments_of(schedule.launch_of_step(place), schedule));
+          }
+          events_.span(track, schedule.label_of_step(place), step.start_us, span_of(step).end,
+                       dump(arguments));
+        }
       }
     }
   }
 
-  void write_step(const ProgramStep& step, std::uint32_t stream_track, const Kernel* kernel) {
+  static Json arguments_of(const ProgramStep& step) {
     Json arguments = {{"stream", step.stream}};
-    if (step.kernel != 0) {
-      arguments["launch"] = step.kernel;
-    }
-    if (kernel != nullptr) {
-      arguments["bottleneck"] = kernel->bottleneck;
-    } else {
+    const auto add_if_any = [&arguments](const char* name, auto value) {
+      if (value != decltype(value){}) {
+        arguments[name] = value;
+      }
+    };
+    add_if_any("launch", step.kernel);
+    add_if_any("priority", step.priority);
+    add_if_any("graph", step.graph);
+    add_if_any("programmatic", step.programmatic);
+    add_if_any("launch overhead (ns)", std::llround(step.launch_us * 1e3));
+    if (step.activity != Activity::Kernel) {
       arguments["bytes"] = step.bytes;
     }
-    const std::string stream =
-        step.stream == 0 ? "Default stream" : fmt::format("Stream {}", step.stream);
-    for (const std::string& track :
-         {events_.track(streams_, stream_track, stream),
-          events_.track(engines_, static_cast<std::uint32_t>(step.engine),
-                        label_of(step.engine))}) {
-      events_.span(track, kernel != nullptr ? kernel->name : label_of(step), step.start_us,
-                   step.start_us + step.time_us, dump(arguments));
+    return arguments;
+  }
+
+  Json arguments_of(std::size_t launch, const LaunchSchedule& schedule) const {
+    const Kernel& kernel = kernels_.at(launch);
+    Json arguments = {{"bottleneck", kernel.bottleneck}};
+    if (run_.caches == Caches::Carried) {
+      arguments["inherited bytes read"] = kernel.inherited_read_bytes;
+      arguments["inherited bytes written back"] = kernel.inherited_write_back_bytes;
+    }
+    if (const std::string overlap = schedule.describe_overlap(launch); !overlap.empty()) {
+      arguments["overlap"] = overlap;
+    }
+    return arguments;
+  }
+
+  void write_kernel_count(const LaunchSchedule& schedule) {
+    SummedLevels<1> running;
+    for (std::size_t launch = 0; launch < kernels_.size(); ++launch) {
+      running.add(running_span_of(schedule.step(launch)), {1});
+    }
+    running.for_each([this](double at_us, const auto& count) {
+      events_.counter(engines_, "Kernels", at_us, fmt::format(R"({{"running":{:.0f}}})", count[0]));
+    });
+  }
+
+  /// Each counter is the sum over all the steps that run at that moment.
+  void write_bandwidth(const ProgramResult& program, const LaunchSchedule& schedule) {
+    SummedLevels<3> rates;
+    const auto add = [&rates](const TimeSpan& span, const TimeSlice& traffic) {
+      const auto rate = [&span](std::uint64_t bytes) {
+        return static_cast<double>(bytes) / span.length() / 1e3;
+      };
+      if (span.length() > 0) {
+        rates.add(span, {rate(traffic.l2_bytes), rate(traffic.dram_read_bytes),
+                         rate(traffic.dram_write_bytes)});
+      }
+    };
+    for (std::size_t launch = 0; launch < kernels_.size(); ++launch) {
+      for (const TimeSlice& slice : kernels_[launch].slices) {
+        add(cycles_of(schedule.step(launch), slice.first_cycle, slice.cycles), slice);
+      }
+    }
+    for (const ProgramStep& step : program.steps) {
+      if (step.activity != Activity::Kernel) {
+        add(running_span_of(step), traffic_of(step));
+      }
+    }
+    rates.for_each([this](double at_us, const auto& rate) {
+      events_.counter(bandwidth_, "L2 (GB/s)", at_us,
+                      fmt::format(R"({{"to and from the SMs":{:.1f}}})", rate[0]));
+      events_.counter(bandwidth_, "DRAM (GB/s)", at_us,
+                      fmt::format(R"({{"read":{:.1f},"write":{:.1f}}})", rate[1], rate[2]));
+    });
+  }
+
+  /// With cold caches a copy makes no requests, and one within the GPU is timed as DRAM traffic.
+  TimeSlice traffic_of(const ProgramStep& copy) const {
+    if (run_.caches == Caches::Carried) {
+      return {.dram_read_bytes = copy.dram_read_bytes, .dram_write_bytes = copy.dram_write_bytes};
+    }
+    const bool reads = copy.activity == Activity::CopyOnDevice;
+    const bool writes = reads || copy.activity == Activity::Memset;
+    return {.dram_read_bytes = reads ? copy.bytes : 0, .dram_write_bytes = writes ? copy.bytes : 0};
+  }
+
+  /// Kernels that share an SM each number its places from 0, so the places are dealt out again.
+  void write_blocks(const LaunchSchedule& schedule) {
+    std::map<std::uint32_t, std::vector<PlacedBlocks>> by_sm;
+    for (std::size_t launch = 0; launch < kernels_.size(); ++launch) {
+      const ProgramStep& step = schedule.step(launch);
+      const double end = span_of(step).end;
+      for (const BlockSpan& blocks : kernels_[launch].blocks) {
+        const TimeSpan span = cycles_of(step, blocks.first_cycle, blocks.cycles);
+        by_sm[blocks.sm].push_back(
+            {{std::min(span.start, end), std::min(span.end, end)}, launch, &blocks});
+      }
+    }
+    for (const auto& [sm, all] : by_sm) {
+      const TraceEventWriter::Group group{bandwidth_.id + 1 + sm, fmt::format("SM {}", sm)};
+      const std::vector<TimeSpan> spans = transformed(all, &PlacedBlocks::span);
+      const std::vector<std::size_t> places = assign_lanes(spans);
+      for (const std::size_t each : order_by_start(spans)) {
+        const auto& [span, launch, blocks] = all[each];
+        const auto place = static_cast<std::uint32_t>(places[each]);
+        events_.span(
+            events_.track(group, place, fmt::format("Place {}", place)), names_.brief(launch),
+            span.start, span.end,
+            fmt::format(R"({{"launch":{},"first block":{},"blocks":{}}})",
+                        schedule.step(launch).kernel, blocks->first_block, blocks->blocks));
+      }
     }
   }
 
-  /// The launch overhead is drawn before the active cycles.
-  void write_kernel(const ProgramStep& step, const Kernel& kernel) {
-    const double end_us = step.start_us + step.time_us;
-    const auto time_of = [&](std::uint64_t cycle) {
-      return std::min(end_us, step.start_us + microseconds(gpu_.launch.overhead + cycle));
-    };
-    for (const TimeSlice& slice : kernel.slices) {
-      write_rates(time_of(slice.first_cycle), microseconds(slice.cycles), slice);
-    }
-    write_rates(end_us, 0, {});
-    for (const BlockSpan& span : kernel.blocks) {
-      const TraceEventWriter::Group sm{bandwidth_.id + 1 + span.sm, fmt::format("SM {}", span.sm)};
-      events_.span(
-          events_.track(sm, span.place, fmt::format("Place {}", span.place)), kernel.name,
-          time_of(span.first_cycle), time_of(span.first_cycle + span.cycles),
-          fmt::format(R"({{"first block":{},"blocks":{}}})", span.first_block, span.blocks));
-    }
-  }
-
-  void write_rates(double start_us, double time_us, const TimeSlice& traffic) {
-    const auto rate = [time_us](std::uint64_t bytes) {
-      return time_us > 0 ? static_cast<double>(bytes) / time_us / 1e3 : 0;
-    };
-    events_.counter(bandwidth_, "L2 (GB/s)", start_us,
-                    fmt::format(R"({{"to and from the SMs":{:.1f}}})", rate(traffic.l2_bytes)));
-    events_.counter(bandwidth_, "DRAM (GB/s)", start_us,
-                    fmt::format(R"({{"read":{:.1f},"write":{:.1f}}})",
-                                rate(traffic.dram_read_bytes), rate(traffic.dram_write_bytes)));
+  /// When some of a kernel's active cycles ran. They follow its launch overhead or gap.
+  TimeSpan cycles_of(const ProgramStep& kernel, std::uint64_t first, std::uint64_t count) const {
+    const double start = running_span_of(kernel).start;
+    return {start + microseconds(first), start + microseconds(first + count)};
   }
 
   double microseconds(std::uint64_t cycles) const {
@@ -241,6 +315,7 @@ class ChromeTrace : public RunReport {
   const RunDescription& run_;
   GpuConfig gpu_;
   std::function<void(const std::string&)> warn_;
+  LaunchNames names_;
   std::vector<Kernel> kernels_;
   std::size_t details_ = 0;
   std::uint64_t kernels_without_details_ = 0;

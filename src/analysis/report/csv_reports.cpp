@@ -4,9 +4,13 @@
 #include <utility>
 
 #include "base/lists.hpp"
+#include "base/text.hpp"
 #include "gpusim/report.hpp"
 #include "render/csv.hpp"
 #include "render/figures.hpp"
+#include "render/program_time.hpp"
+#include "render/wording.hpp"
+#include "report/launch_names.hpp"
 
 namespace gpusim {
 namespace {
@@ -37,6 +41,46 @@ class CsvReport : public RunReport {
   std::string row_end_;
 };
 
+/// A step's start is known only once the program has ended, so every row is written then.
+class StepCsvReport : public RunReport {
+ public:
+  StepCsvReport(std::ostream& out, const RunDescription& run) : out_(out), run_(run) {}
+
+  void add(const KernelResult& result) override { names_.add(result.kernel); }
+
+  void add_program(const ProgramResult& program) override {
+    out_ << "activity,number,kernel,engine,stream,priority,graph,programmatic,pageable,bytes,"
+            "start_us,time_us,launch_us,beside_kernels_us,beside_copies_us,kernels_beside,"
+            "dram_read_bytes,dram_write_bytes"
+         << csv_config_headings() << '\n';
+    const std::string row_end = csv_config_cells(run_.config, run_.caches) + "\n";
+    const std::vector<Overlap> overlaps = overlaps_of(program);
+    std::size_t launches = 0;
+    for (std::size_t place = 0; place < program.steps.size(); ++place) {
+      const ProgramStep& step = program.steps[place];
+      const bool is_kernel = step.activity == Activity::Kernel;
+      out_ << cells_of(step, is_kernel ? demangle(names_.recorded(launches++)) : "",
+                       overlaps[place])
+           << row_end;
+    }
+  }
+
+ private:
+  static std::string cells_of(const ProgramStep& step, const std::string& name,
+                              const Overlap& overlap) {
+    return fmt::format("{},{},{},{},{},{},{},{},{},{},{},{},{},{},{},{},{},{}",
+                       name_of(step.activity), step.kernel, csv_cell(name), name_of(step.engine),
+                       step.stream, step.priority, step.graph, step.programmatic, step.pageable,
+                       step.bytes, step.start_us, step.time_us, step.launch_us,
+                       overlap.with_kernels_us, overlap.with_copies_us, overlap.kernels,
+                       step.dram_read_bytes, step.dram_write_bytes);
+  }
+
+  std::ostream& out_;
+  const RunDescription& run_;
+  LaunchNames names_;
+};
+
 std::vector<std::string> instruction_rows(const KernelResult& result) {
   const std::string launch = csv_launch_cells(result.kernel);
   return transformed(result.instructions, [&launch](const InstructionResult& each) {
@@ -57,6 +101,10 @@ std::unique_ptr<RunReport> instruction_csv_report(std::ostream& out, const RunDe
   const std::string headings =
       "number,kernel,pc,text,space,source_file,source_line" + csv_headings(instruction_metrics());
   return std::make_unique<CsvReport>(out, run, headings, instruction_rows);
+}
+
+std::unique_ptr<RunReport> step_csv_report(std::ostream& out, const RunDescription& run) {
+  return std::make_unique<StepCsvReport>(out, run);
 }
 
 }  // namespace gpusim

@@ -9,7 +9,6 @@
 #include <set>
 
 #include "base/bits.hpp"
-#include "base/kernel_name.hpp"
 #include "base/lists.hpp"
 #include "base/text.hpp"
 #include "explain/explanation.hpp"
@@ -56,21 +55,34 @@ Json rows_of(const std::vector<Note>& notes) {
   }));
 }
 
-Json page_data_of(const ProgramResult& program) {
+Json rows_of(const std::vector<StepTrack>& tracks, const ProgramResult& program,
+             const LaunchSchedule& schedule) {
+  return transformed(tracks, [&](const StepTrack& track) {
+    return Json{{"label", track.label}, {"lanes", draw_lanes(track, program, schedule)}};
+  });
+}
+
+Json page_data_of(const ProgramResult& program, const LaunchSchedule& schedule) {
+  constexpr std::size_t kMostStreams = 32;
   const auto kind_row = [&program](const StepTotals& kind) {
-    return Json{{"label", kind.label},
-                {"count", kind.count},
-                {"bytes", kind.bytes},
-                {"microseconds", rounded(kind.microseconds)},
-                {"percent", percent_of_program(kind.microseconds, program)}};
+    return Json{
+        {"label", kind.label},         {"count", kind.count},
+        {"bytes", kind.bytes},         {"microseconds", rounded(kind.microseconds)},
+        {"sum", rounded(kind.sum_us)}, {"percent", percent_of_program(kind.microseconds, program)}};
   };
-  const auto engine_row = [](const auto& track) {
-    return Json{{"label", label_of(track.first)}, {"svg", track.second}};
+  const auto summary_row = [](const LabelledText& line) {
+    return Json{{"label", line.label}, {"text", line.text}};
   };
-  return {{"time", describe_time(program)},
+  std::vector<StepTrack> streams = tracks_by_stream(program);
+  const std::size_t stream_count = streams.size();
+  streams.resize(std::min(stream_count, kMostStreams));
+  return {{"microseconds", program.time_us},
+          {"summary", transformed(describe_program(program), summary_row)},
           {"notes", rows_of(program.notes)},
           {"kinds", transformed(totals_by_kind(program), kind_row)},
-          {"engines", transformed(draw_engines(program), engine_row)}};
+          {"engines", rows_of(tracks_by_engine(program), program, schedule)},
+          {"streams", rows_of(streams, program, schedule)},
+          {"streamsLeftOut", stream_count - streams.size()}};
 }
 
 using PictureKey = std::tuple<Space, BankAccess, bool, unsigned, LaneMask, LaneArray>;
@@ -112,6 +124,7 @@ class HtmlReport : public RunReport {
                                     : "The trace misses some of this kernel's work."},
         {"launch", describe_launch(result.kernel)},
         {"occupancy", describe_occupancy(result)},
+        {"inherited", describe_inheritance(result.metrics)},
         {"waste", describe_waste(result)},
         {"notes", rows_of(result.notes)},
         {"metrics", transformed(result.metrics.values(), rounded)},
@@ -121,18 +134,28 @@ class HtmlReport : public RunReport {
         {"listing", store(listing_of(result))},
         {"costs", store(transformed(result.instructions, costs_of))},
         {"pictures", pictures_of(result)}};
+    names_.add(result.kernel);
+    kernel_sum_us_ += result.metrics["time_us"];
     launches_.push_back({{"number", result.kernel.number},
-                         {"name", printable(short_kernel_name(result.kernel.name))},
+                         {"name", names_.brief(launches_.size())},
                          {"microseconds", rounded(result.metrics["time_us"])},
                          {"dramBytes", rounded(result.metrics["dram.read.bytes"] +
                                                result.metrics["dram.write.bytes"])},
+                         {"inheritedBytes", rounded(result.metrics["l2.inherited.read_bytes"])},
                          {"bottleneck", bottleneck},
                          {"details", store(kernel)}});
   }
 
   void add_program(const ProgramResult& program) override {
-    if (run_.is_of_whole_trace() && is_more_than_its_kernels(program)) {
-      program_ = page_data_of(program);
+    const LaunchSchedule schedule(program, names_);
+    for (std::size_t launch = 0; launch < launches_.size(); ++launch) {
+      launches_[launch]["start"] = rounded(schedule.step(launch).start_us);
+      launches_[launch]["percentBeside"] = rounded(schedule.percent_beside_kernels(launch));
+      launches_[launch]["overlap"] = schedule.describe_overlap(launch);
+    }
+    kernel_overlap_us_ = kernel_time_counted_again(program);
+    if (run_.is_of_whole_trace() && is_more_than_a_kernel(program)) {
+      program_ = page_data_of(program, schedule);
     }
   }
 
@@ -143,6 +166,8 @@ class HtmlReport : public RunReport {
         {"kernelMetrics", transformed(kernel_metrics(), &MetricDefinition::key)},
         {"instructionMetrics", transformed(instruction_metrics(), &MetricDefinition::key)},
         {"launches", launches_},
+        {"kernelTime",
+         {{"microseconds", kernel_sum_us_ - kernel_overlap_us_}, {"sum", kernel_sum_us_}}},
         {"program", program_}};
     out_ << page_data("run", dump(run)) << page_closing({picture_page_files(), run_page_files()});
   }
@@ -150,10 +175,10 @@ class HtmlReport : public RunReport {
  private:
   void open() {
     if (!std::exchange(opened_, true)) {
-      out_ << page_opening(
-          title_of(run_.trace),
-          fmt::format("Simulated on {}. Caches {}.", describe(run_.config), describe(run_.caches)),
-          {picture_page_files(), run_page_files()});
+      out_ << page_opening(title_of(run_.trace),
+                           fmt::format("Simulated on {}. Caches {}.", describe(run_.config),
+                                       describe(run_.caches, run_.serialized)),
+                           {picture_page_files(), run_page_files()});
     }
   }
 
@@ -226,6 +251,9 @@ class HtmlReport : public RunReport {
   explain::Hardware hardware_;
   bool opened_ = false;
   Json launches_ = Json::array();
+  LaunchNames names_;
+  double kernel_sum_us_ = 0;
+  double kernel_overlap_us_ = 0;  ///< The part of that sum that counts some time again.
   Json program_;
   std::map<std::size_t, std::size_t> stored_;  ///< From the hash of some data to its number.
   std::map<PictureKey, std::string> pictures_;

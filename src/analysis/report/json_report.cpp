@@ -1,4 +1,3 @@
-#include <array>
 #include <nlohmann/json.hpp>
 #include <ostream>
 #include <utility>
@@ -6,6 +5,7 @@
 #include "base/lists.hpp"
 #include "gpusim/report.hpp"
 #include "render/json.hpp"
+#include "render/program_time.hpp"
 #include "render/wording.hpp"
 
 namespace gpusim {
@@ -36,19 +36,29 @@ Json allocation_json(const AllocationResult& allocation) {
           {"metrics", json_of(allocation.metrics)}};
 }
 
-Json step_json(const ProgramStep& step) {
-  constexpr std::array kActivities{
-      "kernel", "copy_to_device", "copy_to_host",       "copy_on_device",
-      "memset", "page_faults",    "prefetch_to_device", "prefetch_to_host"};
-  constexpr std::array kEngines{"compute", "copy_1", "copy_2"};
-  return {{"activity", kActivities.at(static_cast<std::size_t>(step.activity))},
-          {"engine", kEngines.at(static_cast<std::size_t>(step.engine))},
+Json step_json(const ProgramStep& step, const Overlap& overlap, const ProgramResult& program) {
+  const auto neighbour_json = [&program](const Overlap::Neighbour& neighbour) {
+    return Json{{"kernel", program.steps[neighbour.step].kernel},
+                {"time_us", neighbour.microseconds}};
+  };
+  return {{"activity", name_of(step.activity)},
+          {"engine", name_of(step.engine)},
           {"stream", step.stream},
           {"kernel", step.kernel},
           {"bytes", step.bytes},
           {"pageable", step.pageable},
           {"start_us", step.start_us},
-          {"time_us", step.time_us}};
+          {"time_us", step.time_us},
+          {"launch_us", step.launch_us},
+          {"priority", step.priority},
+          {"graph", step.graph},
+          {"programmatic", step.programmatic},
+          {"dram_read_bytes", step.dram_read_bytes},
+          {"dram_write_bytes", step.dram_write_bytes},
+          {"beside_kernels_us", overlap.with_kernels_us},
+          {"beside_copies_us", overlap.with_copies_us},
+          {"kernels_beside", overlap.kernels},
+          {"longest_beside", transformed(overlap.neighbours, neighbour_json)}};
 }
 
 Json kernel_json(const KernelResult& result) {
@@ -81,8 +91,10 @@ class JsonReport : public RunReport {
     totals["steps"] = Json::array();
     const std::string text = dump(totals);
     out_ << ",\n  \"program\": " << text.substr(0, text.rfind(']'));
-    for (const ProgramStep& step : program.steps) {
-      out_ << (&step == program.steps.data() ? "\n    " : ",\n    ") << dump(step_json(step));
+    const std::vector<Overlap> overlaps = overlaps_of(program);
+    for (std::size_t place = 0; place < program.steps.size(); ++place) {
+      out_ << (place == 0 ? "\n    " : ",\n    ")
+           << dump(step_json(program.steps[place], overlaps[place], program));
     }
     out_ << "\n  ]}";
   }

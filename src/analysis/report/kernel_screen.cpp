@@ -272,7 +272,20 @@ std::string describe_occupancy(const KernelResult& result) {
                      occupancy.max_warps_per_sm, occupancy.limit);
 }
 
-std::string kernel_screen(const KernelResult& result, const TerminalOptions& options) {
+std::string describe_inheritance(const Metrics& metrics) {
+  std::vector<std::string> parts;
+  if (const double read = metrics["l2.inherited.read_bytes"]; read > 0) {
+    parts.push_back(format_bytes(read) + " that it read was already in the L2");
+  }
+  if (const double dirty = metrics["l2.inherited.write_back_bytes"]; dirty > 0) {
+    parts.push_back(format_bytes(dirty) + " of its DRAM writes is dirty data that others left" +
+                    (parts.empty() ? " in the L2" : ""));
+  }
+  return join(parts, "; ");
+}
+
+std::string kernel_screen(const KernelResult& result, const TerminalOptions& options,
+                          const std::string& overlap) {
   const Style& style = options.style;
   std::string alarms;
   std::string notes;
@@ -285,6 +298,9 @@ std::string kernel_screen(const KernelResult& result, const TerminalOptions& opt
   for (const std::string& sentence : describe_waste(result)) {
     screen += labelled("Wasted", sentence);
   }
+  screen += overlap.empty() ? "" : labelled("Overlap", overlap);
+  const std::string inheritance = describe_inheritance(result.metrics);
+  screen += inheritance.empty() ? "" : labelled("Inherited", inheritance);
   screen += labelled("Launch", describe_launch(result.kernel));
   screen += labelled("Occupancy", describe_occupancy(result));
   screen += labelled("Work", describe_work(result.metrics));

@@ -11,6 +11,8 @@ namespace gpusim {
 /// The grid, the block, and the registers and shared memory that they take.
 std::string describe_launch(const KernelInfo& kernel);
 std::string describe_occupancy(const KernelResult& result);
+/// What it found in the L2 from earlier kernels and copies; empty if nothing.
+std::string describe_inheritance(const Metrics& metrics);
 /// For each memory space that takes many more sectors or wavefronts than it needs, a sentence that
 /// says why and names the worst line of code.
 ///
@@ -19,6 +21,8 @@ std::string describe_occupancy(const KernelResult& result);
 std::vector<std::string> describe_waste(const KernelResult& result);
 
 /// Where one kernel's time and traffic went, and which instructions are to blame.
-std::string kernel_screen(const KernelResult& result, const TerminalOptions& options);
+/// `overlap` says what it ran beside, if anything.
+std::string kernel_screen(const KernelResult& result, const TerminalOptions& options,
+                          const std::string& overlap = "");
 
 }  // namespace gpusim

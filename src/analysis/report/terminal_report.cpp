@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <map>
 #include <ostream>
+#include <utility>
 
 #include "base/kernel_name.hpp"
+#include "base/lists.hpp"
 #include "base/text.hpp"
 #include "gpusim/report.hpp"
 #include "render/figures.hpp"
@@ -12,6 +14,7 @@
 #include "render/program_screen.hpp"
 #include "render/wording.hpp"
 #include "report/kernel_screen.hpp"
+#include "report/launch_schedule.hpp"
 
 namespace gpusim {
 namespace {
@@ -25,14 +28,21 @@ struct LaunchTotals {
   std::uint64_t launches = 0;
   std::uint64_t longest_number = 0;
   double longest_microseconds = -1;
-  double microseconds = 0;
+  double sum_us = 0;
   double dram_bytes = 0;
+  double inherited_bytes = 0;
   bool incomplete = false;
   std::map<std::string, double> time_by_bottleneck;
+  std::vector<TimeSpan> spans;  ///< When each ran. They are known once the program has ended.
+
+  /// The time in which any of them is under way.
+  double microseconds() const { return sum_us - time_counted_again(spans); }
 
   void add(const LaunchTotals& more) {
     launches += more.launches;
-    microseconds += more.microseconds;
+    sum_us += more.sum_us;
+    inherited_bytes += more.inherited_bytes;
+    append_range(spans, more.spans);
     dram_bytes += more.dram_bytes;
     incomplete = incomplete || more.incomplete;
     if (more.longest_microseconds > longest_microseconds) {
@@ -60,8 +70,9 @@ LaunchTotals totals_of(const KernelResult& result) {
       .launches = 1,
       .longest_number = result.kernel.number,
       .longest_microseconds = time,
-      .microseconds = time,
+      .sum_us = time,
       .dram_bytes = result.metrics["dram.read.bytes"] + result.metrics["dram.write.bytes"],
+      .inherited_bytes = result.metrics["l2.inherited.read_bytes"],
       .incomplete = is_incomplete(result),
   };
   if (result.bottleneck) {
@@ -72,33 +83,41 @@ LaunchTotals totals_of(const KernelResult& result) {
 
 /// A row for each of the `rows` costliest names, one for the rest, and the total.
 Table totals_table(const std::map<std::string, LaunchTotals>& by_name, std::size_t rows) {
-  std::vector<std::pair<std::string, LaunchTotals>> ranked(by_name.begin(), by_name.end());
-  std::ranges::stable_sort(ranked, std::greater(),
-                           [](const auto& entry) { return entry.second.microseconds; });
+  std::multimap<double, std::string, std::greater<>> ranked;
+  for (const auto& [name, totals] : by_name) {
+    ranked.emplace(totals.microseconds(), name);
+  }
+  std::vector<std::string> listed;
   LaunchTotals all;
   LaunchTotals others;
-  for (std::size_t rank = 0; rank < ranked.size(); ++rank) {
-    all.add(ranked[rank].second);
-    others.add(rank < rows ? LaunchTotals{} : ranked[rank].second);
+  for (const auto& [time, name] : ranked) {
+    all.add(by_name.at(name));
+    if (listed.size() < rows) {
+      listed.push_back(name);
+    } else {
+      others.add(by_name.at(name));
+    }
   }
 
   Table table({{"Kernel", Table::Align::Shrink},
                {"Launches"},
                {"Time"},
                {"Share"},
+               {"Inherited"},
                {"DRAM"},
                {"Longest"},
                {"Bottleneck", Table::Align::Left}});
+  const double whole = all.microseconds();
   const auto add_row = [&](std::string name, const LaunchTotals& totals, std::string bottleneck) {
-    table.add_row(
-        {std::move(name), with_thousands(totals.launches), format_time(totals.microseconds),
-         format_percent(all.microseconds > 0 ? 100 * (totals.microseconds / all.microseconds) : 0),
-         format_bytes(totals.dram_bytes), fmt::format("#{}", totals.longest_number),
-         std::move(bottleneck)});
+    const double time = totals.microseconds();
+    table.add_row({std::move(name), with_thousands(totals.launches), format_time(time),
+                   format_percent(percent_of_time(time, whole)),
+                   all.inherited_bytes > 0 ? format_bytes(totals.inherited_bytes) : "",
+                   format_bytes(totals.dram_bytes), fmt::format("#{}", totals.longest_number),
+                   std::move(bottleneck)});
   };
-  for (std::size_t rank = 0; rank < std::min(rows, ranked.size()); ++rank) {
-    const auto& [name, totals] = ranked[rank];
-    add_row(printable(short_kernel_name(name)), totals, totals.bottleneck());
+  for (const std::string& name : listed) {
+    add_row(printable(short_kernel_name(name)), by_name.at(name), by_name.at(name).bottleneck());
   }
   if (others.launches > 0) {
     add_row("(" + count_of(ranked.size() - rows, "other name") + ")", others,
@@ -158,25 +177,51 @@ class TerminalReport : public RunReport {
     if (!longest_) {
       write_header();
     }
-    if (!longest_ || result.metrics["cycles"] > longest_->metrics["cycles"]) {
-      longest_ = result;
+    const std::size_t launch = names_.size();
+    names_.add(result.kernel);
+    if (!longest_ || result.metrics["cycles"] > longest_->result.metrics["cycles"]) {
+      longest_ = {result, launch};
     }
     by_name_[result.kernel.name].add(totals_of(result));
     for (const Note& note : result.notes) {
       notes_.add(note, result.kernel.number);
     }
-    if (shows_each_kernel()) {
+    if (holds_screens()) {
+      held_.push_back({result, launch});
+    } else if (shows_each_kernel()) {
       out_ << '\n' << kernel_screen(result, options_) << std::flush;
     }
   }
 
   void add_program(const ProgramResult& program) override {
-    if (run_.is_of_whole_trace() && is_more_than_its_kernels(program)) {
+    const LaunchSchedule schedule(program, names_);
+    for (std::size_t launch = 0; launch < names_.size(); ++launch) {
+      by_name_[names_.recorded(launch)].spans.push_back(span_of(schedule.step(launch)));
+    }
+    for (Screen& screen : held_) {
+      screen.overlap = schedule.describe_overlap(screen.launch);
+    }
+    if (longest_) {
+      longest_->overlap = schedule.describe_overlap(longest_->launch);
+    }
+    if (shows_each_kernel() && !holds_screens()) {
+      write_overlaps(schedule);
+    }
+    if (kernel_time_counted_again(program) > 0) {
+      overlap_footnote_ = fmt::format(
+          "Each time is that in which any such launch is under way. They overlap, and add up to "
+          "{}.\n",
+          format_time(program.kernel_time_us));
+    }
+    if (run_.is_of_whole_trace() && is_more_than_a_kernel(program)) {
       program_screen_ = "\n" + program_screen(program, options_.style);
     }
   }
 
   void finish() override {
+    for (const Screen& screen : held_) {
+      out_ << '\n' << kernel_screen(screen.result, options_, screen.overlap);
+    }
     if (!longest_) {
       write_header();
     } else if (run_.kernels_chosen > 1) {
@@ -186,23 +231,53 @@ class TerminalReport : public RunReport {
   }
 
  private:
-  void write_launches(const KernelResult& longest) {
+  /// A kernel whose screen is written at the end.
+  struct Screen {
+    KernelResult result;
+    std::size_t launch = 0;
+    std::string overlap;
+  };
+
+  /// For screens that were written before it was known what their kernels ran beside.
+  void write_overlaps(const LaunchSchedule& schedule) {
+    std::string heading = "\n" + options_.style.heading("Launches that overlap");
+    for (std::size_t launch = 0; launch < names_.size(); ++launch) {
+      if (const std::string overlap = schedule.describe_overlap(launch); !overlap.empty()) {
+        out_ << std::exchange(heading, "")
+             << labelled(fmt::format("#{}", schedule.step(launch).kernel), overlap);
+      }
+    }
+  }
+
+  void write_launches(const Screen& longest) {
     const Style& style = options_.style;
     if (!shows_each_kernel()) {
-      out_ << "\nThe longest launch:\n" << kernel_screen(longest, options_);
+      out_ << "\nThe longest launch:\n" << kernel_screen(longest.result, options_, longest.overlap);
     }
     out_ << '\n'
          << style.heading("All launches, by kernel name")
          << totals_table(by_name_, std::max(options_.rows, kLeastSummaryRows)).render(style);
+    out_ << overlap_footnote_;
     if (!shows_each_kernel()) {
-      out_ << '\n'
-           << notes_.render(style)
-           << "For one launch's screen, add --kernel NUMBER or --kernel NAME; for all, --each.\n";
+      out_ << '\n' << notes_.render(style) << hint();
     }
+  }
+
+  std::string_view hint() const {
+    return run_.caches == Caches::Cold
+               ? "For one launch's screen, add --kernel NUMBER or --kernel NAME; for all, --each.\n"
+               : "For every launch's screen, add --each. --kernel NUMBER or NAME runs some without "
+                 "the rest.\n";
   }
 
   bool shows_each_kernel() const {
     return options_.each_kernel || run_.kernels_chosen <= kMostScreens;
+  }
+
+  /// What a kernel ran beside is known only once the program has ended. A few screens wait for
+  /// that, but many would take too much memory.
+  bool holds_screens() const {
+    return run_.caches == Caches::Carried && run_.kernels_chosen <= kMostScreens;
   }
 
   void write_header() {
@@ -212,7 +287,8 @@ class TerminalReport : public RunReport {
                      fmt::format("{} ({}, {}{})",
                                  run_.trace == "-" ? "standard input" : printable(run_.trace),
                                  run_.format, chosen, count_of(run_.kernels_in_trace, "kernel")))
-         << labelled("GPU", describe(run_.config)) << labelled("Caches", describe(run_.caches));
+         << labelled("GPU", describe(run_.config))
+         << labelled("Caches", describe(run_.caches, run_.serialized));
     for (const Note& note : run_.notes) {
       out_ << format_note(note, options_.style);
     }
@@ -223,7 +299,10 @@ class TerminalReport : public RunReport {
   TerminalOptions options_;
   std::map<std::string, LaunchTotals> by_name_;
   LaunchNotes notes_;
-  std::optional<KernelResult> longest_;
+  LaunchNames names_;
+  std::optional<Screen> longest_;
+  std::vector<Screen> held_;
+  std::string overlap_footnote_;
   std::string program_screen_;
 };
 

@@ -1,7 +1,10 @@
 #include "report/time_charts.hpp"
 
 #include <algorithm>
+#include <map>
+#include <tuple>
 
+#include "base/lists.hpp"
 #include "render/program_screen.hpp"
 
 namespace gpusim {
@@ -9,20 +12,49 @@ namespace {
 
 /// In the order of the legend in page/program.js: kernels, copies and migration.
 std::size_t colour_of(Activity activity) {
-  const bool migrates = activity == Activity::PageFaults ||
-                        activity == Activity::PrefetchToDevice ||
-                        activity == Activity::PrefetchToHost;
-  return migrates ? 2 : static_cast<std::size_t>(activity != Activity::Kernel);
+  return is_migration(activity) ? 2 : static_cast<std::size_t>(activity != Activity::Kernel);
 }
 
-/// A step too short to see is widened, and the steps that it then covers are left out.
-void add_step(std::vector<chart::Interval>& intervals, const chart::Interval& step) {
-  constexpr double kThinnestPercent = 0.05;
-  if (intervals.empty() ||
-      step.start + step.length > intervals.back().start + intervals.back().length) {
-    intervals.push_back({step.start, std::max(step.length, kThinnestPercent)});
+/// One lane's steps, as a series for each name.
+class LaneDrawing {
+ public:
+  explicit LaneDrawing(const ProgramResult& program) : program_(program) {}
+
+  /// A step too short to see is widened, and the steps that it then covers are left out.
+  void add(const ProgramStep& step, const std::string& name) {
+    const double end = percent_of_program(span_of(step).end, program_);
+    if (end <= drawn_until_) {
+      return;
+    }
+    double start = percent_of_program(step.start_us, program_);
+    const double running = percent_of_program(running_span_of(step).start, program_);
+    if (running - start >= kThinnestPercent) {
+      series_of(step, "Launch of " + name, true).push_back({start, running - start});
+      start = running;
+    }
+    const double length = std::max(end - start, kThinnestPercent);
+    series_of(step, name, false).push_back({start, length});
+    drawn_until_ = start + length;
   }
-}
+
+  std::vector<chart::IntervalSeries> series() const {
+    return transformed(series_, [](const auto& entry) { return entry.second; });
+  }
+
+ private:
+  static constexpr double kThinnestPercent = 0.05;
+
+  std::vector<chart::Interval>& series_of(const ProgramStep& step, const std::string& name,
+                                          bool pale) {
+    const std::size_t colour = colour_of(step.activity);
+    const chart::IntervalSeries empty{name, colour, pale};
+    return series_.try_emplace({pale, colour, name}, empty).first->second.intervals;
+  }
+
+  const ProgramResult& program_;
+  std::map<std::tuple<bool, std::size_t, std::string>, chart::IntervalSeries> series_;
+  double drawn_until_ = -1;
+};
 
 }  // namespace
 
@@ -54,24 +86,15 @@ std::vector<chart::SplitSvg> draw_timeline(const std::vector<TimeSlice>& timelin
   return {draw_lines(bandwidth, {end, 0}), draw_lines(occupancy, {end, 100})};
 }
 
-std::map<Engine, std::string> draw_engines(const ProgramResult& program) {
-  std::vector<ProgramStep> steps = program.steps;
-  std::ranges::stable_sort(steps, {}, &ProgramStep::start_us);
-  std::map<Engine, std::vector<chart::IntervalSeries>> tracks;
-  for (const ProgramStep& step : steps) {
-    std::vector<chart::IntervalSeries>& track = tracks[step.engine];
-    auto series = std::ranges::find(track, label_of(step), &chart::IntervalSeries::name);
-    if (series == track.end()) {
-      series = track.insert(series, {label_of(step), colour_of(step.activity)});
+std::vector<std::string> draw_lanes(const StepTrack& track, const ProgramResult& program,
+                                    const LaunchSchedule& schedule) {
+  return transformed(track.lanes, [&](const std::vector<std::size_t>& lane) {
+    LaneDrawing drawing(program);
+    for (const std::size_t place : lane) {
+      drawing.add(program.steps[place], schedule.label_of_step(place));
     }
-    add_step(series->intervals, {percent_of_program(step.start_us, program),
-                                 percent_of_program(step.time_us, program)});
-  }
-  std::map<Engine, std::string> drawings;
-  for (const auto& [engine, track] : tracks) {
-    drawings[engine] = draw_track(label_of(engine), track);
-  }
-  return drawings;
+    return draw_track(track.label, drawing.series());
+  });
 }
 
 }  // namespace gpusim

@@ -27,6 +27,11 @@ std::string note_entry(const Note& note, std::string_view lead, const Style& sty
   return note.level == Note::Level::Incomplete ? style.alarm(text) : text;
 }
 
+std::string starting_state_entry(const Scenario& scenario) {
+  const std::string text = describe_starting_state(scenario.caches, kernels_of(scenario));
+  return text.empty() ? "" : entry("Note", text);
+}
+
 Json header_of(const Scenario& scenario, const std::vector<Note>& warnings) {
   Json header = result_header(scenario.config);
   header["caches"] = name_of(scenario.caches);

@@ -22,6 +22,8 @@ inline std::string entry(std::string_view label, std::string_view text) {
 std::string describe_selection(const Scenario& scenario);
 /// A line or two, under the label of its level.
 std::string note_entry(const Note& note, std::string_view lead, const Style& style);
+/// A note on what the L2 lacks if earlier launches were not chosen; else empty.
+std::string starting_state_entry(const Scenario& scenario);
 
 /// What a result of `gpusim run` starts with, so that `--config` reads it in the same way.
 Json header_of(const Scenario& scenario, const std::vector<Note>& warnings);

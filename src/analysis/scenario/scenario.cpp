@@ -31,8 +31,9 @@ void RunningTotals::add(const KernelResult& result) {
   }
 }
 
-WorkloadTotals RunningTotals::totals() const {
-  return total_of(transformed(by_bottleneck_, [](const auto& entry) { return entry.second; }));
+WorkloadTotals RunningTotals::totals(const ProgramResult& program) const {
+  return total_of(transformed(by_bottleneck_, [](const auto& entry) { return entry.second; }),
+                  program);
 }
 
 void keep_warnings(const std::vector<Note>& notes, std::vector<Note>& warnings) {

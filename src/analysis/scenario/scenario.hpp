@@ -17,7 +17,8 @@ Simulation simulation_of(const Scenario& scenario);
 class RunningTotals {
  public:
   void add(const KernelResult& result);
-  WorkloadTotals totals() const;
+  /// Given the program whose launches these are, time in which several ran counts once.
+  WorkloadTotals totals(const ProgramResult& program = {}) const;
 
  private:
   /// A sum for each bottleneck, so that the one with the most time can still be named.

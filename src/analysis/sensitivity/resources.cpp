@@ -2,7 +2,9 @@
 #include "sensitivity/resources.hpp"
 
 #include <algorithm>
+#include <array>
 
+#include "base/lists.hpp"
 #include "base/suggest.hpp"
 #include "base/text.hpp"
 #include "gpusim/error.hpp"
@@ -24,6 +26,16 @@ KeyChange zero(std::string_view key) {
 
 KeyChange on(std::string_view key) {
   return {key, KeyChange::Kind::Set, "true"};
+}
+
+/// The overhead of a lone launch, and every gap between queued ones.
+std::vector<KeyChange> on_launch_costs(KeyChange (*change)(std::string_view)) {
+  constexpr std::array<std::string_view, 10> kKeys = {
+      "launch.overhead",           "launch.stream.gap",        "launch.stream.interval",
+      "launch.stream.trigger_gap", "launch.stream.wait_gap",   "launch.graph.gap",
+      "launch.graph.interval",     "launch.graph.trigger_gap", "launch.graph.wait_gap",
+      "launch.event_gap"};
+  return transformed(kKeys, change);
 }
 
 std::function<bool(const KernelResult&)> if_limited_by(std::string_view limit) {
@@ -133,8 +145,8 @@ const std::vector<GpuResource>& gpu_resources() {
      {"no limit on block launches", {zero("launch.start_interval"), zero("launch.retire_interval"),
                                      zero("launch.warp_interval")}}},
     {"kernel_launch",
-     {"kernel launch speed", {half("launch.overhead")}},
-     {"no launch overhead", {zero("launch.overhead")}}},
+     {"kernel launch speed", on_launch_costs(half)},
+     {"no launch overhead or gaps", on_launch_costs(zero)}},
   };
   // clang-format on
   return resources;

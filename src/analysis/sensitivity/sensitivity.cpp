@@ -100,11 +100,12 @@ std::set<std::string_view> run_baseline(Sensitivity& sensitivity, const BatchOpt
       }
     }
   };
-  if (const std::exception_ptr error =
-          simulate_batch({simulation_of(sensitivity.scenario)}, options, take).front().error) {
-    std::rethrow_exception(error);
+  const BatchOutcome outcome =
+      simulate_batch({simulation_of(sensitivity.scenario)}, options, take).front();
+  if (outcome.error) {
+    std::rethrow_exception(outcome.error);
   }
-  sensitivity.baseline = sum.totals();
+  sensitivity.baseline = sum.totals(outcome.program);
   return used;
 }
 
@@ -135,7 +136,7 @@ void run_trials(Sensitivity& sensitivity, const std::set<std::string_view>& used
       if (outcomes[place].error) {
         std::rethrow_exception(outcomes[place].error);
       }
-      tried[place]->totals = sums[place].totals();
+      tried[place]->totals = sums[place].totals(outcomes[place].program);
       tried[place]->speedup = speedup_of(sensitivity.baseline, *tried[place]->totals);
     } catch (const InputError& refusal) {
       tried[place]->reason = refusal.what();  // Such as a block that no longer fits.

@@ -122,6 +122,7 @@ std::string sensitivity_as_text(const Sensitivity& sensitivity, const Style& sty
   std::string text = entry("Trace", describe_selection(scenario));
   text += entry("GPU", describe(scenario.config));
   text += entry("Caches", describe(scenario.caches));
+  text += starting_state_entry(scenario);
   for (const Note& warning : warnings) {
     text += note_entry(warning, "", style);
   }

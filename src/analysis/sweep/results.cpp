@@ -18,7 +18,7 @@ std::optional<double> speedup_of(double time_before, double time_after) {
   return time_before > 0 && time_after > 0 ? std::optional(time_before / time_after) : std::nullopt;
 }
 
-/// Whether the sweep changes a key that takes no kernel's time.
+/// Whether the sweep changes a key that mainly decides how long copies and page faults take.
 bool changes_transfers(const Plan& plan) {
   const auto is_transfer = [](const Assignment& assignment) {
     return assignment.key.starts_with("copy.") || assignment.key.starts_with("unified.");
@@ -61,6 +61,10 @@ Results::Results(Plan plan, const Store& store, const Shard& shard)
   }
   for (const Workload& workload : plan_.workloads) {
     warn_of(workload.trace.notes(), workload);
+    const std::string state = describe_starting_state(plan_.study.caches, workload.kernels);
+    if (!state.empty() && std::ranges::count(warnings_, state) == 0) {
+      warnings_.push_back(state);
+    }
   }
   for (const Run& run : plan_.runs) {
     outcomes_.push_back(shard.has(outcomes_.size()) ? read(run) : Outcome{Status::OtherShard});
@@ -78,7 +82,7 @@ Outcome Results::read(const Run& run) {
     warn_of(kernel.notes, workload);
   }
   Outcome outcome{.status = Status::Done,
-                  .totals = total_of(stored->kernels),
+                  .totals = total_of(stored->kernels, stored->program),
                   .program_time_us = stored->program.time_us};
   if (plan_.study.timing == Timing::Program) {
     warn_of(stored->program.notes, workload);

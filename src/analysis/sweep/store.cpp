@@ -67,6 +67,10 @@ std::vector<Note> decode_notes(const Json& list) {
   return transformed(list, [](const Json& note) { return Note{note.at(0), note.at(1)}; });
 }
 
+ProgramStep decode_step(const Json& times) {
+  return {.start_us = times.at(0), .time_us = times.at(1), .launch_us = times.at(2)};
+}
+
 KernelResult decode_kernel(const Json& json, const KernelInfo& kernel) {
   KernelResult result{.kernel = kernel,
                       .metrics = {kernel_metrics(), json.at("metrics").get<std::vector<double>>()},
@@ -195,8 +199,9 @@ std::optional<StoredRun> Store::load(const Run& run, const Workload& workload) c
   }
   const std::vector<std::string_view> lines = split(trim(*text), '\n');
   const Json program = Json::parse(lines.back());
-  StoredRun stored{
-      .program = {.time_us = program.at("time_us"), .notes = decode_notes(program.at("notes"))}};
+  StoredRun stored{.program = {.time_us = program.at("time_us"),
+                               .steps = transformed(program.at("kernels"), decode_step),
+                               .notes = decode_notes(program.at("notes"))}};
   for (const std::size_t kernel : workload.kernels) {
     const Json line = Json::parse(lines.at(stored.kernels.size()));
     stored.kernels.push_back(decode_kernel(line, workload.trace.kernels()[kernel]));
@@ -219,7 +224,16 @@ std::string Store::encode(const KernelResult& result) {
 }
 
 std::string Store::encode(const ProgramResult& program) {
-  return dump({{"time_us", program.time_us}, {"notes", encode_notes(program.notes)}}) + "\n";
+  Json kernels = Json::array();
+  for (const ProgramStep& step : program.steps) {
+    if (step.activity == Activity::Kernel) {
+      kernels.push_back({step.start_us, step.time_us, step.launch_us});
+    }
+  }
+  return dump({{"time_us", program.time_us},
+               {"kernels", kernels},
+               {"notes", encode_notes(program.notes)}}) +
+         "\n";
 }
 
 std::optional<std::string> Store::mark(const Run& run, Mark kind) const {

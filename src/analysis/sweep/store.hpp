@@ -20,7 +20,7 @@ namespace gpusim::sweep {
 struct StoredRun {
   /// Each one's metrics, occupancy limit, bottleneck and notes; not its instructions.
   std::vector<KernelResult> kernels;
-  ProgramResult program;  ///< Its time and its notes.
+  ProgramResult program;  ///< Its time, its notes, and when its kernels ran.
 };
 
 /// What a shard has to do. Runs with the same key count as one.

@@ -90,6 +90,7 @@ struct Interval {
 struct IntervalSeries {
   std::string name;        ///< The tooltip of its intervals.
   std::size_t colour = 0;  ///< 0, 1 or 2, as for the series of an XyChart.
+  bool pale = false;
   std::vector<Interval> intervals;
 };
 

@@ -132,8 +132,9 @@ std::string draw_track(const std::string& name, const std::vector<IntervalSeries
       R"(role="img" aria-label="{}">)",
       escape_markup(name));
   for (const IntervalSeries& each : series) {
-    svg += fmt::format(R"(<g {} fill="currentColor"><title>{}</title>)", colour_style(each.colour),
-                       escape_markup(each.name));
+    svg +=
+        fmt::format(R"(<g {} fill="currentColor"{}><title>{}</title>)", colour_style(each.colour),
+                    each.pale ? R"( opacity="0.35")" : "", escape_markup(each.name));
     for (const auto& [start, length] : each.intervals) {
       svg += fmt::format(R"(<rect x="{:.2f}" width="{:.2f}" height="1"/>)", start, length);
     }

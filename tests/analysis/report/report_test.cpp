@@ -181,14 +181,20 @@ TEST_CASE("A timeline is drawn in GB/s and in percent of the warp slots") {
   CHECK_THAT(charts.at(1).data, contains("m+238+116\""));
 }
 
-TEST_CASE("Steps too short to see are drawn as one") {
+TEST_CASE("Steps too short to see are drawn as one, and a launch is drawn apart") {
   ProgramResult program{.time_us = 1000};
   program.steps = {{.start_us = 0, .time_us = 0.1},
                    {.start_us = 0.1, .time_us = 0.1},
-                   {.start_us = 500, .time_us = 250}};
-  CHECK_THAT(draw_engines(program).at(Engine::Compute),
-             contains(R"(<title>Kernel</title><rect x="0.00" width="0.05" height="1"/>)"
-                      R"(<rect x="50.00" width="25.00" height="1"/></g>)"));
+                   {.start_us = 500, .time_us = 250, .launch_us = 50}};
+  LaunchNames names;
+  for (int launch = 0; launch < 3; ++launch) {
+    names.add({.name = "k"});
+  }
+  const auto lanes = draw_lanes(tracks_by_engine(program).at(0), program, {program, names});
+  REQUIRE(lanes.size() == 1);
+  CHECK_THAT(lanes[0], contains(R"(<title>k</title><rect x="0.00" width="0.05" height="1"/>)"
+                                R"(<rect x="55.00" width="20.00" height="1"/></g>)"));
+  CHECK_THAT(lanes[0], contains(R"(<title>Launch of k</title><rect x="50.00" width="5.00")"));
 }
 
 TEST_CASE("A program that links the library can write the reports of a run") {

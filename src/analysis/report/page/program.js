@@ -1,30 +1,56 @@
-// The whole program: a row of steps for each engine, and the time by kind of step.
+// The whole program: its steps over time by engine and by stream, and the time by kind of step.
 
-function engineRows(program) {
-  const row = ({ label, svg }) => div("engine", label, parseSvg(svg));
-  const key = (name, series) => [html("span", { class: `swatch series-${series}` }), name];
-  const legend = ["kernels", "copies", "migration"].flatMap(key);
-  return [...program.engines.map(row), div("controls quiet", legend)];
+// A row for each engine or stream. Steps that overlap are in different lanes of their row.
+function trackRows(program, tracks) {
+  const row = ({ label, lanes }) => {
+    const drawn = div("lanes", lanes.map(parseSvg));
+    drawn.style.setProperty("--lane", `${Math.max(2, Math.min(20, Math.floor(120 / lanes.length)))}px`);
+    return div("engine", label, drawn);
+  };
+  const ticks = [0, 0.5, 1].map((part) => html("span", {}, formatTime(part * program.microseconds)));
+  return [...tracks.map(row), div("engine quiet", html("span", {}), div("ticks", ticks))];
 }
 
-// The terminal's sentence, with the page's spelling of microseconds.
-function programTime(program) {
-  return program.time.replaceAll(" us", " \u00b5s");
+function trackLegend() {
+  const key = (name, kind) => html("span", { class: "key" }, html("span", { class: `swatch ${kind}` }), name);
+  return div("controls quiet", [
+    ["kernels", "copies", "migration"].map((name, series) => key(name, `series-${series}`)),
+    key("launch overhead or gap", "series-0 launching"),
+  ]);
+}
+
+function streamRows(program) {
+  const more = program.streamsLeftOut;
+  return [
+    html("h3", {}, "The streams over time"),
+    trackRows(program, program.streams),
+    more > 0 && quietText(`And ${withThousands(more)} more, which the file of --timeline shows.`),
+  ];
+}
+
+// A sentence of the terminal's, with the page's spelling of microseconds.
+function withMicro(text) {
+  return text.replaceAll(/(?<=\d) us\b/g, " \u00b5s");
 }
 
 function programSection(program) {
-  const shares = program.kinds.map(({ label, count, microseconds, bytes, percent }) => {
+  const shares = program.kinds.map(({ label, count, microseconds, sum, bytes, percent }) => {
+    const added = sum > microseconds ? ` (${formatTime(sum)} added up)` : "";
     const size = bytes > 0 ? `, ${formatBytes(bytes)}` : "";
-    return { label: `${label} (${withThousands(count)}): ${formatTime(microseconds)}${size}`, percent };
+    return { label: `${label} (${withThousands(count)}): ${formatTime(microseconds)}${added}${size}`, percent };
   });
+  const [whole, ...details] = program.summary;
   return html(
     "section",
     { id: "program" },
     html("h2", {}, "The whole program"),
-    html("p", {}, `${programTime(program)}.`),
+    html("p", {}, `${withMicro(whole.text)}.`),
+    details.map(({ label, text }) => labelled(`${label}:`, `${withMicro(text)}.`)),
     noteList(program.notes),
     html("h3", {}, "The engines over time"),
-    engineRows(program),
-    shareList("Where the program's time went", shares, shares.length),
+    trackRows(program, program.engines),
+    program.streams.length > 1 && streamRows(program),
+    trackLegend(),
+    shareList("The share of the program's time in which each kind of step is under way", shares, shares.length),
   );
 }

@@ -5,6 +5,10 @@ function formatTime(microseconds) {
   return `${withThreeDigits(microseconds / 1000 ** order)} ${["\u00b5s", "ms", "s"][order]}`;
 }
 
+function labelled(label, text) {
+  return html("p", {}, html("b", {}, `${label} `), text);
+}
+
 function noteList(notes) {
   const labels = { assumption: "Note", warning: "Warning", incomplete: "INCOMPLETE" };
   const draw = ({ level, text }) =>
@@ -36,7 +40,6 @@ function timeCharts(charts) {
 function kernelSection(launch) {
   const kernel = pageData(launch.details);
   const metric = metricReader(run.kernelMetrics, kernel.metrics);
-  const labelled = (label, text) => html("p", {}, html("b", {}, `${label} `), text);
   const resources = shareList("Use of peak", kernel.resources);
   const stalls = shareList("Where the warps' time went", kernel.stalls);
   return html(
@@ -47,6 +50,8 @@ function kernelSection(launch) {
     headlineFacts(metric),
     labelled("Bottleneck:", `${launch.bottleneck}. ${kernel.explanation}`),
     kernel.waste.map((sentence) => labelled("Wasted:", sentence)),
+    launch.overlap && labelled("Overlap:", `${launch.overlap}.`),
+    kernel.inherited && labelled("Inherited:", `${kernel.inherited}.`),
     labelled("Launch:", `${kernel.launch}.`),
     labelled("Occupancy:", `${kernel.occupancy}.`),
     noteList(kernel.notes),
@@ -61,11 +66,14 @@ function kernelSection(launch) {
 }
 
 function launchList(longest, onChoose) {
-  const total = run.launches.reduce((sum, launch) => sum + launch.microseconds, 0);
+  const ifAny = (title, value, format) => (run.launches.some(value) ? [numberColumn(title, value, format)] : []);
   const columns = [
     { title: "Launch", value: (launch) => launch.number },
     { title: "Kernel", value: (launch) => launch.name },
     numberColumn("Time", (launch) => launch.microseconds, formatTime),
+    ...ifAny("Start", (launch) => launch.start, formatTime),
+    ...ifAny("Beside kernels", (launch) => launch.percentBeside, formatPercent),
+    ...ifAny("Inherited in L2", (launch) => launch.inheritedBytes, formatBytes),
     numberColumn("DRAM", (launch) => launch.dramBytes, formatBytes),
     { title: "Bottleneck", value: (launch) => launch.bottleneck },
   ];
@@ -74,13 +82,15 @@ function launchList(longest, onChoose) {
     const rows = run.launches.filter((launch) => launch.name.toLowerCase().includes(text));
     return sortableTable("Launches", columns, rows, options);
   });
-  const summary = `${withThousands(run.launches.length)} launches take ${formatTime(total)}.`;
+  const { microseconds, sum } = run.kernelTime;
+  const overlap = sum > microseconds ? ` They overlap: their times add up to ${formatTime(sum)}.` : "";
+  const summary = `${withThousands(run.launches.length)} launches take ${formatTime(microseconds)}.${overlap}`;
   return html("div", {}, div("controls", filter, summary), table);
 }
 
 function programLink(program) {
   const link = html("a", { href: "#program" }, "The whole program");
-  return html("p", {}, link, ` takes ${programTime(program)}.`);
+  return html("p", {}, link, ` takes ${withMicro(program.summary[0].text)}.`);
 }
 
 function drawRun() {
