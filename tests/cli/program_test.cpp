@@ -32,7 +32,7 @@ TEST_CASE("run sums up a program that is more than its kernels") {
   CHECK_THAT(screen, contains("Time on the host is not modelled"));
   CHECK_THAT(output_for("load 0x1000", "gpusim run app.txt"), !contains("whole program"));
   CHECK_THAT(output_for("kernel a stream 1\ncompute\nkernel b\ncompute", "gpusim run app.txt"),
-             contains("Kernels run in turn"));
+             contains("The whole program"));
 
   const Json program = Json::parse(output_for(kProgram, "gpusim run app.txt --json -"))["program"];
   CHECK(program["kernels_share_gpu"] == false);
@@ -42,15 +42,15 @@ TEST_CASE("run sums up a program that is more than its kernels") {
   CHECK(program["steps"][3]["pageable"] == true);
 }
 
-TEST_CASE("The summary's parts, with its idle time and less its overlap, make the whole") {
+TEST_CASE("The summary gives the time in copies, the idle time and the overlap") {
   const std::string screen = output_for(
       "copy h2d 0 90000 pinned stream 1\ncopy d2h 0 90000 pinned stream 1\n"
       "copy d2h 0 20000 pinned stream 2",
       "gpusim run app.txt --set copy.hand_over_latency=7us "
       "--set=copy.to_{device,host}.{latency=0us,bandwidth=1GB/s}"
       " | tr -s ' \\n' ' '");
-  CHECK_THAT(screen, contains("187 us: none in kernels, 200 us in copies, none in migration; "
-                              "7.00 us idle; 20.0 us overlap"));
+  CHECK_THAT(screen, contains("187 us: none in kernels, 180 us in copies, none in migration; "
+                              "7.00 us idle Overlap 20.0 us (11%) of copies beside each other"));
 }
 
 TEST_CASE("Copies alone are a program, in text and once converted") {

@@ -152,7 +152,9 @@ class Configs(FrozenCase):
 class Results(FrozenCase):
     def test_a_run_writes_every_member_with_its_type(self) -> None:
         frozen = json.loads(frozen_text("result.json"))
-        result = self.json_of("run program.gtrace --config every-key.toml")
+        result = self.json_of(
+            f"run program.gtrace --config every-key.toml --caches {frozen['caches']}"
+        )
         self.assertEqual(set(members_of(frozen)) - set(members_of(result)), set())
         self.assert_has(result, {key: frozen[key] for key in ("schema", "caches", "trace")})
 

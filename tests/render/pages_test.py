@@ -16,6 +16,7 @@ from selenium.webdriver.common.keys import Keys
 BUILD = Path(sys.argv.pop(1)).resolve()
 TRACES = Path("traces/h100").resolve()
 ADD = Path("docs/lessons/kernels/add-with-copies.txt").resolve()
+TWO_STREAMS = Path("docs/lessons/kernels/two-streams.txt").resolve()
 TRACE_ENGINE = "devtools://devtools/bundled/models/trace/trace.js"
 MARKUP = "</script><script>window.ran=1</script><!--<img src=x>"
 
@@ -122,8 +123,19 @@ class PageTest(unittest.TestCase):
     def test_run_draws_the_whole_program(self) -> None:
         self.open_at_each_width(self.make_page("run", ADD), "program")
         self.assertIn("Pageable copy to the GPU (2)", self.browser.text("#program"))
-        self.assertEqual(self.browser.count(".engine"), 3)
-        self.assertEqual(self.browser.count(".engine rect"), 4)
+        self.assertEqual(self.browser.count(".lanes"), 3)
+        self.assertEqual(self.browser.count(".lanes g:not([opacity]) rect"), 4)
+        self.assertIn("already in the L2", self.browser.text("#kernel"))
+
+    def test_run_draws_overlapping_kernels_in_lanes(self) -> None:
+        self.open_at_each_width(self.make_page("run", TWO_STREAMS), "overlap")
+        # The compute engine has two lanes, and each stream has one.
+        self.assertEqual(self.browser.count(".lanes"), 3)
+        self.assertEqual(self.browser.count(".lanes svg"), 4)
+        self.assertIn("up to 2 at once", self.browser.text("#program"))
+        self.assertIn("They overlap", self.browser.text(".controls"))
+        self.browser.click("[aria-label=Launches] tbody td", "left")
+        self.assertIn("beside kernel #2 right", self.browser.text("#kernel"))
 
     def test_the_timeline_loads_in_the_trace_engine_of_devtools(self) -> None:
         command: list[str | Path] = [BUILD / "gpusim", "run", ADD, "--timeline", "-"]
