@@ -209,7 +209,7 @@ TEST_CASE("Without launch overhead or gaps, a chain of kernels takes only its ac
 TEST_CASE("Every analysis of chosen kernels says what state they start from") {
   const std::string command =
       GENERATE("gpusim compare app.txt --set sm.count=66", "gpusim sensitivity app.txt --only sms",
-               "gpusim sweep app.txt --vary sm.count=132,66 --store s");
+               "gpusim sweep app.txt --vary sm.count=132,66 --store s --json -");
   const auto says_so = contains("Only the chosen launches run");
   CHECK_THAT(words_from(kProducer, command + " --kernel use"), says_so);
   CHECK_THAT(words_from(kProducer, command + " --kernel make"), !says_so);

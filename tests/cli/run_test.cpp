@@ -76,7 +76,7 @@ TEST_CASE("Bad usage gets status 2 and a message that quotes it") {
       {"gpusim run app.txt --json --each", "--json"},
       {"gpusim run app.txt --top 2 --top 3", "more than once"},
       {"gpusim run app.txt --threads 2O", "'2O'"},
-      {"gpusim run app.txt --caches warm", "cold, carried"},
+      {"gpusim run app.txt --caches warm", "carried, cold"},
       {"gpusim run app.txt --set l2.size", "KEY=VALUE"},
       {"gpusim run app.txt --set l2.szie=1MiB", "did you mean 'l2.size'"},
       {"gpusim run app.txt --set l2.slices=15", "l2.slices"},
@@ -105,7 +105,7 @@ TEST_CASE("Bad usage gets status 2 and a message that quotes it") {
 TEST_CASE("The summary shows each kernel, and the instruction to blame") {
   const std::string text = Project().output_of("gpusim run app.txt");
   check_fits_screen(text);
-  for (const char* part : {"cold: emptied", "Kernel 1: gather(float*)", "Kernel 2: tile",
+  for (const char* part : {"carried: the L2 keeps", "Kernel 1: gather(float*)", "Kernel 2: tile",
                            "32.0 (4.0)", "32-way", "Bottleneck", "All launches"}) {
     CHECK_THAT(text, contains(part));
   }
@@ -116,7 +116,7 @@ TEST_CASE("JSON has every metric, and is the same on every run") {
   const Project project;
   const Json result = project.json_of("gpusim run app.txt --threads 1");
   CHECK(result["schema"] == 1);
-  CHECK(result["caches"] == "cold");
+  CHECK(result["caches"] == "carried");
   CHECK(result["config"]["sm.count"].is_number_integer());
   REQUIRE(result["kernels"].size() == 2);
   const Json& kernel = result["kernels"][0];
@@ -129,8 +129,9 @@ TEST_CASE("JSON has every metric, and is the same on every run") {
   CHECK(project.json_of("gpusim run app.txt --threads 2") == result);
   CHECK(project.json_of("cat app.txt | gpusim run -")["kernels"][0]["metrics"] ==
         kernel["metrics"]);
-  CHECK(project.json_of("gpusim run app.txt --kernel tile")["kernels"].at(0) ==
-        result["kernels"][1]);
+  // With cold caches, a kernel does not depend on those before it.
+  CHECK(project.json_of("gpusim run app.txt --caches cold --kernel tile")["kernels"].at(0) ==
+        project.json_of("gpusim run app.txt --caches cold")["kernels"][1]);
 }
 
 TEST_CASE("The host's vector instructions change no result") {

@@ -193,7 +193,9 @@ TEST_CASE("whole programs are compared too, with their copies and their overlap"
   CHECK(result["b"]["program"] == b);
   CHECK(result["program_speedup"] == a["time_us"].get<double>() / b["time_us"].get<double>());
   CHECK(result["program_speedup"] > 2);
-  CHECK(result["speedup"] == 0.5);
+  CHECK(result["speedup"].get<double>() ==
+        Approx(a["kernel_time_us"].get<double>() / b["kernel_time_us"].get<double>()));
+  CHECK(folder.json_of("compare plain.txt overlapped.txt --caches cold")["speedup"] == 0.5);
 
   const std::string screen = folder.compare("plain.txt overlapped.txt").out;
   CHECK(fits_80_columns(screen));

@@ -81,8 +81,9 @@ TEST_CASE_METHOD(Traces, "compare_runs gives the speed-up, its cause, and the co
   const RunComparison comparison =
       compare_runs(a, b, {.on_progress = [&](const Progress& now) { progress = now; }});
   CHECK(progress.instructions_total == 2 * conflicted.kernels()[1].warp_instructions);
-  CHECK(comparison.speedup == simulate(conflicted, config)[1].metrics["time_us"] /
-                                  simulate(padded, config)[1].metrics["time_us"]);
+  const SimulationOptions second{.kernels = std::vector<std::size_t>{1}};
+  CHECK(comparison.speedup == simulate(conflicted, config, second)[0].metrics["time_us"] /
+                                  simulate(padded, config, second)[0].metrics["time_us"]);
   REQUIRE(comparison.kernels.size() == 1);
   const SitePair& load = comparison.kernels[0].sites.at(0);
   CHECK(load.a.value().wavefronts.taken == 16 * 40 * 32);
@@ -91,8 +92,8 @@ TEST_CASE_METHOD(Traces, "compare_runs gives the speed-up, its cause, and the co
   const std::string command = "compare conflicted.txt padded.txt -k turn";
   CHECK(comparison_as_text(comparison) == printed_by(command));
   CHECK(comparison_as_json(comparison) == printed_by(command + " --json -"));
-  b.caches = Caches::Carried;
-  CHECK_THAT(comparison_as_text(compare_runs(a, b)), contains("cold in A, but carried in B"));
+  b.caches = Caches::Cold;
+  CHECK_THAT(comparison_as_text(compare_runs(a, b)), contains("carried in A, but cold in B"));
 }
 
 TEST_CASE_METHOD(Traces, "rank_resources ranks the trials, and gives the command's outputs") {

@@ -23,7 +23,7 @@ class SlurmTest(SweepCase):
         trace = f"{AWKWARD}\n#SBATCH --hold.txt"
         self.write(trace, TRACE)
         self.write("small.toml", "[sm]\ncount = 4\n")
-        more = ["--config=small.toml", "--caches=carried"]
+        more = ["--config=small.toml", "--caches=cold"]
         words = ["--vary=shared.banks=32,33", "--vary=l2.size=160KiB,50MiB", *more]
         done = self.sweep(trace, *words, f"--store={AWKWARD}", "--slurm=run", "--csv=-")
         self.assertEqual(re.findall(r"in (\d) task", done.stderr), ["3", "1"])

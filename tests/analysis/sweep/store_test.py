@@ -55,7 +55,7 @@ class StoreTest(SweepCase):
         self.assertEqual(self.simulated("app.txt", "--vary=l2.size=25600KiB,10MiB,10M"), 1)
         self.write("renamed/app.txt", TRACE)
         self.assertEqual(self.simulated("renamed/app.txt", "--variant=half:l2.size=25MiB"), 0)
-        for change in ("--set=dram.timing.read=13ns", "--caches=carried", "--kernel=1"):
+        for change in ("--set=dram.timing.read=13ns", "--caches=cold", "--kernel=1"):
             self.assertEqual(self.simulated(*words, change), 2)
         self.write("app.txt", TRACE.replace("128*lane", "132*lane"))
         self.assertEqual(self.simulated(*words), 2)

@@ -157,7 +157,7 @@ class StudyFileTest(SweepCase):
 
 class ResultsTest(SweepCase):
     def test_a_row_equals_the_single_run(self) -> None:
-        more = ["--caches", "carried"]
+        more = ["--caches", "cold"]
         rows = self.rows("app.txt", "--vary=l2.size=160k,50 MB", "--vary=sm.count=3,132", *more)
         self.assertEqual([row["l2.size"] for row in rows], ["160k"] * 4 + ["50 MB"] * 4)
         self.assert_rows_equal_single_runs(rows, ["l2.size", "sm.count"], *more)
@@ -211,13 +211,20 @@ class ResultsTest(SweepCase):
     def test_copies_count_only_when_whole_programs_are_timed(self) -> None:
         self.write("app.txt", "copy h2d 0x10000000 64MiB pinned\n" + TRACE)
         words = ["app.txt", "--vary=copy.to_device.bandwidth=10GB/s,20GB/s", "--json=-"]
-        done = self.sweep(*words)
+        done = self.sweep(*words, "--caches=cold")
         self.assertEqual(json.loads(done.stdout)["runs"][1]["speedup"], 1)
         self.assertIn("--time program", done.stderr)
         run = json.loads(self.sweep(*words, "--time=program").stdout)["runs"][1]
         self.assertAlmostEqual(run["speedup"], 2, delta=0.05)
         single = self.gpusim("run", "app.txt", "--set=copy.to_device.bandwidth=20GB/s", "--json=-")
         self.assertEqual(run["program_time_us"], json.loads(single.stdout)["program"]["time_us"])
+
+    def test_a_study_file_that_names_no_caches_carries_them(self) -> None:
+        self.write("app.txt", "kernel make\nstore 0x1000\nkernel use\nload 0x1000\n")
+        self.write("study.toml", 'traces = ["app.txt"]\n[vary]\nsm.count = [66, 132]\n')
+        sweep = json.loads(self.sweep("study.toml", "--json=-").stdout)
+        self.assertEqual(sweep["caches"], "carried")
+        self.assertEqual(sweep["runs"][0]["metrics"]["l2.inherited.read_bytes"], 128)
 
     def test_the_bottleneck_moves_between_neighbouring_values(self) -> None:
         self.write("app.txt", "kernel k block 256\nload shared 128*lane repeat 64\n")
