@@ -74,6 +74,9 @@ Json page_data_of(const ProgramResult& program, const LaunchSchedule& schedule) 
     return Json{{"label", line.label}, {"text", line.text}};
   };
   std::vector<StepTrack> streams = tracks_by_stream(program);
+  if (streams.size() == 1) {
+    streams.clear();  // It would show nothing that the engines do not.
+  }
   const std::size_t stream_count = streams.size();
   streams.resize(std::min(stream_count, kMostStreams));
   return {{"microseconds", program.time_us},

@@ -29,7 +29,7 @@ class LaneDrawing {
     double start = percent_of_program(step.start_us, program_);
     const double running = percent_of_program(running_span_of(step).start, program_);
     if (running - start >= kThinnestPercent) {
-      series_of(step, "Launch of " + name, true).push_back({start, running - start});
+      series_of(step, "Launch overhead or gap", true).push_back({start, running - start});
       start = running;
     }
     const double length = std::max(end - start, kThinnestPercent);

@@ -194,7 +194,8 @@ TEST_CASE("Steps too short to see are drawn as one, and a launch is drawn apart"
   REQUIRE(lanes.size() == 1);
   CHECK_THAT(lanes[0], contains(R"(<title>k</title><rect x="0.00" width="0.05" height="1"/>)"
                                 R"(<rect x="55.00" width="20.00" height="1"/></g>)"));
-  CHECK_THAT(lanes[0], contains(R"(<title>Launch of k</title><rect x="50.00" width="5.00")"));
+  CHECK_THAT(lanes[0],
+             contains(R"(<title>Launch overhead or gap</title><rect x="50.00" width="5.00")"));
 }
 
 TEST_CASE("A program that links the library can write the reports of a run") {

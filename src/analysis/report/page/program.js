@@ -49,7 +49,7 @@ function programSection(program) {
     noteList(program.notes),
     html("h3", {}, "The engines over time"),
     trackRows(program, program.engines),
-    program.streams.length > 1 && streamRows(program),
+    program.streams.length > 0 && streamRows(program),
     trackLegend(),
     shareList("The share of the program's time in which each kind of step is under way", shares, shares.length),
   );
