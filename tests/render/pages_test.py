@@ -124,7 +124,7 @@ class PageTest(unittest.TestCase):
         self.open_at_each_width(self.make_page("run", ADD), "program")
         self.assertIn("Pageable copy to the GPU (2)", self.browser.text("#program"))
         self.assertEqual(self.browser.count(".lanes"), 3)
-        self.assertEqual(self.browser.count(".lanes g:not([opacity]) rect"), 4)
+        self.assertEqual(self.browser.count(".lanes path:not([opacity])"), 3)
         self.assertIn("already in the L2", self.browser.text("#kernel"))
 
     def test_run_draws_overlapping_kernels_in_lanes(self) -> None:

@@ -2,6 +2,7 @@
 // own that is parsed only when shown, and launches share the ones that are equal.
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
 #include <map>
 #include <nlohmann/json.hpp>
@@ -29,6 +30,8 @@ namespace {
 
 /// Past this, new patterns get no picture, so that the page stays quick to open.
 constexpr std::size_t kMostPictureBytes = 24 << 20;
+/// The same for charts, which differ even between equal launches once they inherit or overlap.
+constexpr std::size_t kMostChartBytes = 24 << 20;
 
 Json rounded(double value) {
   const double hundredths = std::round(value * 100) / 100;
@@ -195,9 +198,19 @@ class HtmlReport : public RunReport {
   }
 
   /// For each chart, the ids of its frame and its data. Most launches share their frames.
+  /// Once there is no room for more, only the longest launch so far gets any: the page opens on it.
   Json charts_of(const KernelResult& result) {
+    const double cycles = result.metrics["cycles"];
+    const bool is_longest = cycles > most_cycles_;
+    most_cycles_ = std::max(most_cycles_, cycles);
+    if (chart_bytes_ > kMostChartBytes && !is_longest) {
+      return nullptr;
+    }
     return transformed(draw_timeline(result.timeline, gpu_), [this](const chart::SplitSvg& svg) {
-      return Json::array({store(svg.frame), store(svg.data)});
+      const std::size_t known = stored_.size();
+      Json ids = Json::array({store(svg.frame), store(svg.data)});
+      chart_bytes_ += stored_.size() > known ? svg.data.size() : 0;
+      return ids;
     });
   }
 
@@ -261,6 +274,8 @@ class HtmlReport : public RunReport {
   std::map<std::size_t, std::size_t> stored_;  ///< From the hash of some data to its number.
   std::map<PictureKey, std::string> pictures_;
   std::size_t picture_bytes_ = 0;
+  std::size_t chart_bytes_ = 0;
+  double most_cycles_ = 0;
 };
 
 }  // namespace

@@ -88,10 +88,13 @@ std::vector<chart::SplitSvg> draw_timeline(const std::vector<TimeSlice>& timelin
 
 std::vector<std::string> draw_lanes(const StepTrack& track, const ProgramResult& program,
                                     const LaunchSchedule& schedule) {
+  // In a fuller lane, kernels are too thin to point at, and their names would only slow the page.
+  constexpr std::size_t kMostNamed = 200;
   return transformed(track.lanes, [&](const std::vector<std::size_t>& lane) {
     LaneDrawing drawing(program);
     for (const std::size_t place : lane) {
-      drawing.add(program.steps[place], schedule.label_of_step(place));
+      const ProgramStep& step = program.steps[place];
+      drawing.add(step, lane.size() <= kMostNamed ? schedule.label_of_step(place) : label_of(step));
     }
     return draw_track(track.label, drawing.series());
   });

@@ -132,13 +132,13 @@ std::string draw_track(const std::string& name, const std::vector<IntervalSeries
       R"(role="img" aria-label="{}">)",
       escape_markup(name));
   for (const IntervalSeries& each : series) {
-    svg +=
-        fmt::format(R"(<g {} fill="currentColor"{}><title>{}</title>)", colour_style(each.colour),
-                    each.pale ? R"( opacity="0.35")" : "", escape_markup(each.name));
+    std::string outline;
     for (const auto& [start, length] : each.intervals) {
-      svg += fmt::format(R"(<rect x="{:.2f}" width="{:.2f}" height="1"/>)", start, length);
+      outline += fmt::format("M{0:.2f} 0h{1:.2f}v1h-{1:.2f}z", start, length);
     }
-    svg += "</g>";
+    svg += fmt::format(R"(<path {} fill="currentColor"{} d="{}"><title>{}</title></path>)",
+                       colour_style(each.colour), each.pale ? R"( opacity="0.35")" : "", outline,
+                       escape_markup(each.name));
   }
   return svg + "</svg>\n";
 }

@@ -192,10 +192,8 @@ TEST_CASE("Steps too short to see are drawn as one, and a launch is drawn apart"
   }
   const auto lanes = draw_lanes(tracks_by_engine(program).at(0), program, {program, names});
   REQUIRE(lanes.size() == 1);
-  CHECK_THAT(lanes[0], contains(R"(<title>k</title><rect x="0.00" width="0.05" height="1"/>)"
-                                R"(<rect x="55.00" width="20.00" height="1"/></g>)"));
-  CHECK_THAT(lanes[0],
-             contains(R"(<title>Launch overhead or gap</title><rect x="50.00" width="5.00")"));
+  CHECK_THAT(lanes[0], contains(R"(d="M0.00 0h0.05v1h-0.05zM55.00 0h20.00v1h-20.00z"><title>k<)"));
+  CHECK_THAT(lanes[0], contains(R"(d="M50.00 0h5.00v1h-5.00z"><title>Launch overhead or gap<)"));
 }
 
 TEST_CASE("A program that links the library can write the reports of a run") {

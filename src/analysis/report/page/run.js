@@ -33,6 +33,9 @@ function headlineFacts(metric) {
 
 // Each chart comes as the ids of its parts.
 function timeCharts(charts) {
+  if (!charts) {
+    return quietText("To stay small, this page has no charts over time for most later launches.");
+  }
   const draw = (ids) => div("plot", chartElement(ids.map(pageData).join("")));
   return div("columns timelines", charts.map(draw));
 }
