@@ -2,6 +2,7 @@
 // own that is parsed only when shown, and launches share the ones that are equal.
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
 #include <map>
 #include <nlohmann/json.hpp>
@@ -9,7 +10,6 @@
 #include <set>
 
 #include "base/bits.hpp"
-#include "base/kernel_name.hpp"
 #include "base/lists.hpp"
 #include "base/text.hpp"
 #include "explain/explanation.hpp"
@@ -30,6 +30,8 @@ namespace {
 
 /// Past this, new patterns get no picture, so that the page stays quick to open.
 constexpr std::size_t kMostPictureBytes = 24 << 20;
+/// The same for charts, which differ even between equal launches once they inherit or overlap.
+constexpr std::size_t kMostChartBytes = 24 << 20;
 
 Json rounded(double value) {
   const double hundredths = std::round(value * 100) / 100;
@@ -56,21 +58,37 @@ Json rows_of(const std::vector<Note>& notes) {
   }));
 }
 
-Json page_data_of(const ProgramResult& program) {
+Json rows_of(const std::vector<StepTrack>& tracks, const ProgramResult& program,
+             const LaunchSchedule& schedule) {
+  return transformed(tracks, [&](const StepTrack& track) {
+    return Json{{"label", track.label}, {"lanes", draw_lanes(track, program, schedule)}};
+  });
+}
+
+Json page_data_of(const ProgramResult& program, const LaunchSchedule& schedule) {
+  constexpr std::size_t kMostStreams = 32;
   const auto kind_row = [&program](const StepTotals& kind) {
-    return Json{{"label", kind.label},
-                {"count", kind.count},
-                {"bytes", kind.bytes},
-                {"microseconds", rounded(kind.microseconds)},
-                {"percent", percent_of_program(kind.microseconds, program)}};
+    return Json{
+        {"label", kind.label},         {"count", kind.count},
+        {"bytes", kind.bytes},         {"microseconds", rounded(kind.microseconds)},
+        {"sum", rounded(kind.sum_us)}, {"percent", percent_of_program(kind.microseconds, program)}};
   };
-  const auto engine_row = [](const auto& track) {
-    return Json{{"label", label_of(track.first)}, {"svg", track.second}};
+  const auto summary_row = [](const LabelledText& line) {
+    return Json{{"label", line.label}, {"text", line.text}};
   };
-  return {{"time", describe_time(program)},
+  std::vector<StepTrack> streams = tracks_by_stream(program);
+  if (streams.size() == 1) {
+    streams.clear();  // It would show nothing that the engines do not.
+  }
+  const std::size_t stream_count = streams.size();
+  streams.resize(std::min(stream_count, kMostStreams));
+  return {{"microseconds", program.time_us},
+          {"summary", transformed(describe_program(program), summary_row)},
           {"notes", rows_of(program.notes)},
           {"kinds", transformed(totals_by_kind(program), kind_row)},
-          {"engines", transformed(draw_engines(program), engine_row)}};
+          {"engines", rows_of(tracks_by_engine(program), program, schedule)},
+          {"streams", rows_of(streams, program, schedule)},
+          {"streamsLeftOut", stream_count - streams.size()}};
 }
 
 using PictureKey = std::tuple<Space, BankAccess, bool, unsigned, LaneMask, LaneArray>;
@@ -112,6 +130,7 @@ class HtmlReport : public RunReport {
                                     : "The trace misses some of this kernel's work."},
         {"launch", describe_launch(result.kernel)},
         {"occupancy", describe_occupancy(result)},
+        {"inherited", describe_inheritance(result.metrics)},
         {"waste", describe_waste(result)},
         {"notes", rows_of(result.notes)},
         {"metrics", transformed(result.metrics.values(), rounded)},
@@ -121,18 +140,28 @@ class HtmlReport : public RunReport {
         {"listing", store(listing_of(result))},
         {"costs", store(transformed(result.instructions, costs_of))},
         {"pictures", pictures_of(result)}};
+    names_.add(result.kernel);
+    kernel_sum_us_ += result.metrics["time_us"];
     launches_.push_back({{"number", result.kernel.number},
-                         {"name", printable(short_kernel_name(result.kernel.name))},
+                         {"name", names_.brief(launches_.size())},
                          {"microseconds", rounded(result.metrics["time_us"])},
                          {"dramBytes", rounded(result.metrics["dram.read.bytes"] +
                                                result.metrics["dram.write.bytes"])},
+                         {"inheritedBytes", rounded(result.metrics["l2.inherited.read_bytes"])},
                          {"bottleneck", bottleneck},
                          {"details", store(kernel)}});
   }
 
   void add_program(const ProgramResult& program) override {
-    if (run_.is_of_whole_trace() && is_more_than_its_kernels(program)) {
-      program_ = page_data_of(program);
+    const LaunchSchedule schedule(program, names_);
+    for (std::size_t launch = 0; launch < launches_.size(); ++launch) {
+      launches_[launch]["start"] = rounded(schedule.step(launch).start_us);
+      launches_[launch]["percentBeside"] = rounded(schedule.percent_beside_kernels(launch));
+      launches_[launch]["overlap"] = schedule.describe_overlap(launch);
+    }
+    kernel_overlap_us_ = kernel_time_counted_again(program);
+    if (run_.is_of_whole_trace() && is_more_than_a_kernel(program)) {
+      program_ = page_data_of(program, schedule);
     }
   }
 
@@ -143,6 +172,8 @@ class HtmlReport : public RunReport {
         {"kernelMetrics", transformed(kernel_metrics(), &MetricDefinition::key)},
         {"instructionMetrics", transformed(instruction_metrics(), &MetricDefinition::key)},
         {"launches", launches_},
+        {"kernelTime",
+         {{"microseconds", kernel_sum_us_ - kernel_overlap_us_}, {"sum", kernel_sum_us_}}},
         {"program", program_}};
     out_ << page_data("run", dump(run)) << page_closing({picture_page_files(), run_page_files()});
   }
@@ -150,10 +181,10 @@ class HtmlReport : public RunReport {
  private:
   void open() {
     if (!std::exchange(opened_, true)) {
-      out_ << page_opening(
-          title_of(run_.trace),
-          fmt::format("Simulated on {}. Caches {}.", describe(run_.config), describe(run_.caches)),
-          {picture_page_files(), run_page_files()});
+      out_ << page_opening(title_of(run_.trace),
+                           fmt::format("Simulated on {}. Caches {}.", describe(run_.config),
+                                       describe(run_.caches, run_.serialized)),
+                           {picture_page_files(), run_page_files()});
     }
   }
 
@@ -167,9 +198,19 @@ class HtmlReport : public RunReport {
   }
 
   /// For each chart, the ids of its frame and its data. Most launches share their frames.
+  /// Once there is no room for more, only the longest launch so far gets any: the page opens on it.
   Json charts_of(const KernelResult& result) {
+    const double cycles = result.metrics["cycles"];
+    const bool is_longest = cycles > most_cycles_;
+    most_cycles_ = std::max(most_cycles_, cycles);
+    if (chart_bytes_ > kMostChartBytes && !is_longest) {
+      return nullptr;
+    }
     return transformed(draw_timeline(result.timeline, gpu_), [this](const chart::SplitSvg& svg) {
-      return Json::array({store(svg.frame), store(svg.data)});
+      const std::size_t known = stored_.size();
+      Json ids = Json::array({store(svg.frame), store(svg.data)});
+      chart_bytes_ += stored_.size() > known ? svg.data.size() : 0;
+      return ids;
     });
   }
 
@@ -226,10 +267,15 @@ class HtmlReport : public RunReport {
   explain::Hardware hardware_;
   bool opened_ = false;
   Json launches_ = Json::array();
+  LaunchNames names_;
+  double kernel_sum_us_ = 0;
+  double kernel_overlap_us_ = 0;  ///< The part of that sum that counts some time again.
   Json program_;
   std::map<std::size_t, std::size_t> stored_;  ///< From the hash of some data to its number.
   std::map<PictureKey, std::string> pictures_;
   std::size_t picture_bytes_ = 0;
+  std::size_t chart_bytes_ = 0;
+  double most_cycles_ = 0;
 };
 
 }  // namespace
