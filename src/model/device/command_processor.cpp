@@ -153,14 +153,13 @@ void CommandProcessor::fire(const Timer& timer) {
 }
 
 void CommandProcessor::queue_released() {
-  while (const std::optional<TaskId> task = dependences_.take_released()) {
-    const Work& work = work_of(*task);
-    if (work.kind != Work::Kind::OnEngine) {
-      plan_launch(*task);
-      continue;
+  while (const std::optional<Dependences::Released> released = dependences_.take_released()) {
+    const auto& [task, before] = *released;
+    if (const Work& work = work_of(task); work.kind == Work::Kind::OnEngine) {
+      engine_of(work).ready.emplace(std::max(before.end, before.ready_on(work.engine)), task);
+    } else {
+      plan_launch(task, before);
     }
-    const Antecedents& before = dependences_.antecedents_of(*task);
-    engine_of(work).ready.emplace(std::max(before.end, before.ready_on(work.engine)), *task);
   }
   admit_waiting();
   // A kernel that is about to start counts too, so that a transfer beside a chain of kernels does
@@ -250,10 +249,9 @@ const QueuedLaunchConfig& CommandProcessor::timing_in(const Queue& queue) const 
 
 /// A launch pays the overhead after the host or another engine, a gap after work on the SMs, and a
 /// shorter one after its primary's trigger. Whichever of them ends last is its cost.
-void CommandProcessor::plan_launch(TaskId task) {
+void CommandProcessor::plan_launch(TaskId task, const Antecedents& before) {
   const Work& work = work_of(task);
   const Queue& queue = tasks_[task].queue;
-  const Antecedents& before = dependences_.antecedents_of(task);
   TaskState& state = states_[task];
   double due = kLongAgo;
   const auto consider = [&](double since, double cost, bool queued) {
@@ -344,7 +342,8 @@ void CommandProcessor::complete(TaskId task, double time) {
     const std::optional<TaskId> dependent = dependences_.dependent_of(task);
     if (!dependent && tasks_[task].queue.graph == 0) {
       const QueuedLaunchConfig& timing = gpu_.launch.stream;
-      time = pass_front_end(time, std::floor(clock_.cycles(std::min(timing.interval, timing.gap / 2))));
+      time = pass_front_end(time,
+                            std::floor(clock_.cycles(std::min(timing.interval, timing.gap / 2))));
     }
     Antecedents ending = Antecedents::ready_at(time + clock_.cycles(gpu_.copy.hand_over_latency));
     ending.engine_ready[static_cast<std::size_t>(Engine::Compute)] = kLongAgo;

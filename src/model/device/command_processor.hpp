@@ -48,8 +48,8 @@ class CommandProcessor final : public GpuPart, private BlockScheduler::Listener 
     enum class Kind : std::uint8_t {
       Resume,      ///< A programmatic dependent may stop waiting.
       LatencyEnd,  ///< A transfer starts to move its data.
-      LaunchDue,  ///< The launch reaches the front end.
-      LaunchEnd,  ///< The launch has passed the front end.
+      LaunchDue,   ///< The launch reaches the front end.
+      LaunchEnd,   ///< The launch has passed the front end.
     };
 
     double time = 0;
@@ -73,7 +73,7 @@ class CommandProcessor final : public GpuPart, private BlockScheduler::Listener 
   struct TaskState {
     TaskSpan span;
     double launch_cost = 0;  ///< The overhead or the gap that it pays.
-    bool queued = false;  ///< That is a gap.
+    bool queued = false;     ///< That is a gap.
     std::optional<LaunchId> launch;
     bool primary_ended = true;
     bool ended = false;
@@ -95,7 +95,7 @@ class CommandProcessor final : public GpuPart, private BlockScheduler::Listener 
 
   const QueuedLaunchConfig& timing_in(const Queue& queue) const;
   double launch_lead(TaskId task) const;
-  void plan_launch(TaskId task);
+  void plan_launch(TaskId task, const Antecedents& before);
   void admit_waiting();
   void end_on_sms(TaskId task, double time);
   void complete(TaskId task, double time);

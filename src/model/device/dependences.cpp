@@ -20,7 +20,6 @@ Dependences::Dependences(std::span<const Task> tasks, double start)
     : tasks_(tasks), nodes_(tasks.size()) {
   for (TaskId id = 0; id < tasks.size(); ++id) {
     const Task& task = tasks[id];
-    nodes_[id].antecedents = Antecedents::ready_at(start);
     nodes_[id].awaited = task.predecessors.size() + (task.primary ? 1 : 0);
     for (const TaskId earlier : task.predecessors) {
       nodes_[earlier].successors.push_back(id);
@@ -29,7 +28,7 @@ Dependences::Dependences(std::span<const Task> tasks, double start)
       nodes_[*task.primary].dependent = id;
     }
     if (nodes_[id].awaited == 0) {
-      released_.push_back(id);
+      released_.push_back({id, Antecedents::ready_at(start)});
     }
   }
 }
@@ -48,21 +47,22 @@ void Dependences::trigger(TaskId task, double time) {
 }
 
 void Dependences::satisfy(TaskId task, const Antecedents& by) {
-  nodes_[task].antecedents.add(by);
+  antecedents_[task].add(by);
   if (--nodes_[task].awaited == 0) {
-    released_.push_back(task);
+    released_.push_back({task, antecedents_.extract(task).mapped()});
   }
 }
 
-std::optional<TaskId> Dependences::take_released() {
+std::optional<Dependences::Released> Dependences::take_released() {
   while (!released_.empty()) {
-    const TaskId id = released_.back();
+    const Released next = released_.back();
     released_.pop_back();
-    if (tasks_[id].work) {
-      return id;
+    const Task& task = tasks_[next.task];
+    if (task.work) {
+      return next;
     }
-    const Antecedents& joined = nodes_[id].antecedents;
-    end(id, tasks_[id].blocks_host ? Antecedents::ready_at(joined.end) : joined);
+    end(next.task,
+        task.blocks_host ? Antecedents::ready_at(next.antecedents.end) : next.antecedents);
   }
   return std::nullopt;
 }

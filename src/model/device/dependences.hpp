@@ -4,6 +4,7 @@
 #include <limits>
 #include <optional>
 #include <span>
+#include <unordered_map>
 #include <vector>
 
 #include "device/program/task.hpp"
@@ -32,6 +33,11 @@ struct Antecedents {
 /// Follows a graph of tasks as they end, and says which have nothing left to wait for.
 class Dependences {
  public:
+  struct Released {
+    TaskId task = 0;
+    Antecedents antecedents;
+  };
+
   Dependences() = default;
   /// `tasks` must outlive this. Those with no predecessor are ready at `start`.
   Dependences(std::span<const Task> tasks, double start);
@@ -43,8 +49,7 @@ class Dependences {
   std::optional<TaskId> dependent_of(TaskId task) const { return nodes_[task].dependent; }
 
   /// The next task that has work and waits for nothing. Mere joins end here.
-  std::optional<TaskId> take_released();
-  const Antecedents& antecedents_of(TaskId task) const { return nodes_[task].antecedents; }
+  std::optional<Released> take_released();
   bool all_ended() const { return ended_ == tasks_.size(); }
 
  private:
@@ -52,14 +57,15 @@ class Dependences {
     std::vector<TaskId> successors;
     std::optional<TaskId> dependent;
     std::size_t awaited = 0;
-    Antecedents antecedents;
   };
 
   void satisfy(TaskId task, const Antecedents& by);
 
   std::span<const Task> tasks_;
   std::vector<Node> nodes_;
-  std::vector<TaskId> released_;
+  /// Of the tasks that have heard from some of their predecessors, and not yet from all.
+  std::unordered_map<TaskId, Antecedents> antecedents_;
+  std::vector<Released> released_;
   std::size_t ended_ = 0;
 };
 

@@ -133,7 +133,8 @@ class Simulation {
     }
     progress_.instructions_done += report.kernel->info().warp_instructions;
     if (on_result_) {
-      finished_.emplace(program_.tasks()[task].work.value_or(Work{}).kernel, make_result(*report.kernel, gpu_, report, allocations_.events));
+      finished_.emplace(program_.tasks()[task].work.value_or(Work{}).kernel,
+                        make_result(*report.kernel, gpu_, report, allocations_.events));
       hand_over_in_order();
     }
   }

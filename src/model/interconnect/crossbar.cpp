@@ -90,7 +90,8 @@ void Crossbar::reply_over_link(GpuGroup& from, std::uint32_t slice, Time departu
   partner_of(slice).link_replies->post(from, 0, departure + link_latency_, reply);
 }
 
-void Crossbar::invalidate_copy(GpuGroup& from, std::uint32_t slice, Time departure, const Invalidation& invalidation) const {
+void Crossbar::invalidate_copy(GpuGroup& from, std::uint32_t slice, Time departure,
+                               const Invalidation& invalidation) const {
   partner_of(slice).invalidations->post(from, 0, departure + link_latency_, invalidation);
 }
 

@@ -88,7 +88,8 @@ class Crossbar final : public RequestSink {
                       const Request& request) const;
   void reply_over_link(GpuGroup& from, std::uint32_t slice, Time departure,
                        const Reply& reply) const;
-  void invalidate_copy(GpuGroup& from, std::uint32_t slice, Time departure, const Invalidation& invalidation) const;
+  void invalidate_copy(GpuGroup& from, std::uint32_t slice, Time departure,
+                       const Invalidation& invalidation) const;
 
   void send_to_dram(GpuGroup& from, Time departure, const DramRequest& request) const;
   void reply_from_dram(GpuGroup& from, std::uint32_t channel, std::uint32_t slice, Time departure,

@@ -52,14 +52,16 @@ void L2Slice::reset() {
 }
 
 Crossbar::SliceInboxes L2Slice::inboxes() {
-  return {&from_sms_, &from_link_, &link_replies_, &dram_replies_, &bulk_transfers_, &invalidations_};
+  return {&from_sms_,     &from_link_,      &link_replies_,
+          &dram_replies_, &bulk_transfers_, &invalidations_};
 }
 
 Cycle L2Slice::collect(std::span<const std::uint32_t> senders) {
   next_tag_update_ = std::min(
       {next_tag_update_, bulk_transfers_.collect(senders), invalidations_.collect(senders)});
   return std::min({from_sms_.collect(senders), from_link_.collect(senders),
-                   link_replies_.collect(senders), dram_replies_.collect(senders), next_tag_update_});
+                   link_replies_.collect(senders), dram_replies_.collect(senders),
+                   next_tag_update_});
 }
 
 const SetIndex& L2Slice::index_of(SliceRequest& queued) const {
@@ -121,8 +123,8 @@ void L2Slice::update_tags(Cycle now) {
 
 /// A request that has arrived and is stalled can be served only after another message arrives.
 Cycle L2Slice::next_arrival_after(Cycle now) const {
-  Cycle next = std::min({dram_replies_.first_arrival(), link_replies_.first_arrival(),
-                         next_tag_update_});
+  Cycle next =
+      std::min({dram_replies_.first_arrival(), link_replies_.first_arrival(), next_tag_update_});
   for (const Inbox<SliceRequest>* queue : {&from_sms_, &from_link_}) {
     next = queue->has_arrived(now) ? next : std::min(next, queue->first_arrival());
   }

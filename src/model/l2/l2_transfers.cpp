@@ -68,7 +68,7 @@ void L2Slice::apply(const BulkTransfer& transfer, Cycle now) {
     Lookup lookup{.request = queued.request,
                   .account = payer,
                   .place = tags_.locate(index_of(queued).set, line),
- .now = now};
+                  .now = now};
     lookup.slot = tags_.find(lookup.place);
     writes ? write_in_bulk(lookup) : read_in_bulk(lookup);
   }

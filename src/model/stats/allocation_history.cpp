@@ -9,7 +9,9 @@
 namespace gpusim {
 
 AllocationHistory::AllocationHistory(std::vector<Allocation> allocations, std::size_t launches)
-    : allocations_(std::move(allocations)), launches_(launches), nodes_(empty() ? 0 : 2 * launches) {
+    : allocations_(std::move(allocations)),
+      launches_(launches),
+      nodes_(empty() ? 0 : 2 * launches) {
   std::vector<std::size_t> order(allocations_.size());
   std::iota(order.begin(), order.end(), std::size_t{0});
   std::ranges::stable_sort(order, {}, [this](std::size_t at) { return allocations_[at].address; });

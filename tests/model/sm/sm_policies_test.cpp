@@ -102,14 +102,13 @@ TEST_CASE("a scheduler's policy sees each warp's age, state and instruction, and
     return 0U;
   };
   SchedulerWheel wake_ups;
-  WarpScheduler scheduler(std::make_unique<ScriptedScheduler>(always_first),
-                          {wake_ups, 0, 4, code.instructions()});
+  WarpScheduler scheduler(std::make_unique<ScriptedScheduler>(always_first), {wake_ups, 0, 4});
   for (const unsigned warp : {3, 1, 0, 2}) {
     scheduler.admit(warp);
   }
-  scheduler.offer(0, code[1], 1, 0);
-  scheduler.offer(1, code[0], 1, 0);
-  scheduler.offer(2, code[0], 9, 0);
+  scheduler.offer(0, code.instructions()[1], 1, 0);
+  scheduler.offer(1, code.instructions()[0], 1, 0);
+  scheduler.offer(2, code.instructions()[0], 9, 0);
   CHECK(scheduler.pick(1) == 0);
   CHECK_THROWS_WITH(scheduler.pick(2), contains("not ready"));
 }

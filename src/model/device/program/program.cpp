@@ -36,7 +36,10 @@ Program::Program(const Trace& trace, const GpuConfig& gpu, const SimulationOptio
       serialize_(options.serialize),
       managed_(gpu.unified),
       misses_work_(misses_work(trace.notes())) {
-  for (const Event& event : trace.file().events()) {
+  const std::vector<Event>& events = trace.file().events();
+  tasks().reserve(events.size() + 1);
+  steps_.reserve(kernels.size() + std::ranges::count_if(events, is_transfer));
+  for (const Event& event : events) {
     if (event.kind != Event::Kind::Launch) {
       take(event);
     } else if (std::ranges::binary_search(kernels, event.kernel)) {
@@ -45,8 +48,6 @@ Program::Program(const Trace& trace, const GpuConfig& gpu, const SimulationOptio
       streams_.skip_kernel(trace.kernels()[event.kernel].stream);
     }
   }
-  tasks().shrink_to_fit();
-  steps_.shrink_to_fit();
 }
 
 void Program::launch(std::size_t index) {

@@ -10,14 +10,20 @@ TaskId Streams::enqueue(std::uint64_t stream, const std::optional<Work>& work) {
 
 /// What a stream's next task follows, besides the stream's own last one.
 std::vector<TaskId> Streams::implied_predecessors(std::uint64_t stream) {
-  std::vector<TaskId> earlier{host_};
+  std::vector<TaskId> earlier;
+  // What was queued after the host last waited follows that wait already.
+  if (tail_of(stream).last.value_or(kProgramStart) <= host_) {
+    earlier.push_back(host_);
+  }
   const auto follow = [&](std::uint64_t other) {
     if (const auto tail = tails_.find(other); tail != tails_.end() && tail->second.last) {
       earlier.push_back(tail->second.last.value_or(kProgramStart));
     }
   };
   if (graph_) {
-    earlier.push_back(graph_->start);
+    if (!tail_of(stream).last) {
+      earlier.push_back(graph_->start);
+    }
   } else if (stream == 0) {
     for (const std::uint64_t other : std::exchange(ahead_of_default_, {})) {
       follow(other);
