@@ -18,8 +18,8 @@
 #
 #   make presets           rewrite configs/ from the probes' rows in kernels/probes/results
 #   make studies           rewrite the tables and plots of docs/what-if.md
-#   make validation        rewrite docs/validation.md from the shipped traces
-#   make check-validation  fail if its errors have grown
+#   make validation        rewrite the errors in docs/validation.md and docs/programs.md
+#   make check-validation  fail if those errors have grown
 #
 # PRESET=debug, sanitize, threads or static builds in build-PRESET. WERROR=ON makes warnings errors.
 
@@ -122,9 +122,11 @@ studies: all
 validation: all
 	@cmake --build --preset $(PRESET) --parallel $(JOBS) --target parity_plot
 	@scripts/validate_suite.py --gpusim $(BUILD)/gpusim
+	@scripts/validate_programs.py --gpusim $(BUILD)/gpusim
 
 check-validation: all
 	@scripts/validate_suite.py --gpusim $(BUILD)/gpusim --check
+	@scripts/validate_programs.py --gpusim $(BUILD)/gpusim --check
 
 clean:
 	rm -rf $(BUILD)
