@@ -93,16 +93,17 @@ void fit_programmatic_gaps(Draft& draft, bool in_graph) {
           period_of(empty_kernel(1, "programmatic", "launch_dependents\n"), in_graph),
           timed(draft, "gap.empty_period", link + " blocks=1"));
 
-  // The early load keeps the kernel's first address translation out of the gap.
+  // The first store overlaps the spin, and keeps the kernel's first address translation out of the
+  // gap. The spin is long enough for the whole chain to be launched during the first kernel.
   const auto spinning = [&](unsigned instructions) {
     const std::string body = fmt::format(
-        "launch_dependents\nload 0x2000 lanes 0\nwait_for_primary\n"
+        "launch_dependents\nwait_for_primary\nstore 0x2000 lanes 0\n"
         "compute repeat {} dependent\nstore 0x1000 lanes 0\n",
         instructions);
     return period_of(empty_kernel(1, "programmatic", body), in_graph);
   };
-  const Experiment besides_spinning = [once = spinning(1024),
-                                       twice = spinning(2048)](const Config& config) {
+  const Experiment besides_spinning = [once = spinning(4096),
+                                       twice = spinning(8192)](const Config& config) {
     return 2 * once(config) - twice(config);
   };
   fit_key(draft, prefix + "wait_gap", kGaps, without_intervals(draft), besides_spinning,

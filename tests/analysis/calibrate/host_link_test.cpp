@@ -62,18 +62,15 @@ TEST_CASE("No older GPU copies faster than a newer one") {
   const std::string memory = GENERATE("", " pinned");
   const std::string in = "copy h2d 0 " + size + memory + " stream 1\n";
   const std::string out = "copy d2h 0 " + size + memory + " stream 2\n";
-  std::vector<std::string> programs = {in, out, in + in, out + out};
-  // Pageable copies wait for each other, and one engine has no hand-over to pay between them.
-  if (!memory.empty()) {
-    programs.push_back(in + out);
-  }
+  const std::vector<std::string> programs = {in, out, in + in, out + out, in + out};
+  constexpr double kPicosecond = 1e-6;  // Times are worked out in each GPU's own cycles.
   const ScratchFolder folder;
   for (const std::string& program : programs) {
     const Trace trace = Trace::open(folder.write("copies.txt", program));
     for (std::size_t newer = 1; newer < kOldestFirst.size(); ++newer) {
       CAPTURE(program, kOldestFirst[newer]);
       CHECK(microseconds_on(kOldestFirst[newer], trace) <=
-            microseconds_on(kOldestFirst[newer - 1], trace));
+            microseconds_on(kOldestFirst[newer - 1], trace) + kPicosecond);
     }
   }
 }

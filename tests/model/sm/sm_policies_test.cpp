@@ -1,4 +1,3 @@
-#include "interconnect/request_view.hpp"
 #include "model/sm/sm_rig.hpp"
 #include "support/catch.hpp"
 
@@ -31,7 +30,7 @@ struct PolicySm : SmRig {
   Lines sent(RequestKind kind) {
     Lines lines;
     for (const Request& request : memory.requests) {
-      if (view_of(request, GpuGroup{}).kind == kind) {
+      if ((request.prefetch ? RequestKind::Prefetch : request.kind) == kind) {
         lines.push_back(request.line);
       }
     }
