@@ -32,12 +32,13 @@ double measure(const std::string& name, const Trace& trace, unsigned threads) {
   double instructions = 0;
   double sectors = 0;
   const Cost cost = cost_of([&] {
-    simulate(trace, config, {.threads = threads}, [&](const KernelResult& result) {
-      instructions += result.metrics["instructions"];
-      for (const InstructionResult& instruction : result.instructions) {
-        sectors += instruction.metrics["sectors"];
-      }
-    });
+    simulate(trace, config, {.caches = Caches::Cold, .threads = threads},
+             [&](const KernelResult& result) {
+               instructions += result.metrics["instructions"];
+               for (const InstructionResult& instruction : result.instructions) {
+                 sectors += instruction.metrics["sectors"];
+               }
+             });
   });
   const Cost floor = cost_of([&trace] {
     for (std::size_t kernel = 0; kernel < trace.kernels().size(); ++kernel) {

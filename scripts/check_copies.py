@@ -75,9 +75,7 @@ def time_of(case: dict[str, str], steps: list[Any]) -> float:
 
 
 def compare(gpusim: Path, folder: Path, config: str | Path) -> list[Comparison]:
-    result = output_of(
-        gpusim, "run", folder / TRACE, "--config", config, "--json", "-"
-    )
+    result = output_of(gpusim, "run", folder / TRACE, "--config", config, "--json", "-")
     with (folder / TIMES).open(newline="") as file:
         cases = list(csv.DictReader(file))
     if not cases:

@@ -59,7 +59,7 @@ def conservation_faults(program: dict[str, Any]) -> list[str]:
 
 
 def simulate(gpusim: Path) -> list[Program]:
-    """The two events that time a program are no part of its trace, so their own time is taken off."""
+    """The two events that time a program are not in its trace, so their time is taken off."""
     probes = {row["probe"]: row["value"] for row in read_rows("probe.csv")}
     events_us = float(probes["gap.events_alone"])
 

@@ -16,16 +16,17 @@ BlockScheduler::BlockScheduler(const GpuPart& owner, const GpuConfig& gpu, Liste
       block_ends_(owner, gpu.sm.count),
       notices_(owner, gpu.sm.count) {
   const std::uint32_t gpcs = std::min(gpu.crossbar.gpcs, gpu.sm.count);
+  const auto place_in_gpc = [&](std::uint32_t sm) {
+    const std::uint32_t gpc = sm * gpcs / gpu.sm.count;
+    return sm - divide_up(gpc * gpu.sm.count, gpcs);
+  };
   across_gpcs_.resize(gpu.sm.count);
   std::iota(across_gpcs_.begin(), across_gpcs_.end(), 0U);
-  std::ranges::stable_sort(across_gpcs_, {}, [&](std::uint32_t sm) {
-    return sm - divide_up(sm * gpcs / gpu.sm.count * gpu.sm.count, gpcs);
-  });
+  std::ranges::stable_sort(across_gpcs_, {}, place_in_gpc);
 }
 
 void BlockScheduler::reset() {
   retirement_ = {};
-  empty_blocks_passed_ = 0;
   for (Target& sm : sms_) {
     sm.free_at = 0;
   }
@@ -168,8 +169,9 @@ void BlockScheduler::retire(Cycle now) {
   --grid.running;
   grid.awaited_writes += block.writes_remain ? 1 : 0;
   grid.end = std::max(grid.end, kSmClock.cycle_of(retired + interval) - gpu_.launch.latency);
-  if (!queue_.empty() && std::exchange(sm.credits, room_on(block.sm, head())) == 0 &&
-      sm.credits > 0) {
+  const bool was_candidate = sm.credits > 0;
+  sm.credits = queue_.empty() ? 0 : room_on(block.sm, head());
+  if (!was_candidate && sm.credits > 0) {
     offer(block.sm, std::max(sm.free_at, retired));
   }
   end_if_done(grid);
@@ -200,7 +202,7 @@ void BlockScheduler::end_if_done(Grid& grid) {
 Cycle BlockScheduler::next_dispatch() const {
   return candidates_.empty() || head().is_moving_transfer()
              ? kNever
-             : kSmClock.cycle_of(std::max(candidates_.top().since, empty_blocks_passed_));
+             : kSmClock.cycle_of(std::max(candidates_.top().since, head().empty_blocks_passed));
 }
 
 void BlockScheduler::dispatch(Cycle now) {
@@ -263,8 +265,8 @@ bool BlockScheduler::pass_empty_blocks(Grid& grid, Cycle now) {
       blocks * std::max(launch.retire_interval, launch.start_interval / gpu_.sm.count);
   check_time_limit(static_cast<double>(now) + cycles);
   busy_.add(owner_.account(grid.id), kSmClock.ticks(blocks * launch.retire_interval));
-  empty_blocks_passed_ =
-      std::max(empty_blocks_passed_, kSmClock.time_of(now)) + kSmClock.ticks(cycles);
+  grid.empty_blocks_passed =
+      std::max(grid.empty_blocks_passed, kSmClock.time_of(now)) + kSmClock.ticks(cycles);
   return true;
 }
 
@@ -283,7 +285,7 @@ void BlockScheduler::send_block(Grid& grid, Cycle now) {
            .primary_ended = grid.primary_ended},
           now);
   // At least a tick, so that with no limit on the rate the SMs still take turns.
-  target.free_at = std::max(next.since, empty_blocks_passed_) +
+  target.free_at = std::max(next.since, grid.empty_blocks_passed) +
                    std::max<Time>(1, kSmClock.ticks(gpu_.launch.start_interval));
   if (--target.credits > 0) {
     offer(next.sm, target.free_at);

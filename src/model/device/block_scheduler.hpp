@@ -76,6 +76,7 @@ class BlockScheduler {
     std::uint64_t running = 0;
     std::uint64_t triggered = 0;
     std::int64_t awaited_writes = 0;  ///< SMs that will send a WritesDone.
+    Time empty_blocks_passed = 0;
     Cycle end = 0;
     bool started = false;
     bool dispatched = false;
@@ -128,7 +129,6 @@ class BlockScheduler {
   std::map<std::pair<std::int32_t, std::uint64_t>, Grid*> queue_;
   std::uint64_t submissions_ = 0;
   std::uint32_t running_kernels_ = 0;
-  Time empty_blocks_passed_ = 0;
   Port retirement_;
   Meter busy_;
   std::vector<Target> sms_;

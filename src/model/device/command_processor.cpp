@@ -4,7 +4,6 @@
 #include <cmath>
 #include <limits>
 #include <stdexcept>
-#include <utility>
 
 #include "device/time_limit.hpp"
 
@@ -12,6 +11,7 @@ namespace gpusim {
 namespace {
 
 constexpr double kNoEvent = std::numeric_limits<double>::infinity();
+constexpr double kRoundingSlack = 1e-3;
 
 bool starts_with_kernel(std::span<const Task> tasks) {
   const auto first = std::ranges::find_if(tasks, [](const Task& task) { return !!task.work; });
@@ -149,6 +149,8 @@ void CommandProcessor::fire(const Timer& timer) {
       launching_kernels_ -= work_of(timer.task).kind == Work::Kind::Kernel ? 1 : 0;
       waiting_.push_back(timer.task);
       break;
+    case Timer::Kind::Retry:
+      break;
   }
 }
 
@@ -156,6 +158,7 @@ void CommandProcessor::queue_released() {
   while (const std::optional<Dependences::Released> released = dependences_.take_released()) {
     const auto& [task, before] = *released;
     if (const Work& work = work_of(task); work.kind == Work::Kind::OnEngine) {
+      states_[task].host_resumed = before.host_resumed;
       engine_of(work).ready.emplace(std::max(before.end, before.ready_on(work.engine)), task);
     } else {
       plan_launch(task, before);
@@ -174,7 +177,8 @@ double CommandProcessor::pass_front_end(double arrival, double duration) {
   return start;
 }
 
-/// How much of a launch's cost comes after it reaches the front end.
+/// How much of a launch's cost comes after it reaches the front end. A gap holds the work on one
+/// end and one launch, so neither takes more than half of it.
 double CommandProcessor::launch_lead(TaskId task) const {
   const double interval = clock_.cycles(timing_in(tasks_[task].queue).interval);
   return std::floor(std::min(interval, states_[task].launch_cost / 2));
@@ -197,7 +201,8 @@ void CommandProcessor::start_engines() {
     engine.busy = true;
     states_[task].span.start = start;
     const Work& work = work_of(task);
-    const double latency = start == engine.last_end ? work.queued_latency : work.latency;
+    const bool queued = start == engine.last_end && states_[task].host_resumed < start;
+    const double latency = queued ? work.queued_latency : work.latency;
     timers_.push({start + latency, Timer::Kind::LatencyEnd, task});
   }
 }
@@ -208,12 +213,17 @@ void CommandProcessor::start_movement(TaskId task) {
   // only its requests can tell how fast it is.
   if (states_[task].queued && movement.source && movement.destination &&
       2 * movement.bytes <= gpu_.l2.size) {
-    movement.most_bytes_per_cycle *= std::exchange(movement.dram_passes, 1);
+    movement.most_bytes_per_cycle *= movement.dram_passes;
+    movement.dram_passes = 1;
     movement.never_in_bulk = true;
   }
   const bool makes_requests = movement.source || movement.destination;
   std::optional<LaunchId>& launch = states_[task].launch;
   if (makes_requests && !launch) {
+    if (launches_->full()) {
+      timers_.push({now_ + 1, Timer::Kind::LatencyEnd, task});
+      return;
+    }
     launch = launches_->open_transfer(task);
   }
   transfers_.start(task, movement, makes_requests ? launch : std::nullopt);
@@ -225,12 +235,14 @@ void CommandProcessor::order_copy(const CopyOrder& order) {
 }
 
 void CommandProcessor::end_movement(TaskId task) {
+  const Work& work = work_of(task);
   if (const std::optional<LaunchId> launch = states_[task].launch) {
     launches_->end(*launch, cycle());
+    if (work.kind == Work::Kind::OnSms) {
+      block_scheduler_.end_transfer(*launch, cycle());
+    }
   }
-  const Work& work = work_of(task);
   if (work.kind == Work::Kind::OnSms) {
-    block_scheduler_.end_transfer(states_[task].launch.value_or(0), cycle());
     end_on_sms(task, now_);
     return;
   }
@@ -279,12 +291,18 @@ void CommandProcessor::plan_launch(TaskId task, const Antecedents& before) {
   consider(before.queued_end, whole_cycles(gap), /*queued=*/true);
   consider(before.trigger, whole_cycles(timing_in(queue).trigger_gap), /*queued=*/true);
 
+  // An overhead that began while a predecessor still ran is the task's own only from its end.
+  state.launch_cost = std::min(state.launch_cost, std::floor(due - before.end + kRoundingSlack));
   timers_.push({due - launch_lead(task), Timer::Kind::LaunchDue, task});
   launching_kernels_ += is_kernel ? 1 : 0;
 }
 
 void CommandProcessor::admit_waiting() {
   for (; !waiting_.empty() && under_way_ < gpu_.launch.concurrent_kernels; waiting_.pop_front()) {
+    if (launches_->full()) {
+      timers_.push({std::floor(now_) + 1, Timer::Kind::Retry});
+      return;
+    }
     const TaskId task = waiting_.front();
     const std::int32_t priority = tasks_[task].queue.priority;
     TaskState& state = states_[task];

@@ -50,6 +50,7 @@ class CommandProcessor final : public GpuPart, private BlockScheduler::Listener 
       LatencyEnd,  ///< A transfer starts to move its data.
       LaunchDue,   ///< The launch reaches the front end.
       LaunchEnd,   ///< The launch has passed the front end.
+      Retry,       ///< Launch ids had run out, which takes thousands of steps that cost no time.
     };
 
     double time = 0;
@@ -74,6 +75,7 @@ class CommandProcessor final : public GpuPart, private BlockScheduler::Listener 
     TaskSpan span;
     double launch_cost = 0;  ///< The overhead or the gap that it pays.
     bool queued = false;     ///< That is a gap.
+    double host_resumed = kLongAgo;
     std::optional<LaunchId> launch;
     bool primary_ended = true;
     bool ended = false;

@@ -99,8 +99,9 @@ void CopyEngine::finish(std::uint32_t id, Cycle now) {
   }
 }
 
-/// Only the end of a long transfer can stay in the L2, so the rest is merely counted. Twice the
-/// room that it may take reaches every way that it may take.
+/// Only the end of a long transfer can stay in the L2, so the rest is merely counted. The end
+/// is twice the room that the transfer may take, which is enough to replace a line in every such
+/// way.
 BulkTransfer CopyEngine::split_off_what_passes(const CopyOrder& order) const {
   const L2Config& l2 = gpu_.l2;
   const std::uint64_t room = order.host ? l2.size / l2.ways * host_ways(l2) : l2.size;

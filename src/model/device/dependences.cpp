@@ -7,6 +7,7 @@ namespace gpusim {
 void Antecedents::add(const Antecedents& more) {
   end = std::max(end, more.end);
   trigger = std::max(trigger, more.trigger);
+  host_resumed = std::max(host_resumed, more.host_resumed);
   for (std::size_t engine = 0; engine < kEngineCount; ++engine) {
     engine_ready[engine] = std::max(engine_ready[engine], more.engine_ready[engine]);
   }
@@ -61,8 +62,12 @@ std::optional<Dependences::Released> Dependences::take_released() {
     if (task.work) {
       return next;
     }
-    end(next.task,
-        task.blocks_host ? Antecedents::ready_at(next.antecedents.end) : next.antecedents);
+    Antecedents ending = next.antecedents;
+    if (task.blocks_host) {
+      ending = Antecedents::ready_at(ending.end);
+      ending.host_resumed = ending.end;
+    }
+    end(next.task, ending);
   }
   return std::nullopt;
 }

@@ -23,7 +23,8 @@ struct Antecedents {
   /// The last of them that ran on the SMs, unless the host has waited for it since.
   double queued_end = kLongAgo;
   Queue queued_in;
-  double trigger = kLongAgo;  ///< Of its programmatic primary.
+  double trigger = kLongAgo;       ///< Of its programmatic primary.
+  double host_resumed = kLongAgo;  ///< If the host waited for them before it asked for the task.
 
   static Antecedents ready_at(double time) { return {time, {time, time, time}}; }
   double ready_on(Engine engine) const { return engine_ready[static_cast<std::size_t>(engine)]; }

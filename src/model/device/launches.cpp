@@ -1,7 +1,6 @@
 #include "device/launches.hpp"
 
 #include <algorithm>
-#include <stdexcept>
 
 #include "sm/sm.hpp"
 
@@ -13,9 +12,6 @@ constexpr std::uint64_t kMostBlockSpans = 50'000;
 }  // namespace
 
 std::pair<const LaunchId, Launches::Record>& Launches::open(TaskId task, std::size_t instructions) {
-  if (records_.size() == kLaunchIds) {
-    throw std::logic_error("too many launches have traffic in flight");
-  }
   const auto advance = [this] { next_id_ = (next_id_ + 1) & kLaunchMask; };
   while (records_.contains(next_id_)) {
     advance();

@@ -61,6 +61,8 @@ class Launches {
   Launches(const Machine& machine, const LaunchOptions& options)
       : machine_(machine), options_(options) {}
 
+  /// No launch may be opened until one has been reported.
+  bool full() const { return records_.size() == kLaunchIds; }
   Launch& open_kernel(TaskId task, std::size_t kernel);
   LaunchId open_transfer(TaskId task) { return open(task, 1).first; }
   TaskId task_of(LaunchId launch) const { return records_.at(launch).task; }

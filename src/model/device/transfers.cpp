@@ -73,15 +73,18 @@ void Transfers::order_pieces(Transfer& transfer) {
   if (!transfer.launch) {
     return;
   }
+  const LaunchId launch = *transfer.launch;
   const bool in_pieces = beside_kernels_ || movement.never_in_bulk;
   if (transfer.moved >= static_cast<double>(movement.bytes)) {
-    order_up_to(transfer, movement.bytes, /*bulk=*/true);
+    order_up_to(transfer, launch, movement.bytes, /*bulk=*/true);
   } else if (in_pieces) {
-    order_up_to(transfer, at_line_start(movement, static_cast<std::uint64_t>(transfer.moved)),
+    order_up_to(transfer, launch,
+                at_line_start(movement, static_cast<std::uint64_t>(transfer.moved)),
                 /*bulk=*/true);
     if (transfer.moved >= static_cast<double>(transfer.ordered) &&
         transfer.in_flight + CopyOrder::kMostBytes <= gpu_.copy.in_flight) {
-      order_up_to(transfer, at_line_start(movement, transfer.ordered + CopyOrder::kMostBytes),
+      order_up_to(transfer, launch,
+                  at_line_start(movement, transfer.ordered + CopyOrder::kMostBytes),
                   /*bulk=*/false);
     }
   }
@@ -91,7 +94,7 @@ void Transfers::order_pieces(Transfer& transfer) {
   }
 }
 
-void Transfers::order_up_to(Transfer& transfer, std::uint64_t end, bool bulk) {
+void Transfers::order_up_to(Transfer& transfer, LaunchId launch, std::uint64_t end, bool bulk) {
   if (end <= transfer.ordered) {
     return;
   }
@@ -102,7 +105,7 @@ void Transfers::order_up_to(Transfer& transfer, std::uint64_t end, bool bulk) {
   };
   order_({.read = range_from(movement.source),
           .written = range_from(movement.destination),
-          .launch = transfer.launch.value_or(0),
+          .launch = launch,
           .host = movement.path != Path::WithinDevice,
           .bulk = bulk});
   transfer.ordered = end;

@@ -61,7 +61,7 @@ class Transfers {
   };
 
   void order_pieces(Transfer& transfer);
-  void order_up_to(Transfer& transfer, std::uint64_t end, bool bulk);
+  void order_up_to(Transfer& transfer, LaunchId launch, std::uint64_t end, bool bulk);
   double rate_on(Movement::Path path) const;
   void slow_down(Movement::Path path, double wanted, double most);
   void share_bandwidth();

@@ -84,14 +84,15 @@ void L2Slice::apply_to_resident_lines(const BulkTransfer& transfer, Account& acc
       account.machine[MachineCount::L2OverwrittenBytes] +=
           bytes_of(tags_.write_through(slot, whole));
     } else if (transfer.read_before.has_line(line) && crossbar_.home_slice(line) == index_) {
+      // The copy engine counted this as a read of DRAM, in its own group's account.
       const SectorMask read = transfer.read_before.bytes_in(line).touched_sectors();
       account.machine[MachineCount::DramReadBytes] -= bytes_of(tags_.present(slot) & read);
     }
   });
 }
 
-/// It evicts no dirty line. A copy within the GPU then moves at most twice its bytes through DRAM,
-/// which is what its time allows for.
+/// It evicts no dirty line, since a copy's time allows for only one write-back for each line
+/// written.
 void L2Slice::read_in_bulk(Lookup& lookup) {
   const Request& request = lookup.request;
   const SectorMask missing = without(request.sectors, present_for(lookup));

@@ -62,7 +62,8 @@ struct SchedulerRig : Rig {
 
   Owner& dispatch() {
     auto& owner = add<Owner>(gpu);
-    for (std::uint16_t index = 0; index < gpu.sm.count; ++index) {
+    for (std::uint32_t number = 0; number < gpu.sm.count; ++number) {
+      const auto index = static_cast<std::uint16_t>(number);
       auto& sm = add<Recorder<SmCommand>>();
       owner.scheduler.connect_sm(sm.inbox);
       sm.react = [this, &owner, index](GpuGroup& group, const SmCommand& command, Cycle now) {

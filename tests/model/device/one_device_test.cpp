@@ -193,6 +193,60 @@ TEST_CASE("A chosen kernel says what it starts from, if the launch before it did
   CHECK(run.kernels[1].notes.size() == run.kernels[0].notes.size() - 1);
 }
 
+TEST_CASE("A kernel that is not chosen still orders the streams") {
+  const std::string text = spin("stream 1") + spin() + spin("stream 2");
+  CHECK(ends_of(run_timed(text, {}, {.kernels = std::vector<std::size_t>{0, 2}})) == Times{29, 54});
+}
+
+TEST_CASE("A step starts no sooner than one that it follows has ended") {
+  const Simulated run =
+      run_timed("memset 0 4 stream 1\n" + spin(), {{"copy.memset.latency", "2us"}});
+  CHECK(run.starts() == Times{0, 2});
+  CHECK(ends_of(run) == Times{2, 29});
+}
+
+TEST_CASE("An urgent kernel does not wait for another's empty blocks") {
+  const Simulated run =
+      run_timed("kernel sparse grid 100000 stream 1\nblock 0\ncompute\npriority -1 stream 2\n" +
+                    spin("stream 2"),
+                {{"launch.stream.interval", "1us"}});
+  CHECK(ends_of(run)[0] > 1000);
+  CHECK(ends_of(run)[1] == 30);
+}
+
+TEST_CASE("A kernel waits for managed pages that another's faults are moving") {
+  const std::string first = "allocate 16MiB 1MiB managed\nkernel a stream 1\nload 16MiB\n";
+  CHECK(run_timed(first + "kernel b stream 2\nload 16MiB").starts() == Times{0, 106, 106});
+  CHECK(run_timed(first + "kernel b stream 2\nload 32MiB").starts() == Times{0, 106, 0});
+}
+
+TEST_CASE("A prefetch leaves the dirty data of the pages that it does not move") {
+  const Simulated run =
+      run_text("allocate 16MiB 2MiB managed\nmemset 16MiB 1MiB\nmigrate h2d 16MiB 2MiB");
+  CHECK(run.program.written.value().still_dirty == 1 << 20);
+}
+
+TEST_CASE("A copy that the host asks for after waiting is not a queued one") {
+  const std::string copy = "copy h2d 0 90000 pinned\n";
+  const Overrides quicker{{"copy.to_device.queued_latency", "0us"}};
+  CHECK(ends_of(run_text(copy + copy + "synchronize\n" + copy, quicker)) == Times{100, 190, 290});
+}
+
+TEST_CASE("Thousands of steps that take no time all run") {
+  const std::string step = GENERATE("copy h2d 0 0 pinned\ncopy h2d 0 1 pinned\n", "memset 0 1\n");
+  std::string text;
+  for (int index = 0; index < 3000; ++index) {
+    text += step;
+  }
+  const Simulated run = run_text(text, {{"copy.to_device.queued_latency", "0us"},
+                                        {"copy.to_device.bandwidth", "1000GB/s"},
+                                        {"copy.memset.queued_latency", "0us"},
+                                        {"launch.stream.gap", "0us"},
+                                        {"launch.stream.interval", "0us"},
+                                        {"launch.latency", "5000"}});
+  CHECK(run.program.written.value().total == 3000 * 32);
+}
+
 TEST_CASE("Launches outside a profiler range are no part of the program") {
   CHECK(run_text("outside_range 4\nkernel a number 5\ncompute").program.complete);
   CHECK_THAT(run_text("outside_range 3\nkernel a number 5\ncompute").notes(),

@@ -54,35 +54,46 @@ std::uint64_t ManagedMemory::move_to_host(Address address, std::uint64_t bytes) 
 
 /// Faults of different warps, or of one instruction's lanes, can share a batch. A warp's next fault
 /// cannot, since the warp must go on to reach it.
-ManagedMemory::Faults ManagedMemory::fault_in(const KernelReader& kernel) {
+ManagedMemory::Faults ManagedMemory::fault_in(const KernelReader& kernel, std::size_t index) {
+  Faults faults;
   std::uint64_t pages = 0;
   std::uint64_t longest_chain = 0;
   std::uint64_t chain = 0;
   WarpId warp;
-  for (ExecutionCursor cursor(kernel); !cursor.done() && !on_host_.empty(); cursor.advance()) {
+  for (ExecutionCursor cursor(kernel); !cursor.done(); cursor.advance()) {
     if (cursor->warp.block != warp.block || cursor->warp.warp != warp.warp) {
       warp = cursor->warp;
       chain = 0;
     }
     if (reaches_global_memory(kernel.code().instructions[cursor->instruction])) {
-      const std::uint64_t missing = fault_in(cursor->address_sets.front());
+      const std::uint64_t missing = fault_in(cursor->address_sets.front(), index, faults);
       pages += missing;
       chain += missing > 0 ? 1 : 0;
       longest_chain = std::max(longest_chain, chain);
     }
   }
   const std::uint64_t full_batches = (pages + config_.fault_batch - 1) / config_.fault_batch;
-  return {pages * config_.page_size, std::max(full_batches, longest_chain)};
+  faults.bytes = pages * config_.page_size;
+  faults.batches = std::max(full_batches, longest_chain);
+  return faults;
 }
 
 /// Returns how many pages were missing.
-std::uint64_t ManagedMemory::fault_in(const LaneAddresses& addresses) {
+std::uint64_t ManagedMemory::fault_in(const LaneAddresses& addresses, std::size_t kernel,
+                                      Faults& faults) {
   std::uint64_t missing = 0;
   Address page_start = 0;
   std::uint64_t known_bytes = 0;
   for (const unsigned lane : SetBits(addresses.mask)) {
     if (addresses[lane] - page_start >= known_bytes) {
-      missing += on_host_.erase(pages_of(addresses[lane], 1));
+      const PageRun page = pages_of(addresses[lane], 1);
+      if (on_host_.erase(page) > 0) {
+        ++missing;
+        mover_of_page_[page.first] = kernel;
+      } else if (const auto mover = mover_of_page_.find(page.first);
+                 mover != mover_of_page_.end() && mover->second != kernel) {
+        faults.moved_by.insert(mover->second);
+      }
       page_start = addresses[lane] - addresses[lane] % config_.page_size;
       known_bytes = config_.page_size;
     }

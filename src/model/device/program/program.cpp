@@ -50,11 +50,13 @@ Program::Program(const Trace& trace, const GpuConfig& gpu, const SimulationOptio
   }
 }
 
-void Program::launch(std::size_t index) {
+/// Moves the managed pages that a kernel touches, and waits for those that are moving already.
+void Program::fault_in(std::size_t index) {
   const KernelInfo& info = trace_.kernels()[index];
-  const ManagedMemory::Faults faults = managed_.any_on_host()
-                                           ? managed_.fault_in(trace_.file().open_kernel(index))
-                                           : ManagedMemory::Faults{};
+  const ManagedMemory::Faults faults = managed_.fault_in(trace_.file().open_kernel(index), index);
+  for (const std::size_t kernel : faults.moved_by) {
+    streams_.wait_for_task(faults_of_kernel_.at(kernel), info.stream);
+  }
   if (faults.bytes > 0) {
     Work work = over_link(/*to_host=*/false, /*pinned=*/true, faults.bytes);
     work.engine = Engine::Compute;
@@ -65,6 +67,14 @@ void Program::launch(std::size_t index) {
               .kernel = info.number,
               .bytes = faults.bytes},
              work);
+    faults_of_kernel_[index] = task_of_step_.back();
+  }
+}
+
+void Program::launch(std::size_t index) {
+  const KernelInfo& info = trace_.kernels()[index];
+  if (managed_.concerns_kernels()) {
+    fault_in(index);
   }
   if (serialize_) {
     streams_.synchronize_device();
@@ -149,8 +159,8 @@ void Program::copy(const Event& event) {
   const bool on_device = event.direction == CopyDirection::DeviceToDevice;
   Work work = on_device ? within_device(gpu_.copy.on_device, event.bytes, 2)
                         : over_link(to_host, event.pinned, event.bytes);
-  // A written copy need not say where from.
-  if ((to_host || on_device) && event.source != 0) {
+  // A written copy within the GPU need not say where from.
+  if (to_host || (on_device && event.source != 0)) {
     work.movement.source = event.source;
   }
   if (!to_host) {
@@ -179,7 +189,11 @@ void Program::prefetch(const Event& event) {
     return;
   }
   Work work = over_link(to_host, /*pinned=*/true, bytes);
-  (to_host ? work.movement.source : work.movement.destination) = event.address;
+  // The pages that move need not be adjacent, unless they are all of them.
+  const Address first = event.address - event.address % gpu_.unified.page_size;
+  if (bytes >= event.bytes && bytes - event.bytes >= event.address - first) {
+    (to_host ? work.movement.source : work.movement.destination) = first;
+  }
   add_step({.activity = to_host ? Activity::PrefetchToHost : Activity::PrefetchToDevice,
             .stream = event.stream,
             .bytes = bytes},

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <map>
 #include <utility>
 #include <vector>
 
@@ -34,6 +35,7 @@ class Program {
  private:
   void take(const Event& event);
   void launch(std::size_t index);
+  void fault_in(std::size_t index);
   void memset(const Event& event);
   void copy(const Event& event);
   void prefetch(const Event& event);
@@ -49,6 +51,7 @@ class Program {
   const bool serialize_;
   Streams streams_;
   ManagedMemory managed_;
+  std::map<std::size_t, TaskId> faults_of_kernel_;
   std::vector<ProgramStep> steps_;
   std::vector<TaskId> task_of_step_;
 

@@ -76,6 +76,12 @@ void Streams::set_priority(std::uint64_t stream, std::int32_t priority) {
 }
 
 void Streams::skip_kernel(std::uint64_t stream) {
+  forget_last_kernel(stream);
+  enqueue(stream);
+}
+
+/// The stream's next kernel cannot be a programmatic dependent.
+void Streams::forget_last_kernel(std::uint64_t stream) {
   Tail& tail = tail_of(stream);
   tail = {tail.last};
 }
@@ -92,7 +98,7 @@ void Streams::end_graph() {
   for (const auto& [branch, tail] : graph.branches) {
     ends.push_back(tail.last.value_or(graph.start));
   }
-  skip_kernel(graph.stream);
+  forget_last_kernel(graph.stream);
   append(graph.stream, {}, std::move(ends));
 }
 
@@ -101,10 +107,14 @@ bool Streams::wait(std::uint64_t marker, std::uint64_t stream) {
   if (record == markers_.end()) {
     return false;
   }
-  std::vector<TaskId> earlier = implied_predecessors(stream);
-  earlier.push_back(record->second);
-  append(stream, {}, std::move(earlier));
+  wait_for_task(record->second, stream);
   return true;
+}
+
+void Streams::wait_for_task(TaskId task, std::uint64_t stream) {
+  std::vector<TaskId> earlier = implied_predecessors(stream);
+  earlier.push_back(task);
+  append(stream, {}, std::move(earlier));
 }
 
 bool Streams::synchronize_marker(std::uint64_t marker) {

@@ -20,7 +20,7 @@ class Streams {
   void set_priority(std::uint64_t stream, std::int32_t priority);
   /// The stream's next kernel may start before the kernel that it follows has ended.
   void make_programmatic(std::uint64_t stream) { tail_of(stream).programmatic = true; }
-  /// Says that the stream's next kernel is not simulated.
+  /// A kernel that is not simulated takes no time, but still orders the streams.
   void skip_kernel(std::uint64_t stream);
 
   /// Until end_graph(), each stream number is a branch of a graph that is launched in `stream`.
@@ -32,6 +32,7 @@ class Streams {
   // These two wait for the marker's latest record so far. With none they return false.
   bool wait(std::uint64_t marker, std::uint64_t stream);
   bool synchronize_marker(std::uint64_t marker);
+  void wait_for_task(TaskId task, std::uint64_t stream);
   void synchronize_stream(std::uint64_t stream) { block_host({enqueue(stream)}); }
   void synchronize_device();
 
@@ -56,6 +57,7 @@ class Streams {
   };
 
   Tail& tail_of(std::uint64_t stream) { return (graph_ ? graph_->branches : tails_)[stream]; }
+  void forget_last_kernel(std::uint64_t stream);
   Queue queue_of(std::uint64_t stream) const;
   std::vector<TaskId> implied_predecessors(std::uint64_t stream);
   TaskId append(std::uint64_t stream, const std::optional<Work>& work, std::vector<TaskId> others);
