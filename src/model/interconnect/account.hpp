@@ -40,6 +40,7 @@ class Meter {
 
   void add(Account& account, std::int64_t busy) const { account.meters[place_] += busy; }
   std::int64_t read(const Account& account) const { return account.meters[place_]; }
+  std::uint32_t place() const { return place_; }
   /// One of several meters that were made together.
   Meter operator[](std::uint32_t offset) const { return Meter(place_ + offset); }
 

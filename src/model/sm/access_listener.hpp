@@ -10,9 +10,9 @@ namespace gpusim {
 
 /// Which execution of which instruction made an access.
 struct AccessOrigin {
-  std::uint32_t instruction = 0;
+  std::uint32_t instruction : kInstructionBits = 0;
+  std::uint32_t launch : kLaunchBits = 0;
   std::uint16_t warp = 0;
-  LaunchId launch = 0;
   std::uint8_t copy_group = 0;
 };
 

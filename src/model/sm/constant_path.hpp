@@ -26,9 +26,9 @@ class ConstantPath {
   Service skip(const Residency& kernel, Cycle now);
   /// The cycle from which an operand such as c[0][0x210] can be read.
   Cycle fetch_operand(Address address, const Residency& kernel, Cycle now) {
-    return cache_.fetch(
-        cache_.line_of(address),
-        {kernel.launch->serial, kernel.account->machine[MachineCount::ConstantCacheMisses]}, now);
+    return cache_.fetch(cache_.line_of(address),
+                        {kernel.serial, kernel.account->machine[MachineCount::ConstantCacheMisses]},
+                        now);
   }
 
   Cycle busy(const Account& account) const { return busy_.read(account); }

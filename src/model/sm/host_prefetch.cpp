@@ -10,6 +10,8 @@ constexpr std::size_t kLinesAhead = 6;
 constexpr std::size_t kMostFillsAhead = 128;
 /// A warp's own state, its stream's, and the address bases that most kernels use.
 constexpr std::size_t kHotWarpBytes = 4 * kHostLineBytes;
+/// A block's counts and its first barrier.
+constexpr std::size_t kHotBlockBytes = 2 * kHostLineBytes;
 
 }  // namespace
 
@@ -23,10 +25,20 @@ void Sm::list_working_set(WorkingSet& memory) const {
   }
   load_store_.list_working_set(memory);
   data_path_.list_working_set(memory);
-  memory.add(blocks_);
+  const Residency* listed = nullptr;
   for (const Warp& warp : warps_) {
     if (warp.state == Warp::State::Idle) {
       continue;
+    }
+    if (warp.kernel != listed) {
+      listed = warp.kernel;
+      memory.add(listed, kHostLineBytes);
+      memory.add(&listed->account->meters[sub_core_meters_.place()],
+                 meter_count_ * sizeof(std::int64_t));
+    }
+    if (warp.index_in_block == 0) {
+      memory.add(&blocks_[warp.block], kHotBlockBytes);
+      memory.add(blocks_[warp.block].warps.data(), 1);
     }
     const std::size_t first = std::size_t{warp.index} * scoreboard_size_;
     memory.add(&warp, kHotWarpBytes);

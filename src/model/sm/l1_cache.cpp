@@ -190,8 +190,8 @@ Request L1Cache::request_for(const Transaction& transaction, std::uint32_t id) c
       decoded.request == RequestKind::Atomic || decoded.request == RequestKind::Reduction;
   return {.line = line.line,
           .bytes = line.bytes,
-          .instruction = transaction.origin.instruction & kInstructionMask,
-          .launch = transaction.origin.launch & kLaunchMask,
+          .instruction = transaction.origin.instruction,
+          .launch = transaction.origin.launch,
           .id = id,
           .sender = wiring_.sm_index,
           .kind = decoded.request,

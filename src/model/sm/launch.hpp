@@ -22,6 +22,11 @@ struct alignas(kHostLineBytes) Residency {
   const Decoded* code = nullptr;
   Account* account = nullptr;
   BlockReader* reader = nullptr;
+  // Copies of the launch's, so that an instruction needs no more of the host's cache than this.
+  std::uint32_t serial = 0;
+  std::uint32_t code_number = 0;
+  LaunchId id = 0;
+
   std::uint32_t unacknowledged = 0;  ///< Writes on their way to the L2.
   bool writes_awaited = false;       ///< The block scheduler has been told of them.
   Cycle writes_done = 0;             ///< When the acknowledged ones will all be on their way home.

@@ -43,7 +43,6 @@ void LoadStoreUnit::issue(const Issue& issue, Cycle now) {
     first_access_latency_.reset();
   }
   Access access{.decoded = &issue.decoded,
-                .account = &issue.account,
                 .earliest = std::max({start, issue.operands_sent, translation_ready_}) + 1,
                 .origin = issue.origin};
   coalesce_access(issue, access);
@@ -99,11 +98,12 @@ void LoadStoreUnit::queue_lines(const LaneAddresses& addresses, Access& access) 
   const AllocationCount traffic = decoded.request == RequestKind::Read
                                       ? AllocationCount::ReadSectors
                                       : AllocationCount::WriteSectors;
+  AllocationTraffic& allocations = account_of(access).allocations;
   for (const LineAccess& part : footprint.lines) {
     const Line line = area + ((part.line + shift) & within_area);
     lines_.push(part).line = line;
     host_prefetch_queued_line();
-    access.account->allocations.count(line, traffic, count_sectors(part.sectors));
+    allocations.count(line, traffic, count_sectors(part.sectors));
   }
   const auto lines = static_cast<unsigned>(footprint.lines.size());
   // The texture path looks up one line at a time.
@@ -160,9 +160,10 @@ void LoadStoreUnit::run_tag_stage(Cycle now) {
     return;
   }
   const AccessId id = queue_.front();
+  Account& account = account_of(accesses_[id]);
   for (Access& access = accesses_[id]; access.lines_left > 0; --access.lines_left) {
     const L1Cache::Outcome outcome =
-        l1_.access({*access.decoded, *access.account, access.origin, lines_.front(), id}, now);
+        l1_.access({*access.decoded, account, access.origin, lines_.front(), id}, now);
     if (outcome == L1Cache::Outcome::Stalled) {
       // Only a reply or a departure can end the stall, and either wakes the unit.
       tag_wake_ = kNever;
@@ -179,7 +180,7 @@ void LoadStoreUnit::run_tag_stage(Cycle now) {
 
 void LoadStoreUnit::leave_tag_stage(AccessId id, Cycle now) {
   const Access& access = accesses_[id];
-  l1_.end_access(*access.account, access.tag_cycles, now);
+  l1_.end_access(account_of(access), access.tag_cycles, now);
   wiring_.listener.left_queue(access.origin.warp, access.decoded->pipe, now);
   if (access.lines_pending == 0) {
     finish(id, now);
@@ -203,8 +204,8 @@ void LoadStoreUnit::line_arrived(AccessId id, Cycle now) {
 void LoadStoreUnit::finish(AccessId id, Cycle now) {
   const Access access = accesses_[id];
   accesses_.release(id);
-  const Service service = data_path_.serve(*access.account, access.origin.warp, access.data_cycles,
-                                           access.conflicts, now);
+  const Service service = data_path_.serve(account_of(access), access.origin.warp,
+                                           access.data_cycles, access.conflicts, now);
   data_queue_free_ = data_queue_.join(service.start);
   // The latency runs from issue, so it includes the cycle before the tag stage.
   const Cycle ready = service.ready + access.decoded->latency - 1;

@@ -55,7 +55,6 @@ class LoadStoreUnit {
  private:
   struct Access {
     const Decoded* decoded = nullptr;
-    Account* account = nullptr;
     Cycle earliest = 0;  ///< When it can reach the tag stage.
     AccessOrigin origin;
     unsigned lines_left = 0;     ///< Still to pass the tag stage.
@@ -82,8 +81,11 @@ class LoadStoreUnit {
   void host_prefetch_queued_line() const;
   void host_prefetch_later_line() const;
 
-  static Counts<InstructionCount>& counts_of(const Access& access) {
-    return access.account->instructions[access.origin.instruction];
+  Account& account_of(const Access& access) const {
+    return wiring_.sm.account(access.origin.launch);
+  }
+  Counts<InstructionCount>& counts_of(const Access& access) const {
+    return account_of(access).instructions[access.origin.instruction];
   }
 
   const GpuConfig& gpu_;

@@ -31,6 +31,7 @@ Sm::Sm(const GpuPlacement& placement, const GpuConfig& gpu, const Wiring& wiring
     warps_[index].scheduler = static_cast<std::uint8_t>(index % gpu.sm.schedulers);
     warps_[index].index_in_scheduler = static_cast<std::uint8_t>(index / gpu.sm.schedulers);
   }
+  meter_count_ = group().meter_count - sub_core_meters_.place();
   free_every_slot();
   Sm::reset();
 }
@@ -87,6 +88,9 @@ void Sm::admit_kernel(Launch& launch, std::uint32_t carve_out) {
   Residency& kernel = launch.sms[wiring_.index];
   kernel.launch = &launch;
   kernel.code = launch.code.instructions().data();
+  kernel.serial = launch.serial;
+  kernel.code_number = launch.code_number;
+  kernel.id = launch.id;
   kernel.account = &account(launch.id);
   kernel.reader = &launch.readers[group().index];
   if (idle()) {
@@ -196,7 +200,7 @@ void Sm::trigger(Warp& warp, Cycle now) {
 
 void Sm::notify(SmNotice::Kind kind, const Residency& kernel, Cycle when) {
   wiring_.notices.post(group(), wiring_.index, clock().time_of(when + gpu_.launch.latency),
-                       {kind, kernel.launch->id});
+                       {kind, kernel.id});
 }
 
 void Sm::arrive_at_barrier(Warp& warp, const BarrierFields& fields, Cycle now) {
@@ -262,7 +266,7 @@ void Sm::end_block(std::uint16_t slot, Residency& kernel) {
     notify(SmNotice::Kind::WritesDone, kernel, kernel.writes_done);
   }
   wiring_.block_ends.post(group(), wiring_.index, clock().time_of(block.end + gpu_.launch.latency),
-                          {wiring_.index, kernel.launch->id, writes_remain});
+                          {wiring_.index, kernel.id, writes_remain});
 }
 
 void Sm::report_deadlock(const Warp& last) const {

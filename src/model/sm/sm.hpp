@@ -81,8 +81,8 @@ class Sm final : public GpuPart, private AccessListener {
     Cycle last_arrival = 0;  ///< When the barrier unit counted its latest warp.
     unsigned resident_warps = 0;
     unsigned untriggered_warps = 0;
-    std::array<std::uint16_t, WarpScheduler::kMaxWarps> warps{};  ///< Their slots.
     Barriers barriers;
+    std::array<std::uint16_t, WarpScheduler::kMaxWarps> warps{};  ///< Their slots.
   };
 
   /// One execution of an instruction.
@@ -158,6 +158,7 @@ class Sm final : public GpuPart, private AccessListener {
   std::uint32_t carve_out_ = 0;
   const unsigned scheduler_count_;
   const Meter sub_core_meters_;
+  std::uint32_t meter_count_ = 0;  ///< With those of its units, which follow the sub-cores'.
 
   SchedulerWheel wake_ups_;
   std::vector<SubCore> sub_cores_;

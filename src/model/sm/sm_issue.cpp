@@ -157,7 +157,7 @@ void Sm::execute_access(const Issue& issue, LaneMask mask, std::span<const LaneA
     return;
   }
   const Decoded& decoded = issue.decoded;
-  wiring_.scratch.patterns.select_kernel(issue.warp.kernel->launch->serial);
+  wiring_.scratch.patterns.select_kernel(issue.warp.kernel->serial);
   const LaneAddresses* addresses = sets.empty() ? nullptr : sets.data();
   if (decoded.route == Route::Memory) {
     start_memory_access(issue, addresses, sets.size() > 1 ? &sets[1] : nullptr);
@@ -219,7 +219,8 @@ void Sm::start_memory_access(const Issue& issue, const LaneAddresses* addresses,
                              const LaneAddresses* copy_destination) {
   Warp& warp = issue.warp;
   const Decoded& decoded = issue.decoded;
-  AccessOrigin origin{issue.instruction, warp.index, warp.kernel->launch->id};
+  AccessOrigin origin{issue.instruction & kInstructionMask, warp.kernel->id & kLaunchMask,
+                      warp.index};
   if (decoded.copies) {
     origin.copy_group = warp.copies.start_copy();
   }
@@ -246,7 +247,7 @@ void Sm::fetch(Warp& warp, Cycle now) {
   if (decoded.code_line != warp.code_line) {
     warp.code_line = decoded.code_line;
     const ReadOnlyCache::Client client{
-        kernel.launch->code_number, kernel.account->machine[MachineCount::InstructionCacheMisses]};
+        kernel.code_number, kernel.account->machine[MachineCount::InstructionCacheMisses]};
     warp.wait.extend(instruction_cache_.fetch(decoded.code_line, client, now),
                      Stall::InstructionFetch, instruction);
   }

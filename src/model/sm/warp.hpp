@@ -5,6 +5,7 @@
 
 #include "sim/time.hpp"
 #include "sm/launch.hpp"
+#include "sm/scoreboard.hpp"
 #include "stats/counters.hpp"
 #include "trace/warp_stream.hpp"
 
@@ -72,24 +73,27 @@ struct Warp {
     Draining,  ///< It has issued its last instruction, and some accesses are still in the SM.
   };
 
-  Wait wait;
+  // All before the stream fits in one of the host's cache lines, with the small fields in the
+  // padding at the end of each Wait.
+  [[no_unique_address]] Wait wait;
+  State state = State::Idle;
+  std::uint8_t scheduler = 0;
+  std::uint8_t index_in_scheduler = 0;
+  /// Its last shared or constant access, which must complete before it exits.
+  [[no_unique_address]] Wait on_chip_done;
+  std::uint8_t index_in_block = 0;
+  bool has_triggered = false;
   Residency* kernel = nullptr;
   Cycle accounted_until = 0;
   std::uint32_t code_line = 0;
   std::uint32_t last_instruction = 0;
-  std::uint32_t accesses = 0;  ///< In the LSU.
+  LoadCount accesses = 0;  ///< In the LSU.
   /// Writes that the L2 has yet to acknowledge. They may outlive the warp that made them.
-  std::uint32_t unacknowledged = 0;
+  std::uint16_t unacknowledged = 0;
   std::uint16_t index = 0;  ///< Among the SM's warps.
   std::uint16_t block = 0;
-  std::uint8_t scheduler = 0;
-  std::uint8_t index_in_scheduler = 0;
-  std::uint8_t index_in_block = 0;
-  State state = State::Idle;
-  bool has_triggered = false;
 
   WarpStream stream;
-  Wait on_chip_done;  ///< Its last shared or constant access, which must complete before it exits.
   CopyGroups copies;
 };
 
