@@ -3,17 +3,21 @@
 #include <bit>
 #include <concepts>
 #include <cstdint>
+#include <type_traits>
 
 namespace gpusim {
 
 template <std::unsigned_integral Mask>
 constexpr unsigned count_bits(Mask mask) {
 #if defined(__x86_64__) && !defined(__POPCNT__)
-  // Plain x86-64 has no such instruction, and the library's stand-in costs a call.
-  std::uint64_t sums = mask - ((mask >> 1) & 0x5555555555555555);
-  sums = (sums & 0x3333333333333333) + ((sums >> 2) & 0x3333333333333333);
-  return static_cast<unsigned>((((sums + (sums >> 4)) & 0x0f0f0f0f0f0f0f0f) * 0x0101010101010101) >>
-                               56);
+  // Plain x86-64 has no such instruction, and the library's stand-in costs a call. Where a function
+  // is compiled for hosts that have it, the compiler recognises these sums at the mask's own width.
+  using Word = std::common_type_t<Mask, unsigned>;
+  constexpr Word kOnes = ~Word{0};
+  Word sums = mask - ((mask >> 1) & (kOnes / 3));
+  sums = (sums & (kOnes / 5)) + ((sums >> 2) & (kOnes / 5));
+  sums = (sums + (sums >> 4)) & (kOnes / 17);
+  return static_cast<unsigned>((sums * (kOnes / 255)) >> (8 * (sizeof(Word) - 1)));
 #else
   return static_cast<unsigned>(std::popcount(mask));
 #endif

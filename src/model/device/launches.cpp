@@ -136,6 +136,10 @@ LaunchReport Launches::report_of(Record& record) const {
   for (const std::unique_ptr<GpuPart>& part : machine_.parts.parts()) {
     part->add_usage(record.accounts[part->group().index], report.usage);
   }
+  for (const Sm* sm : machine_.sms) {
+    report.counters.machine[MachineCount::RegisterReads] +=
+        sm->register_reads(record.accounts[sm->group().index]);
+  }
   for (const Residency& sm : record.kernel->sms) {
     for (BlockSpan span : sm.block_log ? sm.block_log->spans() : std::vector<BlockSpan>()) {
       span.first_cycle -= start;

@@ -43,6 +43,9 @@ struct ByteMask {
 
   /// The sectors of which every byte is set.
   constexpr SectorMask whole_sectors() const {
+    if ((sectors[0] & sectors[1] & sectors[2] & sectors[3]) == 0xffffffff) {
+      return kAllSectors;
+    }
     unsigned whole = 0;
     for (unsigned sector = 0; sector < kSectorsPerLine; ++sector) {
       whole |= (sectors[sector] == 0xffffffff ? 1U : 0U) << sector;

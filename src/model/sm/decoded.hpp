@@ -43,16 +43,16 @@ enum class Route : std::uint8_t {
   Constant,
   Memory,  ///< Through the L1: global, local and texture.
   Barrier,
-  Fence,
   CommitGroup,
-  WaitGroup,
   LaunchDependents,
+  Fence,
+  WaitGroup,
   WaitForPrimary,
 };
 
 /// Whether it waits for something besides its operands.
 constexpr bool has_precondition(Route route) {
-  return route == Route::Fence || route == Route::WaitGroup || route == Route::WaitForPrimary;
+  return route >= Route::Fence;
 }
 
 /// An entry of a warp's scoreboard: one of the dependence counters, which come first, or a register

@@ -292,6 +292,14 @@ void Sm::report_deadlock(const Warp& last) const {
   throw InputError(message);
 }
 
+std::uint64_t Sm::register_reads(const Account& account) const {
+  std::uint64_t reads = 0;
+  for (const SubCore& sub_core : sub_cores_) {
+    reads += sub_core.bank_reads().read(account);
+  }
+  return reads;
+}
+
 void Sm::add_usage(const Account& account, ResourceUsage& usage) const {
   for (const SubCore& sub_core : sub_cores_) {
     const auto busy = [&](Pipe pipe) {

@@ -50,6 +50,8 @@ class Sm final : public GpuPart, private AccessListener {
 
   /// Whether it has work for a launch that has ended, and has sent no message for that work yet.
   bool holds_work_of(LaunchId launch) const { return load_store_.l1().holds_work_of(launch); }
+  /// From the launch's account in its group.
+  std::uint64_t register_reads(const Account& account) const;
   void list_working_set(WorkingSet& memory) const override;
   void add_usage(const Account& account, ResourceUsage& usage) const override;
 

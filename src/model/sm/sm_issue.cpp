@@ -136,9 +136,7 @@ void Sm::execute_arithmetic(const Issue& issue) {
   SubCore& sub_core = issue.sub_core;
   const auto [conflict, reused] =
       sub_core.registers.read(decoded, issue.warp.index_in_scheduler, issue.now);
-  const auto bank_reads = static_cast<unsigned>(decoded.reads.size()) - reused;
-  sub_core.bank_reads().add(issue.account, bank_reads);
-  issue.account.machine[MachineCount::RegisterReads] += bank_reads;
+  sub_core.bank_reads().add(issue.account, decoded.reads.size() - reused);
   issue.account.machine[MachineCount::RegisterReuseHits] += reused;
   if (conflict > 0) {
     sub_core.scheduler.stall_until(issue.now + 1 + conflict);

@@ -70,6 +70,7 @@ struct SmRig : Rig {
     memory.replies = &sm.replies();
     const SmCommand start{.carve_out = needs_of_block(kernel.kernel.info(), gpu).carve_out};
     run([&](GpuGroup& group) { sm.commands().post(group, 0, at(9), start); });
+    counters().machine[MachineCount::RegisterReads] = sm.register_reads(counters());
     return dispatcher.cycles.at(0) - gpu.launch.latency - 10;
   }
 
