@@ -5,13 +5,13 @@
 #include <limits>
 #include <stdexcept>
 
+#include "device/launch_timing.hpp"
 #include "device/time_limit.hpp"
 
 namespace gpusim {
 namespace {
 
 constexpr double kNoEvent = std::numeric_limits<double>::infinity();
-constexpr double kRoundingSlack = 1e-3;
 
 bool starts_with_kernel(std::span<const Task> tasks) {
   const auto first = std::ranges::find_if(tasks, [](const Task& task) { return !!task.work; });
@@ -140,7 +140,8 @@ void CommandProcessor::fire(const Timer& timer) {
       start_movement(timer.task);
       break;
     case Timer::Kind::LaunchDue: {
-      const double interval = clock_.cycles(timing_in(tasks_[timer.task].queue).interval);
+      const double interval =
+          clock_.cycles(timing_in(tasks_[timer.task].queue, gpu_.launch).interval);
       const double begun = pass_front_end(timer.time, interval);
       timers_.push({begun + launch_lead(timer.task), Timer::Kind::LaunchEnd, timer.task});
       break;
@@ -180,7 +181,7 @@ double CommandProcessor::pass_front_end(double arrival, double duration) {
 /// How much of a launch's cost comes after it reaches the front end. A gap holds the work on one
 /// end and one launch, so neither takes more than half of it.
 double CommandProcessor::launch_lead(TaskId task) const {
-  const double interval = clock_.cycles(timing_in(tasks_[task].queue).interval);
+  const double interval = clock_.cycles(timing_in(tasks_[task].queue, gpu_.launch).interval);
   return std::floor(std::min(interval, states_[task].launch_cost / 2));
 }
 
@@ -255,46 +256,13 @@ void CommandProcessor::end_movement(TaskId task) {
   dependences_.end(task, ending);
 }
 
-const QueuedLaunchConfig& CommandProcessor::timing_in(const Queue& queue) const {
-  return queue.graph != 0 ? gpu_.launch.graph : gpu_.launch.stream;
-}
-
-/// A launch pays the overhead after the host or another engine, a gap after work on the SMs, and a
-/// shorter one after its primary's trigger. Whichever of them ends last is its cost.
 void CommandProcessor::plan_launch(TaskId task, const Antecedents& before) {
   const Work& work = work_of(task);
-  const Queue& queue = tasks_[task].queue;
-  TaskState& state = states_[task];
-  double due = kLongAgo;
-  const auto consider = [&](double since, double cost, bool queued) {
-    if (since + cost > due) {
-      due = since + cost;
-      state.launch_cost = cost;
-      state.queued = queued;
-    }
-  };
-  const auto whole_cycles = [this](std::uint64_t time) { return std::round(clock_.cycles(time)); };
-
-  const bool is_kernel = work.kind == Work::Kind::Kernel;
-  // A lone transfer's latency was measured with its launch.
-  const double overhead = is_kernel
-                              ? gpu_.launch.overhead
-                              : std::min<double>(gpu_.launch.overhead, std::floor(work.latency));
-  consider(before.ready_on(Engine::Compute), overhead, /*queued=*/false);
-
-  const Queue& other = before.queued_in;
-  const bool same_graph = queue.graph != 0 && other.graph == queue.graph;
-  const bool same_stream = other.stream == queue.stream || other.graph != 0 || queue.graph != 0;
-  const std::uint64_t gap =
-      same_graph ? gpu_.launch.graph.gap
-                 : gpu_.launch.stream.gap + (same_stream ? 0 : gpu_.launch.event_gap);
-  consider(before.queued_end, whole_cycles(gap), /*queued=*/true);
-  consider(before.trigger, whole_cycles(timing_in(queue).trigger_gap), /*queued=*/true);
-
-  // An overhead that began while a predecessor still ran is the task's own only from its end.
-  state.launch_cost = std::min(state.launch_cost, std::floor(due - before.end + kRoundingSlack));
-  timers_.push({due - launch_lead(task), Timer::Kind::LaunchDue, task});
-  launching_kernels_ += is_kernel ? 1 : 0;
+  const LaunchTiming timing = time_launch(work, tasks_[task].queue, before, gpu_);
+  states_[task].launch_cost = timing.cost;
+  states_[task].queued = timing.queued;
+  timers_.push({timing.due - launch_lead(task), Timer::Kind::LaunchDue, task});
+  launching_kernels_ += work.kind == Work::Kind::Kernel ? 1 : 0;
 }
 
 void CommandProcessor::admit_waiting() {
@@ -373,7 +341,7 @@ void CommandProcessor::complete(TaskId task, double time) {
     }
     task = *dependent;
     if (!states_[task].ended) {
-      const double gap = clock_.cycles(timing_in(tasks_[task].queue).wait_gap);
+      const double gap = clock_.cycles(timing_in(tasks_[task].queue, gpu_.launch).wait_gap);
       timers_.push({time + gap, Timer::Kind::Resume, task});
       return;
     }

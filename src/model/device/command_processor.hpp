@@ -95,7 +95,6 @@ class CommandProcessor final : public GpuPart, private BlockScheduler::Listener 
   void start_movement(TaskId task);
   void end_movement(TaskId task);
 
-  const QueuedLaunchConfig& timing_in(const Queue& queue) const;
   double launch_lead(TaskId task) const;
   void plan_launch(TaskId task, const Antecedents& before);
   void admit_waiting();
