@@ -10,7 +10,7 @@
 
 namespace gpusim::test {
 
-/// GPUSIM_SEEDS asks for a longer search than the usual one.
+/// GPUSIM_SEEDS asks for a longer or a shorter search than the usual one.
 inline std::uint32_t seed_count() {
   const char* wanted = std::getenv("GPUSIM_SEEDS");
   return wanted != nullptr ? static_cast<std::uint32_t>(std::stoul(wanted)) : 60;
