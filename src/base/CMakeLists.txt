@@ -1,1 +1,1 @@
-gpusim_add_module(base LIBRARIES fmt::fmt Threads::Threads)
+gpusim_add_module(base LIBRARIES fmt::fmt Threads::Threads xxHash::headers)

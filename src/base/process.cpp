@@ -21,8 +21,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr int kSignalledExit = 128;
-
 std::vector<std::string> environment_of(const Command& command) {
   std::vector<std::string> variables;
   for (char** entry = environ; *entry != nullptr; ++entry) {
@@ -77,7 +75,7 @@ ExitStatus wait_for(pid_t process) {
     }
   }
   if (WIFSIGNALED(status)) {
-    return {kSignalledExit + WTERMSIG(status), WTERMSIG(status)};
+    return {kStatusAfterSignal + WTERMSIG(status), WTERMSIG(status)};
   }
   return {WEXITSTATUS(status), 0};
 }

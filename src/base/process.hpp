@@ -16,8 +16,11 @@ struct Command {
   std::optional<std::filesystem::path> log;
 };
 
+/// A shell gives this plus the signal as the status of a program that a signal ended.
+constexpr int kStatusAfterSignal = 128;
+
 struct ExitStatus {
-  int code = 0;  ///< As a shell gives it: 128 plus the signal, if there was one.
+  int code = 0;  ///< As a shell gives it.
   int signal = 0;
 };
 

@@ -1,5 +1,5 @@
 gpusim_add_module(sweep USES batch render
-  LIBRARIES fmt::fmt nlohmann_json::nlohmann_json xxHash::headers)
+  LIBRARIES fmt::fmt nlohmann_json::nlohmann_json)
 gpusim_embed_page_files(gpusim_sweep sweep/page/files.hpp sweep_page_files page sweep.css sweep.js)
 gpusim_add_source_digest(gpusim_sweep)
 

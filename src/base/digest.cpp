@@ -1,10 +1,10 @@
-#include "sweep/digest.hpp"
+#include "base/digest.hpp"
 
 #define XXH_INLINE_ALL
 #include <fmt/core.h>
 #include <xxhash.h>
 
-namespace gpusim::sweep {
+namespace gpusim {
 
 std::string digest_of(std::string_view text) {
   const XXH128_hash_t hash = XXH3_128bits(text.data(), text.size());
@@ -27,4 +27,4 @@ bool is_digest(std::string_view text) {
          text.find_first_not_of("0123456789abcdef-") == std::string_view::npos;
 }
 
-}  // namespace gpusim::sweep
+}  // namespace gpusim
