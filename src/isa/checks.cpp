@@ -20,7 +20,7 @@ bool can_reach(Operation operation, Space space) {
     case Operation::Load:
       return space != Space::None;
     case Operation::Store:
-      return space == Space::Global || space == Space::Shared || space == Space::Local;
+      return space != Space::None && space != Space::Constant;
     case Operation::Atomic:
     case Operation::Reduction:
       return space == Space::Global || space == Space::Shared;

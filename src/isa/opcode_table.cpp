@@ -61,7 +61,8 @@ constexpr auto kFamilies = std::to_array<Family>({
     {{Unit::LoadStore, Operation::Store, Space::Local}, "STL"},
     {{Unit::Constant, Operation::Load, Space::Constant}, "LDC"},
     {{Unit::Texture, Operation::Load, Space::Texture}, "TEX TEXS TLD TLDS TLD4 TLD4S TXD SULD"},
-    {{Unit::Texture}, "TXQ TMML SUST SUATOM SURED SUQUERY"},
+    {{Unit::Texture, Operation::Store, Space::Texture}, "SUST"},
+    {{Unit::Texture}, "TXQ TMML SUATOM SURED SUQUERY"},
 });
 
 }  // namespace

@@ -108,7 +108,7 @@ Mnemonic meaning_of(const Parts& parts) {
 std::string_view usual_mnemonic(const Instruction& instruction) {
   using Row = std::array<std::string_view, 6>;
   constexpr Row kLoads{"", "LDG.E", "LDS", "LDL", "LDC", "TEX"};
-  constexpr Row kStores{"", "STG.E", "STS", "STL", "", ""};
+  constexpr Row kStores{"", "STG.E", "STS", "STL", "", "SUST"};
   constexpr std::array<std::string_view, kUnitCount> kArithmetic{
       "IADD3", "IMAD", "FFMA", "HFMA2", "DFMA", "MUFU.RCP", "HMMA.16816.F32",
       "UMOV",  "S2R",  "NOP",  "CCTL",  "LDC",  "TXQ"};

@@ -7,8 +7,8 @@ namespace gpusim {
 
 /// Whether a source file is the compiler's or the toolkit's, whose lines tell the user little.
 inline bool is_system_header(const std::string& path) {
-  const auto marks = {"/usr/include/", "/include/c++/", "/lib/clang/", "-linux/include/",
-                      "/cuda/include/"};
+  const auto marks = {"/usr/include/",  "/include/c++/", "/lib/clang/",   "-linux/include/",
+                      "/cuda/include/", "/local/cuda-",  "/include/cccl/"};
   return std::ranges::any_of(marks, [&](const char* mark) { return path.find(mark) != path.npos; });
 }
 

@@ -74,6 +74,12 @@ Cubin::Cubin(const std::filesystem::path& path) : path_(path) {
   }
 }
 
+/// Version 8 of the format has moved the number to the flags' second byte.
+std::uint32_t Cubin::architecture() const {
+  const auto header = read<Elf64_Ehdr>(file_, 0);
+  return header.e_flags >> (header.e_ident[EI_ABIVERSION] >= 8 ? 8 : 0) & 0xff;
+}
+
 std::span<const std::uint8_t> Cubin::part(std::span<const std::uint8_t> bytes, std::uint64_t offset,
                                           std::uint64_t size) const {
   if (size == 0) {

@@ -61,6 +61,11 @@ class Cubin {
   Cubin& operator=(const Cubin&) = delete;
 
   const std::filesystem::path& path() const { return path_; }
+  std::string_view bytes() const {
+    return {reinterpret_cast<const char*>(file_.data()), file_.size()};
+  }
+  /// 90 for sm_90.
+  std::uint32_t architecture() const;
   /// Compiled for separate linking, so that its addresses are not all known yet.
   bool is_relocatable() const { return is_relocatable_; }
   const std::vector<CubinSection>& sections() const { return sections_; }
