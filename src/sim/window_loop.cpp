@@ -43,8 +43,28 @@ void WindowLoop::add_part(Part& part) {
 }
 
 void WindowLoop::run(const std::function<void(Time)>& on_window) {
-  Time next_event = rewind();
-  end_ = next_event;
+  rewind();
+  run_windows([&on_window](Time now) {
+    if (on_window) {
+      on_window(now);
+    }
+    return true;
+  });
+}
+
+void WindowLoop::resume(const std::function<bool(Time)>& go_on) {
+  for (GroupState& state : states_) {
+    for (std::vector<Task>& tasks : state.tasks.values) {
+      for (Task& task : tasks) {
+        task.wake = std::min(task.wake, std::max(end_, -task.lookahead));
+      }
+    }
+  }
+  run_windows(go_on);
+}
+
+void WindowLoop::run_windows(const std::function<bool(Time)>& go_on) {
+  Time next_event = end_;
   while (next_event < kNever / 2) {
     end_ = (every_cycle_ ? end_ : std::max(end_, next_event)) + window_;
     for (const Phase phase : enum_values<Phase>()) {
@@ -54,28 +74,26 @@ void WindowLoop::run(const std::function<void(Time)>& on_window) {
     for (GroupState& state : states_) {
       next_event = std::min(next_event, std::exchange(state.next_event, kNever));
     }
-    if (on_window) {
-      on_window(end_);
+    if (!go_on(end_)) {
+      return;
     }
   }
 }
 
-/// Returns when the first part wakes.
-Time WindowLoop::rewind() {
+void WindowLoop::rewind() {
   for (Part* part : parts_) {
     part->rewind();
   }
-  Time first = 0;
+  end_ = 0;
   for (GroupState& state : states_) {
     state.next_event = kNever;
     for (std::vector<Task>& tasks : state.tasks.values) {
       for (Task& task : tasks) {
         task.wake = -task.lookahead;
-        first = std::min(first, task.wake);
+        end_ = std::min(end_, task.wake);
       }
     }
   }
-  return first;
 }
 
 void WindowLoop::run_phase(Phase phase) {

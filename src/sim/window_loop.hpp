@@ -36,6 +36,14 @@ class WindowLoop {
   /// threads.
   void run(const std::function<void(Time)>& on_window = {});
 
+  /// Goes back to time 0 and wakes every part, for a run in stages.
+  void rewind();
+  /// Goes on from reached(), until no part has anything left to do or `go_on` returns false at the
+  /// end of a window. A part may have been given work since the last stage.
+  void resume(const std::function<bool(Time)>& go_on);
+  /// The end of the last window. Each part has run up to this plus its lookahead.
+  Time reached() const { return end_; }
+
  private:
   /// What runs as one: a part, and its peer if it has one.
   struct Task {
@@ -62,7 +70,7 @@ class WindowLoop {
   void add_group(Group& group, std::size_t part_count);
   void add_part(Part& part);
 
-  Time rewind();
+  void run_windows(const std::function<bool(Time)>& go_on);
   void run_phase(Phase phase);
   void run_group(std::uint32_t index);
   bool is_due(const Task& task) const;

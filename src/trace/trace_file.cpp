@@ -100,6 +100,26 @@ TraceFile::TraceFile(File file, std::string format)
     : file_(std::make_shared<const File>(std::move(file))), format_(std::move(format)) {
   const std::vector<Section> sections = list_sections(*file_);
   events_.reserve(count_events(*file_, sections));
+  read(sections);
+}
+
+TraceFile::TraceFile(std::shared_ptr<const File> unfinished)
+    : file_(std::move(unfinished)), format_("native"), followed_to_(read_file_header(*file_)) {}
+
+void TraceFile::read_up_to(std::uint64_t end) {
+  std::vector<Section> sections;
+  while (followed_to_ < end) {
+    const std::optional<Section> section = read_section_header(*file_, followed_to_);
+    if (!section) {
+      fail_damaged(file_->name(), "a section is unfinished");
+    }
+    sections.push_back(*section);
+    followed_to_ = section->end();
+  }
+  read(sections);
+}
+
+void TraceFile::read(const std::vector<Section>& sections) {
   MemoryBudget budget(*file_);
   GraphRules graphs;
   for (const auto& [kind, offset, size] : sections) {

@@ -15,12 +15,18 @@
 
 namespace gpusim {
 
+struct Section;
+
 /// An open native trace. Any thread may use it. Damage is reported as InputError, when the
 /// damaged part is first read.
 class TraceFile {
  public:
   /// `format` names what the file was made from.
   TraceFile(File file, std::string format);
+  /// Follows a file that is still being written. It is empty until read_up_to().
+  explicit TraceFile(std::shared_ptr<const File> unfinished);
+  /// Adds the sections before `end` that are new. They must be whole, and leave no graph open.
+  void read_up_to(std::uint64_t end);
 
   const std::string& format() const { return format_; }
   const File& bytes() const { return *file_; }
@@ -40,10 +46,12 @@ class TraceFile {
     std::uint64_t index = 0;
   };
 
+  void read(const std::vector<Section>& sections);
   std::shared_ptr<const KernelCode> code_at(std::uint64_t offset) const;
 
   std::shared_ptr<const File> file_;
   std::string format_;
+  std::uint64_t followed_to_ = 0;  ///< In an unfinished file.
   Provenance provenance_;
   std::vector<Note> notes_;
   std::vector<KernelInfo> kernels_;

@@ -69,6 +69,16 @@ void TraceWriter::add_event(const Event& event) {
   }
 }
 
+std::shared_ptr<const TraceFile> TraceWriter::so_far() {
+  write_events();
+  between_kernels().flush();
+  if (!so_far_) {
+    so_far_ = std::make_shared<TraceFile>(output_.file());
+  }
+  so_far_->read_up_to(output_.offset());
+  return so_far_;
+}
+
 std::shared_ptr<const TraceFile> TraceWriter::finish(std::string format) {
   write_events();
   write_notes();

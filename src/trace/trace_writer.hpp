@@ -36,6 +36,10 @@ class TraceWriter {
   /// Anything but a launch, which KernelWriter::finish() adds. Not while a kernel is open.
   void add_event(const Event& event);
 
+  /// What has been written, open for reading until finish(). Each call adds what is new to the same
+  /// object, which no other thread may be using then. Not while a kernel or a graph is open.
+  std::shared_ptr<const TraceFile> so_far();
+
   /// Ends the file, and returns it open for reading. `format` names what it was made from.
   std::shared_ptr<const TraceFile> finish(std::string format = "native");
 
@@ -50,6 +54,7 @@ class TraceWriter {
   std::uint64_t write_code_once(const KernelCode& code);
 
   SectionWriter output_;
+  std::shared_ptr<TraceFile> so_far_;
   bool kernel_open_ = false;
   std::uint64_t last_kernel_number_ = 0;
   std::vector<Event> events_;

@@ -287,9 +287,8 @@ Trace random_trace(std::uint32_t seed) {
   return make_trace({random_kernel(2 * seed), random_kernel(2 * seed + 1)}, kAllocations);
 }
 
-Trace random_program(std::uint32_t seed) {
+void add_random_program(std::uint32_t seed, TraceWriter& trace) {
   Dice dice(seed);
-  TraceWriter trace;
   for (const Event& allocation : kAllocations) {
     trace.add_event(allocation);
   }
@@ -305,6 +304,11 @@ Trace random_program(std::uint32_t seed) {
       trace.add_event({.kind = Event::Kind::GraphEnd, .stream = 1});
     }
   }
+}
+
+Trace random_program(std::uint32_t seed) {
+  TraceWriter trace;
+  add_random_program(seed, trace);
   return Trace(trace.finish());
 }
 

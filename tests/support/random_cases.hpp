@@ -6,6 +6,10 @@
 #include "gpusim/config.hpp"
 #include "gpusim/trace.hpp"
 
+namespace gpusim {
+class TraceWriter;
+}
+
 namespace gpusim::test {
 
 /// Two small kernels that use every kind of instruction, and the allocations that they touch.
@@ -14,6 +18,7 @@ Trace random_trace(std::uint32_t seed);
 /// Such kernels in several streams and in graphs, with priorities, programmatic launches, events,
 /// copies and memsets.
 Trace random_program(std::uint32_t seed);
+void add_random_program(std::uint32_t seed, TraceWriter& trace);
 
 /// A small GPU that passes the config's checks. An even seed keeps the built-in policies; an odd
 /// one draws from all that there are, and may make levels perfect.

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <limits>
 #include <stdexcept>
+#include <utility>
 
 #include "device/launch_timing.hpp"
 #include "device/time_limit.hpp"
@@ -32,22 +33,42 @@ CommandProcessor::CommandProcessor(const GpuPlacement& placement, const GpuConfi
   copy_engine.connect(pieces_done_);
 }
 
-void CommandProcessor::load(std::span<const Task> tasks, Launches& launches) {
-  tasks_ = tasks;
+void CommandProcessor::load(std::span<const Task> tasks, Launches& launches, Ending ending) {
   launches_ = &launches;
   // A first kernel's blocks start in cycle 0, so the overhead changes none of its other figures.
   program_start_ = starts_with_kernel(tasks) ? -static_cast<double>(gpu_.launch.overhead) : 0;
   now_ = program_start_;
-  states_.assign(tasks.size(), {});
-  for (TaskId id = 0; id < tasks.size(); ++id) {
-    states_[id].primary_ended = !tasks[id].primary;
-  }
-  dependences_ = Dependences(tasks, program_start_);
+  states_.clear();
+  add_states(tasks);
+  dependences_ = Dependences(tasks, program_start_, ending);
   engines_ = {};
   front_end_free_ = kLongAgo;
   block_scheduler_.reset();
   transfers_.reset();
   queue_released();
+}
+
+void CommandProcessor::extend(std::span<const Task> tasks, Time reached) {
+  extended_in_ = kSmClock.cycle_at(std::max<Time>(0, reached + timing().lookahead));
+  now_ = std::max(now_, std::min(next_event(), static_cast<double>(extended_in_)));
+  add_states(tasks);
+  dependences_.extend(tasks);
+  queue_released();
+  receive({});
+}
+
+void CommandProcessor::add_states(std::span<const Task> tasks) {
+  const TaskId first = states_.size();
+  tasks_ = tasks;
+  states_.resize(tasks.size());
+  for (TaskId id = first; id < tasks.size(); ++id) {
+    states_[id].primary_ended = !tasks[id].primary;
+  }
+}
+
+std::optional<double> CommandProcessor::end_of(TaskId task) const {
+  const std::optional<double> end = dependences_.end_of(task);
+  return end ? std::optional(*end - program_start_) : std::nullopt;
 }
 
 TaskSpan CommandProcessor::span_of(TaskId task) const {
@@ -73,7 +94,8 @@ const Work& CommandProcessor::work_of(TaskId task) const {
 }
 
 Cycle CommandProcessor::collect(std::span<const std::uint32_t> senders) {
-  return std::min(block_scheduler_.collect(senders), pieces_done_.collect(senders));
+  return std::min({block_scheduler_.collect(senders), pieces_done_.collect(senders),
+                   std::exchange(extended_in_, kNever)});
 }
 
 Cycle CommandProcessor::step(Cycle now) {

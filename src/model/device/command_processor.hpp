@@ -34,7 +34,12 @@ class CommandProcessor final : public GpuPart, private BlockScheduler::Listener 
   BlockScheduler& block_scheduler() { return block_scheduler_; }
 
   /// Both must last until the program has ended.
-  void load(std::span<const Task> tasks, Launches& launches);
+  void load(std::span<const Task> tasks, Launches& launches, Ending ending);
+  /// Adds to an open program, between windows. `tasks` are those given before, and more, and
+  /// `reached` is the end of the last window. What could have started earlier starts then.
+  void extend(std::span<const Task> tasks, Time reached);
+  /// When a task of an open program ended, if it has, in cycles from the program's start.
+  std::optional<double> end_of(TaskId task) const;
   bool finished() const { return dependences_.all_ended(); }
   TaskSpan span_of(TaskId task) const;
   std::vector<LinkSample> link_samples() const;
@@ -87,6 +92,7 @@ class CommandProcessor final : public GpuPart, private BlockScheduler::Listener 
   double next_event() const;
   void run_events_until(Cycle now);
   void fire(const Timer& timer);
+  void add_states(std::span<const Task> tasks);
   void queue_released();
   void order_copy(const CopyOrder& order);
   Cycle cycle() const;
@@ -125,6 +131,7 @@ class CommandProcessor final : public GpuPart, private BlockScheduler::Listener 
   /// Events fall between cycles, so that no rounding builds up over a program.
   double now_ = 0;
   double program_start_ = 0;
+  Cycle extended_in_ = kNever;  ///< Wakes it as a message would.
   EarliestFirst<Timer> timers_;
   std::array<EngineState, kEngineCount> engines_;
   double front_end_free_ = kLongAgo;

@@ -17,25 +17,45 @@ void Antecedents::add(const Antecedents& more) {
   }
 }
 
-Dependences::Dependences(std::span<const Task> tasks, double start)
-    : tasks_(tasks), nodes_(tasks.size()) {
-  for (TaskId id = 0; id < tasks.size(); ++id) {
+Dependences::Dependences(std::span<const Task> tasks, double start, Ending ending)
+    : start_(start), open_(ending == Ending::Open) {
+  extend(tasks);
+}
+
+void Dependences::extend(std::span<const Task> tasks) {
+  const TaskId first = tasks_.size();
+  tasks_ = tasks;
+  nodes_.resize(tasks.size());
+  endings_.resize(open_ ? tasks.size() : 0);
+  for (TaskId id = first; id < tasks.size(); ++id) {
     const Task& task = tasks[id];
     nodes_[id].awaited = task.predecessors.size() + (task.primary ? 1 : 0);
-    for (const TaskId earlier : task.predecessors) {
-      nodes_[earlier].successors.push_back(id);
-    }
     if (task.primary) {
       nodes_[*task.primary].dependent = id;
     }
     if (nodes_[id].awaited == 0) {
-      released_.push_back({id, Antecedents::ready_at(start)});
+      released_.push_back({id, Antecedents::ready_at(start_)});
+    }
+    for (const TaskId earlier : task.predecessors) {
+      if (const std::optional<Antecedents> ending = open_ ? endings_[earlier] : std::nullopt) {
+        satisfy(id, *ending);
+      } else {
+        nodes_[earlier].successors.push_back(id);
+      }
     }
   }
 }
 
+std::optional<double> Dependences::end_of(TaskId task) const {
+  const std::optional<Antecedents>& ending = endings_.at(task);
+  return ending ? std::optional(ending->end) : std::nullopt;
+}
+
 void Dependences::end(TaskId task, const Antecedents& ending) {
   ++ended_;
+  if (open_) {
+    endings_[task] = ending;
+  }
   for (const TaskId successor : nodes_[task].successors) {
     satisfy(successor, ending);
   }

@@ -31,6 +31,9 @@ struct Antecedents {
   void add(const Antecedents& more);
 };
 
+/// Whether more tasks may be added to a program while it runs.
+enum class Ending : std::uint8_t { Known, Open };
+
 /// Follows a graph of tasks as they end, and says which have nothing left to wait for.
 class Dependences {
  public:
@@ -41,7 +44,12 @@ class Dependences {
 
   Dependences() = default;
   /// `tasks` must outlive this. Those with no predecessor are ready at `start`.
-  Dependences(std::span<const Task> tasks, double start);
+  Dependences(std::span<const Task> tasks, double start, Ending ending);
+
+  /// For Ending::Open: `tasks` are those given before, and more. No new task's primary is old.
+  void extend(std::span<const Task> tasks);
+  /// For Ending::Open: when a task ended, if it has.
+  std::optional<double> end_of(TaskId task) const;
 
   /// `ending` is what the task gives its successors.
   void end(TaskId task, const Antecedents& ending);
@@ -68,6 +76,10 @@ class Dependences {
   std::unordered_map<TaskId, Antecedents> antecedents_;
   std::vector<Released> released_;
   std::size_t ended_ = 0;
+  double start_ = 0;
+  bool open_ = false;
+  /// With Ending::Open, what each task that has ended gives to successors that come later.
+  std::vector<std::optional<Antecedents>> endings_;
 };
 
 }  // namespace gpusim

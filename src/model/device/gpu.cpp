@@ -2,12 +2,12 @@
 
 #include <algorithm>
 #include <stdexcept>
-#include <utility>
 
 namespace gpusim {
 namespace {
 
 constexpr std::uint64_t kWindowsBetweenReports = 64;
+constexpr const char* kStoppedEarly = "the simulation stopped with work still to do";
 
 }  // namespace
 
@@ -38,24 +38,50 @@ Gpu::Gpu(const GpuConfig& config, const HostOptions& host)
   loop_.emplace(parts_, window, host.stepping);
 }
 
-Schedule Gpu::run(std::span<const Task> tasks, const LaunchOptions& options,
-                  const OnProgress& on_progress) {
-  if (std::exchange(used_, true)) {
+void Gpu::load(std::span<const Task> tasks, const LaunchOptions& options, Ending ending) {
+  if (launches_) {
     for (const std::unique_ptr<GpuPart>& part : parts_.parts()) {
       part->reset();
     }
   }
-  Launches launches({config_, parts_, sms_, launch_table_, kernels_launched_}, options);
-  command_processor_.load(tasks, launches);
-  std::uint64_t windows = 0;
-  loop_->run([&](Time now) {
-    launches.report_finished(now);
-    if (++windows % kWindowsBetweenReports == 0) {
-      on_progress(launches.instructions_issued());
-    }
-  });
-  if (!command_processor_.finished() || !launches.empty()) {
-    throw std::logic_error("the simulation stopped with work still to do");
+  launches_ = std::make_unique<Launches>(
+      Launches::Machine{config_, parts_, sms_, launch_table_, kernels_launched_}, options);
+  windows_ = 0;
+  command_processor_.load(tasks, *launches_, ending);
+}
+
+void Gpu::end_window(Time now, const OnProgress& on_progress) {
+  launches_->report_finished(now);
+  if (++windows_ % kWindowsBetweenReports == 0) {
+    on_progress(launches_->instructions_issued());
+  }
+}
+
+void Gpu::begin(std::span<const Task> tasks, const LaunchOptions& options) {
+  load(tasks, options, Ending::Open);
+  loop_->rewind();
+}
+
+double Gpu::run_until(TaskId task, const OnProgress& on_progress) {
+  if (!command_processor_.end_of(task)) {
+    loop_->resume([&](Time now) {
+      end_window(now, on_progress);
+      return !command_processor_.end_of(task);
+    });
+  }
+  const std::optional<double> end = command_processor_.end_of(task);
+  if (!end) {
+    throw std::logic_error(kStoppedEarly);
+  }
+  return *end;
+}
+
+Schedule Gpu::run(std::span<const Task> tasks, const LaunchOptions& options,
+                  const OnProgress& on_progress) {
+  load(tasks, options, Ending::Known);
+  loop_->run([&](Time now) { end_window(now, on_progress); });
+  if (!command_processor_.finished() || !launches_->empty()) {
+    throw std::logic_error(kStoppedEarly);
   }
   Schedule schedule{.link = command_processor_.link_samples()};
   for (TaskId task = 0; task < tasks.size(); ++task) {

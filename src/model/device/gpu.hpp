@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <deque>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <vector>
 
@@ -39,10 +40,23 @@ class Gpu {
   /// cannot run another.
   Schedule run(std::span<const Task> tasks, const LaunchOptions& options,
                const OnProgress& on_progress);
+
+  /// Starts a program of which only the first tasks are known, in place of run(). `options` must
+  /// last as long as it does.
+  void begin(std::span<const Task> tasks, const LaunchOptions& options);
+  /// `tasks` are those given before, and more.
+  void extend(std::span<const Task> tasks) { command_processor_.extend(tasks, loop_->reached()); }
+  /// Runs that program until `task` has ended and no further, and returns when that was, in cycles
+  /// from its start.
+  double run_until(TaskId task, const OnProgress& on_progress);
+
   /// What the last program left in the L2 and not in DRAM.
   std::uint64_t dirty_bytes() const { return memory_.dirty_bytes(); }
 
  private:
+  void load(std::span<const Task> tasks, const LaunchOptions& options, Ending ending);
+  void end_window(Time now, const OnProgress& on_progress);
+
   const GpuConfig config_;
   GpuParts parts_;
   std::deque<HostScratch> scratch_;
@@ -53,7 +67,8 @@ class Gpu {
   CommandProcessor& command_processor_;
   std::vector<Sm*> sms_;
   std::optional<WindowLoop> loop_;
-  bool used_ = false;
+  std::unique_ptr<Launches> launches_;  ///< Of the latest program.
+  std::uint64_t windows_ = 0;
 };
 
 }  // namespace gpusim

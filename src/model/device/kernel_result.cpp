@@ -30,7 +30,7 @@ AccessClass access_class(const Instruction& instruction) {
     case Space::Constant:
       return Constant;
     case Space::Texture:
-      return Texture;
+      return stores ? GlobalStore : Texture;
     case Space::None:
       break;
   }

@@ -82,8 +82,10 @@ class Simulation {
     if (options_.caches == Caches::Cold) {
       time_kernels_alone(machine);
     }
-    add_times(run_on(machine, program_.tasks(),
-                     [this](const LaunchReport& report) { take(report, report.task); }));
+    add_times(machine.run(program_.tasks(), launch_options([this](const LaunchReport& report) {
+                            take(report, report.task);
+                          }),
+                          on_progress_));
     if (options_.caches == Caches::Carried) {
       written_.still_dirty = machine.dirty_bytes();
       result_.written = written_;
@@ -92,24 +94,20 @@ class Simulation {
   }
 
  private:
-  Schedule run_on(Gpu& machine, std::span<const Task> tasks,
-                  const std::function<void(const LaunchReport&)>& on_report) const {
-    return machine.run(
-        tasks, {trace_.file(), allocations_.history, options_.timeline, options_.blocks, on_report},
-        [this](std::uint64_t issued) { report_progress(issued); });
+  LaunchOptions launch_options(std::function<void(LaunchReport)> on_report) const {
+    return {trace_.file(), allocations_.history, options_.timeline, options_.blocks,
+            std::move(on_report)};
   }
 
-  /// Runs each kernel as a program of its own, and gives its task the time that it took.
   void time_kernels_alone(Gpu& machine) {
     for (const TaskId task : program_.task_of_step()) {
       std::optional<Work>& work = program_.tasks()[task].work;
       if (!work || step_of(task).activity != Activity::Kernel) {
         continue;
       }
-      const std::array alone{Task{Work{.kind = Work::Kind::Kernel, .kernel = work->kernel}}};
-      const Schedule schedule =
-          run_on(machine, alone, [&](const LaunchReport& report) { take(report, task); });
-      work->latency = work->queued_latency = schedule.tasks.front().end;
+      time_alone(machine, *work,
+                 launch_options([&](const LaunchReport& report) { take(report, task); }),
+                 on_progress_);
       report_progress(0);
     }
   }
@@ -197,6 +195,7 @@ class Simulation {
   const std::vector<std::size_t> kernels_;
   const Allocations allocations_;
   Program program_;
+  const Gpu::OnProgress on_progress_ = [this](std::uint64_t issued) { report_progress(issued); };
 
   Progress progress_;
   ProgramResult result_;
@@ -207,6 +206,18 @@ class Simulation {
 
 }  // namespace
 
+HostOptions host_options(unsigned threads) {
+  return {.threads = threads != 0 ? std::min(threads, kMostThreads)
+                                  : std::clamp(available_cores(), 1U, kMostUsefulThreads)};
+}
+
+void time_alone(Gpu& machine, Work& kernel, const LaunchOptions& options,
+                const Gpu::OnProgress& on_progress) {
+  const std::array alone{Task{Work{.kind = Work::Kind::Kernel, .kernel = kernel.kernel}}};
+  const Schedule schedule = machine.run(alone, options, on_progress);
+  kernel.latency = kernel.queued_latency = schedule.tasks.front().end;
+}
+
 ProgramResult simulate(const Trace& trace, const GpuConfig& gpu, const SimulationOptions& options,
                        const HostOptions& host,
                        const std::function<void(KernelResult)>& on_result) {
@@ -215,10 +226,8 @@ ProgramResult simulate(const Trace& trace, const GpuConfig& gpu, const Simulatio
 
 ProgramResult simulate(const Trace& trace, const Config& config, const SimulationOptions& options,
                        const std::function<void(KernelResult)>& on_result) {
-  const unsigned threads = options.threads != 0
-                               ? std::min(options.threads, kMostThreads)
-                               : std::clamp(available_cores(), 1U, kMostUsefulThreads);
-  ProgramResult program = simulate(trace, config.gpu(), options, {.threads = threads}, on_result);
+  ProgramResult program =
+      simulate(trace, config.gpu(), options, host_options(options.threads), on_result);
   if (program.copy_time_us > 0 && link_is_estimated(config)) {
     program.notes.push_back(
         {.text = "Copy times rest on estimates, not on measurements of this GPU and its host; "

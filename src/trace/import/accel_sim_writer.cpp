@@ -53,6 +53,9 @@ std::string exported_opcode(const Instruction& instruction) {
   if (stand_in.operation == Operation::MatrixStore) {
     stand_in.operation = Operation::Store;
   }
+  if (stand_in.operation == Operation::Store && stand_in.space == Space::Texture) {
+    stand_in.space = Space::Global;
+  }
   return usual_opcode(stand_in) + std::string(kStandInMark) + opcode;
 }
 

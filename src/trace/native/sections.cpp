@@ -80,7 +80,7 @@ void read_exactly(const File& file, std::uint64_t offset, std::span<std::uint8_t
 }
 
 SectionWriter::SectionWriter(File file, int compression_level)
-    : file_(std::move(file)),
+    : file_(std::make_shared<File>(std::move(file))),
       compression_level_(compression_level),
       buffer_(kNativeMagic.begin(), kNativeMagic.end()) {
   write(fixed_bytes(version_));
@@ -90,7 +90,7 @@ SectionWriter::SectionWriter(File file, int compression_level)
 void SectionWriter::require_version(std::uint32_t version) {
   if (version > version_) {
     version_ = version;
-    file_.write_at(kNativeMagic.size(), fixed_bytes(version_));
+    file_->write_at(kNativeMagic.size(), fixed_bytes(version_));
   }
 }
 
@@ -123,7 +123,7 @@ void SectionWriter::end_section(std::uint64_t start, SectionKind kind) {
   if (start >= flushed_) {
     std::ranges::copy(fixed_bytes(header), &buffer_[start - flushed_]);
   } else {
-    file_.write_at(start, fixed_bytes(header));
+    file_->write_at(start, fixed_bytes(header));
   }
 }
 
@@ -138,15 +138,15 @@ void SectionWriter::rewind(std::uint64_t offset) {
 }
 
 void SectionWriter::flush() {
-  file_.write_at(flushed_, buffer_);
+  file_->write_at(flushed_, buffer_);
   flushed_ += buffer_.size();
   buffer_.clear();
 }
 
 File SectionWriter::close() {
   flush();
-  file_.resize(flushed_);
-  return std::move(file_);
+  file_->resize(flushed_);
+  return std::move(*file_);
 }
 
 }  // namespace gpusim

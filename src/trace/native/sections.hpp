@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string_view>
 
@@ -56,6 +57,8 @@ class SectionWriter {
   SectionWriter(File file, int compression_level);
 
   std::uint64_t offset() const { return flushed_ + buffer_.size(); }
+  /// For reading what has been flushed, until close().
+  std::shared_ptr<const File> file() const { return file_; }
 
   /// The file has version 1 until something in it needs a later one.
   void require_version(std::uint32_t version);
@@ -77,7 +80,7 @@ class SectionWriter {
   File close();
 
  private:
-  File file_;
+  std::shared_ptr<File> file_;
   int compression_level_;
   std::uint32_t version_ = 1;
   std::uint64_t flushed_ = 0;

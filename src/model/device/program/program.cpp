@@ -48,6 +48,19 @@ Program::Program(const Trace& trace, const GpuConfig& gpu, const SimulationOptio
       streams_.skip_kernel(trace.kernels()[event.kernel].stream);
     }
   }
+  events_taken_ = events.size();
+}
+
+void Program::extend() {
+  streams_.seal();
+  const std::vector<Event>& events = trace_.file().events();
+  for (; events_taken_ < events.size(); ++events_taken_) {
+    if (const Event& event = events[events_taken_]; event.kind == Event::Kind::Launch) {
+      launch(event.kernel);
+    } else {
+      take(event);
+    }
+  }
 }
 
 /// Moves the managed pages that a kernel touches, and waits for those that are moving already.

@@ -23,6 +23,10 @@ class Program {
   Program(const Trace& trace, const GpuConfig& gpu, const SimulationOptions& options,
           const std::vector<std::size_t>& kernels);
 
+  /// Adds what a trace that is still being written has gained, with all of its kernels.
+  void extend();
+  std::optional<TaskId> record_of(std::uint64_t marker) const { return streams_.record_of(marker); }
+
   std::vector<Task>& tasks() { return streams_.tasks(); }
   /// All but their times and traffic.
   std::vector<ProgramStep> take_steps() { return std::exchange(steps_, {}); }
@@ -49,6 +53,7 @@ class Program {
   const TaskClock clock_;
   const bool cold_;
   const bool serialize_;
+  std::size_t events_taken_ = 0;
   Streams streams_;
   ManagedMemory managed_;
   std::map<std::size_t, TaskId> faults_of_kernel_;

@@ -43,7 +43,7 @@ TaskId Streams::append(std::uint64_t stream, const std::optional<Work>& work,
     tail.awaited.insert(tail.awaited.end(), others.begin(), others.end());
   }
   Task task{work, std::move(others), queue_of(stream)};
-  if (is_kernel && tail.programmatic && tail.kernel) {
+  if (is_kernel && tail.programmatic && tail.kernel && *tail.kernel >= sealed_) {
     task.primary = tail.kernel;
     task.predecessors.insert(task.predecessors.end(), tail.awaited.begin(), tail.awaited.end());
   } else if (tail.last) {
@@ -102,13 +102,17 @@ void Streams::end_graph() {
   append(graph.stream, {}, std::move(ends));
 }
 
-bool Streams::wait(std::uint64_t marker, std::uint64_t stream) {
+std::optional<TaskId> Streams::record_of(std::uint64_t marker) const {
   const auto record = markers_.find(marker);
-  if (record == markers_.end()) {
-    return false;
+  return record != markers_.end() ? std::optional(record->second) : std::nullopt;
+}
+
+bool Streams::wait(std::uint64_t marker, std::uint64_t stream) {
+  const std::optional<TaskId> record = record_of(marker);
+  if (record) {
+    wait_for_task(*record, stream);
   }
-  wait_for_task(record->second, stream);
-  return true;
+  return record.has_value();
 }
 
 void Streams::wait_for_task(TaskId task, std::uint64_t stream) {
@@ -118,12 +122,11 @@ void Streams::wait_for_task(TaskId task, std::uint64_t stream) {
 }
 
 bool Streams::synchronize_marker(std::uint64_t marker) {
-  const auto record = markers_.find(marker);
-  if (record == markers_.end()) {
-    return false;
+  const std::optional<TaskId> record = record_of(marker);
+  if (record) {
+    block_host({*record});
   }
-  block_host({record->second});
-  return true;
+  return record.has_value();
 }
 
 void Streams::synchronize_device() {

@@ -36,6 +36,11 @@ class Streams {
   void synchronize_stream(std::uint64_t stream) { block_host({enqueue(stream)}); }
   void synchronize_device();
 
+  /// The marker's latest record so far.
+  std::optional<TaskId> record_of(std::uint64_t marker) const;
+  /// The tasks so far may have started, so it is too late to give one a programmatic dependent.
+  void seal() { sealed_ = tasks_.size(); }
+
   std::vector<Task>& tasks() { return tasks_; }
 
  private:
@@ -67,6 +72,7 @@ class Streams {
   std::vector<Task> tasks_{Task{}};
   /// What the host last waited for, which all that it asks for afterwards must follow.
   TaskId host_ = kProgramStart;
+  TaskId sealed_ = kProgramStart;
   std::map<std::uint64_t, Tail> tails_;  ///< By stream, since the device was last synchronised.
   std::set<std::uint64_t> ahead_of_default_;  ///< Blocking streams used since the default one was.
   std::set<std::uint64_t> non_blocking_;
