@@ -94,6 +94,7 @@ benchmark: configure
 	$(BUILD)/bench/benchmark
 	$(BUILD)/bench/benchmark traces/h100/*.gtrace
 	$(BUILD)/bench/benchmark --executing
+	$(BUILD)/bench/benchmark --program
 
 lint: configure
 	@scripts/install-packages lint

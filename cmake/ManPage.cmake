@@ -53,7 +53,7 @@ set(page ".TH GPUSIM 1 \"\" \"${version}\"
 .nh
 .ad l
 .SH NAME
-gpusim \\- simulate a GPU's memory system from a trace
+gpusim \\- simulate a GPU's memory system from a CUDA program or a trace
 .SH SYNOPSIS
 .B gpusim
 .IR COMMAND \" [\" ARGUMENTS ]
@@ -67,6 +67,11 @@ foreach(name IN LISTS names)
 endforeach()
 string(APPEND page ".SH EXIT STATUS
 0 when done, 1 on a failure or a result out of tolerance, 2 on bad usage or bad input.
+A program that gpusim runs gives its own status, if that is not 0.
+.SH ENVIRONMENT
+.TP
+.B GPUSIM_CACHE
+The folder for compiled programs, in place of ~/.cache/gpusim.
 .SH FILES
 These are under the folder that gpusim was installed in, such as /usr.
 .TP

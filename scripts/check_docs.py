@@ -122,7 +122,7 @@ class Page:
 def check(path: Path, updates: bool) -> list[str]:
     with tempfile.TemporaryDirectory() as folder:
         page = Page(path, Path(folder), updates)
-        for name in ("configs", "docs", "kernels", "studies", "tests", "traces"):
+        for name in ("configs", "docs", "examples", "kernels", "studies", "tests", "traces"):
             (page.folder / name).symlink_to(ROOT / name)
         if path.parent == ROOT:
             page.check_examples()

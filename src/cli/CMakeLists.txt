@@ -1,10 +1,10 @@
 set(subcommands
-  calibrate.cpp capture.cpp compare.cpp config.cpp convert.cpp explain.cpp info.cpp metrics.cpp
-  run.cpp sensitivity.cpp store.cpp sweep.cpp trace.cpp validate.cpp)
+  calibrate.cpp capture.cpp compare.cpp config.cpp convert.cpp explain.cpp flags.cpp info.cpp
+  metrics.cpp run.cpp sensitivity.cpp store.cpp sweep.cpp trace.cpp validate.cpp)
 
 gpusim_add_module(cli
   EXCEPT main.cpp
-  USES calibrate capture compare emulate info report scenario sensitivity sweep validate
+  USES calibrate capture compare emulate info report runtime scenario sensitivity sweep validate
   LIBRARIES Boost::program_options fmt::fmt spdlog::spdlog)
 
 # The subcommands' files are alike by design, down to their local names.

@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <boost/program_options/options_description.hpp>
 #include <boost/program_options/parsers.hpp>
 #include <set>
@@ -67,12 +68,24 @@ std::vector<po::option> split_into_options(const Options& options,
   }
 }
 
-void check_operands(const Subcommand& subcommand, const std::vector<std::string>& operands) {
+/// Moves the operands that followed "--" to the program's arguments. The program itself may be the
+/// first of them.
+void take_program_arguments(const std::vector<std::string>& words, Arguments& arguments) {
+  const auto dashes = std::ranges::find(words, "--");
+  const std::ptrdiff_t after = dashes == words.end() ? 0 : words.end() - dashes - 1;
+  std::vector<std::string>& operands = arguments.operands;
+  const auto first = operands.end() - std::min(after, std::ssize(operands) - 1);
+  arguments.program_arguments.assign(first, operands.end());
+  operands.erase(first, operands.end());
+}
+
+void check_operands(const Subcommand& subcommand, const std::vector<std::string>& operands,
+                    bool are_sources) {
   const std::string usage = fmt::format("usage: gpusim {} {}", subcommand.name, subcommand.usage);
   if (operands.size() < subcommand.operands.least) {
     throw InputError("too few arguments; " + usage);
   }
-  if (operands.size() > subcommand.operands.most) {
+  if (operands.size() > subcommand.operands.most && !are_sources) {
     throw InputError(fmt::format("unexpected argument {}; {}",
                                  quote(operands[subcommand.operands.most]), usage));
   }
@@ -99,8 +112,13 @@ Arguments parse_arguments(const Subcommand& subcommand, const std::vector<std::s
       throw InputError(fmt::format("--{} was given more than once", option.long_name()));
     }
   }
+  const bool is_program = subcommand.is_program != nullptr && !arguments.operands.empty() &&
+                          subcommand.is_program(arguments.operands.front());
+  if (is_program) {
+    take_program_arguments(words, arguments);
+  }
   if (!arguments.has("help")) {
-    check_operands(subcommand, arguments.operands);
+    check_operands(subcommand, arguments.operands, is_program && subcommand.operands.most == 1);
   }
   return arguments;
 }

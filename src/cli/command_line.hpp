@@ -39,6 +39,8 @@ struct Arguments {
   std::multimap<std::string, std::string, std::less<>> options;
   /// The words that belong to no option, and all that follow "--".
   std::vector<std::string> operands;
+  /// What follows "--" instead, if the first operand is a program that gpusim is to run.
+  std::vector<std::string> program_arguments;
 
   bool has(std::string_view option) const { return options.contains(option); }
   std::optional<std::string> value(std::string_view option) const;
@@ -77,6 +79,9 @@ struct Subcommand {
   /// Writes results to std::cout and returns the exit status. InputError means kExitBadInput, and
   /// any other exception kExitFailed.
   int (*run)(const Arguments&) = nullptr;
+  /// For a subcommand that runs programs. One that takes one operand then takes any number, which
+  /// are the program's sources.
+  bool (*is_program)(const std::string& operand) = nullptr;
 };
 
 /// Every subcommand also takes --help and --verbose. Throws InputError.

@@ -5,6 +5,7 @@
 #include "cli/common_options.hpp"
 #include "cli/launch_options.hpp"
 #include "cli/log.hpp"
+#include "cli/program_options.hpp"
 #include "cli/result_files.hpp"
 #include "cli/standard_output.hpp"
 #include "cli/subcommands.hpp"
@@ -19,13 +20,14 @@ constexpr std::string_view kDescription = R"(
 Simulates two sides, A and B, and says what moved and why: the time, the bottleneck, the traffic,
 the stalls, the instructions whose cost changed, and the whole program with its copies. The sides
 are two configs on one trace, or two traces, whose kernels are paired by name. A TRACE is anything
-that 'gpusim run' takes.
+that 'gpusim run' takes; a program must be one source or an executable, and runs once for each side.
 
 --config and --set are for both sides. But if nothing else tells the sides apart, B has the --set
 and A has not; or with no --set, B has the --config and A is h100.
 
 Examples:
   gpusim compare before.gtrace after.gtrace
+  gpusim compare naive.cu tiled.cu -- 512
   gpusim compare app.gtrace --config h100 --config h200
   gpusim compare app.gtrace --config a100 --set l2.size=20MiB
   gpusim compare app.gtrace --kernel matmul_naive --kernel-b matmul_tiled
@@ -87,25 +89,35 @@ Arguments arguments_of_side(const Arguments& arguments, unsigned side) {
   if (side == 0) {
     options.erase(std::string(option_for_b_alone(arguments)));
   }
-  return {options, {own(arguments.operands)}};
+  return {options, {own(arguments.operands)}, arguments.program_arguments};
 }
 
-Both<Scenario> scenarios_from(const Arguments& arguments) {
+Both<Subject> subjects_from(const Arguments& arguments) {
   const Both<Arguments> sides = {arguments_of_side(arguments, 0), arguments_of_side(arguments, 1)};
   using what_if::naming_the_side;
   const Config config_a = naming_the_side(0, [&] { return config_from(sides[0]); });
   const Config config_b = naming_the_side(1, [&] { return config_from(sides[1]); });
-  const Scenario a = naming_the_side(0, [&] { return scenario_from(sides[0], config_a); });
-  // One trace is read once, which standard input needs.
-  const Trace* opened = a.name == sides[1].operands.front() ? &a.trace : nullptr;
-  return {a, naming_the_side(1, [&] { return scenario_from(sides[1], config_b, opened); })};
+  const auto subject_of = [&](unsigned side, const Config& config, const Trace* opened) {
+    return naming_the_side(side, [&] {
+      Subject subject = subject_from(sides[side], config, opened);
+      subject.required();
+      return subject;
+    });
+  };
+  const Subject a = subject_of(0, config_a, nullptr);
+  // One trace is read once, which standard input needs. A program runs on each GPU, as it may size
+  // its launches by what it finds.
+  const bool is_same = sides[0].operands == sides[1].operands;
+  return {a, subject_of(1, config_b, is_same ? &a.scenario->trace : nullptr)};
 }
 
 int run(const Arguments& arguments) {
   const TerminalOptions terminal = terminal_options_from(arguments);
   ProgressBar bar = progress_bar();
   const CompareOptions options{threads_from(arguments), shown_on(bar)};
-  const auto [a, b] = scenarios_from(arguments);
+  const Both<Subject> subjects = subjects_from(arguments);
+  const Scenario& a = subjects[0].required();
+  const Scenario& b = subjects[1].required();
   std::vector<std::filesystem::path> inputs = a.trace.sources();
   inputs.insert(inputs.end(), b.trace.sources().begin(), b.trace.sources().end());
   ResultFiles files(arguments, {"json"}, inputs);
@@ -120,7 +132,7 @@ int run(const Arguments& arguments) {
   } else {
     std::cout << comparison_as_text(comparison, terminal);
   }
-  return kExitDone;
+  return subjects[subjects[0].exit_status != 0 ? 0 : 1].exit_status;
 }
 
 }  // namespace
@@ -134,6 +146,7 @@ Subcommand compare_subcommand() {
       .options = own_options() + simulation_options() + scenario_options(),
       .operands = {1, 2},
       .run = run,
+      .is_program = is_program,
   };
 }
 

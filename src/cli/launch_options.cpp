@@ -2,11 +2,13 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <iostream>
 
 #include "base/text.hpp"
 #include "cli/common_options.hpp"
 #include "cli/log.hpp"
+#include "cli/program_options.hpp"
 #include "cli/standard_output.hpp"
 #include "config/files.hpp"
 #include "explain/question.hpp"
@@ -20,6 +22,36 @@ constexpr std::uint32_t kMostSharedBytes = 1 << 20;
 Dim3 shape_from(const Arguments& arguments, const std::string& option) {
   return explain::parse_shape(arguments.required(option), "--" + option, 1);
 }
+
+/// On a trace, a name chooses the kernel that has exactly that name, if there is one. The program's
+/// launches were traced by patterns, which choose more.
+std::vector<std::string> plain_names(const std::vector<std::string>& choices) {
+  const auto is_plain = [](const std::string& choice) {
+    const auto is_letter = [](unsigned char letter) {
+      return std::isalnum(letter) != 0 || letter == '_';
+    };
+    return !choice.empty() && !is_digit(choice[0]) && std::ranges::all_of(choice, is_letter);
+  };
+  return std::ranges::all_of(choices, is_plain) ? choices : std::vector<std::string>();
+}
+
+Subject subject_of_program(const Arguments& arguments, const Config& config) {
+  const ProgramRun run = run_whole_program(arguments, config, true);
+  const int status = exit_status_of(run);
+  Subject subject{.exit_status = status == 0 && run.kernel_faulted ? kExitBadInput : status};
+  if (run.exit_status != 0 && run.failure.empty()) {
+    log_warning(fmt::format("the program ended with status {}", run.exit_status));
+  }
+  if (run.trace) {
+    subject.scenario = {*run.trace, config,
+                        plain_names(run.traced_launches == 0 ? std::vector<std::string>()
+                                                             : arguments.values("kernel")),
+                        caches_from(arguments), arguments.operands.front()};
+  }
+  return subject;
+}
+
+}  // namespace
 
 std::uint64_t instruction_limit_from(const Arguments& arguments) {
   const std::optional<std::string> text = arguments.value("max-instructions");
@@ -51,12 +83,16 @@ CompileOptions compile_options_from(const Arguments& arguments) {
   for (const std::string& folder : arguments.values("include")) {
     options.flags.push_back("-I" + folder);
   }
+  for (const std::string& folder : arguments.values("library-folder")) {
+    options.flags.push_back("-L" + folder);
+  }
+  for (const std::string& library : arguments.values("library")) {
+    options.flags.push_back("-l" + library);
+  }
   return options;
 }
 
-}  // namespace
-
-Options launch_options() {
+Options single_launch_options() {
   const Options options = {
       {"grid", "X[,Y,Z]", "the blocks to launch"},
       {"block", "X[,Y,Z]", "the threads of each"},
@@ -66,16 +102,23 @@ Options launch_options() {
       {"registers", "N", "for each thread (default: from ptxas, or an estimate)"},
       as_output({"dump", "[TYPE:]ARG=FILE", "write a buffer out afterwards: 2=out.txt", true}),
       {"seed", "N", "for random buffers (default 1)"},
-      {"max-instructions", "N", "stop a block after this many (default 50000000)"},
+      as_output({"save-ptx", "FILE", "keep the compiler's PTX"}),
+  };
+  return under_heading("For launching one kernel of a .cu, .ptx or .cubin file", options);
+}
+
+Options launch_options() {
+  const Options options = {
       {"define,D", "NAME[=VALUE]", "define a macro", true},
       {"include,I", "FOLDER", "look for headers there", true},
       {"compiler", "NAME|PATH", "nvcc or clang (default: the first that is found)"},
       {"arch", "sm_NN", "compile for this (default: sm_90)"},
-      {"code", "sass|ptx", "what to execute (default: sass, if it can be had)"},
-      as_output({"save-ptx", "FILE", "keep the compiler's PTX"}),
       {"flag", "FLAG", "pass this to the compiler: --flag=-std=c++17", true},
+      {"code", "sass|ptx", "what to execute (default: sass, if it can be had)"},
+      {"max-instructions", "N", "stop a block after this many (default 50000000)"},
   };
-  return under_heading("For launching a .cu, .ptx or .cubin file", options);
+  return under_heading("For compiling and executing", options) + program_options() +
+         single_launch_options();
 }
 
 TraceRequest launch_request_from(const Arguments& arguments) {
@@ -83,6 +126,13 @@ TraceRequest launch_request_from(const Arguments& arguments) {
     throw InputError(
         fmt::format("to launch {}, give --grid, --block and an --arg for each parameter",
                     quote(arguments.operands.front())));
+  }
+  arguments.refuse(program_options(), "is for a whole program, which is run without --grid");
+  if (arguments.operands.size() > 1 || !arguments.program_arguments.empty()) {
+    throw InputError(
+        fmt::format("unexpected argument {}; with --grid, one kernel of one file is launched",
+                    quote(arguments.operands.size() > 1 ? arguments.operands[1]
+                                                        : arguments.program_arguments[0])));
   }
   if (arguments.values("kernel").size() > 1) {
     throw InputError("only one --kernel can be launched");
@@ -104,6 +154,7 @@ TraceRequest launch_request_from(const Arguments& arguments) {
       .seed = arguments.number("seed", 0, UINT32_MAX).value_or(1),
       .instruction_limit = instruction_limit_from(arguments),
       .code = code_from(arguments),
+      .threads = threads_from(arguments),
   };
 }
 
@@ -138,20 +189,30 @@ Options scenario_options() {
   return options;
 }
 
-Scenario scenario_from(const Arguments& arguments, const Config& config, const Trace* opened) {
+Subject subject_from(const Arguments& arguments, const Config& config, const Trace* opened) {
   const std::string& path = arguments.operands.front();
+  if (runs_whole_program(arguments)) {
+    return subject_of_program(arguments, config);
+  }
   if (is_kernel_source(path)) {
     // --kernel has chosen what to launch, and so chooses nothing from the trace.
-    return {trace_launch(launch_request_from(arguments), std::cerr),
-            config,
-            {},
-            caches_from(arguments),
-            path};
+    return {Scenario{trace_launch(launch_request_from(arguments), std::cerr),
+                     config,
+                     {},
+                     caches_from(arguments),
+                     path}};
   }
   arguments.refuse(launch_options(),
                    "is for a .cu, .ptx or .cubin file, which " + quote(path) + " is not");
-  return {opened != nullptr ? *opened : Trace::open(path, import_options_from(arguments)), config,
-          arguments.values("kernel"), caches_from(arguments), path};
+  return {Scenario{opened != nullptr ? *opened : Trace::open(path, import_options_from(arguments)),
+                   config, arguments.values("kernel"), caches_from(arguments), path}};
+}
+
+const Scenario& Subject::required() const {
+  if (!scenario) {
+    throw InputError("the program finished no launch, so there is nothing to simulate");
+  }
+  return *scenario;
 }
 
 }  // namespace gpusim::cli

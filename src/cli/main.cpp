@@ -17,7 +17,8 @@ namespace {
 
 std::string general_help() {
   std::string help =
-      "gpusim simulates a GPU's memory system, cycle by cycle, from a trace of a program.\n\n"
+      "gpusim simulates a GPU's memory system, cycle by cycle, from a CUDA program or its "
+      "trace.\n\n"
       "Usage: gpusim COMMAND [ARGUMENTS]\n\nCommands:\n";
   for (const Subcommand& subcommand : subcommands()) {
     help += fmt::format("  {:<13}{}\n", subcommand.name, subcommand.summary);

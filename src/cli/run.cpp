@@ -3,12 +3,14 @@
 #include <iostream>
 #include <set>
 
+#include "base/elapsed.hpp"
 #include "base/lists.hpp"
 #include "base/output_file.hpp"
 #include "base/text.hpp"
 #include "cli/common_options.hpp"
 #include "cli/launch_options.hpp"
 #include "cli/log.hpp"
+#include "cli/program_options.hpp"
 #include "cli/result_files.hpp"
 #include "cli/standard_output.hpp"
 #include "cli/subcommands.hpp"
@@ -20,19 +22,30 @@ namespace gpusim::cli {
 namespace {
 
 constexpr std::string_view kDescription = R"(
-Simulates a trace, and says how long each kernel takes, where its bytes went and which
-instructions are to blame; then how long the whole program takes, with its copies and overlap.
+Simulates a CUDA program or a trace, and says how long each kernel takes, where its bytes went and
+which instructions are to blame; then how long the whole program takes, with its copies and overlap.
+
+A program's sources (.cu, .cpp, .c) are built with nvcc or clang, and its main() runs with no GPU.
+Its output goes to standard error, and its exit status is gpusim's. An executable that was linked
+with 'gpusim flags' runs too. With --grid, one kernel of a .cu, .ptx or .cubin file is launched, as
+'gpusim trace --help' describes.
+
 TRACE is a .gtrace or a text trace, an Accel-Sim kernelslist.g, its folder or one of its kernels,
 an NVBit log or a bare list of addresses; - is standard input.
-It may also be a .cu, .ptx or .cubin file, with the options of 'gpusim trace' for its launch.
 
 Examples:
+  gpusim run app.cu
+  gpusim run main.cpp kernels.cu -I include --launches 1-10 -- input.bin
   gpusim run app.gtrace
   gpusim run app.gtrace --config h200 --set l2.size=30MiB --kernel softmax
   gpusim run app.gtrace --timeline timeline.json
   gpusim run app.gtrace --caches cold --kernel 7
   gpusim run app.gtrace --json - | jq '.kernels[].metrics.cycles'
 )";
+
+std::vector<std::string> output_options() {
+  return {"json", "csv", "instruction-csv", "step-csv", "html", "timeline"};
+}
 
 std::vector<std::filesystem::path> inputs_of(const Arguments& arguments,
                                              const HtmlSources& sources) {
@@ -49,8 +62,7 @@ class Outputs {
   /// Refuses a bad path at once, before anything is simulated.
   Outputs(const Arguments& arguments, const HtmlSources& sources, const RunDescription& run,
           const TerminalOptions& terminal)
-      : files_(arguments, {"json", "csv", "instruction-csv", "step-csv", "html", "timeline"},
-               inputs_of(arguments, sources)) {
+      : files_(arguments, output_options(), inputs_of(arguments, sources)) {
     const auto add_report = [&](const char* option, auto make, const auto&... more) {
       if (std::ostream* const out = files_.stream(option)) {
         reports_.push_back(make(*out, run, more...));
@@ -120,10 +132,6 @@ std::vector<std::filesystem::path> source_folders(const Arguments& arguments) {
   return folders;
 }
 
-double seconds_since(ProgressBar::Clock::time_point start) {
-  return std::chrono::duration<double>(ProgressBar::Clock::now() - start).count();
-}
-
 void simulate_into(Outputs& outputs, const Trace& trace, const Config& config,
                    SimulationOptions options) {
   const auto start = ProgressBar::Clock::now();
@@ -147,19 +155,28 @@ int run(const Arguments& arguments) {
   const TerminalOptions terminal = terminal_options_from(arguments);
   SimulationOptions options{.caches = caches_from(arguments), .threads = threads_from(arguments)};
 
+  const std::vector<std::filesystem::path> folders = source_folders(arguments);
+  if (runs_whole_program(arguments)) {
+    // A bad path is refused before the program runs.
+    static_cast<void>(ResultFiles(arguments, output_options(), named_inputs(arguments)));
+  }
   const auto opening = ProgressBar::Clock::now();
-  const Scenario scenario = scenario_from(arguments, config);
+  const Subject subject = subject_from(arguments, config);
+  if (!subject.scenario) {
+    log_note("the program finished no launch, so there is nothing to simulate");
+    return subject.exit_status;
+  }
+  const Scenario& scenario = *subject.scenario;
   const Trace& trace = scenario.trace;
   log_detail(fmt::format("read the trace in {:.2f} s", seconds_since(opening)));
   options.kernels = what_if::kernels_of(scenario);
   const RunDescription description = describe_run(scenario.name, trace, config, options);
   options.blocks = arguments.has("timeline");
   options.timeline = arguments.has("html") || options.blocks;
-  Outputs outputs(arguments, {trace, *options.kernels, source_folders(arguments)}, description,
-                  terminal);
+  Outputs outputs(arguments, {trace, *options.kernels, folders}, description, terminal);
 
   simulate_into(outputs, trace, config, options);
-  return kExitDone;
+  return subject.exit_status;
 }
 
 }  // namespace
@@ -180,13 +197,14 @@ Subcommand run_subcommand() {
   };
   return {
       .name = "run",
-      .summary = "simulate a trace, and say where the time and the traffic went",
-      .usage = "TRACE [OPTIONS]",
+      .summary = "simulate a CUDA program or a trace, and say where the time went",
+      .usage = "TRACE|SOURCE... [OPTIONS] [-- ARGUMENTS]",
       .description = kDescription,
       .options =
           config_options() + own + simulation_options() + import_options() + launch_options(),
       .operands = {1, 1},
       .run = run,
+      .is_program = is_program,
   };
 }
 

@@ -5,6 +5,7 @@
 #include "cli/common_options.hpp"
 #include "cli/launch_options.hpp"
 #include "cli/log.hpp"
+#include "cli/program_options.hpp"
 #include "cli/result_files.hpp"
 #include "cli/standard_output.hpp"
 #include "cli/subcommands.hpp"
@@ -37,7 +38,8 @@ int run(const Arguments& arguments) {
   ProgressBar bar = progress_bar();
   const SensitivityOptions options{resources_from(arguments), threads_from(arguments),
                                    shown_on(bar)};
-  const Scenario scenario = scenario_from(arguments, config);
+  const Subject subject = subject_from(arguments, config);
+  const Scenario& scenario = subject.required();
   ResultFiles files(arguments, {"json"}, scenario.trace.sources());
 
   const Sensitivity sensitivity = rank_resources(scenario, options);
@@ -50,7 +52,7 @@ int run(const Arguments& arguments) {
     std::cout << sensitivity_as_text(sensitivity, output_style(),
                                      arguments.has("all") || arguments.has("only"));
   }
-  return kExitDone;
+  return subject.exit_status;
 }
 
 }  // namespace
@@ -70,6 +72,7 @@ Subcommand sensitivity_subcommand() {
       .options = config_options() + own + simulation_options() + scenario_options(),
       .operands = {1, 1},
       .run = run,
+      .is_program = is_program,
   };
 }
 

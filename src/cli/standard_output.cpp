@@ -90,8 +90,16 @@ Style output_style() {
   return style_of(STDOUT_FILENO);
 }
 
+std::ostream* error_terminal() {
+  return is_terminal(STDERR_FILENO) ? &std::cerr : nullptr;
+}
+
+Style error_style() {
+  return style_of(STDERR_FILENO);
+}
+
 ProgressBar progress_bar() {
-  return {is_terminal(STDERR_FILENO) ? &std::cerr : nullptr, style_of(STDERR_FILENO)};
+  return {error_terminal(), error_style()};
 }
 
 std::function<void(const Progress&)> shown_on(ProgressBar& bar) {

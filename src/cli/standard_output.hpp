@@ -37,6 +37,9 @@ class StandardOutput : private std::streambuf {
 bool is_standard_output(std::string_view path);
 /// What std::cout may carry: plain text, unless a person is reading it on a terminal.
 Style output_style();
+/// Standard error if that is a terminal, or else null.
+std::ostream* error_terminal();
+Style error_style();
 /// On standard error, if that is a terminal.
 ProgressBar progress_bar();
 /// For the `on_progress` of a simulation.

@@ -13,6 +13,7 @@ Subcommand compare_subcommand();
 Subcommand config_subcommand();
 Subcommand convert_subcommand();
 Subcommand explain_subcommand();
+Subcommand flags_subcommand();
 Subcommand info_subcommand();
 Subcommand metrics_subcommand();
 Subcommand run_subcommand();
@@ -28,7 +29,7 @@ inline std::vector<Subcommand> subcommands() {
       run_subcommand(),         trace_subcommand(),   explain_subcommand(),  compare_subcommand(),
       sensitivity_subcommand(), sweep_subcommand(),   store_subcommand(),    info_subcommand(),
       convert_subcommand(),     capture_subcommand(), validate_subcommand(), calibrate_subcommand(),
-      config_subcommand(),      metrics_subcommand(),
+      flags_subcommand(),       config_subcommand(),  metrics_subcommand(),
   };
 }
 

@@ -1,3 +1,5 @@
 add_subdirectory(executor)
 add_subdirectory(capture)
 add_subdirectory(emulate)
+add_subdirectory(toolchain)
+add_subdirectory(runtime)

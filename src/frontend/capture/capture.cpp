@@ -11,6 +11,7 @@
 #include "base/text.hpp"
 #include "capture/conversion.hpp"
 #include "capture/disassembly.hpp"
+#include "capture/launch_filter.hpp"
 #include "capture/profiler.hpp"
 #include "capture/traced_run.hpp"
 #include "gpusim/error.hpp"
@@ -20,33 +21,13 @@ namespace {
 
 namespace fs = std::filesystem;
 
-LaunchRange read_range(std::string_view text) {
-  const auto range = parse_number_range(text);
-  if (!range || range->first == 0) {
-    throw InputError(
-        fmt::format("--launches takes numbers from 1 and rising ranges, as in 3-5,9,100-; not {}",
-                    quote(text)));
-  }
-  return {range->first, range->second};
-}
-
 TracerRequest request_of(const CaptureOptions& options) {
   if (options.command.empty()) {
     throw InputError("no program is given, as in 'gpusim capture -o app.gtrace -- ./app'");
   }
-  TracerRequest request{.filter = {.name_pattern = join(options.kernels, "|"),
-                                   .profiler_range = options.profiler_range,
-                                   .nth_of_each = options.nth_of_each}};
+  TracerRequest request{.filter = read_launch_filter(options.kernels, options.launches,
+                                                     options.profiler_range, options.nth_of_each)};
   request.buffer_bytes = options.buffer_bytes.value_or(request.buffer_bytes);
-  for (const std::string& list : options.launches) {
-    std::ranges::transform(split(list, ','), std::back_inserter(request.filter.ranges), read_range);
-  }
-  try {
-    const LaunchChooser trial(request.filter);
-  } catch (const std::invalid_argument& error) {
-    throw InputError(fmt::format("--kernel takes a regular expression, and {} is none: {}",
-                                 quote(request.filter.name_pattern), error.what()));
-  }
   return request;
 }
 

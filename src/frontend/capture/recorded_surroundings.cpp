@@ -14,10 +14,14 @@ Dim3 position_in(const Dim3& size, std::uint64_t number) {
           static_cast<std::uint32_t>(number / size.x / size.y)};
 }
 
+bool is_by_index(const sass::TextureFetch& fetch) {
+  return fetch.kind == sass::TextureFetch::Kind::Load;
+}
+
 double coordinate_of(const sass::TextureFetch& fetch, unsigned axis, unsigned lane) {
   const std::uint32_t bits = fetch.coordinates[axis][lane];
-  return fetch.by_index ? static_cast<double>(static_cast<std::int32_t>(bits))
-                        : std::bit_cast<float>(bits);
+  return is_by_index(fetch) ? static_cast<double>(static_cast<std::int32_t>(bits))
+                            : std::bit_cast<float>(bits);
 }
 
 }  // namespace
@@ -111,7 +115,7 @@ sass::Texels RecordedSurroundings::fetch(const sass::TextureFetch& fetch) {
       throw Fault(lane, "fetches from a texture whose layout is not known");
     }
     const std::optional<Address> address = texture->address_at(
-        coordinate_of(fetch, 0, lane), coordinate_of(fetch, 1, lane), fetch.by_index);
+        coordinate_of(fetch, 0, lane), coordinate_of(fetch, 1, lane), is_by_index(fetch));
     texels_.lanes |= LaneMask{address.has_value()} << lane;
     texels_.addresses[lane] = address.value_or(0);
     texels_.bytes = texture->texel_bytes;

@@ -49,6 +49,14 @@ bool is_in_frame(const Instruction& instruction, const sass::Op& op) {
          address.uniform == sass::kUniformZeroRegister;
 }
 
+/// The journal has the layout only of textures with one or two dimensions, and of no surface.
+bool fetches_from_plane(const Instruction& instruction, const sass::Op& op) {
+  return instruction.space == Space::Texture &&
+         std::ranges::any_of(op.sources, [](const sass::Value& source) {
+           return source.name == sass::Name("1D") || source.name == sass::Name("2D");
+         });
+}
+
 Source source_of(const Instruction& instruction, const sass::Op& op) {
   if (op.run == nullptr || is_atomic(instruction.operation) ||
       instruction.space == Space::Texture || is_one_of(instruction.opcode, "B2R BMOV QSPC")) {
@@ -187,7 +195,7 @@ SlicedCode::SlicedCode(Listing listed) : listing(std::move(listed)), ops(sass::d
 
 bool SlicedCode::has_computed_address(std::uint32_t place) const {
   return ops[place].run != nullptr &&
-         (listing.flow[place].indexed_bank || instruction(place).space == Space::Texture);
+         (listing.flow[place].indexed_bank || fetches_from_plane(instruction(place), ops[place]));
 }
 
 std::vector<std::uint32_t> SlicedCode::loads() const {

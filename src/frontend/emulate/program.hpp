@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <deque>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -38,6 +39,8 @@ constexpr bool is_constant(Slot slot) {
 struct Location {
   std::uint32_t file = 0;  ///< A place in Program::files.
   std::uint32_t line = 0;
+
+  bool operator==(const Location&) const = default;
 };
 
 struct Guard {
@@ -96,11 +99,12 @@ struct Op {
   std::vector<std::string> selectors;
   std::shared_ptr<const Video> video;
 
-  Space space = Space::None;  ///< Of an access or an address; None if it is generic.
-  std::uint32_t bytes = 0;    ///< Accessed by each lane.
-  bool in_frame = false;      ///< Passes a parameter, which machine code does in registers.
-  bool polls = false;         ///< May be waiting for another thread's store.
-  std::uint32_t access = 0;   ///< Its number among the accesses of its basic block.
+  Space space = Space::None;   ///< Of an access or an address; None if it is generic.
+  std::uint32_t bytes = 0;     ///< Accessed by each lane.
+  bool in_frame = false;       ///< Passes a parameter, which machine code does in registers.
+  bool polls = false;          ///< May be waiting for another thread's store.
+  bool orders_memory = false;  ///< An access that acquires or releases.
+  std::uint32_t access = 0;    ///< Its number among the accesses of its basic block.
 
   std::uint32_t target = 0;        ///< A branch's instruction, until there are basic blocks.
   std::vector<FrameField> passed;  ///< A call's result, if any, and then its arguments.
@@ -147,7 +151,7 @@ struct BasicBlock {
 };
 
 /// Functions that the CUDA runtime provides.
-enum class Builtin : std::uint8_t { None, Print, AssertionFailure };
+enum class Builtin : std::uint8_t { None, Print, AssertionFailure, Allocate, Free };
 
 struct Function {
   std::string name;
@@ -164,6 +168,7 @@ struct Function {
 struct Program {
   std::deque<Function> functions;  ///< The first is the kernel.
   std::vector<std::string> files;
+  std::map<Address, std::uint32_t> function_at;  ///< A place in `functions`, by its address.
 };
 
 }  // namespace gpusim::ptx

@@ -1,7 +1,8 @@
 // The stages of tracing a launch on the CPU, each in a folder:
 //
 //   launch/   compiles and assembles the source, sets the arguments, and writes the trace
-//   machine/  runs the machine code, with the semantics of src/frontend/executor
+//   grid/     runs the blocks, on one core or several, and looks for races and skipped barriers
+//   machine/  runs a warp's machine code, with the semantics of src/frontend/executor
 //
 // Where there is no machine code to be had, the PTX is interpreted instead:
 //
@@ -16,6 +17,8 @@
 #include <chrono>
 #include <list>
 
+#include "base/cores.hpp"
+#include "base/elapsed.hpp"
 #include "emulate/launch/dumps.hpp"
 #include "emulate/launch/inputs.hpp"
 #include "emulate/launch/source.hpp"
@@ -25,15 +28,6 @@ namespace gpusim::ptx {
 namespace {
 
 using Clock = std::chrono::steady_clock;
-
-// CUDA's limits.
-constexpr Word kMostThreads = 1024;
-constexpr Dim3 kLargestBlock{1024, 1024, 64};
-constexpr Dim3 kLargestGrid{2147483647, 65535, 65535};
-
-double seconds_since(Clock::time_point start) {
-  return std::chrono::duration<double>(Clock::now() - start).count();
-}
 
 void check_size(const char* what, const Dim3& size, const Dim3& most) {
   if (size.volume() == 0 || size.x > most.x || size.y > most.y || size.z > most.z) {
@@ -68,23 +62,21 @@ void add_allocations(const Memory& memory, TraceWriter& writer) {
   }
 }
 
-/// Runs the kernel into `writer`, and returns how many warp instructions that took.
-Word execute(const TraceRequest& request, LoadedKernel& kernel, KernelWriter& writer) {
-  Console console(request.console);
-  const auto [instructions, polled] = kernel.run(writer, console, [&](Word blocks) {
-    if (request.on_progress) {
-      request.on_progress(blocks, request.grid.volume());
-    }
-  });
-  std::vector<Note>& notes = writer.info().notes;
-  if (polled) {
-    notes.push_back({Note::Level::Assumption,
-                     "A loop may be waiting for another thread. On a GPU, timing would decide how "
-                     "often it goes round."});
-  }
-  console.add_notes(notes);
-  writer.finish();
-  return instructions;
+/// A kernel that synchronises its grid is launched cooperatively, as its own program would do.
+KernelLaunch launch_of(const TraceRequest& request) {
+  return {.geometry = {request.grid, request.block, request.dynamic_shared_bytes},
+          .cooperative = true,
+          .registers = request.registers,
+          .console = request.console,
+          .instruction_limit = request.instruction_limit,
+          .block_limit_factor = 1,
+          .threads = request.threads != 0 ? request.threads : available_cores(),
+          .shared_sized_by = "--shared",
+          .on_progress = [&request](Word blocks) {
+            if (request.on_progress) {
+              request.on_progress(blocks, request.grid.volume());
+            }
+          }};
 }
 
 }  // namespace
@@ -108,7 +100,7 @@ TraceResult trace_kernel(const TraceRequest& request) {
   using namespace ptx;
   check_size("grid", request.grid, kLargestGrid);
   check_size("block", request.block, kLargestBlock);
-  check_threads(request.block, kMostThreads, "CUDA allows");
+  check_threads(request.block, kMostBlockThreads, "CUDA allows");
 
   const Clock::time_point compiling = Clock::now();
   Source source(request);
@@ -118,8 +110,9 @@ TraceResult trace_kernel(const TraceRequest& request) {
   const std::unique_ptr<LoadedKernel> loaded = source.load(kernel, memory);
   const double compile_seconds = seconds_since(compiling);
 
-  Inputs inputs(source.module(), *loaded, memory, request.seed);
-  inputs.set_arguments(kernel, request.arguments);
+  Inputs inputs(source.module(), source.variables(), memory, request.seed);
+  KernelLaunch launch = launch_of(request);
+  launch.arguments = inputs.arguments(kernel, request.arguments);
   for (const std::string& symbol : request.symbols) {
     inputs.set_symbol(symbol);
   }
@@ -128,16 +121,15 @@ TraceResult trace_kernel(const TraceRequest& request) {
     dumps.emplace_back(dump, inputs, input_files(request));
   }
 
-  KernelInfo info{.name = std::string(kernel.name), .grid = request.grid, .block = request.block};
-  loaded->describe(info);
-  info.notes.insert(info.notes.end(), inputs.notes().begin(), inputs.notes().end());
+  source.settle_textures(kernel, memory);
+  launch.notes = inputs.notes();
 
   const Clock::time_point executing = Clock::now();
   TraceWriter trace;
   trace.set_provenance({.tool = source.tool()});
   add_allocations(memory, trace);
-  KernelWriter writer(trace, info, loaded->append_order());
-  const Word instructions = execute(request, *loaded, writer);
+  launch.trace = &trace;
+  const Word instructions = loaded->run(launch).warp_instructions;
   const Code code = source.code();
   TraceResult result{Trace(trace.finish(code == Code::Sass ? "SASS" : "PTX"), input_files(request)),
                      code, instructions, compile_seconds, seconds_since(executing)};

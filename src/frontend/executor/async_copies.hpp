@@ -27,6 +27,12 @@ class AsyncCopies {
     }
   }
 
+  /// Forgets the copies of a warp that was given up.
+  void drop_all() {
+    open_.clear();
+    groups_.clear();
+  }
+
   /// The groups stay, empty, since later waits count them.
   void land_all() {
     std::ranges::for_each(groups_, land);

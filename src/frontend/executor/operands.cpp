@@ -11,7 +11,8 @@ using Kind = Value::Kind;
 /// What may follow a register or a constant. The handlers that can meet one heed it.
 constexpr std::string_view kSuffixes =
     "64 U32 X4 X8 X16 H0 H1 H0_H0 H1_H1 H0_NH1 24 28 B0 B1 B2 B3 ROW COL SIGN";
-constexpr std::string_view kKeywords = "PR UPR SRZ 1D 2D SB0 SB1 SB2 SB3 SB4 SB5";
+constexpr std::string_view kKeywords =
+    "PR UPR SRZ 1D 2D 3D CUBE ARRAY_1D ARRAY_2D ARRAY_CUBE SB0 SB1 SB2 SB3 SB4 SB5";
 
 /// The 4 of "R4" and the `last` of "RZ", given the prefix "R" and the letter 'Z'.
 std::optional<std::uint16_t> number_after(std::string_view name, std::string_view prefix,

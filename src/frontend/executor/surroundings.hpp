@@ -8,6 +8,7 @@
 #include "executor/op.hpp"
 #include "isa/fault.hpp"
 #include "isa/instruction.hpp"
+#include "isa/texture_fetch.hpp"
 
 namespace gpusim::sass {
 
@@ -27,16 +28,8 @@ struct Access {
   const Row* used_bytes = nullptr;
 };
 
-struct TextureFetch {
-  LaneMask lanes = 0;
-  Row handles{};          ///< The low halves of texture objects.
-  bool by_index = false;  ///< The coordinates are integers, and otherwise floats.
-  unsigned dimensions = 1;
-  std::array<Row, 2> coordinates{};
-};
-
-/// The four channels of each lane's texel.
-using Texels = std::array<Row, 4>;
+using gpusim::Texels;
+using gpusim::TextureFetch;
 
 /// Any of these may throw Fault.
 class Surroundings {
@@ -48,6 +41,7 @@ class Surroundings {
   /// The bytes that each lane accesses. An asynchronous copy asks for its source, then its target.
   virtual LanePointers locate(const Access& access) = 0;
   virtual Space space_of(Address generic) const = 0;
+  /// Also loads from and stores to surfaces.
   virtual Texels fetch(const TextureFetch& fetch) = 0;
 };
 

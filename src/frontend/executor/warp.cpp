@@ -33,19 +33,17 @@ LaneMask nonzero_lanes(const Row& row) {
   return lanes;
 }
 
-void Warp::reset(unsigned general_registers) {
+void Warp::reset(unsigned general_registers, unsigned uniform_registers) {
   std::fill_n(registers_.begin(), std::min<unsigned>(general_registers, kZeroRegister), Row{});
-  std::fill(registers_.begin() + kUniformRegisters, registers_.end(), Row{});
+  std::fill_n(registers_.begin() + kUniformRegisters,
+              std::min<unsigned>(uniform_registers, kUniformZeroRegister - kUniformRegisters),
+              Row{});
   regions.fill({});
-  restart();
-}
-
-void Warp::restart() {
   predicates_.fill(0);
   predicates_[kTruePredicate] = predicates_[kUniformPredicates + kTruePredicate] = kAllLanes;
   barrier_result = 0;
   polling.move_on();
-  copies.wait_until_pending(0);
+  copies.drop_all();
 }
 
 std::uint32_t Warp::scalar(const Value& value, unsigned word) const {

@@ -28,10 +28,9 @@ class Warp {
  public:
   Warp(Surroundings& outside, const ConstantBanks& banks) : surroundings(outside), banks_(banks) {}
 
-  /// Zeroes the first `general_registers`, and all of the other kinds.
-  void reset(unsigned general_registers = kZeroRegister);
-  /// The same, but registers keep their values, as they do on a GPU.
-  void restart();
+  /// Zeroes so many general and uniform registers, and all of the other kinds.
+  void reset(unsigned general_registers = kZeroRegister,
+             unsigned uniform_registers = kUniformZeroRegister - kUniformRegisters);
 
   /// Runs an instruction that has a handler, in those of `lanes` whose guard holds, and returns
   /// them. `lanes` are all that execute it together.

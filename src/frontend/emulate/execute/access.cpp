@@ -7,8 +7,8 @@ namespace {
 
 template <unsigned kBytes>
 void load(const Op& op, Context& context) {
-  const LanePointers pointers = locate(context, {op.addresses[0], op.space, op.bytes, "reads"},
-                                       context.mask, context.records[op.access]);
+  const LanePointers pointers = locate(context, {op.addresses[0], op.space, op.bytes}, context.mask,
+                                       context.records[op.access]);
   context.polls += op.polls ? 1 : 0;
   const Word sign = op.type.sign();
   unsigned offset = 0;
@@ -32,7 +32,7 @@ void load(const Op& op, Context& context) {
 
 template <unsigned kBytes>
 void store(const Op& op, Context& context) {
-  const Request request{op.addresses[0], op.space, op.bytes, "writes", true};
+  const Request request{op.addresses[0], op.space, op.bytes, AccessKind::Write};
   const LanePointers pointers = locate(context, request, context.mask, context.records[op.access]);
   unsigned offset = 0;
   for (const Slot slot : op.operands) {
@@ -48,8 +48,9 @@ void store(const Op& op, Context& context) {
 /// how many bytes are read, or as a predicate that none are; the rest are zeroed.
 void copy_to_shared(const Op& op, Context& context) {
   const Lanes& sizes = context.read(op.operands.back());
-  const LanePointers targets = locate(context, {op.addresses[0], Space::Shared, op.bytes, "writes"},
-                                      context.mask, context.records[op.access + 1]);
+  const LanePointers targets =
+      locate(context, {op.addresses[0], Space::Shared, op.bytes, AccessKind::Write}, context.mask,
+             context.records[op.access + 1]);
   AccessRecord& record = context.records[op.access];
   LaneMask reading = 0;
   for (const unsigned lane : SetBits(context.mask)) {
@@ -57,7 +58,7 @@ void copy_to_shared(const Op& op, Context& context) {
     const auto given = static_cast<std::uint32_t>(sizes[lane]);
     const unsigned unless_ignored = (given & 1) != 0 ? 0 : op.bytes;
     if (const unsigned size = op.mode != 0 ? unless_ignored : std::min(given, op.bytes); size > 0) {
-      const Request request{op.addresses[1], Space::Global, size, "reads"};
+      const Request request{op.addresses[1], Space::Global, size};
       std::copy_n(locate(context, request, 1U << lane, record)[lane], size, targets[lane]);
       reading |= 1U << lane;
     }
@@ -70,9 +71,11 @@ void prefetch(const Op& op, Context& context) {
   AccessRecord& record = context.records[op.access];
   const AddressOperand& address = op.addresses[0];
   for (const unsigned lane : SetBits(context.mask)) {
-    record.addresses[lane] = context.read(address.base)[lane] + address.offset;
-    record.mask |=
-        context.memory.global.nearest(record.addresses[lane]) != nullptr ? 1U << lane : 0;
+    const Address target = context.read(address.base)[lane] + address.offset;
+    if (const Buffer* buffer = context.memory.global.nearest(target)) {
+      record.addresses[lane] = buffer->traced_start + target - buffer->start;
+      record.mask |= 1U << lane;
+    }
   }
 }
 
@@ -110,6 +113,7 @@ void take_access_modifiers(Op& op, Opcode& opcode) {
       (op.space == Space::None && opcode.take_one_of("param::entry param::func"))) {
     op.space = op.in_frame ? Space::Local : Space::Constant;
   }
+  op.orders_memory = op.has("acquire") || op.has("release") || op.has("acq_rel");
   opcode.ignore(
       "weak volatile mmio relaxed acquire release acq_rel cta cluster gpu sys nc ca cg cs lu cv wb "
       "wt");

@@ -22,7 +22,7 @@ Word updated_value(const Op& op, Word old, Word operand, bool in_global_memory) 
 
 void update(const Op& op, Context& context) {
   AccessRecord& record = context.records[op.access];
-  const Request request{op.addresses[0], op.space, op.bytes, "updates", true};
+  const Request request{op.addresses[0], op.space, op.bytes, AccessKind::Update};
   const LanePointers pointers = locate(context, request, context.mask, record);
   if (record.local != 0) {
     throw Fault(std::countr_zero(record.local), "uses an atomic on local memory");

@@ -6,21 +6,12 @@
 #include <ostream>
 
 #include "base/text.hpp"
-#include "isa/fault.hpp"
 
 namespace gpusim::ptx {
 namespace {
 
 /// The size of CUDA's own buffer for printf.
 constexpr std::size_t kMostPrintedBytes = std::size_t{1} << 20;
-
-std::string read_string(const ReadMemory& read, Address address) {
-  std::string text;
-  while (const auto letter = static_cast<char>(read(address++, 1))) {
-    text += letter;
-  }
-  return text;
-}
 
 class Formatter {
  public:
@@ -76,8 +67,7 @@ class Formatter {
       return print(flags + conversion, as_real<double>(next(8)));
     }
     if (conversion == 's') {
-      const Address text = next(8);
-      return print(flags + 's', (text == 0 ? "(null)" : read_string(read_, text)).c_str());
+      return print(flags + 's', read_string(read_, next(8)).c_str());
     }
     if (conversion == 'p') {
       return fmt::format("{:#x}", next(8));
@@ -109,8 +99,15 @@ void Console::add_notes(std::vector<Note>& notes) const {
   }
 }
 
-void fail_assertion(const ReadMemory& read, unsigned lane, Address text) {
-  throw Fault(lane, "fails the assertion " + quote(read_string(read, text)));
+std::string read_string(const ReadMemory& read, Address address) {
+  if (address == 0) {
+    return "(null)";
+  }
+  std::string text;
+  while (const auto letter = static_cast<char>(read(address++, 1))) {
+    text += letter;
+  }
+  return text;
 }
 
 }  // namespace gpusim::ptx

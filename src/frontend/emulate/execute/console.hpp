@@ -1,4 +1,4 @@
-// What the CUDA runtime does for a kernel's printf and assert.
+// What the CUDA runtime does for a kernel's printf.
 #pragma once
 
 #include <functional>
@@ -27,7 +27,7 @@ class Console {
   std::size_t printed_bytes_ = 0;
 };
 
-/// Throws Fault.
-[[noreturn]] void fail_assertion(const ReadMemory& read, unsigned lane, Address text);
+/// A null pointer gives "(null)".
+std::string read_string(const ReadMemory& read, Address address);
 
 }  // namespace gpusim::ptx

@@ -7,30 +7,54 @@ bool fits(Address address, Address offset, unsigned bytes, Word size) {
   return offset < size && size - offset >= bytes && (address & (std::bit_ceil(bytes) - 1)) == 0;
 }
 
+Buffer* buffer_at(const Context& context, Space space, Address address) {
+  if (space == Space::Global) {
+    return context.memory.global.nearest(address);
+  }
+  return (space == Space::Shared ? context.on_chip.shared : context.on_chip.constant)
+      .nearest(address);
+}
+
+std::uint8_t* bytes_of(Context& context, Space space, const Buffer& buffer) {
+  return space == Space::Shared ? context.block.shared().data() + buffer.traced_start
+                                : buffer.data.get();
+}
+
+std::uint8_t* find_local(Context& context, const Request& request, unsigned lane, Address address) {
+  std::vector<std::uint8_t>& stack = context.stacks[lane];
+  if (!fits(address, address, request.bytes, stack.size())) [[unlikely]] {
+    const Buffer whole{.size = stack.size()};
+    throw StrayAccess{lane,    request.kind, request.bytes,     Space::Local,
+                      address, &whole,       "its local memory"}
+        .fault();
+  }
+  return stack.data() + address;
+}
+
 inline std::uint8_t* find(Context& context, const Request& request, Space space, unsigned lane,
                           Address address, Address& traced) {
   if (space == Space::Local) {
-    std::vector<std::uint8_t>& stack = context.stacks[lane];
-    if (!fits(address, address, request.bytes, stack.size())) [[unlikely]] {
-      refuse({lane, request.verb, request.bytes}, address, "its local memory", stack.size());
-    }
     traced = address;
-    return stack.data() + address;
+    return find_local(context, request, lane, address);
   }
-  const Buffer* buffer = context.memory.of(space).nearest(address);
+  Buffer* buffer = buffer_at(context, space, address);
   if (buffer == nullptr || !fits(address, address - buffer->start, request.bytes, buffer->size))
       [[unlikely]] {
-    refuse({lane, request.verb, request.bytes}, space, address, buffer);
+    const StrayAccess stray{lane, request.kind, request.bytes, space, address, buffer};
+    traced = stray.traced_address();
+    return context.block.stray(stray, context.warp, context.location);
   }
   const Address offset = address - buffer->start;
   traced = buffer->traced_start + offset;
-  return buffer->data.get() + offset;
+  return space == Space::Global
+             ? context.block.global_bytes(*buffer, offset, request.bytes, request.kind)
+             : bytes_of(context, space, *buffer) + offset;
 }
 
 std::uint8_t* find_generic(Context& context, const Request& request, unsigned lane, Address address,
                            AccessRecord& record) {
   const Space space = space_of(address);
-  if (space == Space::Constant && request.writes) {
+  if (space == Space::Constant && request.kind != AccessKind::Read) {
     throw Fault(lane, "writes to constant memory");
   }
   const LaneMask bit = LaneMask{1} << lane;
@@ -45,8 +69,7 @@ bool locate_in_one_buffer(Context& context, const Request& request, LanePointers
                           AccessRecord& record) {
   const AddressOperand operand = request.address;
   const Lanes& bases = context.read(operand.base);
-  const Buffer* buffer =
-      context.memory.of(request.space).nearest((bases[0] + operand.offset) & operand.mask);
+  Buffer* buffer = buffer_at(context, request.space, (bases[0] + operand.offset) & operand.mask);
   if (buffer == nullptr || buffer->size < request.bytes) {
     return false;
   }
@@ -65,10 +88,13 @@ bool locate_in_one_buffer(Context& context, const Request& request, LanePointers
     return false;
   }
   const Address traced_start = buffer->traced_start;
-  std::uint8_t* const data = buffer->data.get();
+  std::uint8_t* const data = bytes_of(context, request.space, *buffer);
   for (unsigned lane = 0; lane < kWarpSize; ++lane) {
     record.addresses[lane] = traced_start + offsets[lane];
     pointers[lane] = data + offsets[lane];
+  }
+  if (request.space == Space::Global && context.block.is_overlaid(*buffer, request.kind)) {
+    context.block.turn.overlay->locate(*buffer, offsets, request.bytes, request.kind, pointers);
   }
   return true;
 }
@@ -119,7 +145,7 @@ Word read_generic(Context& context, unsigned lane, Address address, unsigned byt
   const AddressOperand unused;
   const Space space = space_of(address);
   Address traced = 0;
-  const Request request{unused, space, bytes, "reads"};
+  const Request request{unused, space, bytes};
   return load_word(find(context, request, space, lane, address - window_of(space), traced), bytes);
 }
 

@@ -5,40 +5,18 @@
 #include <string>
 #include <vector>
 
-#include "emulate/execute/memory.hpp"
-#include "emulate/program.hpp"
-#include "gpusim/kernel_info.hpp"
+#include "emulate/execute/on_chip.hpp"
+#include "emulate/grid/block_state.hpp"
 
 namespace gpusim::ptx {
 
-/// Where one execution of an instruction went, in the addresses that a trace holds.
-struct AccessRecord {
-  LaneMask mask = 0;
-  /// For a generic access, which lanes reached these spaces; the rest reached global memory.
-  LaneMask shared = 0;
-  LaneMask local = 0;
-  LaneMask constant = 0;
-  unsigned bytes = 0;  ///< Of a texel, which the instruction does not say.
-  LaneArray addresses{};
-};
-
-struct Geometry {
-  Dim3 grid;
-  Dim3 block;
-  std::uint32_t dynamic_shared_bytes = 0;
-};
-
-/// The coordinates of an item of a grid or a block, x fastest.
-inline Dim3 coordinates_in(const Dim3& size, std::uint64_t index) {
-  return {static_cast<std::uint32_t>(index % size.x),
-          static_cast<std::uint32_t>(index / size.x % size.y),
-          static_cast<std::uint32_t>(index / size.x / size.y)};
-}
-
 struct Context {
-  Memory& memory;
-  const Geometry& geometry;
+  BlockState& block;
+  const OnChipMemory& on_chip;
   unsigned warp = 0;
+  Memory& memory = block.grid.memory;
+  const Geometry& geometry = block.grid.geometry;
+  Location location;  ///< Of the instruction that is executing.
   Dim3 block_index;
   std::array<Lanes, 3> thread_index{};
   std::array<std::vector<std::uint8_t>, kWarpSize> stacks;  ///< Each lane's local memory.
@@ -79,8 +57,7 @@ struct Request {
   const AddressOperand& address;
   Space space;  ///< None if it is generic.
   unsigned bytes;
-  const char* verb;  ///< For messages: "reads".
-  bool writes = false;
+  AccessKind kind = AccessKind::Read;
 };
 
 /// Finds the bytes of each lane in `lanes`, and records the addresses. Throws Fault.

@@ -37,8 +37,8 @@ std::uint8_t* share_of(const LanePointers& rows, std::size_t matrix, unsigned la
 void load_matrices(const Op& op, Context& context) {
   require_whole_warp(op, context);
   const auto lanes = first_lanes(kRows * op.results.size());
-  const LanePointers rows = locate(context, {op.addresses[0], op.space, kRowBytes, "reads"}, lanes,
-                                   context.records[op.access]);
+  const LanePointers rows =
+      locate(context, {op.addresses[0], op.space, kRowBytes}, lanes, context.records[op.access]);
   for (std::size_t matrix = 0; matrix < op.results.size(); ++matrix) {
     Row words;
     for (unsigned lane = 0; lane < kWarpSize; ++lane) {
@@ -52,8 +52,9 @@ void load_matrices(const Op& op, Context& context) {
 void store_matrices(const Op& op, Context& context) {
   require_whole_warp(op, context);
   const auto lanes = first_lanes(kRows * op.operands.size());
-  const LanePointers rows = locate(context, {op.addresses[0], op.space, kRowBytes, "writes", true},
-                                   lanes, context.records[op.access]);
+  const LanePointers rows =
+      locate(context, {op.addresses[0], op.space, kRowBytes, AccessKind::Write}, lanes,
+             context.records[op.access]);
   for (std::size_t matrix = 0; matrix < op.operands.size(); ++matrix) {
     const Row words = transposed_if(op.mode != 0, row_of(context.read(op.operands[matrix])));
     for (unsigned lane = 0; lane < kWarpSize; ++lane) {

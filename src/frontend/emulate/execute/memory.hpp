@@ -1,115 +1,94 @@
-// The memory that a kernel sees. Every buffer and variable lies in the middle of a wide, otherwise
-// empty range of addresses, so a stray access cannot land in another, and its range names the
-// buffer that it missed.
+// The device's memory, which lasts from one launch to the next.
 #pragma once
 
-#include <cstdint>
-#include <cstdlib>
 #include <deque>
-#include <memory>
-#include <span>
-#include <string>
-#include <vector>
+#include <map>
 
-#include "emulate/program.hpp"
-#include "isa/fault.hpp"
-#include "isa/instruction.hpp"
+#include "emulate/execute/buffer.hpp"
+#include "emulate/execute/first_fit.hpp"
 #include "isa/texture.hpp"
 
 namespace gpusim::ptx {
 
-/// A generic address is an address in one space plus that space's window.
-constexpr unsigned kWindowBits = 40;
-
-constexpr Address window_of(Space space) {
-  return space == Space::Global ? 0 : Address{static_cast<unsigned>(space)} << kWindowBits;
-}
-
-constexpr Space space_of(Address generic) {
-  const Address window = generic >> kWindowBits << kWindowBits;
-  for (const Space space : {Space::Shared, Space::Local, Space::Constant}) {
-    if (window == window_of(space)) {
-      return space;
-    }
-  }
-  return Space::Global;
-}
-
-/// A function's address is this plus its place in the program.
-constexpr Address kFirstFunction = Address{8} << kWindowBits;
-/// Where a GPU keeps a kernel's parameters, and `__constant__` variables.
-constexpr Address kFirstParameter = 0x210;
-constexpr Address kUserConstants = Address{3} * kConstantBankBytes;
-
-struct Buffer {
-  std::string name;
-  Address start = 0;
-  Word size = 0;
-  Address traced_start = 0;  ///< Where a GPU, which packs variables together, would have it.
-  std::unique_ptr<std::uint8_t, void (*)(void*)> data{nullptr, std::free};
-
-  std::span<std::uint8_t> bytes() const { return {data.get(), size}; }
-  /// Leaves it zeroed.
-  void resize(Word new_size);
+/// Where a trace has the buffers of global memory.
+enum class Placement : std::uint8_t {
+  Apart,         ///< At the addresses that the kernel sees. For one launch, which frees nothing.
+  AsCudaMalloc,  ///< Packed together, and a freed buffer's place is used again.
 };
 
+/// Global memory. A program's buffers start between 0x2000'0000'0000 and 0x5000'0000'0000, where
+/// Linux maps nothing by itself, so the host can see one at the same address.
 class AddressSpace {
  public:
-  explicit AddressSpace(Space space);
+  explicit AddressSpace(Placement placement);
 
-  /// Zeroed. Throws InputError if there is no room. The reference stays valid.
-  Buffer& allocate(const std::string& name, Word size, Word alignment);
+  /// Zeroed, and aligned at least as by cudaMalloc. Throws InputError if there is no room. The
+  /// reference stays valid. Managed buffers share no page with the others, as they migrate by
+  /// pages.
+  Buffer& allocate(const std::string& name, Word size, Word alignment, bool is_managed = false);
+  /// From then on its range reports a use after free. `where` is a source line, or empty.
+  void release(Buffer& buffer, std::string where);
 
-  /// The buffer in whose range the address lies, or null.
-  const Buffer* nearest(Address address) const {
-    const Address range = (address >> range_bits_) - first_range_;
-    return range < by_range_.size() ? by_range_[range] : nullptr;
+  /// For what the driver keeps: it takes no room from the others, and is not among buffers().
+  Buffer& allocate_aside(const std::string& name, Word size);
+
+  /// The buffer, perhaps a freed one, in whose range the address lies; or null.
+  Buffer* nearest(Address address) const {
+    Buffer* buffer = wide_.owner_of(address);
+    return buffer != nullptr ? buffer : narrow_.owner_of(address);
   }
 
-  /// What the buffers would take if they were packed.
+  /// By the buffers that are not freed.
   Word used_bytes() const { return used_bytes_; }
   const std::deque<Buffer>& buffers() const { return buffers_; }
-  void clear();
 
  private:
-  Space space_;
-  unsigned range_bits_;
-  Address first_range_;
+  Address place_wide(Buffer& buffer);
+  Address place_narrow(Buffer& buffer);
+
+  Placement placement_;
+  /// The first buffers get ranges that no 32-bit index can leave, and the others share what is
+  /// left.
+  RangeTable wide_;
+  RangeTable narrow_;
+  std::size_t next_narrow_ = 0;
+  FirstFit packed_;
+  FirstFit packed_managed_;
   Word used_bytes_ = 0;
   std::deque<Buffer> buffers_;
-  std::vector<const Buffer*> by_range_;
+  std::deque<Buffer> aside_;
+};
+
+/// What malloc and new give a kernel. Each block is a buffer, so that its bounds are checked.
+class DeviceHeap {
+ public:
+  explicit DeviceHeap(AddressSpace& global) : global_(global) {}
+
+  Word limit() const { return limit_; }
+  /// As in CUDA, it has no effect once the heap has been used.
+  void set_limit(Word bytes) { limit_ = packed_ ? limit_ : bytes; }
+
+  /// Null if the heap is full.
+  Address allocate(Word size, const std::string& where);
+  /// Throws Fault unless the address is null or that of a live block.
+  void free(Address address, std::string where, unsigned lane);
+
+ private:
+  AddressSpace& global_;
+  Word limit_ = Word{8} << 20;
+  std::optional<FirstFit> packed_;
 };
 
 struct Memory {
-  AddressSpace global{Space::Global};
-  AddressSpace shared{Space::Shared};
-  AddressSpace constant{Space::Constant};
-  std::vector<Texture> textures;  ///< A texture object is a place here, plus one.
+  explicit Memory(Placement placement = Placement::Apart) : global(placement) {}
+  Memory(const Memory&) = delete;
+  Memory& operator=(const Memory&) = delete;
 
-  /// Throws Fault unless the handle is that of a texture which that many coordinates can address.
-  const Texture& texture(Word handle, std::size_t coordinates, unsigned lane) const;
-
-  /// Not for local memory, which belongs to each warp.
-  AddressSpace& of(Space space) {
-    if (space == Space::Global) {
-      return global;
-    }
-    return space == Space::Shared ? shared : constant;
-  }
+  AddressSpace global;
+  DeviceHeap heap{global};
+  std::vector<Texture> textures;     ///< A texture object is a place here, plus one.
+  Buffer* grid_workspace = nullptr;  ///< Where the blocks of a cooperative launch meet.
+  std::uint64_t launches = 0;
 };
-
-/// A lane's access, for the message that refuses it.
-struct Attempt {
-  unsigned lane = 0;
-  const char* verb = "";  ///< "reads"
-  unsigned bytes = 0;
-};
-
-/// Throws Fault for an access that is misaligned, or that is outside `owner`, of `size` bytes.
-[[noreturn]] void refuse(const Attempt& attempt, Address offset, const std::string& owner,
-                         Word size);
-/// The same, given the buffer that the address is nearest, or null.
-[[noreturn]] void refuse(const Attempt& attempt, Space space, Address address,
-                         const Buffer* buffer);
 
 }  // namespace gpusim::ptx

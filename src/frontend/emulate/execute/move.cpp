@@ -83,6 +83,9 @@ constexpr auto kSpecialRegisters = std::to_array<SpecialRegister>({
     {"%cluster_nctaid.", [](auto&, auto, auto) { return Word{1}; }},
     {"%cluster_ctarank", [](auto&, auto, auto) { return Word{0}; }},
     {"%cluster_nctarank", [](auto&, auto, auto) { return Word{1}; }},
+    // The driver puts the address of a cooperative launch's workspace in these.
+    {"%envreg1", [](auto& at, auto, auto) { return at.block.grid.workspace >> 32; }},
+    {"%envreg2", [](auto& at, auto, auto) { return at.block.grid.workspace & low_bits(32); }},
     // The emulator has no clock and no SMs, so these registers get stand-in values.
     {"%clock", [](auto& at, auto, auto) { return at.clock; }},
     {"%clock64", [](auto& at, auto, auto) { return at.clock; }},
@@ -92,8 +95,8 @@ constexpr auto kSpecialRegisters = std::to_array<SpecialRegister>({
     {"%globaltimer_hi", [](auto& at, auto, auto) { return at.clock >> 32; }},
     {"%gridid", [](auto&, auto, auto) { return Word{1}; }},
     {"%nwarpid", [](auto&, auto, auto) { return Word{64}; }},
-    {"%smid", [](auto&, auto, auto) { return Word{0}; }},
-    {"%nsmid", [](auto&, auto, auto) { return Word{1}; }},
+    {"%smid", [](auto& at, auto, auto) { return Word{at.block.sm()}; }},
+    {"%nsmid", [](auto& at, auto, auto) { return Word{at.block.grid.sm_count}; }},
 });
 constexpr unsigned kAxes = 3;
 

@@ -4,7 +4,7 @@ namespace gpusim::ptx {
 namespace {
 
 void trap(const Op& /*op*/, Context& context) {
-  throw Fault(std::countr_zero(context.mask), "executes a trap");
+  throw Fault(std::countr_zero(context.mask), "executes a trap", Fault::Kind::Trap);
 }
 
 bool bind_barrier(Op& op, Opcode& opcode) {
@@ -82,7 +82,7 @@ constexpr auto kFamilies = std::to_array<Family>({
     {"ld ldu st cp prefetch", bind_access, false},
     {"createpolicy applypriority discard prefetchu", bind_cache_advice, false},
     {"atom red", bind_atomic},
-    {"tex", bind_texture},
+    {kTextureInstructions, bind_texture},
     {"mov cvta", bind_move},
     {"cvt", bind_conversion},
     {"isspacep", bind_move, false},

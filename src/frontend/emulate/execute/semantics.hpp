@@ -47,6 +47,9 @@ inline constexpr std::string_view kVideoInstructions =
     "vset2 "
     "vadd4 vsub4 vavrg4 vabsdiff4 vmin4 vmax4 vset4";
 
+/// Their brackets hold an object and its coordinates, and not an address.
+inline constexpr std::string_view kTextureInstructions = "tex tld4 suld sust";
+
 /// An instruction has too many operands or too few.
 struct WrongOperands : std::exception {};
 

@@ -7,7 +7,6 @@
 #include <utility>
 
 #include "base/text.hpp"
-#include "gpusim/error.hpp"
 #include "isa/checks.hpp"
 
 namespace gpusim::ptx {
@@ -34,21 +33,30 @@ void merge_records(std::vector<AccessRecord>& into, const std::vector<AccessReco
 
 }  // namespace
 
-Warp::Warp(Launch& launch, unsigned number)
-    : launch_(launch), context_{launch.memory, launch.geometry, number}, id_{.warp = number} {
+Warp::Warp(std::shared_ptr<Launch> launch, unsigned number)
+    : shared_launch_(std::move(launch)),
+      context_{launch_.block, launch_.on_chip, number},
+      id_{.warp = number} {
   for (unsigned lane = 0; lane < kWarpSize; ++lane) {
     const unsigned thread = number * kWarpSize + lane;
-    const Dim3 index = coordinates_in(launch.geometry.block, thread);
+    const Dim3 index = coordinates_in(context_.geometry.block, thread);
     context_.thread_index[0][lane] = index.x;
     context_.thread_index[1][lane] = index.y;
     context_.thread_index[2][lane] = index.z;
-    threads_ |= thread < launch.geometry.block.volume() ? 1U << lane : 0;
+    threads_ |= thread < context_.geometry.block.volume() ? 1U << lane : 0;
   }
 }
 
-void Warp::start(std::uint64_t block) {
-  id_.block = block;
-  context_.block_index = coordinates_in(launch_.geometry.grid, block);
+/// Nothing is left of the last block, so that a result does not depend on which that was.
+void Warp::start() {
+  id_.block = launch_.block.turn.block;
+  context_.block_index = coordinates_in(context_.geometry.grid, id_.block);
+  launch_.visitor->clear();
+  registers_.clear();
+  for (std::vector<std::uint8_t>& stack : context_.stacks) {
+    stack.clear();
+  }
+  paths_.clear();
   context_.clock = 0;
   context_.polls = 0;
   live_ = threads_;
@@ -64,7 +72,7 @@ Pause Warp::run() {
     }
     return *pause;
   } catch (const Fault& fault) {
-    fail(fault, location_);
+    launch_.block.fail(fault, id_.warp, context_.location);
   }
 }
 
@@ -87,7 +95,10 @@ std::optional<Pause> Warp::step() {
     return Pause::Polling;
   }
   // If these await partners, none can come any more. What a GPU then does is undefined.
-  launch_.missed_partners = launch_.missed_partners || first->state == State::AwaitsPartners;
+  if (first->state == State::AwaitsPartners) {
+    const auto thread = static_cast<std::uint16_t>(id_.warp * kWarpSize + lowest_bit(first->lanes));
+    launch_.block.warn({Finding::Kind::MissedPartners, {op_of(*first).location, thread}});
+  }
   Path path = std::move(*first);
   paths_.erase(first);
   execute(std::move(path));
@@ -130,8 +141,8 @@ void Warp::execute(Path path) {
     call(path, block.ops.back());
     return;
   }
-  launch_.on_visit({id_, path.frame->function, path.edge.block, path.lanes,
-                    std::span(launch_.records).first(block.accesses)});
+  launch_.visitor->visit({id_, path.frame->function, path.edge.block, path.lanes,
+                          std::span(launch_.records).first(block.accesses)});
   const LaneMask leaving = ending >= Role::Branch && ending <= Role::Exit ? context_.mask : 0;
   follow(path, block.taken, leaving);
   follow(path, block.next, path.lanes & ~leaving);
@@ -151,7 +162,7 @@ bool Warp::execute_ops(Path& path) {
     record.mask = record.shared = record.local = record.constant = 0;
   }
   std::ranges::copy(path.records, launch_.records.begin());
-  location_ = block.location;
+  context_.location = block.location;
   const LaneMask lanes = path.lanes;
   const Op* const awaited = path.has_waited ? &op_of(path) : nullptr;
   for (const Op& op : std::span(block.ops).subspan(path.next_op)) {
@@ -160,7 +171,7 @@ bool Warp::execute_ops(Path& path) {
       const LaneMask holding = context_.true_lanes(op.guard->predicate);
       context_.mask &= op.guard->negated ? ~holding : holding;
     }
-    location_ = op.location;
+    context_.location = op.location;
     if (context_.mask == 0) {
       continue;
     }
@@ -169,17 +180,37 @@ bool Warp::execute_ops(Path& path) {
       return false;
     }
     op.run(op, context_);
+    if (op.role >= Role::Access && launch_.block.turn.checks_races) {
+      check_races(op);
+    }
   }
   return true;
+}
+
+/// After the instruction has run. An asynchronous copy, which lands at some later time, is left
+/// out.
+void Warp::check_races(const Op& op) {
+  const std::string_view name = op.name();
+  if (name == "membar" || name == "fence" || op.orders_memory) {
+    launch_.block.races.excuse();
+  }
+  if (op.role != Role::Access || op.addresses.size() != 1 ||
+      (op.space != Space::Shared && op.space != Space::None)) {
+    return;
+  }
+  const AccessRecord& record = launch_.records[op.access];
+  const AccessKind kind = name.starts_with("ld")   ? AccessKind::Read
+                          : name.starts_with("st") ? AccessKind::Write
+                                                   : AccessKind::Update;
+  launch_.block.races.observe({id_.warp, op.location, kind, op.bytes,
+                               op.space == Space::Shared ? record.mask : record.shared,
+                               record.addresses});
 }
 
 void Warp::count_instructions(const BasicBlock& block, LaneMask lanes) {
   const Word executed = std::max<Word>(block.ops.size(), 1);
   context_.clock += executed;
-  launch_.block_instructions += executed;
-  if (launch_.block_instructions > launch_.instruction_limit) {
-    throw Fault(lowest_bit(lanes), endless_loop(launch_.instruction_limit, block.polls));
-  }
+  launch_.block.count(executed, context_.clock, lanes);
 }
 
 void Warp::follow(const Path& from, const std::optional<Edge>& edge, LaneMask lanes) {
@@ -189,7 +220,7 @@ void Warp::follow(const Path& from, const std::optional<Edge>& edge, LaneMask la
   const bool yields = edge->block <= from.edge.block && context_.polls >= kPollsBeforeYield;
   if (yields) {
     context_.polls = 0;
-    launch_.polled = true;
+    launch_.block.report.polled = true;
   }
   add_path({from.frame, *edge, lanes, yields ? State::Yielded : State::Ready});
 }
@@ -215,12 +246,13 @@ void Warp::arrive() {
       arrival_.voters += count_bits(path.lanes);
       arrival_.true_votes += count_bits(path.lanes & context_.true_lanes(op.operands.back()));
     }
+    arrival_.add(path.lanes, op.location);
     visit.function = path.frame->function;
     visit.block = path.edge.block;
     visit.mask |= path.lanes;
   }
   visit.barrier = arrival_.barrier;
-  launch_.on_visit(visit);
+  launch_.visitor->visit(visit);
 }
 
 void Warp::release(const Arrival& total) {
@@ -242,18 +274,11 @@ void Warp::point_at(const Frame& frame) {
   context_.records = launch_.records.data();
 }
 
-void Warp::fail_at_barrier(const std::string& cause) const {
-  const Path& path = paths_.front();
-  fail(Fault(lowest_bit(path.lanes), cause), op_of(path).location);
-}
-
-void Warp::fail(const Fault& fault, Location location) const {
-  const auto& thread = context_.thread_index;
-  const Dim3& block = context_.block_index;
-  throw InputError(launch_.program.files[location.file], location.line,
-                   fmt::format("thread ({}, {}, {}) of block ({}, {}, {}) {}",
-                               thread[0][fault.lane], thread[1][fault.lane], thread[2][fault.lane],
-                               block.x, block.y, block.z, fault.what()));
+void Warp::fail_waiting(const Fault& fault) const {
+  const Path& path = *std::ranges::min_element(paths_, {}, &Path::state);
+  const BasicBlock& block = block_of(path);
+  launch_.block.fail({lowest_bit(path.lanes), fault.what(), fault.kind}, id_.warp,
+                     path.state == State::AtBarrier ? op_of(path).location : block.location);
 }
 
 }  // namespace gpusim::ptx

@@ -7,29 +7,24 @@
 #include <optional>
 #include <vector>
 
-#include "emulate/execute/block_runner.hpp"
-#include "emulate/execute/grid.hpp"
+#include "emulate/execute/launch.hpp"
+#include "emulate/grid/block_runner.hpp"
 
 namespace gpusim::ptx {
 
-/// Runs printf or assert for each lane of the context, whose innermost frame holds the parameters.
-/// Throws Fault.
-void run_builtin(const Function& function, Context& context, Launch& launch);
+/// Runs one of the runtime's functions for each lane of the context, whose innermost frame holds
+/// the parameters. Throws Fault.
+void run_builtin(const Function& function, Context& context);
 
-class Warp {
+class Warp final : public WarpExecutor {
  public:
-  Warp(Launch& launch, unsigned number);
+  Warp(std::shared_ptr<Launch> launch, unsigned number);
 
-  void start(std::uint64_t block);
-  /// Throws InputError for whatever a thread must not do.
-  Pause run();
-
-  /// After Pause::Barrier.
-  const Arrival& arrival() const { return arrival_; }
-  /// Releases the warp from the barrier, given the votes of all threads that arrived.
-  void release(const Arrival& total);
-  /// Throws InputError, naming a thread that waits at the barrier, and its line.
-  [[noreturn]] void fail_at_barrier(const std::string& cause) const;
+  void start() override;
+  Pause run() override;
+  const Arrival& arrival() const override { return arrival_; }
+  void release(const Arrival& total) override;
+  [[noreturn]] void fail_waiting(const Fault& fault) const override;
 
  private:
   /// In the order in which paths get their turns.
@@ -76,7 +71,7 @@ class Warp {
   void follow(const Path& from, const std::optional<Edge>& edge, LaneMask lanes);
   void arrive();
   void point_at(const Frame& frame);
-  [[noreturn]] void fail(const Fault& fault, Location location) const;
+  void check_races(const Op& op);
 
   // In warp_calls.cpp.
   void call(const Path& path, const Op& op);
@@ -93,7 +88,8 @@ class Warp {
   LaneMask complete_groups(const Path& path);
   void exchange(std::vector<Path>& paths);
 
-  Launch& launch_;
+  const std::shared_ptr<Launch> shared_launch_;
+  Launch& launch_ = *shared_launch_;
   Context context_;
   WarpId id_;
   LaneMask threads_ = 0;
@@ -102,7 +98,6 @@ class Warp {
   std::list<Frame> frames_;
   std::uint64_t calls_ = 0;
   std::vector<Path> paths_;
-  Location location_;
   Arrival arrival_;
 };
 

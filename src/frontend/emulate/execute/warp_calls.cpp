@@ -24,20 +24,20 @@ void Warp::call(const Path& path, const Op& op) {
   for (const unsigned lane : SetBits(path.lanes)) {
     lanes |= targets[lane] == targets[first] ? 1U << lane : 0;
   }
-  const Word callee = targets[first] - kFirstFunction;
-  if (callee == 0 || callee >= launch_.program.functions.size() ||
-      launch_.program.functions[callee].passed.size() != op.passed.size()) {
+  const auto found = launch_.program.function_at.find(targets[first]);
+  const std::uint32_t callee = found == launch_.program.function_at.end() ? 0 : found->second;
+  if (callee == 0 || launch_.program.functions[callee].passed.size() != op.passed.size()) {
     throw Fault(first,
                 fmt::format("calls {:#x}, which is no function of that type", targets[first]));
   }
   Frame& caller = *path.frame;
-  launch_.on_visit({id_, caller.function, path.edge.block, lanes});
+  launch_.visitor->visit({id_, caller.function, path.edge.block, lanes});
   if (lanes != path.lanes) {
     add_path({&caller, path.edge, path.lanes & ~lanes});
   }
   const Function& calling = function_of(caller);
   const Frame& frame =
-      enter({.function = static_cast<std::uint32_t>(callee),
+      enter({.function = callee,
              .first_register = caller.first_register + calling.register_bits.size(),
              .base = round_up(caller.base + calling.frame_bytes, kFrameAlignment),
              .lanes = lanes,
@@ -47,7 +47,7 @@ void Warp::call(const Path& path, const Op& op) {
              .continuation = block_of(path).next.value_or(Edge{})});
   pass(frame, lanes, true);
   if (function_of(frame).builtin != Builtin::None) {
-    run_builtin(function_of(frame), context_, launch_);
+    run_builtin(function_of(frame), context_);
   }
 }
 

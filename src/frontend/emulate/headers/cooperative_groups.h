@@ -1,4 +1,4 @@
-// The groups that a block and the lanes of a warp make, and a grid that cannot synchronise.
+// The groups that a grid, a block and the lanes of a warp make.
 #pragma once
 
 namespace cooperative_groups {
@@ -18,8 +18,33 @@ struct thread_block {
 };
 
 struct grid_group {
-  /// Has no code, so a kernel that calls it is refused by name.
-  static __device__ void sync();
+  /// Only a cooperative launch has the workspace, whose second word counts arrivals.
+  static GPUSIM_DEVICE unsigned* workspace() {
+    unsigned high, low;
+    asm("mov.u32 %0, %%envreg1; mov.u32 %1, %%envreg2;" : "=r"(high), "=r"(low));
+    return (unsigned*)(size_t{high} << 32 | low);
+  }
+  static GPUSIM_DEVICE bool is_valid() { return workspace() != nullptr; }
+  /// The blocks' arrivals add up to 2^31, so the last of them flips the counter's top bit.
+  static GPUSIM_DEVICE void sync() {
+    if (!is_valid()) {
+      __trap();
+    }
+    __syncthreads();
+    if (thread_block::thread_rank() == 0) {
+      volatile unsigned* const counter = workspace() + 1;
+      const unsigned share = block_rank() == 0 ? (1U << 31) - unsigned(num_blocks() - 1) : 1;
+      __threadfence();
+      const unsigned before = atomicAdd((unsigned*)counter, share);
+      while ((before ^ *counter) >> 31 == 0) {
+      }
+      __threadfence();
+    }
+    __syncthreads();
+  }
+  static GPUSIM_DEVICE dim3 block_index() { return thread_block::group_index(); }
+  static GPUSIM_DEVICE dim3 group_dim() { return {gridDim.x, gridDim.y, gridDim.z}; }
+  static GPUSIM_DEVICE dim3 dim_blocks() { return group_dim(); }
   static GPUSIM_DEVICE size_t num_blocks() { return size_t{gridDim.x} * gridDim.y * gridDim.z; }
   static GPUSIM_DEVICE size_t block_rank() {
     return (size_t{blockIdx.z} * gridDim.y + blockIdx.y) * gridDim.x + blockIdx.x;

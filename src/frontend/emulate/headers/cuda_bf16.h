@@ -9,8 +9,12 @@ struct __nv_bfloat16 {
   __nv_bfloat16() = default;
   template <typename Number, typename = decltype(float(Number()))>
   GPUSIM_ANYWHERE __nv_bfloat16(Number number) {
-#ifdef __CUDA_ARCH__  // Host code never runs.
+#ifdef __CUDA_ARCH__
     asm("cvt.rn.bf16.f32 %0, %1;" : "=h"(bits) : "f"(float(number)));
+#else
+    const float x = float(number);
+    const unsigned word = __builtin_bit_cast(unsigned, x);
+    bits = x != x ? 0x7fff : (word + 0x7fff + (word >> 16 & 1)) >> 16;  // To the nearest, or even.
 #endif
   }
   GPUSIM_ANYWHERE operator float() const {

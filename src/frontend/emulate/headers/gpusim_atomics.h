@@ -12,6 +12,13 @@
     return update;                                   \
   }
 
+#define GPUSIM_COMPARE_AND_SWAP(name, T)                                          \
+  GPUSIM_DEVICE T name(T* place, T expected, T value) {                           \
+    __atomic_compare_exchange_n(place, &expected, value, false, __ATOMIC_RELAXED, \
+                                __ATOMIC_RELAXED);                                \
+    return expected;                                                              \
+  }
+
 #define GPUSIM_INTEGER_ATOMICS(T)                                                   \
   GPUSIM_ATOMIC(atomicAdd, T, __atomic_fetch_add(place, value, __ATOMIC_RELAXED))   \
   GPUSIM_ATOMIC(atomicSub, T, __atomic_fetch_add(place, -value, __ATOMIC_RELAXED))  \
@@ -21,11 +28,9 @@
   GPUSIM_ATOMIC(atomicMin, T, __atomic_fetch_min(place, value, __ATOMIC_RELAXED))   \
   GPUSIM_ATOMIC(atomicMax, T, __atomic_fetch_max(place, value, __ATOMIC_RELAXED))   \
   GPUSIM_ATOMIC(atomicExch, T, __atomic_exchange_n(place, value, __ATOMIC_RELAXED)) \
-  GPUSIM_DEVICE T atomicCAS(T* place, T expected, T value) {                        \
-    __atomic_compare_exchange_n(place, &expected, value, false, __ATOMIC_RELAXED,   \
-                                __ATOMIC_RELAXED);                                  \
-    return expected;                                                                \
-  }
+  GPUSIM_COMPARE_AND_SWAP(atomicCAS, T)                                             \
+  GPUSIM_COMPARE_AND_SWAP(atomicCAS_block, T)                                       \
+  GPUSIM_COMPARE_AND_SWAP(atomicCAS_system, T)
 
 GPUSIM_INTEGER_ATOMICS(int)
 GPUSIM_INTEGER_ATOMICS(unsigned)

@@ -72,7 +72,9 @@ GPUSIM_MATH(1, sinpi) GPUSIM_MATH(1, cospi) GPUSIM_MATH(2, fmod)   GPUSIM_MATH(2
 GPUSIM_LIBRARY(1, rsqrt, "rsqrt.approx")
 
 // CUDA gives the host this one too.
-double rsqrt(double); float rsqrtf(float);
+// They are templates so as to give way to those of a C library that has them.
+template <int = 0> inline double rsqrt(double x) { return 1 / __builtin_sqrt(x); }
+template <int = 0> inline float rsqrtf(float x) { return 1 / __builtin_sqrtf(x); }
 
 // The functions that clang can compile by itself.
 #define GPUSIM_BUILT_IN(name, parameters, arguments)                                              \

@@ -4,16 +4,23 @@
 
 #include <sstream>
 
+#include "base/cache.hpp"
 #include "base/output_file.hpp"
 #include "base/process.hpp"
+#include "base/read_text.hpp"
+#include "base/temporary_folder.hpp"
 #include "base/text.hpp"
 #include "emulate/launch/compiler.hpp"
+#include "emulate/machine/linked_text.hpp"
 
 namespace gpusim::ptx {
 namespace {
 
 constexpr unsigned kOldestArchitecture = 80;
 constexpr unsigned kNewestArchitecture = 90;
+/// nvdisasm takes half a second to start, and about as long again for a cubin of this size. Smaller
+/// ones are disassembled once for all their kernels.
+constexpr std::size_t kLargestWholeCubin = 512 << 10;
 
 std::filesystem::path machine_code_tool(const std::string& name) {
   const std::optional<std::filesystem::path> tool = find_cuda_tool(name);
@@ -71,41 +78,106 @@ std::string first_complaint(std::string_view log, const std::filesystem::path& i
   return printable(join({words.begin(), words.end()}, " "));
 }
 
+/// The 24 of "Used 24 registers", given "registers".
+std::optional<std::uint32_t> number_before(std::string_view log, std::string_view label) {
+  const std::size_t end = log.find(label);
+  if (end == std::string_view::npos) {
+    return std::nullopt;
+  }
+  const std::size_t start = log.find_last_not_of("0123456789", end - 1) + 1;
+  return parse_unsigned(log.substr(start, end - start));
+}
+
+/// The text holds the kernel and any separately compiled functions, and may hold other kernels.
+std::string disassembly_of(const sass::Cubin& cubin, std::uint32_t kernel, bool has_source) {
+  const std::filesystem::path tool = machine_code_tool("nvdisasm");
+  std::vector<std::string> words{tool, "-c", "-hex", has_source ? "-gi" : "-gp"};
+  if (cubin.bytes().size() > kLargestWholeCubin) {
+    std::string indices = std::to_string(kernel);
+    for (const std::uint32_t function : separate_functions(cubin)) {
+      indices += fmt::format(",{}", function);
+    }
+    words.insert(words.end(), {"-fun", indices});
+  }
+  const auto fill = [&](const std::filesystem::path& folder) {
+    words.push_back(std::filesystem::absolute(cubin.path()));
+    const auto [succeeded, text] = run_tool(words);
+    if (!succeeded) {
+      throw NoMachineCode("nvdisasm failed with " + quote(trim(text)));
+    }
+    write_file(folder / "listing", text);
+  };
+  return read_text(cached_folder({file_identity(tool), join(words, " "), cubin.bytes()}, fill) /
+                   "listing");
+}
+
 }  // namespace
 
-std::filesystem::path Assembler::assemble(const Module& module, const Routine& kernel,
-                                          const CompileOptions& options) const {
+std::optional<Resources> resources_of(const Module& module, std::string_view kernel,
+                                      const CompileOptions& options) {
+  const std::optional<std::filesystem::path> assembler = find_cuda_tool("ptxas");
+  if (!assembler) {
+    return std::nullopt;
+  }
+  std::vector<std::string> words = assembler_flags(options.flags);
+  words.insert(words.begin(),
+               {*assembler, "-v", "-arch", std::string(module.target), "-e", std::string(kernel)});
+  const auto fill = [&](const std::filesystem::path& folder) {
+    const TemporaryFolder scratch;
+    write_file(scratch.path() / "kernel.ptx", module.text);
+    words.insert(words.end(),
+                 {"-o", scratch.path() / "kernel.cubin", scratch.path() / "kernel.ptx"});
+    const auto [succeeded, report] = run_tool(words);
+    write_file(folder / "report", succeeded ? report : "");
+  };
+  const std::string report = read_text(
+      cached_folder({file_identity(*assembler), join(words, "\n"), module.text}, fill) / "report");
+  const std::optional<std::uint32_t> registers = number_before(report, " registers");
+  if (!registers) {
+    return std::nullopt;
+  }
+  return Resources{*registers, number_before(report, " bytes spill stores").value_or(0)};
+}
+
+std::filesystem::path assemble(const Module& module, std::string_view kernel,
+                               const CompileOptions& options) {
   const std::string architecture = architecture_for(module, options);
   const std::filesystem::path assembler = machine_code_tool("ptxas");
   machine_code_tool("nvdisasm");
-  const std::filesystem::path input = folder_.path() / "kernel.ptx";
-  std::filesystem::path output = folder_.path() / "kernel.cubin";
-  write_file(input, as_plain_text(module.text));
-  std::vector<std::string> words{assembler,   "-arch", architecture,
-                                 "-lineinfo", "-e",    std::string(kernel.name),
-                                 "-o",        output,  input};
-  std::ranges::copy(assembler_flags(options.flags), std::back_inserter(words));
-  const auto [succeeded, log] = run_tool(words);
-  if (!succeeded) {
-    throw NoMachineCode(
-        fmt::format("ptxas refuses {}: {}", printable(module.file), first_complaint(log, input)));
+  std::vector<std::string> words{assembler, "-arch", architecture, "-lineinfo"};
+  if (!kernel.empty()) {
+    words.insert(words.end(), {"-e", std::string(kernel)});
   }
-  return output;
+  std::ranges::copy(assembler_flags(options.flags), std::back_inserter(words));
+  const auto fill = [&](const std::filesystem::path& folder) {
+    const std::filesystem::path input = folder / "kernel.ptx";
+    write_file(input, as_plain_text(module.text));
+    words.insert(words.end(), {"-o", folder / "kernel.cubin", input});
+    const auto [succeeded, log] = run_tool(words);
+    if (!succeeded) {
+      throw NoMachineCode(
+          fmt::format("ptxas refuses {}: {}", printable(module.file), first_complaint(log, input)));
+    }
+    std::filesystem::remove(input);
+  };
+  return cached_folder({file_identity(assembler), join(words, "\n"), module.text}, fill) /
+         "kernel.cubin";
 }
 
-capture::Listing disassemble(const sass::Cubin& cubin, const std::string& kernel,
+void check_executable(const sass::Cubin& cubin) {
+  check_architecture(cubin.architecture());
+  machine_code_tool("nvdisasm");
+}
+
+capture::Listing disassemble(CubinVariables& variables, const std::string& kernel,
                              const std::optional<std::string>& ptx_file) {
+  const sass::Cubin& cubin = variables.cubin();
   const sass::CubinKernel found = cubin.kernel(kernel);
   if (found.cluster_blocks > 1) {
     throw NoMachineCode("the machine code of a thread block cluster is not executed");
   }
-  const auto [succeeded, text] =
-      run_tool({machine_code_tool("nvdisasm"), "-c", "-hex", ptx_file ? "-gp" : "-gi", "-fun",
-                std::to_string(found.symbol), std::filesystem::absolute(cubin.path())});
-  if (!succeeded) {
-    throw NoMachineCode("nvdisasm failed with " + quote(trim(text)));
-  }
-  std::istringstream in(text);
+  std::istringstream in(
+      linked_text(disassembly_of(cubin, found.symbol, !ptx_file), kernel, variables));
   capture::Listing listing = capture::read_listing(in, "nvdisasm's listing", kernel);
   check_architecture(listing.architecture);
   listing.resources = found.resources;

@@ -1,15 +1,13 @@
-// NVIDIA's assembler and disassembler, neither of which needs a GPU.
+// NVIDIA's assembler and disassembler, neither of which needs a GPU. What they make is cached.
 #pragma once
 
 #include <filesystem>
 #include <optional>
-#include <stdexcept>
 
-#include "base/temporary_folder.hpp"
+#include "emulate/machine/cubin_variables.hpp"
 #include "gpusim/emulate.hpp"
 #include "gpusim/error.hpp"
 #include "isa/ptx/module.hpp"
-#include "isa/sass/cubin.hpp"
 
 namespace gpusim::ptx {
 
@@ -18,20 +16,28 @@ struct NoMachineCode : InputError {
   using InputError::InputError;
 };
 
-/// Everything here throws NoMachineCode.
-class Assembler {
- public:
-  /// Returns the path of a cubin with that kernel, which lasts as long as the assembler.
-  std::filesystem::path assemble(const Module& module, const Routine& kernel,
-                                 const CompileOptions& options) const;
-
- private:
-  TemporaryFolder folder_;
+/// What ptxas says that a kernel needs.
+struct Resources {
+  std::uint32_t registers = 0;
+  std::uint32_t spilled_bytes = 0;
 };
 
-/// A kernel's code. If its module's source is unknown, lines are those of the file `ptx_file`.
-/// Throws NoMachineCode.
-capture::Listing disassemble(const sass::Cubin& cubin, const std::string& kernel,
+/// Nothing if there is no ptxas, or if it cannot assemble the kernel.
+std::optional<Resources> resources_of(const Module& module, std::string_view kernel,
+                                      const CompileOptions& options);
+
+// These throw NoMachineCode.
+
+/// Returns the path of a cubin with that kernel, or with all if its name is empty.
+std::filesystem::path assemble(const Module& module, std::string_view kernel,
+                               const CompileOptions& options);
+
+/// Whether this is code that can be executed, and there is a disassembler for it.
+void check_executable(const sass::Cubin& cubin);
+
+/// A kernel's code, followed by that of any separately compiled functions. If its module's source
+/// is unknown, lines are those of the file `ptx_file`.
+capture::Listing disassemble(CubinVariables& variables, const std::string& kernel,
                              const std::optional<std::string>& ptx_file);
 
 }  // namespace gpusim::ptx

@@ -6,7 +6,6 @@
 
 #include "base/suggest.hpp"
 #include "base/text.hpp"
-#include "emulate/link/linker.hpp"
 #include "gpusim/error.hpp"
 
 namespace gpusim::ptx {
@@ -58,7 +57,8 @@ void set_texture_mode(Texture& texture, std::string_view mode) {
   const std::vector<std::string> edges{"clamp", "border", "wrap", "mirror"};
   const auto edge = std::ranges::find(edges, mode);
   if (edge != edges.end()) {
-    texture.edge = static_cast<Texture::Edge>(edge - edges.begin());
+    std::fill_n(texture.edges.begin(), texture.shape.dimensions,
+                static_cast<Texture::Edge>(edge - edges.begin()));
   } else if (mode == "linear") {
     texture.linear = true;
   } else if (mode == "normalized") {
@@ -74,21 +74,23 @@ void set_texture_mode(Texture& texture, std::string_view mode) {
 
 }  // namespace
 
-void Inputs::set_arguments(const Routine& kernel, const std::vector<std::string>& texts) {
+std::vector<Bytes> Inputs::arguments(const Routine& kernel, const std::vector<std::string>& texts) {
   const std::vector<Parameter> parameters = parameters_of(kernel);
   const std::string signature = "The kernel is " + signature_of(kernel);
   if (texts.size() != parameters.size()) {
     throw InputError(fmt::format("the kernel takes {}, one --arg for each, but got {}\n{}",
                                  count_of(parameters.size(), "argument"), texts.size(), signature));
   }
+  std::vector<Bytes> values;
   for (std::size_t place = 0; place < texts.size(); ++place) {
     try {
-      kernel_.set_parameter(place, argument(trim(texts[place]), parameters[place], place + 1));
+      values.push_back(argument(trim(texts[place]), parameters[place], place + 1));
     } catch (const InputError& error) {
       throw InputError(fmt::format("argument {}, {}: {}\n{}", place + 1, quote(texts[place]),
                                    error.what(), signature));
     }
   }
+  return values;
 }
 
 Bytes Inputs::argument(std::string_view text, const Parameter& parameter, std::size_t number) {
@@ -207,13 +209,15 @@ Word Inputs::new_texture(std::string_view text, const std::string& name) {
   if (array.element.channels == 3 || array.element.scalar.bits > 32) {
     throw InputError("a texel has 1, 2 or 4 channels, of at most 32 bits");
   }
-  Texture texture{0,           nullptr,     array.element.scalar, array.element.channels,
-                  array.width, array.height};
+  Texture texture{.type = array.element.scalar, .channels = array.element.channels};
+  const Word rows = std::max<Word>(array.height, 1);
+  texture.shape.dimensions = array.height == 0 ? 1 : 2;
+  texture.levels = {
+      {.size = {array.width, rows, 1}, .pitch = array.width * texture.texel_bytes(), .rows = rows}};
   for (const std::string_view mode : std::span(modes).subspan(1)) {
     set_texture_mode(texture, mode);
   }
   texture.start = new_buffer(array, name);
-  texture.texels = arrays_[name].buffer->data.get();
   memory_.textures.push_back(texture);
   return memory_.textures.size();
 }
@@ -237,6 +241,15 @@ const Declaration& Inputs::variable(std::string_view name) const {
                   quote(name), did_you_mean(name, names)));
 }
 
+Buffer& Inputs::buffer_of(const Declaration& variable) {
+  Buffer* buffer = variables_.find(variable.name);
+  if (buffer == nullptr) {
+    throw InputError(fmt::format("no code uses {}, so the assembler has dropped it",
+                                 quote(variable_name(variable.name))));
+  }
+  return *buffer;
+}
+
 void Inputs::set_symbol(std::string_view text) {
   try {
     std::string_view value = text;
@@ -253,7 +266,7 @@ void Inputs::set_symbol(std::string_view text) {
 /// An array gives a pointer a new buffer, and any other variable its contents.
 void Inputs::set_variable(const Declaration& declaration, const std::string& name,
                           std::string_view text) {
-  const Buffer& buffer = kernel_.buffer_of(declaration);
+  const Buffer& buffer = buffer_of(declaration);
   const Type type = declaration.type.is_float() ? declaration.type
                                                 : Type{Type::Kind::Bits, declaration.type.bits};
   const bool is_pointer = !declaration.is_array && type == Type{Type::Kind::Bits, 64};
@@ -281,7 +294,7 @@ NamedArray Inputs::array_named(const std::string& name) {
         fmt::format("argument {} is not a buffer; they are counted from 1", quote(name)));
   }
   const Declaration& declaration = variable(name);
-  return {&kernel_.buffer_of(declaration), likely_type(declaration)};
+  return {&buffer_of(declaration), likely_type(declaration)};
 }
 
 }  // namespace gpusim::ptx

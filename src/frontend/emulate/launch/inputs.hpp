@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "emulate/launch/loaded_kernel.hpp"
+#include "emulate/execute/variables.hpp"
 #include "emulate/launch/signature.hpp"
 #include "emulate/launch/values.hpp"
 #include "gpusim/kernel_info.hpp"
@@ -20,10 +20,10 @@ struct NamedArray {
 /// Puts what the command line describes into a kernel's memory. Everything here throws InputError.
 class Inputs {
  public:
-  Inputs(const Module& module, LoadedKernel& kernel, Memory& memory, std::uint64_t seed)
-      : module_(module), kernel_(kernel), memory_(memory), seed_(seed) {}
+  Inputs(const Module& module, Variables& variables, Memory& memory, std::uint64_t seed)
+      : module_(module), variables_(variables), memory_(memory), seed_(seed) {}
 
-  void set_arguments(const Routine& kernel, const std::vector<std::string>& texts);
+  std::vector<Bytes> arguments(const Routine& kernel, const std::vector<std::string>& texts);
   /// Takes "NAME=VALUE".
   void set_symbol(std::string_view text);
 
@@ -39,10 +39,11 @@ class Inputs {
   Word new_texture(std::string_view text, const std::string& name);
   void set_variable(const Declaration& declaration, const std::string& name, std::string_view text);
   const Declaration& variable(std::string_view name) const;
+  Buffer& buffer_of(const Declaration& variable);
   void check_pointee(const Parameter& parameter, std::string_view text, const std::string& name);
 
   const Module& module_;
-  LoadedKernel& kernel_;
+  Variables& variables_;
   Memory& memory_;
   std::uint64_t seed_;
   std::map<std::string, NamedArray> arrays_;

@@ -5,9 +5,8 @@
 #include <algorithm>
 
 #include "base/text.hpp"
-#include "emulate/execute/grid.hpp"
-#include "emulate/launch/recorder.hpp"
-#include "emulate/link/linker.hpp"
+#include "emulate/execute/warp.hpp"
+#include "emulate/lower/recorder.hpp"
 
 namespace gpusim::ptx {
 namespace {
@@ -26,104 +25,147 @@ std::uint32_t register_limit(const Routine& kernel, const Dim3& block) {
       std::min(std::max(share / kRegisterGranule, Word{1}) * kRegisterGranule, stated));
 }
 
-class InterpretedKernel final : public LoadedKernel {
- public:
-  InterpretedKernel(const TraceRequest& request, const Module& module, const Routine& kernel,
-                    const Compiler& compiler, Memory& memory, std::string reason)
-      : request_(request),
-        kernel_(kernel),
-        memory_(memory),
-        reason_(std::move(reason)),
-        linker_(module, memory, request.dynamic_shared_bytes),
-        program_(linker_.link(kernel)),
-        resources_(request.registers ? std::nullopt : compiler.resources(module, kernel.name)),
-        registers_(resources_ ? resources_->registers : request.registers),
-        lowered_(lower(program_, memory, registers_)) {}
-
-  void set_parameter(std::size_t place, std::span<const std::uint8_t> bytes) override {
-    std::ranges::copy(bytes, linker_.parameters()[place]->data.get());
+void add_conduct(const Op& op, Conduct& conduct) {
+  conduct.uses_grid_workspace =
+      conduct.uses_grid_workspace || op.opcode.starts_with("sreg.%envreg");
+  conduct.reads_textures = conduct.reads_textures || op.is("tex tld4 suld");
+  conduct.writes_surfaces = conduct.writes_surfaces || op.is("sust sured");
+  if (op.polls && op.space != Space::Shared && op.space != Space::Local) {
+    conduct.may_wait_for_blocks = true;
   }
+  if (op.role == Role::Access && op.bytes != 0 &&
+      (op.space == Space::Shared || op.space == Space::None)) {
+    conduct.shared_granule = std::min(conduct.shared_granule, op.bytes);
+  }
+}
 
-  Buffer& buffer_of(const Declaration& variable) override { return linker_.buffer_of(variable); }
-
-  void describe(KernelInfo& info) const override {
-    info.registers_per_thread =
-        registers_.value_or(std::min(lowered_.registers, register_limit(kernel_, request_.block)));
-    info.shared_bytes = static_cast<std::uint32_t>(linker_.shared_bytes());
-    info.notes.push_back(
-        {Note::Level::Assumption,
-         "Traced from PTX, not from machine code: the instructions are an "
-         "imitation of the assembler's, so cycles are less exact than a capture's." +
-             (reason_.empty() ? "" : " " + reason_)});
-    if (!registers_) {
-      info.notes.push_back({Note::Level::Assumption,
-                            fmt::format("{} a thread is an estimate; --registers sets the number.",
-                                        count_of(info.registers_per_thread, "register"))});
-    }
-    if (const std::optional<std::string> spill = describe_spill()) {
-      info.notes.push_back(
-          {Note::Level::Incomplete,
-           *spill + " PTX does not show that, so the trace lacks those accesses."});
+Conduct conduct_of(const Program& program) {
+  Conduct conduct;
+  for (const Function& function : program.functions) {
+    for (const BasicBlock& block : function.blocks) {
+      conduct.warps_take_turns =
+          conduct.warps_take_turns || block.polls || block.ending() >= Role::Barrier;
+      for (const Op& op : block.ops) {
+        add_conduct(op, conduct);
+      }
     }
   }
+  return conduct;
+}
 
-  AppendOrder append_order() const override {
-    return warps_take_turns(program_) ? AppendOrder::BlockByBlock : AppendOrder::WarpByWarp;
-  }
-
-  Outcome run(KernelWriter& writer, Console& console,
-              const std::function<void(Word)>& on_block) override {
-    writer.code() = lowered_.code;
-    Recorder recorder(lowered_, writer);
-    const Geometry geometry{request_.grid, request_.block, request_.dynamic_shared_bytes};
-    const auto record = [&](const Visit& visit) { recorder.visit(visit); };
-    Launch launch{program_, geometry, memory_, record, console, request_.instruction_limit};
-    const Word instructions = run_grid(launch, on_block);
-    if (launch.missed_partners) {
-      writer.info().notes.push_back(
-          {Note::Level::Warning,
-           "The mask of a shuffle, a vote or a __syncwarp names lanes that neither reach one nor "
-           "exit. It ran without them; a GPU may hang."});
+std::uint32_t most_accesses(const Program& program) {
+  std::uint32_t most = 0;
+  for (const Function& function : program.functions) {
+    for (const BasicBlock& block : function.blocks) {
+      most = std::max(most, block.accesses);
     }
-    return {instructions, launch.polled};
   }
-
- private:
-  std::optional<std::string> describe_spill() const {
-    if (resources_) {
-      const std::string bytes = count_of(resources_->spilled_bytes, "byte");
-      return resources_->spilled_bytes == 0
-                 ? std::nullopt
-                 : std::optional(
-                       fmt::format("The assembler spills {} of registers to local memory.", bytes));
-    }
-    const std::uint32_t limit = register_limit(kernel_, request_.block);
-    if (lowered_.least_registers <= limit) {
-      return std::nullopt;
-    }
-    return fmt::format(
-        "A thread needs about {} and may have {}, so the assembler would spill to local memory.",
-        count_of(lowered_.least_registers, "register"), limit);
-  }
-
-  const TraceRequest& request_;
-  const Routine& kernel_;
-  Memory& memory_;
-  const std::string reason_;
-  Linker linker_;
-  const Program program_;
-  const std::optional<Resources> resources_;
-  const std::optional<unsigned> registers_;
-  const LoweredProgram lowered_;
-};
+  return most;
+}
 
 }  // namespace
 
-std::unique_ptr<LoadedKernel> load_for_interpreter(const TraceRequest& request,
-                                                   const Module& module, const Routine& kernel,
-                                                   const Compiler& compiler, Memory& memory,
-                                                   const std::string& reason) {
-  return std::make_unique<InterpretedKernel>(request, module, kernel, compiler, memory, reason);
+InterpretedKernel::InterpretedKernel(ModuleVariables& variables, const Routine& kernel,
+                                     Memory& memory, InterpreterOptions options)
+    : LoadedKernel(memory),
+      kernel_(kernel),
+      options_(std::move(options)),
+      linker_(variables, on_chip_),
+      program_(linker_.link(kernel)),
+      lowered_(lower(program_, on_chip_, options_.registers())),
+      conduct_(conduct_of(program_)) {}
+
+/// With no assembler to ask, the registers are an estimate that lets the largest block launch.
+KernelTraits InterpretedKernel::traits() const {
+  const Dim3 block{kernel_.most_threads != 0 ? 1 : kLargestBlock.x};
+  KernelTraits traits{
+      .name = std::string(kernel_.name),
+      .registers = options_.registers().value_or(
+          std::min(lowered_.registers, register_limit(kernel_, block))),
+      .static_shared_bytes = static_cast<std::uint32_t>(on_chip_.shared.used_bytes()),
+      .local_bytes = program_.functions.front().frame_bytes,
+      .architecture = linker_.module().architecture(),
+      .most_threads = kernel_.most_threads,
+      .required_threads = kernel_.required_threads};
+  std::uint32_t end = 0;
+  for (const Buffer* parameter : linker_.parameters()) {
+    const auto offset = static_cast<std::uint32_t>(parameter->traced_start - kFirstParameter);
+    traits.parameters.push_back({offset, static_cast<std::uint32_t>(parameter->size)});
+    end = offset + traits.parameters.back().bytes;
+  }
+  traits.constant_bytes = static_cast<std::uint32_t>(on_chip_.constant.used_bytes()) - end;
+  return traits;
+}
+
+Word InterpretedKernel::prepare(const KernelLaunch& launch, Address /*workspace*/,
+                                KernelInfo& info) {
+  for (std::size_t place = 0; place < linker_.parameters().size(); ++place) {
+    const std::span<std::uint8_t> bytes = linker_.parameters()[place]->bytes();
+    const std::vector<std::uint8_t>& argument = launch.arguments.at(place);
+    std::copy_n(argument.begin(), std::min(argument.size(), bytes.size()), bytes.begin());
+  }
+  const Geometry& geometry = launch.geometry;
+  const Word shared_bytes =
+      linker_.set_dynamic_shared(geometry.dynamic_shared_bytes, launch.shared_sized_by);
+  info.name = kernel_.name;
+  info.shared_bytes = static_cast<std::uint32_t>(shared_bytes);
+  info.registers_per_thread = options_.registers().value_or(
+      std::min(lowered_.registers, register_limit(kernel_, geometry.block)));
+  info.notes.push_back({Note::Level::Assumption,
+                        "Traced from PTX, not from machine code: the instructions are an "
+                        "imitation of the assembler's, so cycles are less exact than a capture's." +
+                            (options_.reason.empty() ? "" : " " + options_.reason)});
+  if (!options_.registers()) {
+    info.notes.push_back(
+        {Note::Level::Assumption, fmt::format("{} a thread is an estimate; {}.",
+                                              count_of(info.registers_per_thread, "register"),
+                                              options_.how_to_set_registers)});
+  }
+  if (const std::optional<std::string> spill = describe_spill(geometry.block)) {
+    info.notes.push_back({Note::Level::Incomplete,
+                          *spill + " PTX does not show that, so the trace lacks those accesses."});
+  }
+  return shared_bytes;
+}
+
+std::optional<std::string> InterpretedKernel::describe_spill(const Dim3& block) const {
+  if (options_.resources) {
+    const std::uint32_t spilled = options_.resources->spilled_bytes;
+    if (spilled == 0) {
+      return std::nullopt;
+    }
+    return fmt::format("The assembler spills {} of registers to local memory.",
+                       count_of(spilled, "byte"));
+  }
+  const std::uint32_t limit = register_limit(kernel_, block);
+  if (lowered_.least_registers <= limit) {
+    return std::nullopt;
+  }
+  return fmt::format(
+      "A thread needs about {} and may have {}, so the assembler would spill to local memory.",
+      count_of(lowered_.least_registers, "register"), limit);
+}
+
+Warps InterpretedKernel::make_warps(BlockState& block) const {
+  const auto launch = std::make_shared<Launch>(
+      Launch{program_, on_chip_, block, std::make_unique<Recorder>(lowered_, block),
+             std::vector<AccessRecord>(most_accesses(program_))});
+  Warps warps;
+  for (unsigned number = 0; number < block.grid.geometry.warps(); ++number) {
+    warps.push_back(std::make_unique<Warp>(launch, number));
+  }
+  return warps;
+}
+
+std::string InterpretedKernel::name_of(Location location) const {
+  return fmt::format("{}:{}", program_.files[location.file], location.line);
+}
+
+Buffer InterpretedKernel::shared_variable_at(Word offset) const {
+  const auto found = std::ranges::find_if(on_chip_.shared.variables(), [&](const Buffer& each) {
+    return offset - each.traced_start < each.size;
+  });
+  return found == on_chip_.shared.variables().end() ? Buffer{} : *found;
 }
 
 }  // namespace gpusim::ptx

@@ -44,4 +44,38 @@ std::string outline_of(const sass::Cubin& cubin) {
   return text;
 }
 
+std::vector<Buffer> shared_variables_of(const Module& module, std::string_view kernel,
+                                        Word static_bytes) {
+  constexpr Word kDynamicAlignment = 16;
+  const auto routine = module.routines.find(kernel);
+  const std::span<const Token> body = routine != module.routines.end()
+                                          ? routine->second.body.value_or(std::span<const Token>())
+                                          : std::span<const Token>();
+  std::vector<Buffer> variables;
+  std::string dynamic;
+  Word end = 0;
+  for (std::size_t place = 0; place < body.size(); ++place) {
+    const auto named = module.variables.find(body[place].text);
+    if (named != module.variables.end() && named->second.space == ".shared" &&
+        named->second.is_unsized) {
+      dynamic = variable_name(named->first);
+    } else if (body[place].text == ".shared") {
+      Cursor cursor(body.subspan(place), module.file);
+      read_variables(cursor, [&](const Declaration& variable) {
+        const Word start = round_up<Word>(end, variable.alignment);
+        variables.push_back({variable_name(variable.name), 0, variable.bytes, start});
+        end = start + variable.bytes;
+      });
+    }
+  }
+  const Word dynamic_start = round_up(static_bytes, kDynamicAlignment);
+  if (round_up(end, kDynamicAlignment) != dynamic_start) {
+    variables.clear();
+  }
+  if (!dynamic.empty()) {
+    variables.push_back({dynamic, 0, UINT32_MAX, dynamic_start});
+  }
+  return variables;
+}
+
 }  // namespace gpusim::ptx

@@ -10,12 +10,14 @@
 namespace gpusim::ptx {
 namespace {
 
-/// How the names of the toolkit's headers start, and of those that come with its samples.
+/// How the names of the toolkit's headers start, of those that come with its samples, and of
+/// PyTorch's.
 constexpr std::string_view kHeaderPrefixes =
     "cuda cub/ thrust/ cooperative_groups/ cublas cufft curand cusolver cusparse cudnn cutensor "
     "cupti cufile cuComplex.h nccl npp nvToolsExt nvtx3/ nvml nvrtc nvjpeg nvfunctional mma.h sm_ "
     "crt/ device_ driver_ texture_ surface_ channel_descriptor.h common_functions.h host_defines.h "
-    "host_config.h library_types.h helper_cuda.h helper_functions.h";
+    "host_config.h library_types.h helper_functions.h helper_string.h cutil torch/ ATen/ c10/ "
+    "pybind11/";
 /// A capital or an underscore follows each of these in the names of a library.
 constexpr std::string_view kNamePrefixes =
     "cuda make_cuda cu CUDA CU cublas CUBLAS cufft CUFFT curand CURAND cusolver CUSOLVER cusparse "
@@ -24,7 +26,6 @@ constexpr std::string_view kNamePrefixes =
 constexpr std::string_view kOtherTypes =
     "CUresult CUdevice CUcontext CUmodule CUfunction CUstream CUevent CUdeviceptr cufftHandle "
     "cufftResult cufftType cudaDataType";
-constexpr std::string_view kOtherFunctions = "checkCudaErrors getLastCudaError findCudaDevice";
 
 bool is_listed(std::string_view list, std::string_view name) {
   return std::ranges::count(split_words(list), name) > 0;
@@ -33,7 +34,7 @@ bool is_listed(std::string_view list, std::string_view name) {
 bool is_toolkit_header(std::string_view name) {
   const auto starts = [name](std::string_view prefix) { return name.starts_with(prefix); };
   return name.find("..") == std::string_view::npos && !name.ends_with('/') &&
-         std::ranges::any_of(split_words(kHeaderPrefixes), starts);
+         name != "cuda_runtime.h" && std::ranges::any_of(split_words(kHeaderPrefixes), starts);
 }
 
 bool is_toolkit_name(std::string_view name) {
@@ -41,22 +42,30 @@ bool is_toolkit_name(std::string_view name) {
     const char next = name.size() > prefix.size() ? name[prefix.size()] : ' ';
     return name.starts_with(prefix) && (next == '_' || (next >= 'A' && next <= 'Z'));
   };
-  return is_listed(kOtherTypes, name) || is_listed(kOtherFunctions, name) ||
-         std::ranges::any_of(split_words(kNamePrefixes), starts);
+  return is_listed(kOtherTypes, name) || std::ranges::any_of(split_words(kNamePrefixes), starts);
 }
 
-/// Each text that stands between `before` and a quotation mark followed by `after`.
-std::vector<std::string> quoted_in(std::string_view errors, std::string_view before,
-                                   std::string_view after = "") {
-  std::vector<std::string> texts;
-  for (std::size_t place = 0; (place = errors.find(before)) != std::string_view::npos;) {
-    errors.remove_prefix(place + before.size());
-    const std::size_t end = errors.find('\'');
-    if (end != std::string_view::npos && errors.substr(end + 1).starts_with(after)) {
-      texts.emplace_back(errors.substr(0, end));
+/// How clang, gcc or nvcc words an error: the text before the name, and the text after it.
+struct Wording {
+  std::string_view before;
+  std::string_view after;
+};
+
+using Wordings = std::initializer_list<Wording>;
+
+std::vector<std::string> names_in(std::string_view errors, Wordings wordings) {
+  std::vector<std::string> names;
+  for (const std::string_view line : split(errors, '\n')) {
+    for (const auto& [before, after] : wordings) {
+      if (const std::size_t place = line.find(before); place != std::string_view::npos) {
+        const std::string_view rest = line.substr(place + before.size());
+        if (const std::size_t end = rest.find(after); end != std::string_view::npos) {
+          names.emplace_back(rest.substr(0, end));
+        }
+      }
     }
   }
-  return texts;
+  return names;
 }
 
 bool mentions(std::string_view name, std::string_view words) {
@@ -69,21 +78,29 @@ bool mentions(std::string_view name, std::string_view words) {
 
 bool Placeholders::learn_from(std::string_view errors) {
   bool learned = false;
-  for (const std::string& header : quoted_in(errors, "error: '", " file not found")) {
+  for (const std::string& header :
+       names_in(errors, {{"error: '", "' file not found"}, {"error: ", ": No such file"}})) {
     learned = (is_toolkit_header(header) && headers_.insert(header).second) || learned;
   }
-  for (const std::string_view error : {"unknown type name '", "undeclared identifier '"}) {
-    for (const std::string& name : quoted_in(errors, error)) {
-      const bool is_type =
-          error.starts_with("unknown") || name.ends_with("_t") || is_listed(kOtherTypes, name);
+  if (!has_stand_ins_ && headers_.empty()) {
+    return learned;
+  }
+  const auto learn = [&](Wordings wordings, bool of_types) {
+    for (const std::string& name : names_in(errors, wordings)) {
+      const bool is_type = of_types || name.ends_with("_t") || is_listed(kOtherTypes, name);
       learned = (is_toolkit_name(name) && is_type_.emplace(name, is_type).second) || learned;
     }
-  }
+  };
+  learn({{"unknown type name '", "'"}, {"error: '", "' does not name a type"}}, true);
+  learn({{"undeclared identifier '", "'"},
+         {"identifier \"", "\" is undefined"},
+         {"error: '", "' was not declared"}},
+        false);
   return learned;
 }
 
 std::string Placeholders::declarations() const {
-  std::string text = "#include <gpusim_placeholder.h>\n";
+  std::string text = is_type_.empty() ? "" : "#include <gpusim_placeholder.h>\n";
   // A status may label a case of a switch, so each is a constant of its own, past the runtime's.
   unsigned status = 1000;
   for (const auto& [name, is_type] : is_type_) {
@@ -95,7 +112,8 @@ std::string Placeholders::declarations() const {
     } else if (name.ends_with("String") && !name.starts_with("cuGet")) {
       text += fmt::format("#define {} __gpusim_placeholder_text\n", name);
     } else {
-      text += fmt::format("extern __gpusim_placeholder {};\n", name);
+      text += fmt::format("static __gpusim_placeholder {0}(\"{0}\", {1});\n", name,
+                          name.starts_with("nvtx") || name.starts_with("NVTX"));
     }
   }
   return text;

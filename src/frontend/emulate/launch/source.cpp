@@ -28,7 +28,7 @@ std::optional<bool> fetches_floats(const Module& module, const Routine& kernel) 
   for (const auto& [name, routine] : module.routines) {
     if (routine.body && (&routine == &kernel || !routine.is_kernel)) {
       for (const Token& token : *routine.body) {
-        if (token.text.starts_with("tex.")) {
+        if (token.text.starts_with("tex.") || token.text.starts_with("tld4.")) {
           kinds.insert(token.text.find(".v4.f") != std::string_view::npos);
         }
       }
@@ -61,6 +61,7 @@ void Source::read_cubin() {
   if (request_.code == Code::Ptx || request_.saved_ptx) {
     throw InputError(quote(request_.source.string()) + " is machine code, and has no PTX");
   }
+  has_ptx_ = false;
   cubin_ = std::make_unique<sass::Cubin>(request_.source);
   module_ = std::make_unique<Module>(outline_of(*cubin_), request_.source.string());
 }
@@ -75,32 +76,65 @@ void Source::compile() {
   }
 }
 
-std::unique_ptr<LoadedKernel> Source::assemble(const Routine& kernel, Memory& memory) {
+std::unique_ptr<LoadedKernel> Source::load_machine_code(
+    const Routine& kernel, Memory& memory, const std::optional<std::string>& ptx_file) {
   const std::string name(kernel.name);
-  cubin_ = std::make_unique<sass::Cubin>(assembler_.assemble(*module_, kernel, request_.compile));
-  const auto ptx_file = module_->source_files.empty() ? std::optional(module_->file) : std::nullopt;
-  return load_machine_code(request_, *cubin_, name, disassemble(*cubin_, name, ptx_file),
-                           fetches_floats(*module_, kernel), memory);
+  auto variables = std::make_unique<CubinVariables>(*cubin_, memory);
+  auto loaded = std::make_unique<MachineKernel>(
+      *variables, name, disassemble(*variables, name, ptx_file), memory, request_.source.string(),
+      [this, name](Word bytes) { return shared_variables_of(*module_, name, bytes); });
+  variables_ = std::move(variables);
+  return loaded;
 }
 
 std::unique_ptr<LoadedKernel> Source::load(const Routine& kernel, Memory& memory) {
-  if (cubin_) {
-    const std::string name(kernel.name);
-    return load_machine_code(request_, *cubin_, name, disassemble(*cubin_, name, {}), {}, memory);
+  if (!has_ptx_) {
+    return load_machine_code(kernel, memory, {});
   }
-  std::string reason;
+  InterpreterOptions options{.stated_registers = request_.registers,
+                             .how_to_set_registers = "--registers sets the number"};
   if (request_.code != Code::Ptx) {
     try {
-      return assemble(kernel, memory);
+      cubin_ = std::make_unique<sass::Cubin>(assemble(*module_, kernel.name, request_.compile));
+      return load_machine_code(
+          kernel, memory,
+          module_->source_files.empty() ? std::optional(module_->file) : std::nullopt);
     } catch (const NoMachineCode& error) {
       if (request_.code == Code::Sass) {
         throw;
       }
       cubin_.reset();
-      reason = fmt::format("There is no machine code, as {}", error.what());
+      options.reason = fmt::format("There is no machine code, as {}", error.what());
     }
   }
-  return load_for_interpreter(request_, *module_, kernel, compiler_, memory, reason);
+  if (!request_.registers) {
+    options.resources = resources_of(*module_, kernel.name, request_.compile);
+  }
+  auto variables = std::make_unique<ModuleVariables>(*module_, memory);
+  auto loaded = std::make_unique<InterpretedKernel>(*variables, kernel, memory, options);
+  variables_ = std::move(variables);
+  return loaded;
+}
+
+/// The texture decides whether its integers are fetched as floats, and not the machine code. Only
+/// narrow ones can be, and they must be if they are filtered.
+void Source::settle_textures(const Routine& kernel, Memory& memory) const {
+  if (!cubin_) {
+    return;
+  }
+  for (Texture& texture : memory.textures) {
+    if (texture.type.is_float() || texture.linear || texture.type.bits == 32) {
+      texture.gives_floats = texture.type.is_float() || texture.linear;
+    } else if (!texture.gives_floats) {
+      texture.gives_floats = has_ptx_ ? fetches_floats(*module_, kernel) : std::nullopt;
+    }
+    if (!texture.gives_floats) {
+      throw InputError(fmt::format(
+          "the code does not say whether {} is fetched as integers or as floats scaled to 1; "
+          "write 'texture+integer:' or 'texture+scaled:'",
+          quote(memory.global.nearest(texture.start)->name)));
+    }
+  }
 }
 
 std::string Source::tool() const {

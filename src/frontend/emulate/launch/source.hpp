@@ -6,6 +6,7 @@
 #include "emulate/launch/assembler.hpp"
 #include "emulate/launch/compiler.hpp"
 #include "emulate/launch/loaded_kernel.hpp"
+#include "emulate/link/module_variables.hpp"
 
 namespace gpusim::ptx {
 
@@ -19,6 +20,9 @@ class Source {
   std::unique_ptr<LoadedKernel> load(const Routine& kernel, Memory& memory);
 
   // After load().
+  Variables& variables() { return *variables_; }
+  /// Once the textures are made, decides whether each gives floats, if the code does not say.
+  void settle_textures(const Routine& kernel, Memory& memory) const;
   Code code() const { return cubin_ ? Code::Sass : Code::Ptx; }
   /// For a trace's provenance.
   std::string tool() const;
@@ -26,13 +30,15 @@ class Source {
  private:
   void read_cubin();
   void compile();
-  std::unique_ptr<LoadedKernel> assemble(const Routine& kernel, Memory& memory);
+  std::unique_ptr<LoadedKernel> load_machine_code(const Routine& kernel, Memory& memory,
+                                                  const std::optional<std::string>& ptx_file);
 
   const TraceRequest& request_;
   Compiler compiler_;
-  Assembler assembler_;
   std::unique_ptr<Module> module_;
   std::unique_ptr<sass::Cubin> cubin_;
+  bool has_ptx_ = true;
+  std::unique_ptr<Variables> variables_;
 };
 
 }  // namespace gpusim::ptx

@@ -6,6 +6,8 @@
 
 #include "base/kernel_name.hpp"
 #include "base/text.hpp"
+#include "emulate/grid/runtime_calls.hpp"
+#include "gpusim/error.hpp"
 #include "isa/system_header.hpp"
 
 namespace gpusim::ptx {
@@ -13,61 +15,87 @@ namespace {
 
 constexpr Word kDynamicAlignment = 16;
 
-Builtin builtin_named(std::string_view name) {
-  if (name == "vprintf") {
-    return Builtin::Print;
-  }
-  return name == "__assertfail" ? Builtin::AssertionFailure : Builtin::None;
+bool calls_through_pointers(const Routine& routine) {
+  return routine.body && std::ranges::any_of(*routine.body, [](const Token& token) {
+           return token.text == ".callprototype" || token.text == ".calltargets";
+         });
 }
 
 }  // namespace
 
-Space space_of(const Declaration& variable) {
-  if (variable.space == ".global") {
-    return Space::Global;
-  }
-  return variable.space == ".shared" ? Space::Shared : Space::Constant;
-}
-
-std::string variable_name(std::string_view symbol) {
-  const std::string name = demangle(std::string(symbol));
-  const std::size_t scope = name.rfind("::");
-  return scope == std::string::npos ? name : name.substr(scope + 2);
-}
-
-Linker::Linker(const Module& module, Memory& memory, std::uint32_t dynamic_shared_bytes)
-    : module_(module),
-      memory_(memory),
-      dynamic_shared_bytes_(dynamic_shared_bytes),
-      files_{module.file} {}
+Linker::Linker(ModuleVariables& variables, OnChipMemory& memory)
+    : variables_(variables), memory_(memory), files_{module_.file} {}
 
 Program Linker::link(const Routine& kernel) {
   for (const Declaration& parameter : kernel.parameters) {
     const std::string name = fmt::format("parameter {}", parameters_.size() + 1);
-    parameters_.push_back(&memory_.constant.allocate(name, parameter.bytes, parameter.alignment));
+    parameters_.push_back(&memory_.constant.place(name, parameter.bytes, parameter.alignment));
+    parameters_.back()->resize(parameter.bytes);
     parameters_.back()->traced_start += kFirstParameter;
   }
   Program program;
   routines_.insert(routines_.begin(), &kernel);
   while (program.functions.size() < routines_.size()) {
     const Routine& routine = *routines_[program.functions.size()];
+    program.function_at[variables_.address_of(routine)] =
+        static_cast<std::uint32_t>(program.functions.size());
     Function& function = program.functions.emplace_back();
     function.name = routine.name;
     function.builtin = routine.body ? Builtin::None : builtin_named(routine.name);
     function.blocks = basic_blocks(decode(routine, *this, function));
-  }
-  if (dynamic_shared_ != nullptr) {
-    // It comes after every static variable, some of which may have been placed since.
-    dynamic_shared_->traced_start = round_up(memory_.shared.used_bytes(), kDynamicAlignment);
-    dynamic_shared_->resize(dynamic_shared_bytes_);
+    if (calls_through_pointers(routine)) {
+      add_pointer_targets();
+    }
   }
   program.files = files_;
   return program;
 }
 
-Word Linker::shared_bytes() const {
-  const Word alignment = dynamic_shared_bytes_ == 0 ? 1 : kDynamicAlignment;
-  return round_up(memory_.shared.used_bytes(), alignment) + dynamic_shared_bytes_;
+/// A pointer may come from another kernel, so it can lead to any function whose address the module
+/// takes.
+void Linker::add_pointer_targets() {
+  const auto add_if_function = [this](std::string_view name) {
+    const auto found = module_.routines.find(name);
+    if (found != module_.routines.end() && found->second.body && !found->second.is_kernel) {
+      add_routine(found->second);
+    }
+  };
+  for (const auto& [name, variable] : module_.variables) {
+    for (const Token& token : variable.initial) {
+      add_if_function(token.text);
+    }
+  }
+  for (const auto& [name, routine] : module_.routines) {
+    const std::span<const Token> body = routine.body.value_or(std::span<const Token>());
+    // As in "mov.u64 %rd1, function".
+    for (std::size_t place = 0; place + 3 < body.size(); ++place) {
+      if (body[place].text.starts_with("mov.")) {
+        add_if_function(body[place + 3].text);
+      }
+    }
+  }
+}
+
+Address Linker::add_routine(const Routine& routine) {
+  if (std::ranges::find(routines_, &routine) == routines_.end()) {
+    routines_.push_back(&routine);
+  }
+  return variables_.address_of(routine);
+}
+
+Word Linker::set_dynamic_shared(std::uint32_t bytes, std::string_view sized_by) {
+  // It comes after every static variable.
+  const Word start = round_up(memory_.shared.used_bytes(), kDynamicAlignment);
+  if (bytes > OnChipSpace::kRoom) {
+    throw InputError(fmt::format("a block has at most {} of shared memory, not {}",
+                                 count_of(OnChipSpace::kRoom, "byte"), with_thousands(bytes)));
+  }
+  if (dynamic_shared_ != nullptr) {
+    dynamic_shared_->name = fmt::format("{} (sized by {})", dynamic_shared_name_, sized_by);
+    dynamic_shared_->traced_start = start;
+    dynamic_shared_->size = bytes;
+  }
+  return bytes == 0 ? memory_.shared.used_bytes() : start + bytes;
 }
 
 Address Linker::address_of(std::string_view name, const Cursor& cursor) {
@@ -84,11 +112,7 @@ Address Linker::address_of(std::string_view name, const Cursor& cursor) {
                             quote(short_kernel_name(std::string(name))),
                             routine.is_kernel ? "it is a kernel" : "its code is not in this file"));
   }
-  const auto place = std::ranges::find(routines_, &routine) - routines_.begin();
-  if (place == std::ssize(routines_)) {
-    routines_.push_back(&routine);
-  }
-  return kFirstFunction + place;
+  return add_routine(routine);
 }
 
 Address Linker::generic_address_of(std::string_view name, const Cursor& cursor) {
@@ -99,61 +123,27 @@ Address Linker::generic_address_of(std::string_view name, const Cursor& cursor) 
 
 Buffer& Linker::buffer_of(const Declaration& variable) {
   const Space space = space_of(variable);
+  if (space == Space::Global) {
+    return variables_.buffer_of(variable);
+  }
   const std::string name = variable_name(variable.name);
   if (space == Space::Shared && variable.is_unsized) {
     if (dynamic_shared_ == nullptr) {
-      dynamic_shared_ =
-          &memory_.shared.allocate(name + " (sized by --shared)", 0, kDynamicAlignment);
+      dynamic_shared_name_ = name;
+      dynamic_shared_ = &memory_.shared.place(name, 0, kDynamicAlignment);
     }
     return *dynamic_shared_;
   }
   Buffer*& buffer = buffers_[variable.name.data()];
-  if (buffer == nullptr) {
-    // An array with no size has one element more than its values have commas.
-    const Word values = std::ranges::count(variable.initial, ",", &Token::text) + 1;
-    const Word bytes = variable.is_unsized ? values * variable.type.bytes() : variable.bytes;
-    buffer = &memory_.of(space).allocate(name, bytes, variable.alignment);
-    buffer->traced_start += space == Space::Constant ? kUserConstants : 0;
-    initialise(variable, *buffer);
+  if (buffer == nullptr && space == Space::Shared) {
+    buffer = &memory_.shared.place(name, variable.bytes, variable.alignment);
+  } else if (buffer == nullptr) {
+    const Buffer& home = variables_.buffer_of(variable);
+    buffer = &memory_.constant.place(name, home.size, variable.alignment);
+    buffer->traced_start += kUserConstants;
+    buffer->data = home.data;
   }
   return *buffer;
-}
-
-void Linker::initialise(const Declaration& variable, Buffer& buffer) {
-  Cursor cursor(variable.initial, module_.file);
-  const unsigned bytes = variable.type.bytes();
-  for (Word offset = 0; !cursor.at_end();) {
-    if (cursor.accept("{") || cursor.accept("}") || cursor.accept(",")) {
-      continue;
-    }
-    const Word value = read_initial_value(cursor, variable.type);
-    if (offset + bytes > buffer.size) {
-      cursor.fail(fmt::format("{} has too many initial values", quote(variable.name)));
-    }
-    store_word(buffer.data.get() + offset, bytes, value);
-    offset += bytes;
-  }
-}
-
-Word Linker::read_initial_value(Cursor& cursor, Type type) {
-  if (cursor.accept("generic")) {
-    cursor.expect("(");
-    const Address address = generic_address_of(cursor.name(), cursor);
-    cursor.expect(")");
-    return address + cursor.displacement();
-  }
-  if (!cursor.at_number()) {
-    const Address address = address_of(cursor.name(), cursor);
-    return address + cursor.displacement();
-  }
-  const Word number = cursor.literal(type);
-  if (number == 0 || !cursor.accept("(")) {
-    return number;
-  }
-  // "0xFF00(name)" is one byte of an address.
-  const Word address = read_initial_value(cursor, type);
-  cursor.expect(")");
-  return (address & number) >> std::countr_zero(number);
 }
 
 std::optional<std::uint32_t> Linker::source_file(std::uint32_t number) {

@@ -6,7 +6,8 @@
 #include <string_view>
 #include <vector>
 
-#include "emulate/execute/memory.hpp"
+#include "emulate/execute/on_chip.hpp"
+#include "emulate/link/module_variables.hpp"
 #include "emulate/program.hpp"
 #include "isa/ptx/module.hpp"
 
@@ -16,7 +17,7 @@ namespace gpusim::ptx {
 /// Everything here throws InputError.
 class Linker {
  public:
-  Linker(const Module& module, Memory& memory, std::uint32_t dynamic_shared_bytes);
+  Linker(ModuleVariables& variables, OnChipMemory& memory);
 
   Program link(const Routine& kernel);
 
@@ -24,8 +25,8 @@ class Linker {
   const Routine& kernel() const { return *routines_.front(); }
   /// In constant memory, for the caller to fill.
   const std::vector<Buffer*>& parameters() const { return parameters_; }
-  /// Static and dynamic.
-  Word shared_bytes() const;
+  /// Sizes the `extern __shared__` array, and returns a block's bytes of shared memory in all.
+  Word set_dynamic_shared(std::uint32_t bytes, std::string_view sized_by);
 
   /// Of a function or a variable of the module, in its own space. `cursor` is where it was named.
   Address address_of(std::string_view name, const Cursor& cursor);
@@ -39,12 +40,13 @@ class Linker {
   const std::string& file_name(std::uint32_t place) const { return files_[place]; }
 
  private:
-  void initialise(const Declaration& variable, Buffer& buffer);
-  Word read_initial_value(Cursor& cursor, Type type);
+  Address add_routine(const Routine& routine);
+  void add_pointer_targets();
 
-  const Module& module_;
-  Memory& memory_;
-  std::uint32_t dynamic_shared_bytes_;
+  ModuleVariables& variables_;
+  const Module& module_ = variables_.module();
+  OnChipMemory& memory_;
+  std::string dynamic_shared_name_;
   Buffer* dynamic_shared_ = nullptr;
   std::vector<Buffer*> parameters_;
   /// By where the name stands in the text, as two functions may each have a variable of one name.
@@ -52,10 +54,6 @@ class Linker {
   std::vector<const Routine*> routines_;
   std::vector<std::string> files_;
 };
-
-Space space_of(const Declaration& variable);
-/// "tile" for "_ZZ9transposePfE4tile".
-std::string variable_name(std::string_view symbol);
 
 /// A function's instructions as they were written, with a return added at the end.
 struct Listing {

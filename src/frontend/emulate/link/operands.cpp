@@ -24,7 +24,8 @@ Type type_of_next_operand(const Op& op) {
   if (op.is("createpolicy")) {
     return op.has("fractional") ? Type{Type::Kind::Float, 32} : Type{};
   }
-  if (opcode.types().empty() || (op.is("selp") && place == 2) ||
+  const bool is_layer = place == 1 && op.is("tex.a1d tex.a2d tex.acube tld4.a2d tld4.acube");
+  if (opcode.types().empty() || is_layer || (op.is("selp") && place == 2) ||
       op.is("mma.sp mma.sp::ordered_metadata")) {
     return {};
   }
@@ -100,7 +101,7 @@ void OperandReader::read_operand(Op& op) {
     const std::string_view name = cursor_.peek();
     op.operands.push_back(read_value(op));
     add_upper_half(name, op.operands);
-  } else if (op.name() == "tex") {
+  } else if (op.is(kTextureInstructions)) {
     op.operands.push_back(read_value(op));
     cursor_.expect(",");
     read_operand(op);

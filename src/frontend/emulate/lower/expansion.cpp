@@ -251,7 +251,10 @@ std::string access_opcode(const Op& op, unsigned bytes, bool returns_value) {
     return atomic_opcode(op, returns_value);
   }
   if (name == "tex") {
-    return op.source_type.is_float() ? "TEX" : "TLD";
+    return op.has("grad") ? "TXD" : op.source_type.is_float() ? "TEX" : "TLD";
+  }
+  if (op.space == Space::Texture) {
+    return to_upper(name);
   }
   if (name == "ldmatrix") {
     return fmt::format("LDSM.16.M88.{}", op.results.size());

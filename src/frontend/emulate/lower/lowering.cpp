@@ -74,7 +74,7 @@ Instruction instruction_of(const MachineOp& op, const Function& function, bool i
   return instruction;
 }
 
-MachineFunction assemble(const Function& function, const Memory& memory, unsigned registers) {
+MachineFunction assemble(const Function& function, const OnChipMemory& memory, unsigned registers) {
   MachineFunction machine = select_instructions(function, memory);
   simplify(machine);
   unroll_loops(function, machine);
@@ -97,7 +97,7 @@ unsigned most_carried_values(const MachineFunction& machine) {
 
 }  // namespace
 
-LoweredProgram lower(const Program& program, const Memory& memory,
+LoweredProgram lower(const Program& program, const OnChipMemory& memory,
                      std::optional<unsigned> registers) {
   LoweredProgram lowered{.code = {.source_files = program.files}};
   std::vector<Instruction>& instructions = lowered.code.instructions;

@@ -3,7 +3,7 @@
 #include <optional>
 #include <vector>
 
-#include "emulate/execute/memory.hpp"
+#include "emulate/execute/on_chip.hpp"
 #include "emulate/program.hpp"
 
 namespace gpusim::ptx {
@@ -31,7 +31,7 @@ struct LoweredProgram {
 };
 
 /// Imitates the assembler, keeping within its count of registers if that is known.
-LoweredProgram lower(const Program& program, const Memory& memory,
+LoweredProgram lower(const Program& program, const OnChipMemory& memory,
                      std::optional<unsigned> registers);
 
 }  // namespace gpusim::ptx

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "emulate/execute/memory.hpp"
+#include "emulate/execute/on_chip.hpp"
 #include "emulate/program.hpp"
 
 namespace gpusim::ptx {
@@ -71,7 +71,7 @@ struct MachineFunction {
 // The passes, in order.
 
 /// Chooses machine instructions, fusing what the assembler fuses and expanding what it expands.
-MachineFunction select_instructions(const Function& function, const Memory& memory);
+MachineFunction select_instructions(const Function& function, const OnChipMemory& memory);
 /// Adds versions of small loops of loads that make two and four trips at once. Simplify both before
 /// and after.
 void unroll_loops(const Function& function, MachineFunction& machine);

@@ -47,7 +47,7 @@ bool reads_only(const MachineOp& op) {
 }
 
 bool never_changes(const MachineOp& op) {
-  return op.origin->space == Space::Constant || op.origin->space == Space::Texture ||
+  return op.origin->space == Space::Constant || op.origin->is("tex tld4") ||
          op.opcode.ends_with(".CONSTANT");
 }
 

@@ -25,7 +25,7 @@ bool is_integer_conversion(const Op& op) {
 
 class Selector {
  public:
-  Selector(const Function& function, const Memory& memory)
+  Selector(const Function& function, const OnChipMemory& memory)
       : function_(function), memory_(memory), flow_(function) {
     for (const unsigned bits : function.register_bits) {
       machine_.files.resize(machine_.files.size() + 2,
@@ -298,7 +298,7 @@ class Selector {
   }
 
   const Function& function_;
-  const Memory& memory_;
+  const OnChipMemory& memory_;
   DataFlow flow_;
   MachineFunction machine_;
   std::uint32_t block_ = 0;
@@ -307,7 +307,7 @@ class Selector {
 
 }  // namespace
 
-MachineFunction select_instructions(const Function& function, const Memory& memory) {
+MachineFunction select_instructions(const Function& function, const OnChipMemory& memory) {
   return Selector(function, memory).select();
 }
 

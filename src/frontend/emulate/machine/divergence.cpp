@@ -16,6 +16,8 @@ constexpr Word kLongestTurn = 1 << 16;
 /// After this many turns of polling, lanes that wait at a BSYNC for the polling ones go on without
 /// them, since they may hold the lock. A GPU's YIELD does the same.
 constexpr unsigned kTurnsBeforeParting = 2;
+/// At a grid-wide barrier one lane polls for some turns, and the rest should wait for it.
+constexpr unsigned kTurnsBeforePartingInGrid = 64;
 
 template <typename Values>
 LaneMask lanes_like_the_first(const Values& values, LaneMask lanes) {
@@ -28,8 +30,9 @@ LaneMask lanes_like_the_first(const Values& values, LaneMask lanes) {
 /// No group can run. Those at a BSYNC give way first, as it is only there for speed.
 std::optional<Pause> MachineWarp::unblock() {
   const bool polling = groups_.any(GroupState::Yielded);
-  if (groups_.any(GroupState::AtRegionEnd) &&
-      (!polling || fruitless_turns_ >= kTurnsBeforeParting)) {
+  const unsigned patience =
+      block_.grid.workspace != 0 ? kTurnsBeforePartingInGrid : kTurnsBeforeParting;
+  if (groups_.any(GroupState::AtRegionEnd) && (!polling || fruitless_turns_ >= patience)) {
     fruitless_turns_ = 0;
     for (const LaneGroup& group : groups_.take_all(GroupState::AtRegionEnd)) {
       leave_region(launch_.ops[group.place], group.lanes);
@@ -41,13 +44,14 @@ std::optional<Pause> MachineWarp::unblock() {
     for (const LaneGroup& group : groups_.take_all(GroupState::Yielded)) {
       groups_.add({group.lanes, group.place});
     }
-    return Pause::Polling;
+    return std::exchange(has_long_turn_, false) ? Pause::LongTurn : Pause::Polling;
   }
   for (const LaneGroup& group : groups_.all()) {
     if (group.state == GroupState::AtWarpBarrier) {
-      place_ = group.place;
+      space_.place = group.place;
       throw Fault(lowest_bit(group.lanes),
-                  fmt::format("waits for ever for the lanes of the mask {:#x}", group.awaited));
+                  fmt::format("waits for ever for the lanes of the mask {:#x}", group.awaited),
+                  Fault::Kind::Hang);
     }
   }
   arrive();
@@ -83,15 +87,20 @@ bool MachineWarp::transfer(const sass::Op& op, LaneGroup& group) {
 }
 
 LaneGroup MachineWarp::follow(const sass::Op& op, LaneMask lanes, Address target) {
+  if (target >= kFirstFunction) {
+    // After separate compilation, a pointer names a function that is linked in behind the kernel.
+    const auto entry = launch_.listing.labels.find(launch_.image.function_at(target));
+    target = entry == launch_.listing.labels.end() ? target : entry->second * kInstructionBytes;
+  }
   if (target / kInstructionBytes >= launch_.listing.size() || target % kInstructionBytes != 0 ||
       (op.role == sass::Role::Call && target == 0)) {
-    call_runtime(target, lanes);
-    return {lanes, place_ + 1};
+    call_outside(target, lanes);
+    return {lanes, space_.place + 1};
   }
   const auto place = static_cast<std::uint32_t>(target / kInstructionBytes);
-  const bool closes_loop = op.role == sass::Role::Branch && place <= place_;
+  const bool closes_loop = op.role == sass::Role::Branch && place <= space_.place;
   return {lanes, place,
-          closes_loop && yields(place_ - place) ? GroupState::Yielded : GroupState::Ready};
+          closes_loop && yields(space_.place - place) ? GroupState::Yielded : GroupState::Ready};
 }
 
 /// At the end of a loop of so many instructions.
@@ -99,11 +108,12 @@ bool MachineWarp::yields(std::uint32_t length) {
   const bool waits = registers_.polling.end_trip();
   const bool is_due =
       (waits && length < kLongestWaitingLoop) || space_.clock - turn_start_ >= kLongestTurn;
-  if (!launch_.warps_take_turns || !is_due) {
+  if (!block_.grid.conduct.warps_take_turns || !is_due) {
     return false;
   }
   fruitless_turns_ = waits ? fruitless_turns_ + 1 : 0;
-  launch_.polled = launch_.polled || waits;
+  block_.report.polled = block_.report.polled || waits;
+  has_long_turn_ = has_long_turn_ || !waits;
   turn_start_ = space_.clock;
   return true;
 }

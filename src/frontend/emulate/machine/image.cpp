@@ -2,10 +2,6 @@
 
 #include <algorithm>
 
-#include "base/text.hpp"
-#include "emulate/link/linker.hpp"
-#include "gpusim/error.hpp"
-
 namespace gpusim::ptx {
 namespace {
 
@@ -32,9 +28,10 @@ struct DriverWords {
   std::uint32_t descriptor;  ///< How global memory is cached, which no result depends on.
   std::uint32_t end;         ///< The parameters come next.
   std::uint32_t scratch;     ///< Where cooperative groups may use the system's shared memory.
+  std::uint32_t workspace;   ///< %envreg1 and 2: a cooperative launch's, the upper half first.
 };
-constexpr DriverWords kAmpereWords{0x50, 0x40, 0, 0x118, 0x160, 0x124};
-constexpr DriverWords kHopperWords{0xd0, 0x198, 0x210, 0x208, 0x210, 0x6c};
+constexpr DriverWords kAmpereWords{0x50, 0x40, 0, 0x118, 0x160, 0x124, 0x8c};
+constexpr DriverWords kHopperWords{0xd0, 0x198, 0x210, 0x208, 0x210, 0x6c, 0x44};
 
 const DriverWords& driver_words(const capture::Listing& listing) {
   return listing.architecture >= 90 ? kHopperWords : kAmpereWords;
@@ -71,25 +68,23 @@ bool may_read(std::span<const sass::Op> ops, unsigned bank, Word offset) {
 
 }  // namespace
 
-Image::Image(const sass::Cubin& cubin, const std::string& kernel, const capture::Listing& listing,
-             std::span<const sass::Op> ops, Memory& memory)
-    : cubin_(cubin),
-      kernel_(cubin.kernel(kernel)),
+Image::Image(CubinVariables& variables, const std::string& kernel, const capture::Listing& listing,
+             std::span<const sass::Op> ops)
+    : variables_(variables),
+      kernel_(cubin_.kernel(kernel)),
       listing_(listing),
-      memory_(memory),
       stack_bytes_(stack_bytes_for(kernel_, ops)) {
-  if (cubin.is_relocatable()) {
-    throw InputError(quote(cubin.path().string()) +
-                     " is compiled for separate linking; compile it without -rdc or -dc");
-  }
   for (unsigned bank = 1; bank < banks_.size(); ++bank) {
-    if (const std::optional<std::uint32_t> section = cubin.constant_section(kernel, bank)) {
+    if (const std::optional<std::uint32_t> section = cubin_.constant_section(kernel, bank)) {
       load_bank(bank, *section, ops);
     }
   }
   banks_[0].resize(kConstantBankBytes);
   uses_system_shared_ = has_constant(ops, 0, [&](const sass::Value& value) {
     return value.bits == driver_words(listing).scratch;
+  });
+  uses_grid_workspace_ = has_constant(ops, 0, [&](const sass::Value& value) {
+    return value.bits - driver_words(listing).workspace < sizeof(Address);
   });
   std::ranges::copy(banks_, views_.begin());
 }
@@ -107,55 +102,16 @@ void Image::load_bank(unsigned bank, std::uint32_t section, std::span<const sass
   }
 }
 
+/// A function that the assembler has copied into the kernel is known by its offset there.
 Address Image::address_of(std::uint32_t symbol) {
   const CubinSymbol& found = cubin_.symbols()[symbol];
-  const std::string& section = cubin_.sections()[found.section].name;
-  if (section.starts_with(".nv.constant")) {
-    return window_of(Space::Constant) + kUserConstants + found.offset;
-  }
-  if (section.starts_with(".nv.global")) {
-    return load_variable(symbol).start;
-  }
   return found.section == cubin_.symbols()[kernel_.symbol].section ? found.offset
-                                                                   : kFirstFunction + symbol;
+                                                                   : variables_.address_of(symbol);
 }
 
-std::string_view Image::external_at(Address address) const {
+std::string_view Image::function_at(Address address) const {
   const Address symbol = address - kFirstFunction;
   return symbol < cubin_.symbols().size() ? std::string_view(cubin_.symbols()[symbol].name) : "";
-}
-
-Buffer* Image::variable(std::string_view symbol) {
-  const auto found = std::ranges::find(cubin_.symbols(), symbol, &CubinSymbol::name);
-  return found == cubin_.symbols().end()
-             ? nullptr
-             : &load_variable(static_cast<std::uint32_t>(found - cubin_.symbols().begin()));
-}
-
-Buffer& Image::load_variable(std::uint32_t symbol) {
-  if (const auto known = variables_.find(symbol); known != variables_.end()) {
-    return *known->second;
-  }
-  const CubinSymbol& found = cubin_.symbols()[symbol];
-  const sass::CubinSection& section = cubin_.sections()[found.section];
-  if (found.offset > section.size || found.size > section.size - found.offset) {
-    throw InputError(quote(cubin_.path().string()) + " is not a whole cubin");
-  }
-  AddressSpace& space =
-      section.name.starts_with(".nv.constant") ? memory_.constant : memory_.global;
-  Buffer& buffer = space.allocate(variable_name(found.name), found.size, 1);
-  variables_[symbol] = &buffer;
-  if (!section.bytes.empty()) {
-    std::ranges::copy(section.bytes.subspan(found.offset, found.size), buffer.data.get());
-  }
-  for (const sass::CubinRelocation& each : cubin_.relocations()) {
-    const Word offset = each.offset - found.offset;
-    if (each.section == found.section && offset < found.size && found.size - offset >= 8) {
-      store_word(buffer.data.get() + offset, sizeof(Address),
-                 address_of(each.symbol) + each.addend);
-    }
-  }
-  return buffer;
 }
 
 void Image::set_parameter(std::size_t place, std::span<const std::uint8_t> bytes) {
@@ -170,7 +126,7 @@ bool Image::is_unset(const sass::Value& operand) const {
   const bool is_set = is_in(0, kGridIdWord + 8) || is_in(kSmCountWord, 4) ||
                       is_in(kSystemSharedWord, 4) || is_in(words.user_constants, 8) ||
                       is_in(words.parameters, 8) || is_in(words.descriptor, 8) ||
-                      is_in(words.scratch, 4);
+                      is_in(words.scratch, 4) || is_in(words.workspace, 8);
   return operand.kind == sass::Value::Kind::Constant && operand.bank == 0 &&
          operand.index == sass::kZeroRegister && operand.uniform == sass::kUniformZeroRegister &&
          operand.bits < words.end && !is_set;
@@ -193,7 +149,7 @@ Image::SharedRange Image::shared_range(Word dynamic_bytes) const {
   return {listing_.reserved_shared_bytes(), own};
 }
 
-void Image::launch(const Geometry& geometry) {
+void Image::launch(const Geometry& geometry, unsigned sm_count, Address workspace) {
   for (const auto& [offset, size] :
        {std::pair(kBlockSizeWord, geometry.block), std::pair(kGridSizeWord, geometry.grid)}) {
     set_word(offset, 4, size.x);
@@ -204,7 +160,7 @@ void Image::launch(const Geometry& geometry) {
   set_word(kLocalWindowWord, 8, window_of(Space::Local));
   set_word(kStackTopWord, 4, stack_bytes_);
   set_word(kDynamicSharedWord, 4, geometry.dynamic_shared_bytes);
-  set_word(kSmCountWord, 4, 1);
+  set_word(kSmCountWord, 4, sm_count);
   set_word(kSystemSharedWord, 4, kSystemSharedBytes);
   const DriverWords& words = driver_words(listing_);
   set_word(words.user_constants, 8, window_of(Space::Constant) + kUserConstants);
@@ -212,13 +168,9 @@ void Image::launch(const Geometry& geometry) {
   if (listing_.reserved_shared_bytes() == 0) {
     set_word(words.scratch, 4, round_up<Word>(shared_bytes(geometry.dynamic_shared_bytes), 16));
   }
-  for (const auto& [symbol, buffer] : variables_) {
-    const CubinSymbol& found = cubin_.symbols()[symbol];
-    if (cubin_.sections()[found.section].name == ".nv.constant3" &&
-        found.offset + found.size <= banks_[kUserBank].size()) {
-      std::ranges::copy(buffer->bytes(), banks_[kUserBank].data() + found.offset);
-    }
-  }
+  set_word(words.workspace, 4, workspace >> 32);
+  set_word(words.workspace + 4, 4, workspace);
+  variables_.fill_user_bank(banks_[kUserBank]);
 }
 
 }  // namespace gpusim::ptx

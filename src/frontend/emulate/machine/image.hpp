@@ -1,13 +1,12 @@
-// What the driver does when it loads a module and launches a kernel: it gives the variables their
-// memory, and fills the constant banks with their addresses and with the launch's parameters.
+// What the driver does when it launches a kernel: it fills the constant banks with the addresses of
+// the module's variables, and with the launch's shape and parameters.
 #pragma once
 
-#include <map>
 #include <vector>
 
-#include "emulate/execute/context.hpp"
+#include "emulate/grid/geometry.hpp"
+#include "emulate/machine/cubin_variables.hpp"
 #include "executor/warp.hpp"
-#include "isa/sass/cubin.hpp"
 
 namespace gpusim::ptx {
 
@@ -22,14 +21,12 @@ class Image {
   };
 
   /// Throws InputError.
-  Image(const sass::Cubin& cubin, const std::string& kernel, const capture::Listing& listing,
-        std::span<const sass::Op> ops, Memory& memory);
+  Image(CubinVariables& variables, const std::string& kernel, const capture::Listing& listing,
+        std::span<const sass::Op> ops);
 
   void set_parameter(std::size_t place, std::span<const std::uint8_t> bytes);
-  /// Null if the assembler dropped the variable.
-  Buffer* variable(std::string_view symbol);
   /// Brings the banks up to date with the launch's shape and with the `__constant__` variables.
-  void launch(const Geometry& geometry);
+  void launch(const Geometry& geometry, unsigned sm_count, Address workspace);
 
   const sass::ConstantBanks& banks() const { return views_; }
   /// A block's own, static and dynamic.
@@ -40,22 +37,22 @@ class Image {
   std::uint32_t stack_bytes() const { return stack_bytes_; }
   /// Whether it reads a word of bank 0 that the driver would set, and that is left at zero.
   bool is_unset(const sass::Value& operand) const;
+  bool uses_grid_workspace() const { return uses_grid_workspace_; }
   /// The name of the function at an address outside the kernel's code; empty if there is none.
-  std::string_view external_at(Address address) const;
+  std::string_view function_at(Address address) const;
 
  private:
-  Buffer& load_variable(std::uint32_t symbol);
   Address address_of(std::uint32_t symbol);
   void load_bank(unsigned bank, std::uint32_t section, std::span<const sass::Op> ops);
   void set_word(std::uint32_t offset, unsigned bytes, Word value);
 
-  const sass::Cubin& cubin_;
+  CubinVariables& variables_;
+  const sass::Cubin& cubin_ = variables_.cubin();
   const sass::CubinKernel kernel_;
   const capture::Listing& listing_;
-  Memory& memory_;
   std::uint32_t stack_bytes_;
   bool uses_system_shared_ = false;
-  std::map<std::uint32_t, Buffer*> variables_;  ///< By symbol.
+  bool uses_grid_workspace_ = false;
   std::array<std::vector<std::uint8_t>, std::tuple_size_v<sass::ConstantBanks>> banks_;
   sass::ConstantBanks views_;
 };

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include "base/text.hpp"
-#include "emulate/link/linker.hpp"
 #include "emulate/machine/machine_warp.hpp"
 #include "executor/decode.hpp"
 #include "gpusim/error.hpp"
@@ -12,8 +11,6 @@ namespace gpusim::ptx {
 namespace {
 
 constexpr Word kLargestSharedMemory = Word{2} << 20;
-/// Room for a widened load of the last bytes.
-constexpr std::size_t kSharedPadding = 16;
 
 /// With one more at the end, which has no semantics and so stops a warp that gets there.
 std::vector<sass::Op> decode_with_end(const capture::Listing& listing) {
@@ -39,137 +36,141 @@ KernelCode code_for_trace(const capture::Listing& listing, std::span<const sass:
   return code;
 }
 
-class MachineKernel final : public LoadedKernel {
- public:
-  MachineKernel(const TraceRequest& request, const sass::Cubin& cubin, const std::string& kernel,
-                capture::Listing listing, std::optional<bool> fetches_floats, Memory& memory)
-      : request_(request),
-        memory_(memory),
-        fetches_floats_(fetches_floats),
-        listing_(std::move(listing)),
-        ops_(decode_with_end(listing_)),
-        image_(cubin, kernel, listing_, ops_, memory) {
-    if (shared_bytes() > kLargestSharedMemory) {
-      throw InputError(fmt::format("a block has at most {} of shared memory, not {}",
-                                   count_of(kLargestSharedMemory, "byte"),
-                                   with_thousands(shared_bytes())));
-    }
-  }
-
-  void set_parameter(std::size_t place, std::span<const std::uint8_t> bytes) override {
-    image_.set_parameter(place, bytes);
-  }
-
-  Buffer& buffer_of(const Declaration& variable) override {
-    Buffer* buffer = image_.variable(variable.name);
-    if (buffer == nullptr) {
-      throw InputError(fmt::format("no code uses {}, so the assembler has dropped it",
-                                   quote(variable_name(variable.name))));
-    }
-    return *buffer;
-  }
-
-  void describe(KernelInfo& info) const override {
-    info.architecture = listing_.architecture;
-    info.registers_per_thread =
-        request_.registers.value_or(listing_.resources.registers_per_thread);
-    info.shared_bytes = static_cast<std::uint32_t>(shared_bytes());
-    const auto reads_unset = [this](const sass::Op& op) {
-      return std::ranges::any_of(op.sources,
-                                 [this](const auto& each) { return image_.is_unset(each); });
-    };
-    if (const auto op = std::ranges::find_if(ops_, reads_unset); op != ops_.end()) {
-      info.notes.push_back(
-          {Note::Level::Warning,
-           fmt::format("{} reads a value of the driver's, as for a cluster or a cooperative "
-                       "launch, which is zero here.",
-                       quote(listing_.code.instructions[op - ops_.begin()].text))});
-    }
-  }
-
-  /// Any read of shared memory, atomic or strong load may be polling, and then yields.
-  AppendOrder append_order() const override {
-    const auto may_wait = [&](const sass::Op& op) {
-      const bool is_access = op.role == sass::Role::Access;
-      const Instruction* listed =
-          is_access ? &listing_.code.instructions[op.pc / kInstructionBytes] : nullptr;
-      return op.role == sass::Role::Barrier || op.role == sass::Role::Sleep ||
-             (is_access &&
-              (op.has("STRONG") || listed->space == Space::Shared || is_atomic(listed->operation)));
-    };
-    return std::ranges::any_of(ops_, may_wait) ? AppendOrder::BlockByBlock
-                                               : AppendOrder::WarpByWarp;
-  }
-
-  Outcome run(KernelWriter& writer, Console& console,
-              const std::function<void(Word)>& on_block) override {
-    const Geometry geometry{request_.grid, request_.block, request_.dynamic_shared_bytes};
-    const std::string source = request_.source.string();
-    settle_textures();
-    image_.launch(geometry);
-    writer.code() = code_for_trace(listing_, ops_);
-    MachineLaunch launch{listing_, ops_,    image_,
-                         geometry, memory_, console,
-                         writer,   source,  request_.instruction_limit};
-    launch.warps_take_turns = append_order() == AppendOrder::BlockByBlock;
-    const Image::SharedRange range = image_.shared_range(request_.dynamic_shared_bytes);
-    std::vector<std::uint8_t> shared(range.size + kSharedPadding);
-    launch.shared = std::span(shared).first(range.size);
-    launch.shared_start = range.start;
-    BlockRunner<MachineWarp> runner(launch);
-    Word instructions = 0;
-    for (std::uint64_t block = 0; block < geometry.grid.volume(); ++block) {
-      std::ranges::fill(shared, 0);
-      launch.block_instructions = 0;
-      runner.run(block);
-      instructions += launch.block_instructions;
-      on_block(block + 1);
-    }
-    if (launch.called_runtime) {
-      writer.info().notes.push_back(
-          {Note::Level::Assumption, "The time that printf itself takes is left out."});
-    }
-    return {instructions, launch.polled};
-  }
-
- private:
-  Word shared_bytes() const { return image_.shared_bytes(request_.dynamic_shared_bytes); }
-
-  /// The texture decides whether its integers are fetched as floats, and not the machine code. Only
-  /// narrow ones can be, and they must be if they are filtered.
-  void settle_textures() {
-    for (Texture& texture : memory_.textures) {
-      if (texture.type.is_float() || texture.linear || texture.type.bits == 32) {
-        texture.gives_floats = texture.type.is_float() || texture.linear;
-      } else if (!texture.gives_floats) {
-        texture.gives_floats = fetches_floats_;
-      }
-      if (!texture.gives_floats) {
-        throw InputError(fmt::format(
-            "the code does not say whether {} is fetched as integers or as floats scaled to 1; "
-            "write 'texture+integer:' or 'texture+scaled:'",
-            quote(memory_.global.nearest(texture.start)->name)));
+unsigned written_uniform_registers(std::span<const sass::Op> ops) {
+  constexpr unsigned kWidestResult = 4;
+  unsigned count = 0;
+  for (const sass::Op& op : ops) {
+    for (const sass::Value& result : op.results) {
+      if (result.index >= sass::kUniformRegisters && result.index < sass::kUniformZeroRegister) {
+        count = std::max(count, result.index - sass::kUniformRegisters + kWidestResult);
       }
     }
   }
+  return count;
+}
 
-  const TraceRequest& request_;
-  Memory& memory_;
-  const std::optional<bool> fetches_floats_;
-  const capture::Listing listing_;
-  const std::vector<sass::Op> ops_;
-  Image image_;
-};
+/// Any read of shared memory, atomic or strong load may be polling, and then yields.
+void add_access(const sass::Op& op, const Instruction& instruction, Conduct& conduct) {
+  const bool may_poll = op.has("STRONG") || is_atomic(instruction.operation);
+  const bool is_shared = instruction.space == Space::Shared;
+  conduct.warps_take_turns = conduct.warps_take_turns || may_poll || is_shared;
+  conduct.may_wait_for_blocks = conduct.may_wait_for_blocks || (may_poll && !is_shared);
+  const bool is_generic = contains_word("LD ST ATOM RED", split(instruction.opcode, '.').front());
+  if ((is_shared || is_generic) && instruction.bytes != 0) {
+    conduct.shared_granule = std::min<unsigned>(conduct.shared_granule, instruction.bytes);
+  }
+  if (instruction.space == Space::Texture) {
+    (instruction.operation == Operation::Load ? conduct.reads_textures : conduct.writes_surfaces) =
+        true;
+  }
+}
+
+Conduct conduct_of(const KernelCode& code, std::span<const sass::Op> ops, const Image& image) {
+  Conduct conduct{.uses_grid_workspace = image.uses_grid_workspace()};
+  for (std::size_t place = 0; place < code.instructions.size(); ++place) {
+    const sass::Op& op = ops[place];
+    if (op.role == sass::Role::Access) {
+      add_access(op, code.instructions[place], conduct);
+    } else if (op.role == sass::Role::Barrier || op.role == sass::Role::Sleep) {
+      conduct.warps_take_turns = true;
+    }
+  }
+  return conduct;
+}
 
 }  // namespace
 
-std::unique_ptr<LoadedKernel> load_machine_code(const TraceRequest& request,
-                                                const sass::Cubin& cubin, const std::string& kernel,
-                                                capture::Listing listing,
-                                                std::optional<bool> fetches_floats,
-                                                Memory& memory) {
-  return std::make_unique<MachineKernel>(request, cubin, kernel, std::move(listing), fetches_floats,
-                                         memory);
+KernelTraits traits_of(const sass::Cubin& cubin, const std::string& kernel) {
+  const std::uint32_t architecture = cubin.architecture();
+  const sass::CubinKernel found = cubin.kernel(kernel);
+  const capture::Listing outline{.architecture = architecture, .resources = found.resources};
+  const std::optional<std::uint32_t> constants = cubin.find_section(".nv.constant3");
+  KernelTraits traits{.name = kernel,
+                      .registers = found.resources.registers_per_thread,
+                      .static_shared_bytes = outline.static_shared_bytes(),
+                      .local_bytes = found.stack_bytes == UINT32_MAX ? 0 : found.stack_bytes,
+                      .constant_bytes = static_cast<std::uint32_t>(
+                          constants ? cubin.sections()[*constants].size : 0),
+                      .architecture = architecture,
+                      .most_threads = found.most_threads ? found.most_threads->volume() : 0,
+                      .required_threads = found.required_threads};
+  for (const auto& [offset, bytes] : found.parameters) {
+    traits.parameters.push_back({offset - found.parameters.front().offset, bytes});
+  }
+  return traits;
+}
+
+MachineKernel::MachineKernel(CubinVariables& variables, std::string kernel,
+                             capture::Listing listing, Memory& memory, std::string source,
+                             SharedVariables shared_variables)
+    : LoadedKernel(memory),
+      name_(std::move(kernel)),
+      source_(std::move(source)),
+      shared_variables_(std::move(shared_variables)),
+      listing_(std::move(listing)),
+      ops_(decode_with_end(listing_)),
+      code_(code_for_trace(listing_, ops_)),
+      image_(variables, name_, listing_, ops_),
+      conduct_(conduct_of(code_, ops_, image_)),
+      uniform_registers_(written_uniform_registers(ops_)) {
+  const auto reads_unset = [this](const sass::Op& op) {
+    return std::ranges::any_of(op.sources,
+                               [this](const auto& each) { return image_.is_unset(each); });
+  };
+  if (const auto op = std::ranges::find_if(ops_, reads_unset); op != ops_.end()) {
+    unset_word_ = {
+        Note::Level::Warning,
+        fmt::format("{} reads a value of the driver's, as for a cluster, which is zero here.",
+                    quote(code_.instructions[op - ops_.begin()].text))};
+  }
+}
+
+Word MachineKernel::prepare(const KernelLaunch& launch, Address workspace, KernelInfo& info) {
+  const std::uint32_t dynamic_bytes = launch.geometry.dynamic_shared_bytes;
+  const Word shared_bytes = image_.shared_bytes(dynamic_bytes);
+  if (shared_bytes > kLargestSharedMemory) {
+    throw InputError(fmt::format("a block has at most {} of shared memory, not {}",
+                                 count_of(kLargestSharedMemory, "byte"),
+                                 with_thousands(shared_bytes)));
+  }
+  for (std::size_t place = 0; place < launch.arguments.size(); ++place) {
+    image_.set_parameter(place, launch.arguments[place]);
+  }
+  image_.launch(launch.geometry, launch.sm_count, workspace);
+  info.name = name_;
+  info.architecture = listing_.architecture;
+  info.registers_per_thread = launch.registers.value_or(listing_.resources.registers_per_thread);
+  info.shared_bytes = static_cast<std::uint32_t>(shared_bytes);
+  if (unset_word_) {
+    info.notes.push_back(*unset_word_);
+  }
+  return image_.shared_range(dynamic_bytes).size;
+}
+
+Warps MachineKernel::make_warps(BlockState& block) const {
+  const MachineLaunch launch{listing_, ops_, code_, image_, uniform_registers_, block};
+  Warps warps;
+  for (unsigned number = 0; number < launch.geometry.warps(); ++number) {
+    warps.push_back(std::make_unique<MachineWarp>(launch, number));
+  }
+  return warps;
+}
+
+std::string MachineKernel::name_of(Location location) const {
+  return location.file == kNoSourceFile
+             ? fmt::format("{}, at {:#x} in the kernel", printable(source_), location.line)
+             : fmt::format("{}:{}", code_.source_files[location.file], location.line);
+}
+
+Buffer MachineKernel::shared_variable_at(Word offset) const {
+  const Word system_bytes = listing_.reserved_shared_bytes() - image_.shared_range(0).start;
+  for (Buffer& variable : shared_variables_(listing_.static_shared_bytes())) {
+    variable.traced_start += system_bytes;
+    if (offset - variable.traced_start < variable.size) {
+      return std::move(variable);
+    }
+  }
+  return {};
 }
 
 }  // namespace gpusim::ptx

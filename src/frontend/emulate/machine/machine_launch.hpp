@@ -1,33 +1,32 @@
 #pragma once
 
 #include <span>
-#include <string>
 
-#include "emulate/execute/console.hpp"
-#include "emulate/launch/variant_writer.hpp"
+#include "emulate/grid/block_state.hpp"
 #include "emulate/machine/image.hpp"
 
 namespace gpusim::ptx {
 
-/// What the warps of a launch of machine code share.
+/// What a warp of machine code needs of its kernel and its block.
 struct MachineLaunch {
   const capture::Listing& listing;
   std::span<const sass::Op> ops;
+  const KernelCode& code;  ///< As the trace has it.
   const Image& image;
-  const Geometry geometry;
-  Memory& memory;
-  Console& console;
-  KernelWriter& writer;
-  const std::string& source;   ///< Names the code in a message about an instruction with no line.
-  Word instruction_limit = 0;  ///< For one block.
-  bool warps_take_turns = false;  ///< If not, each must run to its end before the next starts.
+  unsigned uniform_registers = 0;  ///< How many the code may write.
+  BlockState& block;
 
-  VariantWriter variants{writer};
-  std::span<std::uint8_t> shared;  ///< The block's, from the address `shared_start`.
-  Address shared_start = 0;
-  Word block_instructions = 0;
-  bool polled = false;
-  bool called_runtime = false;
+  Memory& memory = block.grid.memory;
+  const Geometry& geometry = block.grid.geometry;
+  /// The address of the first byte of BlockState::shared().
+  const Address shared_start = image.shared_range(geometry.dynamic_shared_bytes).start;
+
+  Location location_of(std::uint32_t place) const {
+    const Instruction& instruction = code.instructions[std::min(place, listing.size() - 1)];
+    return instruction.source_line == 0
+               ? Location{kNoSourceFile, instruction.pc}
+               : Location{instruction.source_file, instruction.source_line};
+  }
 };
 
 }  // namespace gpusim::ptx

@@ -3,29 +3,31 @@
 #include <fmt/core.h>
 
 #include "base/text.hpp"
+#include "emulate/grid/runtime_calls.hpp"
 #include "executor/control.hpp"
-#include "gpusim/error.hpp"
 
 namespace gpusim::ptx {
 namespace {
 
-// The calling convention passes the first two pointers, and the result, in these.
-constexpr sass::Value kFirstArgument{.index = 4};
-constexpr sass::Value kSecondArgument{.index = 6};
+/// The calling convention passes arguments in pairs of registers from here on, and the result here.
+constexpr std::uint16_t kFirstArgument = 4;
 
 }  // namespace
 
-MachineWarp::MachineWarp(MachineLaunch& launch, unsigned number)
+MachineWarp::MachineWarp(const MachineLaunch& launch, unsigned number)
     : launch_(launch),
-      space_(launch, number),
+      space_(launch_, number),
       registers_(space_, launch.image.banks()),
       id_{.warp = number},
       threads_(first_lanes(launch.geometry.block.volume() - Word{number} * kWarpSize)) {}
 
-void MachineWarp::start(std::uint64_t block) {
-  id_.block = block;
-  space_.start(block);
-  registers_.restart();
+/// Nothing is left of the last block, so that a result does not depend on which that was.
+void MachineWarp::start() {
+  id_.block = block_.turn.block;
+  space_.start();
+  registers_.reset(launch_.listing.resources.registers_per_thread, launch_.uniform_registers);
+  has_long_turn_ = false;
+  warp_instructions_ = 0;
   groups_.start(threads_);
   fruitless_turns_ = 0;
   turn_start_ = 0;
@@ -39,7 +41,7 @@ Pause MachineWarp::run() {
     }
     return *pause;
   } catch (const Fault& fault) {
-    fail(fault, place_);
+    block_.fail(fault, id_.warp, launch_.location_of(space_.place));
   }
 }
 
@@ -65,34 +67,45 @@ void MachineWarp::run_group(LaneGroup group) {
 
 /// Runs up to the next instruction that has no handler, and leaves that one to steer().
 void MachineWarp::run_straight(LaneGroup& group) {
-  const std::vector<Instruction>& code = launch_.writer.code().instructions;
+  const std::vector<Instruction>& code = launch_.code.instructions;
+  StepSink* const steps = block_.turn.steps;
+  const bool checks_races = block_.turn.checks_races;
   std::uint32_t unwritten = group.place;
-  for (place_ = group.place; launch_.ops[place_].run != nullptr; ++place_) {
-    const sass::Op& op = launch_.ops[place_];
+  for (space_.place = group.place; launch_.ops[space_.place].run != nullptr; ++space_.place) {
+    const sass::Op& op = launch_.ops[space_.place];
     ++space_.clock;
-    if (op.role != sass::Role::Access || code[place_].address_sets == 0) {
+    if (op.role != sass::Role::Access || code[space_.place].address_sets == 0) {
       registers_.execute(op, group.lanes);
+      if (checks_races && code[space_.place].operation == Operation::Fence) {
+        block_.races.excuse();
+      }
       continue;
     }
     space_.clear_records();
     registers_.execute(op, group.lanes);
-    write_run(unwritten, place_, group.lanes);
-    launch_.variants.write_access(id_, place_, space_.records());
-    unwritten = place_ + 1;
+    if (checks_races) {
+      space_.check_races();
+    }
+    if (steps != nullptr) {
+      write_run(unwritten, space_.place, group.lanes);
+      steps->write_access(id_, space_.place,
+                          space_.records().first(code[space_.place].address_sets));
+    }
+    unwritten = space_.place + 1;
   }
   // An exit and a barrier are written with the lanes that they hold for.
-  const sass::Role role = launch_.ops[place_].role;
+  const sass::Role role = launch_.ops[space_.place].role;
   const bool is_written = role != sass::Role::Exit && role != sass::Role::Barrier;
   if (role != sass::Role::Unknown) {
-    write_run(unwritten, place_ + (is_written ? 1 : 0), group.lanes);
+    write_run(unwritten, space_.place + (is_written ? 1 : 0), group.lanes);
   }
-  count(place_ + 1 - group.place, group.lanes);
-  group.place = place_;
+  count(space_.place + 1 - group.place, group.lanes);
+  group.place = space_.place;
 }
 
 void MachineWarp::write_run(std::uint32_t first, std::uint32_t end, LaneMask lanes) {
-  if (end > first) {
-    launch_.writer.append_run(id_, first, end - first, lanes);
+  if (end > first && block_.turn.steps != nullptr) {
+    block_.turn.steps->write_run(id_, first, end - first, lanes);
   }
 }
 
@@ -100,16 +113,14 @@ void MachineWarp::write_run(std::uint32_t first, std::uint32_t end, LaneMask lan
 void MachineWarp::issue(std::uint32_t place, LaneMask lanes) {
   if (lanes != 0) {
     write_run(place, place + 1, lanes);
-    ++launch_.block_instructions;
+    ++block_.report.instructions;
   }
 }
 
 void MachineWarp::count(Word instructions, LaneMask lanes) {
   ++space_.clock;
-  launch_.block_instructions += instructions;
-  if (launch_.block_instructions > launch_.instruction_limit) {
-    throw Fault(lowest_bit(lanes), endless_loop(launch_.instruction_limit, launch_.polled));
-  }
+  warp_instructions_ += instructions;
+  block_.count(instructions, warp_instructions_, lanes);
 }
 
 /// Returns whether the group runs on. If not, it has ended or is among those that wait.
@@ -149,9 +160,10 @@ bool MachineWarp::steer(const sass::Op& op, LaneGroup& group) {
       registers_.polling.sleep();
       break;
     case Trap:
-      throw Fault(lowest_bit(guarded), "executes a trap");
+      throw Fault(lowest_bit(guarded), "executes a trap", Fault::Kind::Trap);
     default:
-      throw Fault(lowest_bit(group.lanes), unknown_instruction(group.place));
+      throw Fault(lowest_bit(group.lanes), unknown_instruction(group.place),
+                  Fault::Kind::Unsupported);
   }
   ++group.place;
   return true;
@@ -165,28 +177,37 @@ std::string MachineWarp::unknown_instruction(std::uint32_t place) const {
                      quote(launch_.listing.code.instructions[place].text));
 }
 
-void MachineWarp::call_runtime(Address target, LaneMask lanes) {
-  const std::string_view function = launch_.image.external_at(target);
-  const sass::WideRow first = registers_.read_wide(kFirstArgument);
-  const sass::WideRow second = registers_.read_wide(kSecondArgument);
-  sass::Row results{};
+void MachineWarp::call_outside(Address target, LaneMask lanes) {
+  const std::string_view name = launch_.image.function_at(target);
+  const Builtin function = builtin_named(name);
+  if (name.empty()) {
+    throw Fault(lowest_bit(lanes), fmt::format("calls {:#x}, which is no function", target));
+  }
+  if (name.starts_with("__cuda_syscall_cnp")) {
+    throw Fault(
+        lowest_bit(lanes),
+        "calls the CUDA runtime from a kernel (dynamic parallelism), which is not supported",
+        Fault::Kind::Unsupported);
+  }
+  if (function == Builtin::None) {
+    throw Fault(lowest_bit(lanes),
+                fmt::format("calls {}, which is not supported", quote(demangle(std::string(name)))),
+                Fault::Kind::Unsupported);
+  }
+  sass::WideRow results{};
   for (const unsigned lane : SetBits(lanes)) {
-    const ReadMemory read = [&](Address address, unsigned bytes) {
+    RuntimeCall call{function, id_.warp, lane, lanes, launch_.location_of(space_.place)};
+    std::uint16_t index = kFirstArgument;
+    for (Word& argument : call.arguments) {
+      argument = registers_.read_wide({.index = std::exchange(index, index + 2)})[lane];
+    }
+    call.read = [&](Address address, unsigned bytes) {
       return space_.read_generic(lane, address, bytes);
     };
-    if (function == "vprintf") {
-      results[lane] = launch_.console.print(read, first[lane], second[lane]);
-    } else if (function == "__assertfail") {
-      fail_assertion(read, lane, first[lane]);
-    } else {
-      throw Fault(lane, function.empty() ? fmt::format("calls {:#x}, which is no function", target)
-                                         : fmt::format("calls {}, which is not supported",
-                                                       quote(demangle(std::string(function)))));
-    }
+    results[lane] = call_runtime(call, block_);
   }
   registers_.mask = lanes;
-  registers_.write(kFirstArgument, results);
-  launch_.called_runtime = true;
+  registers_.write_wide({.index = kFirstArgument}, results);
 }
 
 /// Every group waits at a barrier, though perhaps not at the same instruction. The trace has one
@@ -194,20 +215,28 @@ void MachineWarp::call_runtime(Address target, LaneMask lanes) {
 void MachineWarp::arrive() {
   arrival_ = {};
   for (const LaneGroup& group : groups_.all()) {
-    place_ = group.place;
-    const sass::Op& op = launch_.ops[place_];
+    space_.place = group.place;
+    const sass::Op& op = launch_.ops[space_.place];
     arrival_.barrier = sass::barrier_of(op, registers_, group.lanes);
+    // The assembler's copy of a barrier for a diverged warp has its operands in registers, and the
+    // source line of whatever came before it.
+    const bool is_copy = op.sources[0].kind == sass::Value::Kind::Register;
+    arrival_.add(group.lanes,
+                 is_copy ? Location{kNoSourceFile, op.pc} : launch_.location_of(space_.place));
     if (op.has("RED")) {
       arrival_.voters += count_bits(group.lanes);
       arrival_.true_votes += count_bits(group.lanes & registers_.test(op.conditions[0]));
     }
   }
-  launch_.variants.write_barrier(id_, place_, groups_.live(), arrival_.barrier);
+  if (block_.turn.steps != nullptr) {
+    block_.turn.steps->write_barrier(id_, space_.place, groups_.live(), arrival_.barrier);
+  }
 }
 
 /// Copies that nothing has waited for land now, as they would have had time to on a GPU.
 void MachineWarp::release(const Arrival& total) {
   registers_.polling.move_on();
+  fruitless_turns_ = 0;
   if (arrival_.barrier.waits) {
     registers_.copies.land_all();
   }
@@ -222,20 +251,10 @@ void MachineWarp::release(const Arrival& total) {
   }
 }
 
-void MachineWarp::fail_at_barrier(const std::string& cause) const {
-  const LaneGroup& group = groups_.all().front();
-  fail(Fault(lowest_bit(group.lanes), cause), group.place);
-}
-
-void MachineWarp::fail(const Fault& fault, std::uint32_t place) const {
-  const KernelCode& code = launch_.listing.code;
-  const Instruction& instruction = code.instructions[std::min(place, launch_.listing.size() - 1)];
-  const std::string cause = fmt::format("{} {}", space_.thread_name(fault.lane), fault.what());
-  if (instruction.source_line == 0) {
-    throw InputError(fmt::format("{}, at {:#x} in the kernel: {}", printable(launch_.source),
-                                 instruction.pc, cause));
-  }
-  throw InputError(code.source_files[instruction.source_file], instruction.source_line, cause);
+void MachineWarp::fail_waiting(const Fault& fault) const {
+  const LaneGroup& group = *std::ranges::min_element(groups_.all(), {}, &LaneGroup::state);
+  block_.fail({lowest_bit(group.lanes), fault.what(), fault.kind}, id_.warp,
+              launch_.location_of(group.place));
 }
 
 }  // namespace gpusim::ptx

@@ -1,26 +1,21 @@
 // Executes one warp's machine code, and writes each instruction to the trace.
 #pragma once
 
-#include "emulate/execute/block_runner.hpp"
+#include "emulate/grid/block_runner.hpp"
 #include "emulate/machine/lane_groups.hpp"
 #include "emulate/machine/thread_space.hpp"
 
 namespace gpusim::ptx {
 
-class MachineWarp {
+class MachineWarp final : public WarpExecutor {
  public:
-  MachineWarp(MachineLaunch& launch, unsigned number);
+  MachineWarp(const MachineLaunch& launch, unsigned number);
 
-  void start(std::uint64_t block);
-  /// Throws InputError for whatever a thread must not do.
-  Pause run();
-
-  /// After Pause::Barrier.
-  const Arrival& arrival() const { return arrival_; }
-  /// Releases the warp from the barrier, given the votes of all threads that arrived.
-  void release(const Arrival& total);
-  /// Throws InputError, naming a thread that waits at the barrier, and its line.
-  [[noreturn]] void fail_at_barrier(const std::string& cause) const;
+  void start() override;
+  Pause run() override;
+  const Arrival& arrival() const override { return arrival_; }
+  void release(const Arrival& total) override;
+  [[noreturn]] void fail_waiting(const Fault& fault) const override;
 
  private:
   using GroupState = LaneGroup::State;
@@ -39,23 +34,24 @@ class MachineWarp {
   std::uint32_t execute_collective(const std::vector<LaneGroup>& groups);
   LaneGroup follow(const sass::Op& op, LaneMask lanes, Address target);
   bool yields(std::uint32_t length);
-  void call_runtime(Address target, LaneMask lanes);
+  void call_outside(Address target, LaneMask lanes);
   std::string unknown_instruction(std::uint32_t place) const;
   void arrive();
   void write_run(std::uint32_t first, std::uint32_t end, LaneMask lanes);
   void issue(std::uint32_t place, LaneMask lanes);
   void count(Word instructions, LaneMask lanes);
-  [[noreturn]] void fail(const Fault& fault, std::uint32_t place) const;
 
-  MachineLaunch& launch_;
+  const MachineLaunch launch_;
+  BlockState& block_ = launch_.block;
   ThreadSpace space_;
   sass::Warp registers_;
   WarpId id_;
   LaneMask threads_;
   LaneGroups groups_;
-  std::uint32_t place_ = 0;  ///< Of the instruction that is executing, for messages.
   unsigned fruitless_turns_ = 0;
+  bool has_long_turn_ = false;  ///< Some of the lanes that have yielded are not polling.
   Word turn_start_ = 0;
+  Word warp_instructions_ = 0;
   Arrival arrival_;
 };
 

@@ -22,13 +22,15 @@ Word granule_of(const Access& access, Space space) {
   return space == Space::Shared ? access.bytes : std::min(access.bytes, 4U);
 }
 
-const char* verb_of(Access::Kind kind) {
-  return std::array{"reads", "writes", "updates"}[static_cast<unsigned>(kind)];
+AccessKind kind_of(const Access& access) {
+  static_assert(static_cast<int>(Access::Kind::Update) == static_cast<int>(AccessKind::Update));
+  return static_cast<AccessKind>(access.kind);
 }
 
 }  // namespace
 
-ThreadSpace::ThreadSpace(MachineLaunch& launch, unsigned warp) : launch_(launch), warp_(warp) {
+ThreadSpace::ThreadSpace(const MachineLaunch& launch, unsigned warp)
+    : launch_(launch), warp_(warp) {
   for (unsigned lane = 0; lane < kWarpSize; ++lane) {
     const Dim3 index = coordinates_in(launch.geometry.block, warp * kWarpSize + lane);
     thread_index_[0][lane] = index.x;
@@ -36,20 +38,20 @@ ThreadSpace::ThreadSpace(MachineLaunch& launch, unsigned warp) : launch_(launch)
     thread_index_[2][lane] = index.z;
   }
   stacks_.resize(Word{launch.image.stack_bytes()} * kWarpSize);
+  stack_floor_ = launch.image.stack_bytes();
 }
 
-void ThreadSpace::start(std::uint64_t block) {
-  block_index_ = coordinates_in(launch_.geometry.grid, block);
+void ThreadSpace::start() {
+  block_index_ = coordinates_in(launch_.geometry.grid, launch_.block.turn.block);
   clock = 0;
+  const Word size = launch_.image.stack_bytes();
+  for (unsigned lane = 0; lane < kWarpSize && stack_floor_ < size; ++lane) {
+    std::fill_n(stacks_.data.get() + lane * size + stack_floor_, size - stack_floor_, 0);
+  }
+  stack_floor_ = size;
 }
 
-std::string ThreadSpace::thread_name(unsigned lane) const {
-  return fmt::format("thread ({}, {}, {}) of block ({}, {}, {})", thread_index_[0][lane],
-                     thread_index_[1][lane], thread_index_[2][lane], block_index_.x, block_index_.y,
-                     block_index_.z);
-}
-
-/// Every block runs alone, in a cluster of its own, on SM 0.
+/// Every block is a cluster of its own.
 Row ThreadSpace::special_register(Name name) {
   constexpr std::array<Name, 3> kThreadIndex{"SR_TID.X", "SR_TID.Y", "SR_TID.Z"};
   if (const auto* axis = std::ranges::find(kThreadIndex, name); axis != kThreadIndex.end()) {
@@ -70,7 +72,7 @@ Row ThreadSpace::special_register(Name name) {
                         Image::kSystemSharedBytes},
       {"SR_VIRTCFG", kWarpsInAnSm << 8},
       {"SR_VIRTID", Word{warp_} << 8},
-      {"SR_VIRTUALSMID", 0},
+      {"SR_VIRTUALSMID", launch_.block.sm()},
       {"SR_CLOCKLO", clock},
       {"SR_CLOCKHI", clock >> 32},
       {"SR_GLOBALTIMERLO", clock},
@@ -78,7 +80,7 @@ Row ThreadSpace::special_register(Name name) {
   });
   const auto* found = std::ranges::find(scalars, name, &Scalar::name);
   if (found == scalars.end()) {
-    throw Fault(0, "reads a special register that gpusim does not model");
+    throw Fault(0, "reads a special register that gpusim does not model", Fault::Kind::Unsupported);
   }
   return sass::Warp::broadcast(static_cast<std::uint32_t>(found->value));
 }
@@ -92,7 +94,7 @@ void ThreadSpace::clear_records() {
 
 ThreadSpace::Extent ThreadSpace::extent_at(Space space, Address address, unsigned lane) const {
   if (space == Space::Shared) {
-    return {launch_.shared.data(), launch_.shared_start, launch_.shared.size()};
+    return {launch_.block.shared().data(), launch_.shared_start, launch_.block.shared().size()};
   }
   if (space == Space::Local) {
     const Word size = launch_.image.stack_bytes();
@@ -105,9 +107,10 @@ ThreadSpace::Extent ThreadSpace::extent_at(Space space, Address address, unsigne
     // Writes are refused before they get here.
     return {const_cast<std::uint8_t*>(banks[bank].data()), start, banks[bank].size(), start};
   }
-  const Buffer* buffer = launch_.memory.global.nearest(address);
+  Buffer* buffer = launch_.memory.global.nearest(address);
   return buffer == nullptr ? Extent{}
-                           : Extent{buffer->data.get(), buffer->start, buffer->size, buffer->start};
+                           : Extent{buffer->data.get(), buffer->start, buffer->size,
+                                    buffer->traced_start, buffer};
 }
 
 /// The usual case, in which a whole warp stays within one buffer, needs no branch for each lane.
@@ -125,16 +128,20 @@ bool ThreadSpace::locate_together(const Access& access, sass::LanePointers& poin
   if (signs >> 63 != 0 || (all_bits & (access.bytes - 1)) != 0) {
     return false;
   }
+  LaneArray offsets;
   for (unsigned lane = 0; lane < kWarpSize; ++lane) {
-    const Address offset = access.addresses[lane] - extent.start;
-    record.addresses[lane] = extent.traced_start + offset;
-    pointers[lane] = extent.data + offset;
+    offsets[lane] = access.addresses[lane] - extent.start;
+    record.addresses[lane] = extent.traced_start + offsets[lane];
+    pointers[lane] = extent.data + offsets[lane];
+  }
+  if (extent.buffer != nullptr && launch_.block.is_overlaid(*extent.buffer, kind_of(access))) {
+    launch_.block.turn.overlay->locate(*extent.buffer, offsets, access.bytes, kind_of(access),
+                                       pointers);
   }
   return true;
 }
 
-std::uint8_t* ThreadSpace::locate_lane(const Access& access, unsigned lane,
-                                       AccessRecord& record) const {
+std::uint8_t* ThreadSpace::locate_lane(const Access& access, unsigned lane, AccessRecord& record) {
   Space space = access.space;
   Address address = access.addresses[lane];
   if (space == Space::None) {
@@ -152,30 +159,43 @@ std::uint8_t* ThreadSpace::locate_lane(const Access& access, unsigned lane,
   const unsigned used = access.used_bytes != nullptr ? (*access.used_bytes)[lane] : access.bytes;
   const Word size = round_up(extent.size, granule_of(access, space));
   if (offset >= extent.size || size - offset < used || (address & (access.bytes - 1)) != 0) {
-    refuse_lane({lane, verb_of(access.kind), used}, space, address);
+    return stray({lane, kind_of(access), used, space, address, extent.buffer}, extent,
+                 record.addresses[lane]);
   }
   record.addresses[lane] = extent.traced_start + offset;
-  return extent.data + offset;
+  if (space == Space::Local) {
+    stack_floor_ = std::min(stack_floor_, offset);
+  }
+  return extent.buffer != nullptr
+             ? launch_.block.global_bytes(*extent.buffer, offset, used, kind_of(access))
+             : extent.data + offset;
 }
 
-void ThreadSpace::refuse_lane(const Attempt& attempt, Space space, Address address) const {
-  if (space == Space::Global) {
-    refuse(attempt, space, address, launch_.memory.global.nearest(address));
+std::uint8_t* ThreadSpace::stray(StrayAccess access, const Extent& extent, Address& traced) const {
+  const Buffer whole{
+      .start = extent.start, .size = extent.size, .traced_start = extent.traced_start};
+  if (access.space != Space::Global) {
+    const auto offset = static_cast<std::int32_t>(access.address - extent.start);
+    if (access.space == Space::Local && offset < 0) {
+      throw Fault(access.lane, "overflows its stack, or reaches below an array on it",
+                  Fault::Kind::IllegalAddress);
+    }
+    access.address = extent.start + offset;
+    access.owner = &whole;
+    access.description = access.space == Space::Local    ? "its local memory"
+                         : access.space == Space::Shared ? "its block's shared memory"
+                                                         : "constant memory";
   }
-  const Extent extent = extent_at(space, address, attempt.lane);
-  const auto offset = static_cast<std::int32_t>(address - extent.start);
-  if (space == Space::Local && offset < 0) {
-    throw Fault(attempt.lane, "overflows its stack, or reaches below an array on it");
-  }
-  const char* owner = space == Space::Local    ? "its local memory"
-                      : space == Space::Shared ? "its block's shared memory"
-                                               : "constant memory";
-  refuse(attempt, static_cast<Address>(offset), owner, extent.size);
+  traced = access.traced_address();
+  return launch_.block.stray(access, warp_, launch_.location_of(place));
 }
 
 sass::LanePointers ThreadSpace::locate(const Access& access) {
   AccessRecord& record = records_[record_count_++ % records_.size()];
   record.mask = access.lanes;
+  last_space_ = access.space;
+  last_kind_ = kind_of(access);
+  last_bytes_ = access.bytes;
   sass::LanePointers pointers;
   const bool in_one_space = access.space != Space::None && access.space != Space::Local;
   if (access.lanes != kAllLanes || !in_one_space ||
@@ -187,37 +207,21 @@ sass::LanePointers ThreadSpace::locate(const Access& access) {
   return pointers;
 }
 
+/// An asynchronous copy, which has two records and lands at some later time, is left out.
+void ThreadSpace::check_races() const {
+  const AccessRecord& record = records_[0];
+  const LaneMask lanes = last_space_ == Space::Shared ? record.mask : record.shared;
+  if (record_count_ == 1 && lanes != 0) {
+    launch_.block.races.observe(
+        {warp_, launch_.location_of(place), last_kind_, last_bytes_, lanes, record.addresses});
+  }
+}
+
 Word ThreadSpace::read_generic(unsigned lane, Address address, unsigned bytes) {
   Access access{.bytes = bytes};
   access.addresses[lane] = address;
   AccessRecord unused;
   return load_word(locate_lane(access, lane, unused), bytes);
-}
-
-/// Machine code fetches from one dimension as from the first row of two.
-sass::Texels ThreadSpace::fetch(const sass::TextureFetch& fetch) {
-  constexpr Type kFloat{Type::Kind::Float, 32};
-  constexpr Type kInteger{Type::Kind::Signed, 32};
-  AccessRecord& record = records_[0];
-  sass::Texels texels{};
-  for (const unsigned lane : SetBits(fetch.lanes)) {
-    const Word handle = fetch.handles[lane];
-    const bool is_row = handle - 1 < launch_.memory.textures.size() &&
-                        launch_.memory.textures[handle - 1].height == 0;
-    const Texture& texture = launch_.memory.texture(handle, is_row ? 1 : fetch.dimensions, lane);
-    const auto coordinate = [&](unsigned axis) {
-      return to_double(fetch.by_index ? kInteger : kFloat, fetch.coordinates[axis][lane]);
-    };
-    const Sample fetched = sample(texture, coordinate(0), coordinate(1), fetch.by_index,
-                                  texture.gives_floats == true ? kFloat : kInteger);
-    for (unsigned channel = 0; channel < texels.size(); ++channel) {
-      texels[channel][lane] = static_cast<std::uint32_t>(fetched.channels[channel]);
-    }
-    record.mask |= fetched.address ? 1U << lane : 0;
-    record.addresses[lane] = fetched.address.value_or(0);
-    record.bytes = texture.texel_bytes();
-  }
-  return texels;
 }
 
 }  // namespace gpusim::ptx

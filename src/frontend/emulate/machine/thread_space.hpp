@@ -10,9 +10,9 @@ namespace gpusim::ptx {
 /// memory and the launch's buffers. It checks every access, and keeps its addresses for the trace.
 class ThreadSpace final : public sass::Surroundings {
  public:
-  ThreadSpace(MachineLaunch& launch, unsigned warp);
+  ThreadSpace(const MachineLaunch& launch, unsigned warp);
 
-  void start(std::uint64_t block);
+  void start();
 
   sass::Row special_register(sass::Name name) override;
   sass::LanePointers locate(const sass::Access& access) override;
@@ -22,12 +22,13 @@ class ThreadSpace final : public sass::Surroundings {
   /// Forgets the accesses of the last instruction.
   void clear_records();
   std::span<const AccessRecord> records() const { return records_; }
+  /// Shows the last instruction's access to the race detector, if it was to shared memory.
+  void check_races() const;
   /// Leaves no record.
   Word read_generic(unsigned lane, Address address, unsigned bytes);
-  /// Such as "thread (5, 0, 0) of block (1, 0, 0)".
-  std::string thread_name(unsigned lane) const;
 
-  Word clock = 0;  ///< The instructions that the warp has executed.
+  Word clock = 0;           ///< The instructions that the warp has executed.
+  std::uint32_t place = 0;  ///< Of the instruction that is executing, for messages.
 
  private:
   /// Bytes that lie together both on the host and in a trace.
@@ -36,20 +37,25 @@ class ThreadSpace final : public sass::Surroundings {
     Address start = 0;
     Word size = 0;
     Address traced_start = 0;
+    Buffer* buffer = nullptr;  ///< In global memory.
   };
 
   Extent extent_at(Space space, Address address, unsigned lane) const;
   bool locate_together(const sass::Access& access, sass::LanePointers& pointers,
                        AccessRecord& record) const;
-  std::uint8_t* locate_lane(const sass::Access& access, unsigned lane, AccessRecord& record) const;
-  [[noreturn]] void refuse_lane(const Attempt& attempt, Space space, Address address) const;
+  std::uint8_t* locate_lane(const sass::Access& access, unsigned lane, AccessRecord& record);
+  std::uint8_t* stray(StrayAccess access, const Extent& extent, Address& traced) const;
 
-  MachineLaunch& launch_;
+  const MachineLaunch& launch_;
   const unsigned warp_;
   Dim3 block_index_;
   std::array<sass::Row, 3> thread_index_{};
   Buffer stacks_;
+  Word stack_floor_ = 0;  ///< No lane has touched its stack below this.
   std::array<AccessRecord, 2> records_;
+  Space last_space_ = Space::None;
+  AccessKind last_kind_ = AccessKind::Read;
+  unsigned last_bytes_ = 0;
   unsigned record_count_ = 0;
 };
 

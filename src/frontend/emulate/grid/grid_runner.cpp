@@ -1,0 +1,64 @@
+#include "emulate/grid/grid_runner.hpp"
+
+#include <algorithm>
+
+namespace gpusim::ptx {
+namespace {
+
+constexpr std::uint64_t kCheckedStride = 17;  ///< Prime, to reach every column of a grid.
+
+}  // namespace
+
+GridRunner::GridRunner(Grid& grid, WarpFactory make_warps, Options options)
+    : grid_(grid), make_warps_(std::move(make_warps)), options_(std::move(options)) {
+  grid.on_long_block = [this] { options_.on_progress(next_); };
+}
+
+GridReport GridRunner::run() {
+  while (next_ < blocks_) {
+    if (can_run_ahead()) {
+      run_batch();
+    } else {
+      run_in_turn();
+    }
+    options_.on_progress(next_);
+  }
+  write_committed();
+  return std::move(report_);
+}
+
+Turn GridRunner::turn_of(std::uint64_t block, StepSink* steps) const {
+  return {block, options_.steps != nullptr ? steps : nullptr,
+          block < checked_blocks_ || block % kCheckedStride == 0 || block + 1 == blocks_};
+}
+
+std::unique_ptr<BlockRunner> GridRunner::take_runner() {
+  if (idle_.empty()) {
+    return std::make_unique<BlockRunner>(grid_, make_warps_);
+  }
+  std::unique_ptr<BlockRunner> runner = std::move(idle_.back());
+  idle_.pop_back();
+  return runner;
+}
+
+void GridRunner::retire(const GridReport& report) {
+  if (next_++ == 0) {
+    checked_blocks_ = options_.checked_instructions / std::max<Word>(report.instructions, 1) + 2;
+  }
+  longest_block_ = std::max(longest_block_, report.instructions);
+  report_.add(report);
+}
+
+void GridRunner::run_in_turn() {
+  write_committed();
+  std::unique_ptr<BlockRunner> runner = take_runner();
+  runner->start(turn_of(next_, options_.steps));
+  if (runner->advance(grid_.workspace != 0 ? 1 : kPatience)) {
+    retire(runner->state.report);
+    idle_.push_back(std::move(runner));
+  } else {
+    run_resident(std::move(runner));
+  }
+}
+
+}  // namespace gpusim::ptx

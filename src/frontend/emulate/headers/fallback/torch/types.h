@@ -1,0 +1,4 @@
+// See extension.h.
+#pragma once
+
+#include <torch/extension.h>
