@@ -21,6 +21,7 @@ options::options_description describe_options() {
   add("accel-sim-config", options::value<Words>()->default_value({}, ""),
       "a config file for it, in place of its H100's; may be repeated");
   add("executing", "trace kernels with no GPU");
+  add("program", "build, run and simulate a whole CUDA program");
   add("reading", "read the traces as Accel-Sim text");
   add("scaling", "simulate very long traces, and very short ones");
   add("trace", options::value<Words>()->default_value({}, ""), "the same as TRACE");
@@ -48,6 +49,8 @@ void run(int argc, char** argv) {
                            paths("accel-sim-config"));
   } else if (given.contains("executing")) {
     measure_executing();
+  } else if (given.contains("program")) {
+    measure_whole_program();
   } else if (given.contains("reading")) {
     measure_reading(paths("trace"));
   } else if (given.contains("scaling")) {

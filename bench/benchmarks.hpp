@@ -22,6 +22,9 @@ void measure_reading(const Paths& traces);
 /// Traces the kernels of executing.cu on the CPU, as machine code and as PTX.
 void measure_executing();
 
+/// Times `gpusim run` on examples/vector_add.cu, with an empty cache and then unchanged.
+void measure_whole_program();
+
 /// Simulates made-up traces that are very long, and very short.
 void measure_scaling();
 

@@ -39,6 +39,7 @@ double rate_of(TraceRequest request, Code code, std::uint64_t& instructions) {
   std::clock_t first = 0;
   std::clock_t last = 0;
   request.code = code;
+  request.threads = 1;
   request.on_progress = [&](std::uint64_t done, std::uint64_t blocks) {
     if (done == 1 || done == blocks) {
       (done == 1 ? first : last) = std::clock();

@@ -63,7 +63,11 @@ gpusim_add_tests(frontend/capture PROGRAM USES capture test_support)
 
 gpusim_add_tests(frontend/emulate PROGRAM USES emulate LIBRARIES fmt::fmt ${json})
 
+gpusim_add_tests(frontend/runtime USES runtime LIBRARIES fmt::fmt zstd::libzstd_shared)
+
 gpusim_add_tests(frontend/opcodes USES emulate LIBRARIES fmt::fmt LibLZMA::LibLZMA)
+
+gpusim_add_tests(frontend/toolchain USES toolchain)
 
 gpusim_add_tests(render USES render)
 
@@ -81,7 +85,7 @@ gpusim_add_tests(analysis/validate USES validate)
 
 gpusim_add_tests(analysis/calibrate PROGRAM USES calibrate)
 
-gpusim_add_tests(cli PROGRAM USES report LIBRARIES ${json})
+gpusim_add_tests(cli PROGRAM USES cli LIBRARIES ${json})
 gpusim_add_tests(cli/pitfalls PROGRAM USES device test_support LIBRARIES LibLZMA::LibLZMA ${json})
 gpusim_add_tests(fuzz USES fuzz_targets)
 
@@ -130,3 +134,7 @@ if(Python3_FOUND)
 else()
   message(WARNING "Without Python 3.11, the scripts and the lessons are not tested")
 endif()
+
+# No test may fill the user's own cache of builds.
+get_property(every_test DIRECTORY PROPERTY TESTS)
+set_property(TEST ${every_test} APPEND PROPERTY ENVIRONMENT GPUSIM_CACHE=${PROJECT_BINARY_DIR}/cache)

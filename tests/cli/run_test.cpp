@@ -87,7 +87,7 @@ TEST_CASE("Bad usage gets status 2 and a message that quotes it") {
       {"gpusim run app.txt --json app.txt", "also an input"},
       {"gpusim run app.txt --json nowhere/a.json", "nowhere/a.json"},
       {"gpusim run app.txt -o a", "unknown option '-o'\n"},
-      {"gpusim run k.cu", "to launch 'k.cu', give --grid"},
+      {"gpusim run k.cu --block 32", "to launch 'k.cu', give --grid"},
       {"gpusim info k.cu", "with 'gpusim trace'"},
       {"gpusim convert k.ptx -o k.gtrace", "with 'gpusim trace'"},
       {"gpusim validate k.cu", "with 'gpusim trace'"},

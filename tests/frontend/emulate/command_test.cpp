@@ -164,9 +164,8 @@ TEST_CASE("A thread that goes wrong is named, with its source line") {
       contains("thread (2, 0, 0) of block (0, 0, 0) fails the assertion 'threadIdx.x < limit'"));
   CHECK_THAT(program.error("endless", "--block 1 --arg 'int[3]' --max-instructions 5000"),
              contains("5,000 warp instructions"));
-  CHECK_THAT(
-      program.error("allocates", "--block 1 --arg 0"),
-      contains(program.line_of("malloc(4)")) && contains("'malloc'") && contains("not supported"));
+  CHECK_THAT(program.error("allocates", "--block 1 --arg 0"),
+             contains(program.line_of("malloc(4)")) && contains("null pointer"));
   CHECK_THAT(program.error("unsupported", "--block 1 --arg 0"),
              contains(program.line_of("mbarrier.init")) &&
                  contains(route.executes_sass() ? "cannot execute" : "is not supported"));

@@ -85,11 +85,11 @@ TEST_CASE("A cluster is refused, and a driver's value that is missing is named")
   CHECK_THAT(dumped(machine_code(), folder.write("k.ptx", ptx_kernel(".reqnctapercluster 2", "")),
                     "--block 1 --arg 0"),
              contains("cluster is not executed"));
-  const std::string body = ".reg .b32 v; mov.u32 v, %envreg1; st.global.u32 [a], v;";
+  const std::string body = ".reg .b32 v; mov.u32 v, %envreg3; st.global.u32 [a], v;";
   CHECK_THAT(simulated(machine_code(), folder.write("k.ptx", ptx_kernel("", body)),
                        "--grid 1 --block 1 --arg 'int[1]'")["notes"]
                  .dump(),
-             contains("c[0x0][0x44]") && contains("is zero here"));
+             contains("c[0x0][0x4c]") && contains("is zero here"));
 }
 
 TEST_CASE("A loop that reads shared memory again after a barrier is not taken for a wait") {

@@ -1,8 +1,9 @@
 #!/usr/bin/env python3
 """Runs the validation suite with no GPU, and compares it with what the H100 did.
 
-Each case's own host code launches its kernel through `gpusim trace` and checks the output. What is
-then asked of the trace depends on the route, which is a compiler and the code that is executed:
+Each case runs as a whole program under `gpusim trace`, checks its own output, and must not be
+warned of a mistake. What else is asked depends on the route, which is a compiler and the code that
+is executed:
 
 nvcc-sass   It is the code that the H100 ran, given the nvcc that suite.toml names. Instructions,
             sectors and wavefronts must equal the hardware's counters, and the mean error in cycles
@@ -15,7 +16,7 @@ import argparse
 import csv
 import json
 import os
-import platform
+import re
 import shutil
 import subprocess
 import sys
@@ -30,7 +31,6 @@ from statistics import mean
 ROOT = Path(__file__).resolve().parents[3]
 SUITE = ROOT / "kernels/suite"
 TRACES = ROOT / "traces/h100"
-INCLUDES = [f"-I{SUITE}"]
 COUNTERS = {
     "instructions": "smsp__inst_executed.sum",
     "global.load.sectors": "l1tex__t_sectors_pipe_lsu_mem_global_op_ld.sum",
@@ -44,6 +44,7 @@ CYCLES = "gpc__cycles_elapsed.max"
 MOST_MEAN_ERROR = 0.20
 MOST_CYCLE_GAP = 0.01
 SKIPPED = 77
+MISTAKE = re.compile(r"thread \(.*\) of block")
 
 EXACT = "nvcc-sass"
 CAPTURED = "captured"
@@ -93,8 +94,8 @@ class Result:
         ]
 
 
-def run(command: Sequence[str | Path], environment: dict[str, str] | None = None) -> str:
-    done = subprocess.run(command, env=environment, capture_output=True, text=True, check=False)
+def run(command: Sequence[str | Path]) -> str:
+    done = subprocess.run(command, capture_output=True, text=True, check=False)
     if done.returncode != 0:
         sys.exit(f"{' '.join(map(str, command))} failed:\n{done.stderr}")
     return done.stdout
@@ -110,28 +111,6 @@ class Runner:
         self.gpusim: Path = options.gpusim.resolve()
         self.routes: list[str] = options.routes
         self.folder = folder
-        (folder / "empty").touch()
-        self.runtime = self.compile_host(Path(__file__).with_name("suite_runtime.cu"))
-
-    def compile_host(self, source: Path) -> Path:
-        output = self.folder / f"{source.stem}.o"
-        host_only = ["-x", "cuda", "--cuda-host-only", "-nocudainc", "-nocudalib"]
-        # With a device binary, even an empty one, clang registers the kernels' names.
-        binary = ["-Xclang", "-fcuda-include-gpubinary", "-Xclang", str(self.folder / "empty")]
-        stand_ins = ROOT / "src/frontend/emulate/headers"
-        headers = ["-isystem", str(stand_ins), "-include", "cuda_runtime.h"]
-        flags = [*host_only, *binary, *headers, *INCLUDES, f"--cuda-path={self.folder}"]
-        flags += ["-std=c++20", "-O1", "-w", f"-D{source.stem}_cases=chosen_cases"]
-        if platform.machine() == "x86_64":
-            flags.append("-mf16c")  # GCC's runtime lacks the conversions to half that clang calls.
-        run(["clang++", *flags, "-c", source, "-o", output])
-        return output
-
-    def build(self, family: str) -> Path:
-        program = self.folder / family
-        host = self.compile_host(SUITE / f"cases/{family}.cu")
-        run(["clang++", host, self.runtime, "-o", program])
-        return program
 
     def environment(self, route: str) -> dict[str, str]:
         """For clang's PTX, hides any toolkit, so that not even its ptxas is used."""
@@ -141,16 +120,23 @@ class Runner:
         path = ":".join(each for each in folders if not (Path(each) / "ptxas").exists())
         return {**os.environ, "PATH": path, "CUDA_HOME": str(self.folder), "HOME": str(self.folder)}
 
-    def trace(self, family: str, name: str, route: str) -> Path:
-        """The family's first case compiles its whole file, and the others use that PTX."""
+    def run_family(
+        self, family: str, route: str, trace: Path, *arguments: str
+    ) -> subprocess.CompletedProcess[str]:
         compiler, code = route.split("-")
-        ptx = self.folder / f"{family}.{route}.ptx"
+        sources = [Path(__file__).with_name("suite_main.cu"), SUITE / f"cases/{family}.cu"]
+        flags = [f"-I{SUITE}", f"-D{family}_cases=chosen_cases", "--flag=-std=c++20"]
+        options = ["--compiler", compiler, "--code", code, "--threads", "1", "-o", str(trace)]
+        command = [str(self.gpusim), "trace", *map(str, sources), *flags, *options]
+        command += ["--", *arguments]
+        environment = self.environment(route)
+        return subprocess.run(command, env=environment, capture_output=True, text=True, check=False)
+
+    def trace(self, family: str, name: str, route: str) -> Path:
         trace = self.folder / f"{name}.{route}.gtrace"
-        compiling = [SUITE / f"cases/{family}.cu", "--save-ptx", ptx, "--compiler", compiler]
-        source = [ptx] if ptx.exists() else [*compiling, *INCLUDES]
-        command = map(str, [self.gpusim, "trace", *source, "--code", code, "-o", trace])
-        with tempfile.TemporaryDirectory() as buffers:
-            run([self.folder / family, name, buffers, *command], self.environment(route))
+        done = self.run_family(family, route, trace, name)
+        if done.returncode != 0 or MISTAKE.search(done.stderr):
+            sys.exit(f"with {route}, {name} failed:\n{done.stderr}")
         return trace
 
     def simulate(self, trace: Path) -> Metrics:
@@ -164,7 +150,10 @@ class Runner:
         return Result(name, {**metrics, CAPTURED: self.simulate(TRACES / f"{name}.gtrace")})
 
     def check_family(self, family: str, chosen: set[str]) -> list[Result]:
-        names = run([self.build(family)]).split()
+        listed = self.run_family(family, self.routes[0], self.folder / f"{family}.gtrace")
+        names = listed.stdout.split()
+        if not names:
+            sys.exit(f"{family} lists no case:\n{listed.stderr}")
         return [self.check(family, name) for name in names if name in chosen]
 
 

@@ -57,6 +57,9 @@ constexpr std::string_view kUnreachableRows =
 
     "ATOM.CAST.SPIN "  // It serves the shared memory of other blocks.
 
+    // These need arrays, and so a whole program: tests/frontend/runtime/programs/textures.cu.
+    "TXD TLD4.R TLD4.G TLD4.B TLD4.A SULD.D.BA SUST.D.BA "
+
     "BPT";  // It ends the launch.
 
 TEST_CASE("SASS for sm_90 computes what an H100 does, with every row of the table") {
