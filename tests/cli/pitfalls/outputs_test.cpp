@@ -99,8 +99,9 @@ TEST_CASE("A signal while another program runs leaves none of the folders made f
   const Desk desk;
   desk.folder().write("kernel.cu", "");
   for (const std::string tool : {"nvcc", "nvdisasm", "nvidia-smi"}) {
-    // Several may run at once, and a later one's parent may be gone.
-    const std::string script = "#!/bin/sh\nmkdir first && find tmp >seen && kill -TERM $PPID\n";
+    // Several may run at once, and a later one's parent may be gone. find may fail, as their
+    // folders vanish while it reads.
+    const std::string script = "#!/bin/sh\nmkdir first || exit\nfind tmp >seen\nkill -TERM $PPID\n";
     fs::permissions(desk.folder().write("bin/" + tool, tool == "nvcc" ? script : "#!/bin/sh\n"),
                     fs::perms::owner_all);
   }
