@@ -122,6 +122,9 @@ Op decode_one(const capture::Listing& listing, std::uint32_t place) {
   const Parts parts(text.opcode);
   Op op{.uniform = parts.mnemonic.starts_with('U'), .pc = instruction.pc};
   op.architecture = listing.architecture;
+  if (instruction.control) {
+    op.stall = std::max(op.stall, instruction.control->stall);
+  }
   read_modifiers(parts, op);
   const std::optional<Value> guard = reader.read(text.guard);
   if (!guard || guard->kind != Value::Kind::Predicate) {

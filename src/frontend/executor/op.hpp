@@ -97,6 +97,7 @@ struct Op {
   bool uniform = false;  ///< It runs on the uniform datapath: once, for all of the warp.
   std::uint8_t source_count = 0;
   std::uint8_t condition_count = 0;
+  std::uint8_t stall = 1;  ///< Cycles until the warp may issue again.
   std::uint32_t pc = 0;
   std::uint32_t architecture = 0;  ///< Such as 90.
 

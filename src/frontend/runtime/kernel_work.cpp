@@ -107,6 +107,14 @@ std::vector<std::vector<std::uint8_t>> read_arguments(Program& program,
   return arguments;
 }
 
+ptx::Pace pace_of(const GpuConfig& gpu) {
+  return {.megahertz = static_cast<double>(gpu.sm.clock) / 1e6,
+          .taken_branch = gpu.sm.branch_latency,
+          .dependent_instruction = gpu.units.integer.latency,
+          .control_instruction = gpu.sm.control_stall,
+          .guard = gpu.sm.guard_latency};
+}
+
 Status status_of(Fault::Kind kind) {
   switch (kind) {
     case Fault::Kind::IllegalAddress:
@@ -192,6 +200,7 @@ void run_kernel(Device& device, Stream& stream, const KernelWork& work, const Or
       .instruction_limit = device.request.instruction_limit,
       .threads = device.request.threads != 0 ? device.request.threads : available_cores(),
       .sm_count = device.gpu.sm.count,
+      .pace = pace_of(device.gpu),
       .forgives_near_reads = true,
       .on_progress = [&](Word blocks_done) {
         device.report_progress({ProgramProgress::Stage::Kernel, name, recorder.launch_number(),

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <csignal>
+#include <sstream>
 
 #include "base/process.hpp"
 #include "base/text.hpp"
@@ -45,6 +46,35 @@ TEST_CASE("the device is the config's") {
   ProgramRequest request = core("clang", {"device"});
   request.config.set("sm.count", "100");
   CHECK(has(run_checked(request).out, "gpu.multiProcessorCount is 100, not 132"));
+}
+
+TEST_CASE("a kernel that waits on a clock takes the time that it asks for") {
+  const std::string compiler = GENERATE(from_range(compilers()));
+  ProgramRequest request = core(compiler, {"clocks"});
+  if (GENERATE(false, true)) {
+    request.code = Code::Ptx;
+  }
+  if (GENERATE(false, true)) {
+    request.config.set("sm.clock", "1000MHz");
+    request.config.set("sm.branch_latency", "40");
+  }
+  const Checked checked = require_passing(request);
+  const double tolerance = checked.run.code == Code::Sass ? 0.01 : 0.3;
+  std::istringstream times(checked.out);
+  for (const char* clock : {"clock64", "globaltimer"}) {
+    double microseconds = 0;
+    times >> microseconds;
+    CAPTURE(compiler, clock);
+    CHECK(microseconds == Approx(1000).epsilon(tolerance));
+  }
+  const auto says = [&](std::size_t launch, const std::string& part) {
+    return std::ranges::any_of(checked.run.trace->kernels()[launch].notes, [&](const Note& note) {
+      return note.text.find(part) != std::string::npos;
+    });
+  };
+  CHECK(says(0, "leaves out waits for memory"));
+  CHECK_FALSE(says(0, "__nanosleep"));
+  CHECK(says(1, "__nanosleep"));
 }
 
 TEST_CASE("a kernel's fault is reported, and is the program's sticky error") {

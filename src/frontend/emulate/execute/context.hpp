@@ -20,7 +20,7 @@ struct Context {
   Dim3 block_index;
   std::array<Lanes, 3> thread_index{};
   std::array<std::vector<std::uint8_t>, kWarpSize> stacks;  ///< Each lane's local memory.
-  Word clock = 0;                                           ///< Instructions executed so far.
+  Word cycles = 0;  ///< That the warp has taken, as Pace describes.
 
   /// Accesses that may be polling: volatile loads, and atomics that changed nothing.
   unsigned polls = 0;

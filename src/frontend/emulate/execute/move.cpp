@@ -86,13 +86,13 @@ constexpr auto kSpecialRegisters = std::to_array<SpecialRegister>({
     // The driver puts the address of a cooperative launch's workspace in these.
     {"%envreg1", [](auto& at, auto, auto) { return at.block.grid.workspace >> 32; }},
     {"%envreg2", [](auto& at, auto, auto) { return at.block.grid.workspace & low_bits(32); }},
-    // The emulator has no clock and no SMs, so these registers get stand-in values.
-    {"%clock", [](auto& at, auto, auto) { return at.clock; }},
-    {"%clock64", [](auto& at, auto, auto) { return at.clock; }},
-    {"%globaltimer", [](auto& at, auto, auto) { return at.clock; }},
-    {"%clock_hi", [](auto& at, auto, auto) { return at.clock >> 32; }},
-    {"%globaltimer_lo", [](auto& at, auto, auto) { return at.clock; }},
-    {"%globaltimer_hi", [](auto& at, auto, auto) { return at.clock >> 32; }},
+    {"%clock", [](auto& at, auto, auto) { return at.block.read_clock(at.cycles); }},
+    {"%clock64", [](auto& at, auto, auto) { return at.block.read_clock(at.cycles); }},
+    {"%clock_hi", [](auto& at, auto, auto) { return at.block.read_clock(at.cycles) >> 32; }},
+    {"%globaltimer", [](auto& at, auto, auto) { return at.block.read_timer(at.cycles); }},
+    {"%globaltimer_lo", [](auto& at, auto, auto) { return at.block.read_timer(at.cycles); }},
+    {"%globaltimer_hi", [](auto& at, auto, auto) { return at.block.read_timer(at.cycles) >> 32; }},
+    // Blocks are not placed on SMs until they are simulated, so these are stand-in values.
     {"%gridid", [](auto&, auto, auto) { return Word{1}; }},
     {"%nwarpid", [](auto&, auto, auto) { return Word{64}; }},
     {"%smid", [](auto& at, auto, auto) { return Word{at.block.sm()}; }},

@@ -3,6 +3,10 @@
 namespace gpusim::ptx {
 namespace {
 
+void note_sleep(const Op& /*op*/, Context& context) {
+  context.block.report.slept = true;
+}
+
 void trap(const Op& /*op*/, Context& context) {
   throw Fault(std::countr_zero(context.mask), "executes a trap", Fault::Kind::Trap);
 }
@@ -43,7 +47,10 @@ bool bind_ordering(Op& op, Opcode& opcode) {
       op.is("membar fence")
           ? "cta cluster gl gpu sys sc acq_rel acquire release proxy alias async global shared::cta"
           : "");
-  return use(op, op.is("trap brkpt") ? trap : do_nothing, 0, op.is("nanosleep pmevent") ? 1 : 0);
+  if (op.is("nanosleep")) {
+    return use(op, note_sleep, 0, 1);
+  }
+  return use(op, op.is("trap brkpt") ? trap : do_nothing, 0, op.is("pmevent") ? 1 : 0);
 }
 
 /// Advice to the caches, which the model does not take. A policy is never read, so any value does.

@@ -31,6 +31,16 @@ void merge_records(std::vector<AccessRecord>& into, const std::vector<AccessReco
   }
 }
 
+/// An estimate that is near for a short loop, whose instructions each need the last one's result.
+Word cycles_of(const BasicBlock& block, const Pace& pace) {
+  const Role ending = block.ending();
+  if (ending < Role::Branch || ending > Role::Call) {
+    return block.ops.size() * pace.dependent_instruction;
+  }
+  return (block.ops.size() - 1) * pace.dependent_instruction + pace.control_instruction +
+         (block.ops.back().guard ? pace.guard : 0) + (ending == Role::Exit ? 0 : pace.taken_branch);
+}
+
 }  // namespace
 
 Warp::Warp(std::shared_ptr<Launch> launch, unsigned number)
@@ -57,7 +67,8 @@ void Warp::start() {
     stack.clear();
   }
   paths_.clear();
-  context_.clock = 0;
+  context_.cycles = 0;
+  instructions_ = 0;
   context_.polls = 0;
   live_ = threads_;
   frames_.clear();
@@ -209,8 +220,9 @@ void Warp::check_races(const Op& op) {
 
 void Warp::count_instructions(const BasicBlock& block, LaneMask lanes) {
   const Word executed = std::max<Word>(block.ops.size(), 1);
-  context_.clock += executed;
-  launch_.block.count(executed, context_.clock, lanes);
+  context_.cycles += cycles_of(block, launch_.block.grid.pace);
+  instructions_ += executed;
+  launch_.block.count(executed, instructions_, lanes);
 }
 
 void Warp::follow(const Path& from, const std::optional<Edge>& edge, LaneMask lanes) {

@@ -94,6 +94,7 @@ class Warp final : public WarpExecutor {
   WarpId id_;
   LaneMask threads_ = 0;
   LaneMask live_ = 0;  ///< The lanes that have not exited.
+  Word instructions_ = 0;
   std::vector<Lanes> registers_;
   std::list<Frame> frames_;
   std::uint64_t calls_ = 0;

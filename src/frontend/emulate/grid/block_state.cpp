@@ -20,6 +20,8 @@ void GridReport::add(const GridReport& later) {
   instructions += later.instructions;
   polled = polled || later.polled;
   called_runtime = called_runtime || later.called_runtime;
+  read_clock = read_clock || later.read_clock;
+  slept = slept || later.slept;
   wrote_new_buffer = wrote_new_buffer || later.wrote_new_buffer;
   for (const Finding& finding : later.findings) {
     add_once(findings, finding);

@@ -6,6 +6,7 @@
 #include "emulate/execute/console.hpp"
 #include "emulate/execute/memory.hpp"
 #include "emulate/grid/overlay.hpp"
+#include "emulate/grid/pace.hpp"
 #include "emulate/grid/race_detector.hpp"
 #include "gpusim/error.hpp"
 
@@ -45,6 +46,7 @@ struct Grid {
   Word instruction_limit = 0;  ///< For one block.
   Word warp_instruction_limit = 0;
   unsigned sm_count = 1;
+  Pace pace;
   bool forgives_near_reads = false;
   Address workspace = 0;  ///< Of a cooperative launch, and else null.
   /// Called from time to time within a long block, unless it runs ahead of its turn.
@@ -56,6 +58,8 @@ struct GridReport {
   Word instructions = 0;
   bool polled = false;  ///< A loop that seemed to wait has yielded to other warps.
   bool called_runtime = false;
+  bool read_clock = false;
+  bool slept = false;
   bool wrote_new_buffer = false;  ///< One that no earlier block of the launch wrote.
   std::vector<Finding> findings;
 
@@ -114,6 +118,13 @@ class BlockState {
   void warn(Finding finding);
   /// Throws ThreadError.
   [[noreturn]] void fail(const Fault& fault, unsigned warp, Location location) const;
+
+  /// What a warp reads as clock64() or as the global timer, after so many cycles of its own.
+  Word read_clock(Word cycles) {
+    report.read_clock = true;
+    return cycles;
+  }
+  Word read_timer(Word cycles) { return grid.pace.nanoseconds(read_clock(cycles)); }
 
   std::span<std::uint8_t> shared() { return std::span(shared_).first(grid.shared_bytes); }
   unsigned sm() const { return static_cast<unsigned>(turn.block % grid.sm_count); }

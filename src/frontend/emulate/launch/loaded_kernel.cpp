@@ -27,6 +27,13 @@ void add_assumptions(const GridReport& report, bool blocks_meet, std::vector<Not
   if (report.called_runtime) {
     notes.push_back({.text = "The time that printf or malloc itself takes is left out."});
   }
+  if (report.read_clock) {
+    notes.push_back({.text = "The clock that the kernel reads leaves out waits for memory and for "
+                             "other warps. Use events to time a kernel."});
+  }
+  if (report.slept) {
+    notes.push_back({.text = "The time that __nanosleep takes is left out."});
+  }
   if (report.polled && blocks_meet) {
     notes.push_back({.text = "At a grid-wide barrier, each block polls as often as it did in the "
                              "emulation. It does not wait for the others in simulated time."});
@@ -75,6 +82,7 @@ LaunchOutcome LoadedKernel::run(const KernelLaunch& launch) {
             .instruction_limit = limit * launch.block_limit_factor,
             .warp_instruction_limit = limit,
             .sm_count = launch.sm_count,
+            .pace = launch.pace,
             .forgives_near_reads = launch.forgives_near_reads,
             .workspace = workspace};
   GridRunner runner(

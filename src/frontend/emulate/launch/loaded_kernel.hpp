@@ -48,6 +48,7 @@ struct KernelLaunch {
   Word block_limit_factor = 8;
   unsigned threads = 1;  ///< The host's. No result depends on them.
   unsigned sm_count = 1;
+  Pace pace;
   /// A read just outside a buffer then warns and gives zeros, as a GPU does not fault there.
   bool forgives_near_reads = false;
   std::string_view shared_sized_by = "the launch";  ///< For messages.

@@ -175,7 +175,8 @@ std::string text_for(const Op& op, bool wide, bool by_constant) {
     return look_up(kControlRows, op, false);
   }
   if (name == "sreg") {
-    return op.opcode.find("clock") != std::string::npos ? "CS2R" : "S2R";
+    const auto names = [&](const char* part) { return op.opcode.find(part) != std::string::npos; };
+    return names("clock") || names("globaltimer") ? "CS2R" : "S2R";
   }
   if (name == "math") {
     return library_call(op);

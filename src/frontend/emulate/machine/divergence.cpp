@@ -67,6 +67,7 @@ bool MachineWarp::transfer(const sass::Op& op, LaneGroup& group) {
     group = staying;
     return true;
   }
+  space_.cycles += block_.grid.pace.taken_branch;
   const sass::WideRow targets = sass::targets_of(op, registers_);
   while (taking != 0) {
     const LaneMask lanes =
@@ -107,14 +108,14 @@ LaneGroup MachineWarp::follow(const sass::Op& op, LaneMask lanes, Address target
 bool MachineWarp::yields(std::uint32_t length) {
   const bool waits = registers_.polling.end_trip();
   const bool is_due =
-      (waits && length < kLongestWaitingLoop) || space_.clock - turn_start_ >= kLongestTurn;
+      (waits && length < kLongestWaitingLoop) || warp_instructions_ - turn_start_ >= kLongestTurn;
   if (!block_.grid.conduct.warps_take_turns || !is_due) {
     return false;
   }
   fruitless_turns_ = waits ? fruitless_turns_ + 1 : 0;
   block_.report.polled = block_.report.polled || waits;
   has_long_turn_ = has_long_turn_ || !waits;
-  turn_start_ = space_.clock;
+  turn_start_ = warp_instructions_;
   return true;
 }
 

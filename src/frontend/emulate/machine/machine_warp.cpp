@@ -73,7 +73,7 @@ void MachineWarp::run_straight(LaneGroup& group) {
   std::uint32_t unwritten = group.place;
   for (space_.place = group.place; launch_.ops[space_.place].run != nullptr; ++space_.place) {
     const sass::Op& op = launch_.ops[space_.place];
-    ++space_.clock;
+    space_.cycles += op.stall;
     if (op.role != sass::Role::Access || code[space_.place].address_sets == 0) {
       registers_.execute(op, group.lanes);
       if (checks_races && code[space_.place].operation == Operation::Fence) {
@@ -99,6 +99,7 @@ void MachineWarp::run_straight(LaneGroup& group) {
   if (role != sass::Role::Unknown) {
     write_run(unwritten, space_.place + (is_written ? 1 : 0), group.lanes);
   }
+  space_.cycles += launch_.ops[space_.place].stall;
   count(space_.place + 1 - group.place, group.lanes);
   group.place = space_.place;
 }
@@ -118,7 +119,6 @@ void MachineWarp::issue(std::uint32_t place, LaneMask lanes) {
 }
 
 void MachineWarp::count(Word instructions, LaneMask lanes) {
-  ++space_.clock;
   warp_instructions_ += instructions;
   block_.count(instructions, warp_instructions_, lanes);
 }
@@ -158,6 +158,7 @@ bool MachineWarp::steer(const sass::Op& op, LaneGroup& group) {
       return false;
     case Sleep:
       registers_.polling.sleep();
+      block_.report.slept = true;
       break;
     case Trap:
       throw Fault(lowest_bit(guarded), "executes a trap", Fault::Kind::Trap);

@@ -43,7 +43,7 @@ ThreadSpace::ThreadSpace(const MachineLaunch& launch, unsigned warp)
 
 void ThreadSpace::start() {
   block_index_ = coordinates_in(launch_.geometry.grid, launch_.block.turn.block);
-  clock = 0;
+  cycles = 0;
   const Word size = launch_.image.stack_bytes();
   for (unsigned lane = 0; lane < kWarpSize && stack_floor_ < size; ++lane) {
     std::fill_n(stacks_.data.get() + lane * size + stack_floor_, size - stack_floor_, 0);
@@ -52,10 +52,23 @@ void ThreadSpace::start() {
 }
 
 /// Every block is a cluster of its own.
+std::optional<Word> ThreadSpace::read_time(Name name) const {
+  if (name == Name("SR_CLOCKLO") || name == Name("SR_CLOCKHI")) {
+    return launch_.block.read_clock(cycles) >> (name == Name("SR_CLOCKHI") ? 32 : 0);
+  }
+  if (name == Name("SR_GLOBALTIMERLO") || name == Name("SR_GLOBALTIMERHI")) {
+    return launch_.block.read_timer(cycles) >> (name == Name("SR_GLOBALTIMERHI") ? 32 : 0);
+  }
+  return std::nullopt;
+}
+
 Row ThreadSpace::special_register(Name name) {
   constexpr std::array<Name, 3> kThreadIndex{"SR_TID.X", "SR_TID.Y", "SR_TID.Z"};
   if (const auto* axis = std::ranges::find(kThreadIndex, name); axis != kThreadIndex.end()) {
     return thread_index_[axis - kThreadIndex.begin()];
+  }
+  if (const std::optional<Word> time = read_time(name)) {
+    return sass::Warp::broadcast(static_cast<std::uint32_t>(*time));
   }
   struct Scalar {
     Name name;
@@ -73,10 +86,6 @@ Row ThreadSpace::special_register(Name name) {
       {"SR_VIRTCFG", kWarpsInAnSm << 8},
       {"SR_VIRTID", Word{warp_} << 8},
       {"SR_VIRTUALSMID", launch_.block.sm()},
-      {"SR_CLOCKLO", clock},
-      {"SR_CLOCKHI", clock >> 32},
-      {"SR_GLOBALTIMERLO", clock},
-      {"SR_GLOBALTIMERHI", clock >> 32},
   });
   const auto* found = std::ranges::find(scalars, name, &Scalar::name);
   if (found == scalars.end()) {

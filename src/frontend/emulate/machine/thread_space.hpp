@@ -27,7 +27,7 @@ class ThreadSpace final : public sass::Surroundings {
   /// Leaves no record.
   Word read_generic(unsigned lane, Address address, unsigned bytes);
 
-  Word clock = 0;           ///< The instructions that the warp has executed.
+  Word cycles = 0;          ///< That the warp has taken, as Pace describes.
   std::uint32_t place = 0;  ///< Of the instruction that is executing, for messages.
 
  private:
@@ -40,6 +40,8 @@ class ThreadSpace final : public sass::Surroundings {
     Buffer* buffer = nullptr;  ///< In global memory.
   };
 
+  /// Nothing if the register is not a half of a clock.
+  std::optional<Word> read_time(sass::Name name) const;
   Extent extent_at(Space space, Address address, unsigned lane) const;
   bool locate_together(const sass::Access& access, sass::LanePointers& pointers,
                        AccessRecord& record) const;

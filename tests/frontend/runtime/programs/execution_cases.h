@@ -179,6 +179,46 @@ CASE(events) {
   OK(cudaFreeHost(host));
 }
 
+__global__ void wait_cycles(long long cycles) {
+  const long long start = clock64();
+  while (clock64() - start < cycles) {
+  }
+}
+
+__device__ long long global_timer() {
+  long long nanoseconds;
+  asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(nanoseconds));
+  return nanoseconds;
+}
+
+__global__ void wait_nanoseconds(long long nanoseconds) {
+  const long long start = global_timer();
+  while (global_timer() - start < nanoseconds) {
+    __nanosleep(20);
+  }
+}
+
+static int microseconds_of(void (*kernel)(long long), long long argument) {
+  cudaEvent_t start, stop;
+  float milliseconds = 0;
+  OK(cudaEventCreate(&start));
+  OK(cudaEventCreate(&stop));
+  OK(cudaEventRecord(start));
+  kernel<<<1, 32>>>(argument);
+  OK(cudaEventRecord(stop));
+  OK(cudaEventSynchronize(stop));
+  OK(cudaEventElapsedTime(&milliseconds, start, stop));
+  return (int)(milliseconds * 1000);
+}
+
+/// Prints how long two waits of a millisecond take, in microseconds.
+LONE_CASE(clocks) {
+  int kilohertz = 0;
+  OK(cudaDeviceGetAttribute(&kilohertz, cudaDevAttrClockRate, 0));
+  printf("%d ", microseconds_of(wait_cycles, kilohertz));
+  printf("%d ", microseconds_of(wait_nanoseconds, 1000000));
+}
+
 CASE(threads) {
   int sums[4] = {};
   std::vector<std::thread> threads;
