@@ -15,6 +15,13 @@ struct Dim3 {
   bool operator==(const Dim3&) const = default;
 };
 
+/// The coordinates of an item of a grid or a block, x fastest.
+inline Dim3 coordinates_in(const Dim3& size, std::uint64_t index) {
+  return {static_cast<std::uint32_t>(index % size.x),
+          static_cast<std::uint32_t>(index / size.x % size.y),
+          static_cast<std::uint32_t>(index / size.x / size.y)};
+}
+
 /// Something that a reader of a trace or of a result should know.
 struct Note {
   enum class Level : std::uint8_t {

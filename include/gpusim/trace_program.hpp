@@ -51,7 +51,8 @@ struct ProgramRequest {
   bool profiler_range = false;        ///< Only between cudaProfilerStart and cudaProfilerStop.
   std::uint64_t nth_of_each = 0;      ///< Only this launch of each kernel, from 1; 0 for all.
 
-  std::uint64_t instruction_limit = kDefaultInstructionLimit;  ///< For each block.
+  /// For each warp. A block may execute eight times as many.
+  std::uint64_t instruction_limit = kDefaultInstructionLimit;
   unsigned threads = 0;  ///< Host threads; 0 chooses by the cores available.
 
   /// The program shares this process's standard input, output and error, unless this is set.

@@ -74,13 +74,17 @@ ExitStatus wait_for(pid_t process) {
       throw std::system_error(errno, std::generic_category(), "cannot wait for a program");
     }
   }
+  return decode_wait_status(status);
+}
+
+}  // namespace
+
+ExitStatus decode_wait_status(int status) {
   if (WIFSIGNALED(status)) {
     return {kStatusAfterSignal + WTERMSIG(status), WTERMSIG(status)};
   }
   return {WEXITSTATUS(status), 0};
 }
-
-}  // namespace
 
 ExitStatus run_command(const Command& command) {
   return wait_for(start(command));

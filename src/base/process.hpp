@@ -24,6 +24,9 @@ struct ExitStatus {
   int signal = 0;
 };
 
+/// From what waitpid gives for a process that has ended.
+ExitStatus decode_wait_status(int status);
+
 /// Waits for it to end. Throws InputError if it cannot be started.
 ExitStatus run_command(const Command& command);
 

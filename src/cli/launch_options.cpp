@@ -115,7 +115,8 @@ Options launch_options() {
       {"arch", "sm_NN", "compile for this (default: sm_90)"},
       {"flag", "FLAG", "pass this to the compiler: --flag=-std=c++17", true},
       {"code", "sass|ptx", "what to execute (default: sass, if it can be had)"},
-      {"max-instructions", "N", "stop a block after this many (default 50000000)"},
+      {"max-instructions", "N",
+       "stop a warp, or with --grid a block, after this many (default 50000000)"},
   };
   return under_heading("For compiling and executing", options) + program_options() +
          single_launch_options();

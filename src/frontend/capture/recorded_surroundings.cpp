@@ -8,12 +8,6 @@
 namespace gpusim::capture {
 namespace {
 
-Dim3 position_in(const Dim3& size, std::uint64_t number) {
-  return {static_cast<std::uint32_t>(number % size.x),
-          static_cast<std::uint32_t>(number / size.x % size.y),
-          static_cast<std::uint32_t>(number / size.x / size.y)};
-}
-
 bool is_by_index(const sass::TextureFetch& fetch) {
   return fetch.kind == sass::TextureFetch::Kind::Load;
 }
@@ -27,9 +21,9 @@ double coordinate_of(const sass::TextureFetch& fetch, unsigned axis, unsigned la
 }  // namespace
 
 void RecordedSurroundings::start_warp(WarpId warp) {
-  block_ = position_in(launch_.info.grid, warp.block);
+  block_ = coordinates_in(launch_.info.grid, warp.block);
   for (unsigned lane = 0; lane < kWarpSize; ++lane) {
-    const Dim3 thread = position_in(launch_.info.block, warp.warp * kWarpSize + lane);
+    const Dim3 thread = coordinates_in(launch_.info.block, warp.warp * kWarpSize + lane);
     threads_[0][lane] = thread.x;
     threads_[1][lane] = thread.y;
     threads_[2][lane] = thread.z;

@@ -113,9 +113,7 @@ std::optional<ExitStatus> ChildProcess::reap(bool wait) {
       break;
     }
     if (ended > 0 || errno != EINTR) {
-      status_ = WIFSIGNALED(status)
-                    ? ExitStatus{kStatusAfterSignal + WTERMSIG(status), WTERMSIG(status)}
-                    : ExitStatus{WEXITSTATUS(status), 0};
+      status_ = decode_wait_status(status);
     }
   }
   return status_;

@@ -7,6 +7,7 @@
 #include <cstring>
 #include <optional>
 
+#include "emulate/launch/assembler.hpp"
 #include "gpusim/error.hpp"
 
 namespace gpusim::runtime {
@@ -16,8 +17,6 @@ constexpr std::string_view kFatbinMagic = "\x50\xed\x55\xba";
 constexpr std::string_view kElfMagic = "\177ELF";
 constexpr std::string_view kZstdMagic = "\x28\xb5\x2f\xfd";
 constexpr const char* kCodeName = "the program";
-constexpr std::uint32_t kOldestCubin = 80;
-constexpr std::uint32_t kNewestCubin = 90;
 
 struct FatbinHeader {
   std::uint32_t magic;
@@ -128,14 +127,15 @@ ptx::DeviceCode device_code_in(std::string_view image, std::uint32_t architectur
   std::erase_if(entries, [](const FatbinEntry& entry) {
     const EntryHeader& header = entry.header;
     return header.kind != EntryHeader::Kind::Ptx &&
-           (header.kind != EntryHeader::Kind::Cubin || header.architecture < kOldestCubin ||
-            header.architecture > kNewestCubin);
+           (header.kind != EntryHeader::Kind::Cubin ||
+            header.architecture < ptx::kOldestArchitecture ||
+            header.architecture > ptx::kNewestArchitecture);
   });
   if (entries.empty()) {
     throw InputError(
         fmt::format("the program has neither PTX nor machine code for sm_{} to sm_{}; compile it "
                     "with -arch=sm_{}",
-                    kOldestCubin, kNewestCubin, kNewestCubin));
+                    ptx::kOldestArchitecture, ptx::kNewestArchitecture, ptx::kNewestArchitecture));
   }
   std::erase_if(entries, [](const FatbinEntry& entry) { return !entry.is_readable(); });
   if (entries.empty()) {
@@ -143,7 +143,8 @@ ptx::DeviceCode device_code_in(std::string_view image, std::uint32_t architectur
         "the program's device code is compressed in a way that gpusim cannot read; compile it with "
         "--no-compress");
   }
-  const std::uint32_t wanted = std::clamp(architecture, kOldestCubin, kNewestCubin);
+  const std::uint32_t wanted =
+      std::clamp(architecture, ptx::kOldestArchitecture, ptx::kNewestArchitecture);
   return {.name = kCodeName,
           .cubin = best_of(entries, EntryHeader::Kind::Cubin, wanted),
           .ptx = without_terminator(best_of(entries, EntryHeader::Kind::Ptx, wanted))};

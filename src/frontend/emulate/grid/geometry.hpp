@@ -23,11 +23,4 @@ struct Geometry {
   }
 };
 
-/// The coordinates of an item of a grid or a block, x fastest.
-inline Dim3 coordinates_in(const Dim3& size, std::uint64_t index) {
-  return {static_cast<std::uint32_t>(index % size.x),
-          static_cast<std::uint32_t>(index / size.x % size.y),
-          static_cast<std::uint32_t>(index / size.x / size.y)};
-}
-
 }  // namespace gpusim::ptx

@@ -16,8 +16,6 @@
 namespace gpusim::ptx {
 namespace {
 
-constexpr unsigned kOldestArchitecture = 80;
-constexpr unsigned kNewestArchitecture = 90;
 /// nvdisasm takes half a second to start, and about as long again for a cubin of this size. Smaller
 /// ones are disassembled once for all their kernels.
 constexpr std::size_t kLargestWholeCubin = 512 << 10;

@@ -11,6 +11,10 @@
 
 namespace gpusim::ptx {
 
+/// The machine code that can be executed.
+constexpr unsigned kOldestArchitecture = 80;
+constexpr unsigned kNewestArchitecture = 90;
+
 /// There is no machine code to execute, though the PTX may still be interpreted. It says why.
 struct NoMachineCode : InputError {
   using InputError::InputError;
