@@ -182,8 +182,8 @@ std::string describe(const ptx::Buffer& buffer) {
   if (!buffer.freed_at) {
     return quote(buffer.name);
   }
-  return fmt::format("{}, which was freed{}{}", quote(buffer.name),
-                     buffer.freed_at->empty() ? "" : " at ", printable(*buffer.freed_at));
+  return fmt::format("{}, which {}", quote(buffer.name),
+                     printable(ptx::was_freed(*buffer.freed_at)));
 }
 
 }  // namespace gpusim::runtime

@@ -56,6 +56,14 @@ struct Buffer {
   void resize(Word new_size);
 };
 
+/// "was freed at app.cu:31", or only "was freed", from a buffer's `freed_at`.
+std::string was_freed(const std::string& where);
+
+/// Throws InputError for a buffer that is larger than what is left of a memory's `room` bytes.
+[[noreturn]] void refuse_size(const std::string& name, Word size, Word used, Word room);
+/// Throws InputError for a buffer beyond the `most` that a memory holds.
+[[noreturn]] void refuse_count(const std::string& name, std::size_t most);
+
 /// Consecutive ranges of addresses, each of 2^bits bytes, and the buffer that each belongs to.
 struct RangeTable {
   unsigned bits = 0;

@@ -4,7 +4,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <cstdlib>
 
 #include "base/text.hpp"
 #include "gpusim/error.hpp"
@@ -45,15 +44,6 @@ void retire(Buffer& buffer, std::string where) {
 
 }  // namespace
 
-void Buffer::resize(Word new_size) {
-  // Unlike a vector's, these pages cost nothing until they are written.
-  data.reset(static_cast<std::uint8_t*>(std::calloc(new_size / 4 + 1, 4)), std::free);
-  if (!data) {
-    throw std::bad_alloc();
-  }
-  size = new_size;
-}
-
 AddressSpace::AddressSpace(Placement placement)
     : placement_(placement),
       wide_{kWideRangeBits, kFirstWideAddress >> kWideRangeBits},
@@ -65,8 +55,7 @@ Buffer& AddressSpace::allocate(const std::string& name, Word size, Word alignmen
                                bool is_managed) {
   const bool is_apart = placement_ == Placement::Apart;
   if (is_apart && buffers_.size() == kWideRangesOfALaunch) {
-    throw InputError(fmt::format("there is no room for {}: one kind of memory holds {} at most",
-                                 quote(name), count_of(kWideRangesOfALaunch, "buffer")));
+    refuse_count(name, kWideRangesOfALaunch);
   }
   alignment = std::max(alignment, size >= kPageBytes / 2 ? kPageBytes : kMallocAlignment);
   const Word room = std::min(wide_.half_range(), host_memory());
@@ -77,9 +66,7 @@ Buffer& AddressSpace::allocate(const std::string& name, Word size, Word alignmen
                                          ? round_up(used_bytes_, alignment)
                                          : pool.take(footprint(size, kMallocAlignment), alignment);
   if (!offset || *offset + size > room) {
-    throw InputError(fmt::format("there is no room for the {} of {}: {} of {} are left",
-                                 count_of(size, "byte"), quote(name),
-                                 with_thousands(room - used_bytes_), with_thousands(room)));
+    refuse_size(name, size, used_bytes_, room);
   }
   Buffer fresh{name};
   fresh.resize(size);

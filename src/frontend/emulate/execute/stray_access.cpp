@@ -69,7 +69,7 @@ Fault StrayAccess::fault() const {
       inside ? fmt::format("misaligned, as it must start at a multiple of {}", bytes)
              : fmt::format("out of bounds, as that has {}", count_of(owner->size, "byte"));
   if (const std::optional<std::string>& where = owner->freed_at) {
-    cause = "a use after free, as that was freed" + (where->empty() ? "" : " at " + *where);
+    cause = "a use after free, as that " + was_freed(*where);
   }
   const std::string name =
       description != nullptr

@@ -100,8 +100,8 @@ class TextureUnit {
       fail(fmt::format("a {} of {} that was destroyed", noun(), quote(buffer_->name)));
     }
     if (const std::optional<std::string>& where = buffer_->freed_at) {
-      fail(fmt::format("a {} of {}: a use after free, as that was freed{}{}", noun(),
-                       quote(buffer_->name), where->empty() ? "" : " at ", *where));
+      fail(fmt::format("a {} of {}: a use after free, as that {}", noun(), quote(buffer_->name),
+                       was_freed(*where)));
     }
     if ((texture_->use == Texture::Use::Surface) != fetch_.is_surface()) {
       fail(fmt::format("{} through an object that is not a {}", quote(buffer_->name), noun()));
