@@ -22,6 +22,17 @@ inline Dim3 coordinates_in(const Dim3& size, std::uint64_t index) {
           static_cast<std::uint32_t>(index / size.x / size.y)};
 }
 
+/// The reverse.
+inline std::uint64_t index_in(const Dim3& size, const Dim3& place) {
+  return place.x + std::uint64_t{size.x} * (place.y + std::uint64_t{size.y} * place.z);
+}
+
+/// The rank in its cluster of the block at `place` in the grid.
+inline unsigned rank_in(const Dim3& cluster, const Dim3& place) {
+  return static_cast<unsigned>(
+      index_in(cluster, {place.x % cluster.x, place.y % cluster.y, place.z % cluster.z}));
+}
+
 /// Something that a reader of a trace or of a result should know.
 struct Note {
   enum class Level : std::uint8_t {
@@ -49,6 +60,7 @@ struct KernelInfo {
   std::uint64_t recorded_blocks = 0;  ///< Blocks with at least one instruction in the trace.
   std::uint64_t warp_instructions = 0;
   std::vector<Note> notes;
+  Dim3 cluster;  ///< The blocks of a thread block cluster. Each side divides the grid's.
 };
 
 }  // namespace gpusim

@@ -23,7 +23,7 @@ bool can_reach(Operation operation, Space space) {
       return space != Space::None && space != Space::Constant;
     case Operation::Atomic:
     case Operation::Reduction:
-      return space == Space::Global || space == Space::Shared;
+      return space == Space::Global || space == Space::Shared || space == Space::Cluster;
     case Operation::MatrixLoad:
     case Operation::MatrixStore:
       return space == Space::Shared;
@@ -40,11 +40,14 @@ std::optional<std::string> access_fault(const Instruction& instruction) {
     return "that operation cannot reach that memory space";
   }
   const unsigned sets = usual_address_sets(instruction.operation);
-  if (sets > 0 &&
+  const bool has_width =
+      accesses_memory(instruction.operation) || instruction.operation == Operation::AsyncStore;
+  if (has_width &&
       (!std::has_single_bit(instruction.bytes) || instruction.bytes > kMaxAccessBytes)) {
     return fmt::format("a lane accesses 1, 2, 4, 8, 16 or 32 bytes, not {}", instruction.bytes);
   }
-  if (instruction.address_sets != 0 && instruction.address_sets != sets) {
+  const bool may_lack_sets = !is_hopper_operation(instruction.operation);
+  if (instruction.address_sets != sets && (instruction.address_sets != 0 || !may_lack_sets)) {
     return fmt::format("it takes {} sets of addresses, not {}", sets, instruction.address_sets);
   }
   return std::nullopt;
@@ -82,11 +85,21 @@ std::optional<std::string> launch_fault(const KernelInfo& info) {
     return fmt::format("a block has from 1 to {} threads, not {} x {} x {}", kMaxBlockThreads,
                        info.block.x, info.block.y, info.block.z);
   }
+  const Dim3& cluster = info.cluster;
+  if (!within(cluster, kMaxClusterBlocks)) {
+    return fmt::format("a cluster has from 1 to {} blocks, not {} x {} x {}", kMaxClusterBlocks,
+                       cluster.x, cluster.y, cluster.z);
+  }
+  if (info.grid.x % cluster.x != 0 || info.grid.y % cluster.y != 0 ||
+      info.grid.z % cluster.z != 0) {
+    return fmt::format("a grid of {} x {} x {} cannot be divided into clusters of {} x {} x {}",
+                       info.grid.x, info.grid.y, info.grid.z, cluster.x, cluster.y, cluster.z);
+  }
   return std::nullopt;
 }
 
 std::optional<std::string> instruction_fault(const Instruction& instruction) {
-  if (instruction.operation > Operation::WaitForPrimary || instruction.space > Space::Texture ||
+  if (instruction.operation > kLastOperation || instruction.space > Space::Cluster ||
       instruction.cache_policy > CachePolicy::NoAllocate) {
     return "its operation, space or cache policy is unknown";
   }

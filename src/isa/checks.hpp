@@ -16,6 +16,9 @@ constexpr std::uint32_t kMaxStaticInstructions = 1U << 20;
 constexpr unsigned kBarrierCount = 16;
 constexpr unsigned kMaxAccessBytes = 32;
 constexpr unsigned kMaxOperands = 16;
+constexpr unsigned kMaxClusterBlocks = 16;
+/// What one bulk copy may move: more than any shared memory holds.
+constexpr std::uint32_t kMaxBulkBytes = 1U << 20;
 
 // Each says what is wrong, if anything is.
 std::optional<std::string> launch_fault(const KernelInfo& info);

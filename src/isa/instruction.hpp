@@ -48,7 +48,22 @@ enum class Operation : std::uint8_t {
   WaitGroup,         ///< Waits until at most `pending_groups` of those groups are unfinished.
   LaunchDependents,  ///< PREEXIT: this block no longer holds back a programmatic dependent launch.
   WaitForPrimary,    ///< ACQBULK: waits until the kernel that this one depends on has finished.
+
+  // Hopper's. isa/arguments.hpp says what their sets hold.
+  BulkCopy,         ///< A copy by the TMA, with a tensor map or without.
+  WarpgroupMma,     ///< wgmma: this warp's quarter of an asynchronous matrix product.
+  WaitForMma,       ///< Waits until at most `pending_groups` groups of those are unfinished.
+  Mbarrier,         ///< Initialises one, arrives at it, or waits for it.
+  AsyncStore,       ///< st.async, red.async: set 0 is the destination, set 1 the mbarrier.
+  ClusterArrive,    ///< At the barrier of all the cluster's warps.
+  ClusterWait,      ///< Until they have all arrived.
+  ResizeRegisters,  ///< setmaxnreg: from here on each thread has `registers`.
 };
+constexpr Operation kLastOperation = Operation::ResizeRegisters;
+
+constexpr bool is_hopper_operation(Operation operation) {
+  return operation >= Operation::BulkCopy;
+}
 
 constexpr bool is_atomic(Operation operation) {
   return operation == Operation::Atomic || operation == Operation::Reduction;
@@ -71,10 +86,29 @@ constexpr bool accesses_memory(Operation operation) {
 
 /// How many sets of addresses an operation has, if the tracer sees them.
 constexpr std::uint8_t usual_address_sets(Operation operation) {
-  return operation == Operation::AsyncCopy ? 2 : std::uint8_t{accesses_memory(operation)};
+  switch (operation) {
+    case Operation::AsyncCopy:
+    case Operation::Mbarrier:
+    case Operation::AsyncStore:
+      return 2;
+    case Operation::BulkCopy:
+    case Operation::WarpgroupMma:
+      return 1;
+    default:
+      return std::uint8_t{accesses_memory(operation)};
+  }
 }
 
-enum class Space : std::uint8_t { None, Global, Shared, Local, Constant, Texture };
+/// Hopper's operations have None, since their sets are not one access for each lane.
+enum class Space : std::uint8_t {
+  None,
+  Global,
+  Shared,
+  Local,
+  Constant,
+  Texture,
+  Cluster,  ///< Distributed shared memory. Each address is a ClusterAddress.
+};
 
 enum class CachePolicy : std::uint8_t {
   Default,
@@ -141,6 +175,8 @@ struct Instruction {
   bool block_scope = false;     ///< A fence that orders accesses only within the block.
   bool floating_point = false;  ///< An atomic on floating-point values.
   bool counts_lanes = false;    ///< An atomic increment that adds all lanes at an address at once.
+  /// The columns of a wgmma's B, and so of its result.
+  std::uint16_t product_columns = 0;
 
   Operation operation = Operation::Compute;
   Space space = Space::None;
@@ -156,6 +192,7 @@ struct Instruction {
   std::optional<ControlFields> control;
   BarrierFields barrier;
   std::uint8_t pending_groups = 0;
+  std::uint16_t registers = 0;  ///< Of a setmaxnreg.
 
   std::uint32_t source_file = 0;  ///< An index in KernelCode::source_files, if there are any.
   std::uint32_t source_line = 0;  ///< 0 when unknown.

@@ -45,6 +45,7 @@ inline std::uint8_t registers_for(unsigned bits) {
 
 // For a matrix product on the tensor cores.
 std::uint16_t tensor_passes(const Parts& parts);
+std::uint16_t tensor_columns(const Parts& parts);
 RegisterSpans tensor_spans(const Parts& parts);
 
 }  // namespace gpusim::sass

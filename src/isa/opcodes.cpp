@@ -105,10 +105,41 @@ Mnemonic meaning_of(const Parts& parts) {
   return known != nullptr ? *known : Mnemonic{};
 }
 
+Operation hopper_operation(const Parts& parts) {
+  constexpr auto kFamilies = std::to_array<std::pair<Operation, std::string_view>>({
+      {Operation::BulkCopy, "UTMALDG UTMASTG UTMAREDG UTMAPF UBLKCP UBLKRED UBLKPF"},
+      {Operation::CommitGroup, "UTMACMDFLUSH"},
+      {Operation::WarpgroupMma, "HGMMA IGMMA QGMMA BGMMA"},
+      {Operation::Mbarrier, "SYNCS ARRIVES"},
+      {Operation::AsyncStore, "STAS REDAS"},
+      {Operation::ClusterArrive, "UCGABAR_ARV"},
+      {Operation::ClusterWait, "UCGABAR_WAIT"},
+      {Operation::ResizeRegisters, "USETMAXREG"},
+  });
+  for (const auto& [operation, mnemonics] : kFamilies) {
+    if (parts.is(mnemonics)) {
+      return operation;
+    }
+  }
+  return parts.is("WARPGROUP") && parts.has("DEPBAR") ? Operation::WaitForMma : Operation::Compute;
+}
+
+/// The 1 of "WARPGROUP.DEPBAR.LE gsb0, 0x1".
+std::uint64_t last_immediate(std::string_view text) {
+  const std::size_t start = text.rfind("0x");
+  if (start == std::string_view::npos) {
+    return 0;
+  }
+  return parse_unsigned(text.substr(start, text.find_first_of(" ;", start) - start)).value_or(0);
+}
+
 std::string_view usual_mnemonic(const Instruction& instruction) {
-  using Row = std::array<std::string_view, 6>;
-  constexpr Row kLoads{"", "LDG.E", "LDS", "LDL", "LDC", "TEX"};
-  constexpr Row kStores{"", "STG.E", "STS", "STL", "", "SUST"};
+  using Row = std::array<std::string_view, 7>;
+  constexpr Row kLoads{"", "LDG.E", "LDS", "LDL", "LDC", "TEX", "LD.E"};
+  constexpr Row kStores{"", "STG.E", "STS", "STL", "", "SUST", "ST.E"};
+  constexpr std::array<std::string_view, 8> kHopperOperations{
+      "UBLKCP.S.G", "HGMMA.64x256x16.F32", "WARPGROUP.DEPBAR.LE", "SYNCS.ARRIVE.TRANS64",
+      "STAS",       "UCGABAR_ARV",         "UCGABAR_WAIT",        "USETMAXREG"};
   constexpr std::array<std::string_view, kUnitCount> kArithmetic{
       "IADD3", "IMAD", "FFMA", "HFMA2", "DFMA", "MUFU.RCP", "HMMA.16816.F32",
       "UMOV",  "S2R",  "NOP",  "CCTL",  "LDC",  "TXQ"};
@@ -120,12 +151,19 @@ std::string_view usual_mnemonic(const Instruction& instruction) {
   if (operation == Operation::Compute) {
     return kArithmetic[static_cast<std::size_t>(instruction.unit)];
   }
+  if (is_hopper_operation(operation)) {
+    return kHopperOperations[static_cast<std::size_t>(operation) -
+                             static_cast<std::size_t>(Operation::BulkCopy)];
+  }
   if (operation == Operation::Load || operation == Operation::Store) {
     return (operation == Operation::Load ? kLoads
                                          : kStores)[static_cast<std::size_t>(instruction.space)];
   }
   if (instruction.space == Space::Shared && is_atomic(operation)) {
     return "ATOMS.ADD";
+  }
+  if (instruction.space == Space::Cluster && is_atomic(operation)) {
+    return "ATOM.E.ADD";
   }
   return instruction.barrier.waits ? kOperations[static_cast<std::size_t>(operation)] : "BAR.ARV";
 }
@@ -161,6 +199,30 @@ Instruction decode_opcode(std::string_view opcode) {
   return instruction;
 }
 
+bool promote_to_hopper_operation(Instruction& instruction) {
+  const Parts parts(instruction.opcode);
+  const Operation operation = hopper_operation(parts);
+  if (operation == Operation::Compute) {
+    return false;
+  }
+  instruction.operation = operation;
+  instruction.address_sets = usual_address_sets(operation);
+  if (operation == Operation::AsyncStore) {
+    instruction.bytes = access_bytes(parts);
+  } else if (operation == Operation::WaitForMma) {
+    instruction.pending_groups = static_cast<std::uint8_t>(last_immediate(instruction.text));
+  } else if (operation == Operation::ResizeRegisters) {
+    instruction.registers = static_cast<std::uint16_t>(last_immediate(instruction.text));
+  }
+  classify_opcode(instruction);
+  return true;
+}
+
+bool lacks_arguments(const Instruction& instruction) {
+  return instruction.operation == Operation::Compute &&
+         usual_address_sets(hopper_operation(Parts(instruction.opcode))) > 0;
+}
+
 std::string usual_opcode(const Instruction& instruction) {
   std::string opcode(usual_mnemonic(instruction));
   if (!accesses_memory(instruction.operation) || is_one_of(opcode, "LDSM STSM")) {
@@ -191,6 +253,9 @@ void classify_opcode(Instruction& instruction) {
     instruction.unit = Unit::Texture;
   } else if (instruction.space != Space::None || instruction.operation == Operation::Shuffle) {
     instruction.unit = Unit::LoadStore;
+  } else if (instruction.operation == Operation::WarpgroupMma) {
+    instruction.unit = Unit::Tensor;
+    instruction.product_columns = tensor_columns(parts);
   } else if (instruction.operation != Operation::Compute) {
     instruction.unit = Unit::Control;
   }

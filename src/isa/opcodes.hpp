@@ -27,6 +27,14 @@ inline bool is_one_of(std::string_view opcode, std::string_view mnemonics) {
 /// as global. An opcode that is not known is integer arithmetic, with opcode_known false.
 Instruction decode_opcode(std::string_view opcode);
 
+/// decode_opcode() takes Hopper's asynchronous instructions for arithmetic, which is all that they
+/// can be without their arguments. A front end that has those calls this to give such an
+/// instruction its operation and its sets, and from its text its count of groups or of registers.
+/// Returns whether it is one.
+bool promote_to_hopper_operation(Instruction& instruction);
+/// Whether it is one that was not promoted, and the trace therefore lacks traffic or a wait.
+bool lacks_arguments(const Instruction& instruction);
+
 /// The plainest opcode for this operation, space, width and cache policy; for an operation that
 /// is only arithmetic, the plainest for its unit.
 std::string usual_opcode(const Instruction& instruction);

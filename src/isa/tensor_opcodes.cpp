@@ -65,6 +65,10 @@ std::uint16_t tensor_passes(const Parts& parts) {
   return static_cast<std::uint16_t>(std::max(work / (1024 * 16), 1U));
 }
 
+std::uint16_t tensor_columns(const Parts& parts) {
+  return static_cast<std::uint16_t>(matrix_product(parts).n);
+}
+
 RegisterSpans tensor_spans(const Parts& parts) {
   if (parts.has("STEP0 STEP1 STEP2 STEP3")) {
     return {2, {2, 2, 2}};  // Volta computes a product in steps.

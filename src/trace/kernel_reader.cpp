@@ -37,6 +37,13 @@ bool is_sound(const KernelIndex& index, std::uint64_t block_count, std::uint64_t
 
 }  // namespace
 
+std::uint32_t format_version_for(const KernelInfo& info, const KernelCode& code) {
+  const bool uses_hopper = std::ranges::any_of(code.instructions, [](const Instruction& each) {
+    return is_hopper_operation(each.operation) || each.space == Space::Cluster;
+  });
+  return uses_hopper || info.cluster != Dim3{} ? 3 : 1;
+}
+
 struct KernelReader::Shared {
   /// A frame's first and last block, as linear indexes in the grid.
   struct Extent {
@@ -90,6 +97,11 @@ KernelReader::KernelReader(std::shared_ptr<const File> file, KernelInfo info,
   if (!is_sound(index, info.recorded_blocks, file->size())) {
     fail_damaged(file->name(), "a kernel's index does not match its blocks");
   }
+  for (const TensorMap& map : index.tensor_maps) {
+    if (const auto fault = tensor_map_fault(map)) {
+      fail_damaged(file->name(), *fault);
+    }
+  }
   shared_->file = std::move(file);
   shared_->info = std::move(info);
   shared_->code = std::move(code);
@@ -103,6 +115,10 @@ const KernelInfo& KernelReader::info() const {
 
 const KernelCode& KernelReader::code() const {
   return *shared_->code;
+}
+
+std::span<const TensorMap> KernelReader::tensor_maps() const {
+  return shared_->index.tensor_maps;
 }
 
 std::uint64_t BlockReader::index_in_grid(std::uint64_t ordinal) {

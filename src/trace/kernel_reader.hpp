@@ -8,6 +8,7 @@
 #include "base/file.hpp"
 #include "gpusim/kernel_info.hpp"
 #include "isa/instruction.hpp"
+#include "isa/tensor_map.hpp"
 #include "trace/warp_stream.hpp"
 
 namespace gpusim {
@@ -27,6 +28,9 @@ inline unsigned warps_per_block(const KernelInfo& info) {
   return static_cast<unsigned>((info.block.volume() + kWarpSize - 1) / kWarpSize);
 }
 
+/// The lowest version of the native and text formats that holds the kernel.
+std::uint32_t format_version_for(const KernelInfo& info, const KernelCode& code);
+
 /// One kernel of a trace, open for reading. Copies are cheap, and any thread may use one.
 class KernelReader {
  public:
@@ -35,6 +39,8 @@ class KernelReader {
 
   const KernelInfo& info() const;
   const KernelCode& code() const;
+  /// What BulkCopy::map indexes.
+  std::span<const TensorMap> tensor_maps() const;
   /// How many blocks were recorded; blocks with no instruction are left out.
   std::uint64_t block_count() const { return info().recorded_blocks; }
 

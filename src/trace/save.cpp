@@ -14,7 +14,7 @@ namespace fs = std::filesystem;
 
 void copy_kernel(const KernelReader& kernel, TraceWriter& copy) {
   KernelWriter writer(copy, kernel.info(), AppendOrder::WarpByWarp);
-  writer.code() = kernel.code();
+  writer.copy_tables(kernel);
   for_each_execution(kernel, [&](const Execution& execution) {
     writer.append(execution.warp, execution.instruction, execution.mask, execution.address_sets);
   });

@@ -145,6 +145,24 @@ std::uint32_t KernelWriter::add_instruction(Instruction instruction) {
   return static_cast<std::uint32_t>(code_.instructions.size() - 1);
 }
 
+std::uint32_t KernelWriter::add_tensor_map(const TensorMap& map) {
+  for (auto [each, end] = maps_by_address_.equal_range(map.address); each != end; ++each) {
+    if (tensor_maps_[each->second] == map) {
+      return each->second;
+    }
+  }
+  refuse_fault(info_, tensor_map_fault(map));
+  const auto index = static_cast<std::uint32_t>(tensor_maps_.size());
+  tensor_maps_.push_back(map);
+  maps_by_address_.emplace(map.address, index);
+  return index;
+}
+
+void KernelWriter::copy_tables(const KernelReader& kernel) {
+  code_ = kernel.code();
+  tensor_maps_.assign(kernel.tensor_maps().begin(), kernel.tensor_maps().end());
+}
+
 void KernelWriter::append(WarpId warp, std::uint32_t instruction, LaneMask mask,
                           std::span<const LaneAddresses> address_sets) {
   check_run(instruction, 1);
@@ -177,12 +195,13 @@ void KernelWriter::finish() {
   refuse_fault(info_, launch_fault(info_));
   refuse_fault(info_, code_fault(code_));
   drain();
-  const KernelIndex index{shapes_.shapes(), encoder_.finish()};
+  const KernelIndex index{shapes_.shapes(), encoder_.finish(), tensor_maps_};
   info_.recorded_blocks = encoder_.block_count();
   add_warnings();
 
   SectionWriter& output = trace_.output_;
   output.end_section(data_offset_, SectionKind::Data);
+  output.require_version(format_version_for(info_, code_));
   finished_ = true;
   trace_.kernel_open_ = false;
   trace_.last_kernel_number_ = info_.number;

@@ -91,6 +91,11 @@ class KernelWriter {
   void make_programmatic() { programmatic_ = true; }
   /// Returns its index in the code. Instructions that run in turn pack best when added in turn.
   std::uint32_t add_instruction(Instruction instruction);
+  /// Returns its index, for BulkCopy::map; an equal map has the same. Throws InputError if the map
+  /// has a fault.
+  std::uint32_t add_tensor_map(const TensorMap& map);
+  /// Takes the code and the tensor maps of a kernel whose executions are to be appended.
+  void copy_tables(const KernelReader& kernel);
 
   /// One execution, with exactly Instruction::address_sets sets. A set's shape is ignored, so plain
   /// addresses are `{.mask = mask, .offsets = &addresses}`.
@@ -118,6 +123,8 @@ class KernelWriter {
   TraceWriter& trace_;
   KernelInfo info_;
   KernelCode code_;
+  std::vector<TensorMap> tensor_maps_;
+  std::multimap<Address, std::uint32_t> maps_by_address_;
   AppendOrder order_;
   std::uint64_t data_offset_ = trace_.begin_kernel(info_);
   std::vector<Site> sites_;

@@ -113,7 +113,7 @@ Trace without_waste(const KernelReader& kernel, const TracedSite& site, const Ha
 
   TraceWriter trace;
   KernelWriter writer(trace, kernel.info(), AppendOrder::WarpByWarp);
-  writer.code() = kernel.code();
+  writer.copy_tables(kernel);
   for_each_execution(kernel, [&](const Execution& execution) {
     const std::optional<WarpAccess> access = access_of(execution);
     const AccessCost cost = access ? access->cost(hardware) : AccessCost{};

@@ -24,6 +24,7 @@ AccessClass access_class(const Instruction& instruction) {
     case Space::Global:
       return atomic ? GlobalAtomic : stores ? GlobalStore : GlobalLoad;
     case Space::Shared:
+    case Space::Cluster:
       return atomic ? SharedAtomic : stores ? SharedStore : SharedLoad;
     case Space::Local:
       return atomic || stores ? LocalStore : LocalLoad;

@@ -81,6 +81,7 @@ void time_access(const Instruction& instruction, const GpuConfig& gpu, Decoded& 
     case Space::None:
       break;
     case Space::Shared:
+    case Space::Cluster:
       take_path(decoded, Route::Shared, Pipe::Shared, Stall::SharedMemory, gpu.shared.latency);
       break;
     case Space::Constant:

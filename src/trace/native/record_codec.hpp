@@ -45,6 +45,7 @@ void fields(auto& visit, Is<KernelRecord> auto& it) {
   visit(info.name, info.number, info.grid, info.block, info.registers_per_thread, info.shared_bytes,
         info.architecture, info.stream, info.recorded_blocks, info.warp_instructions, info.notes,
         it.code_offset, it.index_offset);
+  visit.last(info.cluster);
 }
 
 void fields(auto& visit, Is<Operand> auto& it) {
@@ -60,6 +61,9 @@ void fields(auto& visit, Is<Instruction> auto& it) {
         it.address_sets, it.constant_address, it.destinations, it.sources, it.control,
         it.barrier.number, it.barrier.waits, it.barrier.threads, it.pending_groups, it.source_file,
         it.source_line);
+  if (it.operation == Operation::ResizeRegisters) {
+    visit(it.registers);
+  }
 }
 
 void fields(auto& visit, Is<KernelCode> auto& it) {
@@ -70,13 +74,27 @@ void fields(auto& visit, Is<FrameEntry> auto& it) {
   visit(it.first_block, it.tails_offset, it.tails_size, it.size);
 }
 
+void fields(auto& visit, Is<TensorMap> auto& it) {
+  visit(it.mode, it.address, it.rank, it.element_bytes, it.sizes, it.strides, it.box,
+        it.element_strides, it.lower_corner, it.upper_corner, it.swizzle_bytes,
+        it.l2_promotion_bytes);
+}
+
 void fields(auto& visit, Is<KernelIndex> auto& it) {
   visit(it.shapes, it.frames);
+  visit.last(it.tensor_maps);
 }
 
 class Encoder {
  public:
   void operator()(const auto&... values) { (put(values), ...); }
+  /// The last field of a section's record, which is left out if it has its default value.
+  template <typename Value>
+  void last(const Value& value) {
+    if (value != Value{}) {
+      put(value);
+    }
+  }
   ByteBuffer take() { return std::move(bytes_); }
 
  private:
@@ -101,6 +119,13 @@ class Encoder {
     for (const Address offset : offsets) {
       put(zigzag(offset - previous));
       previous = offset;
+    }
+  }
+
+  template <typename Value, std::size_t kSize>
+  void put(const std::array<Value, kSize>& values) {
+    for (const Value& value : values) {
+      put(value);
     }
   }
 
@@ -129,6 +154,11 @@ class Decoder {
       : reader_(bytes, budget.file().name()), budget_(budget) {}
 
   void operator()(auto&... values) { (get(values), ...); }
+  void last(auto& value) {
+    if (!reader_.empty()) {
+      get(value);
+    }
+  }
 
  private:
   std::uint64_t number_up_to(std::uint64_t limit) {
@@ -167,6 +197,13 @@ class Decoder {
     for (Address& offset : offsets) {
       previous += unzigzag(reader_.number());
       offset = previous;
+    }
+  }
+
+  template <typename Value, std::size_t kSize>
+  void get(std::array<Value, kSize>& values) {
+    for (Value& value : values) {
+      get(value);
     }
   }
 

@@ -5,6 +5,7 @@
 
 #include "gpusim/kernel_info.hpp"
 #include "isa/lanes.hpp"
+#include "isa/tensor_map.hpp"
 
 namespace gpusim {
 
@@ -26,6 +27,7 @@ struct FrameEntry {
 struct KernelIndex {
   std::vector<LaneArray> shapes;
   std::vector<FrameEntry> frames;
+  std::vector<TensorMap> tensor_maps;
 };
 
 }  // namespace gpusim

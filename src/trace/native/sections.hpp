@@ -12,7 +12,7 @@ namespace gpusim {
 
 constexpr std::string_view kNativeMagic = "\x89GTRACE\n";
 /// The highest that is read.
-constexpr std::uint32_t kNativeVersion = 2;
+constexpr std::uint32_t kNativeVersion = 3;
 
 /// Four letters, read as a little-endian number. A reader skips a kind that it does not know.
 enum class SectionKind : std::uint32_t {

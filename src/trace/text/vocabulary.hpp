@@ -33,8 +33,16 @@ constexpr auto kOperations = std::to_array<std::string_view>({
     "wait",
     "launch_dependents griddepcontrol.launch_dependents",
     "wait_for_primary griddepcontrol.wait",
+    "bulk",
+    "wgmma",
+    "wgmma.wait",
+    "mbarrier",
+    "st.async",
+    "cluster.arrive",
+    "cluster.wait",
+    "setmaxnreg",
 });
-static_assert(kOperations.size() == static_cast<std::size_t>(Operation::WaitForPrimary) + 1);
+static_assert(kOperations.size() == static_cast<std::size_t>(kLastOperation) + 1);
 
 constexpr auto kSpaces = std::to_array<std::string_view>({
     "",
@@ -43,6 +51,7 @@ constexpr auto kSpaces = std::to_array<std::string_view>({
     "local lmem",
     "constant const cmem",
     "texture",
+    "cluster dsmem",
 });
 
 constexpr auto kUnits = std::to_array<std::string_view>({
