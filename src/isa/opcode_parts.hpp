@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <optional>
 #include <string_view>
 #include <vector>
 
@@ -47,5 +48,8 @@ inline std::uint8_t registers_for(unsigned bits) {
 std::uint16_t tensor_passes(const Parts& parts);
 std::uint16_t tensor_columns(const Parts& parts);
 RegisterSpans tensor_spans(const Parts& parts);
+
+/// For the TMA's and the mbarriers' instructions and for st.async; nothing for any other.
+std::optional<RegisterSpans> hopper_spans(const Parts& parts);
 
 }  // namespace gpusim::sass

@@ -274,6 +274,9 @@ RegisterSpans register_spans(std::string_view opcode) {
   if (meaning.unit == Unit::Tensor) {
     return tensor_spans(parts);
   }
+  if (const std::optional<RegisterSpans> spans = hopper_spans(parts)) {
+    return *spans;
+  }
   if (accesses_memory(meaning.operation) || parts.is("ULDC LDCU")) {
     return memory_spans(parts);
   }

@@ -14,9 +14,6 @@ bool is_diverged(const Op& op, const Warp& warp, LaneMask lanes, LaneMask live) 
   return (members & live & ~lanes) != 0;
 }
 
-/// For what only orders or delays work, or gives the caches a hint.
-void change_nothing(const Op& /*op*/, Warp& /*warp*/) {}
-
 }  // namespace
 
 LaneMask taking_lanes(const Op& op, const Warp& warp, LaneMask lanes, LaneMask live) {
@@ -69,7 +66,7 @@ std::span<const Semantics> control_semantics() {
       {"BREAK", "", nullptr, Role::LeaveRegion},
       {"WARPSYNC", "ALL EXCLUSIVE COLLECTIVE", nullptr, Role::WarpBarrier},
       {"BAR", "SYNC ARV RED POPC AND OR DEFER_BLOCKING", nullptr, Role::Barrier},
-      {"NANOSLEEP", "WARP RAND", nullptr, Role::Sleep},
+      {"NANOSLEEP", "WARP RAND SYNCS", nullptr, Role::Sleep},
       {"BPT", "TRAP INT", nullptr, Role::Trap},
       {"NOP YIELD ENDCOLLECTIVE ERRBAR CGAERRBAR PMTRIG PREEXIT ACQBULK", "", change_nothing},
       {"MEMBAR", "SC ALL CTA SM GPU SYS VC", change_nothing},

@@ -55,11 +55,16 @@ const std::vector<Candidate>& candidates_for(std::string_view mnemonic) {
   return found == by_mnemonic.end() ? by_mnemonic.at("") : found->second;
 }
 
+bool is_warpgroup_product(const Parts& parts) {
+  return parts.mnemonic.ends_with("GMMA");
+}
+
 const Semantics* row_for(const Parts& parts) {
   for (const Candidate& candidate : candidates_for(parts.mnemonic)) {
     const auto is_given = [&](std::string_view modifier) { return parts.has(modifier); };
     const auto is_understood = [&](std::string_view modifier) {
-      return candidate.opcode.has(modifier) || contains_word(candidate.row->modifiers, modifier);
+      return candidate.opcode.has(modifier) || contains_word(candidate.row->modifiers, modifier) ||
+             (is_warpgroup_product(parts) && modifier.starts_with("64x"));
     };
     if (std::ranges::all_of(candidate.opcode.modifiers, is_given)) {
       return std::ranges::all_of(parts.modifiers, is_understood) ? candidate.row : nullptr;
@@ -77,6 +82,17 @@ void read_modifiers(const Parts& parts, Op& op) {
       }
     }
   }
+}
+
+/// Such as "gdesc[UR4].negB.tnspA". False if one is not known.
+bool read_descriptor_modifiers(std::string_view operand, Op& op) {
+  const Parts parts(operand);
+  for (const std::string_view modifier : parts.modifiers) {
+    op.modifiers.emplace_back(modifier);
+  }
+  return std::ranges::all_of(parts.modifiers, [](std::string_view modifier) {
+    return contains_word("tnspA tnspB negA negB", modifier);
+  });
 }
 
 /// Appends to one of an instruction's lists of operands. False if it is full.
@@ -97,7 +113,8 @@ bool read_operands(const capture::SassText& text, const OperandReader& reader, O
       break;  // DEPBAR ends with a list of further counters to wait for, which changes no value.
     }
     const std::optional<Value> value = reader.read(text.operands[place]);
-    if (!value) {
+    if (!value || (text.operands[place].starts_with("gdesc[") &&
+                   !read_descriptor_modifiers(text.operands[place], op))) {
       return false;
     }
     const bool is_predicate = value->kind == Value::Kind::Predicate || value->name == Name("SIGN");
@@ -122,6 +139,8 @@ Op decode_one(const capture::Listing& listing, std::uint32_t place) {
   const Parts parts(text.opcode);
   Op op{.uniform = parts.mnemonic.starts_with('U'), .pc = instruction.pc};
   op.architecture = listing.architecture;
+  op.mnemonic = Name(parts.mnemonic);
+  op.columns = is_warpgroup_product(parts) ? tensor_columns(parts) : 0;
   if (instruction.control) {
     op.stall = std::max(op.stall, instruction.control->stall);
   }
@@ -150,7 +169,7 @@ std::vector<const Semantics*> all_semantics() {
   for (const auto family :
        {integer_semantics, logic_semantics, move_semantics, float_semantics, half_semantics,
         conversion_semantics, matrix_semantics, collective_semantics, memory_semantics,
-        atomic_semantics, texture_semantics, control_semantics}) {
+        atomic_semantics, texture_semantics, control_semantics, hopper_semantics}) {
     for (const Semantics& row : family()) {
       rows.push_back(&row);
     }

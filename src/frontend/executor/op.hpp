@@ -73,12 +73,13 @@ enum class Role : std::uint8_t {
   Call,
   Return,
   Exit,
-  BeginRegion,  ///< BSSY
-  EndRegion,    ///< BSYNC
-  LeaveRegion,  ///< BREAK
-  WarpBarrier,  ///< WARPSYNC
-  Barrier,      ///< BAR
-  Sleep,        ///< Lets other lanes and warps run.
+  BeginRegion,   ///< BSSY
+  EndRegion,     ///< BSYNC
+  LeaveRegion,   ///< BREAK
+  WarpBarrier,   ///< WARPSYNC
+  Barrier,       ///< BAR
+  Asynchronous,  ///< Hopper's copies, products and barriers. See hopper_arguments.hpp.
+  Sleep,         ///< Lets other lanes and warps run.
   Trap,
   Unknown,  ///< Its opcode, a modifier or an operand has no semantics here.
 };
@@ -97,7 +98,8 @@ struct Op {
   bool uniform = false;  ///< It runs on the uniform datapath: once, for all of the warp.
   std::uint8_t source_count = 0;
   std::uint8_t condition_count = 0;
-  std::uint8_t stall = 1;  ///< Cycles until the warp may issue again.
+  std::uint8_t stall = 1;     ///< Cycles until the warp may issue again.
+  std::uint16_t columns = 0;  ///< Of a wgmma's result; 0 for any other instruction.
   std::uint32_t pc = 0;
   std::uint32_t architecture = 0;  ///< Such as 90.
 
@@ -108,7 +110,8 @@ struct Op {
   /// The predicates that it reads.
   std::array<Value, 3> conditions{kAlwaysTrue, kAlwaysTrue, kAlwaysTrue};
 
-  std::vector<Name> modifiers;
+  Name mnemonic;
+  std::vector<Name> modifiers;  ///< With those of a wgmma's descriptors, such as "tnspA".
   std::vector<Type> types;  ///< The modifiers that name types, such as "U32" and "F16", in order.
 
   bool has(Name modifier) const {

@@ -12,7 +12,8 @@ using Kind = Value::Kind;
 constexpr std::string_view kSuffixes =
     "64 U32 X4 X8 X16 H0 H1 H0_H0 H1_H1 H0_NH1 24 28 B0 B1 B2 B3 ROW COL SIGN";
 constexpr std::string_view kKeywords =
-    "PR UPR SRZ 1D 2D 3D CUBE ARRAY_1D ARRAY_2D ARRAY_CUBE SB0 SB1 SB2 SB3 SB4 SB5";
+    "PR UPR SRZ 1D 2D 3D CUBE ARRAY_1D ARRAY_2D ARRAY_CUBE SB0 SB1 SB2 SB3 SB4 SB5 "
+    "gsb0 Rpc.LO Rpc.HI";
 
 /// The 4 of "R4" and the `last` of "RZ", given the prefix "R" and the letter 'Z'.
 std::optional<std::uint16_t> number_after(std::string_view name, std::string_view prefix,
@@ -107,6 +108,8 @@ std::optional<Value> read_bracketed(std::string_view text) {
       return std::nullopt;
     }
     value.bank = static_cast<std::uint8_t>(*bank);
+  } else if (text.starts_with("gdesc[")) {
+    text = text.substr(0, close + 1);  // Its suffixes are read as the instruction's modifiers.
   } else if (open != 0 && !text.starts_with("desc[")) {
     return std::nullopt;
   }

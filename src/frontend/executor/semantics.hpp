@@ -39,6 +39,14 @@ std::span<const Semantics> memory_semantics();
 std::span<const Semantics> atomic_semantics();
 std::span<const Semantics> texture_semantics();
 std::span<const Semantics> control_semantics();
+std::span<const Semantics> hopper_semantics();
+
+/// For what only orders or delays work, or gives the caches a hint.
+inline void change_nothing(const Op& /*op*/, Warp& /*warp*/) {}
+
+inline void commit_copies(const Op& /*op*/, Warp& warp) {
+  warp.copies.commit();
+}
 
 using Update = Word (*)(Type, Word old, Word operand);
 /// The operation that a modifier such as "MAX" names, or else the one called `otherwise`.

@@ -93,7 +93,8 @@ class Warp {
   LaneMask mask = 0;  ///< The lanes that execute the present instruction.
   /// For each convergence barrier, the lanes with which each lane entered it.
   std::array<Row, kConvergenceBarriers> regions{};
-  std::uint32_t barrier_result = 0;  ///< Of the last BAR.RED, which B2R reads.
+  std::uint32_t barrier_result = 0;     ///< Of the last BAR.RED, which B2R reads.
+  std::array<Row, 2> return_address{};  ///< "Rpc.LO" and "Rpc.HI".
   PollWatch polling;
   AsyncCopies copies;
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <span>
 
 #include "base/text.hpp"
 
@@ -12,10 +13,13 @@ using Operands = std::vector<std::string_view>;
 
 constexpr std::string_view kWithoutResult =
     "BAR BRA BRX BRXU JMP JMX JMXU CALL RET EXIT KILL BREAK BSSY BSYNC WARPSYNC YIELD NANOSLEEP "
-    "R2B SETCTAID SETLMEMBASE USETMAXREG USETSHMSZ";
+    "R2B SETCTAID SETLMEMBASE USETSHMSZ";
 constexpr std::string_view kWithPredicateThenRegister =
     "LOP LOP3 ULOP ULOP3 SHFL ATOM ATOMG ATOMS MATCH LD LDG SUATOM SULD R2UR QSPC ELECT";
 constexpr std::string_view kTextureFetches = "TEX TLD TLD4 TXD TXQ TMML";
+/// In the brackets of these, a register is the first of as many as register_spans() says.
+constexpr std::string_view kWithRegisterRuns =
+    "UTMALDG UTMASTG UTMAREDG UTMAPF UTMACCTL UBLKCP UBLKRED UBLKPF";
 /// A predicate among the sources of these works as a second guard.
 constexpr std::string_view kGuardedByOperand = "BRA BRX JMP JMX CALL RET EXIT LD LDG";
 
@@ -146,8 +150,34 @@ void add_address(Instruction& instruction, std::string_view operand, unsigned sl
   }
 }
 
+/// "gdesc[UR4]" is the descriptors of A and B, a pair each. If A is in registers, it has come
+/// before, and the first pair is not read. A sparse product's metadata follows C.
+void add_product_sources(Instruction& instruction, std::span<const std::string_view> operands) {
+  const RegisterSpans spans = register_spans(instruction.opcode);
+  unsigned place = 0;
+  for (const std::string_view operand : operands) {
+    if (operand.starts_with("gdesc[")) {
+      const std::optional<Register> first = parse_register(bracketed(operand).front());
+      for (; place < 2; ++place) {
+        if (first && *first + 4 < kFirstPredicate) {
+          add_register(instruction.sources,
+                       register_name(static_cast<Register>(*first + 2 * place)), 2, place);
+        }
+      }
+    } else {
+      add_register(instruction.sources, operand, place < 3 ? spans.sources[place] : 1,
+                   is_predicate(operand) ? 0 : std::min(place, 2U));
+      ++place;
+    }
+  }
+}
+
 void add_sources(SassInstruction& parsed, const Operands& operands, std::size_t first) {
   Instruction& instruction = parsed.instruction;
+  if (mnemonic_of(instruction.opcode).ends_with("GMMA")) {
+    add_product_sources(instruction, std::span(operands).subspan(first));
+    return;
+  }
   RegisterSpans spans = register_spans(instruction.opcode);
   if (is_one_of(instruction.opcode, kTextureFetches)) {
     spans.sources = {static_cast<std::uint8_t>(texture_coordinates(operands)), 1, 1};
@@ -165,6 +195,8 @@ void add_sources(SassInstruction& parsed, const Operands& operands, std::size_t 
     const std::string_view name = bare_name(operand);
     if (name.starts_with("c[") || name.starts_with("cx[")) {
       add_constant(parsed, bracketed(operand), slot);
+    } else if (operand.starts_with('[') && is_one_of(instruction.opcode, kWithRegisterRuns)) {
+      add_register(instruction.sources, bracketed(operand).front(), spans.sources[slot], slot);
     } else if (operand.find('[') != std::string_view::npos) {
       add_address(instruction, operand, slot);
     } else {

@@ -2,13 +2,14 @@
 
 #include "executor/decode.hpp"
 #include "executor/warp.hpp"
+#include "no_surroundings.hpp"
 #include "support/catch.hpp"
 
 namespace gpusim::sass {
 namespace {
 
 /// Executes one instruction that computes from R2 and R5.
-class Arithmetic : private Surroundings {
+class Arithmetic : private NoSurroundings {
  public:
   Arithmetic(const std::string& text, std::uint64_t first_word, const Row& a, const Row& b) {
     capture::Listing listing{.flow = {{}}, .first_words = {first_word}};
@@ -24,14 +25,6 @@ class Arithmetic : private Surroundings {
 
   ConstantBanks banks;
   Warp warp{*this, banks};
-
- private:
-  Row special_register(Name /*name*/) override { throw std::logic_error("not arithmetic"); }
-  LanePointers locate(const Access& /*access*/) override {
-    throw std::logic_error("not arithmetic");
-  }
-  Space space_of(Address /*generic*/) const override { throw std::logic_error("not arithmetic"); }
-  Texels fetch(const TextureFetch& /*fetch*/) override { throw std::logic_error("not arithmetic"); }
 };
 
 /// The operands have these exponents, and any signs and fractions.

@@ -112,10 +112,6 @@ void copy_to_shared(const Op& op, Warp& warp) {
   }
 }
 
-void commit_copies(const Op& /*op*/, Warp& warp) {
-  warp.copies.commit();
-}
-
 /// The first dependence counter counts groups of copies. Waits on the others only take time.
 void wait_for_counter(const Op& op, Warp& warp) {
   if (op.sources[0].name == Name("SB0")) {
@@ -194,7 +190,7 @@ std::span<const Semantics> memory_semantics() {
       {"STL", kTransferModifiers, store<Space::Local>, Role::Access},
       {"LDGSTS.ZFILL LDGSTS", kTransferModifiers, copy_to_shared, Role::Access},
       {"LDGDEPBAR", "", commit_copies},
-      {"DEPBAR.LE", "", wait_for_counter},
+      {"DEPBAR", "LE", wait_for_counter},
       {"LDSM.16", "M88 MT88 2 4", load_matrices, Role::Access},
       {"STSM.16", "M88 MT88 2 4", store_matrices, Role::Access},
       {"QSPC.E", "G L S", query_space},
