@@ -31,6 +31,7 @@ Json json_of(const KernelInfo& kernel) {
           {"number", kernel.number},
           {"grid", {kernel.grid.x, kernel.grid.y, kernel.grid.z}},
           {"block", {kernel.block.x, kernel.block.y, kernel.block.z}},
+          {"cluster", {kernel.cluster.x, kernel.cluster.y, kernel.cluster.z}},
           {"registers_per_thread", kernel.registers_per_thread},
           {"shared_bytes", kernel.shared_bytes},
           {"stream", kernel.stream}};

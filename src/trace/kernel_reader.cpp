@@ -37,11 +37,12 @@ bool is_sound(const KernelIndex& index, std::uint64_t block_count, std::uint64_t
 
 }  // namespace
 
-std::uint32_t format_version_for(const KernelInfo& info, const KernelCode& code) {
+std::uint32_t format_version_for(const KernelInfo& info, const KernelCode& code,
+                                 std::span<const TensorMap> tensor_maps) {
   const bool uses_hopper = std::ranges::any_of(code.instructions, [](const Instruction& each) {
     return is_hopper_operation(each.operation) || each.space == Space::Cluster;
   });
-  return uses_hopper || info.cluster != Dim3{} ? 3 : 1;
+  return uses_hopper || !tensor_maps.empty() || info.cluster != Dim3{} ? 3 : 1;
 }
 
 struct KernelReader::Shared {

@@ -29,7 +29,8 @@ inline unsigned warps_per_block(const KernelInfo& info) {
 }
 
 /// The lowest version of the native and text formats that holds the kernel.
-std::uint32_t format_version_for(const KernelInfo& info, const KernelCode& code);
+std::uint32_t format_version_for(const KernelInfo& info, const KernelCode& code,
+                                 std::span<const TensorMap> tensor_maps = {});
 
 /// One kernel of a trace, open for reading. Copies are cheap, and any thread may use one.
 class KernelReader {

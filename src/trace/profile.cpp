@@ -5,31 +5,79 @@
 #include <bit>
 #include <vector>
 
+#include "base/text.hpp"
+#include "gpusim/error.hpp"
+#include "isa/argument_checks.hpp"
 #include "trace/kernel_walk.hpp"
 #include "trace/text/vocabulary.hpp"
 
 namespace gpusim {
+namespace {
+
+void check_arguments(const KernelReader& kernel, const Instruction& instruction,
+                     const Execution& execution) {
+  const ArgumentLimits limits{kernel.tensor_maps(),
+                              static_cast<unsigned>(kernel.info().cluster.volume())};
+  if (const auto fault = arguments_fault(instruction, execution.address_sets, limits)) {
+    throw InputError(
+        fmt::format("the trace is damaged: in kernel {}, warp {} of block {}, {} at "
+                    "pc {:#x}: {}",
+                    kernel.info().number, execution.warp.warp, execution.warp.block,
+                    quote(instruction.opcode), instruction.pc, *fault));
+  }
+}
+
+void count_copy(const BulkCopy& copy, std::span<const TensorMap> maps, KernelProfile& profile) {
+  constexpr std::array kKinds{"load", "store", "reduce", "prefetch", "copy", "reduce"};
+  const char* const family = copy.kind >= BulkCopy::Kind::ClusterStore ? "cluster" : "bulk";
+  const std::string kind = fmt::format("{}.{}{}", copy.map ? "tma" : family,
+                                       kKinds.at(static_cast<std::size_t>(copy.kind)),
+                                       copy.multicast != 0 ? " multicast" : "");
+  profile.accesses[kind] += {1, 1, copy.map ? maps[*copy.map].tile_bytes() : copy.bytes};
+  if (copy.map) {
+    ++profile.copies_by_map[*copy.map];
+  }
+}
+
+/// Empty for an instruction that is not one access for each lane.
+std::string kind_of_access(const Instruction& instruction) {
+  const std::string operation(vocabulary::name_of(vocabulary::kOperations, instruction.operation));
+  if (instruction.space == Space::None) {
+    return instruction.operation == Operation::AsyncStore ? operation : "";
+  }
+  return fmt::format("{} {}", vocabulary::name_of(vocabulary::kSpaces, instruction.space),
+                     operation);
+}
+
+}  // namespace
 
 KernelProfile profile_of(const KernelReader& kernel) {
   const std::vector<Instruction>& code = kernel.code().instructions;
   KernelProfile profile{.static_instructions = code.size()};
+  profile.copies_by_map.resize(kernel.tensor_maps().size());
   std::vector<KernelProfile::Accesses> by_instruction(code.size());
   for (ExecutionCursor cursor(kernel); !cursor.done(); cursor.advance()) {
     profile.thread_instructions += std::popcount(cursor->mask);
     KernelProfile::Accesses& counts = by_instruction[cursor->instruction];
     ++counts.instructions;
-    counts.lanes += cursor->address_sets.empty() ? 0 : std::popcount(cursor->address_sets[0].mask);
+    if (cursor->address_sets.empty() || cursor->address_sets[0].mask == 0) {
+      continue;
+    }
+    const Instruction& instruction = code[cursor->instruction];
+    check_arguments(kernel, instruction, *cursor);
+    counts.lanes += std::popcount(cursor->address_sets[0].mask);
+    if (instruction.operation == Operation::BulkCopy) {
+      count_copy(unpack_bulk_copy(cursor->address_sets[0]), kernel.tensor_maps(), profile);
+    }
   }
   for (std::size_t index = 0; index < code.size(); ++index) {
     const Instruction& instruction = code[index];
     profile.has_control_fields = profile.has_control_fields || instruction.control;
     profile.has_source_lines = profile.has_source_lines || instruction.source_line != 0;
-    if (instruction.space != Space::None && by_instruction[index].instructions > 0) {
-      KernelProfile::Accesses& total = profile.accesses[fmt::format(
-          "{} {}", vocabulary::name_of(vocabulary::kSpaces, instruction.space),
-          vocabulary::name_of(vocabulary::kOperations, instruction.operation))];
+    const std::string kind = kind_of_access(instruction);
+    if (!kind.empty() && by_instruction[index].instructions > 0) {
       by_instruction[index].bytes = by_instruction[index].lanes * instruction.bytes;
-      total += by_instruction[index];
+      profile.accesses[kind] += by_instruction[index];
     }
   }
   return profile;

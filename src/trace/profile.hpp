@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <map>
 #include <string>
+#include <vector>
 
 #include "trace/trace_file.hpp"
 
@@ -27,10 +28,12 @@ struct KernelProfile {
   std::uint64_t thread_instructions = 0;
   bool has_control_fields = false;
   bool has_source_lines = false;
-  /// By kind, such as "global load".
+  /// By kind, such as "global load" or "tma.load". A tile's bytes include those out of bounds.
   std::map<std::string, Accesses> accesses;
+  std::vector<std::uint64_t> copies_by_map;
 };
 
+/// Throws InputError if an execution's arguments are out of range.
 KernelProfile profile_of(const KernelReader& kernel);
 
 }  // namespace gpusim

@@ -151,6 +151,10 @@ std::uint32_t KernelWriter::add_tensor_map(const TensorMap& map) {
       return each->second;
     }
   }
+  return append_tensor_map(map);
+}
+
+std::uint32_t KernelWriter::append_tensor_map(const TensorMap& map) {
   refuse_fault(info_, tensor_map_fault(map));
   const auto index = static_cast<std::uint32_t>(tensor_maps_.size());
   tensor_maps_.push_back(map);
@@ -201,7 +205,7 @@ void KernelWriter::finish() {
 
   SectionWriter& output = trace_.output_;
   output.end_section(data_offset_, SectionKind::Data);
-  output.require_version(format_version_for(info_, code_));
+  output.require_version(format_version_for(info_, code_, tensor_maps_));
   finished_ = true;
   trace_.kernel_open_ = false;
   trace_.last_kernel_number_ = info_.number;

@@ -94,6 +94,9 @@ class KernelWriter {
   /// Returns its index, for BulkCopy::map; an equal map has the same. Throws InputError if the map
   /// has a fault.
   std::uint32_t add_tensor_map(const TensorMap& map);
+  /// The same, but it always has the next index.
+  std::uint32_t append_tensor_map(const TensorMap& map);
+  std::span<const TensorMap> tensor_maps() const { return tensor_maps_; }
   /// Takes the code and the tensor maps of a kernel whose executions are to be appended.
   void copy_tables(const KernelReader& kernel);
 

@@ -259,8 +259,8 @@ TEST_CASE("a mistake in a text trace is named with its line") {
       {"allocate 0x1000 1,024", "not '024'"},
       {"kernel k grid 4,096", "'4,096' could be one number or two"},
       {"version 0", "expected a version from 1"},
-      {"version 3", "has version 3"},
-      {"version 3\n" + repeated("words of a later day\n", 9000), "has version 3"},
+      {"version 4", "has version 4"},
+      {"version 4\n" + repeated("words of a later day\n", 9000), "has version 4"},
       {"load \x1b[2J", "\\x1b"},
   });
 }

@@ -30,7 +30,7 @@ std::vector<std::vector<TracedSite>> blank_sites(const KernelCode& code,
   std::vector<std::vector<TracedSite>> sites(code.instructions.size());
   for (std::uint32_t place = 0; place < sites.size(); ++place) {
     const Instruction& instruction = code.instructions[place];
-    if (instruction.address_sets == 0 || instruction.bytes == 0 || !chosen(instruction)) {
+    if (!has_lane_addresses(instruction) || !chosen(instruction)) {
       continue;
     }
     const auto add = [&](unsigned address_set, const WarpAccess& access) {
@@ -55,6 +55,11 @@ void TracedSite::add(const TracedSite& other) {
   CodeSite::add(other);
   code_indices.insert(code_indices.end(), other.code_indices.begin(), other.code_indices.end());
   keep_worse(*this, other.worst, other.worst_cost, other.worst_warp);
+}
+
+bool has_lane_addresses(const Instruction& instruction) {
+  return instruction.address_sets > 0 && accesses_memory(instruction.operation) &&
+         instruction.space != Space::Cluster;
 }
 
 std::string file_of(const Instruction& instruction, const KernelCode& code) {

@@ -27,6 +27,8 @@ struct TracedSite : CodeSite {
 };
 
 /// Empty if the trace names none.
+/// Whether its sets are accesses that can be explained: not arguments, nor in other blocks' memory.
+bool has_lane_addresses(const Instruction& instruction);
 std::string file_of(const Instruction& instruction, const KernelCode& code);
 
 using InstructionFilter = std::function<bool(const Instruction&)>;

@@ -64,7 +64,7 @@ InstructionFilter filter_for(const TraceQuestion& question, const KernelCode& co
     const std::string place = question.pc
                                   ? fmt::format("{:#06x}", each.pc)
                                   : full_source_of(file_of(each, kernel.code()), each.source_line);
-    if (each.address_sets > 0 && !place.empty() && std::ranges::count(places, place) == 0 &&
+    if (has_lane_addresses(each) && !place.empty() && std::ranges::count(places, place) == 0 &&
         places.size() <= kMostListed) {
       places.push_back(places.size() < kMostListed ? place : "...");
     }

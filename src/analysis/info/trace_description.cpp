@@ -11,6 +11,7 @@
 #include "base/text.hpp"
 #include "config/document.hpp"
 #include "gpusim/capture.hpp"
+#include "info/tensor_map_list.hpp"
 #include "render/figures.hpp"
 #include "render/json.hpp"
 #include "render/layout.hpp"
@@ -30,15 +31,17 @@ std::string launch_table(const std::vector<KernelInfo>& kernels) {
   Table table({{"#"},
                {"kernel", Shrink},
                {"grid"},
+               {"cluster"},
                {"block"},
                {"registers"},
                {"shared"},
                {"warp instructions"}});
   for (const KernelInfo& kernel : kernels) {
     table.add_row({std::to_string(kernel.number), printable(short_kernel_name(kernel.name)),
-                   format_shape(kernel.grid), format_shape(kernel.block),
-                   std::to_string(kernel.registers_per_thread), format_bytes(kernel.shared_bytes),
-                   with_thousands(kernel.warp_instructions)});
+                   format_shape(kernel.grid),
+                   kernel.cluster != Dim3{} ? format_shape(kernel.cluster) : "",
+                   format_shape(kernel.block), std::to_string(kernel.registers_per_thread),
+                   format_bytes(kernel.shared_bytes), with_thousands(kernel.warp_instructions)});
   }
   return table.render();
 }
@@ -58,10 +61,12 @@ std::string name_table(const std::vector<KernelInfo>& kernels) {
   return table.render() + "--all lists every launch.\n";
 }
 
-KernelProfile profile_of_all(const TraceFile& file) {
+KernelProfile profile_of_all(const TraceFile& file, TensorMapList& maps) {
   KernelProfile all;
   for (std::size_t index = 0; index < file.kernels().size(); ++index) {
-    const KernelProfile profile = profile_of(file.open_kernel(index));
+    const KernelReader kernel = file.open_kernel(index);
+    const KernelProfile profile = profile_of(kernel);
+    maps.add(kernel, profile);
     all.has_control_fields = all.has_control_fields || profile.has_control_fields;
     all.has_source_lines = all.has_source_lines || profile.has_source_lines;
     for (const auto& [kind, counts] : profile.accesses) {
@@ -171,6 +176,7 @@ Json kernel_as_json(const KernelReader& reader) {
                {"has_control_fields", profile.has_control_fields},
                {"has_source_lines", profile.has_source_lines},
                {"accesses", accesses},
+               {"tensor_maps", tensor_maps_as_json(reader, profile)},
                {"notes", json_of(kernel.notes)}});
   return json;
 }
@@ -223,7 +229,8 @@ std::string launches_as_text(const std::vector<KernelInfo>& launches) {
 
 void describe_trace(const Trace& trace, bool every_launch, std::ostream& out) {
   const std::vector<KernelInfo>& kernels = trace.kernels();
-  const KernelProfile all = profile_of_all(trace.file());
+  TensorMapList maps(every_launch);
+  const KernelProfile all = profile_of_all(trace.file(), maps);
   std::uint64_t instructions = 0;
   for (const KernelInfo& kernel : kernels) {
     instructions += kernel.warp_instructions;
@@ -237,7 +244,8 @@ void describe_trace(const Trace& trace, bool every_launch, std::ostream& out) {
       << '\n'
       << (every_launch || kernels.size() <= kMostLaunchesListed ? launch_table(kernels)
                                                                 : name_table(kernels))
-      << access_table(all) << event_table(trace.file().events()) << notes_of(trace);
+      << access_table(all) << maps.render() << event_table(trace.file().events())
+      << notes_of(trace);
 }
 
 void describe_trace_as_json(const Trace& trace, std::ostream& out) {

@@ -9,6 +9,7 @@
 #include "base/bits.hpp"
 #include "base/output_file.hpp"
 #include "gpusim/error.hpp"
+#include "isa/arguments.hpp"
 #include "isa/opcodes.hpp"
 #include "trace/formats.hpp"
 #include "trace/import/accel_sim_code.hpp"
@@ -34,6 +35,23 @@ constexpr std::string_view kAmpereMnemonics =
     " MEMBAR MOV MOVM MUFU NANOSLEEP NOP P2R PLOP3 POPC PRMT R2P R2UR RED RET S2R S2UR SEL SGXT SHF"
     " SHFL SHL SHR ST STG STL STS TEX TLD TLD4 TXD TXQ UFLO UIADD3 UIMAD UISETP ULDC ULEA ULOP3"
     " UMOV UPLOP3 UPOPC UPRMT USEL USHF VOTE VOTEU WARPSYNC YIELD";
+
+/// The code as the format can hold it. Hopper's operations lose their arguments, and an access to
+/// another block's shared memory becomes one to the block's own.
+std::vector<Instruction> lowered_code(const KernelCode& code) {
+  std::vector<Instruction> lowered = code.instructions;
+  for (Instruction& instruction : lowered) {
+    if (is_hopper_operation(instruction.operation)) {
+      instruction.operation = Operation::Compute;
+      instruction.address_sets = 0;
+      instruction.bytes = 0;
+      classify_opcode(instruction);
+    } else if (instruction.space == Space::Cluster) {
+      instruction.space = Space::Shared;
+    }
+  }
+  return lowered;
+}
 
 /// An opcode that Accel-Sim knows, and that reads back as the same access.
 std::string exported_opcode(const Instruction& instruction) {
@@ -129,8 +147,7 @@ void print_addresses(std::string& text, LaneMask mask, const LaneArray& addresse
 
 /// Accel-Sim takes an asynchronous copy's shared line for one more load. So those lines are left
 /// out, unless a reader would then get the bank conflicts wrong or take two copies for a pair.
-bool needs_copy_pairs(const KernelReader& kernel) {
-  const std::vector<Instruction>& code = kernel.code().instructions;
+bool needs_copy_pairs(const KernelReader& kernel, const std::vector<Instruction>& code) {
   if (std::ranges::count(code, 2, &Instruction::address_sets) == 0) {
     return false;
   }
@@ -153,7 +170,7 @@ class KernelPrinter {
  public:
   KernelPrinter(const KernelReader& kernel, Address global_shift, std::ostream& output)
       : kernel_(kernel),
-        code_(kernel.code().instructions),
+        code_(lowered_code(kernel.code())),
         global_shift_(global_shift),
         output_(output),
         forms_(code_.begin(), code_.end()) {}
@@ -228,7 +245,7 @@ class KernelPrinter {
   }
 
   bool needs_destination_line(const Execution& execution) const {
-    return writes_copy_pairs_ && execution.address_sets.size() == 2;
+    return writes_copy_pairs_ && code_[execution.instruction].address_sets == 2;
   }
 
   Address window_for(const Execution& execution, std::size_t set) const {
@@ -247,11 +264,13 @@ class KernelPrinter {
     const FixedFields& form = forms_[execution.instruction];
     LaneMask mask = form.has_addresses && execution.address_sets.empty() ? 0 : execution.mask;
     LaneArray addresses{};
-    if (!execution.address_sets.empty()) {
+    if (instruction.address_sets > 0) {
+      const bool in_cluster =
+          kernel_.code().instructions[execution.instruction].space == Space::Cluster;
       const LaneAddresses& given = execution.address_sets[set];
       const Address window = window_for(execution, set);
       for (const unsigned lane : SetBits(given.mask)) {
-        addresses[lane] = window + given[lane];
+        addresses[lane] = window + (in_cluster ? offset_of(given[lane]) : given[lane]);
       }
       // The format has one mask: only zero-filling copies and ldmatrix imply a narrower one.
       const bool implied =
@@ -269,12 +288,12 @@ class KernelPrinter {
   }
 
   const KernelReader& kernel_;
-  const std::vector<Instruction>& code_;
+  std::vector<Instruction> code_;
   Address global_shift_;
   std::ostream& output_;
   std::vector<FixedFields> forms_;
   bool has_source_lines_ = std::ranges::any_of(code_, &Instruction::source_line);
-  bool writes_copy_pairs_ = needs_copy_pairs(kernel_);
+  bool writes_copy_pairs_ = needs_copy_pairs(kernel_, code_);
   std::string line_;
   std::uint64_t added_exits_ = 0;
 };
@@ -307,12 +326,15 @@ std::vector<Note> write_accel_sim(const TraceFile& trace, const std::filesystem:
   const Address shift = uses_global_address_zero(trace) ? kShiftFromZero : 0;
   std::uint64_t added_exits = 0;
   std::uint64_t dropped_events = 0;
+  std::uint64_t hopper_kernels = 0;
   OutputFile list(folder / "kernelslist.g");
   for (const Event& event : trace.events()) {
     if (event.kind == Event::Kind::Launch) {
       const std::string name = fmt::format("kernel-{}.traceg", event.kernel + 1);
       OutputFile file(folder / name);
-      added_exits += KernelPrinter(trace.open_kernel(event.kernel), shift, file.stream()).print();
+      const KernelReader kernel = trace.open_kernel(event.kernel);
+      added_exits += KernelPrinter(kernel, shift, file.stream()).print();
+      hopper_kernels += format_version_for(kernel.info(), kernel.code()) > 1 ? 1 : 0;
       file.commit();
       list.stream() << name << '\n';
     } else if (event.kind == Event::Kind::Copy && event.direction == CopyDirection::HostToDevice) {
@@ -338,6 +360,14 @@ std::vector<Note> write_accel_sim(const TraceFile& trace, const std::filesystem:
         {.text = fmt::format(
              "Accel-Sim's list holds only launches and copies to the GPU; it leaves out {}.",
              count_of(dropped_events, "other host event"))});
+  }
+  if (hopper_kernels > 0) {
+    notes.push_back(
+        {Note::Level::Warning,
+         fmt::format("The export of {} has no clusters, and its TMA copies, mbarriers, wgmma and "
+                     "st.async have no arguments, so their traffic and waits are lost. Accesses to "
+                     "another block's shared memory go to the block's own.",
+                     count_of(hopper_kernels, "kernel"))});
   }
   if (std::ranges::any_of(trace.events(), shapes_overlap)) {
     notes.push_back({.text = "Accel-Sim has no priorities, graphs or programmatic launches: each "

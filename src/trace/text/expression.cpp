@@ -12,6 +12,18 @@
 namespace gpusim {
 namespace {
 
+constexpr std::size_t kMostNamedValues = 256;
+/// A name that uses another twice doubles its size, so what names expand to is bounded too.
+constexpr std::size_t kMostExpandedOperands = 1000;
+
+std::size_t operands_in(const expr::Expression& tree) {
+  std::size_t count = tree.operands.empty() ? 1 : 0;
+  for (const expr::Expression& operand : tree.operands) {
+    count += operands_in(operand);
+  }
+  return count;
+}
+
 std::optional<std::uint64_t> parse_amount(std::string_view word) {
   if (const auto plain = parse_unsigned(word)) {
     return plain;
@@ -33,8 +45,8 @@ std::optional<std::uint64_t> parse_amount(std::string_view word) {
 /// The operands of a text trace: amounts such as "4 KiB", and names in any case.
 class AmountParser final : public expr::Parser {
  public:
-  AmountParser(expr::Tokens& tokens, std::span<const std::string> names)
-      : Parser(tokens), names_(names) {}
+  AmountParser(expr::Tokens& tokens, Variables names, const NamedValues* named)
+      : Parser(tokens), names_(names), named_(named) {}
 
   std::uint64_t variables() const { return variables_; }
 
@@ -49,7 +61,21 @@ class AmountParser final : public expr::Parser {
     if (const auto amount = is_numeric ? parse_amount(word) : std::nullopt) {
       return {.number = static_cast<std::int64_t>(take_spaced_unit(word).value_or(*amount))};
     }
-    return variable(word);
+    const LaneExpression* const named = named_ != nullptr ? named_->find(word) : nullptr;
+    return named != nullptr ? expanded(word, *named) : variable(word);
+  }
+
+  expr::Expression expanded(std::string_view name, const LaneExpression& value) {
+    if (value.variables() != 0 && names_.empty()) {
+      throw InputError(quote(name) + " uses a variable, and only a constant can stand here");
+    }
+    expanded_operands_ += operands_in(value.tree());
+    if (expanded_operands_ > kMostExpandedOperands) {
+      throw InputError(
+          fmt::format("the expression's names stand for over {} operands", kMostExpandedOperands));
+    }
+    variables_ |= value.variables();
+    return value.tree();
   }
 
   /// Takes the "KiB" of "4 KiB", and gives the amount. A lone letter is left, since it may be a
@@ -80,7 +106,9 @@ class AmountParser final : public expr::Parser {
     return {.kind = expr::Expression::Kind::Variable, .number = index};
   }
 
-  std::span<const std::string> names_;
+  Variables names_;
+  const NamedValues* named_;
+  std::size_t expanded_operands_ = 0;
   std::uint64_t variables_ = 0;
 };
 
@@ -156,9 +184,10 @@ const LaneArray& evaluate_lanes(const expr::Expression& tree, std::span<const La
 
 }  // namespace
 
-LaneExpression LaneExpression::take(std::string_view& text, std::span<const std::string> names) {
+LaneExpression LaneExpression::take(std::string_view& text, Variables names,
+                                    const NamedValues* named) {
   expr::Tokens tokens(trim(text), expr::Dialect::Arithmetic);
-  AmountParser parser(tokens, names);
+  AmountParser parser(tokens, names, named);
   LaneExpression expression;
   expression.tree_ = parser.expression();
   expression.variables_ = parser.variables();
@@ -169,6 +198,31 @@ LaneExpression LaneExpression::take(std::string_view& text, std::span<const std:
 LaneArray LaneExpression::evaluate(std::span<const LaneArray> values, LaneMask mask) const {
   LaneArray scratch;
   return evaluate_lanes(tree_, values, mask, scratch);
+}
+
+void NamedValues::define(const std::string& name, LaneExpression value) {
+  const auto scope = std::span(values_).subspan(scope_starts_.back());
+  if (const auto same = std::ranges::find(scope, name, &Entry::first); same != scope.end()) {
+    same->second = std::move(value);
+  } else if (values_.size() < kMostNamedValues) {
+    values_.emplace_back(name, std::move(value));
+  } else {
+    throw InputError(fmt::format("'let' may name {} values at a time", kMostNamedValues));
+  }
+}
+
+const LaneExpression* NamedValues::find(std::string_view name) const {
+  if (values_.empty()) {
+    return nullptr;
+  }
+  const std::string wanted = to_lower(name);
+  const auto found = std::ranges::find(values_.rbegin(), values_.rend(), wanted, &Entry::first);
+  return found == values_.rend() ? nullptr : &found->second;
+}
+
+void NamedValues::close_scope() {
+  values_.resize(scope_starts_.back());
+  scope_starts_.pop_back();
 }
 
 }  // namespace gpusim

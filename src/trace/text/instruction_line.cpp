@@ -8,6 +8,7 @@
 #include "gpusim/error.hpp"
 #include "isa/checks.hpp"
 #include "isa/opcodes.hpp"
+#include "trace/text/product_shape.hpp"
 #include "trace/text/vocabulary.hpp"
 
 namespace gpusim {
@@ -88,10 +89,10 @@ class LineParser {
     take_space();
     read_operation();
     while (!words_.empty()) {
-      if (!take_space() && !take_plain_operand() && !read_option(words_.take_keyword(kOptions)) &&
+      if (!take_hopper_part() && !take_space() && !take_plain_operand() &&
+          !read_option(words_.take_keyword(kOptions)) &&
           !take_execution_part(words_, names_.variables, line_.execution)) {
-        words_.unknown("an address, a memory space or an option",
-                       {kOptions, kExecutionOptions, vocabulary::kSpaces});
+        fail_at_word();
       }
     }
     complete();
@@ -99,6 +100,25 @@ class LineParser {
   }
 
  private:
+  [[noreturn]] void fail_at_word() const {
+    if (const auto& arguments = line_.execution.arguments) {
+      words_.unknown("an argument or an option of " + quote(arguments->action().name()),
+                     {kArgumentWords, kProductTypes, kExecutionOptions, kLaterExecutionOptions});
+    }
+    words_.unknown("an address, a memory space or an option",
+                   {kOptions, kExecutionOptions, kLaterExecutionOptions, vocabulary::kSpaces});
+  }
+
+  bool take_hopper_part() {
+    const Operation operation = instruction_.operation;
+    if (operation == Operation::ResizeRegisters && words_.take("registers")) {
+      instruction_.registers = words_.number<std::uint16_t>("a count of registers");
+      return true;
+    }
+    return (operation == Operation::WarpgroupMma && shape_.take(words_)) ||
+           take_argument(words_, names_, line_.execution);
+  }
+
   bool take_space() {
     const auto space = words_.take_from<Space>(vocabulary::kSpaces);
     space_ = space ? space : space_;
@@ -107,6 +127,10 @@ class LineParser {
 
   /// One of our words, a SASS opcode, or either with a space or a vector length after a dot.
   void read_operation() {
+    if (take_action(words_, line_.execution)) {
+      set_operation(line_.execution.arguments->action().operation);
+      return;
+    }
     if (const auto operation = words_.take_from<Operation>(vocabulary::kOperations)) {
       set_operation(*operation);
       return;
@@ -131,7 +155,7 @@ class LineParser {
       instruction_ = decode_opcode(is_known_opcode(rest) ? rest : to_upper(rest));
       has_opcode_ = true;
     } else {
-      start.unknown("an operation or a SASS opcode", {vocabulary::kOperations});
+      start.unknown("an operation or a SASS opcode", {vocabulary::kOperations, kActionWords});
     }
     instruction_.bytes = static_cast<std::uint8_t>(instruction_.bytes * vector_length);
   }
@@ -145,6 +169,8 @@ class LineParser {
     } else if (accesses_memory(operation)) {
       instruction_.space = Space::Global;
       instruction_.bytes = 4;
+    } else if (operation == Operation::AsyncStore) {
+      instruction_.bytes = 4;
     }
     if (words_.rest().starts_with("()")) {  // As in __syncthreads().
       words_.take_symbol('(');
@@ -152,9 +178,9 @@ class LineParser {
     }
   }
 
-  /// The unit of "compute", or the number after "compute", "barrier" or "wait".
+  /// The unit of "compute", or the number after "compute", "barrier", "setmaxnreg" or a wait.
   bool take_plain_operand() {
-    if (accesses_memory(instruction_.operation)) {
+    if (usual_address_sets(instruction_.operation) > 0) {
       return false;
     }
     if (instruction_.operation == Operation::Compute && !has_opcode_) {
@@ -168,8 +194,11 @@ class LineParser {
     }
     if (instruction_.operation == Operation::Barrier) {
       read_option("id");
-    } else if (instruction_.operation == Operation::WaitGroup) {
+    } else if (instruction_.operation == Operation::WaitGroup ||
+               instruction_.operation == Operation::WaitForMma) {
       read_option("pending");
+    } else if (instruction_.operation == Operation::ResizeRegisters) {
+      instruction_.registers = words_.number<std::uint16_t>("a count of registers");
     } else if (line_.execution.repeats) {
       return false;
     } else {
@@ -224,8 +253,11 @@ class LineParser {
   void complete() {
     const Operation operation = instruction_.operation;
     // In "cp.async global A to shared B", the spaces only say what is so anyway.
-    if (space_ && operation != Operation::AsyncCopy) {
+    if (space_ && operation != Operation::AsyncCopy && !is_hopper_operation(operation)) {
       instruction_.space = *space_;
+    }
+    if (line_.execution.peer && instruction_.space == Space::Shared) {
+      instruction_.space = Space::Cluster;
     }
     instruction_.address_sets = sets_.value_or(usual_address_sets(operation));
     if (const auto fault = instruction_fault(instruction_)) {
@@ -235,12 +267,25 @@ class LineParser {
       throw InputError("'dependent' is for a line that names no registers");
     }
     if (!has_opcode_) {
-      instruction_.opcode = usual_opcode(instruction_);
+      instruction_.opcode = implied_opcode();
     }
     if (orders_grids(operation) && decode_opcode(instruction_.opcode).operation != operation) {
       throw InputError(fmt::format("that operation's opcode is {}, not {}",
                                    usual_opcode(instruction_), quote(instruction_.opcode)));
     }
+  }
+
+  std::string implied_opcode() const {
+    const Operation operation = instruction_.operation;
+    if (operation == Operation::WarpgroupMma) {
+      return shape_.opcode();
+    }
+    if (const unsigned count = instruction_.registers;
+        operation == Operation::ResizeRegisters && (count < 24 || count > 256 || count % 8 != 0)) {
+      throw InputError("'setmaxnreg' needs a multiple of 8 from 24 to 256");
+    }
+    const auto& arguments = line_.execution.arguments;
+    return arguments ? arguments->opcode() : usual_opcode(instruction_);
   }
 
   Words& words_;
@@ -249,6 +294,7 @@ class LineParser {
   Instruction& instruction_ = line_.instruction;
   std::optional<Space> space_;
   std::optional<std::uint8_t> sets_;
+  ProductShape shape_;
   bool has_opcode_ = false;
 };
 
@@ -258,8 +304,19 @@ bool starts_instruction(Words words) {
   words.take_from(vocabulary::kSpaces);
   const std::string word = words.peek();
   Words head(std::string_view(word).substr(0, word.find('.')));
-  return words.take_from(vocabulary::kOperations) || head.take_from(vocabulary::kOperations) ||
-         head.take_from(vocabulary::kSpaces) || is_known_opcode(to_upper(word));
+  return words.take_from(vocabulary::kOperations) || words.take_from(kActionWords) ||
+         head.take_from(vocabulary::kOperations) || head.take_from(vocabulary::kSpaces) ||
+         is_known_opcode(to_upper(word));
+}
+
+bool is_instruction_option(std::string_view word) {
+  const std::initializer_list<Spellings> tables{
+      kOptions,      kExecutionOptions,   kLaterExecutionOptions, kArgumentWords,
+      kProductTypes, vocabulary::kSpaces, vocabulary::kUnits};
+  // A wgmma looks for its "a" and "b" before anything else.
+  return word.size() > 1 && std::ranges::any_of(tables, [&](Spellings table) {
+           return Words(word).take_from(table).has_value();
+         });
 }
 
 InstructionLine read_instruction_line(Words& words, Names& names) {
@@ -268,9 +325,12 @@ InstructionLine read_instruction_line(Words& words, Names& names) {
 
 InstructionLine read_definition_line(Words& words, Names& names) {
   InstructionLine line = read_instruction_line(words, names);
-  if (!line.execution.addresses.empty() || line.execution.mask || line.execution.repeats ||
-      line.dependent) {
-    throw InputError("addresses, lanes, repeats and 'dependent' do not belong in a definition");
+  const ExecutionForm& execution = line.execution;
+  if (!execution.addresses.empty() || (execution.arguments && !execution.arguments->empty()) ||
+      execution.mask || execution.repeats || execution.peer || execution.condition ||
+      execution.commits || line.dependent) {
+    throw InputError(
+        "addresses, arguments, lanes, repeats and 'dependent' do not belong in a definition");
   }
   return line;
 }

@@ -16,19 +16,14 @@ struct InstructionLine {
   bool has_pc = false;
 };
 
-/// The names that a line may use.
-struct Names {
-  std::vector<std::string> variables;
-  /// Registers that were given a name of their own, in order of first use.
-  std::vector<std::string> registers;
-};
-
 /// Registers with names of their own are numbered from here, and those that carry the default
 /// dependences from the end of them.
 constexpr Register kFirstNamedRegister = 128;
 constexpr Register kFirstImpliedRegister = 192;
 
 bool starts_instruction(Words words);
+/// Whether the word could be taken for an option where a line has an address or a number.
+bool is_instruction_option(std::string_view word);
 InstructionLine read_instruction_line(Words& words, Names& names);
 /// The same, for a line that says what an instruction is and nothing of how it is executed.
 InstructionLine read_definition_line(Words& words, Names& names);

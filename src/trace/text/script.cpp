@@ -13,13 +13,9 @@ namespace {
 /// A few lines can ask for any number of instructions; this many take minutes to write out.
 constexpr double kMostInstructions = kIsFuzzing ? 1e4 : 1e10;
 
-constexpr std::uint64_t mask_of(Variable variable) {
-  return std::uint64_t{1} << static_cast<unsigned>(variable);
-}
-constexpr std::uint64_t kLaneVariables =
-    mask_of(Variable::Lane) | mask_of(Variable::Thread) | mask_of(Variable::GridThread);
-constexpr std::uint64_t kPlaceVariables =
-    kLaneVariables | mask_of(Variable::Warp) | mask_of(Variable::Block);
+constexpr std::uint64_t kPlaceVariables = kLaneVariables | mask_of(Variable::Warp) |
+                                          mask_of(Variable::Block) | mask_of(Variable::Rank) |
+                                          mask_of(Variable::Cluster);
 
 std::uint64_t size_of(const std::vector<Range>& ranges) {
   std::uint64_t size = 0;
@@ -72,19 +68,30 @@ class WarpRunner {
     }
     value(Variable::Warp).fill(warp.warp);
     value(Variable::Block).fill(warp.block);
+    const KernelInfo& info = kernel_.info();
+    const Dim3 place = coordinates_in(info.grid, warp.block);
+    const Dim3& cluster = info.cluster;
+    value(Variable::Rank).fill(rank_in(cluster, place));
+    value(Variable::Cluster)
+        .fill(index_in({info.grid.x / cluster.x, info.grid.y / cluster.y, info.grid.z / cluster.z},
+                       {place.x / cluster.x, place.y / cluster.y, place.z / cluster.z}));
   }
 
-  void run(const std::vector<Statement>& script, std::uint64_t enclosing_trip) {
+  /// `then_commits` if the script ends in a wgmma that closes its group.
+  void run(const std::vector<Statement>& script, std::uint64_t enclosing_trip, bool then_commits) {
     for (const Statement& statement : script) {
       const std::optional<std::uint64_t>& repeats = statement.execution.repeats;
+      const bool commits =
+          statement.execution.commits || (then_commits && &statement == &script.back());
       for (std::uint64_t trip = 0; trip < repeats.value_or(1); ++trip) {
+        const bool is_last = trip + 1 == repeats.value_or(1);
         if (statement.count > 0) {
-          const bool is_last = trip + 1 == repeats.value_or(1);
-          execute(statement, is_last ? statement.last_time : statement.first,
-                  repeats ? trip : enclosing_trip);
+          value(Variable::Trip).fill(repeats ? trip : enclosing_trip);
+          execute_or_name_line(statement, is_last ? statement.last_time : statement.first,
+                               commits && is_last);
         } else {
           values_.emplace_back().fill(trip);
-          run(statement.body, trip);
+          run(statement.body, trip, commits && is_last);
           values_.pop_back();
         }
       }
@@ -94,32 +101,86 @@ class WarpRunner {
  private:
   LaneArray& value(Variable variable) { return values_[static_cast<std::size_t>(variable)]; }
 
-  void execute(const Statement& statement, std::uint32_t instruction, std::uint64_t trip) {
+  void execute_or_name_line(const Statement& statement, std::uint32_t instruction, bool commits) {
+    try {
+      execute(statement, instruction, commits);
+    } catch (const InputError& error) {
+      throw InputError(
+          file_, statement.line,
+          fmt::format("in warp {} of block {}, {}", warp_.warp, warp_.block, error.what()));
+    }
+  }
+
+  void execute(const Statement& statement, std::uint32_t instruction, bool commits) {
     const ExecutionForm& execution = statement.execution;
     LaneMask mask = execution.mask.value_or(live_);
-    mask &= statement.exact_mask ? kAllLanes : live_;
-    if (execution.addresses.empty()) {
+    mask &= statement.is_exact ? kAllLanes : live_;
+    if (execution.condition) {
+      mask = lanes_where(*execution.condition, mask);
+      if (mask == 0) {
+        return;
+      }
+    }
+    const Instruction& decoded = code_[instruction];
+    if (decoded.address_sets == 0) {
       kernel_.append_run(warp_, instruction, statement.count, mask);
       return;
     }
-    value(Variable::Trip).fill(trip);
-    std::array<LaneAddresses, 2> sets;
+    const ArgumentForm::Context context{
+        .values = values_,
+        .mask = mask,
+        .rank = static_cast<unsigned>(value(Variable::Rank).front()),
+        .cluster_blocks = static_cast<unsigned>(kernel_.info().cluster.volume()),
+        .takes_ranks = statement.is_exact,
+        .commits = commits};
+    if (execution.arguments) {
+      execution.arguments->evaluate(context, sets_, offsets_);
+    } else {
+      evaluate_addresses(execution, decoded, context);
+    }
+    const auto sets = std::span(sets_).first(decoded.address_sets);
+    if (const auto fault =
+            arguments_fault(decoded, sets, {kernel_.tensor_maps(), context.cluster_blocks})) {
+      throw InputError(*fault);
+    }
+    kernel_.append(warp_, instruction, mask, sets);
+  }
+
+  LaneMask lanes_where(const LaneExpression& condition, LaneMask mask) const {
+    const LaneArray results = condition.evaluate(values_, mask);
+    for (const unsigned lane : SetBits(mask)) {
+      mask &= results[lane] == 0 ? ~(LaneMask{1} << lane) : kAllLanes;
+    }
+    return mask;
+  }
+
+  void evaluate_addresses(const ExecutionForm& execution, const Instruction& instruction,
+                          const ArgumentForm::Context& context) {
+    const bool in_cluster =
+        instruction.space == Space::Cluster || instruction.operation == Operation::AsyncStore;
     for (std::size_t set = 0; set < execution.addresses.size(); ++set) {
       const AddressForm& form = execution.addresses[set];
-      sets[set] = {.mask = form.only.value_or(kAllLanes) & mask,
-                   .base = form.step * trip,
-                   .offsets = &offsets_[set]};
-      try {
-        const Instruction& decoded = code_[instruction];
-        fill(form, set == 1 ? Space::Shared : decoded.space, decoded.bytes, sets[set],
-             offsets_[set]);
-      } catch (const InputError& error) {
-        throw InputError(
-            file_, statement.line,
-            fmt::format("in warp {} of block {}, {}", warp_.warp, warp_.block, error.what()));
+      sets_[set] = {.mask = lanes_of(form, context.mask, instruction),
+                    .base = form.step * value(Variable::Trip).front(),
+                    .offsets = &offsets_[set]};
+      // All the lanes of st.async usually name one mbarrier.
+      const unsigned bytes = in_cluster && set == 1 ? 0 : instruction.bytes;
+      fill(form, in_cluster || set == 1 ? Space::Shared : instruction.space, bytes, sets_[set],
+           offsets_[set]);
+      if (in_cluster) {
+        move_to_peer(execution.peer, context, set);
       }
     }
-    kernel_.append(warp_, instruction, mask, std::span(sets).first(execution.addresses.size()));
+  }
+
+  void move_to_peer(const std::optional<LaneExpression>& peer, const ArgumentForm::Context& context,
+                    std::size_t set) {
+    const LaneArray ranks = peer ? peer->evaluate(values_, sets_[set].mask) : LaneArray{};
+    for (const unsigned lane : SetBits(sets_[set].mask)) {
+      offsets_[set][lane] = address_in_cluster(
+          sets_[set][lane], peer ? std::optional(ranks[lane]) : std::nullopt, context);
+    }
+    sets_[set].base = 0;
   }
 
   void fill(const AddressForm& form, Space space, unsigned bytes, const LaneAddresses& set,
@@ -149,6 +210,7 @@ class WarpRunner {
   KernelWriter& kernel_;
   const std::vector<Instruction>& code_;
   std::vector<LaneArray> values_;
+  std::array<LaneAddresses, 2> sets_;
   std::array<LaneArray, 2> offsets_{};
   WarpId warp_;
   LaneMask live_ = 0;
@@ -186,7 +248,7 @@ void run_script(const std::vector<Statement>& script, const Selection& selection
       } else {
         runner.start({block, static_cast<std::uint32_t>(warp)}, rank * kWarpSize, earlier);
       }
-      runner.run(script, 0);
+      runner.run(script, 0, false);
     });
   });
 }

@@ -13,9 +13,15 @@ namespace gpusim {
 
 /// The variables of every address, in the order of Names::variables. One follows for each
 /// enclosing repeat.
-enum class Variable : std::uint8_t { Lane, Thread, GridThread, Warp, Block, Trip };
-constexpr auto kVariableNames =
-    std::to_array<std::string_view>({"lane", "thread", "gid", "warp", "block", "i"});
+enum class Variable : std::uint8_t { Lane, Thread, GridThread, Warp, Block, Rank, Cluster, Trip };
+constexpr auto kVariableNames = std::to_array<std::string_view>(
+    {"lane", "thread", "gid", "warp", "block", "rank", "cluster", "i"});
+
+constexpr std::uint64_t mask_of(Variable variable) {
+  return std::uint64_t{1} << static_cast<unsigned>(variable);
+}
+constexpr std::uint64_t kLaneVariables =
+    mask_of(Variable::Lane) | mask_of(Variable::Thread) | mask_of(Variable::GridThread);
 
 /// A line of a text trace that executes something, or a repeat with the lines inside it.
 struct Statement {
@@ -26,8 +32,8 @@ struct Statement {
   std::uint32_t count = 0;
   /// Stands in for `first` on the last repeat.
   std::uint32_t last_time = 0;
-  /// The mask holds even for lanes beyond the end of the block.
-  bool exact_mask = false;
+  /// A `run`: its mask holds even past the end of the block, and its addresses may hold ranks.
+  bool is_exact = false;
   std::vector<Statement> body;
 };
 

@@ -23,7 +23,8 @@ bool computes(Operation operation) {
 
 bool writes_memory(Operation operation) {
   return operation == Operation::Store || operation == Operation::Atomic ||
-         operation == Operation::Reduction || operation == Operation::MatrixStore;
+         operation == Operation::Reduction || operation == Operation::MatrixStore ||
+         operation == Operation::AsyncStore;
 }
 
 /// The registers of `count` results that end just before number `end`.
@@ -73,7 +74,7 @@ void TextCode::imply_registers(Instruction& instruction, bool dependent) {
   const Operation operation = instruction.operation;
   const std::uint32_t latest = std::min(progress.results, 1U);
   std::uint32_t awaited = dependent ? latest : 0;
-  if (computes(operation) || writes_memory(operation)) {
+  if (computes(operation) || writes_memory(operation) || operation == Operation::WarpgroupMma) {
     awaited = std::max({awaited, progress.unused_loads, writes_memory(operation) ? latest : 0});
     progress.unused_loads = 0;
   }

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <bit>
 #include <filesystem>
 
 #include "base/text.hpp"
@@ -28,6 +29,21 @@ std::string describe(const std::optional<std::vector<Range>>& ranges) {
 
 void grow(std::uint32_t& size, std::uint64_t needed) {
   size = std::max(size, static_cast<std::uint32_t>(needed));
+}
+
+/// One elected thread issues a copy or arrives at an mbarrier, and the whole warp waits.
+void choose_lanes(ExecutionForm& execution) {
+  const Action& action = execution.arguments->action();
+  const bool is_copy = action.operation == Operation::BulkCopy;
+  if (is_copy && std::popcount(execution.mask.value_or(1)) > 1) {
+    throw InputError("one lane issues a copy; 'repeat' makes several");
+  }
+  const bool signals = action.operation == Operation::Mbarrier &&
+                       !action.needed.has(Argument::Phase) &&
+                       (execution.arguments->variables() & kLaneVariables) == 0;
+  if (!execution.mask && (is_copy || signals)) {
+    execution.mask = 1;
+  }
 }
 
 }  // namespace
@@ -68,6 +84,13 @@ bool TextKernel::read(Words& words) {
     read_run(words);
   } else if (keyword == "source") {
     code_.code().source_files.push_back(words.text("a source file's name"));
+  } else if (keyword == "map") {
+    read_map(words);
+  } else if (keyword == "cluster.sync") {
+    add_instruction("cluster.arrive");
+    add_instruction("cluster.wait");
+  } else if (keyword == "wgmma.commit") {
+    commit_products();
   } else if (starts_instruction(words)) {
     read_instruction(words);
   } else {
@@ -88,7 +111,11 @@ void TextKernel::flush() {
                             with_thousands(kMaxStaticInstructions)));
   }
   if (script_.size() >= kMostHeldStatements) {
+    // The last stays, since a 'wgmma.commit' may yet change it.
+    Statement last = std::move(script_.back());
+    script_.pop_back();
     close_part();
+    script_.push_back(std::move(last));
   }
   if (!parts_.empty()) {
     write_parts(AppendOrder::Any);
@@ -135,6 +162,9 @@ bool TextKernel::read_setting(std::string_view setting, Words& words) {
   } else if (setting == "threads") {
     info_.block = words.size("a block's size");
     has_block_size_ = true;
+  } else if (setting == "cluster") {
+    info_.cluster = words.size("a cluster's size");
+    info_.grid = std::exchange(has_grid_, true) ? info_.grid : info_.cluster;
   } else if (setting == "registers") {
     info_.registers_per_thread = words.number<std::uint32_t>("a count of registers");
   } else if (setting == "shared") {
@@ -205,6 +235,10 @@ void TextKernel::begin_repeat(Words& words) {
   repeat.execution.repeats = words.number<std::uint32_t>("a count");
   words.take("times");
   names_.variables.push_back(words.take("as") ? to_lower(words.word("a counter's name")) : "");
+  if (named_.find(names_.variables.back()) != nullptr) {
+    throw InputError(quote(names_.variables.back()) + " already names a value");
+  }
+  named_.open_scope();
   words.take("{");
   if (!words.empty()) {
     words.expected("the end of the line, then the lines to repeat and 'end'");
@@ -219,7 +253,35 @@ void TextKernel::end_repeat() {
   Statement repeat = std::move(open_repeats_.back());
   open_repeats_.pop_back();
   names_.variables.pop_back();
+  named_.close_scope();
   add(std::move(repeat));
+}
+
+void TextKernel::read_map(Words& words) {
+  if (words.empty() || !is_name(words.peek())) {
+    words.expected("the map's name");
+  }
+  const std::string name = to_lower(words.word("the map's name"));
+  if (names_.maps.contains(name)) {
+    throw InputError("this kernel already has a map " + quote(name));
+  }
+  const TensorMap& map = maps_.emplace_back(read_map_settings(words));
+  names_.maps[name] = {static_cast<std::uint32_t>(maps_.size() - 1), map.rank,
+                       map.mode == TensorMap::Mode::Im2col};
+}
+
+/// SASS has no instruction for it: the group's last wgmma carries a flag.
+void TextKernel::commit_products() {
+  std::vector<Statement>& script = open_repeats_.empty() ? script_ : open_repeats_.back().body;
+  const Statement* last = script.empty() ? nullptr : &script.back();
+  while (last != nullptr && !last->body.empty() && last->execution.repeats != 0) {
+    last = &last->body.back();
+  }
+  if (last == nullptr || !last->execution.arguments || last->execution.repeats == 0 ||
+      last->execution.arguments->action().operation != Operation::WarpgroupMma) {
+    throw InputError("'wgmma.commit' comes straight after a 'wgmma', or a repeat that ends in one");
+  }
+  script.back().execution.commits = true;
 }
 
 void TextKernel::read_definition(Words& words) {
@@ -247,22 +309,35 @@ void TextKernel::read_run(Words& words) {
   }
   const auto first = static_cast<std::uint32_t>(ranges[0].first);
   Statement statement{.line = lines_.line_number(),
-                      .execution = read_execution(words, names_.variables),
+                      .execution = read_execution(words, names_),
                       .first = first,
                       .count = static_cast<std::uint32_t>(run.size()),
                       .last_time = first,
-                      .exact_mask = true};
+                      .is_exact = true};
   check_addresses(statement.execution, run.front());
   add(std::move(statement));
 }
 
 void TextKernel::read_instruction(Words& words) {
   InstructionLine line = read_instruction_line(words, names_);
+  const Operation operation = line.instruction.operation;
+  if (!line.execution.arguments &&
+      (operation == Operation::BulkCopy || operation == Operation::Mbarrier)) {
+    throw InputError("expected an action, such as 'tma.load' or 'mbarrier.wait'");
+  }
   check_addresses(line.execution, line.instruction);
+  if (line.execution.arguments) {
+    choose_lanes(line.execution);
+  }
   Statement statement{.line = lines_.line_number(), .execution = std::move(line.execution)};
   code_.add(std::move(line), statement);
   has_instruction_lines_ = true;
   add(std::move(statement));
+}
+
+void TextKernel::add_instruction(std::string_view text) {
+  Words words(text);
+  read_instruction(words);
 }
 
 void TextKernel::add(Statement statement) {
@@ -289,6 +364,9 @@ void TextKernel::write_parts(AppendOrder order) {
   const std::vector<Instruction>& code = code_.code().instructions;
   while (writer.code().instructions.size() < code.size()) {
     writer.add_instruction(code[writer.code().instructions.size()]);
+  }
+  while (writer.tensor_maps().size() < maps_.size()) {
+    writer.append_tensor_map(maps_[writer.tensor_maps().size()]);
   }
   for (const Part& part : parts_) {
     run_script(part.script, part.selection, lines_.name(), writer);

@@ -12,21 +12,25 @@ namespace gpusim {
 
 /// The first words of a kernel's lines, other than instructions and settings.
 constexpr auto kKernelStatements = std::to_array<std::string_view>(
-    {"block blocks cta", "warp warps", "repeat loop", "end }", "define", "run", "source"});
+    {"block blocks cta", "warp warps", "repeat loop", "end }", "define", "run", "source", "map",
+     "cluster.sync", "wgmma.commit wgmma.commit_group"});
 constexpr auto kKernelSettings = std::to_array<std::string_view>(
     {"grid griddim", "threads blockdim block_size", "registers regs", "shared shmem smem", "stream",
-     "architecture arch sm", "number", "programmatic"});
+     "architecture arch sm", "number", "programmatic", "cluster"});
 
 /// Reads the lines of one kernel of a text trace.
 class TextKernel {
  public:
-  TextKernel(TraceWriter& trace, const LineReader& lines) : trace_(trace), lines_(lines) {}
+  TextKernel(TraceWriter& trace, const LineReader& lines, NamedValues& named)
+      : trace_(trace), lines_(lines), named_(named) {}
 
   /// What follows the word "kernel". Like read(), it throws InputErrors that name no line.
   void read_heading(Words& words);
   /// Takes one statement, which may leave more on the line; false if it is not a kernel's.
   bool read(Words& words);
   void add_note(const Note& note) { notes_.push_back(note); }
+  /// Those that an expression may use at this point.
+  Variables variables() const { return names_.variables; }
 
   /// Writes out the lines that are complete, if it is time to. Its InputErrors name their line.
   void flush();
@@ -46,15 +50,19 @@ class TextKernel {
   void reselect();
   void begin_repeat(Words& words);
   void end_repeat();
+  void read_map(Words& words);
+  void commit_products();
   void read_definition(Words& words);
   void read_run(Words& words);
   void read_instruction(Words& words);
+  void add_instruction(std::string_view text);
   void add(Statement statement);
   void close_part();
   void write_parts(AppendOrder order);
 
   TraceWriter& trace_;
   const LineReader& lines_;
+  NamedValues& named_;
   KernelInfo info_ = assumed_launch();
   std::vector<Note> notes_;
   bool has_grid_ = false;
@@ -65,6 +73,7 @@ class TextKernel {
 
   Names names_{.variables = {kVariableNames.begin(), kVariableNames.end()}};
   TextCode code_;
+  std::vector<TensorMap> maps_;
   std::uint64_t definition_count_ = 0;
 
   /// The selected blocks and warps; all of them if absent.

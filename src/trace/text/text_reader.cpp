@@ -14,11 +14,12 @@ namespace gpusim {
 namespace {
 
 constexpr auto kKeywords =
-    std::to_array<std::string_view>({"kernel launch", "note", "recorded", "version"});
+    std::to_array<std::string_view>({"kernel launch", "note", "recorded", "version", "let"});
 
 /// Every word that can start a line, but for SASS opcodes and memory spaces.
 const std::initializer_list<Spellings> kFirstWords{
-    vocabulary::kOperations, kKeywords, kKernelStatements, kKernelSettings, vocabulary::kEvents};
+    vocabulary::kOperations, kActionWords,    kKeywords,
+    kKernelStatements,       kKernelSettings, vocabulary::kEvents};
 
 /// Text copied from a web page may have no-break spaces. Those in quotes are kept.
 std::string_view with_plain_spaces(std::string_view line, std::string& storage) {
@@ -157,7 +158,7 @@ class TextReader {
       if (is_blank_or_comment(*line)) {
         continue;
       }
-      Words words(with_plain_spaces(*line, storage));
+      Words words(with_plain_spaces(*line, storage), &named_);
       for (bool starts_line = true; !words.empty(); starts_line = false) {
         read_statement(words, starts_line);
       }
@@ -216,12 +217,30 @@ class TextReader {
       provenance_ = read_provenance(words);
     } else if (keyword == "version") {
       read_version(words);
+    } else if (keyword == "let") {
+      read_named_value(words);
     } else if (!open_kernel().read(words)) {
       words.unknown("a word that starts a line of a trace", kFirstWords);
     }
   }
 
-  TextKernel& open_kernel() { return kernel_ ? *kernel_ : kernel_.emplace(trace_, lines_); }
+  void read_named_value(Words& words) {
+    const std::vector<std::string> usual(kVariableNames.begin(), kVariableNames.end());
+    const Variables variables = kernel_ ? kernel_->variables() : usual;
+    const std::string name = words.peek();
+    if (!is_name(name)) {
+      words.expected("a name, as in 'let stages = 4'");
+    }
+    const auto is_in = [&](Spellings table) { return Words(name).take_from(table).has_value(); };
+    if (is_instruction_option(name) || is_in(kKernelSettings) || is_in(kKernelStatements) ||
+        is_in(kMapOptions) || std::ranges::count(variables, name) > 0) {
+      throw InputError(quote(name) + " already has a meaning; choose another name");
+    }
+    words.word("a name");
+    named_.define(name, words.expression(variables));
+  }
+
+  TextKernel& open_kernel() { return kernel_ ? *kernel_ : kernel_.emplace(trace_, lines_, named_); }
 
   void finish_kernel() {
     if (kernel_) {
@@ -233,6 +252,7 @@ class TextReader {
   LineReader& lines_;
   TraceWriter& trace_;
   Provenance provenance_;
+  NamedValues named_;
   std::optional<TextKernel> kernel_;
   GraphRules graphs_;
   std::uint64_t graph_line_ = 0;

@@ -11,6 +11,9 @@
 #include "isa/opcodes.hpp"
 #include "trace/formats.hpp"
 #include "trace/kernel_walk.hpp"
+#include "trace/text/actions.hpp"
+#include "trace/text/argument_text.hpp"
+#include "trace/text/map_line.hpp"
 #include "trace/text/vocabulary.hpp"
 
 namespace gpusim {
@@ -112,6 +115,7 @@ void print_definition(std::size_t index, const Instruction& it, std::ostream& ou
       .add_if(it.barrier.threads != 0, "threads={}", it.barrier.threads)
       .add_if(!it.barrier.waits, "arrive")
       .add_if(it.pending_groups != 0, "pending={}", it.pending_groups)
+      .add_if(it.registers != 0, "registers={}", it.registers)
       .add_if(it.source_file != 0, "file={}", it.source_file)
       .add_if(it.source_line != 0, "line={}", it.source_line)
       .add_if(!it.text.empty(), "text={}", in_quotes(it.text))
@@ -137,15 +141,25 @@ void add_addresses(Line& line, const LaneAddresses& set) {
   }
 }
 
-void print_access(const Execution& execution, const Instruction& instruction, bool shows_mask,
-                  std::ostream& output) {
-  Line line;
-  line.add("run {}", execution.instruction);
+void add_sets(Line& line, const Execution& execution, const Instruction& instruction) {
   for (const LaneAddresses& set : execution.address_sets) {
-    line.add_if(&set != execution.address_sets.data(), "to");
+    line.add_if(&set != execution.address_sets.data(), "{}",
+                instruction.operation == Operation::AsyncStore ? "mbarrier" : "to");
     add_addresses(line, set);
     line.add_if(set.mask != (execution.mask & addressing_lanes(instruction.opcode)), "only={:08x}",
                 set.mask);
+  }
+}
+
+void print_access(const Execution& execution, const KernelReader& kernel, bool shows_mask,
+                  std::ostream& output) {
+  const Instruction& instruction = kernel.code().instructions[execution.instruction];
+  Line line;
+  line.add("run {}", execution.instruction);
+  if (const auto action = action_text(execution, instruction.operation, kernel.tensor_maps())) {
+    line.add("{}", *action);
+  } else {
+    add_sets(line, execution, instruction);
   }
   line.add_if(shows_mask, "mask={:08x}", execution.mask)
       .add(" # {}", printable(instruction.opcode))
@@ -153,7 +167,6 @@ void print_access(const Execution& execution, const Instruction& instruction, bo
 }
 
 void print_executions(const KernelReader& kernel, std::ostream& output) {
-  const std::vector<Instruction>& code = kernel.code().instructions;
   std::optional<WarpId> warp;
   for (ExecutionCursor cursor(kernel); !cursor.done();) {
     const Execution first = *cursor;
@@ -164,7 +177,7 @@ void print_executions(const KernelReader& kernel, std::ostream& output) {
     const bool shows_mask =
         first.mask != kAllLanes || kernel.info().block.volume() % kWarpSize != 0;
     if (!first.address_sets.empty()) {
-      print_access(first, code[first.instruction], shows_mask, output);
+      print_access(first, kernel, shows_mask, output);
       cursor.advance();
       continue;
     }
@@ -188,6 +201,8 @@ void print_kernel(const KernelReader& kernel, bool programmatic, std::ostream& o
       .add("\nkernel {} number={}", in_quotes(info.name), info.number)
       .add("grid={},{},{}", info.grid.x, info.grid.y, info.grid.z)
       .add("block={},{},{}", info.block.x, info.block.y, info.block.z)
+      .add_if(info.cluster != Dim3{}, "cluster={},{},{}", info.cluster.x, info.cluster.y,
+              info.cluster.z)
       .add("registers={} shared={}", info.registers_per_thread, info.shared_bytes)
       .add_if(info.architecture != 0, "architecture={}", info.architecture)
       .add_if(info.stream != 0, "stream={}", info.stream)
@@ -196,6 +211,11 @@ void print_kernel(const KernelReader& kernel, bool programmatic, std::ostream& o
   print_notes(info.notes, output);
   for (const std::string& file : kernel.code().source_files) {
     Line().add("source {}", in_quotes(file)).print(output);
+  }
+  for (std::size_t index = 0; index < kernel.tensor_maps().size(); ++index) {
+    Line()
+        .add("map {} {}", converted_map_name(index), map_settings_text(kernel.tensor_maps()[index]))
+        .print(output);
   }
   for (std::size_t index = 0; index < kernel.code().instructions.size(); ++index) {
     print_definition(index, kernel.code().instructions[index], output);
@@ -229,6 +249,11 @@ void write_text_trace(const TraceFile& trace, std::ostream& output) {
   std::uint32_t version = 1;
   for (const Event& event : trace.events()) {
     version = std::max(version, format_version_for(event));
+  }
+  for (std::size_t index = 0; index < trace.kernels().size(); ++index) {
+    const KernelReader kernel = trace.open_kernel(index);
+    version =
+        std::max(version, format_version_for(kernel.info(), kernel.code(), kernel.tensor_maps()));
   }
   Line().add("version {}", version).print(output);
   if (const Provenance& from = trace.provenance(); from != Provenance{}) {

@@ -12,7 +12,7 @@
 namespace gpusim::vocabulary {
 
 /// The highest that is read.
-constexpr std::uint64_t kVersion = 2;
+constexpr std::uint64_t kVersion = 3;
 
 constexpr auto kOperations = std::to_array<std::string_view>({
     "compute alu math",
@@ -35,12 +35,12 @@ constexpr auto kOperations = std::to_array<std::string_view>({
     "wait_for_primary griddepcontrol.wait",
     "bulk",
     "wgmma",
-    "wgmma.wait",
+    "wgmma.wait wgmma.wait_group",
     "mbarrier",
-    "st.async",
-    "cluster.arrive",
-    "cluster.wait",
-    "setmaxnreg",
+    "st.async red.async",
+    "cluster.arrive barrier.cluster.arrive",
+    "cluster.wait barrier.cluster.wait",
+    "setmaxnreg setmaxnreg.inc setmaxnreg.dec",
 });
 static_assert(kOperations.size() == static_cast<std::size_t>(kLastOperation) + 1);
 

@@ -20,8 +20,23 @@ bool ends_word(char c) {
 
 }  // namespace
 
+bool is_name(std::string_view word) {
+  return !word.empty() && !is_digit(word.front()) &&
+         to_lower(word).find_first_not_of("abcdefghijklmnopqrstuvwxyz_0123456789") ==
+             std::string::npos;
+}
+
 bool Words::at_number() const {
-  return !empty() && (is_digit(rest_.front()) || rest_.front() == '(' || rest_.front() == '-');
+  return !empty() && (is_digit(rest_.front()) || rest_.front() == '(' || rest_.front() == '-' ||
+                      (named_ != nullptr && named_->find(next_name()) != nullptr));
+}
+
+bool Words::at_value(Variables variables) const {
+  if (at_number()) {
+    return true;
+  }
+  const std::string name = to_lower(next_name());
+  return !name.empty() && std::ranges::find(variables, name) != variables.end();
 }
 
 std::string Words::peek() const {
@@ -77,18 +92,22 @@ std::string Words::text(std::string_view what) {
   throw InputError("the closing quote is missing from " + quote(rest_));
 }
 
-LaneExpression Words::expression(std::span<const std::string> variables) {
-  LaneExpression expression = LaneExpression::take(rest_, variables);
+LaneExpression Words::expression(Variables variables) {
+  LaneExpression expression = LaneExpression::take(rest_, variables, named_);
   skip(0);
   return expression;
 }
 
-std::uint64_t Words::number_up_to(std::uint64_t most, std::string_view what) {
+std::int64_t Words::signed_number(std::string_view what) {
   if (!at_number()) {
     expected(what);
   }
+  return static_cast<std::int64_t>(expression({}).evaluate({}).front());
+}
+
+std::uint64_t Words::number_up_to(std::uint64_t most, std::string_view what) {
   const std::string_view start = rest_;
-  const std::uint64_t value = expression({}).evaluate({}).front();
+  const auto value = static_cast<std::uint64_t>(signed_number(what));
   if (value > most) {
     const std::string_view typed = trim(start.substr(0, start.size() - rest_.size()));
     throw InputError(fmt::format("{} is from 0 to {}, not {}", what, most, quote(typed)));
@@ -108,7 +127,8 @@ Dim3 Words::size(std::string_view what) {
           "{} could be one number or two; write {} with no separator or no leading zero",
           quote(typed), what));
     }
-    if (word.find('x') == std::string::npos || word.starts_with("0x")) {
+    if (word.find('x') == std::string::npos || word.starts_with("0x") ||
+        (at_number() && !is_digit(word.front()))) {
       sides.push_back(number<std::uint32_t>(what));
     } else {
       for (const std::string_view side : split(word, 'x')) {
@@ -173,6 +193,11 @@ void Words::unknown(std::string_view what, std::initializer_list<Spellings> know
 
 std::string_view Words::next_word() const {
   return {rest_.begin(), std::ranges::find_if(rest_, ends_word)};
+}
+
+std::string_view Words::next_name() const {
+  const std::string_view word = next_word();
+  return word.substr(0, word.find_first_of("+-*/%&|^<>"));
 }
 
 void Words::skip(std::size_t count) {

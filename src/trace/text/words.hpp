@@ -27,15 +27,24 @@ struct Range {
 /// A table in which each entry lists the spellings of one word, with spaces between them.
 using Spellings = std::span<const std::string_view>;
 
+/// A letter or an underscore, and then any of those and digits.
+bool is_name(std::string_view word);
+
 /// Takes apart a line that a person wrote. Case does not matter, and "=", "," and ":" are as good
 /// as spaces. Its InputErrors do not name the line: the caller adds that.
 class Words {
  public:
-  explicit Words(std::string_view line) : rest_(line) { skip(0); }
+  explicit Words(std::string_view line, const NamedValues* named = nullptr)
+      : rest_(line), named_(named) {
+    skip(0);
+  }
 
   bool empty() const { return rest_.empty(); }
   std::string_view rest() const { return rest_; }
+  /// A named value counts as a number.
   bool at_number() const;
+  /// At a number or at one of `variables`.
+  bool at_value(Variables variables) const;
   /// The next word, in lower case.
   std::string peek() const;
 
@@ -62,7 +71,8 @@ class Words {
   std::string_view word(std::string_view what);
   /// In double quotes, where \", \\ and \xNN are escapes, or else up to the next space.
   std::string text(std::string_view what);
-  LaneExpression expression(std::span<const std::string> variables);
+  LaneExpression expression(Variables variables);
+  std::int64_t signed_number(std::string_view what);
   std::uint64_t number_up_to(std::uint64_t most, std::string_view what);
   template <typename Number = std::uint64_t>
   Number number(std::string_view what) {
@@ -86,10 +96,13 @@ class Words {
 
  private:
   std::string_view next_word() const;
+  /// The next word, up to any operator in it.
+  std::string_view next_name() const;
   /// Passes over `count` characters, and then any separators and comment.
   void skip(std::size_t count);
 
   std::string_view rest_;
+  const NamedValues* named_;
 };
 
 }  // namespace gpusim
