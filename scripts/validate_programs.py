@@ -16,12 +16,11 @@ from pathlib import Path
 from typing import Any
 
 from validation import headlines, page
-from validation.runs import ValidationError, log, run_gpusim
+from validation.runs import PROGRAM_RESULTS, ValidationError, events_alone_us, log, run_gpusim
 from whole_files import write_whole
 
 ROOT = Path(__file__).resolve().parent.parent
 CONFIG = "h200"
-RESULTS = ROOT / "kernels" / "programs" / "results" / CONFIG
 PAGE = ROOT / "docs" / "programs.md"
 ERRORS = ROOT / "docs" / page.ASSETS / "programs.json"
 # The H200's 94 channels each move 16 bytes in a cycle of 3,201 MHz.
@@ -42,7 +41,7 @@ class Program:
 
 
 def read_rows(name: str) -> list[dict[str, str]]:
-    with (RESULTS / name).open(encoding="utf-8", newline="") as file:
+    with (PROGRAM_RESULTS / name).open(encoding="utf-8", newline="") as file:
         return list(csv.DictReader(file))
 
 
@@ -59,12 +58,10 @@ def conservation_faults(program: dict[str, Any]) -> list[str]:
 
 
 def simulate(gpusim: Path) -> list[Program]:
-    """The two events that time a program are not in its trace, so their time is taken off."""
-    probes = {row["probe"]: row["value"] for row in read_rows("probe.csv")}
-    events_us = float(probes["gap.events_alone"])
+    events_us = events_alone_us()
 
     def one(row: dict[str, str]) -> Program:
-        trace = RESULTS / f"{row['program']}.gtrace"
+        trace = PROGRAM_RESULTS / f"{row['program']}.gtrace"
         output = run_gpusim(gpusim, "run", trace, "--config", CONFIG, "-j", "1", "--json", "-")
         program = json.loads(output)["program"]
         group = "held-out" if row["held_out"] == "yes" else "tuning"

@@ -74,6 +74,11 @@ def make_inputs(program: Program) -> Tensors:
     return [torch.randn(shape, device="cuda") * shape[-1] ** -0.5 for shape in program.input_shapes]
 
 
+def cache_filler() -> torch.Tensor:
+    """Four times the size of the L2."""
+    return torch.zeros(torch.cuda.get_device_properties(0).L2_cache_size, device="cuda")
+
+
 def time_queued(work: Callable[[], Tensors], filler: torch.Tensor) -> tuple[float, Tensors]:
     """The microseconds of one run, queued behind a gate kernel, and its outputs."""
     start, stop = torch.cuda.Event(enable_timing=True), torch.cuda.Event(enable_timing=True)
@@ -92,17 +97,17 @@ def time_queued(work: Callable[[], Tensors], filler: torch.Tensor) -> tuple[floa
     raise RuntimeError("the work could not be queued before it started")
 
 
-def expect_close(outputs: Tensors, references: Tensors) -> None:
+def expect_close(outputs: Tensors, references: Tensors, tolerance: float = TOLERANCE) -> None:
     """The tolerance is relative to the largest element. NaN never passes."""
     for output, reference in zip(outputs, references, strict=True):
         error = float((output.cpu() - reference).abs().max() / reference.abs().max())
-        if not error <= TOLERANCE:
+        if not error <= tolerance:
             raise AssertionError(f"the GPU and the CPU differ by {error:.2g}")
 
 
 def time_and_check(program: Program) -> None:
     inputs = make_inputs(program)
-    filler = torch.zeros(torch.cuda.get_device_properties(0).L2_cache_size, device="cuda")
+    filler = cache_filler()
     program.step(inputs)
     for run in range(RUNS):
         microseconds, outputs = time_queued(lambda: program.step(inputs), filler)

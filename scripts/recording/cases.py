@@ -16,11 +16,22 @@ class Case:
     family: str
     timing_dependent: bool
     program: Program
+    hopper: bool = False
+    kernel: str = ""  # If it launches several, a part of the name of the one that is recorded.
+
+    def answers_to(self, name: str) -> bool:
+        return name in (self.name, self.family) or (self.hopper and name == "hopper")
 
 
 def list_cases(program: Program) -> list[Case]:
-    rows = [line.split() for line in output_of([*program, "--list"]).splitlines()]
-    return [Case(name, family, "timing_dependent" in rest, program) for name, family, *rest in rows]
+    """Each line is `NAME FAMILY [hopper] [timing_dependent] [kernel=PART]`."""
+    cases = []
+    for line in output_of([*program, "--list"]).splitlines():
+        name, family, *words = line.split()
+        labels = dict(word.partition("=")[::2] for word in words)
+        varies, hopper = "timing_dependent" in labels, "hopper" in labels
+        cases.append(Case(name, family, varies, program, hopper, labels.get("kernel", "")))
+    return cases
 
 
 def held_out_by_rule(cases: Iterable[Case]) -> list[str]:
@@ -39,11 +50,11 @@ def held_out_by_rule(cases: Iterable[Case]) -> list[str]:
 
 
 def choose(cases: Sequence[Case], names: Sequence[str]) -> list[Case]:
-    """The cases with these names or in these families; all of them if none is named."""
+    """The cases that have any of these names; all of them if there is none."""
     for name in names:
-        if not any(name in (case.name, case.family) for case in cases):
+        if not any(case.answers_to(name) for case in cases):
             raise RecordingError(f"no case or family is named '{name}'")
-    return [case for case in cases if not names or case.name in names or case.family in names]
+    return [case for case in cases if not names or any(map(case.answers_to, names))]
 
 
 def by_program(cases: Iterable[Case]) -> dict[Program, list[str]]:

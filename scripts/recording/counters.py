@@ -51,15 +51,22 @@ def median_cell(cells: Sequence[str]) -> str:
     return ordered[(len(ordered) - 1) // 2]
 
 
-def write_medians(path: Path, report: Report, name: str, metrics: Sequence[str]) -> None:
-    """Writes a case's raw page: the header, the units, and each metric's median over the runs."""
-    launches = report.launches[name]
-    row = {column: launches[0][column] for column in IDENTITY if column in launches[0]}
-    row["ID"] = "0"
-    for metric in sorted(metrics):
-        if cells := [launch[metric] for launch in launches if metric in launch]:
-            row[metric] = median_cell(cells)
+def write_launches(path: Path, units: Row, launches: Sequence[Row], metrics: Sequence[str]) -> None:
+    """Writes a raw page: the header, the units, and the launches, numbered from 0."""
+    columns = [column for column in [*IDENTITY, *sorted(metrics)] if column in launches[0]]
     page = io.StringIO()
     writer = csv.writer(page, quoting=csv.QUOTE_ALL, lineterminator="\n")
-    writer.writerows([list(row), [report.units[column] for column in row], list(row.values())])
+    writer.writerows([columns, [units[column] for column in columns]])
+    for number, launch in enumerate(launches):
+        row = launch | {key: launch[key].replace(",", "") for key in metrics if key in launch}
+        writer.writerow([str(number) if column == "ID" else row[column] for column in columns])
     write_whole(path, page.getvalue())
+
+
+def write_medians(path: Path, units: Row, runs: Sequence[Row], metrics: Sequence[str]) -> None:
+    """Writes the raw page of one kernel, with each metric's median over the runs."""
+    row = dict(runs[0])
+    for metric in metrics:
+        if cells := [launch[metric] for launch in runs if metric in launch]:
+            row[metric] = median_cell(cells)
+    write_launches(path, units, [row], metrics)

@@ -11,7 +11,7 @@ from recording.tools import RecordingError
 from whole_files import write_whole
 
 HEADER = "# Written by scripts/record_suite.py. Edit only `spent`; docs/validation.md says when.\n"
-LISTS = ("held_out", "spent", "timing_dependent", "tuning")
+LISTS = ("held_out", "hopper", "spent", "timing_dependent", "tuning")
 
 
 @dataclass
@@ -25,6 +25,7 @@ class Recording:
 @dataclass
 class Manifest:
     held_out: list[str] = field(default_factory=list)
+    hopper: list[str] = field(default_factory=list)
     spent: list[str] = field(default_factory=list)
     timing_dependent: list[str] = field(default_factory=list)
     tuning: list[str] = field(default_factory=list)
@@ -46,6 +47,7 @@ class Manifest:
             )
         self.held_out = held_out
         self.tuning = tuning
+        self.hopper = [case.name for case in cases if case.hopper]
         self.timing_dependent = [case.name for case in cases if case.timing_dependent]
 
     def note(self, conditions: dict[str, str], names: Sequence[str]) -> None:

@@ -28,6 +28,36 @@ COMPARED = [
     "dram__bytes_write.sum",
 ]
 
+# The work of TMA, of wgmma and of the network within a cluster. These are diagnostic too.
+HOPPER = [
+    "l1tex__m_xbar2l1tex_read_bytes.sum",
+    "l1tex__m_xbar2l1tex_read_bytes_mem_global_op_tma_ld.sum",
+    "l1tex__m_xbar2l1tex_read_bytes_mem_global_op_tma_ld_dest_multicast.sum",
+    "l1tex__m_xbar2l1tex_read_bytes_mem_dshared.sum",
+    "l1tex__m_l1tex2xbar_write_bytes_mem_global_op_tma_st.sum",
+    "l1tex__m_l1tex2xbar_write_bytes_mem_global_op_tma_red.sum",
+    "l1tex__data_pipe_lsu_wavefronts_mem_shared_op_gmma.sum",
+    "lrc__lts2lrc_sectors_op_read.sum",
+    "lrc__lrc2xbar_sectors_op_read.sum",
+    "sm__inst_executed_pipe_tensor_op_gmma.sum",
+    "sm__pipe_tensor_cycles_active.max",
+    "smsp__average_warps_issue_stalled_gmma_per_issue_active.ratio",
+    "smsp__average_warps_issue_stalled_sleeping_per_issue_active.ratio",
+]
+
+# What one pass can take. A second would find the caches as the first had left them.
+ONE_PASS = [
+    "gpc__cycles_elapsed.max",
+    "gpu__time_duration.sum",
+    "sm__cycles_active.max",
+    "lts__cycles_elapsed.max",
+    "lts__t_sectors_srcunit_tex_op_read.sum",
+    "lts__t_sectors_srcunit_tex_op_write.sum",
+    "l1tex__m_xbar2l1tex_read_bytes.sum",
+    "dram__bytes_read.sum",
+    "dram__bytes_write.sum",
+]
+
 STALL_REASONS = [
     "barrier",
     "branch_resolving",
@@ -69,6 +99,7 @@ DIAGNOSTIC = [
 ATTRIBUTES = [
     "device__attribute_display_name",
     "launch__shared_mem_config_size",
+    "launch__cluster_size",
     "launch__registers_per_thread",
     "launch__occupancy_limit_blocks",
     "launch__occupancy_limit_registers",

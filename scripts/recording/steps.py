@@ -64,8 +64,10 @@ class Recorder:
 
         def captured(case: Case) -> bool:
             trace = self.logs / f"{case.name}.gtrace"
-            command: Command = [self.gpusim, "capture", "--profiler-range", "-o", trace, "--"]
-            outcome = self._run(f"capture-{case.name}", [*command, *case.program, case.name])
+            command: Command = [self.gpusim, "capture", "--profiler-range", "-o", trace]
+            chosen = ["--kernel", case.kernel] if case.kernel else []
+            program = ["--", *case.program, case.name]
+            outcome = self._run(f"capture-{case.name}", [*command, *chosen, *program])
             if outcome.succeeded:
                 write_whole(self.output / trace.name, trace.read_bytes())
             return outcome.succeeded
@@ -78,6 +80,8 @@ class Recorder:
         counters = metrics.query_counters()
         compared = metrics.available(metrics.COMPARED, counters)
         everything = compared + metrics.available(metrics.DIAGNOSTIC, counters) + metrics.ATTRIBUTES
+        if any(case.hopper for case in cases):
+            everything += metrics.available(metrics.HOPPER, counters)
         report = Report()
         passed: set[str] = set()
         for program, names in by_program(cases).items():
@@ -86,13 +90,15 @@ class Recorder:
                 good &= self._profile(f"again-{names[0]}", [*program, *repeats], compared, report)
             passed |= good
 
-        for name in sorted(passed):
-            launches = len(report.launches.get(name, []))
-            if launches == self.runs:
-                write_medians(self.output / f"{name}.{preset}.csv", report, name, everything)
+        for case in (case for case in cases if case.name in passed):
+            launches = report.launches.get(case.name, [])
+            runs = [launch for launch in launches if case.kernel in launch["Kernel Name"]]
+            if len(runs) == self.runs:
+                path = self.output / f"{case.name}.{preset}.csv"
+                write_medians(path, report.units, runs, everything)
             else:
-                log(f"{name}: {launches} kernels were profiled in {self.runs} runs")
-                passed.remove(name)
+                log(f"{case.name}: {len(runs)} kernels were profiled in {self.runs} runs")
+                passed.remove(case.name)
         return passed
 
     def _check_groups(self, groups: Iterable[tuple[Program, list[str]]]) -> set[str]:

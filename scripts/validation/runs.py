@@ -1,5 +1,6 @@
 """Runs gpusim on the suite in the three ways that the page reports."""
 
+import csv
 import json
 import os
 import shutil
@@ -14,6 +15,7 @@ from pathlib import Path
 RECORDED_GPU = "h100"
 OTHER_GPU = "h200"
 OUT_OF_TOLERANCE = 1
+PROGRAM_RESULTS = Path(__file__).resolve().parents[2] / "kernels/programs/results" / OTHER_GPU
 
 
 class ValidationError(Exception):
@@ -39,6 +41,13 @@ Kernels = dict[str, Kernel]
 
 def log(message: str) -> None:
     print(message, file=sys.stderr, flush=True)
+
+
+def events_alone_us() -> float:
+    """The two events that time a program are not in its trace, so their time is taken off."""
+    with (PROGRAM_RESULTS / "probe.csv").open(encoding="utf-8", newline="") as file:
+        probes = {row["probe"]: row["value"] for row in csv.DictReader(file)}
+    return float(probes["gap.events_alone"])
 
 
 def run_gpusim(gpusim: Path, *arguments: str | Path, tolerated: int = 0) -> str:

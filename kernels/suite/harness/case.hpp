@@ -39,5 +39,8 @@ std::vector<Case> register_cases();
 std::vector<Case> read_only_cases();
 std::vector<Case> cache_cases();
 std::vector<Case> application_cases();
+std::vector<Case> tma_cases();
+std::vector<Case> wgmma_cases();
+std::vector<Case> cluster_cases();
 
 }  // namespace suite

@@ -39,6 +39,7 @@ constexpr const char* kUsage =
 struct Family {
   std::string name;
   std::vector<Case> cases;
+  bool hopper = false;  ///< It runs only on compute capability 9.0.
 };
 
 std::vector<Family> families() {
@@ -56,6 +57,9 @@ std::vector<Family> families() {
       {"read_only", read_only_cases()},
       {"cache", cache_cases()},
       {"application", application_cases()},
+      {"tma", tma_cases(), true},
+      {"wgmma", wgmma_cases(), true},
+      {"cluster", cluster_cases(), true},
   };
 }
 
@@ -70,7 +74,7 @@ std::vector<Case> all_cases() {
 void print_list() {
   for (const Family& family : families()) {
     for (const Case& listed : family.cases) {
-      std::cout << listed.name << ' ' << family.name
+      std::cout << listed.name << ' ' << family.name << (family.hopper ? " hopper" : "")
                 << (listed.timing_dependent ? " timing_dependent\n" : "\n");
     }
   }

@@ -1,7 +1,6 @@
-"""cuBLAS, called through PyTorch.
+"""cuBLAS in single precision, called through PyTorch.
 
-These are in single precision: the half-precision products use tensor-map copies, which cannot be
-traced. They are batched, because cuBLAS splits one small product between two kernels.
+The products are batched, because cuBLAS splits one small product between two kernels.
 """
 
 import torch

@@ -5,6 +5,9 @@ from contextlib import contextmanager
 
 import torch
 
+# A result of 16 bits is rounded by up to 0.4%.
+NARROW_TOLERANCE = 1e-2
+
 
 def run_case(name: str, case: Callable[[], None]) -> None:
     """Seeds the inputs, and tells a profiler which case the next kernel belongs to."""
@@ -33,9 +36,9 @@ def uniform(*shape: int) -> torch.Tensor:
     return torch.empty(shape).uniform_(-1, 1)
 
 
-def unwritten(*shape: int) -> torch.Tensor:
+def unwritten(*shape: int, dtype: torch.dtype = torch.float32) -> torch.Tensor:
     """An output on the GPU, full of NaN so that an element left unwritten is noticed."""
-    return torch.full(shape, torch.nan).cuda()
+    return torch.full(shape, torch.nan, dtype=dtype).cuda()
 
 
 def expect_close(gpu: torch.Tensor, cpu: torch.Tensor, tolerance: float = 1e-4) -> None:
@@ -53,3 +56,12 @@ def compare_devices(operation: Callable[..., torch.Tensor], *inputs: torch.Tenso
     with measured():
         result = operation(*on_gpu)
     expect_close(result, operation(*inputs))
+
+
+def compare_narrow(operation: Callable[..., torch.Tensor], *inputs: torch.Tensor) -> None:
+    """The same for inputs of 8 or 16 bits, which the CPU takes in single precision."""
+    on_gpu = [tensor.cuda() for tensor in inputs]
+    operation(*on_gpu).fill_(torch.nan)  # The library makes its plan and its workspace.
+    with measured():
+        result = operation(*on_gpu)
+    expect_close(result, operation(*(tensor.float() for tensor in inputs)), NARROW_TOLERANCE)

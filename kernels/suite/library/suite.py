@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Runs the suite's PyTorch, cuBLAS and Triton cases by name, and checks them against the CPU."""
+"""Runs the suite's library cases by name, and checks them against the CPU."""
 
 import argparse
 import importlib
@@ -19,7 +19,38 @@ FAMILIES = {
     "cublas": ["cublas_sgemm_transposed", "cublas_sgemm_batched", "cublas_sgemv"],
     "triton": ["triton_gate", "triton_softmax", "triton_matmul"],
 }
-FAMILY_OF = {name: family for family, names in FAMILIES.items() for name in names}
+# These need compute capability 9.0.
+HOPPER_FAMILIES = {
+    "cublas_bf16": [
+        "cublas_bf16_square",
+        "cublas_bf16_skinny",
+        "cublas_bf16_split_k",
+        "cublas_bf16_tall",
+        "cublas_bf16_batched",
+        "cublas_bf16_ragged",
+    ],
+    "cublas_fp8": ["cublas_fp8_square", "cublas_fp8_skinny", "cublas_fp8_split_k"],
+    "cudnn_convolution": [
+        "cudnn_convolution_3x3",
+        "cudnn_convolution_strided",
+        "cudnn_convolution_1x1",
+    ],
+    "cudnn_attention": [
+        "cudnn_attention_full",
+        "cudnn_attention_causal",
+        "cudnn_attention_long_keys",
+    ],
+    "triton_tma": ["triton_tma_matmul", "triton_tma_persistent", "triton_tma_norm"],
+}
+# Where a case launches several kernels, a part of the name of the one that is recorded.
+RECORDED_KERNEL = {
+    "cublas_bf16_split_k": "nvjet",
+    "cublas_fp8_split_k": "nvjet",
+    **dict.fromkeys(HOPPER_FAMILIES["cudnn_convolution"], "fprop"),
+}
+FAMILY_OF = {
+    name: family for family, names in (FAMILIES | HOPPER_FAMILIES).items() for name in names
+}
 
 
 def passes(name: str) -> bool:
@@ -42,7 +73,9 @@ def main() -> int:
     options = parser.parse_args()
     if options.list:
         for name, family in FAMILY_OF.items():
-            print(name, family)
+            hopper = ["hopper"] if family in HOPPER_FAMILIES else []
+            kernel = [f"kernel={RECORDED_KERNEL[name]}"] if name in RECORDED_KERNEL else []
+            print(name, family, *hopper, *kernel)
         return 0
 
     names = list(FAMILY_OF) if options.all else options.names

@@ -64,7 +64,7 @@ def matmul_kernel(
 
 
 def triton_matmul() -> None:
-    """Half precision. A tile under 64 rows makes Triton use mma, not wgmma, which is not traced."""
+    """Half precision. A tile under 64 rows makes Triton use mma, not wgmma."""
     size, depth, tile = 256, 4096, 32
     a, b = uniform(size, depth).half(), uniform(depth, size).half()
     arguments = (a.cuda(), b.cuda(), unwritten(size, size))
