@@ -12,6 +12,7 @@
 
 #include "base/text.hpp"
 #include "capture/request.hpp"
+#include "capture/tensors.hpp"
 #include "gpusim/error.hpp"
 
 namespace gpusim::capture {
@@ -22,11 +23,14 @@ struct EventLine {
   std::string_view keyword;
   Event::Kind kind;
   std::string_view fields;
+  std::string_view name = {};
 };
 
 constexpr std::array kEventLines = std::to_array<EventLine>({
     {"allocate", Event::Kind::Allocate, "address bytes managed"},
     {"free", Event::Kind::Free, "address"},
+    {"tensor", Event::Kind::Allocate, "address bytes", kTensor},
+    {"free-tensor", Event::Kind::Free, "address", kTensor},
     {"copy", Event::Kind::Copy, "direction address source bytes stream"},
     {"prefetch", Event::Kind::Prefetch, "direction address bytes stream"},
     {"memset", Event::Kind::Memset, "address bytes stream"},
@@ -319,7 +323,8 @@ void JournalReader::read_event(std::string_view keyword) {
               .source = has("source") ? number() : 0,
               .bytes = has("bytes") ? number() : 0,
               .managed = has("managed") && number() != 0,
-              .marker = has("marker") ? handle(markers_) : 0};
+              .marker = has("marker") ? handle(markers_) : 0,
+              .name = std::string(line->name)};
   event.stream = has("stream") ? handle(streams_) : 0;
   if (event.kind == Event::Kind::Copy && event.direction != CopyDirection::DeviceToDevice) {
     event.pinned =

@@ -7,6 +7,7 @@
 
 #include "capture/graph_branches.hpp"
 #include "capture/node_priorities.hpp"
+#include "capture/tensors.hpp"
 
 namespace gpusim::capture {
 namespace {
@@ -38,6 +39,7 @@ class EventTranslator {
         take(event);
       }
     }
+    result_.events = with_tensors_for_pools(result_.events);
     return std::move(result_);
   }
 

@@ -13,8 +13,8 @@ struct TraceEvents {
   std::vector<Note> notes;
 };
 
-/// Keeps to the profiler range if that was asked for, gives each piece of work its priority, and
-/// writes each graph launch as branches.
+/// Keeps to the profiler range if that was asked for, gives each piece of work its priority,
+/// writes each graph launch as branches, and puts tensors in the place of their pools.
 TraceEvents trace_events_of(const Journal& journal);
 
 }  // namespace gpusim::capture

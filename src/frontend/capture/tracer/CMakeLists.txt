@@ -44,6 +44,7 @@ add_library(gpusim_tracer MODULE
   modules.cpp plans.cpp textures.cpp)
 target_compile_features(gpusim_tracer PRIVATE cxx_std_20)
 target_compile_options(gpusim_tracer PRIVATE -O2 -Wall -Wextra)
+target_sources(gpusim_tracer PRIVATE imports.cpp torch_tensors.cpp)
 target_include_directories(gpusim_tracer SYSTEM PRIVATE
   ${SANITIZER_INCLUDE_DIR} ${CUDAToolkit_INCLUDE_DIRS})
 target_link_libraries(gpusim_tracer PRIVATE ${SANITIZER_LIBRARY} Threads::Threads ${CMAKE_DL_LIBS})

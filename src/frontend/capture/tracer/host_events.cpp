@@ -10,6 +10,7 @@
 #include "driver.hpp"
 #include "graphs.hpp"
 #include "textures.hpp"
+#include "torch_tensors.hpp"
 
 namespace gpusim::capture::tracer {
 namespace {
@@ -82,6 +83,7 @@ void journal_allocation(Sanitizer_CallbackId id, const void* data) {
     case SANITIZER_CBID_RESOURCE_MEMORY_ALLOC_ASYNC:
       journal("allocate", memory->address, memory->size,
               (memory->flags & SANITIZER_MEMORY_FLAG_MANAGED) != 0);
+      watch_torch_tensors();
       break;
     case SANITIZER_CBID_RESOURCE_DEVICE_MEMORY_FREE:
     case SANITIZER_CBID_RESOURCE_MEMORY_FREE_ASYNC:
@@ -157,6 +159,8 @@ void enter_driver_call(const Sanitizer_CallbackData& call) {
   } else if (name.starts_with("cuStreamWaitEvent")) {
     stream_of_event =
         stream_named(parameters_of<cuStreamWaitEvent_params>(call).hStream, per_thread);
+  } else if (name.starts_with("cuStreamBeginCapture") || name.starts_with("cuStreamEndCapture")) {
+    set_capturing_graph(name.starts_with("cuStreamBeginCapture"));
   }
 }
 
