@@ -30,7 +30,6 @@ PROGRAM = [sys.executable, str(ROOT / "kernels" / "programs" / "models.py")]
 RESULTS = ROOT / "kernels" / "programs" / "results" / "models"
 MODELS = ["llama_prefill", "llama_decode", "resnet50"]
 STEPS = ["time", "count", "capture", "compare"]
-SECTOR_BYTES = 32
 
 
 @dataclass(frozen=True)
@@ -53,7 +52,7 @@ TRAFFIC = [
             "l2.read.sectors": "lts__t_sectors_srcunit_tex_op_read.sum",
             "l2.write.sectors": "lts__t_sectors_srcunit_tex_op_write.sum",
         },
-        SECTOR_BYTES,
+        page.SECTOR_BYTES,
     ),
 ]
 TIME_TOLERANCE = 0.08
@@ -137,7 +136,7 @@ def figures_of(name: str, result: Any, results: Path, preset: str) -> list[Figur
     kernels = result["kernels"]
     if len(kernels) != len(launches):
         raise ValidationError(f"{name} has {len(kernels)} kernels; {len(launches)} were profiled")
-    if incomplete := sum(kernel["incomplete"] for kernel in kernels):
+    if incomplete := sum(not kernel["complete"] for kernel in kernels):
         raise ValidationError(f"{incomplete} of the kernels of {name} are incomplete")
     (times,) = read_rows(results / f"{name}.{preset}.time.csv")
     measured_us = float(times["median_us"]) - events_alone_us()

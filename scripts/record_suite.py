@@ -10,7 +10,7 @@ from pathlib import Path
 from recording.cases import Case, choose, list_cases
 from recording.manifest import Manifest, read_manifest, write_manifest
 from recording.steps import Recorder
-from recording.tools import RecordingError, describe_machine, log, output_of, preset_for
+from recording.tools import RecordingError, describe_machine, is_hopper, log, output_of, preset_for
 
 ROOT = Path(__file__).resolve().parent.parent
 SUITE = ROOT / "kernels" / "suite"
@@ -34,7 +34,7 @@ def positive(text: str) -> int:
 def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument
-    add("names", nargs="*", metavar="NAME", help="cases or families (default: all)")
+    add("names", nargs="*", metavar="NAME", help="cases, families or hopper (default: all)")
     add("--steps", type=step_list, default=STEPS, help=f"some of {','.join(STEPS)} (default: all)")
     add("--output", type=Path, help="the folder to record into (default: traces/h100)")
     add("--preset", help="the PRESET in NAME.PRESET.csv (default: from the card's name)")
@@ -69,6 +69,8 @@ def record(options: argparse.Namespace, cases: list[Case], manifest: Manifest, p
         path.parent, logs, options.gpusim.resolve(), options.jobs, options.runs, options.timeout
     )
 
+    if not options.names and not is_hopper():
+        cases = [case for case in cases if not case.hopper]
     chosen = len(cases)
     for step in steps:
         started = time.monotonic()

@@ -62,7 +62,7 @@ def write(gpusim: Path, traces: list[Path], docs: Path) -> int:
         write_whole(docs / page.ASSETS / f"{plot.name}.svg", plots.draw(plotter, plot, kernels))
     write_whole(docs / ERRORS, json.dumps(errors, indent=2) + "\n")
     write_whole(docs / PAGE, page.fill(read_page(docs), kernels, errors))
-    print(page.headline_table(errors))
+    print(page.headline_tables(errors))
     return 0
 
 

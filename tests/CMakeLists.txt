@@ -119,8 +119,10 @@ if(Python3_FOUND)
            WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
   add_test(NAME whole_files COMMAND Python3::Interpreter -B tests/scripts/whole_files_test.py
            WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
-  add_test(NAME check_copies COMMAND Python3::Interpreter -B tests/scripts/check_copies_test.py
-           $<TARGET_FILE:gpusim> WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  foreach(script check_copies check_models)
+    add_test(NAME ${script} COMMAND Python3::Interpreter -B tests/scripts/${script}_test.py
+             $<TARGET_FILE:gpusim> WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  endforeach()
   add_test(NAME lessons COMMAND Python3::Interpreter -B scripts/check_docs.py $<TARGET_FILE:gpusim>
            WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
   add_test(NAME frozen COMMAND Python3::Interpreter -B tests/frozen/frozen_test.py

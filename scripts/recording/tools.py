@@ -85,3 +85,8 @@ def preset_for(card: str) -> str:
     """A card's short name: h100 for 'NVIDIA H100 80GB HBM3', rtx4090 for 'GeForce RTX 4090'."""
     found = re.search(r"([rg]tx )?[a-z]*\d+[a-z]*", card.lower())
     return re.sub(r"\W", "", found[0] if found else card.lower())
+
+
+def is_hopper() -> bool:
+    query = ["nvidia-smi", "--query-gpu=compute_cap", "--format=csv,noheader"]
+    return set(output_of(query).split()) == {"9.0"}

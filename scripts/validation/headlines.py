@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import product
 from pathlib import Path
 from statistics import fmean
 
@@ -11,7 +12,7 @@ from validation.runs import Comparison, Kernels, ValidationError
 GROUPS = {"held-out": "Held out", "tuning": "Tuning"}
 DECIMALS = 2
 
-# By group, then by a headline's key or KERNEL_COUNT.
+# By a section's key for a group, then by a headline's key or KERNEL_COUNT.
 Errors = dict[str, dict[str, float]]
 KERNEL_COUNT = "kernels"
 
@@ -41,6 +42,40 @@ HEADLINES = [
     Headline("shared_stores", "Shared store wavefronts, worst", "shared.store.wavefronts", max, 5),
 ]
 
+HOPPER_HEADLINES = [
+    Headline("cycles.mean", "Cycles, mean", "cycles", fmean, 6),
+    Headline("cycles.worst", "Cycles, worst", "cycles", max, 15),
+    Headline("speed_up", "Speed-up from H100 to H200, mean", "speed_up", fmean, 5),
+    Headline("dram_bytes", "DRAM bytes, where over 4 MB, mean", "dram.bytes", fmean, 5),
+    Headline("l2_reads", "L2 read sectors, mean", "l2.read.sectors", fmean, 5),
+]
+
+
+@dataclass(frozen=True)
+class Section:
+    """Kernels that are summed up apart from the rest, against goals of their own."""
+
+    hopper: bool
+    headlines: list[Headline]
+
+    @property
+    def prefix(self) -> str:
+        return "Hopper: " if self.hopper else ""
+
+    def key(self, group: str) -> str:
+        return f"hopper {group}" if self.hopper else group
+
+    def members(self, kernels: Kernels, group: str) -> Kernels:
+        return {
+            name: kernel
+            for name, kernel in kernels.items()
+            if kernel.hopper == self.hopper and kernel.group == group
+        }
+
+
+SECTIONS = [Section(False, HEADLINES), Section(True, HOPPER_HEADLINES)]
+TITLES = {s.key(group): s.prefix + title for s in SECTIONS for group, title in GROUPS.items()}
+
 
 def judged(kernels: Kernels, group: str, metric: str) -> dict[str, Comparison]:
     return {
@@ -52,11 +87,13 @@ def judged(kernels: Kernels, group: str, metric: str) -> dict[str, Comparison]:
 
 def summarise(kernels: Kernels) -> Errors:
     errors: Errors = {}
-    for group in GROUPS:
-        errors[group] = {KERNEL_COUNT: sum(kernel.group == group for kernel in kernels.values())}
-        for headline in HEADLINES:
-            if each := [abs(row.error) for row in judged(kernels, group, headline.metric).values()]:
-                errors[group][headline.key] = round(headline.summarise(each), DECIMALS)
+    for section, group in product(SECTIONS, GROUPS):
+        members = section.members(kernels, group)
+        figures: dict[str, float] = {KERNEL_COUNT: len(members)}
+        for headline in section.headlines:
+            if each := [abs(row.error) for row in judged(members, group, headline.metric).values()]:
+                figures[headline.key] = round(headline.summarise(each), DECIMALS)
+        errors[section.key(group)] = figures
     return errors
 
 
@@ -64,9 +101,10 @@ def read_errors(path: Path) -> Errors:
     try:
         stored = json.loads(path.read_text(encoding="utf-8-sig"))
         return {
-            group: {key: float(value) for key, value in stored[group].items()} for group in GROUPS
+            group: {key: float(value) for key, value in figures.items()}
+            for group, figures in stored.items()
         }
-    except (OSError, ValueError, TypeError, KeyError, AttributeError) as error:
+    except (OSError, ValueError, TypeError, AttributeError) as error:
         message = f"cannot read the errors in {path} ({error}); `make validation` writes them"
         raise ValidationError(message) from error
 
@@ -74,9 +112,10 @@ def read_errors(path: Path) -> Errors:
 def regressions(stored: Errors, found: Errors) -> list[str]:
     """Simulation is deterministic, so any growth is a real one."""
     faults = []
-    for group, title in GROUPS.items():
-        for key, now in found[group].items():
-            before = stored[group].get(key)
+    for group, figures in found.items():
+        title = TITLES[group]
+        for key, now in figures.items():
+            before = stored.get(group, {}).get(key)
             if before is None:
                 faults.append(f"{title}: no figure is stored for {key}")
             elif now > before or (key == KERNEL_COUNT and now != before):

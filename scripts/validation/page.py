@@ -1,14 +1,16 @@
 """The generated parts of the page. Whatever is outside their markers is left as it is."""
 
 from collections.abc import Iterable
+from itertools import product
 
-from validation.headlines import GROUPS, HEADLINES, KERNEL_COUNT, Errors, Headline
+from validation.headlines import GROUPS, KERNEL_COUNT, SECTIONS, TITLES, Errors, Headline
 from validation.plots import PLOTS
 from validation.runs import Comparison, Kernel, Kernels, ValidationError
 
 PARTS = ["headlines", "plots", "kernels"]
 ASSETS = "validation"
 ABSENT = "-"
+SECTOR_BYTES = 32
 
 
 def table(heads: list[str], rows: Iterable[list[str]]) -> str:
@@ -24,12 +26,15 @@ def headline_row(headline: Headline, errors: Errors) -> list[str]:
     return [headline.title, *cells, f"{headline.goal:g}{headline.unit}", verdict]
 
 
-def headline_table(errors: Errors) -> str:
-    groups = [f"{title} ({errors[group][KERNEL_COUNT]:g})" for group, title in GROUPS.items()]
-    return table(
-        ["Absolute error", *groups, "Goal", "On held out"],
-        (headline_row(headline, errors) for headline in HEADLINES),
-    )
+def headline_tables(errors: Errors) -> str:
+    tables = []
+    for section in SECTIONS:
+        own = {group: errors[section.key(group)] for group in GROUPS}
+        if any(figures[KERNEL_COUNT] for figures in own.values()):
+            groups = [f"{title} ({own[group][KERNEL_COUNT]:g})" for group, title in GROUPS.items()]
+            heads = [f"{section.prefix}Absolute error", *groups, "Goal", "On held out"]
+            tables.append(table(heads, (headline_row(each, own) for each in section.headlines)))
+    return "\n\n".join(tables)
 
 
 def pair(row: Comparison | None, decimals: int, scale: float = 1) -> str:
@@ -39,28 +44,32 @@ def pair(row: Comparison | None, decimals: int, scale: float = 1) -> str:
     return both if row.judged else f"({both})"
 
 
-def kernel_row(name: str, kernel: Kernel) -> list[str]:
+def kernel_row(name: str, kernel: Kernel) -> dict[str, str]:
+    """The cells by their headings. TMA passes the L1 by, so Hopper's kernels have other columns."""
     metrics = kernel.metrics
-    return [
-        f"`{name}`",
-        pair(metrics["cycles"], 0),
-        f"{metrics['cycles'].error:+.1f}%",
-        pair(metrics.get("global.load.l1_hit_rate"), 1),
-        pair(metrics.get("l2.read.hit_rate"), 1),
-        pair(metrics.get("dram.bytes"), 1, scale=1e6),
-        f"{metrics['accel_sim.cycles'].error:+.1f}%",
-        pair(metrics["speed_up"], 2),
-    ]
+    row = {
+        "Kernel": f"`{name}`",
+        "Cycles": pair(metrics["cycles"], 0),
+        "Error": f"{metrics['cycles'].error:+.1f}%",
+    }
+    if kernel.hopper:
+        row["L2 reads, MB"] = pair(metrics.get("l2.read.sectors"), 1, scale=1e6 / SECTOR_BYTES)
+    else:
+        row["L1 hits, %"] = pair(metrics.get("global.load.l1_hit_rate"), 1)
+    row["L2 hits, %"] = pair(metrics.get("l2.read.hit_rate"), 1)
+    row["DRAM, MB"] = pair(metrics.get("dram.bytes"), 1, scale=1e6)
+    if not kernel.hopper:
+        row["Error through Accel-Sim's format"] = f"{metrics['accel_sim.cycles'].error:+.1f}%"
+    return row | {"H200 speed-up": pair(metrics.get("speed_up"), 2)}
 
 
 def kernel_tables(kernels: Kernels) -> str:
-    heads = ["Kernel", "Cycles", "Error", "L1 hits, %", "L2 hits, %", "DRAM, MB"]
-    heads += ["Error through Accel-Sim's format", "H200 speed-up"]
     tables = []
-    for group, title in GROUPS.items():
-        names = sorted(name for name, kernel in kernels.items() if kernel.group == group)
-        rows = (kernel_row(name, kernels[name]) for name in names)
-        tables.append(f"### {title}\n\n{table(heads, rows)}")
+    for section, group in product(SECTIONS, GROUPS):
+        members = section.members(kernels, group)
+        if rows := [kernel_row(name, members[name]) for name in sorted(members)]:
+            body = table(list(rows[0]), (list(row.values()) for row in rows))
+            tables.append(f"### {TITLES[section.key(group)]}\n\n{body}")
     return "\n\n".join(tables)
 
 
@@ -80,7 +89,7 @@ def check_markers(page: str) -> None:
 
 def fill(page: str, kernels: Kernels, errors: Errors) -> str:
     images = "\n\n".join(f"![{plot.title}]({ASSETS}/{plot.name}.svg)" for plot in PLOTS)
-    contents = [headline_table(errors), images, kernel_tables(kernels)]
+    contents = [headline_tables(errors), images, kernel_tables(kernels)]
     for part, content in zip(PARTS, contents, strict=True):
         page = replace_part(page, part, content)
     return page

@@ -7,6 +7,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import tomllib
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -34,6 +35,7 @@ class Comparison:
 class Kernel:
     group: str
     metrics: dict[str, Comparison]
+    hopper: bool = False
 
 
 Kernels = dict[str, Kernel]
@@ -61,6 +63,19 @@ def run_gpusim(gpusim: Path, *arguments: str | Path, tolerated: int = 0) -> str:
     return outcome.stdout
 
 
+def hopper_traces(traces: Sequence[Path]) -> set[str]:
+    """The names that a suite.toml beside these traces lists as using Hopper's own instructions."""
+    names: set[str] = set()
+    for path in {trace.with_name("suite.toml") for trace in traces}:
+        try:
+            names.update(tomllib.loads(path.read_text(encoding="utf-8-sig")).get("hopper", []))
+        except FileNotFoundError:
+            continue
+        except (tomllib.TOMLDecodeError, TypeError) as error:
+            raise ValidationError(f"{path}: {error}") from error
+    return names
+
+
 def validate(gpusim: Path, traces: Sequence[Path], config: str = RECORDED_GPU) -> Kernels:
     """A kernel is named after its trace, and after its number too if the trace has several."""
     arguments: list[str | Path] = ["validate", *traces, "--config", config, "--json", "-"]
@@ -70,11 +85,12 @@ def validate(gpusim: Path, traces: Sequence[Path], config: str = RECORDED_GPU) -
     stems = [Path(row["trace"]).stem for row in report["kernels"]]
     if lacking := [trace.stem for trace in traces if trace.stem not in stems]:
         raise ValidationError(f"no counters from an {config} for {', '.join(lacking)}")
+    hopper = hopper_traces(traces)
     kernels = {}
     for stem, row in zip(stems, report["kernels"], strict=True):
         name = stem if stems.count(stem) == 1 else f"{stem} #{row['number']}"
         metrics = {key: Comparison(**values) for key, values in row["metrics"].items()}
-        kernels[name] = Kernel(row["group"], metrics)
+        kernels[name] = Kernel(row["group"], metrics, stem in hopper)
     return kernels
 
 
@@ -111,9 +127,12 @@ def validate_in_every_way(gpusim: Path, traces: Sequence[Path]) -> Kernels:
     log(f"simulating them on {OTHER_GPU}")
     on_other = validate(gpusim, traces, OTHER_GPU)
     log("simulating them through Accel-Sim's format")
-    restored = validate_through_accel_sim(gpusim, traces)
+    hopper = hopper_traces(traces)
+    portable = [trace for trace in traces if trace.stem not in hopper]
+    restored = validate_through_accel_sim(gpusim, portable) if portable else {}
     for name, kernel in kernels.items():
         metrics = kernel.metrics
-        metrics["accel_sim.cycles"] = restored[name].metrics["cycles"]
+        if name in restored:
+            metrics["accel_sim.cycles"] = restored[name].metrics["cycles"]
         metrics["speed_up"] = speed_up(metrics["cycles"], on_other[name].metrics["cycles"])
     return kernels

@@ -27,6 +27,7 @@ sys.exit(faulted)
 
 GPUSIM = """
 import subprocess, sys
+print(sys.argv)
 open(sys.argv[sys.argv.index("-o") + 1], "w").write("new")
 sys.exit(subprocess.call(sys.argv[sys.argv.index("--") + 1:]))
 """
@@ -47,8 +48,8 @@ with open(options["--log-file"], "w") as file:
     page.writerows([["ID", "Range", "Kernel Name", *metrics], ["", "", ""] + ["u"] * len(metrics)])
     for name in [word for word in sys.argv if word in ("good", "split")]:
         print("ok", name)
-        for _ in range(2 if name == "split" else 1):
-            row = [5, f'7 "<default domain>:case/{name}:none"', "f(int, int)"]
+        for kernel in ["f(int, int)", "add_parts"][: 2 if name == "split" else 1]:
+            row = [5, f'7 "<default domain>:case/{name}:none"', kernel]
             page.writerow(row + [next(readings)] * len(metrics))
 """
 
@@ -76,6 +77,14 @@ class Cases(InFolder):
         self.assertEqual(choose(cases, ["y"]), cases[1:])
         self.assertEqual(choose(cases, ["a"]), cases[:1])
         self.assertRaisesRegex(RecordingError, "'z'", choose, cases, ["a", "z"])
+
+    def test_hopper_cases_can_be_chosen_together_and_may_name_a_kernel(self) -> None:
+        program = (str(self.program("suite", r"print('a x\nb y hopper kernel=gemm\nc z hopper')")),)
+        chosen = choose(list_cases(program), ["hopper"])
+        self.assertEqual([(case.name, case.kernel) for case in chosen], [("b", "gemm"), ("c", "")])
+        manifest = Manifest()
+        manifest.classify(list_cases(program))
+        self.assertEqual(manifest.hopper, ["b", "c"])
 
     def test_every_third_case_is_held_out_however_the_family_grows(self) -> None:
         self.assertEqual(held_out_by_rule(cases_named(*"abcd")), ["b"])
@@ -164,6 +173,16 @@ class Steps(InFolder):
         )
         self.assertFalse((self.folder / "split.h100.csv").exists())
 
+    def test_a_case_of_several_kernels_records_the_one_that_it_names(self) -> None:
+        self.program("ncu", NCU)
+        cases = [Case("split", "stream", False, self.suite, kernel="parts")]
+        self.assertEqual(self.recorder.count(cases, "h100"), {"split"})
+        self.assertIn('"0","add_parts"', (self.folder / "split.h100.csv").read_text())
+        self.assertEqual(self.recorder.capture(cases), {"split"})
+        self.assertIn(
+            "'--kernel', 'parts', '--'", (self.folder / "logs/capture-split.log").read_text()
+        )
+
 
 class Shipped(unittest.TestCase):
     def test_both_cards_ran_the_same_kernel_for_long_enough(self) -> None:
@@ -172,7 +191,9 @@ class Shipped(unittest.TestCase):
         for name in manifest.held_out + manifest.tuning:
             with self.subTest(name):
                 h100, h200 = self.counters(name, "h100"), self.counters(name, "h200")
-                for column in ("Kernel Name", "Grid Size", "Block Size", "smsp__inst_executed.sum"):
+                # A wait at an mbarrier spins for as long as it lasts.
+                count = [] if name in manifest.hopper else ["smsp__inst_executed.sum"]
+                for column in ("Kernel Name", "Grid Size", "Block Size", *count):
                     self.assertEqual(h100[column], h200[column])
 
     def counters(self, name: str, preset: str) -> dict[str, str]:

@@ -17,8 +17,8 @@ GPUSIM = sys.argv.pop(1)
 SHIPPED = Path("traces/h100")
 
 
-def kernel(group: str, error: float, judged: bool = True) -> Kernel:
-    return Kernel(group, {"cycles": Comparison(1000 + 10 * error, 1000, error, judged)})
+def kernel(group: str, error: float, judged: bool = True, hopper: bool = False) -> Kernel:
+    return Kernel(group, {"cycles": Comparison(1000 + 10 * error, 1000, error, judged)}, hopper)
 
 
 class FiguresTest(unittest.TestCase):
@@ -32,9 +32,21 @@ class FiguresTest(unittest.TestCase):
             }
         )
         self.assertEqual(errors["held-out"], {"kernels": 3, "cycles.mean": 8, "cycles.worst": 12})
-        table = page.headline_table(errors)
+        table = page.headline_tables(errors)
         self.assertIn("| Cycles, mean | 8.0% | 1.0% | 7% | **missed** |", table)
         self.assertIn("| Cycles, worst | 12.0% | 1.0% | 20% | met |", table)
+
+    def test_hopper_kernels_are_summed_up_apart_against_their_own_goals(self) -> None:
+        kernels = {"a": kernel("held-out", 6.5), "b": kernel("held-out", -6.5, hopper=True)}
+        errors = headlines.summarise(kernels | {"c": kernel("tuning", 40, hopper=True)})
+        self.assertEqual(errors["tuning"], {"kernels": 0})
+        self.assertEqual(errors["hopper tuning"]["cycles.worst"], 40)
+        others, hopper = page.headline_tables(errors).split("\n\n")
+        self.assertIn("| Cycles, mean | 6.5% | - | 7% | met |", others)
+        self.assertIn("| Cycles, mean | 6.5% | 40.0% | 6% | **missed** |", hopper)
+        worse = headlines.summarise(kernels | {"c": kernel("tuning", 41, hopper=True)})
+        faults = headlines.regressions(errors, worse)
+        self.assertIn("Hopper: Tuning: cycles.mean was 40 and is now 41", faults)
 
     def test_speed_up_is_the_ratio_of_cycles(self) -> None:
         found = runs.speed_up(Comparison(300, 250, 20), Comparison(200, 200, 0))
@@ -96,6 +108,13 @@ class CommandTest(unittest.TestCase):
         outcome = self.script("--check")
         self.assertEqual(outcome.returncode, 1)
         self.assertIn("Held out: cycles.mean was", outcome.stderr)
+
+    def test_the_manifest_says_which_kernels_are_hoppers(self) -> None:
+        (self.folder / "suite.toml").write_text('hopper = ["latency_l1"]\n')
+        self.assertEqual(self.script("latency_l1").returncode, 0)
+        text = (self.folder / "validation.md").read_text()
+        self.assertRegex(text, r"### Hopper: Tuning\n\n.*L2 reads.*\n.*\n\| `latency_l1`")
+        self.assertNotIn("### Tuning", text)
 
     def test_bad_input_is_refused(self) -> None:
         (self.folder / "fill.h100.csv").unlink()
