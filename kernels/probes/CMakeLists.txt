@@ -29,3 +29,23 @@ add_executable(gpusim-probes
   misses.cu)
 target_compile_features(gpusim-probes PRIVATE cuda_std_17)
 target_include_directories(gpusim-probes PRIVATE .)
+
+# Hopper's own instructions exist only in sm_90a, whatever else the program is compiled for.
+if(CMAKE_CUDA_COMPILER_VERSION VERSION_GREATER_EQUAL 12.5)
+  add_library(hopper OBJECT
+    hopper/clusters.cu
+    hopper/dsmem.cu
+    hopper/mbarrier.cu
+    hopper/multicast.cu
+    hopper/overlap.cu
+    hopper/tensor_clock.cu
+    hopper/tma.cu
+    hopper/tma_bandwidth.cu
+    hopper/tma_latency.cu
+    hopper/wgmma.cu)
+  set_target_properties(hopper PROPERTIES CUDA_ARCHITECTURES 90a-real)
+  target_compile_features(hopper PRIVATE cuda_std_17)
+  target_compile_definitions(hopper INTERFACE PROBES_HOPPER)
+  target_include_directories(hopper PRIVATE .)
+  target_link_libraries(gpusim-probes PRIVATE hopper)
+endif()

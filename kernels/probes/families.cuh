@@ -20,4 +20,15 @@ void probe_arithmetic();
 void probe_control();
 void probe_copies();
 
+// In hopper/, which is compiled for sm_90a.
+void probe_tma_latency();
+void probe_tma_bandwidth();
+void probe_multicast();
+void probe_mbarrier();
+void probe_wgmma();
+void probe_clusters();
+void probe_dsmem();
+void probe_overlap();
+void probe_tensor_clock();
+
 }  // namespace probes

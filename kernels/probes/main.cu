@@ -16,6 +16,7 @@ struct Family {
   const char* name;
   void (*run)();
   const char* summary;
+  bool needs_hopper = false;
 };
 
 constexpr Family kFamilies[] = {
@@ -35,6 +36,17 @@ constexpr Family kFamilies[] = {
     {"arithmetic", probe_arithmetic, "latency and issue interval of the execution units"},
     {"control", probe_control, "branches, barriers, fences and the instruction caches"},
     {"copies", probe_copies, "the link to the host, copies within the GPU, and memsets"},
+#ifdef PROBES_HOPPER
+    {"tma_latency", probe_tma_latency, "single TMA copies and tensor maps", true},
+    {"tma_bandwidth", probe_tma_bandwidth, "streams of TMA copies", true},
+    {"multicast", probe_multicast, "TMA loads for several blocks", true},
+    {"mbarrier", probe_mbarrier, "arrivals, waits and proxy fences", true},
+    {"wgmma", probe_wgmma, "warpgroup products and setmaxnreg", true},
+    {"clusters", probe_clusters, "placement, launch and barrier of clusters", true},
+    {"dsmem", probe_dsmem, "distributed shared memory", true},
+    {"overlap", probe_overlap, "wgmma and TMA beside other work", true},
+    {"tensor_clock", probe_tensor_clock, "the SM clock under wgmma", true},
+#endif
 };
 
 void print_usage(std::FILE* stream) {
@@ -43,7 +55,7 @@ void print_usage(std::FILE* stream) {
       "Measures the first visible GPU and prints CSV. By default all families run:\n",
       stream);
   for (const Family& family : kFamilies) {
-    std::fprintf(stream, "  %-14s%s\n", family.name, family.summary);
+    std::fprintf(stream, "  %-15s%s\n", family.name, family.summary);
   }
 }
 
@@ -58,6 +70,9 @@ int run(const std::vector<Family>& families) {
   report_header();
   for (const Family& family : families) {
     try {
+      if (family.needs_hopper && (properties().major != 9 || properties().minor != 0)) {
+        continue;
+      }
       cycles_per_nanosecond();  // Also brings an idle GPU up to speed.
       family.run();
     } catch (const std::exception& error) {

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <iterator>
 
 #include "base/cores.hpp"
 #include "base/environment.hpp"
@@ -33,8 +34,8 @@ std::string line_with(std::string_view text, std::string_view word) {
   return printable(found == lines.end() ? lines.front() : *found);
 }
 
-/// Checked first, since compiling takes a while.
-void require_gpu() {
+/// Checked first, since compiling takes a while. Returns the driver's nvidia-smi.
+fs::path require_gpu() {
   const std::optional<fs::path> tool = find_cuda_tool("nvidia-smi");
   if (!tool) {
     throw std::runtime_error(fmt::format(
@@ -44,24 +45,35 @@ void require_gpu() {
     throw std::runtime_error(fmt::format("no NVIDIA GPU to measure: nvidia-smi says '{}'. {}",
                                          line_with(list.text, ""), kElsewhere));
   }
+  return *tool;
 }
 
-/// Writes the probes' sources into the folder, and returns those to compile.
-std::vector<fs::path> unpack_sources(const fs::path& folder) {
-  std::vector<fs::path> sources;
+bool has_hopper(const fs::path& nvidia_smi) {
+  const ToolOutput list = run_tool({nvidia_smi, "--query-gpu=compute_cap", "--format=csv"});
+  return std::ranges::count(split_words(list.text), "9.0") > 0;
+}
+
+/// The files to compile.
+struct Sources {
+  std::vector<fs::path> common;
+  std::vector<fs::path> hopper;
+};
+
+Sources unpack_sources(const fs::path& folder) {
+  Sources sources;
   for (const EmbeddedFile& source : probe_sources()) {
     const fs::path path = folder / source.name;
     fs::create_directories(path.parent_path());
     write_file(path, source.text);
     if (path.extension() == ".cu") {
-      sources.push_back(path);
+      (path.parent_path() == folder / "hopper" ? sources.hopper : sources.common).push_back(path);
     }
   }
   return sources;
 }
 
 void run_compiler(const fs::path& compiler, const Words& inputs, const std::string& output) {
-  Words words = {compiler, "-O3", "-std=c++17", "-arch=native", "-o", output};
+  Words words = {compiler, "-O3", "-std=c++17", "-o", output};
   words.insert(words.end(), inputs.begin(), inputs.end());
   if (const ToolOutput result = run_tool(words); !result.succeeded) {
     throw std::runtime_error(fmt::format("{} cannot build the probes: {}",
@@ -70,7 +82,20 @@ void run_compiler(const fs::path& compiler, const Words& inputs, const std::stri
   }
 }
 
-fs::path build_program(const fs::path& folder, const Log& log) {
+/// Returns the object files.
+Words compile(const fs::path& compiler, const Words& options,
+              const std::vector<fs::path>& sources) {
+  Words objects(sources.size());
+  parallel_for(sources.size(), available_cores(), [&](std::size_t place) {
+    Words inputs = options;
+    inputs.insert(inputs.end(), {"-c", sources[place]});
+    objects[place] = sources[place].string() + ".o";
+    run_compiler(compiler, inputs, objects[place]);
+  });
+  return objects;
+}
+
+fs::path build_program(const fs::path& folder, bool for_hopper, const Log& log) {
   const std::optional<fs::path> compiler = find_cuda_tool("nvcc");
   if (!compiler) {
     throw std::runtime_error(
@@ -78,12 +103,21 @@ fs::path build_program(const fs::path& folder, const Log& log) {
         "Install it, or build kernels/probes elsewhere and set GPUSIM_PROBES to gpusim-probes");
   }
   log.note("compiling the probes with " + printable(compiler->string()));
-  const std::vector<fs::path> sources = unpack_sources(folder);
-  Words objects(sources.size());
-  parallel_for(sources.size(), available_cores(), [&](std::size_t place) {
-    objects[place] = sources[place].string() + ".o";
-    run_compiler(*compiler, {"-I", folder, "-c", sources[place]}, objects[place]);
-  });
+  const Sources sources = unpack_sources(folder);
+  Words options = {"-arch=native", "-I", folder};
+  Words objects;
+  if (for_hopper) {
+    try {
+      objects = compile(*compiler, {"-gencode=arch=compute_90a,code=sm_90a", "-I", folder},
+                        sources.hopper);
+      options.emplace_back("-DPROBES_HOPPER");
+    } catch (const std::runtime_error& cause) {
+      log.warning(
+          fmt::format("Hopper's own probes, which need CUDA 12.5, are left out: {}", cause.what()));
+    }
+  }
+  std::ranges::copy(compile(*compiler, options, sources.common), std::back_inserter(objects));
+  objects.emplace_back("-arch=native");
   fs::path program = folder / "gpusim-probes";
   run_compiler(*compiler, objects, program);
   return program;
@@ -92,8 +126,7 @@ fs::path build_program(const fs::path& folder, const Log& log) {
 fs::path find_program(const fs::path& folder, const Log& log) {
   const std::string chosen = environment_variable("GPUSIM_PROBES");
   if (chosen.empty()) {
-    require_gpu();
-    return build_program(folder, log);
+    return build_program(folder, has_hopper(require_gpu()), log);
   }
   if (!fs::is_regular_file(chosen)) {
     throw InputError(fmt::format("GPUSIM_PROBES names {}, which is no file", quote(chosen)));

@@ -247,19 +247,45 @@ for cycles in 9,000 5,200 5,100; do echo "\"$((id++))\",\"empty()\",\"$cycles\""
   CHECK(simulate(empty, config)[0].metrics["cycles"] == Approx(5200).margin(5));
 }
 
-TEST_CASE("calibrate compiles every source of the probes, as it is in the repository") {
+TEST_CASE("calibrate compiles the probes that suit the GPU, as they are in the repository") {
+  const std::string capability = GENERATE("9.0", "8.9");
   const StandIns machine;
-  machine.add("nvidia-smi", "echo GPU 0");
-  machine.add("nvcc", R"(while (($#)); do
-  case $1 in -o) cp bin/probes "$2" ;; -c) cp "$2" compiled/ ;; esac
+  machine.add("nvidia-smi", "echo compute_cap; echo " + capability);
+  machine.add("nvcc", R"(words=$*
+while (($#)); do
+  case $1 in
+    -o) cp bin/probes "$2" ;;
+    -c) cp "$2" compiled/; echo "$words" >"compiled/${2##*/}.words" ;;
+  esac
   shift
 done)");
   REQUIRE(machine.run("mkdir compiled; gpusim calibrate -o gpu.toml").status == 0);
+  const bool is_hopper = capability == "9.0";
   for (const auto& entry : std::filesystem::recursive_directory_iterator("kernels/probes")) {
-    if (entry.path().extension() == ".cu") {
-      CHECK(machine.folder().read("compiled" / entry.path().filename()) == read_text(entry.path()));
+    const std::string copy = "compiled" / entry.path().filename();
+    const bool needs_hopper = entry.path().parent_path().filename() == "hopper";
+    if (entry.path().extension() != ".cu" || (needs_hopper && !is_hopper)) {
+      CHECK_FALSE(std::filesystem::exists(machine.folder().path() / copy));
+    } else {
+      CHECK(machine.folder().read(copy) == read_text(entry.path()));
+      CHECK_THAT(machine.folder().read(copy + ".words"),
+                 contains(needs_hopper ? "code=sm_90a" : "-arch=native"));
     }
   }
+  CHECK(contains_ignoring_case(machine.folder().read("compiled/main.cu.words"),
+                               "-DPROBES_HOPPER") == is_hopper);
+}
+
+TEST_CASE("calibrate goes on without Hopper's probes if the toolkit is too old for them") {
+  const StandIns machine;
+  machine.add("nvidia-smi", "echo 9.0");
+  machine.add("nvcc",
+              R"(if [[ $* =~ sm_90a|PROBES_HOPPER ]]; then echo 'error: no sm_90a'; exit 1; fi
+while [[ $1 != -o ]]; do shift; done; cp bin/probes "$2")");
+  const Outcome outcome = machine.run("gpusim calibrate -o gpu.toml");
+  CHECK(outcome.status == 0);
+  CHECK_THAT(outcome.err, contains("need CUDA 12.5, are left out"));
+  CHECK_THAT(outcome.err, contains("error: no sm_90a"));
 }
 
 TEST_CASE("calibrate says what is missing, and writes nothing") {
