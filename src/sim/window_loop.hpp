@@ -41,6 +41,8 @@ class WindowLoop {
   /// Goes on from reached(), until no part has anything left to do or `go_on` returns false at the
   /// end of a window. A part may have been given work since the last stage.
   void resume(const std::function<bool(Time)>& go_on);
+  /// Between windows, for when the shortest round trip changes.
+  void set_window(Time window) { window_ = every_cycle_ ? window_ : window; }
   /// The end of the last window. Each part has run up to this plus its lookahead.
   Time reached() const { return end_; }
 
@@ -81,7 +83,7 @@ class WindowLoop {
   void advance(Part& part, Time end) const;
   void rethrow_first_failure();
 
-  const Time window_;
+  Time window_;
   const bool every_cycle_;
   Time end_ = 0;
   Phase phase_ = Phase::Endpoints;

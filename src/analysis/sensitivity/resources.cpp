@@ -52,7 +52,7 @@ std::function<bool(const KernelResult&)> if_any(std::vector<std::string_view> me
 }  // namespace
 
 const std::vector<GpuResource>& gpu_resources() {
-  static const auto if_memory = if_any({"l1.tag_wavefronts"});
+  static const auto if_memory = if_any({"l1.tag_wavefronts", "tma.requests"});
   // clang-format off
   static const std::vector<GpuResource> resources = {
     {"sms",
@@ -82,8 +82,19 @@ const std::vector<GpuResource>& gpu_resources() {
      {"special function units", {half("units.special.interval")}},
      {}, if_any({"use.special"})},
     {"tensor",
-     {"tensor cores", {half("units.tensor.interval")}},
+     {"tensor cores", {half("units.tensor.interval"), half("wgmma.interval")}},
      {}, if_any({"use.tensor"})},
+    {"wgmma_operands",
+     {"operand bandwidth for wgmma", {twice("wgmma.shared_bandwidth")}},
+     {}, if_any({"wgmma.products"})},
+    {"tma",
+     {"TMA throughput", {half("tma.request_interval"), half("tma.copy_interval"),
+                         twice("tma.requests"), twice("tma.queue")}},
+     {}, if_any({"tma.copies"})},
+    {"sm_network",
+     {"network between SMs", {twice("cluster.bandwidth"), twice("cluster.switch_bandwidth"),
+                              twice("cluster.requests")}},
+     {}, if_any({"cluster.bytes"})},
     {"texture",
      {"texture units", {half("texture.interval")}},
      {}, if_any({"texture.requests"})},

@@ -270,6 +270,46 @@ struct UnifiedConfig {
   std::uint32_t fault_batch = 0;
 };
 
+struct TmaConfig {
+  std::uint32_t issue_latency = 0;
+  std::uint32_t queue = 0;
+  std::uint32_t latency = 0;
+  std::uint32_t map_latency = 0;
+  double copy_interval = 0;
+  double request_interval = 0;
+  std::uint32_t requests = 0;
+  double shared_bandwidth = 0;
+  std::uint32_t load_latency = 0;
+  std::uint32_t multicast_latency = 0;
+  std::uint32_t store_latency = 0;
+  std::uint32_t fence_latency = 0;
+};
+
+struct MbarrierConfig {
+  std::uint32_t latency = 0;
+  std::uint32_t wake_latency = 0;
+};
+
+struct WgmmaConfig {
+  double interval = 0;
+  std::uint32_t least_cycles = 0;
+  std::uint32_t latency = 0;
+  std::uint32_t queue = 0;
+  double shared_bandwidth = 0;
+  std::uint32_t sync_latency = 0;
+  std::uint32_t resize_latency = 0;
+};
+
+/// Thread block clusters, and the network between their SMs.
+struct ClusterConfig {
+  std::uint32_t latency = 0;
+  double bandwidth = 0;
+  double switch_bandwidth = 0;
+  std::uint32_t requests = 0;
+  std::uint32_t barrier_latency = 0;
+  std::uint32_t start_latency = 0;
+};
+
 /// The checked values of a config, as the model reads them. keys.cpp describes each field.
 /// Sizes are in bytes, clocks in hertz, durations in picoseconds and copies' rates in bytes a
 /// second.
@@ -290,6 +330,10 @@ struct GpuConfig {
   policy::Choices policies;
   CopyConfig copy;
   UnifiedConfig unified;
+  TmaConfig tma;
+  MbarrierConfig mbarrier;
+  WgmmaConfig wgmma;
+  ClusterConfig cluster;
 };
 
 }  // namespace gpusim

@@ -28,7 +28,7 @@ Allowed one_of(std::vector<std::string> choices) {
 std::vector<Key> keys_of(GpuConfig& gpu) {
   using enum ValueKind;
   // clang-format off
-  return with_policy_keys(gpu.policies, {
+  return with_policy_keys(gpu.policies, with_hopper_keys(gpu, {
     {"launch.overhead", &gpu.launch.overhead, Cycles, {0, 1e7},
      "What a lone kernel pays outside the SMs, as Nsight Compute sees it"},
     {"launch.stream.gap", &gpu.launch.stream.gap, Duration, kHostDelay,
@@ -467,7 +467,7 @@ std::vector<Key> keys_of(GpuConfig& gpu) {
      "For the driver to serve a batch of faults, besides their bytes"},
     {"unified.fault_batch", &gpu.unified.fault_batch, Count, {1, 1e6},
      "The most pages in such a batch"},
-  });
+  }));
   // clang-format on
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 #include "base/bits.hpp"
 #include "device/time_limit.hpp"
@@ -37,7 +38,9 @@ void BlockScheduler::submit(const Launch& launch, std::int32_t priority, bool pr
   const KernelInfo& info = launch.kernel.info();
   const BlockNeeds needs = needs_of_block(info, gpu_, count_barriers(launch.kernel.code()));
   Grid grid{launch.id, &launch, needs, primary_ended};
-  if (info.recorded_blocks < info.grid.volume()) {
+  if (launch.in_clusters()) {
+    grid.clusters.emplace(launch.kernel, gpu_, needs.most_blocks);
+  } else if (info.recorded_blocks < info.grid.volume()) {
     grid.reader.emplace(launch.kernel);
   }
   enqueue(std::move(grid), priority, now);
@@ -92,6 +95,7 @@ void BlockScheduler::give_credits(Cycle now) {
   if (queue_.empty()) {
     return;
   }
+  next_cluster_ = now;
   fill_emptiest_first(std::max<std::uint64_t>(1, head().blocks() - head().next_ordinal));
   for (std::uint32_t sm = 0; sm < sms_.size(); ++sm) {
     if (sms_[sm].credits > 0) {
@@ -170,6 +174,7 @@ void BlockScheduler::retire(Cycle now) {
   --grid.running;
   grid.awaited_writes += block.writes_remain ? 1 : 0;
   grid.end = std::max(grid.end, kSmClock.cycle_of(retired + interval) - gpu_.launch.latency);
+  next_cluster_ = std::min(next_cluster_, kSmClock.cycle_of(retired));
   const bool was_candidate = sm.credits > 0;
   sm.credits = queue_.empty() ? 0 : room_on(block.sm, head());
   if (!was_candidate && sm.credits > 0) {
@@ -201,6 +206,9 @@ void BlockScheduler::end_if_done(Grid& grid) {
 }
 
 Cycle BlockScheduler::next_dispatch() const {
+  if (!queue_.empty() && head().clusters) {
+    return next_cluster_;
+  }
   return candidates_.empty() || head().is_moving_transfer()
              ? kNever
              : kSmClock.cycle_of(std::max(candidates_.top().since, head().empty_blocks_passed));
@@ -208,14 +216,17 @@ Cycle BlockScheduler::next_dispatch() const {
 
 void BlockScheduler::dispatch(Cycle now) {
   Grid& grid = head();
-  if (!grid.started) {
+  const bool has_blocks = grid.next_ordinal < grid.blocks();
+  if (grid.clusters && has_blocks) {
+    send_cluster(grid, now);
+  } else {
     start(grid, now);
-  }
-  if (grid.launch == nullptr || pass_empty_blocks(grid, now)) {
-    return;
-  }
-  if (grid.next_ordinal < grid.blocks()) {
-    send_block(grid, now);
+    if (grid.launch == nullptr || pass_empty_blocks(grid, now)) {
+      return;
+    }
+    if (has_blocks) {
+      send_block(grid, now);
+    }
   }
   if (grid.next_ordinal < grid.blocks()) {
     return;
@@ -237,7 +248,9 @@ void BlockScheduler::dispatch(Cycle now) {
 /// A launch invalidates the caches of every SM, whichever kernel is running there. An empty SM is
 /// told by its first block.
 void BlockScheduler::start(Grid& grid, Cycle now) {
-  grid.started = true;
+  if (std::exchange(grid.started, true)) {
+    return;
+  }
   grid.end = now;
   running_kernels_ += grid.launch != nullptr ? 1 : 0;
   for (std::uint32_t sm = 0; sm < sms_.size(); ++sm) {
@@ -274,23 +287,52 @@ bool BlockScheduler::pass_empty_blocks(Grid& grid, Cycle now) {
 void BlockScheduler::send_block(Grid& grid, Cycle now) {
   const Candidate next = candidates_.top();
   candidates_.pop();
-  Target& target = sms_[next.sm];
-  target.resources.take(grid.needs);
-  ++grid.resident[next.sm];
-  ++grid.running;
   ++grid.next_index;
-  command(next.sm,
-          {.ordinal = grid.next_ordinal++,
-           .carve_out = target.resources.carve_out(),
-           .launch = grid.id,
-           .primary_ended = grid.primary_ended},
-          now);
-  // At least a tick, so that with no limit on the rate the SMs still take turns.
-  target.free_at = std::max(next.since, grid.empty_blocks_passed) +
-                   std::max<Time>(1, kSmClock.ticks(gpu_.launch.start_interval));
-  if (--target.credits > 0) {
-    offer(next.sm, target.free_at);
+  start_block(grid, next.sm, {.ordinal = grid.next_ordinal},
+              std::max(next.since, grid.empty_blocks_passed), now);
+  if (--sms_[next.sm].credits > 0) {
+    offer(next.sm, sms_[next.sm].free_at);
   }
+}
+
+/// Sends the next cluster if there is room, and otherwise notes when there next may be.
+void BlockScheduler::send_cluster(Grid& grid, Cycle now) {
+  std::vector<std::uint32_t> rooms(sms_.size());
+  Cycle next_free = kNever;
+  for (std::uint32_t sm = 0; sm < sms_.size(); ++sm) {
+    const Cycle free = kSmClock.cycle_of(sms_[sm].free_at);
+    rooms[sm] = free <= now ? room_on(sm, grid) : 0;
+    next_free = free <= now ? next_free : std::min(next_free, free);
+  }
+  const std::span<const ClusterPlacer::Block> blocks = grid.clusters->next();
+  const ClusterPlacement* const cluster = grid.clusters->place(rooms);
+  if (cluster == nullptr) {
+    next_cluster_ = next_free;
+    return;
+  }
+  start(grid, now);
+  ++owner_.account(grid.id).machine[MachineCount::Clusters];
+  for (const ClusterPlacer::Block& block : blocks) {
+    start_block(grid, cluster->sms[block.rank],
+                {.ordinal = block.ordinal, .cluster = cluster, .rank = block.rank},
+                kSmClock.time_of(now), now);
+  }
+}
+
+/// The SM has been free for this block since `since`.
+void BlockScheduler::start_block(Grid& grid, std::uint32_t sm, SmCommand block, Time since,
+                                 Cycle now) {
+  Target& target = sms_[sm];
+  target.resources.take(grid.needs);
+  ++grid.resident[sm];
+  ++grid.running;
+  ++grid.next_ordinal;
+  block.carve_out = target.resources.carve_out();
+  block.launch = grid.id;
+  block.primary_ended = grid.primary_ended;
+  command(sm, block, now);
+  // At least a tick, so that with no limit on the rate the SMs still take turns.
+  target.free_at = since + std::max<Time>(1, kSmClock.ticks(gpu_.launch.start_interval));
 }
 
 void BlockScheduler::add_usage(const Account& account, ResourceUsage& usage) const {

@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "device/cluster_placer.hpp"
 #include "device/sm_resources.hpp"
 #include "interconnect/gpu_part.hpp"
 #include "sim/inbox.hpp"
@@ -21,7 +22,8 @@ namespace gpusim {
 ///
 /// A kernel's first blocks go to the SMs with most room, and later ones to the SM that has had
 /// room for longest. Blocks start on all SMs at once, but they retire through one queue, which
-/// therefore limits the rate of a grid of short blocks.
+/// therefore limits the rate of a grid of short blocks. The blocks of a cluster start together,
+/// when some GPC has room for them all.
 class BlockScheduler {
  public:
   /// The times given are those at which the SMs see each event.
@@ -71,7 +73,8 @@ class BlockScheduler {
     std::vector<std::uint16_t> resident;  ///< Its blocks on each SM.
     /// Finds the blocks that have no instruction, if the trace leaves any out.
     std::optional<BlockReader> reader;
-    std::uint64_t next_ordinal = 0;
+    std::optional<ClusterPlacer> clusters;
+    std::uint64_t next_ordinal = 0;  ///< For clusters, only the count of blocks sent.
     std::uint64_t next_index = 0;
     std::uint64_t running = 0;
     std::uint64_t triggered = 0;
@@ -120,6 +123,8 @@ class BlockScheduler {
   void command(std::uint32_t sm, const SmCommand& command, Cycle now) const;
   bool pass_empty_blocks(Grid& grid, Cycle now);
   void send_block(Grid& grid, Cycle now);
+  void send_cluster(Grid& grid, Cycle now);
+  void start_block(Grid& grid, std::uint32_t sm, SmCommand block, Time since, Cycle now);
 
   const GpuPart& owner_;
   const GpuConfig& gpu_;
@@ -134,6 +139,8 @@ class BlockScheduler {
   std::vector<Target> sms_;
   std::vector<std::uint32_t> across_gpcs_;  ///< The SMs, taking one from each GPC in turn.
   std::priority_queue<Candidate, std::vector<Candidate>, std::greater<>> candidates_;
+  /// When to look for room for the next cluster. kNever if a block must retire first.
+  Cycle next_cluster_ = kNever;
   Inbox<BlockEnd> block_ends_;
   Inbox<SmNotice> notices_;
 };

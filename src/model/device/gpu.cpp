@@ -1,13 +1,15 @@
 #include "device/gpu.hpp"
 
 #include <algorithm>
+#include <iterator>
 #include <stdexcept>
+
+#include "gpusim/error.hpp"
 
 namespace gpusim {
 namespace {
 
 constexpr std::uint64_t kWindowsBetweenReports = 64;
-constexpr const char* kStoppedEarly = "the simulation stopped with work still to do";
 
 }  // namespace
 
@@ -22,20 +24,27 @@ Gpu::Gpu(const GpuConfig& config, const HostOptions& host)
     scratch_.emplace_back(config_);
   }
   BlockScheduler& block_scheduler = command_processor_.block_scheduler();
+  std::vector<ClusterSwitch*> switches;
+  for (std::uint32_t gpc = 0; gpc <= cluster_gpc_of(config_.sm.count - 1, config_); ++gpc) {
+    switches.push_back(&parts_.add<ClusterSwitch>({Phase::Requests, cluster_hop(config_)}, config_,
+                                                  gpc, cluster_inboxes_));
+  }
   for (std::uint32_t index = 0; index < config_.sm.count; ++index) {
     Sm& sm = parts_.add<Sm>(
         {Phase::Endpoints}, config_,
         Sm::Wiring{static_cast<std::uint16_t>(index), memory_.crossbar(), launch_table_,
                    block_scheduler.block_ends(), block_scheduler.notices(),
-                   scratch_[parts_.next_group(Phase::Endpoints).index]});
+                   scratch_[parts_.next_group(Phase::Endpoints).index],
+                   &switches[cluster_gpc_of(index, config_)]->messages()});
     memory_.connect(sm.replies());
     block_scheduler.connect_sm(sm.commands());
+    cluster_inboxes_.push_back(&sm.cluster_messages());
     sms_.push_back(&sm);
   }
   memory_.connect(copy_engine_.replies());
-  const Time window = std::min(
+  longest_window_ = std::min(
       {memory_.longest_window(), 2 * kSmClock.ticks(config_.launch.latency), host.longest_window});
-  loop_.emplace(parts_, window, host.stepping);
+  loop_.emplace(parts_, longest_window_, host.stepping);
 }
 
 void Gpu::load(std::span<const Task> tasks, const LaunchOptions& options, Ending ending) {
@@ -52,9 +61,25 @@ void Gpu::load(std::span<const Task> tasks, const LaunchOptions& options, Ending
 
 void Gpu::end_window(Time now, const OnProgress& on_progress) {
   launches_->report_finished(now);
+  // SMs are much closer to each other than to the L2, but only clusters send anything between them.
+  loop_->set_window(launches_->any_in_clusters()
+                        ? std::min(longest_window_, 2 * cluster_hop(config_))
+                        : longest_window_);
   if (++windows_ % kWindowsBetweenReports == 0) {
     on_progress(launches_->instructions_issued());
   }
+}
+
+/// Nothing more can happen, and yet the program has not ended.
+void Gpu::report_deadlock() const {
+  std::vector<Sm::StuckBlock> blocks;
+  for (const Sm* sm : sms_) {
+    std::ranges::move(sm->stuck_blocks(), std::back_inserter(blocks));
+  }
+  if (blocks.empty()) {
+    throw std::logic_error("the simulation stopped with work still to do");
+  }
+  throw InputError(std::ranges::min_element(blocks, {}, &Sm::StuckBlock::order)->message);
 }
 
 void Gpu::begin(std::span<const Task> tasks, const LaunchOptions& options) {
@@ -71,7 +96,7 @@ double Gpu::run_until(TaskId task, const OnProgress& on_progress) {
   }
   const std::optional<double> end = command_processor_.end_of(task);
   if (!end) {
-    throw std::logic_error(kStoppedEarly);
+    report_deadlock();
   }
   return *end;
 }
@@ -81,7 +106,7 @@ Schedule Gpu::run(std::span<const Task> tasks, const LaunchOptions& options,
   load(tasks, options, Ending::Known);
   loop_->run([&](Time now) { end_window(now, on_progress); });
   if (!command_processor_.finished() || !launches_->empty()) {
-    throw std::logic_error(kStoppedEarly);
+    report_deadlock();
   }
   Schedule schedule{.link = command_processor_.link_samples()};
   for (TaskId task = 0; task < tasks.size(); ++task) {

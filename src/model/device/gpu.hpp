@@ -56,6 +56,7 @@ class Gpu {
  private:
   void load(std::span<const Task> tasks, const LaunchOptions& options, Ending ending);
   void end_window(Time now, const OnProgress& on_progress);
+  [[noreturn]] void report_deadlock() const;
 
   const GpuConfig config_;
   GpuParts parts_;
@@ -66,6 +67,8 @@ class Gpu {
   CopyEngine& copy_engine_;
   CommandProcessor& command_processor_;
   std::vector<Sm*> sms_;
+  std::vector<Inbox<ClusterMessage>*> cluster_inboxes_;  ///< The SMs'.
+  Time longest_window_ = 0;
   std::optional<WindowLoop> loop_;
   std::unique_ptr<Launches> launches_;  ///< Of the latest program.
   std::uint64_t windows_ = 0;

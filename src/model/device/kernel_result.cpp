@@ -12,6 +12,10 @@
 namespace gpusim {
 namespace {
 
+Space space_reached_by(const Instruction& instruction) {
+  return instruction.operation == Operation::AsyncStore ? Space::Cluster : instruction.space;
+}
+
 AccessClass access_class(const Instruction& instruction) {
   using enum AccessClass;
   const Operation operation = instruction.operation;
@@ -20,12 +24,13 @@ AccessClass access_class(const Instruction& instruction) {
   if (operation == Operation::AsyncCopy || operation == Operation::Prefetch) {
     return operation == Operation::AsyncCopy ? AsyncCopy : Prefetch;
   }
-  switch (instruction.space) {
+  switch (space_reached_by(instruction)) {
     case Space::Global:
       return atomic ? GlobalAtomic : stores ? GlobalStore : GlobalLoad;
     case Space::Shared:
-    case Space::Cluster:
       return atomic ? SharedAtomic : stores ? SharedStore : SharedLoad;
+    case Space::Cluster:
+      return Remote;
     case Space::Local:
       return atomic || stores ? LocalStore : LocalLoad;
     case Space::Constant:
@@ -70,7 +75,7 @@ std::vector<Share> shares_of(const Metrics& metrics) {
 }
 
 const char* space_name(Space space) {
-  constexpr std::array kNames{"", "global", "shared", "local", "constant", "texture"};
+  constexpr std::array kNames{"", "global", "shared", "local", "constant", "texture", "cluster"};
   return kNames[static_cast<std::size_t>(space)];
 }
 
@@ -85,7 +90,7 @@ std::vector<InstructionResult> instruction_results(const KernelCode& code,
     const bool has_file = instruction.source_file < code.source_files.size();
     results.push_back({.pc = instruction.pc,
                        .text = instruction.text.empty() ? instruction.opcode : instruction.text,
-                       .space = space_name(instruction.space),
+                       .space = space_name(space_reached_by(instruction)),
                        .source_file = has_file ? code.source_files[instruction.source_file] : "",
                        .source_line = instruction.source_line,
                        .metrics = measure_instruction(counters.instructions[index])});

@@ -45,6 +45,7 @@ Launch& Launches::open_kernel(TaskId task, std::size_t kernel) {
   for (std::uint32_t sm = 0; options_.blocks && sm < launch->sms.size(); ++sm) {
     launch->sms[sm].block_log.emplace(sm, launch->kernel.block_count() / kMostBlockSpans + 1);
   }
+  in_clusters_ += launch->in_clusters() ? 1 : 0;
   machine_.table[id] = launch.get();
   record.kernel = std::move(launch);
   return *record.kernel;
@@ -72,6 +73,7 @@ void Launches::report_finished(Time now) {
     if (!drained(id, record)) {
       return false;
     }
+    in_clusters_ -= record.kernel && record.kernel->in_clusters() ? 1 : 0;
     options_.on_report(report_of(record));
     records_.erase(id);
     return true;

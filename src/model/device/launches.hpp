@@ -72,6 +72,7 @@ class Launches {
   /// Between windows: reports the launches that have ended and whose traffic has drained.
   void report_finished(Time now);
   bool empty() const { return records_.empty(); }
+  bool any_in_clusters() const { return in_clusters_ > 0; }
   /// By the kernels that have yet to be reported.
   std::uint64_t instructions_issued() const;
 
@@ -96,6 +97,7 @@ class Launches {
   std::map<LaunchId, Record> records_;
   std::vector<LaunchId> ended_;
   LaunchId next_id_ = 0;
+  std::uint32_t in_clusters_ = 0;                      ///< How many of the kernels are.
   std::map<std::string, std::uint32_t> code_numbers_;  ///< By the kernel's name.
 };
 

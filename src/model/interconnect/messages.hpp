@@ -22,6 +22,10 @@ constexpr std::uint32_t kNoInstruction = kInstructionMask;
 /// Enough for the largest sm.max_warps.
 constexpr unsigned kWarpBits = 12;
 constexpr unsigned kWarpMask = (1U << kWarpBits) - 1;
+/// Enough for a warp's lanes.
+constexpr unsigned kRoundBits = 6;
+constexpr unsigned kRoundMask = (1U << kRoundBits) - 1;
+constexpr unsigned kPromotedLinesMask = 0xff >> kRoundBits;
 
 /// Whether the reply brings data back.
 constexpr bool returns_data(RequestKind kind) {
@@ -45,7 +49,9 @@ struct Request {
   RequestKind kind = RequestKind::Read;
   SectorMask sectors = 0;
   std::uint8_t updates = 0;  ///< How many times an atomic updates a sector, over all its sectors.
-  std::uint8_t rounds = 0;   ///< How many times an atomic updates its busiest address.
+  std::uint8_t rounds : kRoundBits = 0;  ///< How many times an atomic updates its busiest address.
+  /// A tensor map's L2 promotion: a miss fetches this many whole lines, aligned. Up to 2.
+  std::uint8_t promoted_lines : 8 - kRoundBits = 0;
   std::uint16_t warp : kWarpBits = 0;
   bool floating_point : 1 = false;
   bool evict_first : 1 = false;

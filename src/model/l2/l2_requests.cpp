@@ -10,6 +10,9 @@ bool L2Slice::serve_cached(Lookup& lookup) {
   if (request.kind == RequestKind::Read) {
     return read(lookup);
   }
+  if (request.kind == RequestKind::Prefetch) [[unlikely]] {
+    return prefetch(lookup);
+  }
   if (lookup.remote) {
     return forward_to_home(lookup);
   }
@@ -49,7 +52,38 @@ bool L2Slice::read(Lookup& lookup) {
     count_hits(lookup, hits, hits == request.sectors && joins_earlier_read(lookup));
   }
   reply_when_valid(lookup);
+  if (request.promoted_lines > 1 && without(request.sectors, present) != 0) [[unlikely]] {
+    fetch_neighbour(lookup);
+  }
   return true;
+}
+
+/// A TMA's prefetch, which waits for an MSHR as a read does.
+bool L2Slice::prefetch(Lookup& lookup) {
+  if (!fetch_missing(lookup)) {
+    return false;
+  }
+  reply_to(lookup.requester, lookup.now);
+  return true;
+}
+
+/// Promotes a miss at a line's home to the aligned pair of lines, if there is room. A policy sees
+/// only the requests of the SMs, so under one a promotion ends at the line.
+void L2Slice::fetch_neighbour(const Lookup& miss) {
+  SliceRequest neighbour{miss.request};
+  neighbour.request.line ^= 1;
+  neighbour.request.prefetch = true;
+  if (miss.remote || policies_ || crossbar_.home_slice(neighbour.request.line) != index_) {
+    return;
+  }
+  Lookup lookup{.request = neighbour.request,
+                .account = miss.account,
+                .place = tags_.locate(index_of(neighbour).set, neighbour.request.line),
+                .now = miss.now};
+  lookup.slot = tags_.find(lookup.place);
+  if (lookup.slot == L2Tags::kAbsent) {
+    fetch_missing(lookup);
+  }
 }
 
 void L2Slice::count_hits(Lookup& lookup, SectorMask hits, bool merged) {
@@ -141,7 +175,9 @@ void L2Slice::drop_copy(const Invalidation& invalidation) {
 bool L2Slice::fetch_missing(Lookup& lookup) {
   const Request& request = lookup.request;
   const SectorMask present = present_for(lookup);
-  const SectorMask fetched = without(widen(without(request.sectors, present)), present);
+  const SectorMask missing = without(request.sectors, present);
+  const bool promoted = request.promoted_lines > 0 && missing != 0;
+  const SectorMask fetched = without(promoted ? kAllSectors : widen(missing), present);
   if (fetched != 0 && !(lookup.remote ? link_credits_ > 0 : mshrs_.available())) {
     return false;
   }

@@ -66,6 +66,8 @@ class L2Slice final : public GpuPart {
   bool serve_cached(Lookup& lookup);
   bool serve_uncached(const Lookup& lookup);
   bool read(Lookup& lookup);
+  [[gnu::noinline]] bool prefetch(Lookup& lookup);
+  [[gnu::noinline]] void fetch_neighbour(const Lookup& miss);
   bool write(Lookup& lookup);
   bool atomic(Lookup& lookup);
   bool forward_to_home(Lookup& lookup);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "isa/opcode_parts.hpp"
 #include "rules/coalescing.hpp"
 
 namespace gpusim {
@@ -81,8 +82,11 @@ void time_access(const Instruction& instruction, const GpuConfig& gpu, Decoded& 
     case Space::None:
       break;
     case Space::Shared:
-    case Space::Cluster:
       take_path(decoded, Route::Shared, Pipe::Shared, Stall::SharedMemory, gpu.shared.latency);
+      break;
+    case Space::Cluster:
+      take_path(decoded, Route::RemoteShared, Pipe::Shared, Stall::RemoteShared,
+                gpu.shared.latency);
       break;
     case Space::Constant:
       if (instruction.unit != Unit::Uniform) {
@@ -99,10 +103,73 @@ void time_access(const Instruction& instruction, const GpuConfig& gpu, Decoded& 
   }
 }
 
+void hold_warp(Decoded& decoded, Route route, Stall stall, std::uint32_t cycles) {
+  take_path(decoded, route, Pipe::Control, stall, 1);
+  decoded.hold_cycles = cycles;
+}
+
+void time_product(const Instruction& instruction, const WgmmaConfig& wgmma, Decoded& decoded) {
+  // Each column of B has 32 bytes, whatever their type, and a sparse product reads twice that.
+  const unsigned column_bytes = sass::Parts(instruction.opcode).has("SP") ? 64 : 32;
+  hold_warp(decoded, Route::Wgmma, Stall::Wgmma, 0);
+  decoded.bytes_of_b = static_cast<std::uint16_t>(instruction.product_columns * column_bytes);
+  decoded.pipe_cycles =
+      std::max(wgmma.least_cycles,
+               static_cast<std::uint32_t>(std::ceil(wgmma.interval * instruction.passes)));
+}
+
+void time_hopper_operation(const Instruction& instruction, const GpuConfig& gpu, Decoded& decoded) {
+  switch (instruction.operation) {
+    case Operation::BulkCopy:
+      hold_warp(decoded, Route::BulkCopy, Stall::Tma, gpu.tma.issue_latency);
+      break;
+    case Operation::WarpgroupMma:
+      time_product(instruction, gpu.wgmma, decoded);
+      break;
+    case Operation::WaitForMma:
+      hold_warp(decoded, Route::WaitForWgmma, Stall::Wgmma, 0);
+      break;
+    case Operation::Mbarrier:
+      take_path(decoded, Route::Mbarrier, Pipe::Shared, Stall::Mbarrier, gpu.mbarrier.latency);
+      decoded.blocks = !instruction.control || instruction.destinations.empty();
+      break;
+    case Operation::AsyncStore:
+      take_path(decoded, Route::RemoteShared, Pipe::Shared, Stall::RemoteShared, 1);
+      decoded.bank_access = BankAccess::Store;
+      break;
+    case Operation::ClusterArrive:
+      hold_warp(decoded, Route::ClusterArrive, Stall::ClusterBarrier, 0);
+      break;
+    case Operation::ClusterWait:
+      hold_warp(decoded, Route::ClusterWait, Stall::ClusterBarrier, gpu.cluster.barrier_latency);
+      break;
+    default:
+      hold_warp(decoded, Route::ResizeRegisters, Stall::Registers, gpu.wgmma.resize_latency);
+      decoded.registers = instruction.registers;
+  }
+}
+
 void time_operation(const Instruction& instruction, const GpuConfig& gpu, Decoded& decoded) {
   time_arithmetic(instruction, gpu, decoded);
   if (instruction.reconverges) {
     take_path(decoded, Route::Branch, Pipe::Control, Stall::Branch, gpu.sm.reconverge_latency);
+    return;
+  }
+  if (is_hopper_operation(instruction.operation)) {
+    time_hopper_operation(instruction, gpu, decoded);
+    return;
+  }
+  if (instruction.opcode.starts_with("UTMACCTL.PF")) {
+    hold_warp(decoded, Route::PrefetchTensorMap, Stall::Tma, 0);
+    return;
+  }
+  if (instruction.opcode.starts_with("WARPGROUP.ARRIVE")) {
+    hold_warp(decoded, Route::WarpgroupSync, Stall::Wgmma, gpu.wgmma.sync_latency);
+    return;
+  }
+  if (instruction.opcode.starts_with("FENCE.VIEW.ASYNC")) {
+    // It follows the warp's earlier accesses through the data path.
+    take_path(decoded, Route::Shuffle, Pipe::Shared, Stall::SharedMemory, gpu.tma.fence_latency);
     return;
   }
   switch (instruction.operation) {
@@ -161,6 +228,7 @@ std::uint16_t usual_stall(const Instruction& instruction, const SmConfig& sm) {
 RequestKind request_kind(const Instruction& instruction) {
   switch (instruction.operation) {
     case Operation::Store:
+    case Operation::AsyncStore:
       return RequestKind::Write;
     case Operation::Atomic:
       return RequestKind::Atomic;

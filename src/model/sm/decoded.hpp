@@ -45,10 +45,25 @@ enum class Route : std::uint8_t {
   Barrier,
   CommitGroup,
   LaunchDependents,
+  BulkCopy,
+  PrefetchTensorMap,
+  WarpgroupSync,
+  Wgmma,
+  WaitForWgmma,
+  Mbarrier,
+  RemoteShared,
+  ClusterArrive,
+  ClusterWait,
+  ResizeRegisters,
   Fence,
   WaitGroup,
   WaitForPrimary,
 };
+
+/// Whether it goes to one of Hopper's asynchronous units, and may suspend its warp.
+constexpr bool is_async(Route route) {
+  return route >= Route::BulkCopy && route <= Route::ResizeRegisters;
+}
 
 /// Whether it waits for something besides its operands.
 constexpr bool has_precondition(Route route) {
@@ -121,6 +136,12 @@ struct alignas(kHostLineBytes) Decoded {
   bool yield = false;
   std::uint8_t pending_groups = 0;
   BarrierFields barrier;
+
+  // For the asynchronous routes.
+  std::uint32_t hold_cycles = 0;  ///< For which its warp waits, once what it needs has happened.
+  std::uint16_t bytes_of_b = 0;   ///< Of a wgmma.
+  std::uint16_t registers = 0;    ///< Of a setmaxnreg.
+  bool blocks = false;            ///< It has no result by which its warp could wait for it later.
 };
 
 /// Works out an instruction's route and timing. DecodedKernel fills in its registers, which depend

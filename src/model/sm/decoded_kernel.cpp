@@ -90,7 +90,10 @@ void DecodedKernel::resolve_dependences(const Instruction& instruction, Decoded&
   decoded.needs = {std::span(tracked_).subspan(first_need), kNeverWritten};
 
   const std::size_t first_result = tracked_.size();
-  track(instruction.destinations);
+  // A wgmma's result is waited for by its group, and the next product accumulates without waiting.
+  if (decoded.route != Route::Wgmma) {
+    track(instruction.destinations);
+  }
   if (control.write_counter < kCounterCount) {
     tracked_.push_back(control.write_counter);
   }

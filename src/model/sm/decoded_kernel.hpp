@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <span>
 #include <vector>
@@ -19,6 +20,12 @@ class DecodedKernel {
   std::span<const std::uint32_t> pcs() const { return pcs_; }
   /// How many entries a warp's scoreboard needs.
   std::uint32_t scoreboard_size() const { return scoreboard_size_; }
+  bool has_route(Route route) const {
+    return std::ranges::find(instructions_, route, &Decoded::route) != instructions_.end();
+  }
+  bool has_async_routes() const {
+    return std::ranges::any_of(instructions_, is_async, &Decoded::route);
+  }
 
  private:
   void number_registers(const KernelCode& code);

@@ -197,7 +197,7 @@ Request L1Cache::request_for(const Transaction& transaction, std::uint32_t id) c
           .kind = decoded.request,
           .sectors = line.sectors,
           .updates = static_cast<std::uint8_t>(atomic ? line.atomic_updates() : 0),
-          .rounds = static_cast<std::uint8_t>(atomic ? line.atomic_rounds() : 0),
+          .rounds = static_cast<std::uint8_t>((atomic ? line.atomic_rounds() : 0) & kRoundMask),
           .warp = static_cast<std::uint16_t>(transaction.origin.warp & kWarpMask),
           .floating_point = decoded.floating_point,
           .evict_first = decoded.cache_policy == CachePolicy::EvictFirst};
@@ -218,6 +218,22 @@ void L1Cache::send(const Request& request, Cycle now) {
     wiring_.listener.write_sent(request.id, request.launch);
   }
   requests_.push(request, now);
+}
+
+bool L1Cache::send_for_tma(Request request, Cycle now) {
+  requests_.send_due(now);
+  const bool reads = request.kind == RequestKind::Read;
+  if (reads ? requests_.full() : !can_send(request.kind)) {
+    return false;
+  }
+  if (changes_data(request.kind)) {
+    send(request, now);
+    return true;
+  }
+  write_credits_ -= reads ? 0 : 1;
+  request.id |= reads ? kForTma : 0;
+  requests_.push(request, now);
+  return true;
 }
 
 /// Returns false if the write can neither merge with a queued one nor be sent.
@@ -251,9 +267,12 @@ void L1Cache::receive_data(const Reply& reply, Cycle now) {
   const Time duration = count_sectors(reply.sectors) * reply_sector_ticks_;
   reply_port_.reserve(now * kTicksPerCycle, duration);
   reply_port_busy_.add(account(reply.launch), duration);
+  account(reply.launch).machine[MachineCount::CrossbarReplyBytes] += bytes_of(reply.sectors);
+}
+
+void L1Cache::end_miss(const Reply& reply, Cycle now) {
   mshrs_.release();
   Counts<MachineCount>& machine = account(reply.launch).machine;
-  machine[MachineCount::CrossbarReplyBytes] += bytes_of(reply.sectors);
   machine[MachineCount::MissCycles] += now;
   ++machine[MachineCount::MissRequests];
 }

@@ -63,6 +63,10 @@ class L1Cache {
   /// which one could issue, or kNever if a reply or a departure must come first.
   Cycle run_prefetchers(Cycle now) { return policies_ ? issue_prefetches(now) : kNever; }
 
+  /// Passes on a request of the TMA, which is not cached. A read's id comes back through
+  /// AccessListener::bulk_data_arrived(). Returns false if it must wait for a credit or for room.
+  bool send_for_tma(Request request, Cycle now);
+
   RequestQueue& requests() { return requests_; }
   /// When a request next leaves, if that could end a stall; otherwise kNever.
   Cycle awaited_departure() const {
@@ -83,6 +87,11 @@ class L1Cache {
       return;
     }
     receive_data(reply, now);
+    if ((reply.id & kForTma) == kForTma) [[unlikely]] {
+      wiring_.listener.bulk_data_arrived(reply.id & ~kForTma, reply.sectors, now);
+      return;
+    }
+    end_miss(reply, now);
     if ((reply.id & kUncached) != 0) {
       arrived(reply.id & ~kUncached);
     } else {
@@ -105,6 +114,7 @@ class L1Cache {
 
   /// A read's id is the slot that it fills or, with this bit, the access that takes its data.
   static constexpr std::uint32_t kUncached = 0x80000000;
+  static constexpr std::uint32_t kForTma = kUncached | 0x40000000;  ///< With the TMA's copy.
 
   /// Where a line is, or which way it would replace.
   struct Probe {
@@ -137,6 +147,7 @@ class L1Cache {
   void send_fetch(const Request& request, Cycle now);
   void take_acknowledgement(const Reply& reply, Cycle now);
   void receive_data(const Reply& reply, Cycle now);
+  void end_miss(const Reply& reply, Cycle now);
 
   // l1_policies.cpp
   void choose_policies();

@@ -3,12 +3,14 @@
 
 #include <array>
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <vector>
 
 #include "interconnect/account.hpp"
 #include "sim/time.hpp"
 #include "sm/block_log.hpp"
+#include "sm/cluster_barrier.hpp"
 #include "sm/decoded_kernel.hpp"
 #include "trace/kernel_reader.hpp"
 
@@ -32,6 +34,9 @@ struct alignas(kHostLineBytes) Residency {
   Cycle writes_done = 0;             ///< When the acknowledged ones will all be on their way home.
   bool primary_ended = false;
   std::optional<BlockLog> block_log;
+
+  Cycle maps_prefetched = kNever;               ///< When a warp first prefetched a tensor map.
+  std::map<std::uint32_t, Cycle> maps_fetched;  ///< When the TMA has each map that has been used.
 };
 
 struct Launch {
@@ -39,12 +44,18 @@ struct Launch {
       : kernel(reader),
         code(reader.code(), gpu),
         warps_per_block(gpusim::warps_per_block(reader.info())),
+        is_async(in_clusters() || code.has_async_routes()),
+        has_cluster_barrier(code.has_route(Route::ClusterWait)),
         readers(groups, BlockReader(reader)),
         sms(gpu.sm.count) {}
+
+  bool in_clusters() const { return kernel.info().cluster.volume() > 1; }
 
   KernelReader kernel;
   DecodedKernel code;
   unsigned warps_per_block;
+  bool is_async;  ///< It uses clusters or Hopper's asynchronous units.
+  bool has_cluster_barrier;
   LaunchId id = 0;
   /// Counts the kernels launched. It keeps apart their constants, which no two launches share.
   std::uint32_t serial = 0;
@@ -73,6 +84,8 @@ struct SmCommand {
   LaunchId launch = 0;
   Kind kind = Kind::StartBlock;
   bool primary_ended = true;  ///< The kernel that it depends on programmatically, if any.
+  const ClusterPlacement* cluster = nullptr;
+  std::uint8_t rank = 0;  ///< The block's, in that cluster.
 };
 
 /// From an SM to the block scheduler: a block's resources are free.

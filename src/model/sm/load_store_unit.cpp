@@ -38,12 +38,8 @@ void LoadStoreUnit::issue(const Issue& issue, Cycle now) {
   const Cycle interval = texture ? gpu_.texture.interval : usual;
   const Cycle start = (texture ? texture_stage_ : address_stage_).reserve(now, interval);
   (texture ? texture_stage_busy_ : address_stage_busy_).add(issue.account, interval);
-  if (first_access_latency_) {
-    translation_ready_ = start + *first_access_latency_;
-    first_access_latency_.reset();
-  }
   Access access{.decoded = &issue.decoded,
-                .earliest = std::max({start, issue.operands_sent, translation_ready_}) + 1,
+                .earliest = std::max(translate(start), issue.operands_sent) + 1,
                 .origin = issue.origin};
   coalesce_access(issue, access);
 

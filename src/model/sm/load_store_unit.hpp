@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <vector>
@@ -35,6 +36,14 @@ class LoadStoreUnit {
   void reset();
   /// The next access takes this much longer, to translate its address, and holds up the rest.
   void delay_next_access(Cycle latency) { first_access_latency_ = latency; }
+  /// When an access that starts at `start` has its address translated.
+  Cycle translate(Cycle start) {
+    if (first_access_latency_) {
+      translation_ready_ = start + *first_access_latency_;
+      first_access_latency_.reset();
+    }
+    return std::max(start, translation_ready_);
+  }
 
   void issue(const Issue& issue, Cycle now);
   void step(Cycle now);

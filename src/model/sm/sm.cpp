@@ -1,12 +1,8 @@
 #include "sm/sm.hpp"
 
-#include <fmt/core.h>
-
 #include <numeric>
 #include <utility>
 
-#include "base/text.hpp"
-#include "gpusim/error.hpp"
 #include "policy/catalogue.hpp"
 
 namespace gpusim {
@@ -19,13 +15,20 @@ Sm::Sm(const GpuPlacement& placement, const GpuConfig& gpu, const Wiring& wiring
       sub_core_meters_(group().add_meters(scheduler_count_ * SubCore::kMeterCount)),
       warps_(gpu.sm.max_warps),
       blocks_(std::min(gpu.sm.max_blocks, gpu.sm.max_warps)),
-      data_path_(gpu, group().add_meters()),
+      data_path_(gpu, group().add_meters(DataPath::kMeterCount)),
       shared_memory_(data_path_, wiring.scratch.patterns),
       load_store_(gpu, {*this, wiring.index, wiring.memory, *this}, data_path_,
                   wiring.scratch.patterns),
       constants_(gpu.constant, wiring.scratch.patterns, group().add_meters()),
       instruction_cache_(gpu.instruction_cache),
-      commands_(*this, 1) {
+      commands_(*this, 1),
+      async_(gpu, {{*this, wiring.index, wiring.memory, *this},
+                   *this,
+                   warps_,
+                   load_store_,
+                   data_path_,
+                   wiring.scratch.patterns,
+                   wiring.cluster_switch}) {
   for (unsigned index = 0; index < warps_.size(); ++index) {
     warps_[index].index = static_cast<std::uint16_t>(index);
     warps_[index].scheduler = static_cast<std::uint8_t>(index % gpu.sm.schedulers);
@@ -56,10 +59,13 @@ void Sm::reset() {
   load_store_.reset();
   constants_.reset();
   instruction_cache_.reset();
+  async_.reset();
+  runs_async_ = false;
 }
 
 Cycle Sm::collect(std::span<const std::uint32_t> senders) {
-  return std::min(commands_.collect(senders), load_store_.collect(senders));
+  return std::min({commands_.collect(senders), load_store_.collect(senders),
+                   async_.messages().collect(senders)});
 }
 
 void Sm::obey(const SmCommand& command, Cycle now) {
@@ -80,7 +86,7 @@ void Sm::obey(const SmCommand& command, Cycle now) {
     divide_storage(command.carve_out);
   }
   kernel.primary_ended = command.primary_ended;
-  start_block(kernel, command.ordinal, now);
+  start_block(kernel, command, now);
 }
 
 /// Prepares for a launch's first block here.
@@ -132,7 +138,7 @@ void Sm::widen_scoreboards(std::uint32_t size) {
   scoreboard_size_ = size;
 }
 
-void Sm::start_block(Residency& kernel, std::uint64_t ordinal, Cycle now) {
+void Sm::start_block(Residency& kernel, const SmCommand& command, Cycle now) {
   const unsigned count = kernel.launch->warps_per_block;
   if (kernel.launch->code.scoreboard_size() > scoreboard_size_) {
     widen_scoreboards(kernel.launch->code.scoreboard_size());
@@ -155,13 +161,18 @@ void Sm::start_block(Residency& kernel, std::uint64_t ordinal, Cycle now) {
     block.warps[index] = warp.index;
     streams[index] = &warp.stream;
   }
-  block.index_in_grid = kernel.reader->open_block(ordinal, {streams.data(), count});
+  block.index_in_grid = kernel.reader->open_block(command.ordinal, {streams.data(), count});
   ++kernel.account->machine[MachineCount::Blocks];
   kernel.account->machine[MachineCount::Warps] += count;
+  if (kernel.launch->is_async) {
+    runs_async_ = true;
+    async_.start_block(std::span(block.warps).first(count), command);
+  }
 
+  const Cycle start = now + 1 + (command.cluster != nullptr ? gpu_.cluster.start_latency : 0);
   for (unsigned index = 0; index < count; ++index) {
     const auto delay = static_cast<Cycle>(index * gpu_.launch.warp_interval);
-    start_warp(warps_[block.warps[index]], now + 1 + delay, now);
+    start_warp(warps_[block.warps[index]], start + delay, now);
   }
 }
 
@@ -228,12 +239,15 @@ void Sm::release_warps(const Warp& last, std::uint64_t released, Cycle now) {
 void Sm::end_stream(Warp& warp, Cycle now) {
   warp.state = Warp::State::Draining;
   warp.wait.extend(warp.on_chip_done);
+  if (warp.kernel->launch->is_async) {
+    async_.end_warp(warp, now);
+  }
   release_warps(warp, blocks_[warp.block].barriers.end_warp(), now);
   retire_if_drained(warp, now);
 }
 
 void Sm::retire_if_drained(Warp& warp, Cycle now) {
-  if (warp.accesses > 0) {
+  if (warp.accesses > 0 || (runs_async_ && warp.async.work > 0)) {
     return;
   }
   const Cycle end = std::max(now, warp.wait.until);
@@ -254,6 +268,9 @@ void Sm::end_block(std::uint16_t slot, Residency& kernel) {
   if (kernel.block_log) {
     kernel.block_log->add(block.index_in_grid, block.start, block.end);
   }
+  if (kernel.launch->is_async) {
+    async_.end_block(slot);
+  }
   free_blocks_.push_back(slot);
   const auto warps = std::span(block.warps).first(kernel.launch->warps_per_block);
   free_warps_.insert(free_warps_.end(), warps.rbegin(), warps.rend());
@@ -267,29 +284,6 @@ void Sm::end_block(std::uint16_t slot, Residency& kernel) {
   }
   wiring_.block_ends.post(group(), wiring_.index, clock().time_of(block.end + gpu_.launch.latency),
                           {wiring_.index, kernel.id, writes_remain});
-}
-
-void Sm::report_deadlock(const Warp& last) const {
-  const KernelInfo& kernel = last.kernel->launch->kernel.info();
-  const Block& block = blocks_[last.block];
-  const Dim3& grid = kernel.grid;
-  const std::uint64_t index = block.index_in_grid;
-  std::string message = fmt::format(
-      "kernel {}: every live warp of block ({},{},{}) waits at a barrier that cannot complete",
-      quote(demangle(kernel.name)), index % grid.x, index / grid.x % grid.y,
-      index / grid.x / grid.y);
-  for (unsigned number = 0; number < warps_per_block(kernel); ++number) {
-    const Warp& warp = warps_[block.warps[number]];
-    if (warp.state == Warp::State::AtBarrier) {
-      const Decoded& instruction = warp.kernel->code[warp.last_instruction];
-      const unsigned barrier = instruction.barrier.number;
-      message +=
-          fmt::format("\n  warp {} at PC {:#06x} waits at barrier {}, which has {} of {} warps",
-                      number, instruction.pc, barrier, block.barriers.arrived(barrier),
-                      block.barriers.expected(barrier));
-    }
-  }
-  throw InputError(message);
 }
 
 std::uint64_t Sm::register_reads(const Account& account) const {
@@ -317,6 +311,7 @@ void Sm::add_usage(const Account& account, ResourceUsage& usage) const {
   }
   usage[Resource::DataPath].add(static_cast<double>(data_path_.busy(account)));
   usage[Resource::ConstantPath].add(static_cast<double>(constants_.busy(account)));
+  async_.add_usage(account, usage);
   load_store_.add_usage(account, usage);
 }
 

@@ -2,9 +2,12 @@
 
 #include <cstdint>
 #include <span>
+#include <string>
+#include <tuple>
 #include <vector>
 
 #include "sim/inbox.hpp"
+#include "sm/async_units.hpp"
 #include "sm/barriers.hpp"
 #include "sm/constant_path.hpp"
 #include "sm/launch.hpp"
@@ -30,7 +33,7 @@ struct HostScratch {
 /// A streaming multiprocessor (SM). It runs the thread blocks (CTAs) that the block scheduler sends
 /// it, which may be of several kernels. sm.cpp follows blocks and warps from launch to exit;
 /// sm_issue.cpp follows one instruction from fetch to writeback.
-class Sm final : public GpuPart, private AccessListener {
+class Sm final : public GpuPart, private AsyncUnits::Core {
  public:
   struct Wiring {
     std::uint16_t index;
@@ -39,6 +42,13 @@ class Sm final : public GpuPart, private AccessListener {
     Inbox<BlockEnd>& block_ends;
     Inbox<SmNotice>& notices;
     HostScratch& scratch;
+    Inbox<ClusterMessage>* cluster_switch = nullptr;  ///< Needed only by clusters.
+  };
+
+  /// A block that cannot go on. Of several, the one that is first in order says most.
+  struct StuckBlock {
+    std::tuple<bool, bool, std::uint32_t, std::uint64_t> order;
+    std::string message;
   };
 
   Sm(const GpuPlacement& placement, const GpuConfig& gpu, const Wiring& wiring);
@@ -47,6 +57,9 @@ class Sm final : public GpuPart, private AccessListener {
 
   Inbox<SmCommand>& commands() { return commands_; }
   Inbox<Reply>& replies() { return load_store_.replies(); }
+  Inbox<ClusterMessage>& cluster_messages() { return async_.messages(); }
+  /// Its blocks, once nothing more can happen in the GPU.
+  std::vector<StuckBlock> stuck_blocks() const;
 
   /// Whether it has work for a launch that has ended, and has sent no message for that work yet.
   bool holds_work_of(LaunchId launch) const { return load_store_.l1().holds_work_of(launch); }
@@ -109,7 +122,7 @@ class Sm final : public GpuPart, private AccessListener {
   void divide_storage(std::uint32_t carve_out);
   void free_every_slot();
   void widen_scoreboards(std::uint32_t size);
-  void start_block(Residency& kernel, std::uint64_t ordinal, Cycle now);
+  void start_block(Residency& kernel, const SmCommand& command, Cycle now);
   void resume(Residency& kernel, Cycle now);
   [[gnu::noinline]] void trigger(Warp& warp, Cycle now);
   void end_block(std::uint16_t slot, Residency& kernel);
@@ -119,12 +132,11 @@ class Sm final : public GpuPart, private AccessListener {
   void release_warps(const Warp& last, std::uint64_t released, Cycle now);
   [[gnu::noinline]] void end_stream(Warp& warp, Cycle now);
   [[gnu::noinline]] void retire_if_drained(Warp& warp, Cycle now);
-  [[noreturn, gnu::noinline]] void report_deadlock(const Warp& last) const;
   bool idle() const { return free_blocks_.size() == blocks_.size(); }
   Residency& residency(unsigned launch) const {
     return wiring_.launches[launch]->sms[wiring_.index];
   }
-  Scoreboard scoreboard_of(const Warp& warp) {
+  Scoreboard scoreboard_of(const Warp& warp) override {
     const std::size_t first = std::size_t{warp.index} * scoreboard_size_;
     return {&readiness_[first], &loads_in_flight_[first]};
   }
@@ -136,6 +148,7 @@ class Sm final : public GpuPart, private AccessListener {
   static void account_issue(const Issue& issue);
   void execute(const Issue& issue, LaneMask mask);
   void execute_arithmetic(const Issue& issue);
+  void execute_async(const Issue& issue, LaneMask mask, std::span<const LaneAddresses> sets);
   void execute_access(const Issue& issue, LaneMask mask, std::span<const LaneAddresses> sets);
   void start_memory_access(const Issue& issue, const LaneAddresses* addresses,
                            const LaneAddresses* copy_destination);
@@ -147,17 +160,30 @@ class Sm final : public GpuPart, private AccessListener {
   void schedule(Warp& warp, Cycle now);
   [[gnu::noinline]] static bool precondition_holds(Warp& warp, const Decoded& decoded, Cycle now);
   void wake(Warp& warp, Cycle now);
+  static AccessOrigin origin_of(const Issue& issue);
 
   void left_queue(unsigned warp, Pipe pipe, Cycle now) override;
   void finished(const AccessOrigin& origin, Cycle ready, Cycle now) override;
   void write_sent(unsigned warp, unsigned launch) override;
   void write_acknowledged(const Reply& reply, Cycle now) override;
+  void bulk_data_arrived(std::uint32_t copy, SectorMask sectors, Cycle now) override {
+    async_.bulk_data_arrived(copy, sectors, now);
+  }
+  void go_on(Warp& warp, Cycle now) override { fetch(warp, now); }
+  void async_work_ended(Warp& warp, const Wait& end, Cycle now) override;
+
+  // sm_deadlock.cpp
+  [[noreturn, gnu::noinline]] void report_deadlock(const Warp& last) const;
+  StuckBlock describe_stuck_block(std::uint16_t slot) const;
+  std::string describe_waits(const Warp& warp) const;
 
   const GpuConfig& gpu_;
   Wiring wiring_;
 
   std::uint32_t scoreboard_size_ = 0;  ///< Enough for every kernel that it holds.
   std::uint32_t carve_out_ = 0;
+  /// It has had a block that uses clusters or the asynchronous units, and so must step async_.
+  bool runs_async_ = false;
   const unsigned scheduler_count_;
   const Meter sub_core_meters_;
   std::uint32_t meter_count_ = 0;  ///< With those of its units, which follow the sub-cores'.
@@ -179,6 +205,7 @@ class Sm final : public GpuPart, private AccessListener {
   ConstantPath constants_;
   ReadOnlyCache instruction_cache_;
   Inbox<SmCommand> commands_;
+  AsyncUnits async_;
 };
 
 }  // namespace gpusim

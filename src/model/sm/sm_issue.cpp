@@ -21,11 +21,15 @@ Cycle Sm::step(Cycle now) {
   if (load_store_.wake() <= now || every_cycle) {
     load_store_.step(now);
   }
+  if (runs_async_) {
+    async_.step(now);
+  }
   if (wake_ups_.any_due(now) || every_cycle) {
     const std::uint32_t all = (1U << scheduler_count_) - 1;
     run_schedulers(wake_ups_.take(now) | (every_cycle ? all : 0), now);
   }
-  return std::min({commands_.first_arrival(), load_store_.wake(), wake_ups_.first_after(now)});
+  return std::min({commands_.first_arrival(), load_store_.wake(), wake_ups_.first_after(now),
+                   runs_async_ ? async_.wake() : kNever});
 }
 
 /// The schedulers go first in rotation, so that none always wins the queues that they share.
@@ -68,6 +72,9 @@ void Sm::issue(Warp& warp, SubCore& sub_core, Cycle now) {
     if (decoded.barrier.waits) {
       return;
     }
+  } else if (is_async(decoded.route) && mask != 0) [[unlikely]] {
+    async_.suspend(warp, now);
+    return;
   }
   fetch(warp, now);
 }
@@ -110,7 +117,9 @@ void Sm::execute(const Issue& issue, LaneMask mask) {
       }
       break;
     case Route::CommitGroup:
-      issue.warp.copies.commit();
+      if (mask != 0) {
+        issue.warp.copies.commit();
+      }
       break;
     case Route::LaunchDependents:
       if (mask != 0) {
@@ -128,6 +137,8 @@ void Sm::execute(const Issue& issue, LaneMask mask) {
     case Route::Memory:
       execute_access(issue, mask, std::span(scratch.sets).first(decoded.address_sets));
       break;
+    default:
+      execute_async(issue, mask, std::span(scratch.sets).first(decoded.address_sets));
   }
 }
 
@@ -147,6 +158,18 @@ void Sm::execute_arithmetic(const Issue& issue) {
   scoreboard_of(issue.warp)
       .publish_results(decoded, {issue.now + decoded.latency, issue.instruction});
   publish_operands_read(issue, issue.now);
+}
+
+void Sm::execute_async(const Issue& issue, LaneMask mask, std::span<const LaneAddresses> sets) {
+  publish_operands_read(issue, issue.now);
+  if (mask == 0) {
+    return;
+  }
+  if (issue.decoded.route == Route::Wgmma) {
+    issue.sub_core.busy(Pipe::Tensor).add(issue.account, issue.decoded.pipe_cycles);
+  }
+  async_.execute(
+      {issue.warp, issue.decoded, origin_of(issue), issue.account, issue.counts, issue.now}, sets);
 }
 
 void Sm::execute_access(const Issue& issue, LaneMask mask, std::span<const LaneAddresses> sets) {
@@ -213,14 +236,20 @@ void Sm::publish_operands_read(const Issue& issue, Cycle start) {
   }
 }
 
+AccessOrigin Sm::origin_of(const Issue& issue) {
+  return {issue.instruction & kInstructionMask, issue.warp.kernel->id & kLaunchMask,
+          issue.warp.index};
+}
+
 void Sm::start_memory_access(const Issue& issue, const LaneAddresses* addresses,
                              const LaneAddresses* copy_destination) {
   Warp& warp = issue.warp;
   const Decoded& decoded = issue.decoded;
-  AccessOrigin origin{issue.instruction & kInstructionMask, warp.kernel->id & kLaunchMask,
-                      warp.index};
+  AccessOrigin origin = origin_of(issue);
   if (decoded.copies) {
     origin.copy_group = warp.copies.start_copy();
+    origin.copy_epoch = warp.async.copy_epoch;
+    ++warp.async.cp_async_copies;
   }
   const Cycle operands_sent = send_operands(issue);
   load_store_.issue({decoded, issue.account, origin, operands_sent, addresses, copy_destination},
@@ -315,7 +344,9 @@ void Sm::finished(const AccessOrigin& origin, Cycle ready, Cycle now) {
   const Decoded& decoded = warp.kernel->code[instruction];
   scoreboard_of(warp).finish_load(decoded, {ready, instruction});
   if (decoded.copies) {
-    warp.copies.finish_copy(origin.copy_group, ready, instruction);
+    warp.copies.finish_copy(origin.copy_group, {ready, instruction, Stall::GlobalMemory});
+    --warp.async.cp_async_copies;
+    async_.cp_async_finished(origin, ready, now);
   }
   host_prefetch(warp.stream.upcoming_bytes());
   --warp.accesses;
@@ -323,6 +354,16 @@ void Sm::finished(const AccessOrigin& origin, Cycle ready, Cycle now) {
     const bool loads = !decoded.results.empty();
     warp.wait.extend(loads ? ready : now, loads ? decoded.waited_for_as : Stall::Drain,
                      instruction);
+    retire_if_drained(warp, now);
+  } else {
+    wake(warp, now);
+  }
+}
+
+/// A warp that has issued its last instruction keeps its block on the SM until its work has ended.
+void Sm::async_work_ended(Warp& warp, const Wait& end, Cycle now) {
+  if (warp.state == Warp::State::Draining) {
+    warp.wait.extend(end);
     retire_if_drained(warp, now);
   } else {
     wake(warp, now);

@@ -36,9 +36,9 @@ class CopyGroups {
     ++unfinished_[open_];
     return open_;
   }
-  void finish_copy(std::uint8_t group, Cycle ready, std::uint32_t instruction) {
+  void finish_copy(std::uint8_t group, const Wait& finish) {
     --unfinished_[group];
-    last_finish_.extend(ready, Stall::GlobalMemory, instruction);
+    last_finish_.extend(finish);
   }
   void commit() { open_ = static_cast<std::uint8_t>((open_ + 1) % kGroups); }
 
@@ -63,6 +63,19 @@ class CopyGroups {
   std::uint8_t open_ = 0;
 };
 
+/// What a warp has under way in Hopper's asynchronous units.
+struct AsyncState {
+  std::uint32_t work = 0;  ///< Bulk copies, products, waits and arrivals that have yet to end.
+  std::uint32_t product_groups = 0;  ///< Committed and unfinished.
+  std::uint32_t blocking_waits = 0;
+  std::uint32_t cluster_phases = 0;  ///< How often it has arrived at the cluster barrier.
+  std::uint32_t warpgroup_syncs = 0;
+  std::uint32_t registers = 0;        ///< For each thread.
+  std::uint16_t cp_async_copies = 0;  ///< Unfinished.
+  /// Counts its arrivals that wait for cp.async, so that each knows which copies came before it.
+  std::uint8_t copy_epoch = 0;
+};
+
 /// One of an SM's warp slots.
 struct Warp {
   enum class State : std::uint8_t {
@@ -70,7 +83,8 @@ struct Warp {
     Scheduled,  ///< Its scheduler knows when it can issue.
     Asleep,     ///< Its next instruction waits for the memory system, or for the primary kernel.
     AtBarrier,
-    Draining,  ///< It has issued its last instruction, and some accesses are still in the SM.
+    Suspended,  ///< Its last instruction waits for an asynchronous unit, or for other warps.
+    Draining,   ///< It has issued its last instruction, and some accesses are still in the SM.
   };
 
   // All before the stream fits in one of the host's cache lines, with the small fields in the
@@ -95,6 +109,7 @@ struct Warp {
 
   WarpStream stream;
   CopyGroups copies;
+  AsyncState async;
 };
 
 }  // namespace gpusim

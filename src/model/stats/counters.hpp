@@ -72,9 +72,24 @@ enum class MachineCount : std::uint8_t {
   L2PrefetchDrops,
   MissRequests,
   MissCycles,
+  TmaCopies,
+  TmaRequests,
+  TmaLoadBytes,
+  TmaStoreBytes,
+  TmaReduceBytes,
+  TmaPrefetchBytes,
+  TmaMulticastBytes,
+  TmaOutOfBoundsBytes,
+  WgmmaProducts,
+  WgmmaOperandBytes,
+  MbarrierArrivals,
+  MbarrierWaits,
+  MbarrierBlockedWaits,
+  Clusters,
+  ClusterBytes,
 };
 template <>
-inline constexpr auto kLastValue<MachineCount> = MachineCount::MissCycles;
+inline constexpr auto kLastValue<MachineCount> = MachineCount::ClusterBytes;
 
 /// Counted for each allocation.
 enum class AllocationCount : std::uint8_t {
@@ -103,9 +118,15 @@ enum class Stall : std::uint8_t {
   Barrier,
   Drain,
   PrimaryKernel,
+  Tma,
+  Mbarrier,
+  Wgmma,
+  Registers,
+  ClusterBarrier,
+  RemoteShared,
 };
 template <>
-inline constexpr auto kLastValue<Stall> = Stall::PrimaryKernel;
+inline constexpr auto kLastValue<Stall> = Stall::RemoteShared;
 
 /// Something with a peak rate. The GPU has many of most of them.
 enum class Resource : std::uint8_t {
@@ -127,9 +148,11 @@ enum class Resource : std::uint8_t {
   L2,
   L2Link,
   Dram,
+  Tma,
+  ClusterNetwork,
 };
 template <>
-inline constexpr auto kLastValue<Resource> = Resource::Dram;
+inline constexpr auto kLastValue<Resource> = Resource::ClusterNetwork;
 
 /// The kinds of access that a kernel's metrics tell apart.
 enum class AccessClass : std::uint8_t {
@@ -146,9 +169,10 @@ enum class AccessClass : std::uint8_t {
   SharedAtomic,
   Constant,
   Texture,
+  Remote,
 };
 template <>
-inline constexpr auto kLastValue<AccessClass> = AccessClass::Texture;
+inline constexpr auto kLastValue<AccessClass> = AccessClass::Remote;
 
 template <typename Key>
 using Counts = EnumArray<Key, std::uint64_t>;

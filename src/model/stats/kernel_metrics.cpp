@@ -210,6 +210,41 @@ void add_dram(Table& table) {
             total(DramTurnarounds));
 }
 
+void add_tma(Table& table) {
+  table.add({"tma.copies", Count, "Bulk copies, with a tensor map or without"}, total(TmaCopies));
+  table.add({"tma.requests", Count, "Pieces of them in global memory, each within one line"},
+            total(TmaRequests));
+  table.add({"tma.load.bytes", Bytes, "Data that they loaded from global memory"},
+            total(TmaLoadBytes));
+  table.add({"tma.multicast.bytes", Bytes, "Copies of that data which other blocks received"},
+            total(TmaMulticastBytes));
+  table.add({"tma.store.bytes", Bytes, "Data that they stored there"}, total(TmaStoreBytes));
+  table.add({"tma.reduce.bytes", Bytes, "Data that they combined with what was there"},
+            total(TmaReduceBytes));
+  table.add({"tma.prefetch.bytes", Bytes, "Data that they asked the L2 to fetch"},
+            total(TmaPrefetchBytes));
+  table.add({"tma.out_of_bounds.bytes", Bytes,
+             "The parts of tiles outside their tensors, which a load fills and a store skips"},
+            total(TmaOutOfBoundsBytes));
+}
+
+void add_warpgroups_and_clusters(Table& table) {
+  table.add({"wgmma.products", Count, "Warpgroup matrix products, counted for each of their warps"},
+            total(WgmmaProducts));
+  table.add({"wgmma.operand.bytes", Bytes, "Operands that they read from shared memory"},
+            total(WgmmaOperandBytes));
+  table.add({"mbarrier.arrivals", Count, "Arrivals at mbarriers"}, total(MbarrierArrivals));
+  table.add({"mbarrier.waits", Count, "Waits of warps at mbarriers"}, total(MbarrierWaits));
+  table.add({"mbarrier.blocked_waits", Count, "Those that came before their phase had ended"},
+            total(MbarrierBlockedWaits));
+  table.add({"clusters", Count, "Thread block clusters run, of more than one block"},
+            total(Clusters));
+  table.add({"cluster.requests", Count, "Loads, stores and atomics in distributed shared memory"},
+            total(Requests, {Remote}));
+  table.add({"cluster.bytes", Bytes, "Data that they and bulk copies moved between SMs"},
+            total(ClusterBytes));
+}
+
 /// Of the sectors that would have missed, the share that a prefetch fetched.
 Formula coverage(MachineCount useful, const Formula& sectors, const Formula& hits) {
   return Table::percent(total(useful), [=](const KernelTotals& totals) {
@@ -289,9 +324,9 @@ void add_shares(Table& table) {
 const Table& kernel_table() {
   static const Table table = [] {
     Table rows;
-    for (const auto add :
-         {add_time, add_core, add_global, add_local, add_shared, add_read_only, add_l2, add_dram,
-          add_shares, add_l1_policies, add_l2_policies, add_policies_own}) {
+    for (const auto add : {add_time, add_core, add_global, add_local, add_shared, add_read_only,
+                           add_l2, add_dram, add_shares, add_l1_policies, add_l2_policies,
+                           add_policies_own, add_tma, add_warpgroups_and_clusters}) {
       add(rows);
     }
     return rows;

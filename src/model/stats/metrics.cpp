@@ -32,6 +32,16 @@ constexpr EnumArray<Stall, ShareName> kStallNames{{{
      "At a fence or at its end, waiting for its accesses to complete"},
     {"stall.primary_kernel", "the kernel before it",
      "Launched early as a programmatic dependent, and waiting for the kernel before it to end"},
+    {"stall.tma", "the TMA",
+     "Issuing a bulk copy, or waiting for room in the TMA's queue or for its stores"},
+    {"stall.mbarrier", "mbarriers",
+     "Waiting for an mbarrier's phase: for a bulk load's data, or for other warps"},
+    {"stall.wgmma", "warpgroup products",
+     "Waiting for a group of wgmma, or for room in the tensor core's queue"},
+    {"stall.registers", "registers", "At a setmaxnreg, waiting for registers to be handed over"},
+    {"stall.cluster_barrier", "the cluster barrier", "Waiting for the other warps of its cluster"},
+    {"stall.remote_shared", "distributed shared memory",
+     "Waiting for another block's shared memory, or for the network to it"},
 }}};
 
 constexpr EnumArray<Resource, ShareName> kResourceNames{{{
@@ -56,6 +66,9 @@ constexpr EnumArray<Resource, ShareName> kResourceNames{{{
     {"use.l2", "L2 bandwidth", "Use of the L2 slices, for reads, writes and atomics"},
     {"use.l2_link", "link between L2 partitions", "Use of the link between the L2's partitions"},
     {"use.dram", "DRAM bandwidth", "Use of the DRAM data buses"},
+    {"use.tma", "TMA request rate", "Use of the rate at which the TMAs cut copies into requests"},
+    {"use.sm_network", "network between SMs",
+     "Use of the links over which the blocks of a cluster reach each other"},
 }}};
 
 }  // namespace

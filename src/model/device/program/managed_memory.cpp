@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "base/bits.hpp"
+#include "isa/argument_checks.hpp"
+#include "isa/checks.hpp"
 #include "trace/kernel_walk.hpp"
 
 namespace gpusim {
@@ -17,6 +19,23 @@ bool reaches_global_memory(const Instruction& instruction) {
   const bool is_global = instruction.space == Space::Global || instruction.space == Space::Texture;
   // A prefetch instruction never faults.
   return is_global && instruction.address_sets > 0 && instruction.operation != Operation::Prefetch;
+}
+
+/// Calls `visit` with each stretch of global memory that a bulk copy loads or changes. A copy with
+/// a faulty argument has none, and the SM refuses it.
+template <typename Visit>
+void for_each_range(const BulkCopy& copy, std::span<const TensorMap> maps, Visit visit) {
+  if (copy.kind > BulkCopy::Kind::Reduce || bulk_copy_fault(copy, {maps, kMaxClusterBlocks})) {
+    return;
+  }
+  if (!copy.map) {
+    visit(copy.address, copy.bytes);
+    return;
+  }
+  for (TileWalk walk(maps[*copy.map], copy.coordinates, copy.filter_offsets); !walk.done();
+       walk.advance()) {
+    visit(walk.row().address, walk.row().bytes);
+  }
 }
 
 }  // namespace
@@ -65,12 +84,19 @@ ManagedMemory::Faults ManagedMemory::fault_in(const KernelReader& kernel, std::s
       warp = cursor->warp;
       chain = 0;
     }
-    if (reaches_global_memory(kernel.code().instructions[cursor->instruction])) {
-      const std::uint64_t missing = fault_in(cursor->address_sets.front(), index, faults);
-      pages += missing;
-      chain += missing > 0 ? 1 : 0;
-      longest_chain = std::max(longest_chain, chain);
+    const Instruction& instruction = kernel.code().instructions[cursor->instruction];
+    std::uint64_t missing = 0;
+    if (reaches_global_memory(instruction)) {
+      missing = fault_in(cursor->address_sets.front(), index, faults);
+    } else if (instruction.operation == Operation::BulkCopy && cursor->address_sets[0].mask != 0) {
+      for_each_range(unpack_bulk_copy(cursor->address_sets[0]), kernel.tensor_maps(),
+                     [&](Address first, std::uint64_t bytes) {
+                       missing += fault_in(pages_of(first, bytes), index, faults);
+                     });
     }
+    pages += missing;
+    chain += missing > 0 ? 1 : 0;
+    longest_chain = std::max(longest_chain, chain);
   }
   const std::uint64_t full_batches = (pages + config_.fault_batch - 1) / config_.fault_batch;
   faults.bytes = pages * config_.page_size;
@@ -86,16 +112,23 @@ std::uint64_t ManagedMemory::fault_in(const LaneAddresses& addresses, std::size_
   std::uint64_t known_bytes = 0;
   for (const unsigned lane : SetBits(addresses.mask)) {
     if (addresses[lane] - page_start >= known_bytes) {
-      const PageRun page = pages_of(addresses[lane], 1);
-      if (on_host_.erase(page) > 0) {
-        ++missing;
-        mover_of_page_[page.first] = kernel;
-      } else if (const auto mover = mover_of_page_.find(page.first);
-                 mover != mover_of_page_.end() && mover->second != kernel) {
-        faults.moved_by.insert(mover->second);
-      }
+      missing += fault_in(pages_of(addresses[lane], 1), kernel, faults);
       page_start = addresses[lane] - addresses[lane] % config_.page_size;
       known_bytes = config_.page_size;
+    }
+  }
+  return missing;
+}
+
+std::uint64_t ManagedMemory::fault_in(PageRun pages, std::size_t kernel, Faults& faults) {
+  std::uint64_t missing = 0;
+  for (std::uint64_t page = pages.first; page < pages.end; ++page) {
+    if (on_host_.erase({page, page + 1}) > 0) {
+      ++missing;
+      mover_of_page_[page] = kernel;
+    } else if (const auto mover = mover_of_page_.find(page);
+               mover != mover_of_page_.end() && mover->second != kernel) {
+      faults.moved_by.insert(mover->second);
     }
   }
   return missing;

@@ -40,6 +40,7 @@ class ManagedMemory {
  private:
   PageRun pages_of(Address address, std::uint64_t bytes) const;
   std::uint64_t fault_in(const LaneAddresses& addresses, std::size_t kernel, Faults& faults);
+  std::uint64_t fault_in(PageRun pages, std::size_t kernel, Faults& faults);
 
   const UnifiedConfig& config_;
   std::map<Address, PageRun> allocations_;

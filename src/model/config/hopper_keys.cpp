@@ -1,0 +1,77 @@
+// The keys of Hopper's asynchronous units. They end the table of keys.cpp.
+
+#include "config/key.hpp"
+
+namespace gpusim {
+
+std::vector<Key> with_hopper_keys(GpuConfig& gpu, std::vector<Key> keys) {
+  using enum ValueKind;
+  const Allowed delay{0, 1e5};
+  const Allowed interval{0.01, 1000};
+  const Allowed queue{1, 16384};
+  const Allowed rate{0.125, 65536};
+  // clang-format off
+  keys.insert(keys.end(), {
+    {"tma.issue_latency", &gpu.tma.issue_latency, Cycles, delay,
+     "For which a bulk copy holds up the warp that issues it"},
+    {"tma.queue", &gpu.tma.queue, Count, queue,
+     "Copies that an SM's tensor memory accelerator (TMA) holds before a warp must wait"},
+    {"tma.latency", &gpu.tma.latency, Cycles, {1, 1e5},
+     "From a copy's issue until the TMA can start on it"},
+    {"tma.map_latency", &gpu.tma.map_latency, Cycles, delay,
+     "To fetch a tensor map, once for each SM and kernel"},
+    {"tma.copy_interval", &gpu.tma.copy_interval, Number, {0, 1e5},
+     "Cycles that the TMA spends on each copy, besides its requests"},
+    {"tma.request_interval", &gpu.tma.request_interval, Number, interval,
+     "Cycles for each request, which is a row of a tile or its part in one line"},
+    {"tma.requests", &gpu.tma.requests, Count, queue,
+     "Reads, or writes to other blocks, that the TMA can have outstanding"},
+    {"tma.shared_bandwidth", &gpu.tma.shared_bandwidth, Rate, rate,
+     "What the TMA moves in a cycle of shared memory's data path"},
+    {"tma.load_latency", &gpu.tma.load_latency, Cycles, delay,
+     "From a load's last data until its bytes count at the mbarrier"},
+    {"tma.multicast_latency", &gpu.tma.multicast_latency, Cycles, delay,
+     "Added to that by multicast, besides the way to the other SMs"},
+    {"tma.store_latency", &gpu.tma.store_latency, Cycles, delay,
+     "From a store's last request until a wait for its group can end"},
+    {"tma.fence_latency", &gpu.tma.fence_latency, Cycles, {1, 1e5},
+     "Of the fence that shows a warp's shared stores to the TMA and wgmma (fence.proxy.async)"},
+
+    {"mbarrier.latency", &gpu.mbarrier.latency, Cycles, {1, 1e5},
+     "From issue to result, for an arrival or for a wait whose phase has ended"},
+    {"mbarrier.wake_latency", &gpu.mbarrier.wake_latency, Cycles, {1, 1e5},
+     "From the end of a phase to the result of a wait that came before it"},
+
+    {"wgmma.interval", &gpu.wgmma.interval, Number, interval,
+     "Cycles that a tensor core takes for 1,024 16-bit multiply-adds of a wgmma"},
+    {"wgmma.least_cycles", &gpu.wgmma.least_cycles, Cycles, {1, 1e5},
+     "What it takes for a wgmma, however narrow"},
+    {"wgmma.latency", &gpu.wgmma.latency, Cycles, {1, 1e5},
+     "From a product's last multiply-add until a wait for it can end"},
+    {"wgmma.queue", &gpu.wgmma.queue, Count, queue,
+     "Products that a tensor core holds before a warp must wait"},
+    {"wgmma.shared_bandwidth", &gpu.wgmma.shared_bandwidth, Rate, rate,
+     "The operands that wgmma reads in a cycle of shared memory's data path"},
+    {"wgmma.sync_latency", &gpu.wgmma.sync_latency, Cycles, delay,
+     "From the last of a warpgroup's warps reaching a wgmma.fence until they go on"},
+    {"wgmma.resize_latency", &gpu.wgmma.resize_latency, Cycles, delay,
+     "What a setmaxnreg takes, once the registers are free"},
+
+    {"cluster.latency", &gpu.cluster.latency, Cycles, {2, 1e5},
+     "Between two SMs of a thread block cluster, each way"},
+    {"cluster.bandwidth", &gpu.cluster.bandwidth, Rate, rate,
+     "Each SM's port to and from the other SMs of its GPC"},
+    {"cluster.switch_bandwidth", &gpu.cluster.switch_bandwidth, Rate, rate,
+     "What all the SMs of a GPC can send each other"},
+    {"cluster.requests", &gpu.cluster.requests, Count, queue,
+     "Accesses to other blocks' shared memory that an SM can have outstanding"},
+    {"cluster.barrier_latency", &gpu.cluster.barrier_latency, Cycles, delay,
+     "From the news of the last arrival at a cluster barrier to its opening"},
+    {"cluster.start_latency", &gpu.cluster.start_latency, Cycles, delay,
+     "Added to the start of a block that is in a cluster"},
+  });
+  // clang-format on
+  return keys;
+}
+
+}  // namespace gpusim

@@ -1,0 +1,58 @@
+#include "interconnect/cluster_switch.hpp"
+
+namespace gpusim {
+
+ClusterSwitch::ClusterSwitch(const GpuPlacement& placement, const GpuConfig& gpu, std::uint32_t gpc,
+                             const std::vector<Inbox<ClusterMessage>*>& sms)
+    : GpuPart(placement, kSmClock),
+      config_(gpu.cluster),
+      hop_(cluster_hop(gpu)),
+      sms_(sms),
+      messages_(*this, gpu.sm.count) {
+  for (std::uint32_t sm = 0; sm < gpu.sm.count; ++sm) {
+    first_sm_ += cluster_gpc_of(sm, gpu) < gpc ? 1 : 0;
+    if (cluster_gpc_of(sm, gpu) == gpc) {
+      const Meter meters = group().add_meters(2);
+      links_.push_back({.out = {.busy = meters[0]}, .in = {.busy = meters[1]}});
+    }
+  }
+}
+
+void ClusterSwitch::reset() {
+  shared_.port = {};
+  for (SmLinks& links : links_) {
+    links.out.port = {};
+    links.in.port = {};
+  }
+}
+
+Time ClusterSwitch::Link::pass(Account& account, Time now, Time duration) {
+  busy.add(account, duration);
+  return port.reserve(now, duration) + duration;
+}
+
+/// A message is cut through its three links, so it takes as long as the slowest of them.
+Cycle ClusterSwitch::step(Cycle now) {
+  const Time time = kSmClock.time_of(now);
+  while (messages_.has_arrived(now)) {
+    const ClusterMessage message = messages_.take();
+    Account& payer = account(message.launch);
+    payer.machine[MachineCount::ClusterBytes] += message.bytes;
+    const Time at_port = kSmClock.ticks(message.bytes / config_.bandwidth);
+    const Time passed = std::max(
+        {links_[message.from_sm - first_sm_].out.pass(payer, time, at_port),
+         shared_.pass(payer, time, kSmClock.ticks(message.bytes / config_.switch_bandwidth)),
+         links_[message.to_sm - first_sm_].in.pass(payer, time, at_port)});
+    sms_[message.to_sm]->post(group(), 0, passed + hop_, message);
+  }
+  return messages_.first_arrival();
+}
+
+void ClusterSwitch::add_usage(const Account& account, ResourceUsage& usage) const {
+  for (const SmLinks& links : links_) {
+    usage[Resource::ClusterNetwork].add(kSmClock.cycles(std::max(
+        {links.out.busy.read(account), links.in.busy.read(account), shared_.busy.read(account)})));
+  }
+}
+
+}  // namespace gpusim

@@ -1,0 +1,239 @@
+#include "sm/tma.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace gpusim {
+namespace {
+
+using CopyKind = BulkCopy::Kind;
+
+/// A multicast is passed on in batches of this size, which spares the host a message for each line.
+constexpr std::uint32_t kMulticastBatchBytes = 1024;
+
+bool goes_to_another_block(CopyKind kind) {
+  return kind == CopyKind::ClusterStore || kind == CopyKind::ClusterReduce;
+}
+
+RequestKind request_kind_of(CopyKind kind) {
+  switch (kind) {
+    case CopyKind::Store:
+      return RequestKind::Write;
+    case CopyKind::Reduce:
+      return RequestKind::Reduction;
+    case CopyKind::Prefetch:
+      return RequestKind::Prefetch;
+    default:
+      return RequestKind::Read;
+  }
+}
+
+MachineCount byte_counter_of(CopyKind kind) {
+  switch (kind) {
+    case CopyKind::Load:
+      return MachineCount::TmaLoadBytes;
+    case CopyKind::Store:
+      return MachineCount::TmaStoreBytes;
+    case CopyKind::Reduce:
+      return MachineCount::TmaReduceBytes;
+    default:
+      return MachineCount::TmaPrefetchBytes;
+  }
+}
+
+}  // namespace
+
+Tma::Tma(const GpuConfig& gpu, const L1Cache::Wiring& wiring, L1Cache& l1, DataPath& data_path,
+         Listener& listener)
+    : gpu_(gpu),
+      wiring_(wiring),
+      l1_(l1),
+      data_path_(data_path),
+      listener_(listener),
+      piece_ticks_(kSmClock.ticks(gpu.tma.request_interval)) {}
+
+void Tma::reset() {
+  free_at_ = 0;
+}
+
+void Tma::push(const Copy& copy) {
+  queue_.push(copies_.add(copy));
+  if (queue_.size() == 1) {
+    start_copy();
+  }
+}
+
+void Tma::start_copy() {
+  const Copy& copy = copies_[queue_.front()];
+  const BulkCopy& arguments = copy.arguments;
+  if (copy.map != nullptr) {
+    walk_ = TileWalk(*copy.map, arguments.coordinates, arguments.filter_offsets);
+    next_row();
+  } else {
+    walk_ = {};
+    row_ = {{arguments.address, arguments.bytes}};
+  }
+  occupy(copy, kSmClock.time_of(copy.earliest), kSmClock.ticks(gpu_.tma.copy_interval));
+}
+
+void Tma::next_row() {
+  const TileRow row = walk_.row();
+  row_ = {{row.address, row.bytes}, copies_[queue_.front()].map->row_bytes() - row.bytes};
+  walk_.advance();
+}
+
+void Tma::occupy(const Copy& copy, Time start, Time duration) {
+  free_at_ = std::max(free_at_, start) + duration;
+  busy_.add(account_of(copy), duration);
+}
+
+Cycle Tma::wake() const {
+  if (stalled_) {
+    return l1_.requests().full() ? l1_.requests().next_departure() : kNever;
+  }
+  return queue_.empty() ? kNever : kSmClock.cycle_of(free_at_);
+}
+
+void Tma::step(Cycle now) {
+  while (!queue_.empty() && kSmClock.cycle_of(free_at_) <= now) {
+    const CopyId id = queue_.front();
+    if (row_.inside.bytes + row_.outside > 0) {
+      stalled_ = !move_piece(id, now);
+      if (stalled_) {
+        return;
+      }
+      occupy(copies_[id], kSmClock.time_of(now), piece_ticks_);
+    } else if (!walk_.done()) {
+      next_row();
+    } else {
+      queue_.pop();
+      release(id, now);
+      if (!queue_.empty()) {
+        start_copy();
+      }
+    }
+  }
+}
+
+/// Returns false if it must wait for a credit, or for room in the SM's request queue.
+bool Tma::move_piece(CopyId id, Cycle now) {
+  if (row_.inside.bytes == 0) {
+    const std::uint32_t bytes = std::min<std::uint32_t>(row_.outside, kLineBytes);
+    row_.outside -= bytes;
+    account_of(copies_[id]).machine[MachineCount::TmaOutOfBoundsBytes] += bytes;
+    if (copies_[id].arguments.kind == CopyKind::Load) {
+      use_shared(copies_[id], bytes, now);
+    }
+    return true;
+  }
+  ByteRange& rest = row_.inside;
+  const ByteRange piece{rest.first, std::min(rest.bytes, kLineBytes - rest.first % kLineBytes)};
+  if (!send_piece(id, piece, now)) {
+    return false;
+  }
+  rest = {rest.first + piece.bytes, rest.bytes - piece.bytes};
+  return true;
+}
+
+bool Tma::send_piece(CopyId id, const ByteRange& piece, Cycle now) {
+  Copy& copy = copies_[id];
+  const CopyKind kind = copy.arguments.kind;
+  const auto bytes = static_cast<std::uint32_t>(piece.bytes);
+  const bool awaits_reply = kind == CopyKind::Load || goes_to_another_block(kind);
+  if (awaits_reply && outstanding_ >= gpu_.tma.requests) {
+    return false;
+  }
+  // An L2 that always hits, or keeps nothing, has no use for a prefetch.
+  const bool is_idle_prefetch = kind == CopyKind::Prefetch && (gpu_.l2.perfect || !gpu_.l2.enabled);
+  if (!goes_to_another_block(kind)) {
+    if (!is_idle_prefetch && !l1_.send_for_tma(request_for(id, piece), now)) {
+      return false;
+    }
+    count_piece(copy, piece);
+  }
+  outstanding_ += awaits_reply ? 1 : 0;
+  copy.pending += awaits_reply ? 1 : 0;
+  if (kind != CopyKind::Load && kind != CopyKind::Prefetch) {
+    use_shared(copy, bytes, now);
+  }
+  if (goes_to_another_block(kind)) {
+    listener_.send_to_block(copy, id, bytes, now);
+  }
+  return true;
+}
+
+Request Tma::request_for(CopyId id, const ByteRange& piece) const {
+  const Copy& copy = copies_[id];
+  const RequestKind kind = request_kind_of(copy.arguments.kind);
+  const ByteMask bytes = piece.bytes_in(piece.first_line());
+  Request request{.line = piece.first_line(),
+                  .bytes = bytes,
+                  .instruction = copy.origin.instruction,
+                  .launch = copy.origin.launch,
+                  .id = kind == RequestKind::Read ? id : copy.origin.warp,
+                  .sender = wiring_.sm_index,
+                  .kind = kind,
+                  .sectors = bytes.touched_sectors(),
+                  .warp = static_cast<std::uint16_t>(copy.origin.warp & kWarpMask),
+                  .evict_first = copy.arguments.hint == L2Hint::EvictFirst,
+                  .prefetch = kind == RequestKind::Prefetch};
+  if (kind == RequestKind::Reduction) {
+    request.updates = static_cast<std::uint8_t>(count_sectors(request.sectors));
+    request.rounds = 1;
+  } else if (!changes_data(kind) && copy.map != nullptr) {
+    request.promoted_lines = copy.map->l2_promotion_bytes / kLineBytes & kPromotedLinesMask;
+  }
+  return request;
+}
+
+void Tma::count_piece(const Copy& copy, const ByteRange& piece) const {
+  const CopyKind kind = copy.arguments.kind;
+  Account& account = account_of(copy);
+  account.machine[byte_counter_of(kind)] += piece.bytes;
+  ++account.machine[MachineCount::TmaRequests];
+  if (kind != CopyKind::Prefetch) {
+    account.allocations.count(
+        piece.first_line(),
+        kind == CopyKind::Load ? AllocationCount::ReadSectors : AllocationCount::WriteSectors,
+        piece.sectors());
+  }
+  Counts<InstructionCount>& counts = account.instructions[copy.origin.instruction];
+  counts[InstructionCount::Sectors] += piece.sectors();
+  counts[InstructionCount::IdealSectors] += divide_up<std::uint64_t>(piece.bytes, kSectorBytes);
+}
+
+Time Tma::shared_time(std::uint32_t bytes) const {
+  return kSmClock.ticks(bytes / gpu_.tma.shared_bandwidth);
+}
+
+void Tma::use_shared(Copy& copy, std::uint32_t bytes, Cycle now) {
+  copy.shared_done = data_path_.serve_async(account_of(copy), shared_time(bytes), now);
+  if (copy.arguments.kind == CopyKind::Load && copy.arguments.multicast != 0) {
+    copy.unshared += bytes;
+    if (copy.unshared >= kMulticastBatchBytes) {
+      listener_.multicast(copy, std::exchange(copy.unshared, 0), now);
+    }
+  }
+}
+
+void Tma::piece_done(CopyId id, std::uint32_t bytes_read, Cycle now) {
+  --outstanding_;
+  if (bytes_read > 0) {
+    use_shared(copies_[id], bytes_read, now);
+  }
+  release(id, now);
+}
+
+void Tma::release(CopyId id, Cycle now) {
+  if (--copies_[id].pending > 0) {
+    return;
+  }
+  const Copy copy = copies_[id];
+  copies_.release(id);
+  if (copy.unshared > 0) {
+    listener_.multicast(copy, copy.unshared, now);
+  }
+  listener_.copied(copy, std::max(now, copy.shared_done), now);
+}
+
+}  // namespace gpusim

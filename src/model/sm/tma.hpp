@@ -1,0 +1,102 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "base/pool.hpp"
+#include "base/ring.hpp"
+#include "isa/arguments.hpp"
+#include "sm/data_path.hpp"
+#include "sm/l1_cache.hpp"
+
+namespace gpusim {
+
+/// The tensor memory accelerator (TMA), which moves bulk copies while the SM's warps go on. It
+/// takes them in order, and cuts each row of a tile into pieces of up to a line. Its requests share
+/// the SM's ports with the L1's, but are never cached there.
+class Tma {
+ public:
+  struct Copy {
+    BulkCopy arguments;
+    const TensorMap* map = nullptr;
+    AccessOrigin origin;
+    Cycle earliest = 0;  ///< When the unit can start on it.
+
+    // The unit's own.
+    std::uint32_t pending = 1;   ///< Replies to come, and one more until every piece has been sent.
+    std::uint32_t unshared = 0;  ///< Bytes of a multicast that the other blocks have yet to get.
+    Cycle shared_done = 0;       ///< When shared memory has served all of its pieces so far.
+
+    std::uint32_t bytes() const {
+      return map != nullptr ? static_cast<std::uint32_t>(map->tile_bytes()) : arguments.bytes;
+    }
+  };
+  using CopyId = Pool<Copy>::Id;
+
+  class Listener {
+   public:
+    virtual ~Listener() = default;
+
+    /// So many more bytes of a multicast load have come.
+    virtual void multicast(const Copy& copy, std::uint32_t bytes, Cycle now) = 0;
+    /// Sends a piece to another block. Its reply must lead to piece_done().
+    virtual void send_to_block(const Copy& copy, CopyId id, std::uint32_t bytes, Cycle now) = 0;
+    /// A load's data is in shared memory, or a store's has left it, from `when`.
+    virtual void copied(const Copy& copy, Cycle when, Cycle now) = 0;
+  };
+
+  Tma(const GpuConfig& gpu, const L1Cache::Wiring& wiring, L1Cache& l1, DataPath& data_path,
+      Listener& listener);
+
+  void reset();
+  void push(const Copy& copy);
+  std::size_t queued() const { return queue_.size(); }
+  /// The reply to a read or to a piece for another block has come.
+  void piece_done(CopyId id, std::uint32_t bytes_read, Cycle now);
+
+  void step(Cycle now);
+  /// The next cycle in which step() may have something to do, unless a reply comes first.
+  Cycle wake() const;
+  Time busy(const Account& account) const { return busy_.read(account); }
+  /// For how long the unit holds the data path to move so many bytes.
+  Time shared_time(std::uint32_t bytes) const;
+
+ private:
+  /// What is left of the row that is being cut.
+  struct Row {
+    ByteRange inside;
+    std::uint32_t outside = 0;  ///< Bytes out of the tensor's bounds.
+  };
+
+  void start_copy();
+  void next_row();
+  bool move_piece(CopyId id, Cycle now);
+  bool send_piece(CopyId id, const ByteRange& piece, Cycle now);
+  Request request_for(CopyId id, const ByteRange& piece) const;
+  void count_piece(const Copy& copy, const ByteRange& piece) const;
+  void use_shared(Copy& copy, std::uint32_t bytes, Cycle now);
+  void release(CopyId id, Cycle now);
+  void occupy(const Copy& copy, Time start, Time duration);
+  Account& account_of(const Copy& copy) const { return wiring_.sm.account(copy.origin.launch); }
+
+  const GpuConfig& gpu_;
+  L1Cache::Wiring wiring_;
+  L1Cache& l1_;
+  DataPath& data_path_;
+  Listener& listener_;
+  const Time piece_ticks_;
+  Meter busy_ = wiring_.sm.group().add_meters();
+
+  Pool<Copy> copies_;
+  Ring<CopyId> queue_;
+  // Of the first copy in the queue.
+  TileWalk walk_;
+  Row row_;
+
+  Time free_at_ = 0;
+  std::uint32_t outstanding_ = 0;
+  bool stalled_ = false;
+};
+
+}  // namespace gpusim
