@@ -89,7 +89,7 @@ const std::vector<GpuResource>& gpu_resources() {
      {}, if_any({"wgmma.products"})},
     {"tma",
      {"TMA throughput", {half("tma.request_interval"), half("tma.copy_interval"),
-                         twice("tma.requests"), twice("tma.queue")}},
+                         twice("tma.bandwidth"), twice("tma.requests"), twice("tma.queue")}},
      {}, if_any({"tma.copies"})},
     {"sm_network",
      {"network between SMs", {twice("cluster.bandwidth"), twice("cluster.switch_bandwidth"),

@@ -34,6 +34,14 @@ struct LaunchConfig {
   double warp_interval = 0;
 };
 
+/// How the SMs' clock falls while their tensor cores work.
+struct TensorClockConfig {
+  double drop = 0;
+  double load_drop = 0;
+  std::uint32_t settling = 0;
+  std::uint32_t hold = 0;
+};
+
 struct SmConfig {
   std::uint32_t count = 0;
   std::uint64_t clock = 0;
@@ -49,6 +57,7 @@ struct SmConfig {
   std::uint32_t barrier_latency = 0;
   std::uint32_t barrier_interval = 0;
   std::uint32_t fence_latency = 0;
+  TensorClockConfig tensor_clock;
 };
 
 struct RegistersConfig {
@@ -278,9 +287,8 @@ struct TmaConfig {
   double copy_interval = 0;
   double request_interval = 0;
   std::uint32_t requests = 0;
-  double shared_bandwidth = 0;
+  double bandwidth = 0;
   std::uint32_t load_latency = 0;
-  std::uint32_t multicast_latency = 0;
   std::uint32_t store_latency = 0;
   std::uint32_t fence_latency = 0;
 };
@@ -288,6 +296,7 @@ struct TmaConfig {
 struct MbarrierConfig {
   std::uint32_t latency = 0;
   std::uint32_t wake_latency = 0;
+  std::uint32_t interval = 0;
 };
 
 struct WgmmaConfig {
@@ -296,6 +305,7 @@ struct WgmmaConfig {
   std::uint32_t latency = 0;
   std::uint32_t queue = 0;
   double shared_bandwidth = 0;
+  double alu_slowdown = 0;
   std::uint32_t sync_latency = 0;
   std::uint32_t resize_latency = 0;
 };
@@ -303,11 +313,14 @@ struct WgmmaConfig {
 /// Thread block clusters, and the network between their SMs.
 struct ClusterConfig {
   std::uint32_t latency = 0;
+  std::uint32_t load_latency = 0;
   double bandwidth = 0;
   double switch_bandwidth = 0;
   std::uint32_t requests = 0;
   std::uint32_t barrier_latency = 0;
   std::uint32_t start_latency = 0;
+  std::uint32_t max_blocks = 0;
+  std::uint32_t lone_sms = 0;
 };
 
 /// The checked values of a config, as the model reads them. keys.cpp describes each field.

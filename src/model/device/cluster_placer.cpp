@@ -19,6 +19,9 @@ ClusterPlacer::ClusterPlacer(const KernelReader& kernel, const GpuConfig& gpu,
     }
     ++gpcs_.back().sms;
   }
+  if (size_ > 2 && gpcs_.size() > 1) {
+    gpcs_.back().sms -= std::min(gpu.cluster.lone_sms, gpcs_.back().sms / 2);
+  }
   const KernelInfo& info = kernel.info();
   const std::uint32_t largest = std::ranges::max(gpcs_, {}, &Gpc::sms).sms;
   if (size_ > largest * most_blocks) {

@@ -43,6 +43,25 @@ AccessClass access_class(const Instruction& instruction) {
   return None;
 }
 
+/// Totals start in reference cycles. Where tensor cores slowed the SMs, the same time is fewer of
+/// theirs, as the hardware's counters have it, and so is what other parts were busy for.
+void count_in_sm_cycles(std::uint64_t skipped, KernelTotals& totals) {
+  using enum Resource;
+  if (skipped == 0) {
+    return;
+  }
+  const auto share_left = [skipped](std::uint64_t cycles) {
+    return 1 - static_cast<double>(skipped) / static_cast<double>(cycles);
+  };
+  for (const Resource outside_sms : {BlockLaunch, GpcPorts, L2, L2Link, Dram, ClusterNetwork}) {
+    totals.usage[outside_sms].total *= share_left(totals.active_cycles);
+    totals.usage[outside_sms].busiest *= share_left(totals.active_cycles);
+  }
+  totals.sm_hertz *= share_left(totals.cycles);
+  totals.cycles -= skipped;
+  totals.active_cycles -= skipped;
+}
+
 KernelTotals total_up(const KernelCode& code, const GpuConfig& gpu, const LaunchReport& run,
                       const Occupancy& occupancy) {
   const auto active_cycles = static_cast<std::uint64_t>(run.active_cycles);
@@ -56,6 +75,7 @@ KernelTotals total_up(const KernelCode& code, const GpuConfig& gpu, const Launch
                       .stalls = run.counters.stalls,
                       .policies = run.counters.policies,
                       .usage = run.usage};
+  count_in_sm_cycles(static_cast<std::uint64_t>(run.skipped_cycles), totals);
   for (std::size_t index = 0; index < code.instructions.size(); ++index) {
     totals.all += run.counters.instructions[index];
     totals.by_class[access_class(code.instructions[index])] += run.counters.instructions[index];

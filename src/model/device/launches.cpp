@@ -143,6 +143,7 @@ LaunchReport Launches::report_of(Record& record) const {
         sm->register_reads(record.accounts[sm->group().index]);
   }
   for (const Residency& sm : record.kernel->sms) {
+    report.skipped_cycles = std::max(report.skipped_cycles, sm.skipped_cycles);
     for (BlockSpan span : sm.block_log ? sm.block_log->spans() : std::vector<BlockSpan>()) {
       span.first_cycle -= start;
       report.blocks.push_back(span);

@@ -29,6 +29,7 @@ struct LaunchReport {
   AllocationTraffic::Totals allocations;
   ResourceUsage usage;
   Cycle active_cycles = 0;
+  Cycle skipped_cycles = 0;  ///< Of those reference cycles, by the SM whose clock was slowest.
   std::vector<TimeSlice> timeline;
   std::vector<BlockSpan> blocks;
 };

@@ -1,5 +1,7 @@
 #include "interconnect/cluster_switch.hpp"
 
+#include "rules/sectors.hpp"
+
 namespace gpusim {
 
 ClusterSwitch::ClusterSwitch(const GpuPlacement& placement, const GpuConfig& gpu, std::uint32_t gpc,
@@ -38,11 +40,16 @@ Cycle ClusterSwitch::step(Cycle now) {
     const ClusterMessage message = messages_.take();
     Account& payer = account(message.launch);
     payer.machine[MachineCount::ClusterBytes] += message.bytes;
-    const Time at_port = kSmClock.ticks(message.bytes / config_.bandwidth);
-    const Time passed = std::max(
-        {links_[message.from_sm - first_sm_].out.pass(payer, time, at_port),
-         shared_.pass(payer, time, kSmClock.ticks(message.bytes / config_.switch_bandwidth)),
-         links_[message.to_sm - first_sm_].in.pass(payer, time, at_port)});
+    // The request of a load takes as long as a sector does.
+    const std::uint32_t bytes =
+        message.bytes == 0 && message.reply_bytes > 0 ? kSectorBytes : message.bytes;
+    const Time at_port = kSmClock.ticks(bytes / config_.bandwidth);
+    Time passed = std::max(links_[message.from_sm - first_sm_].out.pass(payer, time, at_port),
+                           links_[message.to_sm - first_sm_].in.pass(payer, time, at_port));
+    if (message.from_sm / 2 != message.to_sm / 2) {
+      passed = std::max(
+          passed, shared_.pass(payer, time, kSmClock.ticks(bytes / config_.switch_bandwidth)));
+    }
     sms_[message.to_sm]->post(group(), 0, passed + hop_, message);
   }
   return messages_.first_arrival();

@@ -46,14 +46,15 @@ struct ClusterMessage {
   std::uint32_t id = 0;     ///< Chosen by the sender, and returned in the reply.
   std::uint32_t bytes = 0;  ///< The data that it carries through the switch.
   std::uint32_t reply_bytes = 0;
-  Time shared_time = 0;        ///< What it takes of the receiver's data path.
-  std::uint32_t mbarrier = 0;  ///< The offset of the one that `action` is done to.
+  std::uint32_t wavefronts = 0;  ///< What a warp's access takes of the receiver's data path.
+  std::uint32_t tma_bytes = 0;   ///< What the receiver's TMA writes.
+  std::uint32_t mbarrier = 0;    ///< The offset of the one that `action` is done to.
   std::optional<MbarrierAction> action;
   std::uint32_t delay = 0;  ///< Cycles from its data until that action.
 };
 
-/// One GPC's switch. Each SM has a port in each direction, and all share the switch's bandwidth.
-/// Messages from one SM to another stay in order.
+/// One GPC's switch. Each SM has a port in each direction, and all but the two of a TPC share
+/// the switch's bandwidth. Messages from one SM to another stay in order.
 class ClusterSwitch final : public GpuPart {
  public:
   /// `sms` is indexed by an SM's number in the GPU, and must be filled before the first message.

@@ -76,6 +76,12 @@ Limit limit_of_shared_memory(const KernelInfo& kernel, const SharedConfig& share
   return {"shared memory", need == 0 ? kUnlimited : available / need};
 }
 
+Limit limit_of_slots(const KernelInfo& kernel, const GpuConfig& gpu) {
+  const bool in_clusters = kernel.cluster.volume() > 1;
+  return {"block slots",
+          in_clusters ? std::min(gpu.sm.max_blocks, gpu.cluster.max_blocks) : gpu.sm.max_blocks};
+}
+
 Limit limit_of_barriers(const SmConfig& sm, std::uint32_t barriers) {
   const std::uint32_t available = barriers_per_sm(sm);
   return {"barriers", available == 0 || barriers == 0 ? kUnlimited : available / barriers};
@@ -126,10 +132,10 @@ std::uint64_t warps_in_block(const KernelInfo& kernel) {
 
 Limit tightest_limit(const KernelInfo& kernel, const GpuConfig& gpu, std::uint32_t barriers) {
   const std::uint64_t warps = warps_in_block(kernel);
-  const std::array limits{
-      limit_of_threads(kernel, gpu.sm, warps), limit_of_registers(kernel, gpu, warps),
-      limit_of_shared_memory(kernel, gpu.shared), Limit{"block slots", gpu.sm.max_blocks},
-      limit_of_barriers(gpu.sm, barriers)};
+  const std::array limits{limit_of_threads(kernel, gpu.sm, warps),
+                          limit_of_registers(kernel, gpu, warps),
+                          limit_of_shared_memory(kernel, gpu.shared), limit_of_slots(kernel, gpu),
+                          limit_of_barriers(gpu.sm, barriers)};
   return *std::ranges::min_element(limits, {}, &Limit::blocks);
 }
 

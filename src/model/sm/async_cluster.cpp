@@ -40,7 +40,8 @@ void AsyncUnits::send_to_rank(std::uint16_t slot, unsigned rank, ClusterMessage 
 void AsyncUnits::post_to_switch(const ClusterMessage& message, Cycle departure) {
   ++account(message.launch).in_flight;
   wiring_.cluster_switch->post(wiring_.sm.sm.group(), wiring_.sm.sm_index,
-                               kSmClock.time_of(departure) + cluster_hop(gpu_), message);
+                               kSmClock.time_of(clock_.reference(departure)) + cluster_hop(gpu_),
+                               message);
 }
 
 /// Nothing if that block has ended.
@@ -68,7 +69,7 @@ void AsyncUnits::receive_from_block(const ClusterMessage& message, Cycle now) {
                     .to_sm = message.from_sm,
                     .id = message.id,
                     .bytes = message.reply_bytes},
-                   served);
+                   served + (message.reply_bytes > 0 ? gpu_.cluster.load_latency : 0));
   }
 }
 
@@ -82,8 +83,13 @@ Cycle AsyncUnits::serve_message(std::optional<std::uint16_t> slot, const Cluster
     blocks_[*slot].barrier.hear(message.from_rank, message.id);
     return start;
   }
-  const Cycle served =
-      std::max(start, data_path_.serve_async(account(message.launch), message.shared_time, now));
+  Cycle served = start;
+  if (message.wavefronts > 0) {
+    served =
+        std::max(start, data_path_.serve_remote(account(message.launch), message.wavefronts, now));
+  } else if (message.tma_bytes > 0) {
+    served = std::max(start, tma_.write_shared(account(message.launch), message.tma_bytes, now));
+  }
   if (message.action) {
     act_on_own_mbarrier(*slot, message.mbarrier, *message.action, served + message.delay, now);
   }
@@ -141,7 +147,7 @@ ClusterMessage AsyncUnits::request_to_block(const Issue& issue, std::span<const 
   ClusterMessage request{.reply = MessageKind::AccessDone,
                          .bytes = changes_data(decoded.request) ? bytes : 0,
                          .reply_bytes = returns_data(decoded.request) ? bytes : 0,
-                         .shared_time = kSmClock.time_of(cost.cycles)};
+                         .wavefronts = cost.cycles};
   if (sets.size() > 1) {
     request.mbarrier = offset_of(sets[1][lowest_bit(lanes)]);
     request.action = completion_of(count_bits(lanes) * decoded.bytes);
@@ -175,7 +181,7 @@ void AsyncUnits::send_to_block(const Tma::Copy& copy, Tma::CopyId id, std::uint3
                {.reply = MessageKind::CopyDone,
                 .id = id,
                 .bytes = bytes,
-                .shared_time = tma_.shared_time(bytes),
+                .tma_bytes = bytes,
                 .mbarrier = offset_of(copy.arguments.mbarrier),
                 .action = completion_of(bytes),
                 .delay = gpu_.tma.load_latency},
@@ -189,7 +195,7 @@ void AsyncUnits::multicast(const Tma::Copy& copy, std::uint32_t bytes, Cycle now
   for (const unsigned rank : SetBits(copy.arguments.multicast)) {
     if (rank != blocks_[slot].rank) {
       account(copy.origin.launch).machine[MachineCount::TmaMulticastBytes] += bytes;
-      send_to_rank(slot, rank, {.shared_time = tma_.shared_time(bytes)}, now, now);
+      send_to_rank(slot, rank, {.tma_bytes = bytes}, now, now);
     }
   }
 }
@@ -203,7 +209,7 @@ void AsyncUnits::complete_load(const Tma::Copy& copy, Cycle when, Cycle now) {
   }
   for (const unsigned rank : SetBits(load.multicast)) {
     act_on_mbarrier(warp, cluster_address(load.mbarrier, rank, blocks_[warp.block].rank),
-                    completion_of(copy.bytes()), when + gpu_.tma.multicast_latency, now);
+                    completion_of(copy.bytes()), when, now);
   }
 }
 

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include "base/text.hpp"
@@ -16,10 +17,10 @@ namespace {
 constexpr std::uint32_t kRegisterStep = 8;
 constexpr std::uint32_t kWarpsInWarpgroup = 4;
 
-/// A warp reads its own 16 rows of A. B is broadcast to the four warps, so each pays a quarter.
+/// What a warpgroup reads from shared memory: 64 rows of A, and B once for its four warps.
 std::uint32_t operand_bytes(const Decoded& decoded, const WarpgroupMma& product) {
-  constexpr std::uint32_t kBytesOfA = 16 * 32;
-  return (product.a ? kBytesOfA : 0) + decoded.bytes_of_b / kWarpsInWarpgroup;
+  constexpr std::uint32_t kBytesOfA = 64 * 32;
+  return (product.a ? kBytesOfA : 0) + decoded.bytes_of_b;
 }
 
 /// Calls `visit` with each run of lanes that do the same to the same mbarrier, as one action.
@@ -61,11 +62,12 @@ void check_arguments(const AsyncUnits::Issue& issue, std::span<const LaneAddress
 AsyncUnits::AsyncUnits(const GpuConfig& gpu, const Wiring& wiring)
     : gpu_(gpu),
       wiring_(wiring),
-      tma_(gpu, wiring.sm, wiring.load_store.l1(), wiring.data_path, *this),
+      tma_(gpu, wiring.sm, wiring.load_store.l1(), *this),
       messages_(wiring.sm.sm, 1) {}
 
 void AsyncUnits::reset() {
   tma_.reset();
+  mbarrier_unit_ = {};
   tensor_cores_.assign(gpu_.sm.schedulers, {});
 }
 
@@ -94,7 +96,7 @@ void AsyncUnits::end_warp(Warp& warp, Cycle now) {
 
 void AsyncUnits::step(Cycle now) {
   bool any_room = false;
-  while (messages_.has_arrived(now)) {
+  while (clock_.own(messages_.first_arrival()) <= now) {
     const ClusterMessage message = messages_.take();
     receive_from_block(message, now);
     --account(message.launch).in_flight;
@@ -102,22 +104,15 @@ void AsyncUnits::step(Cycle now) {
   }
   const std::size_t copies = tma_.queued();
   tma_.step(now);
-  for (WgmmaUnit& tensor_core : tensor_cores_) {
-    tensor_core.step(data_path_, gpu_.wgmma.latency, now, [&](const WgmmaUnit::Product& product) {
-      warps_[product.origin.warp].async.product_groups -= product.commits ? 1 : 0;
-      end_work(product.origin, now, Stall::Wgmma, now);
-      any_room = true;
-    });
-  }
-  if (any_room || tma_.queued() < copies) {
+  if (end_products(now) || any_room || tma_.queued() < copies) {
     resume_warps(now);
   }
 }
 
 Cycle AsyncUnits::wake() const {
-  Cycle first = std::min(messages_.first_arrival(), tma_.wake());
+  Cycle first = std::min(clock_.own(messages_.first_arrival()), tma_.wake());
   for (const WgmmaUnit& tensor_core : tensor_cores_) {
-    first = std::min(first, tensor_core.wake());
+    first = std::min(first, tensor_core.next_end());
   }
   return first;
 }
@@ -234,18 +229,34 @@ void AsyncUnits::end_work(const AccessOrigin& origin, Cycle when, Stall reason, 
   core_.async_work_ended(warp, {when, origin.instruction, reason}, now);
 }
 
+/// The four tensor cores work in step, so a product takes as long as its arithmetic or as all four
+/// warps' operands, whichever is longer.
 void AsyncUnits::start_product(const Issue& issue, const WarpgroupMma& product) {
-  const Decoded& decoded = issue.decoded;
-  const std::uint32_t bytes = operand_bytes(decoded, product);
-  tensor_cores_[issue.warp.scheduler].push(
-      {.origin = start_work(issue),
-       .account = &issue.account,
-       .cycles = decoded.pipe_cycles,
-       .operand_time = kSmClock.ticks(bytes / gpu_.wgmma.shared_bandwidth),
-       .commits = product.commits});
+  const std::uint32_t bytes = operand_bytes(issue.decoded, product);
+  const auto wavefronts = static_cast<Cycle>(std::ceil(bytes / gpu_.wgmma.shared_bandwidth));
+  const Cycle cycles = std::max<Cycle>(issue.decoded.pipe_cycles, wavefronts);
+  WgmmaUnit& tensor_core = tensor_cores_[issue.warp.scheduler];
+  tensor_core.push({start_work(issue), product.commits}, cycles, gpu_.wgmma.latency, issue.now);
+  const bool leads = issue.warp.index_in_block % kWarpsInWarpgroup == 0;
+  data_path_.serve_products(issue.account, leads ? wavefronts : 0,
+                            static_cast<double>(wavefronts) / static_cast<double>(cycles),
+                            tensor_core.busy_until());
   issue.warp.async.product_groups += product.commits ? 1 : 0;
   ++issue.account.machine[MachineCount::WgmmaProducts];
-  issue.account.machine[MachineCount::WgmmaOperandBytes] += bytes;
+  issue.account.machine[MachineCount::WgmmaOperandBytes] += bytes / kWarpsInWarpgroup;
+}
+
+/// Returns whether any has ended.
+bool AsyncUnits::end_products(Cycle now) {
+  bool any = false;
+  for (WgmmaUnit& tensor_core : tensor_cores_) {
+    for (; tensor_core.next_end() <= now; any = true) {
+      const WgmmaUnit::Product product = tensor_core.take();
+      warps_[product.origin.warp].async.product_groups -= product.commits ? 1 : 0;
+      end_work(product.origin, now, Stall::Wgmma, now);
+    }
+  }
+  return any;
 }
 
 void AsyncUnits::start_bulk_copy(const Issue& issue, const BulkCopy& arguments) {
@@ -298,7 +309,9 @@ void AsyncUnits::access_mbarriers(const Issue& issue, const LaneAddresses& addre
                                   const LaneAddresses& actions) {
   using enum MbarrierAction::Kind;
   Warp& warp = issue.warp;
-  const Cycle start = data_path_.serve(issue.account, warp.index, 1, 0, issue.now).start;
+  // It follows the warp's earlier accesses to shared memory, whose data an arrival releases.
+  const Cycle start = std::max(mbarrier_unit_.reserve(issue.now, gpu_.mbarrier.interval),
+                               data_path_.free_for(warp.index));
   const Cycle done = start + issue.decoded.latency;
   core_.scoreboard_of(warp).publish_results(issue.decoded, {done, issue.origin.instruction});
   for_each_action(addresses, actions, [&](ClusterAddress address, const MbarrierAction& action) {

@@ -72,6 +72,7 @@ class AsyncUnits final : private Tma::Listener {
   [[gnu::noinline]] void step(Cycle now);
   /// The next cycle in which step() may have something to do.
   [[gnu::noinline]] Cycle wake() const;
+  Cycle products_end(unsigned scheduler) const { return tensor_cores_[scheduler].busy_until(); }
 
   [[gnu::noinline]] void bulk_data_arrived(Tma::CopyId copy, SectorMask sectors, Cycle now);
   void cp_async_finished(const AccessOrigin& copy, Cycle ready, Cycle now) {
@@ -117,6 +118,7 @@ class AsyncUnits final : private Tma::Listener {
   void resume_warps(Cycle now);
   static AccessOrigin start_work(const Issue& issue);
   void end_work(const AccessOrigin& origin, Cycle when, Stall reason, Cycle now);
+  bool end_products(Cycle now);
   void start_product(const Issue& issue, const WarpgroupMma& product);
   void start_bulk_copy(const Issue& issue, const BulkCopy& arguments);
   Cycle fetch_tensor_map(Residency& kernel, std::uint32_t map, Cycle now) const;
@@ -157,8 +159,10 @@ class AsyncUnits final : private Tma::Listener {
   Core& core_ = wiring_.core;
   std::span<Warp> warps_ = wiring_.warps;
   DataPath& data_path_ = wiring_.data_path;
+  const SmClock& clock_ = wiring_.sm.clock;
 
   Tma tma_;
+  Port mbarrier_unit_;
   std::vector<WgmmaUnit> tensor_cores_;   ///< By scheduler.
   std::vector<Block> blocks_;             ///< By slot.
   std::vector<std::uint16_t> suspended_;  ///< Warps, in the order in which they stopped.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <vector>
 
 #include "base/host_prefetcher.hpp"
@@ -16,53 +17,63 @@ namespace gpusim {
 /// A replay for a bank conflict cannot issue back to back, so a lone warp with conflicts reaches
 /// only half of that rate, and its next access waits. Other warps can use the idle cycles.
 ///
-/// The TMA, wgmma and other blocks of a cluster take the cycles that the SM's own warps leave.
+/// wgmma reads its operands through it first, and everything else has the cycles that are left.
 class DataPath {
  public:
-  static constexpr std::uint32_t kMeterCount = 2;
-
-  DataPath(const GpuConfig& gpu, Meter meters)
+  DataPath(const GpuConfig& gpu, Meter busy)
       : conflict_latency_(gpu.load_store.conflict_latency),
-        busy_(meters[0]),
-        async_busy_(meters[1]),
+        busy_(busy),
         warp_free_(gpu.sm.max_warps) {}
 
   void reset() {
     port_ = {};
-    all_traffic_ = {};
+    products_end_ = 0;
     std::ranges::fill(warp_free_, 0);
   }
 
   /// `conflicts` of the `cycles` are replays. The result is ready in the last of them.
   Service serve(Account& account, unsigned warp, unsigned cycles, unsigned conflicts, Cycle now) {
     busy_.add(account, cycles);
-    all_traffic_.reserve(now * kTicksPerCycle, cycles * kTicksPerCycle);
-    const Cycle start = std::max(port_.reserve(now, cycles), warp_free_[warp]);
-    warp_free_[warp] = start + cycles + conflicts * conflict_latency_;
+    const Cycle taken = duration(cycles, now);
+    const Cycle start = std::max(port_.reserve(now, taken), warp_free_[warp]);
+    warp_free_[warp] = start + taken + conflicts * conflict_latency_;
     return {start, warp_free_[warp] - 1};
   }
 
-  /// Returns when the transfer has ended.
-  Cycle serve_async(Account& account, Time duration, Cycle now) {
-    async_busy_.add(account, duration);
-    return duration == 0
-               ? now
-               : Clock().cycle_at(all_traffic_.reserve(now * kTicksPerCycle, duration) + duration);
+  /// For another block of a cluster. Returns when it has passed.
+  Cycle serve_remote(Account& account, unsigned cycles, Cycle now) {
+    busy_.add(account, cycles);
+    const Cycle taken = duration(cycles, now);
+    return port_.reserve(now, taken) + taken;
+  }
+
+  /// Until `end`, products take `share` of the cycles. This one takes `cycles` of them.
+  void serve_products(Account& account, Cycle cycles, double share, Cycle end) {
+    constexpr double kLeastSpare = 1.0 / 32;
+    busy_.add(account, cycles);
+    products_end_ = std::max(products_end_, end);
+    stretch_ = 1 / std::max(1 - share, kLeastSpare);
   }
 
   /// When a warp's last access will have passed.
   Cycle free_for(unsigned warp) const { return warp_free_[warp]; }
   void list_working_set(WorkingSet& memory) const { memory.add(warp_free_); }
-  Cycle busy(const Account& account) const {
-    return busy_.read(account) + async_busy_.read(account) / kTicksPerCycle;
-  }
+  Cycle busy(const Account& account) const { return busy_.read(account); }
 
  private:
+  Cycle duration(unsigned cycles, Cycle now) const {
+    if (now >= products_end_) [[likely]] {
+      return cycles;
+    }
+    const Cycle contended = std::max<Cycle>(0, products_end_ - std::max(now, port_.free_at()));
+    return std::min<Cycle>(std::llround(cycles * stretch_), contended + cycles);
+  }
+
   Cycle conflict_latency_;
   Meter busy_;
-  Meter async_busy_;  ///< In ticks.
   Port port_;
-  Port all_traffic_;  ///< In ticks.
+  Cycle products_end_ = 0;
+  double stretch_ = 1;
   std::vector<Cycle> warp_free_;
 };
 

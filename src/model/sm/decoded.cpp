@@ -55,6 +55,16 @@ void time_arithmetic(const Instruction& instruction, const GpuConfig& gpu, Decod
   decoded.pipe_cycles =
       static_cast<std::uint32_t>(std::ceil(unit.interval * passes.value_or(instruction.passes)));
   decoded.latency = unit.latency + decoded.pipe_cycles - first_pass;
+  decoded.pipe_cycles_beside_wgmma =
+      pipe <= Pipe::Fp16
+          ? static_cast<std::uint32_t>(std::ceil(decoded.pipe_cycles * gpu.wgmma.alu_slowdown))
+          : decoded.pipe_cycles;
+  // FP64 products run at the full clock.
+  if (pipe == Pipe::Tensor && mnemonic_of(instruction.opcode) != "DMMA") {
+    decoded.route = Route::Tensor;
+    decoded.tensor_load =
+        static_cast<std::uint32_t>(std::ceil(gpu.wgmma.interval * instruction.passes));
+  }
 }
 
 void take_path(Decoded& decoded, Route route, Pipe pipe, Stall stall, std::uint32_t latency) {
@@ -113,9 +123,7 @@ void time_product(const Instruction& instruction, const WgmmaConfig& wgmma, Deco
   const unsigned column_bytes = sass::Parts(instruction.opcode).has("SP") ? 64 : 32;
   hold_warp(decoded, Route::Wgmma, Stall::Wgmma, 0);
   decoded.bytes_of_b = static_cast<std::uint16_t>(instruction.product_columns * column_bytes);
-  decoded.pipe_cycles =
-      std::max(wgmma.least_cycles,
-               static_cast<std::uint32_t>(std::ceil(wgmma.interval * instruction.passes)));
+  decoded.pipe_cycles = std::max(wgmma.least_cycles, decoded.tensor_load);
 }
 
 void time_hopper_operation(const Instruction& instruction, const GpuConfig& gpu, Decoded& decoded) {

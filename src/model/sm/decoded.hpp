@@ -37,6 +37,7 @@ inline constexpr auto kLastValue<Pipe> = Pipe::Texture;
 /// The path that an instruction takes through the SM.
 enum class Route : std::uint8_t {
   Arithmetic,  ///< And whatever else has a fixed latency, such as an access with no address.
+  Tensor,      ///< The same for mma.sync, which slows the SM's clock too.
   Branch,
   Shared,
   Shuffle,
@@ -115,7 +116,8 @@ struct alignas(kHostLineBytes) Decoded {
   std::uint32_t constant_operand = kNoConstant;  ///< An address that is read before it issues.
   std::uint32_t constant_address = 0;  ///< What a constant load reads, if the trace does not say.
   std::uint32_t latency = 0;
-  std::uint32_t pipe_cycles = 1;               ///< Its initiation interval on its pipe.
+  std::uint32_t pipe_cycles = 1;  ///< Its initiation interval on its pipe.
+  std::uint32_t pipe_cycles_beside_wgmma = 1;
   std::uint32_t mio_cycles = 0;                ///< To pass its operands to the memory units.
   std::uint16_t stall = 1;                     ///< Cycles until its warp may issue again.
   ScoreboardIndex operands_read = kUntracked;  ///< The counter that guards its sources.
@@ -137,8 +139,9 @@ struct alignas(kHostLineBytes) Decoded {
   std::uint8_t pending_groups = 0;
   BarrierFields barrier;
 
-  // For the asynchronous routes.
+  // For the tensor cores and the asynchronous routes.
   std::uint32_t hold_cycles = 0;  ///< For which its warp waits, once what it needs has happened.
+  std::uint32_t tensor_load = 0;  ///< Its arithmetic, in cycles of a tensor core at its peak.
   std::uint16_t bytes_of_b = 0;   ///< Of a wgmma.
   std::uint16_t registers = 0;    ///< Of a setmaxnreg.
   bool blocks = false;            ///< It has no result by which its warp could wait for it later.

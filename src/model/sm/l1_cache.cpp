@@ -9,7 +9,7 @@ L1Cache::L1Cache(const GpuConfig& gpu, const Wiring& wiring)
       wiring_(wiring),
       reply_sector_ticks_(
           gpu.crossbar.perfect ? 0 : kSmClock.ticks(kSectorBytes / gpu.crossbar.reply_bandwidth)),
-      requests_(gpu, wiring.sm, wiring.memory),
+      requests_(gpu, wiring.sm, wiring.clock, wiring.memory),
       replies_(wiring.sm, gpu.l2.slices + 1) {
   reset();
 }

@@ -25,6 +25,7 @@ class L1Cache {
     std::uint16_t sm_index;
     const RequestSink& memory;
     AccessListener& listener;
+    const SmClock& clock;
   };
 
   /// One line of a warp's access.
@@ -75,7 +76,8 @@ class L1Cache {
 
   Inbox<Reply>& replies() { return replies_; }
   Cycle next_reply() const {
-    return std::max(replies_.first_arrival(), kSmClock.cycle_of(reply_port_.free_at()));
+    return std::max(wiring_.clock.own(replies_.first_arrival()),
+                    kSmClock.cycle_of(reply_port_.free_at()));
   }
   /// Takes the next reply, and calls `arrived` with the access_id of each transaction it completes.
   template <typename Arrived>

@@ -1,6 +1,7 @@
 // A kernel's launch as the SMs see it, and the messages between them and the block scheduler.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <map>
@@ -35,6 +36,10 @@ struct alignas(kHostLineBytes) Residency {
   bool primary_ended = false;
   std::optional<BlockLog> block_log;
 
+  /// Reference cycles that the SM's clock had skipped before its first block, and has since.
+  Cycle skipped_before = 0;
+  Cycle skipped_cycles = 0;
+
   Cycle maps_prefetched = kNever;               ///< When a warp first prefetched a tensor map.
   std::map<std::uint32_t, Cycle> maps_fetched;  ///< When the TMA has each map that has been used.
 };
@@ -46,6 +51,7 @@ struct Launch {
         warps_per_block(gpusim::warps_per_block(reader.info())),
         is_async(in_clusters() || code.has_async_routes()),
         has_cluster_barrier(code.has_route(Route::ClusterWait)),
+        share_of_sms(std::min(1.0, static_cast<double>(reader.block_count()) / gpu.sm.count)),
         readers(groups, BlockReader(reader)),
         sms(gpu.sm.count) {}
 
@@ -56,6 +62,7 @@ struct Launch {
   unsigned warps_per_block;
   bool is_async;  ///< It uses clusters or Hopper's asynchronous units.
   bool has_cluster_barrier;
+  double share_of_sms;  ///< That it has blocks for.
   LaunchId id = 0;
   /// Counts the kernels launched. It keeps apart their constants, which no two launches share.
   std::uint32_t serial = 0;

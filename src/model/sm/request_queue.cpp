@@ -4,8 +4,10 @@
 
 namespace gpusim {
 
-RequestQueue::RequestQueue(const GpuConfig& gpu, const GpuPart& sm, const RequestSink& memory)
+RequestQueue::RequestQueue(const GpuConfig& gpu, const GpuPart& sm, const SmClock& clock,
+                           const RequestSink& memory)
     : sm_(sm),
+      clock_(clock),
       memory_(memory),
       depth_(gpu.l1.request_queue),
       merge_window_(gpu.l1.merge_window),
@@ -67,7 +69,7 @@ void RequestQueue::send_from_first(Cycle now) {
     const Time duration = port_time(request);
     busy_.add(account, duration);
     const Time start = port_.reserve(next_departure_ * kTicksPerCycle, duration);
-    memory_.send(group, start + duration, request);
+    memory_.send(group, clock_.time_of(start + duration), request);
     queue_.pop();
     note_next_departure();
   }

@@ -7,6 +7,7 @@
 #include "config/gpu_config.hpp"
 #include "interconnect/request_sink.hpp"
 #include "sim/port.hpp"
+#include "sm/sm_clock.hpp"
 
 namespace gpusim {
 
@@ -15,7 +16,8 @@ namespace gpusim {
 /// later stores into a store.
 class RequestQueue {
  public:
-  RequestQueue(const GpuConfig& gpu, const GpuPart& sm, const RequestSink& memory);
+  RequestQueue(const GpuConfig& gpu, const GpuPart& sm, const SmClock& clock,
+               const RequestSink& memory);
 
   void reset() { port_ = {}; }
 
@@ -47,6 +49,7 @@ class RequestQueue {
   Time port_time(const Request& request) const;
 
   const GpuPart& sm_;
+  const SmClock& clock_;
   const RequestSink& memory_;
   const std::uint32_t depth_;
   const Cycle merge_window_;

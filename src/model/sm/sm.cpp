@@ -11,18 +11,19 @@ Sm::Sm(const GpuPlacement& placement, const GpuConfig& gpu, const Wiring& wiring
     : GpuPart(placement, kSmClock),
       gpu_(gpu),
       wiring_(wiring),
+      own_clock_(gpu.sm),
       scheduler_count_(gpu.sm.schedulers),
       sub_core_meters_(group().add_meters(scheduler_count_ * SubCore::kMeterCount)),
       warps_(gpu.sm.max_warps),
       blocks_(std::min(gpu.sm.max_blocks, gpu.sm.max_warps)),
-      data_path_(gpu, group().add_meters(DataPath::kMeterCount)),
+      data_path_(gpu, group().add_meters()),
       shared_memory_(data_path_, wiring.scratch.patterns),
-      load_store_(gpu, {*this, wiring.index, wiring.memory, *this}, data_path_,
+      load_store_(gpu, {*this, wiring.index, wiring.memory, *this, own_clock_}, data_path_,
                   wiring.scratch.patterns),
       constants_(gpu.constant, wiring.scratch.patterns, group().add_meters()),
       instruction_cache_(gpu.instruction_cache),
       commands_(*this, 1),
-      async_(gpu, {{*this, wiring.index, wiring.memory, *this},
+      async_(gpu, {{*this, wiring.index, wiring.memory, *this, own_clock_},
                    *this,
                    warps_,
                    load_store_,
@@ -40,6 +41,7 @@ Sm::Sm(const GpuPlacement& placement, const GpuConfig& gpu, const Wiring& wiring
 }
 
 void Sm::reset() {
+  own_clock_ = SmClock(gpu_.sm);
   sub_cores_.clear();
   sub_cores_.reserve(scheduler_count_);
   for (std::uint32_t index = 0; index < gpu_.sm.schedulers; ++index) {
@@ -82,6 +84,7 @@ void Sm::obey(const SmCommand& command, Cycle now) {
   }
   if (kernel.launch == nullptr) {
     admit_kernel(*wiring_.launches[command.launch], command.carve_out);
+    kernel.skipped_before = own_clock_.reference(now) - now;
   } else if (idle() && command.carve_out != carve_out_) {
     divide_storage(command.carve_out);
   }
@@ -146,7 +149,7 @@ void Sm::start_block(Residency& kernel, const SmCommand& command, Cycle now) {
   const std::uint16_t slot = free_blocks_.back();
   free_blocks_.pop_back();
   Block& block = blocks_[slot];
-  block = {.start = now,
+  block = {.start = own_clock_.reference(now),
            .resident_warps = count,
            .untriggered_warps = count,
            .barriers = Barriers(count)};
@@ -210,7 +213,8 @@ void Sm::trigger(Warp& warp, Cycle now) {
 }
 
 void Sm::notify(SmNotice::Kind kind, const Residency& kernel, Cycle when) {
-  wiring_.notices.post(group(), wiring_.index, clock().time_of(when + gpu_.launch.latency),
+  wiring_.notices.post(group(), wiring_.index,
+                       clock().time_of(own_clock_.reference(when) + gpu_.launch.latency),
                        {kind, kernel.id});
 }
 
@@ -265,8 +269,10 @@ void Sm::retire_if_drained(Warp& warp, Cycle now) {
 
 void Sm::end_block(std::uint16_t slot, Residency& kernel) {
   const Block& block = blocks_[slot];
+  const Cycle end = own_clock_.reference(block.end);
+  kernel.skipped_cycles = end - block.end - kernel.skipped_before;
   if (kernel.block_log) {
-    kernel.block_log->add(block.index_in_grid, block.start, block.end);
+    kernel.block_log->add(block.index_in_grid, block.start, end);
   }
   if (kernel.launch->is_async) {
     async_.end_block(slot);
@@ -282,7 +288,7 @@ void Sm::end_block(std::uint16_t slot, Residency& kernel) {
   } else if (writes_remain) {
     notify(SmNotice::Kind::WritesDone, kernel, kernel.writes_done);
   }
-  wiring_.block_ends.post(group(), wiring_.index, clock().time_of(block.end + gpu_.launch.latency),
+  wiring_.block_ends.post(group(), wiring_.index, clock().time_of(end + gpu_.launch.latency),
                           {wiring_.index, kernel.id, writes_remain});
 }
 

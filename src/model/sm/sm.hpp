@@ -76,6 +76,7 @@ class Sm final : public GpuPart, private AsyncUnits::Core {
     Meter meters;  ///< The first of kMeterCount.
     std::uint32_t queued_accesses = 0;
     std::uint32_t queued_texture_accesses = 0;
+    Cycle products_end = 0;  ///< Until then wgmma shares the register file with the ALUs.
     Port mio_port;  ///< Passes operands to the memory input/output (MIO) units that the SM shares.
     PortQueue shared_queue;
     PortQueue constant_queue;
@@ -91,7 +92,7 @@ class Sm final : public GpuPart, private AsyncUnits::Core {
 
   struct Block {
     std::uint64_t index_in_grid = 0;
-    Cycle start = 0;
+    Cycle start = 0;  ///< On the reference clock.
     Cycle end = 0;
     Cycle last_arrival = 0;  ///< When the barrier unit counted its latest warp.
     unsigned resident_warps = 0;
@@ -111,7 +112,8 @@ class Sm final : public GpuPart, private AsyncUnits::Core {
     Cycle now;
   };
 
-  Cycle step(Cycle now) override;
+  /// These three count in reference cycles, and all the rest in the SM's own.
+  Cycle step(Cycle reference) override;
   Cycle run(Cycle first, Cycle end) override;
   Cycle collect(std::span<const std::uint32_t> senders) override;
 
@@ -142,6 +144,7 @@ class Sm final : public GpuPart, private AsyncUnits::Core {
   }
 
   // sm_issue.cpp
+  Cycle step_own_cycle(Cycle now);
   void run_schedulers(std::uint32_t due, Cycle now);
   void issue(Warp& warp, SubCore& sub_core, Cycle now);
   static void account_wait(Warp& warp, Cycle until);
@@ -149,6 +152,7 @@ class Sm final : public GpuPart, private AsyncUnits::Core {
   void execute(const Issue& issue, LaneMask mask);
   void execute_arithmetic(const Issue& issue);
   void execute_async(const Issue& issue, LaneMask mask, std::span<const LaneAddresses> sets);
+  void load_tensor_core(const Issue& issue);
   void execute_access(const Issue& issue, LaneMask mask, std::span<const LaneAddresses> sets);
   void start_memory_access(const Issue& issue, const LaneAddresses* addresses,
                            const LaneAddresses* copy_destination);
@@ -179,6 +183,7 @@ class Sm final : public GpuPart, private AsyncUnits::Core {
 
   const GpuConfig& gpu_;
   Wiring wiring_;
+  SmClock own_clock_;
 
   std::uint32_t scoreboard_size_ = 0;  ///< Enough for every kernel that it holds.
   std::uint32_t carve_out_ = 0;

@@ -10,15 +10,31 @@ namespace gpusim {
 Cycle Sm::run(Cycle first, Cycle end) {
   load_store_.l1().host_prefetch_fills(end);
   const Cycle next = step_optimized(first, end, [this](Cycle now) { return step(now); });
-  return std::min(next, load_store_.send_requests_before(end));
+  return std::min(next,
+                  own_clock_.reference(load_store_.send_requests_before(own_clock_.own(end))));
 }
 
-Cycle Sm::step(Cycle now) {
-  const bool every_cycle = group().every_cycle;
-  while (commands_.has_arrived(now)) {
+Cycle Sm::step(Cycle reference) {
+  const Cycle now = own_clock_.own(reference);
+  if (own_clock_.reference(now) != reference) [[unlikely]] {
+    return reference + 1;
+  }
+  while (commands_.has_arrived(reference)) {
     obey(commands_.take(), now);
   }
-  if (load_store_.wake() <= now || every_cycle) {
+  const Cycle next = std::max(step_own_cycle(now), now + 1);
+  return std::min(commands_.first_arrival(), own_clock_.reference(next));
+}
+
+Cycle Sm::step_own_cycle(Cycle now) {
+  const bool every_cycle = group().every_cycle;
+  const bool reviews_clock = own_clock_.next_review() <= now;
+  if (reviews_clock) [[unlikely]] {
+    // The requests that have left did so at the old rate, and replies come at the new one.
+    load_store_.send_requests_before(now);
+    own_clock_.review(now);
+  }
+  if (load_store_.wake() <= now || reviews_clock || every_cycle) {
     load_store_.step(now);
   }
   if (runs_async_) {
@@ -28,7 +44,7 @@ Cycle Sm::step(Cycle now) {
     const std::uint32_t all = (1U << scheduler_count_) - 1;
     run_schedulers(wake_ups_.take(now) | (every_cycle ? all : 0), now);
   }
-  return std::min({commands_.first_arrival(), load_store_.wake(), wake_ups_.first_after(now),
+  return std::min({own_clock_.next_review(), load_store_.wake(), wake_ups_.first_after(now),
                    runs_async_ ? async_.wake() : kNever});
 }
 
@@ -107,6 +123,9 @@ void Sm::execute(const Issue& issue, LaneMask mask) {
     scratch.sets[set] = issue.warp.stream.read_addresses(scratch.lanes[set]);
   }
   switch (decoded.route) {
+    case Route::Tensor:
+      load_tensor_core(issue);
+      [[fallthrough]];
     case Route::Arithmetic:
       execute_arithmetic(issue);
       break;
@@ -154,7 +173,10 @@ void Sm::execute_arithmetic(const Issue& issue) {
     issue.counts[InstructionCount::RegisterConflicts] += conflict;
   }
   sub_core.busy(decoded.pipe).add(issue.account, decoded.pipe_cycles);
-  sub_core.scheduler.pipes().occupy(decoded.pipe, decoded.pipe_cycles, issue.now);
+  sub_core.scheduler.pipes().occupy(
+      decoded.pipe,
+      issue.now < sub_core.products_end ? decoded.pipe_cycles_beside_wgmma : decoded.pipe_cycles,
+      issue.now);
   scoreboard_of(issue.warp)
       .publish_results(decoded, {issue.now + decoded.latency, issue.instruction});
   publish_operands_read(issue, issue.now);
@@ -165,11 +187,17 @@ void Sm::execute_async(const Issue& issue, LaneMask mask, std::span<const LaneAd
   if (mask == 0) {
     return;
   }
-  if (issue.decoded.route == Route::Wgmma) {
-    issue.sub_core.busy(Pipe::Tensor).add(issue.account, issue.decoded.pipe_cycles);
-  }
   async_.execute(
       {issue.warp, issue.decoded, origin_of(issue), issue.account, issue.counts, issue.now}, sets);
+  if (issue.decoded.route == Route::Wgmma) {
+    load_tensor_core(issue);
+    issue.sub_core.busy(Pipe::Tensor).add(issue.account, issue.decoded.pipe_cycles);
+    issue.sub_core.products_end = async_.products_end(issue.warp.scheduler);
+  }
+}
+
+void Sm::load_tensor_core(const Issue& issue) {
+  own_clock_.load(issue.decoded.tensor_load, issue.warp.kernel->launch->share_of_sms, issue.now);
 }
 
 void Sm::execute_access(const Issue& issue, LaneMask mask, std::span<const LaneAddresses> sets) {

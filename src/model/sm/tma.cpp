@@ -11,6 +11,12 @@ using CopyKind = BulkCopy::Kind;
 /// A multicast is passed on in batches of this size, which spares the host a message for each line.
 constexpr std::uint32_t kMulticastBatchBytes = 1024;
 
+/// A load reads what is out of bounds from zeros in the L2. These lie far above any program's data,
+/// in enough lines to be spread over the slices.
+constexpr Address kZeros = Address{1} << 62;
+constexpr Address kZeroLineStride = 4608;
+constexpr Address kZeroLines = 16;
+
 bool goes_to_another_block(CopyKind kind) {
   return kind == CopyKind::ClusterStore || kind == CopyKind::ClusterReduce;
 }
@@ -43,17 +49,17 @@ MachineCount byte_counter_of(CopyKind kind) {
 
 }  // namespace
 
-Tma::Tma(const GpuConfig& gpu, const L1Cache::Wiring& wiring, L1Cache& l1, DataPath& data_path,
-         Listener& listener)
+Tma::Tma(const GpuConfig& gpu, const L1Cache::Wiring& wiring, L1Cache& l1, Listener& listener)
     : gpu_(gpu),
       wiring_(wiring),
       l1_(l1),
-      data_path_(data_path),
       listener_(listener),
       piece_ticks_(kSmClock.ticks(gpu.tma.request_interval)) {}
 
 void Tma::reset() {
   free_at_ = 0;
+  shared_port_ = {};
+  zero_reads_ = 0;
 }
 
 void Tma::push(const Copy& copy) {
@@ -73,7 +79,19 @@ void Tma::start_copy() {
     walk_ = {};
     row_ = {{arguments.address, arguments.bytes}};
   }
-  occupy(copy, kSmClock.time_of(copy.earliest), kSmClock.ticks(gpu_.tma.copy_interval));
+  free_at_ = std::max(free_at_, kSmClock.time_of(copy.earliest));
+  copy_start_ = free_at_;
+}
+
+void Tma::end_copy(Cycle now) {
+  const CopyId id = queue_.front();
+  queue_.pop();
+  occupy(copies_[id], free_at_,
+         std::max<Time>(0, copy_start_ + kSmClock.ticks(gpu_.tma.copy_interval) - free_at_));
+  release(id, now);
+  if (!queue_.empty()) {
+    start_copy();
+  }
 }
 
 void Tma::next_row() {
@@ -96,43 +114,55 @@ Cycle Tma::wake() const {
 
 void Tma::step(Cycle now) {
   while (!queue_.empty() && kSmClock.cycle_of(free_at_) <= now) {
-    const CopyId id = queue_.front();
     if (row_.inside.bytes + row_.outside > 0) {
-      stalled_ = !move_piece(id, now);
+      stalled_ = !move_piece(queue_.front(), now);
       if (stalled_) {
         return;
       }
-      occupy(copies_[id], kSmClock.time_of(now), piece_ticks_);
     } else if (!walk_.done()) {
       next_row();
     } else {
-      queue_.pop();
-      release(id, now);
-      if (!queue_.empty()) {
-        start_copy();
-      }
+      end_copy(now);
     }
   }
 }
 
+ByteRange Tma::next_piece() const {
+  const ByteRange& rest = row_.inside;
+  if (rest.bytes == 0) {
+    return {kZeros + zero_reads_ % kZeroLines * kZeroLineStride,
+            std::min<std::uint64_t>(row_.outside, kLineBytes)};
+  }
+  return {rest.first, std::min(rest.bytes, kLineBytes - rest.first % kLineBytes)};
+}
+
 /// Returns false if it must wait for a credit, or for room in the SM's request queue.
 bool Tma::move_piece(CopyId id, Cycle now) {
-  if (row_.inside.bytes == 0) {
-    const std::uint32_t bytes = std::min<std::uint32_t>(row_.outside, kLineBytes);
-    row_.outside -= bytes;
-    account_of(copies_[id]).machine[MachineCount::TmaOutOfBoundsBytes] += bytes;
-    if (copies_[id].arguments.kind == CopyKind::Load) {
-      use_shared(copies_[id], bytes, now);
-    }
-    return true;
-  }
-  ByteRange& rest = row_.inside;
-  const ByteRange piece{rest.first, std::min(rest.bytes, kLineBytes - rest.first % kLineBytes)};
-  if (!send_piece(id, piece, now)) {
+  const ByteRange piece = next_piece();
+  const bool is_inside = row_.inside.bytes > 0;
+  if ((is_inside || copies_[id].arguments.kind == CopyKind::Load) && !send_piece(id, piece, now)) {
     return false;
   }
-  rest = {rest.first + piece.bytes, rest.bytes - piece.bytes};
+  const Copy& copy = copies_[id];
+  if (is_inside) {
+    row_.inside = {piece.first + piece.bytes, row_.inside.bytes - piece.bytes};
+    count_piece(copy, piece);
+  } else {
+    ++zero_reads_;
+    row_.outside -= static_cast<std::uint32_t>(piece.bytes);
+    account_of(copy).machine[MachineCount::TmaOutOfBoundsBytes] += piece.bytes;
+  }
+  occupy(copy, kSmClock.time_of(now), is_inside ? piece_time(copy, piece) : piece_ticks_);
   return true;
+}
+
+/// A store reads shared memory only as fast as the SM's port takes its data.
+Time Tma::piece_time(const Copy& copy, const ByteRange& piece) const {
+  if (!changes_data(request_kind_of(copy.arguments.kind)) || gpu_.crossbar.perfect) {
+    return piece_ticks_;
+  }
+  const auto bytes = static_cast<double>(piece.sectors() * kSectorBytes);
+  return std::max(piece_ticks_, kSmClock.ticks(bytes / gpu_.crossbar.request_bandwidth));
 }
 
 bool Tma::send_piece(CopyId id, const ByteRange& piece, Cycle now) {
@@ -145,17 +175,12 @@ bool Tma::send_piece(CopyId id, const ByteRange& piece, Cycle now) {
   }
   // An L2 that always hits, or keeps nothing, has no use for a prefetch.
   const bool is_idle_prefetch = kind == CopyKind::Prefetch && (gpu_.l2.perfect || !gpu_.l2.enabled);
-  if (!goes_to_another_block(kind)) {
-    if (!is_idle_prefetch && !l1_.send_for_tma(request_for(id, piece), now)) {
-      return false;
-    }
-    count_piece(copy, piece);
+  if (!goes_to_another_block(kind) && !is_idle_prefetch &&
+      !l1_.send_for_tma(request_for(id, piece), now)) {
+    return false;
   }
   outstanding_ += awaits_reply ? 1 : 0;
   copy.pending += awaits_reply ? 1 : 0;
-  if (kind != CopyKind::Load && kind != CopyKind::Prefetch) {
-    use_shared(copy, bytes, now);
-  }
   if (goes_to_another_block(kind)) {
     listener_.send_to_block(copy, id, bytes, now);
   }
@@ -180,7 +205,7 @@ Request Tma::request_for(CopyId id, const ByteRange& piece) const {
   if (kind == RequestKind::Reduction) {
     request.updates = static_cast<std::uint8_t>(count_sectors(request.sectors));
     request.rounds = 1;
-  } else if (!changes_data(kind) && copy.map != nullptr) {
+  } else if (!changes_data(kind) && copy.map != nullptr && piece.first < kZeros) {
     request.promoted_lines = copy.map->l2_promotion_bytes / kLineBytes & kPromotedLinesMask;
   }
   return request;
@@ -188,6 +213,9 @@ Request Tma::request_for(CopyId id, const ByteRange& piece) const {
 
 void Tma::count_piece(const Copy& copy, const ByteRange& piece) const {
   const CopyKind kind = copy.arguments.kind;
+  if (goes_to_another_block(kind)) {
+    return;
+  }
   Account& account = account_of(copy);
   account.machine[byte_counter_of(kind)] += piece.bytes;
   ++account.machine[MachineCount::TmaRequests];
@@ -202,13 +230,15 @@ void Tma::count_piece(const Copy& copy, const ByteRange& piece) const {
   counts[InstructionCount::IdealSectors] += divide_up<std::uint64_t>(piece.bytes, kSectorBytes);
 }
 
-Time Tma::shared_time(std::uint32_t bytes) const {
-  return kSmClock.ticks(bytes / gpu_.tma.shared_bandwidth);
+Cycle Tma::write_shared(Account& account, std::uint32_t bytes, Cycle now) {
+  const Time duration = kSmClock.ticks(bytes / gpu_.tma.bandwidth);
+  shared_port_busy_.add(account, duration);
+  return kSmClock.cycle_at(shared_port_.reserve(kSmClock.time_of(now), duration) + duration);
 }
 
-void Tma::use_shared(Copy& copy, std::uint32_t bytes, Cycle now) {
-  copy.shared_done = data_path_.serve_async(account_of(copy), shared_time(bytes), now);
-  if (copy.arguments.kind == CopyKind::Load && copy.arguments.multicast != 0) {
+void Tma::receive(Copy& copy, std::uint32_t bytes, Cycle now) {
+  copy.shared_done = write_shared(account_of(copy), bytes, now);
+  if (copy.arguments.multicast != 0) {
     copy.unshared += bytes;
     if (copy.unshared >= kMulticastBatchBytes) {
       listener_.multicast(copy, std::exchange(copy.unshared, 0), now);
@@ -219,7 +249,7 @@ void Tma::use_shared(Copy& copy, std::uint32_t bytes, Cycle now) {
 void Tma::piece_done(CopyId id, std::uint32_t bytes_read, Cycle now) {
   --outstanding_;
   if (bytes_read > 0) {
-    use_shared(copies_[id], bytes_read, now);
+    receive(copies_[id], bytes_read, now);
   }
   release(id, now);
 }

@@ -1,20 +1,19 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
-#include <optional>
-#include <vector>
 
 #include "base/pool.hpp"
 #include "base/ring.hpp"
 #include "isa/arguments.hpp"
-#include "sm/data_path.hpp"
 #include "sm/l1_cache.hpp"
 
 namespace gpusim {
 
 /// The tensor memory accelerator (TMA), which moves bulk copies while the SM's warps go on. It
 /// takes them in order, and cuts each row of a tile into pieces of up to a line. Its requests share
-/// the SM's ports with the L1's, but are never cached there.
+/// the SM's ports with the L1's, but are never cached there, and it has a port of its own into
+/// shared memory.
 class Tma {
  public:
   struct Copy {
@@ -26,7 +25,7 @@ class Tma {
     // The unit's own.
     std::uint32_t pending = 1;   ///< Replies to come, and one more until every piece has been sent.
     std::uint32_t unshared = 0;  ///< Bytes of a multicast that the other blocks have yet to get.
-    Cycle shared_done = 0;       ///< When shared memory has served all of its pieces so far.
+    Cycle shared_done = 0;       ///< When all of its pieces so far have been moved.
 
     std::uint32_t bytes() const {
       return map != nullptr ? static_cast<std::uint32_t>(map->tile_bytes()) : arguments.bytes;
@@ -46,8 +45,7 @@ class Tma {
     virtual void copied(const Copy& copy, Cycle when, Cycle now) = 0;
   };
 
-  Tma(const GpuConfig& gpu, const L1Cache::Wiring& wiring, L1Cache& l1, DataPath& data_path,
-      Listener& listener);
+  Tma(const GpuConfig& gpu, const L1Cache::Wiring& wiring, L1Cache& l1, Listener& listener);
 
   void reset();
   void push(const Copy& copy);
@@ -58,9 +56,12 @@ class Tma {
   void step(Cycle now);
   /// The next cycle in which step() may have something to do, unless a reply comes first.
   Cycle wake() const;
-  Time busy(const Account& account) const { return busy_.read(account); }
-  /// For how long the unit holds the data path to move so many bytes.
-  Time shared_time(std::uint32_t bytes) const;
+  /// Data for shared memory has come, from the L2 or by another SM's multicast. Returns when it has
+  /// been written.
+  Cycle write_shared(Account& account, std::uint32_t bytes, Cycle now);
+  Time busy(const Account& account) const {
+    return std::max(busy_.read(account), shared_port_busy_.read(account));
+  }
 
  private:
   /// What is left of the row that is being cut.
@@ -72,10 +73,13 @@ class Tma {
   void start_copy();
   void next_row();
   bool move_piece(CopyId id, Cycle now);
+  ByteRange next_piece() const;
   bool send_piece(CopyId id, const ByteRange& piece, Cycle now);
   Request request_for(CopyId id, const ByteRange& piece) const;
   void count_piece(const Copy& copy, const ByteRange& piece) const;
-  void use_shared(Copy& copy, std::uint32_t bytes, Cycle now);
+  void receive(Copy& copy, std::uint32_t bytes, Cycle now);
+  Time piece_time(const Copy& copy, const ByteRange& piece) const;
+  void end_copy(Cycle now);
   void release(CopyId id, Cycle now);
   void occupy(const Copy& copy, Time start, Time duration);
   Account& account_of(const Copy& copy) const { return wiring_.sm.account(copy.origin.launch); }
@@ -83,10 +87,10 @@ class Tma {
   const GpuConfig& gpu_;
   L1Cache::Wiring wiring_;
   L1Cache& l1_;
-  DataPath& data_path_;
   Listener& listener_;
   const Time piece_ticks_;
   Meter busy_ = wiring_.sm.group().add_meters();
+  Meter shared_port_busy_ = wiring_.sm.group().add_meters();
 
   Pool<Copy> copies_;
   Ring<CopyId> queue_;
@@ -94,8 +98,11 @@ class Tma {
   TileWalk walk_;
   Row row_;
 
+  Port shared_port_;
   Time free_at_ = 0;
+  Time copy_start_ = 0;
   std::uint32_t outstanding_ = 0;
+  std::uint32_t zero_reads_ = 0;
   bool stalled_ = false;
 };
 

@@ -1,60 +1,41 @@
 #pragma once
 
-#include <algorithm>
 #include <cstdint>
 
 #include "base/ring.hpp"
+#include "sim/port.hpp"
 #include "sm/access_listener.hpp"
-#include "sm/data_path.hpp"
 
 namespace gpusim {
 
-/// One tensor core's queue of asynchronous products (wgmma), which it computes in order. While it
-/// computes one, it reads the next one's operands from shared memory.
+/// One tensor core's queue of asynchronous products (wgmma), which it computes in order.
 class WgmmaUnit {
  public:
   /// One warp's quarter of a warpgroup's product.
   struct Product {
     AccessOrigin origin;
-    Account* account = nullptr;
-    std::uint32_t cycles = 0;
-    Time operand_time = 0;  ///< On the SM's data path.
     bool commits = false;
-    Cycle end = 0;  ///< Known once its operands have been asked for.
+    Cycle end = 0;
   };
 
-  void push(const Product& product) { products_.push(product); }
+  /// Its result is written `latency` after its last cycle.
+  void push(Product product, Cycle cycles, Cycle latency, Cycle now) {
+    product.end = tensor_core_.reserve(now, cycles) + cycles + latency;
+    products_.push(product);
+  }
+  Product take() {
+    const Product product = products_.front();
+    products_.pop();
+    return product;
+  }
+
   std::size_t size() const { return products_.size(); }
-
-  /// Calls `finished` with each product whose result has been written.
-  template <typename Finished>
-  void step(DataPath& data_path, Cycle latency, Cycle now, Finished finished) {
-    for (; started_ < products_.size() && last_start_ <= now; ++started_) {
-      Product& product = products_[started_];
-      const Cycle fetched = data_path.serve_async(*product.account, product.operand_time, now);
-      last_start_ = std::max(now, free_at_);
-      free_at_ = std::max(last_start_ + product.cycles, fetched);
-      product.end = free_at_ + latency;
-    }
-    while (started_ > 0 && products_.front().end <= now) {
-      const Product product = products_.front();
-      products_.pop();
-      --started_;
-      finished(product);
-    }
-  }
-
-  /// The next cycle in which step() may have something to do.
-  Cycle wake() const {
-    return std::min(started_ < products_.size() ? last_start_ : kNever,
-                    started_ > 0 ? products_.front().end : kNever);
-  }
+  Cycle next_end() const { return products_.empty() ? kNever : products_.front().end; }
+  Cycle busy_until() const { return tensor_core_.free_at(); }
 
  private:
+  Port tensor_core_;
   Ring<Product> products_;
-  std::size_t started_ = 0;  ///< How many of them have asked for their operands.
-  Cycle last_start_ = 0;
-  Cycle free_at_ = 0;
 };
 
 }  // namespace gpusim

@@ -218,8 +218,11 @@ void add_tma(Table& table) {
             total(TmaLoadBytes));
   table.add({"tma.multicast.bytes", Bytes, "Copies of that data which other blocks received"},
             total(TmaMulticastBytes));
-  table.add({"tma.store.bytes", Bytes, "Data that they stored there"}, total(TmaStoreBytes));
-  table.add({"tma.reduce.bytes", Bytes, "Data that they combined with what was there"},
+  table.add({"tma.store.bytes", Bytes, "Data that they stored there",
+             "l1tex__m_l1tex2xbar_write_bytes_mem_global_op_tma_st.sum"},
+            total(TmaStoreBytes));
+  table.add({"tma.reduce.bytes", Bytes, "Data that they combined with what was there",
+             "l1tex__m_l1tex2xbar_write_bytes_mem_global_op_tma_red.sum"},
             total(TmaReduceBytes));
   table.add({"tma.prefetch.bytes", Bytes, "Data that they asked the L2 to fetch"},
             total(TmaPrefetchBytes));
@@ -229,7 +232,10 @@ void add_tma(Table& table) {
 }
 
 void add_warpgroups_and_clusters(Table& table) {
-  table.add({"wgmma.products", Count, "Warpgroup matrix products, counted for each of their warps"},
+  table.add({"clock_mhz", Ratio, "The SMs' mean clock, which falls while their tensor cores work"},
+            [](const KernelTotals& totals) { return totals.sm_hertz / 1e6; });
+  table.add({"wgmma.products", Count, "Warpgroup matrix products, counted for each of their warps",
+             "sm__inst_executed_pipe_tensor_op_gmma.sum"},
             total(WgmmaProducts));
   table.add({"wgmma.operand.bytes", Bytes, "Operands that they read from shared memory"},
             total(WgmmaOperandBytes));

@@ -66,7 +66,8 @@ constexpr EnumArray<Resource, ShareName> kResourceNames{{{
     {"use.l2", "L2 bandwidth", "Use of the L2 slices, for reads, writes and atomics"},
     {"use.l2_link", "link between L2 partitions", "Use of the link between the L2's partitions"},
     {"use.dram", "DRAM bandwidth", "Use of the DRAM data buses"},
-    {"use.tma", "TMA request rate", "Use of the rate at which the TMAs cut copies into requests"},
+    {"use.tma", "TMA throughput",
+     "Use of the TMAs' rate of requests, or of their ports into shared memory"},
     {"use.sm_network", "network between SMs",
      "Use of the links over which the blocks of a cluster reach each other"},
 }}};
