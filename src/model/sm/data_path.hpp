@@ -65,8 +65,7 @@ class DataPath {
     if (now >= products_end_) [[likely]] {
       return cycles;
     }
-    const Cycle contended = std::max<Cycle>(0, products_end_ - std::max(now, port_.free_at()));
-    return std::min<Cycle>(std::llround(cycles * stretch_), contended + cycles);
+    return std::min<Cycle>(std::llround(cycles * stretch_), products_end_ - now + cycles);
   }
 
   Cycle conflict_latency_;

@@ -4,6 +4,7 @@
 #include "device/simulate.hpp"
 #include "gpusim/error.hpp"
 #include "model/device/invariants.hpp"
+#include "model/device/random_pipeline.hpp"
 #include "policy/catalogue.hpp"
 #include "rules/occupancy.hpp"
 #include "support/catch.hpp"
@@ -110,6 +111,23 @@ TEST_CASE("sleeping through windows gives what ticking every cycle gives") {
   CHECK(differences(run(trace, config, {.threads = 3, .longest_window = 2500}), ticked).empty());
 }
 
+TEST_CASE("Hopper's units give the same results ticked, in short windows and on several threads") {
+  const std::uint32_t seed = GENERATE(range(0U, seed_count() / 2));
+  CAPTURE(seed);
+  const Trace trace = random_pipelines(seed);
+  const Config config = random_hopper_config(seed);
+  const std::vector<KernelResult> ticked = run(trace, config, {.stepping = Stepping::EveryCycle});
+  CHECK(differences(run(trace, config), ticked).empty());
+  CHECK(differences(run(trace, config, {.threads = 3, .longest_window = 2500}), ticked).empty());
+  for (const KernelResult& result : ticked) {
+    const Metrics& metrics = result.metrics;
+    CHECK(metrics["instructions"] == static_cast<double>(result.kernel.warp_instructions));
+    CHECK(sum_of(result.instructions, "warp_cycles") == metrics["warp_cycles"]);
+    CHECK(metrics["crossbar.reply.bytes"] >= metrics["tma.load.bytes"]);
+    CHECK(metrics["dram.load.bytes"] + metrics["dram.fill.bytes"] == metrics["dram.read.bytes"]);
+  }
+}
+
 TEST_CASE("consulting policies that decide as the defaults do changes nothing in the L1") {
   // The even seeds choose no policy.
   const std::uint32_t seed = 2 * GENERATE(range(0U, seed_count() / 2));
@@ -161,6 +179,11 @@ TEST_CASE("what leaves one level enters the next, and every metric moves") {
   }
   for (std::uint32_t seed = 0; seed < 30; ++seed) {
     for (const KernelResult& result : run(random_program(seed), random_config(seed))) {
+      std::erase_if(still, [&result](std::string_view key) { return result.metrics[key] > 0; });
+    }
+  }
+  for (std::uint32_t seed = 0; seed < 10; ++seed) {
+    for (const KernelResult& result : run(random_pipelines(seed), random_hopper_config(seed))) {
       std::erase_if(still, [&result](std::string_view key) { return result.metrics[key] > 0; });
     }
   }
