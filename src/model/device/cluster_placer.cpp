@@ -6,24 +6,16 @@
 
 #include "base/text.hpp"
 #include "gpusim/error.hpp"
-#include "interconnect/cluster_switch.hpp"
 
 namespace gpusim {
 
 ClusterPlacer::ClusterPlacer(const KernelReader& kernel, const GpuConfig& gpu,
                              std::uint32_t most_blocks)
-    : size_(static_cast<unsigned>(kernel.info().cluster.volume())) {
-  for (std::uint32_t sm = 0; sm < gpu.sm.count; ++sm) {
-    if (cluster_gpc_of(sm, gpu) == gpcs_.size()) {
-      gpcs_.push_back({.first_sm = sm});
-    }
-    ++gpcs_.back().sms;
-  }
-  if (size_ > 2 && gpcs_.size() > 1) {
-    gpcs_.back().sms -= std::min(gpu.cluster.lone_sms, gpcs_.back().sms / 2);
-  }
+    : size_(static_cast<unsigned>(kernel.info().cluster.volume())),
+      gpcs_(sms_for_clusters(gpu, size_)) {
   const KernelInfo& info = kernel.info();
-  const std::uint32_t largest = std::ranges::max(gpcs_, {}, &Gpc::sms).sms;
+  const std::uint32_t largest = std::ranges::max(gpcs_, {}, &SmRange::count).count;
+  shares_sms_ = size_ > largest;
   if (size_ > largest * most_blocks) {
     throw InputError(fmt::format(
         "a cluster of kernel {} cannot fit in a GPC: it has {} blocks, and the largest GPC has {} "
@@ -51,12 +43,11 @@ std::span<const ClusterPlacer::Block> ClusterPlacer::next() const {
 }
 
 /// Each block goes to the SM with most room left.
-ClusterPlacer::Offer ClusterPlacer::offer_of(const Gpc& gpc, std::span<const std::uint32_t> rooms,
-                                             std::size_t blocks) {
-  const auto own = rooms.subspan(gpc.first_sm, gpc.sms);
+ClusterPlacer::Offer ClusterPlacer::offer_of(const SmRange& gpc,
+                                             std::span<const std::uint32_t> rooms,
+                                             std::size_t blocks) const {
+  const auto own = rooms.subspan(gpc.first, gpc.count);
   std::vector<std::uint32_t> left(own.begin(), own.end());
-  // Blocks of a cluster share an SM only in a GPC that has too few.
-  const bool may_share = blocks > gpc.sms;
   Offer offer;
   while (offer.sms.size() < blocks) {
     const auto emptiest = std::ranges::max_element(left);
@@ -64,8 +55,8 @@ ClusterPlacer::Offer ClusterPlacer::offer_of(const Gpc& gpc, std::span<const std
       return {};
     }
     offer.least_room = *emptiest;
-    offer.sms.push_back(static_cast<std::uint16_t>(gpc.first_sm + (emptiest - left.begin())));
-    *emptiest = may_share ? *emptiest - 1 : 0;
+    offer.sms.push_back(static_cast<std::uint16_t>(gpc.first + (emptiest - left.begin())));
+    *emptiest = shares_sms_ ? *emptiest - 1 : 0;
   }
   return offer;
 }

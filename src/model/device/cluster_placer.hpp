@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "config/gpu_config.hpp"
+#include "rules/gpcs.hpp"
 #include "sm/cluster_barrier.hpp"
 #include "trace/kernel_reader.hpp"
 
@@ -31,20 +31,19 @@ class ClusterPlacer {
   const ClusterPlacement* place(std::span<const std::uint32_t> rooms);
 
  private:
-  struct Gpc {
-    std::uint32_t first_sm = 0;
-    std::uint32_t sms = 0;
-  };
   /// SMs for the blocks of a cluster, and the room that the fullest of them had.
   struct Offer {
     std::vector<std::uint16_t> sms;
     std::uint32_t least_room = 0;
   };
 
-  static Offer offer_of(const Gpc& gpc, std::span<const std::uint32_t> rooms, std::size_t blocks);
+  Offer offer_of(const SmRange& gpc, std::span<const std::uint32_t> rooms,
+                 std::size_t blocks) const;
 
   unsigned size_;
-  std::vector<Gpc> gpcs_;
+  std::vector<SmRange> gpcs_;
+  /// Blocks of a cluster share an SM only if no GPC has one for each.
+  bool shares_sms_ = false;
   std::size_t next_gpc_ = 0;
   std::vector<Block> blocks_;  ///< Cluster by cluster.
   std::size_t placed_blocks_ = 0;

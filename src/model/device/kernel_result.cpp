@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <functional>
 
 #include "device/bottleneck.hpp"
@@ -50,15 +51,14 @@ void count_in_sm_cycles(std::uint64_t skipped, KernelTotals& totals) {
   if (skipped == 0) {
     return;
   }
-  const auto share_left = [skipped](std::uint64_t cycles) {
-    return 1 - static_cast<double>(skipped) / static_cast<double>(cycles);
-  };
+  const double rate = 1 - static_cast<double>(skipped) / static_cast<double>(totals.active_cycles);
   for (const Resource outside_sms : {BlockLaunch, GpcPorts, L2, L2Link, Dram, ClusterNetwork}) {
-    totals.usage[outside_sms].total *= share_left(totals.active_cycles);
-    totals.usage[outside_sms].busiest *= share_left(totals.active_cycles);
+    totals.usage[outside_sms].total *= rate;
+    totals.usage[outside_sms].busiest *= rate;
   }
-  totals.sm_hertz *= share_left(totals.cycles);
-  totals.cycles -= skipped;
+  const auto reference_cycles = static_cast<double>(totals.cycles);
+  totals.cycles = static_cast<std::uint64_t>(std::llround(reference_cycles * rate));
+  totals.sm_hertz *= static_cast<double>(totals.cycles) / reference_cycles;
   totals.active_cycles -= skipped;
 }
 

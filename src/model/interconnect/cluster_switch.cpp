@@ -1,5 +1,7 @@
 #include "interconnect/cluster_switch.hpp"
 
+#include <algorithm>
+
 #include "rules/sectors.hpp"
 
 namespace gpusim {

@@ -1,7 +1,6 @@
 // The network between the SMs of a GPC, over which the blocks of a cluster reach each other.
 #pragma once
 
-#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <vector>
@@ -9,17 +8,11 @@
 #include "config/gpu_config.hpp"
 #include "interconnect/gpu_part.hpp"
 #include "isa/arguments.hpp"
+#include "rules/gpcs.hpp"
 #include "sim/inbox.hpp"
 #include "sim/port.hpp"
 
 namespace gpusim {
-
-/// The GPC in which an SM takes clusters. GPCs are made of pairs of SMs (TPCs), so that clusters of
-/// two blocks can fill the GPU.
-inline std::uint32_t cluster_gpc_of(std::uint32_t sm, const GpuConfig& gpu) {
-  const std::uint32_t pairs = (gpu.sm.count + 1) / 2;
-  return sm / 2 * std::min(gpu.crossbar.gpcs, pairs) / pairs;
-}
 
 /// From an SM to the switch, or from there to an SM.
 inline Time cluster_hop(const GpuConfig& gpu) {

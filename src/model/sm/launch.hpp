@@ -51,6 +51,7 @@ struct Launch {
         warps_per_block(gpusim::warps_per_block(reader.info())),
         is_async(in_clusters() || code.has_async_routes()),
         has_cluster_barrier(code.has_route(Route::ClusterWait)),
+        uses_tensor_cores(code.has_route(Route::Tensor) || code.has_route(Route::Wgmma)),
         share_of_sms(std::min(1.0, static_cast<double>(reader.block_count()) / gpu.sm.count)),
         readers(groups, BlockReader(reader)),
         sms(gpu.sm.count) {}
@@ -62,6 +63,7 @@ struct Launch {
   unsigned warps_per_block;
   bool is_async;  ///< It uses clusters or Hopper's asynchronous units.
   bool has_cluster_barrier;
+  bool uses_tensor_cores;
   double share_of_sms;  ///< That it has blocks for.
   LaunchId id = 0;
   /// Counts the kernels launched. It keeps apart their constants, which no two launches share.

@@ -167,6 +167,9 @@ void Sm::start_block(Residency& kernel, const SmCommand& command, Cycle now) {
   block.index_in_grid = kernel.reader->open_block(command.ordinal, {streams.data(), count});
   ++kernel.account->machine[MachineCount::Blocks];
   kernel.account->machine[MachineCount::Warps] += count;
+  if (kernel.launch->uses_tensor_cores) {
+    own_clock_.load(0, 0, now);
+  }
   if (kernel.launch->is_async) {
     runs_async_ = true;
     async_.start_block(std::span(block.warps).first(count), command);

@@ -8,9 +8,9 @@
 
 namespace gpusim {
 
-/// An SM's own clock. It runs at sm.clock, which is the reference clock, until the tensor cores
-/// work. It then drops at once, and further as their load grows, while the L2 and DRAM keep their
-/// speed. It does so by skipping reference cycles.
+/// An SM's own clock. It runs at sm.clock, which is the reference clock, until a kernel that
+/// uses the tensor cores starts. It then drops at once, and further as their load grows, while the
+/// L2 and DRAM keep their speed. It does so by skipping reference cycles.
 ///
 /// Everything within an SM counts in its own cycles, and converts what it sends and receives.
 class SmClock {
@@ -52,7 +52,7 @@ class SmClock {
   static constexpr Cycle kFullRate = Cycle{1} << kRateBits;
 
   Cycle rate_ = kFullRate;
-  // One moment on both clocks, at which the rate last changed.
+  // One moment on both clocks, that of the last review.
   Cycle origin_ = 0;
   Cycle own_origin_ = 0;
   Cycle next_review_ = kNever;
