@@ -1,10 +1,11 @@
 // The parts of a GPU, as sim/part.hpp defines parts, and the phases of a window in which they run:
 //
 //     Endpoints   SMs, the copy engine and DRAM channels
-//     Requests    L2 slices and the command processor
+//     Requests    L2 slices, the switches between SMs and the command processor
 //     Replies     GPC ports
 //
-// The shortest round trip, and so the window, is over 200 cycles on an H100.
+// The shortest round trip, and so the window, is over 200 cycles on an H100, unless a kernel runs
+// in clusters.
 #pragma once
 
 #include <algorithm>

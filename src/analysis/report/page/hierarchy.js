@@ -46,6 +46,8 @@ function hierarchy(metric) {
     wavefronts - sum("shared.load.ideal_wavefronts", "shared.store.ideal_wavefronts");
   const allWavefronts = wavefronts + sum("shared.atomic.wavefronts", "shared.copy.wavefronts");
   const bytes = (sectors, verb) => sectors > 0 && `${formatBytes(sectors * SECTOR_BYTES)} ${verb}`;
+  const amount = (key, what) => metric(key) > 0 && `${formatBytes(metric(key))} ${what}`;
+  const busy = (count, key, what) => metric(count) > 0 && use(key, what);
   const crossbarUses = ["use.crossbar_replies", "use.crossbar_requests", "use.cluster_ports"];
   const crossed = formatBytes(metric("l2.link.sectors") * SECTOR_BYTES);
 
@@ -58,7 +60,11 @@ function hierarchy(metric) {
     level(
       link("branch", [bytes(loaded, "read"), bytes(stored, "written")], "use.l1_tags"),
       link("branch", [bytes(metric("texture.sectors"), "read")], "use.texture"),
-      link("branch", [counted(allWavefronts, "wavefronts")], "use.data_path"),
+      link(
+        "branch",
+        [counted(allWavefronts, "wavefronts"), amount("wgmma.operand.bytes", "for wgmma")],
+        "use.data_path",
+      ),
       link("branch", [counted(metric("constant.wavefronts"), "wavefronts")], "use.constant"),
     ),
     level(
@@ -67,6 +73,13 @@ function hierarchy(metric) {
       part(
         "Shared",
         wavefronts > 0 && `${formatPercent((100 * conflicts) / wavefronts)} lost to conflicts`,
+        amount("tma.load.bytes", "loaded by TMA"),
+        amount("tma.multicast.bytes", "more by multicast"),
+        amount("tma.store.bytes", "stored by TMA"),
+        amount("tma.reduce.bytes", "reduced by TMA"),
+        busy("tma.copies", "use.tma", "TMA"),
+        amount("cluster.bytes", "between SMs"),
+        busy("cluster.bytes", "use.sm_network", "their network"),
       ),
       part("Constant", counted(metric("constant.misses"), "lines missed")),
     ),
