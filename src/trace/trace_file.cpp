@@ -144,10 +144,12 @@ void TraceFile::read(const std::vector<Section>& sections) {
 }
 
 KernelReader TraceFile::open_kernel(std::size_t index) const {
-  const Location& location = locations_.at(index);
+  return {file_, kernels_.at(index), code_at(locations_.at(index).code), index_of(index)};
+}
+
+KernelIndex TraceFile::index_of(std::size_t kernel) const {
   MemoryBudget budget(*file_);
-  return {file_, kernels_[index], code_at(location.code),
-          read_record<KernelIndex>(budget, location.index, SectionKind::Index)};
+  return read_record<KernelIndex>(budget, locations_.at(kernel).index, SectionKind::Index);
 }
 
 std::shared_ptr<const KernelCode> TraceFile::code_at(std::uint64_t offset) const {

@@ -38,6 +38,8 @@ class TraceFile {
 
   /// The reader may outlive this object.
   KernelReader open_kernel(std::size_t index) const;
+  /// Where the kernel's packed warps lie in the file, and the tables that they refer to.
+  KernelIndex index_of(std::size_t kernel) const;
 
  private:
   /// Where a kernel's sections start.

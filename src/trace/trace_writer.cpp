@@ -120,6 +120,35 @@ std::uint64_t TraceWriter::write_code_once(const KernelCode& code) {
   return entry->second;
 }
 
+void TraceWriter::end_kernel(const KernelInfo& info, KernelCode& code, const KernelIndex& index) {
+  output_.require_version(format_version_for(info, code, index.tensor_maps));
+  last_kernel_number_ = info.number;
+  for (Instruction& instruction : code.instructions) {
+    instruction.operation = stored_operation(instruction.operation);
+  }
+  const KernelRecord record{info, write_code_once(code),
+                            output_.write_section(SectionKind::Index, encode_record(index))};
+  output_.write_section(SectionKind::Kernel, encode_record(record));
+  output_.flush();
+}
+
+void TraceWriter::add_kernel(const TraceFile& source, std::size_t kernel, std::uint64_t stream) {
+  KernelInfo info = source.kernels().at(kernel);
+  info.stream = stream;
+  KernelIndex index = source.index_of(kernel);
+  const std::uint64_t data_offset = begin_kernel(info);
+  ByteBuffer bytes;
+  for (FrameEntry& frame : index.frames) {
+    bytes.resize(frame.tails_size + frame.size);
+    read_exactly(source.bytes(), std::exchange(frame.tails_offset, output_.offset()), bytes);
+    output_.write(bytes);
+  }
+  output_.end_section(data_offset, SectionKind::Data);
+  write_notes();
+  KernelCode code = source.open_kernel(kernel).code();
+  end_kernel(info, code, index);
+}
+
 KernelWriter::KernelWriter(TraceWriter& trace, KernelInfo info, AppendOrder order)
     : trace_(trace), info_(std::move(info)), order_(order) {
   info_.warp_instructions = 0;
@@ -203,24 +232,15 @@ void KernelWriter::finish() {
   info_.recorded_blocks = encoder_.block_count();
   add_warnings();
 
-  SectionWriter& output = trace_.output_;
-  output.end_section(data_offset_, SectionKind::Data);
-  output.require_version(format_version_for(info_, code_, tensor_maps_));
+  trace_.output_.end_section(data_offset_, SectionKind::Data);
   finished_ = true;
   trace_.kernel_open_ = false;
-  trace_.last_kernel_number_ = info_.number;
   trace_.write_notes();
   if (programmatic_) {
     trace_.add_event({.kind = Event::Kind::Programmatic, .stream = info_.stream});
     trace_.write_events();
   }
-  for (Instruction& instruction : code_.instructions) {
-    instruction.operation = stored_operation(instruction.operation);
-  }
-  const KernelRecord record{info_, trace_.write_code_once(code_),
-                            output.write_section(SectionKind::Index, encode_record(index))};
-  output.write_section(SectionKind::Kernel, encode_record(record));
-  output.flush();
+  trace_.end_kernel(info_, code_, index);
 }
 
 void KernelWriter::check_run(std::uint32_t first, std::uint32_t count) {

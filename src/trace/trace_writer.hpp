@@ -35,6 +35,8 @@ class TraceWriter {
   void add_note(const Note& note);
   /// Anything but a launch, which KernelWriter::finish() adds. Not while a kernel is open.
   void add_event(const Event& event);
+  /// Adds a kernel of another native file as a launch on `stream`, without unpacking its warps.
+  void add_kernel(const TraceFile& source, std::size_t kernel, std::uint64_t stream);
 
   /// What has been written, open for reading until finish(). Each call adds what is new to the same
   /// object, which no other thread may be using then. Not while a kernel or a graph is open.
@@ -52,6 +54,8 @@ class TraceWriter {
   void write_events();
   void write_notes();
   std::uint64_t write_code_once(const KernelCode& code);
+  /// Writes the sections that follow a kernel's data.
+  void end_kernel(const KernelInfo& info, KernelCode& code, const KernelIndex& index);
 
   SectionWriter output_;
   std::shared_ptr<TraceFile> so_far_;
