@@ -31,7 +31,7 @@ struct DescriptorField {
 
 // Counts are stored less one, strides in units of 16 bytes, and powers of two by their exponent.
 constexpr DescriptorField kAddressField{0};
-constexpr DescriptorField kIm2colField{2, 0, 4};
+constexpr DescriptorField kIm2colField{2, 0, 1};  // cuDNN and cuBLAS also set the next bit.
 constexpr DescriptorField kRankField{2, 4, 3};
 constexpr DescriptorField kElementField{2, 7, 4};
 constexpr DescriptorField kInterleaveField{2, 11, 2};

@@ -11,7 +11,7 @@
 #include "base/temporary_folder.hpp"
 #include "base/text.hpp"
 #include "emulate/launch/compiler.hpp"
-#include "emulate/machine/linked_text.hpp"
+#include "isa/sass/linked_text.hpp"
 
 namespace gpusim::ptx {
 namespace {
@@ -92,7 +92,7 @@ std::string disassembly_of(const sass::Cubin& cubin, std::uint32_t kernel, bool 
   std::vector<std::string> words{tool, "-c", "-hex", has_source ? "-gi" : "-gp"};
   if (cubin.bytes().size() > kLargestWholeCubin) {
     std::string indices = std::to_string(kernel);
-    for (const std::uint32_t function : separate_functions(cubin)) {
+    for (const std::uint32_t function : sass::separate_functions(cubin)) {
       indices += fmt::format(",{}", function);
     }
     words.insert(words.end(), {"-fun", indices});
@@ -175,7 +175,8 @@ capture::Listing disassemble(CubinVariables& variables, const std::string& kerne
     throw NoMachineCode("the machine code of a thread block cluster is not executed");
   }
   std::istringstream in(
-      linked_text(disassembly_of(cubin, found.symbol, !ptx_file), kernel, variables));
+      sass::linked_text(disassembly_of(cubin, found.symbol, !ptx_file), kernel, cubin,
+                        [&](std::uint32_t symbol) { return variables.address_of(symbol); }));
   capture::Listing listing = capture::read_listing(in, "nvdisasm's listing", kernel);
   check_architecture(listing.architecture);
   listing.resources = found.resources;

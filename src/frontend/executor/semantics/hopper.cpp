@@ -47,7 +47,7 @@ std::span<const Semantics> hopper_semantics() {
       {"UCGABAR_ARV UCGABAR_WAIT", "", nullptr, kRole},
       {"UTMACMDFLUSH", "", commit_copies},
       {"UTMACCTL", "PF IV IVALL", change_nothing},
-      {"WARPGROUP", "ARRIVE DEPBAR LE", change_nothing},
+      {"WARPGROUP", "ARRIVE WAIT DEPBAR LE", change_nothing},
       {"USETMAXREG", "TRY_ALLOC DEALLOC CTAPOOL", resize_registers},
       {"RPCMOV.32", "", move_return_address},
   });

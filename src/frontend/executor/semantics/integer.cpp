@@ -65,6 +65,16 @@ void add_three(const Op& op, Warp& warp) {
   write_sum(op, warp, Warp::for_each_lane<WideRow>(add, term(0), term(1), term(2)));
 }
 
+void add_three_pairs(const Op& op, Warp& warp) {
+  const auto term = [&](unsigned at) {
+    const Word sign = op.sources[at].negated ? ~Word{0} : 1;
+    return Warp::for_each_lane<WideRow>([sign](Word a) { return a * sign; },
+                                        warp.read_wide(op.sources[at]));
+  };
+  warp.compute_wide(
+      op.results[0], [](Word a, Word b, Word c) { return a + b + c; }, term(0), term(1), term(2));
+}
+
 void multiply_add(const Op& op, Warp& warp) {
   warp.compute(
       op.results[0], [](Bits a, Bits b, Bits c, Bits carry) { return a * b + c + carry; },
@@ -246,6 +256,7 @@ void dot_product(const Op& op, Warp& warp) {
 
 std::span<const Semantics> integer_semantics() {
   static constexpr auto kRows = std::to_array<Semantics>({
+      {"UIADD3.64", "", add_three_pairs},
       {"IADD3 UIADD3", "X", vectorised<add_three>},
       {"VIADD", "16x2", vectorised<add_two>},
       {"IMAD.WIDE UIMAD.WIDE", "U32 X", vectorised<multiply_add_wide>},

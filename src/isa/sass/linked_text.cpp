@@ -1,4 +1,4 @@
-#include "emulate/machine/linked_text.hpp"
+#include "isa/sass/linked_text.hpp"
 
 #include <fmt/core.h>
 
@@ -7,7 +7,7 @@
 
 #include "base/text.hpp"
 
-namespace gpusim::ptx {
+namespace gpusim::sass {
 namespace {
 
 using Lines = std::vector<std::string_view>;
@@ -17,7 +17,7 @@ bool is_instruction_line(std::string_view line) {
 }
 
 /// The file's first lines, then the kernel's section, then the contents of the functions' sections.
-Lines kernel_first(std::string_view text, const std::string& kernel, const sass::Cubin& cubin) {
+Lines kernel_first(std::string_view text, const std::string& kernel, const Cubin& cubin) {
   Lines own;
   Lines functions;
   std::map<std::string, Lines*, std::less<>> destinations{{".text." + kernel, &own}};
@@ -42,7 +42,8 @@ Lines kernel_first(std::string_view text, const std::string& kernel, const sass:
 
 class TextLinker {
  public:
-  TextLinker(const Lines& lines, CubinVariables& variables) : variables_(variables) {
+  TextLinker(const Lines& lines, const Cubin& cubin, const SymbolAddresses& addresses)
+      : cubin_(cubin), addresses_(addresses) {
     Address pc = 0;
     for (const std::string_view line : lines) {
       if (is_instruction_line(line)) {
@@ -66,7 +67,7 @@ class TextLinker {
       const bool is_upper = instruction.compare(start, 5, "32@hi") == 0;
       instruction.replace(
           start, end - start,
-          fmt::format("{:#x}", is_upper ? *address >> 32 : *address & low_bits(32)));
+          fmt::format("{:#x}", is_upper ? *address >> 32 : static_cast<std::uint32_t>(*address)));
     }
     // A call of a function that the driver provides, as in "`(vprintf)".
     const std::size_t start = instruction.find("`(");
@@ -82,12 +83,12 @@ class TextLinker {
 
  private:
   std::optional<Address> symbol_address(std::string_view name) {
-    const std::vector<sass::CubinSymbol>& symbols = variables_.cubin().symbols();
-    const auto found = std::ranges::find(symbols, name, &sass::CubinSymbol::name);
+    const std::vector<CubinSymbol>& symbols = cubin_.symbols();
+    const auto found = std::ranges::find(symbols, name, &CubinSymbol::name);
     if (found == symbols.end()) {
       return std::nullopt;
     }
-    return variables_.address_of(static_cast<std::uint32_t>(found - symbols.begin()));
+    return addresses_(static_cast<std::uint32_t>(found - symbols.begin()));
   }
 
   /// Of "(symbol)", "((symbol + 0x10))" or "((function + label@srel))", also inside "fun@fdesc".
@@ -100,21 +101,22 @@ class TextLinker {
       return label == labels_.end() ? std::nullopt : std::optional(label->second);
     }
     const std::optional<Address> base = words.empty() ? std::nullopt : symbol_address(words[0]);
-    const std::optional<Word> offset = words.size() == 3 ? parse_hex(words[2]) : 0;
+    const std::optional<Address> offset = words.size() == 3 ? parse_hex(words[2]) : 0;
     return base && offset ? std::optional(*base + *offset) : std::nullopt;
   }
 
-  CubinVariables& variables_;
+  const Cubin& cubin_;
+  const SymbolAddresses& addresses_;
   std::map<std::string_view, Address, std::less<>> labels_;
 };
 
 }  // namespace
 
-std::vector<std::uint32_t> separate_functions(const sass::Cubin& cubin) {
+std::vector<std::uint32_t> separate_functions(const Cubin& cubin) {
   std::vector<std::uint32_t> functions;
   for (std::uint32_t index = 0; index < cubin.symbols().size(); ++index) {
-    const sass::CubinSymbol& symbol = cubin.symbols()[index];
-    if (symbol.kind == sass::CubinSymbol::Kind::Function &&
+    const CubinSymbol& symbol = cubin.symbols()[index];
+    if (symbol.kind == CubinSymbol::Kind::Function &&
         cubin.sections()[symbol.section].name == ".text." + symbol.name) {
       functions.push_back(index);
     }
@@ -122,10 +124,10 @@ std::vector<std::uint32_t> separate_functions(const sass::Cubin& cubin) {
   return functions;
 }
 
-std::string linked_text(const std::string& text, const std::string& kernel,
-                        CubinVariables& variables) {
-  const Lines lines = kernel_first(text, kernel, variables.cubin());
-  TextLinker linker(lines, variables);
+std::string linked_text(const std::string& text, const std::string& kernel, const Cubin& cubin,
+                        const SymbolAddresses& addresses) {
+  const Lines lines = kernel_first(text, kernel, cubin);
+  TextLinker linker(lines, cubin, addresses);
   std::string linked;
   Address pc = 0;
   for (const std::string_view line : lines) {
@@ -141,4 +143,4 @@ std::string linked_text(const std::string& text, const std::string& kernel,
   return linked;
 }
 
-}  // namespace gpusim::ptx
+}  // namespace gpusim::sass
