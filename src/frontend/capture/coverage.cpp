@@ -8,6 +8,7 @@
 #include <string>
 
 #include "base/text.hpp"
+#include "capture/silent_paths.hpp"
 #include "isa/opcodes.hpp"
 
 namespace gpusim::capture {
@@ -15,29 +16,19 @@ namespace {
 
 using Level = Note::Level;
 
-/// Instructions that do something which the trace does not hold.
+/// Instructions that do something which no trace holds.
 struct Gap {
   std::string_view mnemonics;
-  Level level;
   std::string_view what;
 };
 
 constexpr std::array kGaps = {
-    Gap{"UTMALDG UTMASTG UTMAREDG UTMAPF", Level::Incomplete, "the traffic of tensor-map copies"},
-    Gap{"UBLKCP UBLKRED UBLKPF", Level::Incomplete, "the traffic of bulk copies"},
-    Gap{"HGMMA IGMMA QGMMA BGMMA UTCHMMA UTCIMMA UTCQMMA UTCOMMA UTCCP LDTM STTM",
-        Level::Incomplete, "the memory that warpgroup matrix products read and write"},
-    Gap{"SULD SUST SUATOM SURED", Level::Incomplete, "the addresses of surface accesses"},
-    Gap{"STAS REDAS", Level::Incomplete, "stores to other blocks' shared memory"},
-    Gap{"SYNCS ARRIVES UCGABAR_WAIT", Level::Assumption, "the waits at mbarriers and in clusters"},
+    Gap{"UTCHMMA UTCIMMA UTCQMMA UTCOMMA UTCCP LDTM STTM",
+        "the memory that Blackwell's matrix products read and write"},
+    Gap{"SULD SUST SUATOM SURED", "the addresses of surface accesses"},
 };
 
 constexpr std::size_t kMostOriginsNamed = 4;
-
-/// A wait at an mbarrier that fails leaves no record, so the shortest way makes one trip.
-bool is_barrier_wait(const Instruction& instruction) {
-  return instruction.opcode.starts_with("SYNCS.PHASECHK");
-}
 
 /// Some instructions of a kernel, and how often they ran.
 struct Tally {
@@ -58,9 +49,10 @@ struct Coverage {
   std::vector<Note> notes;
 
   void note_missing_work();
+  void note_asynchronous_work();
+  void note_outside_calls();
   void note_assumed_addresses();
   void note_choices();
-  std::string describe(std::uint32_t place) const;
   void note_instruction_stream();
 
   template <typename Test>
@@ -81,18 +73,14 @@ struct Coverage {
 
 void Coverage::note_missing_work() {
   // Where lanes had to choose their way, whatever they passed by may have run.
-  const auto is_guess = [&](const auto& choice) {
-    return !is_barrier_wait(code.instruction(choice.first));
-  };
-  const bool may_have_missed =
-      walk.doubts.choices_astray > 0 || std::ranges::any_of(walk.doubts.choices, is_guess);
+  const bool may_have_missed = !walk.doubts.guessed_branches.empty();
   for (const Gap& gap : kGaps) {
     const auto is_in_gap = [&](std::uint32_t, const Instruction& instruction) {
       return is_one_of(instruction.opcode, gap.mnemonics);
     };
     const Tally found = tally(is_in_gap, may_have_missed);
     if (!found.mnemonics.empty()) {
-      add(gap.level, fmt::format("The trace lacks {} ({}).", gap.what, found.text()));
+      add(Level::Incomplete, fmt::format("The trace lacks {} ({}).", gap.what, found.text()));
     }
   }
   const Tally remote = tally([&](std::uint32_t place, const Instruction& instruction) {
@@ -115,17 +103,50 @@ void Coverage::note_missing_work() {
     add(Level::Incomplete,
         fmt::format("Execution led to accesses that the tracer never saw ({}).", unseen.text()));
   }
-  const Tally calls = tally([&](std::uint32_t place, const Instruction&) {
-    return code.listing.flow[place].kind == Flow::Kind::OutsideCall;
-  });
-  if (calls.executions > 0 || walk.outside_records > 0) {
-    add(Level::Incomplete,
-        "The trace lacks the functions that the kernel calls outside its own code, such as printf, "
-        "malloc, or functions that were linked separately.");
-  }
   if (walk.unrecorded_warps > 0) {
     add(Level::Incomplete,
         fmt::format("The tracer saw nothing of {}.", count_of(walk.unrecorded_warps, "warp")));
+  }
+}
+
+void Coverage::note_asynchronous_work() {
+  const auto is_asynchronous = [&](std::uint32_t place, const Instruction&) {
+    return usual_address_sets(code.dataflow[place].hopper_operation) > 0;
+  };
+  const Tally all = tally(is_asynchronous, !walk.doubts.guessed_branches.empty());
+  if (walk.lacks_arguments && !all.mnemonics.empty()) {
+    add(Level::Incomplete,
+        fmt::format("The trace lacks the traffic and the waits of its asynchronous instructions "
+                    "({}), because {}.",
+                    all.text(), *walk.lacks_arguments));
+    return;
+  }
+  if (std::ranges::none_of(code.dataflow, &Dataflow::is_silent_work)) {
+    return;
+  }
+  for (const std::uint32_t branch : walk.doubts.guessed_branches) {
+    if (decides_silent_work(code, sites, branch)) {
+      add(Level::Incomplete,
+          fmt::format("The trace may lack asynchronous copies or products, since the way from {} "
+                      "to them was guessed.",
+                      code.describe(branch)));
+      return;
+    }
+  }
+}
+
+/// The driver's own functions leave no records.
+void Coverage::note_outside_calls() {
+  const Tally calls = tally([&](std::uint32_t place, const Instruction&) {
+    return code.listing.flow[place].kind == Flow::Kind::OutsideCall;
+  });
+  if (walk.outside_records > 0 || (calls.executions > 0 && walk.doubts.resyncs > 0)) {
+    add(Level::Incomplete, "The trace lacks functions that the kernel calls outside its own code.");
+  } else if (calls.executions > 0) {
+    add(Level::Assumption,
+        fmt::format("Calls of printf, malloc and their kin take no time, since the driver hides "
+                    "their code ({}).",
+                    count_of(calls.executions, "call")));
   }
 }
 
@@ -146,27 +167,14 @@ void Coverage::note_assumed_addresses() {
   }
 }
 
-/// Such as "ATOMG.E.ADD at sort.cu:12".
-std::string Coverage::describe(std::uint32_t place) const {
-  const Instruction& instruction = code.instruction(place);
-  if (instruction.source_line == 0) {
-    return fmt::format("{} at {:#x}", instruction.opcode, instruction.pc);
-  }
-  return fmt::format("{} at {}:{}", instruction.opcode,
-                     code.listing.code.source_files[instruction.source_file],
-                     instruction.source_line);
-}
-
 void Coverage::note_choices() {
   std::uint64_t choices = 0;
   std::set<std::string> origins;
   std::set<std::string> without_semantics;
   for (const auto& [place, count] : walk.doubts.choices) {
-    if (!is_barrier_wait(code.instruction(place))) {
-      choices += count;
-      (code.ops[place].role == sass::Role::Unknown ? without_semantics : origins)
-          .insert(describe(place));
-    }
+    choices += count;
+    (code.ops[place].role == sass::Role::Unknown ? without_semantics : origins)
+        .insert(code.describe(place));
   }
   for (const std::string& origin : without_semantics) {
     add(Level::Warning,
@@ -188,10 +196,7 @@ void Coverage::note_choices() {
 
 void Coverage::note_instruction_stream() {
   const Doubts& doubts = walk.doubts;
-  const auto waits = [&](const auto& choice) {
-    return is_barrier_wait(code.instruction(choice.first));
-  };
-  if (doubts.cut_polls || std::ranges::any_of(doubts.choices, waits)) {
+  if (doubts.cut_polls) {
     add(Level::Warning,
         "The kernel polls memory, so its work depends on timing. Each wait was cut to one trip.");
   }
@@ -215,6 +220,8 @@ std::vector<Note> coverage_notes(const SlicedCode& code, const std::vector<Site>
                                  const WalkSummary& walk) {
   Coverage coverage{code, sites, walk};
   coverage.note_missing_work();
+  coverage.note_asynchronous_work();
+  coverage.note_outside_calls();
   coverage.note_assumed_addresses();
   coverage.note_choices();
   coverage.note_instruction_stream();

@@ -2,6 +2,8 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
+#include <string>
 #include <vector>
 
 #include "capture/sites.hpp"
@@ -17,6 +19,8 @@ struct WalkSummary {
   std::uint64_t unrecorded_warps = 0;
   std::uint64_t outside_records = 0;
   Doubts doubts;
+  /// Why Hopper's asynchronous instructions were written without their arguments, if they were.
+  std::optional<std::string> lacks_arguments;
 };
 
 std::vector<Note> coverage_notes(const SlicedCode& code, const std::vector<Site>& sites,

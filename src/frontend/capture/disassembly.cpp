@@ -14,6 +14,7 @@
 #include "base/process.hpp"
 #include "base/text.hpp"
 #include "executor/warp.hpp"
+#include "isa/sass/linked_text.hpp"
 
 namespace gpusim::capture {
 namespace {
@@ -40,15 +41,35 @@ void write_fixed_banks(const Spool& spool, const Launch& launch, const sass::Cub
   }
 }
 
+std::string disassembly_of(const sass::Cubin& cubin, const std::string& symbols) {
+  auto [succeeded, output] =
+      run_tool({find_disassembler(), "-c", "-hex", "-gi", "-fun", symbols, cubin.path()});
+  if (!succeeded) {
+    throw std::runtime_error("nvdisasm failed with " + quote(trim(output)));
+  }
+  return output;
+}
+
+/// The kernel's code, followed by the separately compiled functions if it may call any.
+std::string code_of(const sass::Cubin& cubin, const std::string& name, std::uint32_t symbol) {
+  std::string symbols = std::to_string(symbol);
+  std::string own = disassembly_of(cubin, symbols);
+  const std::vector<std::uint32_t> functions = sass::separate_functions(cubin);
+  if (functions.empty() || own.find("CALL.ABS") == std::string::npos) {
+    return own;
+  }
+  for (const std::uint32_t function : functions) {
+    symbols += fmt::format(",{}", function);
+  }
+  const auto unknown = [](std::uint32_t) { return std::nullopt; };
+  return sass::linked_text(disassembly_of(cubin, symbols), name, cubin, unknown);
+}
+
 }  // namespace
 
 void write_listing(const Spool& spool, const Launch& launch, const sass::Cubin& cubin) {
   const sass::CubinKernel kernel = cubin.kernel(launch.info.name);
-  const auto [succeeded, output] = run_tool({find_disassembler(), "-c", "-hex", "-gi", "-fun",
-                                             std::to_string(kernel.symbol), cubin.path()});
-  if (!succeeded) {
-    throw std::runtime_error("nvdisasm failed with " + quote(trim(output)));
-  }
+  const std::string output = code_of(cubin, launch.info.name, kernel.symbol);
   // Source paths are made relative, so that the trace does not depend on where the project is.
   const std::string marker = "//## File \"";
   const std::string listing =
@@ -60,6 +81,23 @@ void write_listing(const Spool& spool, const Launch& launch, const sass::Cubin& 
 Listing read_listing(const Spool& spool, const Launch& launch) {
   std::ifstream in(spool.listing_of(launch));
   return read_listing(in, spool.listing_of(launch).string(), launch.info.name);
+}
+
+std::vector<FunctionSection> function_sections(const Listing& listing) {
+  constexpr std::string_view kPrefix = ".text.";
+  std::map<std::uint32_t, std::string> names{{0, ""}};
+  for (const auto& [label, place] : listing.labels) {
+    if (label.starts_with(kPrefix)) {
+      names[place] = label.substr(kPrefix.size());
+    }
+  }
+  std::vector<FunctionSection> sections;
+  for (auto each = names.begin(); each != names.end(); ++each) {
+    const auto next = std::next(each);
+    const std::uint32_t end = next == names.end() ? listing.size() : next->first;
+    sections.push_back({each->second, each->first, end - each->first});
+  }
+  return sections;
 }
 
 fs::path find_disassembler() {

@@ -15,6 +15,8 @@ std::filesystem::path find_disassembler();
 void write_listing(const Spool& spool, const Launch& launch, const sass::Cubin& cubin);
 /// Throws InputError.
 Listing read_listing(const Spool& spool, const Launch& launch);
+/// The kernel's own, and then those of the separately compiled functions in its listing.
+std::vector<FunctionSection> function_sections(const Listing& listing);
 
 /// Replaces the spool's cubins with listings of the kernels that were recorded. A launch whose code
 /// cannot be disassembled is given a failure, and keeps its cubin.

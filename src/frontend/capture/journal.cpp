@@ -153,6 +153,10 @@ bool JournalReader::read_execution(std::string_view keyword) {
   } else if (keyword == "took") {
     Launch& launch = earlier_launch();
     launch.nanoseconds = number();
+  } else if (keyword == "function") {
+    Launch& launch = earlier_launch();
+    const std::string name(word());
+    launch.function_addresses[name] = number();
   } else if (keyword == "cluster") {
     Launch& launch = earlier_launch();
     launch.cluster = dimensions();
@@ -342,7 +346,7 @@ void JournalReader::read_launch() {
   launch.info.stream = handle(streams_);
   launch.info.grid = dimensions();
   launch.info.block = dimensions();
-  launch.cluster_blocks = number();
+  number();  // The blocks of a cluster, whose shape has a line of its own.
   launch.info.name = word();
   launch.earlier_textures = journal_.textures.size();
   launch_by_number_[launch.info.number] = journal_.launches.size();

@@ -20,7 +20,6 @@ namespace gpusim::capture {
 struct Launch {
   KernelInfo info;  ///< Its name, number, grid, block and stream.
   std::uint64_t process = 0;
-  std::uint64_t cluster_blocks = 0;
   Dim3 cluster;
   std::size_t earlier_textures = 0;  ///< How many texture objects were made before it.
   bool chosen = false;
@@ -31,6 +30,7 @@ struct Launch {
   /// Once it has run to its end: the spool's file with its code, and where that was loaded.
   std::string module_file;
   std::uint64_t code_address = 0;
+  std::map<std::string, std::uint64_t> function_addresses;  ///< Of those compiled separately.
   std::uint64_t nanoseconds = 0;  ///< How long it ran under the tracer, at most.
   std::string failure;
 

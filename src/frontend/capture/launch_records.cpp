@@ -9,6 +9,7 @@
 #include <bit>
 #include <cstring>
 #include <numeric>
+#include <optional>
 
 #include "base/bits.hpp"
 #include "base/file.hpp"
@@ -58,7 +59,10 @@ bool is_whole(std::span<const Word> rest) {
     return true;
   }
   if (record.kind() == record::Kind::Constants) {
-    return record.detail() / kConstantBankBytes <= record::kVariableBank;
+    return record.detail() / kConstantBankBytes <= record::kAddressBank;
+  }
+  if (record.kind() == record::Kind::TensorMap) {
+    return length == record::kHeaderWords + 1 + record::kTensorMapWords;
   }
   unsigned used = record::kHeaderWords;
   unsigned sets = record.set_count();
@@ -70,7 +74,26 @@ bool is_whole(std::span<const Word> rest) {
     used += words_in_column(&rest[used], record.mask);
   }
   return sets == 0 && columns == 0 && used == length && record.mask != 0 &&
-         record.kind() <= record::Kind::Passage;
+         record::is_execution(record.kind());
+}
+
+/// Nothing if the record comes from code outside the listing.
+std::optional<std::uint32_t> place_of(Word first_word, const LaunchExtent& extent) {
+  for (const LoadedCode& code : extent.code) {
+    const Word offset = low_bits(first_word, record::kKindShift) - code.address / kInstructionBytes;
+    if (offset < code.count) {
+      return code.first + offset;
+    }
+  }
+  return std::nullopt;
+}
+
+/// Copies the lower half of each word.
+void unpack(std::span<const Word> words, std::uint8_t* bytes) {
+  for (const Word& word : words) {
+    std::memcpy(bytes, &word, 4);
+    bytes += 4;
+  }
 }
 
 std::shared_ptr<const Word> map_file(const std::filesystem::path& path, std::size_t bytes) {
@@ -182,15 +205,12 @@ LaunchRecords::LaunchRecords(const std::filesystem::path& path, const LaunchExte
         throw damaged(at);
       }
       const record::Kind kind = Record{&words[at]}.kind();
-      if (kind == record::Kind::Constants) {
-        read_constants({&words[at]});
-      }
-      if (kind > record::Kind::Passage) {
+      if (!record::is_execution(kind)) {
+        read_contents({&words[at]});
         continue;
       }
-      const Word place =
-          low_bits(words[at], record::kKindShift) - extent.code_address / kInstructionBytes;
-      if (place >= extent.instructions) {
+      const std::optional<std::uint32_t> place = place_of(words[at], extent);
+      if (!place) {
         ++outside_count_;
         continue;
       }
@@ -199,8 +219,7 @@ LaunchRecords::LaunchRecords(const std::filesystem::path& path, const LaunchExte
         throw damaged(at);
       }
       visit(number / kWarpSize * extent.warps_per_block + number % kWarpSize,
-            Record{&words[at], static_cast<std::uint32_t>(place),
-                   static_cast<LaneMask>(words[at + 2])});
+            Record{&words[at], *place, static_cast<LaneMask>(words[at + 2])});
     }
   };
 
@@ -211,14 +230,24 @@ LaunchRecords::LaunchRecords(const std::filesystem::path& path, const LaunchExte
   for_each_record([&](std::uint64_t warp, const Record& found) { records_[next[warp]++] = found; });
 }
 
-void LaunchRecords::read_constants(const Record& record) {
-  std::vector<std::uint8_t>& bank = banks_[record.detail() / kConstantBankBytes];
-  const std::size_t offset = record.detail() % kConstantBankBytes;
-  const std::size_t count = record::length_of(*record.words) - record::kHeaderWords;
-  bank.resize(std::max(bank.size(), offset + 4 * count));
-  for (std::size_t word = 0; word < count; ++word) {
-    std::memcpy(&bank[offset + 4 * word], &record.words[record::kHeaderWords + word], 4);
+void LaunchRecords::read_contents(const Record& record) {
+  const auto words =
+      std::span(record.words, record::length_of(*record.words)).subspan(record::kHeaderWords);
+  if (record.kind() == record::Kind::Constants) {
+    std::vector<std::uint8_t>& bank = banks_[record.detail() / kConstantBankBytes];
+    const std::size_t offset = record.detail() % kConstantBankBytes;
+    bank.resize(std::max(bank.size(), offset + 4 * words.size()));
+    unpack(words, bank.data() + offset);
+  } else if (record.kind() == record::Kind::TensorMap) {
+    std::vector<std::uint8_t>& map = tensor_maps_[words.front()];
+    map.resize(4 * record::kTensorMapWords);
+    unpack(words.subspan(1), map.data());
   }
+}
+
+std::span<const std::uint8_t> LaunchRecords::tensor_map_at(Address address) const {
+  const auto found = tensor_maps_.find(address);
+  return found == tensor_maps_.end() ? std::span<const std::uint8_t>() : found->second;
 }
 
 std::span<const Record> LaunchRecords::of_warp(std::uint64_t warp) const {

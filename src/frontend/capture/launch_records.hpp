@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
+#include <map>
 #include <memory>
 #include <span>
 #include <vector>
@@ -29,16 +30,22 @@ struct Record {
   /// Fills in the active lanes.
   void read_addresses(unsigned set, LaneArray& addresses) const;
   /// How many times 32 bits each lane's value has; 0 if it was not recorded.
-  unsigned value_columns() const { return set_count() == 1 ? detail() : 0; }
+  unsigned value_columns() const { return kind() <= record::Kind::Local ? detail() : 0; }
   /// Fills in what a load of that many bytes read, and returns the lanes for which that is known.
   LaneMask read_values(unsigned bytes, LaneValues& values) const;
   /// Whether this record repeats the earlier one's access, with some or all of its lanes.
   bool repeats(const Record& earlier) const;
 };
 
+/// Where some consecutive instructions of a listing were loaded.
+struct LoadedCode {
+  std::uint64_t address = 0;
+  std::uint32_t first = 0;
+  std::uint32_t count = 0;
+};
+
 struct LaunchExtent {
-  std::uint64_t code_address = 0;
-  std::uint32_t instructions = 0;
+  std::vector<LoadedCode> code;
   std::uint64_t blocks = 0;
   std::uint32_t warps_per_block = 0;
 };
@@ -54,16 +61,19 @@ class LaunchRecords {
   std::span<const Record> all() const { return records_; }
   /// As the launch saw it; empty if it was not recorded.
   std::span<const std::uint8_t> constant_bank(unsigned bank) const { return banks_.at(bank); }
+  /// What global memory held there when the launch ended; empty if it was not recorded.
+  std::span<const std::uint8_t> tensor_map_at(Address address) const;
   /// How many were left out because they came from code outside the kernel's own.
   std::uint64_t outside_count() const { return outside_count_; }
 
  private:
-  void read_constants(const Record& record);
+  void read_contents(const Record& record);
 
   std::shared_ptr<const record::Word> mapping_;
   std::vector<Record> records_;
   std::vector<std::size_t> warp_starts_;
-  std::array<std::vector<std::uint8_t>, record::kVariableBank + 1> banks_;
+  std::array<std::vector<std::uint8_t>, record::kAddressBank + 1> banks_;
+  std::map<Address, std::vector<std::uint8_t>> tensor_maps_;
   std::uint64_t outside_count_ = 0;
 };
 

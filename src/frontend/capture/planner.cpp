@@ -7,12 +7,12 @@
 #include <chrono>
 #include <csignal>
 #include <fstream>
+#include <sstream>
 #include <stdexcept>
 #include <system_error>
 #include <utility>
 
 #include "base/output_file.hpp"
-#include "base/text.hpp"
 #include "capture/disassembly.hpp"
 #include "capture/slice.hpp"
 
@@ -32,17 +32,32 @@ int lock_questions(const Spool& spool) {
   return descriptor;
 }
 
-/// Of the bank, if the kernel reads it.
-std::uint32_t bytes_to_record(const SlicedCode& code, const sass::Cubin& cubin,
-                              const std::string& kernel, unsigned bank) {
+bool reads_bank(const SlicedCode& code, unsigned bank) {
   const auto is_in_bank = [bank](const sass::Value& value) {
     return value.kind == sass::Value::Kind::Constant && value.bank == bank;
   };
-  const bool is_read = std::ranges::any_of(
+  return std::ranges::any_of(
       code.ops, [&](const sass::Op& op) { return std::ranges::any_of(op.sources, is_in_bank); });
-  const std::optional<std::uint32_t> section = cubin.constant_section(kernel, bank);
-  const std::uint64_t bytes = is_read && section ? cubin.sections()[*section].size : 0;
-  return static_cast<std::uint32_t>(std::min<std::uint64_t>(bytes, kConstantBankBytes));
+}
+
+record::BankSizes banks_to_record(const SlicedCode& code, const sass::Cubin& cubin,
+                                  const std::string& kernel) {
+  const auto bytes_if = [&](bool is_needed, unsigned bank) {
+    const std::optional<std::uint32_t> section = cubin.constant_section(kernel, bank);
+    const std::uint64_t bytes = is_needed && section ? cubin.sections()[*section].size : 0;
+    return static_cast<std::uint32_t>(std::min<std::uint64_t>(bytes, kConstantBankBytes));
+  };
+  using namespace record;
+  // The TMA reads a map in a bank by its generic address. No record has the address of a copy.
+  const bool has_maps = code.has_any_of(kTensorCopies);
+  const bool has_copies = has_maps || code.has_any_of(kLinearCopies);
+  return {bytes_if(reads_bank(code, kParameterBank), kParameterBank),
+          bytes_if(reads_bank(code, kVariableBank) || has_maps, kVariableBank),
+          bytes_if(reads_bank(code, kAddressBank) && has_copies, kAddressBank)};
+}
+
+Dim3 shape_of(const std::array<std::uint32_t, 3>& sides) {
+  return {sides[0], sides[1], sides[2]};
 }
 
 }  // namespace
@@ -87,13 +102,20 @@ void Planner::serve(const std::stop_token& stop) {
 }
 
 void Planner::answer(const std::string& question) {
-  const std::vector<std::string_view> words = split_words(question);
-  if (words.size() != 3) {
+  std::istringstream words(question);
+  std::string answer_file;
+  Launch launch;
+  if (!(words >> answer_file >> launch.module_file >> launch.info.name)) {
     throw std::runtime_error("not a question");
   }
-  OutputFile file(spool_.folder() / words[0]);
-  write_plan(file.stream(), plan_for({.info = {.name = std::string(words[2])},
-                                      .module_file = std::string(words[1])}));
+  OutputFile file(spool_.folder() / answer_file);
+  if (const std::optional<EndedLaunch> ended = read_launch(words)) {
+    for (const Address address : maps_to_record(launch, *ended)) {
+      file.stream() << address << '\n';
+    }
+  } else {
+    write_plan(file.stream(), plan_for(launch));
+  }
   file.commit();
 }
 
@@ -102,13 +124,29 @@ RecordingPlan Planner::plan_for(const Launch& launch) try {
     cubin_.emplace(spool_.cubin_of(launch));
   }
   write_listing(spool_, launch, *cubin_);
-  const SlicedCode code(read_listing(spool_, launch));
-  return {{bytes_to_record(code, *cubin_, launch.info.name, record::kParameterBank),
-           bytes_to_record(code, *cubin_, launch.info.name, record::kVariableBank)},
-          code.loads()};
+  KernelFiles files(spool_, launch);
+  RecordingPlan plan{banks_to_record(files.code, *cubin_, launch.info.name), files.code.loads(),
+                     function_sections(files.code.listing), files.code.has_any_of(kTensorCopies)};
+  plan.functions.erase(plan.functions.begin());
+  if (plan.uses_tensor_maps) {
+    kernels_with_maps_.emplace(spool_.listing_of(launch), std::move(files));
+  }
+  return plan;
 } catch (const std::exception&) {
   // The program must run on. Making the trace meets the same failure, and reports it.
   return {};
+}
+
+std::set<Address> Planner::maps_to_record(Launch launch, const EndedLaunch& ended) try {
+  launch.info.number = ended.number;
+  launch.info.grid = shape_of(ended.grid);
+  launch.info.block = shape_of(ended.block);
+  launch.cluster = shape_of(ended.cluster);
+  launch.code_address = ended.code_address;
+  launch.nanoseconds = ended.nanoseconds;
+  return missing_tensor_maps(spool_, launch, kernels_with_maps_.at(spool_.listing_of(launch)));
+} catch (const std::exception&) {
+  return {};  // As above.
 }
 
 }  // namespace gpusim::capture

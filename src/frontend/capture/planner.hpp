@@ -1,10 +1,13 @@
-// Tells the tracer what to record of each kernel, while the program waits to launch it.
+// Tells the tracer what to record of each kernel and launch, while the program waits.
 #pragma once
 
+#include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <thread>
 
+#include "capture/launch_conversion.hpp"
 #include "capture/spool.hpp"
 #include "isa/sass/cubin.hpp"
 
@@ -22,10 +25,12 @@ class Planner {
   void serve(const std::stop_token& stop);
   void answer(const std::string& question);
   RecordingPlan plan_for(const Launch& launch);
+  std::set<Address> maps_to_record(Launch launch, const EndedLaunch& ended);
 
   const Spool& spool_;
   int lock_;                          ///< A descriptor of the questions' file.
   std::optional<sass::Cubin> cubin_;  ///< The latest, which often has the next kernel too.
+  std::map<std::filesystem::path, KernelFiles> kernels_with_maps_;  ///< By listing.
   std::jthread thread_;
 };
 

@@ -14,6 +14,7 @@
 // Every word leaves its top bit to the ring buffer.
 #pragma once
 
+#include <array>
 #include <cstdint>
 
 namespace gpusim::capture::record {
@@ -30,7 +31,24 @@ enum class Kind : std::uint8_t {
   Passage,    ///< Shows only that the lanes came this way.
   Hint,       ///< Only in spools of earlier releases, and ignored.
   Constants,  ///< 32 bits of a constant bank in each word. The detail is bank * 65536 + offset.
+  Remote,     ///< An access to the shared memory of a block in the cluster.
+  Mbarrier,   ///< A wait leaves one only if it succeeds, and adds its parity to each address.
+  TensorMap,  ///< An address, then 32 bits in each word. The host adds these after the launch.
 };
+
+constexpr bool is_execution(Kind kind) {
+  return kind <= Kind::Passage || kind == Kind::Remote || kind == Kind::Mbarrier;
+}
+
+constexpr Word mbarrier_of(Word recorded) {
+  return recorded & ~Word{1};
+}
+
+constexpr unsigned parity_of(Word recorded) {
+  return static_cast<unsigned>(recorded & 1);
+}
+
+constexpr unsigned kTensorMapWords = 32;
 
 enum class Form : std::uint8_t {
   Strided,  ///< One word: the step from each active lane to the next.
@@ -56,6 +74,12 @@ constexpr Word kVaried = Word{1} << 32;
 constexpr unsigned kMostColumns = 4;
 constexpr unsigned kParameterBank = 0;
 constexpr unsigned kVariableBank = 3;  ///< Of `__constant__` variables.
+constexpr unsigned kAddressBank = 4;   ///< With the addresses of `__device__` variables.
+
+/// Where, on sm_90, the driver puts a bank's generic address in the parameters' bank.
+constexpr unsigned address_of_bank(unsigned bank) {
+  return bank == kParameterBank ? 0xc0 : 0xb8 + 8 * bank;
+}
 
 /// The loads whose values are wanted have a bit in a map, by their address in the code. Addresses
 /// share bits, so each launch sets or clears all of its kernel's.
@@ -81,7 +105,16 @@ constexpr unsigned tag_of(Word second_word) {
 struct BankSizes {
   std::uint32_t parameter_bytes = 0;
   std::uint32_t variable_bytes = 0;
+  std::uint32_t address_bytes = 0;
 };
+
+/// Lets atomics on one word take turns, so that each finds the value that its record has.
+struct AtomicTurns {
+  unsigned tickets = 0;
+  unsigned served = 0;
+  unsigned last_value = 0;  ///< What the latest turn read, before its atomic.
+};
+constexpr unsigned kAtomicTurnCount = 251;  ///< Words share them, by address.
 
 /// The device's side of the ring. It lies at a multiple of kTagCount, and a launch's callbacks are
 /// given its address plus the launch's tag.
@@ -93,6 +126,7 @@ struct RingState {
   const volatile BankSizes* bank_sizes = nullptr;  ///< By tag.
   const std::uint32_t* load_map = nullptr;
   unsigned size_log2 = 0;
+  std::array<AtomicTurns, kAtomicTurnCount> turns{};
 };
 
 }  // namespace gpusim::capture::record

@@ -37,11 +37,6 @@ void RecordedSurroundings::start_instruction(const Record* record, LaneMask inpu
   unknown_ = 0;
 }
 
-std::uint32_t RecordedSurroundings::rank_in_cluster() const {
-  const Dim3& size = launch_.cluster;
-  return block_.x % size.x + size.x * (block_.y % size.y + size.y * (block_.z % size.z));
-}
-
 sass::Row RecordedSurroundings::special_register(sass::Name name) {
   constexpr std::array<sass::Name, 3> kThread{"SR_TID.X", "SR_TID.Y", "SR_TID.Z"};
   constexpr std::array<sass::Name, 3> kBlock{"SR_CTAID.X", "SR_CTAID.Y", "SR_CTAID.Z"};
@@ -54,7 +49,14 @@ sass::Row RecordedSurroundings::special_register(sass::Name name) {
     }
   }
   if (name == sass::Name("SR_CgaCtaId")) {
-    return sass::Warp::broadcast(rank_in_cluster());
+    return sass::Warp::broadcast(rank_in(launch_.cluster, block_));
+  }
+  // The driver also puts the shared window's address in the parameters' bank.
+  constexpr std::size_t kUpperHalfOfWindow = 0x1c;
+  const std::span<const std::uint8_t> driver_words = banks_[record::kParameterBank];
+  if (name == sass::Name("SR_SWINHI") && driver_words.size() >= kUpperHalfOfWindow + 4) {
+    return sass::Warp::broadcast(
+        static_cast<std::uint32_t>(alu::load_word(&driver_words[kUpperHalfOfWindow], 4)));
   }
   unknown_ = kAllLanes;
   return {};
@@ -75,7 +77,7 @@ sass::LanePointers RecordedSurroundings::locate(const sass::Access& access) {
       values_[lane] = {};
       std::copy_n(rest.begin(), std::min<std::size_t>(access.bytes, rest.size()), pointers[lane]);
     }
-  } else if (record_ != nullptr && access.kind == sass::Access::Kind::Read) {
+  } else if (record_ != nullptr && access.kind != sass::Access::Kind::Write) {
     unknown_ = access.lanes & ~record_->read_values(access.bytes, values_);
   } else if (access.space == Space::Local) {
     for (const unsigned lane : SetBits(access.lanes)) {

@@ -49,7 +49,6 @@ class RecordedSurroundings final : public sass::Surroundings {
   };
 
   std::uint8_t* locate_in_frame(const sass::Access& access, unsigned lane);
-  std::uint32_t rank_in_cluster() const;
 
   const Journal& journal_;
   const Launch& launch_;

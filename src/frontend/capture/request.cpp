@@ -77,19 +77,54 @@ TracerRequest read_request(std::istream& in) {
 }
 
 void write_plan(std::ostream& out, const RecordingPlan& plan) {
-  out << plan.banks.parameter_bytes << ' ' << plan.banks.variable_bytes << '\n';
+  const record::BankSizes& banks = plan.banks;
+  out << "banks " << banks.parameter_bytes << ' ' << banks.variable_bytes << ' '
+      << banks.address_bytes << '\n';
   for (const std::uint32_t place : plan.loads) {
-    out << place << '\n';
+    out << "load " << place << '\n';
   }
+  for (const FunctionSection& function : plan.functions) {
+    out << "function " << function.name << ' ' << function.first << ' ' << function.count << '\n';
+  }
+  out << (plan.uses_tensor_maps ? "tensor-maps\n" : "");
 }
 
 RecordingPlan read_plan(std::istream& in) {
   RecordingPlan plan;
-  in >> plan.banks.parameter_bytes >> plan.banks.variable_bytes;
-  for (std::uint32_t place = 0; in >> place;) {
-    plan.loads.push_back(place);
+  for (std::string key; in >> key;) {
+    if (key == "banks") {
+      in >> plan.banks.parameter_bytes >> plan.banks.variable_bytes >> plan.banks.address_bytes;
+    } else if (key == "load") {
+      in >> plan.loads.emplace_back();
+    } else if (key == "function") {
+      FunctionSection& function = plan.functions.emplace_back();
+      in >> function.name >> function.first >> function.count;
+    } else if (key == "tensor-maps") {
+      plan.uses_tensor_maps = true;
+    }
   }
   return plan;
+}
+
+void write_launch(std::ostream& out, const EndedLaunch& launch) {
+  out << launch.number << ' ' << launch.code_address << ' ' << launch.nanoseconds;
+  for (const auto* shape : {&launch.grid, &launch.block, &launch.cluster}) {
+    for (const std::uint32_t side : *shape) {
+      out << ' ' << side;
+    }
+  }
+}
+
+std::optional<EndedLaunch> read_launch(std::istream& in) {
+  EndedLaunch launch;
+  in >> launch.number >> launch.code_address >> launch.nanoseconds;
+  for (auto* shape : {&launch.grid, &launch.block, &launch.cluster}) {
+    for (std::uint32_t& side : *shape) {
+      in >> side;
+      side = std::max(side, 1U);  // A launch without clusters gives them a size of 0.
+    }
+  }
+  return in ? std::optional(launch) : std::nullopt;
 }
 
 LaunchChooser::LaunchChooser(LaunchFilter filter)

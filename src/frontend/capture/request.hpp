@@ -2,10 +2,12 @@
 // Built into both, so it uses nothing but the standard library.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <functional>
 #include <iosfwd>
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -20,7 +22,8 @@ constexpr const char* kJournalFile = "journal.txt";
 /// Eight bytes that all of a program's processes map, to number their launches in one sequence.
 constexpr const char* kLaunchCounterFile = "launch-counter";
 /// The tracer adds a line to it for each kernel whose RecordingPlan it needs: the file to answer
-/// in, the module's file and the kernel's name. Whoever answers holds a lock on it.
+/// in, the module's file and the kernel's name. If an EndedLaunch follows those, it asks instead
+/// for the addresses of the tensor maps to record. Whoever answers holds a lock on the file.
 constexpr const char* kQuestionsFile = "questions.txt";
 
 std::string events_file_name(std::uint64_t launch_number);
@@ -50,14 +53,38 @@ struct TracerRequest {
 void write_request(std::ostream& out, const TracerRequest& request);
 TracerRequest read_request(std::istream& in);
 
+/// A function's instructions in a kernel's listing.
+struct FunctionSection {
+  std::string name;
+  std::uint32_t first = 0;
+  std::uint32_t count = 0;
+};
+
 /// What a kernel's launches must record besides addresses, for its code to be executed later.
 struct RecordingPlan {
   record::BankSizes banks;
-  std::vector<std::uint32_t> loads;  ///< The places of those whose values are needed, rising.
+  std::vector<std::uint32_t> loads;        ///< The places of those whose values are needed, rising.
+  std::vector<FunctionSection> functions;  ///< Those that were compiled separately.
+  bool uses_tensor_maps = false;
 };
 
 void write_plan(std::ostream& out, const RecordingPlan& plan);
 RecordingPlan read_plan(std::istream& in);
+
+/// What it takes to walk a launch's records before the journal is read.
+struct EndedLaunch {
+  std::uint64_t number = 0;
+  std::uint64_t code_address = 0;
+  std::uint64_t nanoseconds = 0;
+  std::array<std::uint32_t, 3> grid{};
+  std::array<std::uint32_t, 3> block{};
+  std::array<std::uint32_t, 3> cluster{};
+};
+
+/// On one line, which is not ended.
+void write_launch(std::ostream& out, const EndedLaunch& launch);
+/// Nothing if the input does not hold one.
+std::optional<EndedLaunch> read_launch(std::istream& in);
 
 /// Applies a filter to one process's launches, in their order.
 class LaunchChooser {

@@ -1,11 +1,14 @@
 #include "capture/slice.hpp"
 
+#include <fmt/core.h>
+
 #include <bitset>
 #include <functional>
 #include <set>
 #include <utility>
 
 #include "executor/decode.hpp"
+#include "executor/hopper_arguments.hpp"
 #include "isa/opcodes.hpp"
 
 namespace gpusim::capture {
@@ -94,6 +97,29 @@ Dataflow dataflow_of(const Instruction& instruction, const Flow& flow, const sas
   return dataflow;
 }
 
+/// The kind of atomic from which a persistent kernel takes its next tile. The tracer records what
+/// one returns by making them take turns, which is too slow for every kernel.
+bool may_count_tiles(const Instruction& instruction, const sass::Op& op) {
+  return op.run != nullptr && is_one_of(instruction.opcode, "ATOMG") && instruction.bytes == 4 &&
+         !instruction.floating_point && (op.has("ADD") || op.has("INC"));
+}
+
+void add_hopper_roles(Dataflow& dataflow, Instruction instruction, const sass::Op& op,
+                      bool kernel_has_copies) {
+  if (promote_to_hopper_operation(instruction)) {
+    dataflow.hopper_operation = instruction.operation;
+    dataflow.is_look = op.has("PHASECHK");
+    dataflow.inputs = sass::argument_registers(instruction, op);
+  } else if (kernel_has_copies && may_count_tiles(instruction, op)) {
+    dataflow.source = Source::Memory;
+    dataflow.inputs.clear();
+  } else if (kernel_has_copies && is_one_of(instruction.opcode, "ATOMG") && op.has("EXCH") &&
+             instruction.bytes == 4 && dataflow.results.empty()) {
+    dataflow.publishes_map = true;
+    dataflow.inputs = {op.sources[1].index};
+  }
+}
+
 /// Finds the registers that the slice needs before each instruction, until nothing changes.
 class Slicer {
  public:
@@ -162,7 +188,9 @@ class Slicer {
   bool is_wanted(std::uint32_t place) const {
     const Flow::Kind kind = code_.listing.flow[place].kind;
     return kind == Flow::Kind::Transfer || kind == Flow::Kind::Exit ||
-           code_.has_computed_address(place) || !code_.instruction(place).barrier.waits;
+           code_.has_computed_address(place) || !code_.instruction(place).barrier.waits ||
+           code_.dataflow[place].hopper_operation != Operation::Compute ||
+           code_.dataflow[place].publishes_map;
   }
 
   /// A record does not say in which trip of a loop its guard held.
@@ -187,8 +215,10 @@ class Slicer {
 }  // namespace
 
 SlicedCode::SlicedCode(Listing listed) : listing(std::move(listed)), ops(sass::decode(listing)) {
+  const bool has_copies = has_any_of(kTensorCopies) || has_any_of(kLinearCopies);
   for (std::uint32_t place = 0; place < listing.size(); ++place) {
     dataflow.push_back(dataflow_of(instruction(place), listing.flow[place], ops[place]));
+    add_hopper_roles(dataflow.back(), instruction(place), ops[place], has_copies);
   }
   Slicer(*this).run();
 }
@@ -208,6 +238,21 @@ std::vector<std::uint32_t> SlicedCode::loads() const {
     }
   }
   return places;
+}
+
+bool SlicedCode::has_any_of(std::string_view mnemonics) const {
+  return std::ranges::any_of(listing.code.instructions, [&](const Instruction& each) {
+    return is_one_of(each.opcode, mnemonics);
+  });
+}
+
+std::string SlicedCode::describe(std::uint32_t place) const {
+  const Instruction& named = instruction(place);
+  if (named.source_line == 0) {
+    return fmt::format("{} at {:#x}", named.opcode, named.pc);
+  }
+  return fmt::format("{} at {}:{}", named.opcode, listing.code.source_files[named.source_file],
+                     named.source_line);
 }
 
 }  // namespace gpusim::capture

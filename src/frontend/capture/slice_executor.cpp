@@ -126,6 +126,19 @@ Outcome SliceExecutor::known_inputs(std::uint32_t place, LaneMask lanes) const {
   return outcome;
 }
 
+Outcome SliceExecutor::known_operand(const sass::Value& operand, LaneMask lanes) const {
+  Outcome outcome{.known = lanes};
+  restrict_to_known(outcome, operand.index);
+  restrict_to_known(outcome, operand.uniform);
+  return outcome;
+}
+
+void SliceExecutor::run_look(std::uint32_t place, LaneMask lanes, LaneMask successes) {
+  warp_.mask = lanes;
+  warp_.set(code_.ops[place].flags[0], successes);
+  mark_results(place, lanes, {.known = lanes});
+}
+
 void SliceExecutor::mark_results(std::uint32_t place, LaneMask lanes, const Outcome& inputs) {
   if (lanes == 0) {
     return;
@@ -201,9 +214,7 @@ std::optional<ComputedAccess> SliceExecutor::locate(std::uint32_t place, LaneMas
     return ComputedAccess();
   }
   if (const sass::Value* constant = constant_operand(op)) {
-    Outcome index{.known = lanes};
-    restrict_to_known(index, constant->index);
-    restrict_to_known(index, constant->uniform);
+    const Outcome index = known_operand(*constant, lanes);
     warp_.mask = lanes;
     const sass::Access access =
         sass::access_at(warp_, *constant, Space::Constant, sass::Access::Kind::Read, 0);

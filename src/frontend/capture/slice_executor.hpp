@@ -49,12 +49,18 @@ class SliceExecutor {
   std::optional<ComputedAccess> locate(std::uint32_t place, LaneMask lanes);
   /// Likewise for a BAR.ARV.
   std::optional<BarrierFields> arrival(std::uint32_t place, LaneMask lanes) const;
+  /// Executes a look at an mbarrier's phase, whose result the caller gives.
+  void run_look(std::uint32_t place, LaneMask lanes, LaneMask successes);
+
+  const sass::Warp& warp() const { return warp_; }
+  /// The lanes in which all of an instruction's inputs are known, or one of its operands is.
+  Outcome known_inputs(std::uint32_t place, LaneMask lanes) const;
+  Outcome known_operand(const sass::Value& operand, LaneMask lanes) const;
 
  private:
   void execute(std::uint32_t place, LaneMask lanes, const Record* record);
   bool call_handler(const sass::Op& op, LaneMask lanes);
   void restrict_to_known(Outcome& outcome, Register number) const;
-  Outcome known_inputs(std::uint32_t place, LaneMask lanes) const;
   void mark_results(std::uint32_t place, LaneMask lanes, const Outcome& inputs);
 
   const SlicedCode& code_;

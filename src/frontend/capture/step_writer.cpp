@@ -27,10 +27,11 @@ LaneMask lanes_with_a_source(LaneMask mask, const LaneArray& sources) {
 }  // namespace
 
 StepWriter::StepWriter(KernelWriter& kernel, const SlicedCode& code, const std::vector<Site>& sites,
-                       std::span<const Record> all_records)
+                       std::span<const Record> all_records, bool promotes)
     : kernel_(kernel),
       code_(code),
       sites_(sites),
+      promotes_(promotes),
       next_with_addresses_(sites.size() + 1, code.listing.size()),
       execution_steps_(sites.size() + 1) {
   const Listing& listing = code.listing;
@@ -44,6 +45,9 @@ StepWriter::StepWriter(KernelWriter& kernel, const SlicedCode& code, const std::
     } else if (sites[place].is_spill || has_address_set(place)) {
       instruction.address_sets = 1;
       instruction.constant_address.reset();
+    }
+    if (promotes && code.dataflow[place].hopper_operation != Operation::Compute) {
+      promote_to_hopper_operation(instruction);
     }
     addressing_lanes_.push_back(addressing_lanes(instruction.opcode));
     kernel.add_instruction(std::move(instruction));
@@ -86,7 +90,9 @@ Instruction StepWriter::as_recorded(const Record& record) const {
     instruction.barrier.number = static_cast<std::uint8_t>(record.detail() % 16);
     instruction.barrier.threads = record.detail() / 16;
   }
-  if (kind > Kind::AsyncCopy) {
+  if (kind == Kind::Remote) {
+    instruction.space = Space::Cluster;
+  } else if (kind > Kind::AsyncCopy) {
     instruction.address_sets = 0;
   } else if (is_generic_access(instruction.opcode)) {
     instruction.space = kind == Kind::Shared  ? Space::Shared
@@ -120,6 +126,18 @@ std::uint32_t StepWriter::variant_for(const Record& record) {
 void StepWriter::start_warp(WarpId warp) {
   flush_run();
   warp_ = warp;
+  const Dim3& cluster = kernel_.info().cluster;
+  const Dim3 block = coordinates_in(kernel_.info().grid, warp.block);
+  window_ = {rank_in(cluster, block), code_.listing.reserved_shared_bytes()};
+  first_block_of_cluster_ =
+      index_in(kernel_.info().grid, {block.x - block.x % cluster.x, block.y - block.y % cluster.y,
+                                     block.z - block.z % cluster.z});
+}
+
+void StepWriter::write_sets(std::uint32_t place, LaneMask mask,
+                            std::span<const LaneAddresses> sets) {
+  flush_run();
+  append(place, place, mask, sets);
 }
 
 void StepWriter::write_run(std::uint32_t first, std::uint32_t count, LaneMask mask) {
@@ -247,6 +265,11 @@ void StepWriter::write_record(const Record& record) {
 }
 
 void StepWriter::rebase(Kind kind, LaneMask lanes, LaneArray& addresses) const {
+  if (kind == Kind::Remote) {
+    for (const unsigned lane : SetBits(lanes)) {
+      addresses[lane] = window_.any(static_cast<std::uint32_t>(addresses[lane]));
+    }
+  }
   if (kind != Kind::Shared && kind != Kind::Local) {
     return;
   }

@@ -10,6 +10,7 @@
 #include "capture/recorded_surroundings.hpp"
 #include "capture/sites.hpp"
 #include "capture/slice.hpp"
+#include "executor/hopper_arguments.hpp"
 #include "trace/trace_writer.hpp"
 
 namespace gpusim::capture {
@@ -17,13 +18,22 @@ namespace gpusim::capture {
 /// Puts a kernel's code, and then what each warp executed, in a trace.
 class StepWriter {
  public:
+  /// If it `promotes`, Hopper's asynchronous instructions get their operations and sets.
   StepWriter(KernelWriter& kernel, const SlicedCode& code, const std::vector<Site>& sites,
-             std::span<const Record> all_records);
+             std::span<const Record> all_records, bool promotes);
+
+  bool promotes() const { return promotes_; }
+  // Of the present warp.
+  sass::SharedWindow window() const { return window_; }
+  std::uint64_t first_block_of_cluster() const { return first_block_of_cluster_; }
 
   void start_warp(WarpId warp);
   /// Consecutive instructions under one mask, none of which left a record.
   void write_run(std::uint32_t first, std::uint32_t count, LaneMask mask);
   void write_record(const Record& record);
+  /// One of Hopper's instructions, with its arguments.
+  void write_sets(std::uint32_t place, LaneMask mask, std::span<const LaneAddresses> sets);
+  std::uint32_t add_tensor_map(const TensorMap& map) { return kernel_.add_tensor_map(map); }
   /// Returns false if its address is assumed, as when there is no `access`.
   bool write_computed(std::uint32_t place, LaneMask mask,
                       const std::optional<ComputedAccess>& access);
@@ -59,6 +69,7 @@ class StepWriter {
   KernelWriter& kernel_;
   const SlicedCode& code_;
   const std::vector<Site>& sites_;
+  bool promotes_;
   /// For each instruction, the next one (or itself) that has addresses.
   std::vector<std::uint32_t> next_with_addresses_;
   std::vector<LaneMask> addressing_lanes_;
@@ -68,6 +79,8 @@ class StepWriter {
   std::array<LaneArray, 2> addresses_{};
 
   WarpId warp_;
+  sass::SharedWindow window_;
+  std::uint64_t first_block_of_cluster_ = 0;
   Run held_;  ///< Not yet written, since the next may continue it.
   /// For each instruction, how many more executions it has than the one before, modulo 2^64.
   std::vector<std::uint64_t> execution_steps_;

@@ -4,6 +4,8 @@
 #include <tuple>
 #include <utility>
 
+#include "capture/silent_paths.hpp"
+
 namespace gpusim::capture {
 namespace {
 
@@ -14,13 +16,16 @@ constexpr std::uint64_t kSilenceAfterOverrun = 1 << 14;
 }  // namespace
 
 WarpWalker::WarpWalker(const SlicedCode& code, const std::vector<Site>& sites,
-                       SliceExecutor& executor, StepWriter& writer, std::uint64_t most_instructions)
+                       SliceExecutor& executor, StepWriter& writer, HopperWriter& hopper,
+                       std::uint64_t most_instructions)
     : code_(code),
       listing_(code.listing),
       sites_(sites),
       executor_(executor),
       writer_(writer),
+      hopper_(hopper),
       next_stop_(listing_.size() + 1, listing_.size()),
+      spins_(listing_.size()),
       routes_(listing_, sites),
       polling_(code),
       longest_silence_(most_instructions) {
@@ -29,8 +34,13 @@ WarpWalker::WarpWalker(const SlicedCode& code, const std::vector<Site>& sites,
     const Site& site = sites[place];
     const bool stops = flow.kind != Flow::Kind::Plain || site.is_recorded() ||
                        (flow.conditional && (site.is_watched || site.is_spill)) ||
-                       code.has_computed_address(place) || !code.instruction(place).barrier.waits;
+                       code.has_computed_address(place) || !code.instruction(place).barrier.waits ||
+                       code.dataflow[place].hopper_operation != Operation::Compute;
     next_stop_[place] = stops ? place : next_stop_[place + 1];
+    if (code.dataflow[place].is_look) {
+      spins_[place] = is_spin(code, sites, place);
+      waits_are_recorded_ |= site.is_recorded();
+    }
   }
 }
 
@@ -48,7 +58,8 @@ void WarpWalker::walk(WarpId warp, std::span<const Record> records) {
   while (pending_.next_for(kAllLanes) != nullptr) {
     const auto earliest = std::ranges::min_element(groups_, {}, [&](const Group& group) {
       const bool runs = group.state == Group::State::Running;
-      return std::pair(!runs, runs ? pending_.next_for(group.lanes) : nullptr);
+      return std::tuple(!runs, runs && is_at_look(group),
+                        runs ? pending_.next_for(group.lanes) : nullptr);
     });
     if (earliest != groups_.end() && earliest->state == Group::State::Running) {
       Group group = std::move(*earliest);
@@ -60,13 +71,24 @@ void WarpWalker::walk(WarpId warp, std::span<const Record> records) {
   }
 }
 
+bool WarpWalker::is_at_look(const Group& group) const {
+  return group.place < listing_.size() && code_.dataflow[group.place].is_look;
+}
+
+/// A wait stops the whole warp in the model, and other lanes may be the ones to end it. So groups
+/// yield at each look at an mbarrier, and pass those last, in the order of their records.
 void WarpWalker::run(Group group) {
+  if (is_at_look(group)) {
+    execute_look(group);
+  }
   while (group.lanes != 0 && group.state == Group::State::Running) {
     const std::uint32_t stop = next_stop_[group.place];
     emit(group.place, stop - group.place, group.lanes);
     group.place = stop;
     if (stop == listing_.size()) {
       group.state = Group::State::Lost;
+    } else if (is_at_look(group)) {
+      break;
     } else {
       execute(group);
     }
@@ -104,6 +126,48 @@ void WarpWalker::execute(Group& group) {
     group.state = Group::State::AwaitsRegion;
     group.depth = std::uint64_t{std::ranges::max(group.regions)} * 2 + 1;
   }
+}
+
+/// Only a look that succeeds leaves a record. In a spin, the first look is given that record.
+void WarpWalker::execute_look(Group& group) {
+  const std::uint32_t place = group.place;
+  const Outcome guard = executor_.enabled(place, group.lanes);
+  LaneMask successes = spins_[place] && !waits_are_recorded_ ? guard.taking : 0;
+  ended_waits_.clear();
+  LaneMask rest = guard.taking | (group.lanes & ~guard.known);
+  while (const Record* record = pending_.next_for(rest)) {
+    rest &= ~record->mask;
+    if (!ends_wait(*record, place)) {
+      continue;
+    }
+    if ((record->mask & ~group.lanes) != 0) {
+      group.state = Group::State::AwaitsLanes;
+      return;
+    }
+    ended_waits_.push_back(record);
+    successes |= record->mask;
+  }
+  hopper_.write_look(place, guard.taking | successes, successes, ended_waits_);
+  executor_.run_look(place, guard.taking | successes | (group.lanes & ~guard.known), successes);
+  for (const Record* record : ended_waits_) {
+    reach(*record);
+  }
+  ++group.place;
+}
+
+bool WarpWalker::ends_wait(const Record& record, std::uint32_t look) const {
+  const bool may_end =
+      record.place == look || (spins_[look] && code_.dataflow[record.place].is_look);
+  // Lanes whose values are wrong go by the place alone, so that they find their way back.
+  return may_end && ((record.place == look && (record.mask & astray_) != 0) ||
+                     hopper_.has_same_mbarriers(look, record));
+}
+
+void WarpWalker::execute_hopper(std::uint32_t place, LaneMask lanes) {
+  if (const Record* next = pending_.next_for(lanes)) {
+    hopper_.write(place, lanes, executor_.enabled(place, lanes), *next);
+  }
+  executor_.run(place, place + 1, lanes);
 }
 
 void WarpWalker::execute_recorded(Group& group) {
@@ -199,14 +263,23 @@ LaneMask WarpWalker::bound_for(std::uint32_t place, LaneMask lanes) {
 }
 
 void WarpWalker::write(const Record& record) {
+  const bool is_hopper = code_.dataflow[record.place].hopper_operation == Operation::Mbarrier;
+  is_hopper ? hopper_.write(record) : writer_.write_record(record);
   polling_.was_repeated(record) ? executor_.run_stale(record) : executor_.run(record);
-  writer_.write_record(record);
+  reach(record);
+}
+
+void WarpWalker::reach(const Record& record) {
   pending_.consume(record);
   astray_ &= ~record.mask;
   silence_ = 0;
 }
 
 void WarpWalker::execute_unrecorded(std::uint32_t place, LaneMask lanes) {
+  if (code_.dataflow[place].hopper_operation != Operation::Compute) {
+    execute_hopper(place, lanes);
+    return;
+  }
   const Site& site = sites_[place];
   const bool is_arrival = !code_.instruction(place).barrier.waits;
   const bool is_computed = code_.has_computed_address(place);
@@ -301,6 +374,7 @@ void WarpWalker::route(const Group& group, const LaneTarget& target, const Outco
   if (std::ranges::count_if(distances_, is_as_likely) > 1) {
     ++((undecided & ~outcome.known) != 0 ? doubts_.choices[outcome.origin]
                                          : doubts_.choices_astray);
+    doubts_.guessed_branches.insert(group.place);
   }
 }
 

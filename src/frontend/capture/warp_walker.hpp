@@ -9,9 +9,11 @@
 #include <cstddef>
 #include <cstdint>
 #include <map>
+#include <set>
 #include <span>
 #include <vector>
 
+#include "capture/hopper_writer.hpp"
 #include "capture/pending_records.hpp"
 #include "capture/polling.hpp"
 #include "capture/routes.hpp"
@@ -27,6 +29,7 @@ struct Doubts {
   /// How often execution contradicted the records, and how many choices that left.
   std::uint64_t contradictions = 0;
   std::uint64_t choices_astray = 0;
+  std::set<std::uint32_t> guessed_branches;  ///< Where the choices of both kinds were.
   /// How often no path led to a record, so that its lanes were moved straight to it.
   std::uint64_t resyncs = 0;
   /// By instruction, the executions whose guard or address is assumed.
@@ -39,7 +42,7 @@ class WarpWalker {
  public:
   /// No warp ran more than `most_instructions`.
   WarpWalker(const SlicedCode& code, const std::vector<Site>& sites, SliceExecutor& executor,
-             StepWriter& writer, std::uint64_t most_instructions);
+             StepWriter& writer, HopperWriter& hopper, std::uint64_t most_instructions);
 
   /// Writes one warp, with every record but those that repeat a poll.
   void walk(WarpId warp, std::span<const Record> records);
@@ -61,14 +64,19 @@ class WarpWalker {
     std::uint64_t depth = 0;
   };
 
+  bool is_at_look(const Group& group) const;
   void run(Group group);
   void execute(Group& group);
+  void execute_look(Group& group);
+  bool ends_wait(const Record& record, std::uint32_t look) const;
+  void execute_hopper(std::uint32_t place, LaneMask lanes);
   void execute_recorded(Group& group);
   void execute_guarded(Group& group);
   const Record* record_due(const Group& group, const Outcome& outcome);
   void consume(Group& group, const Record& record, LaneMask due);
   LaneMask bound_for(std::uint32_t place, LaneMask lanes);
   void write(const Record& record);
+  void reach(const Record& record);
   void execute_unrecorded(std::uint32_t place, LaneMask lanes);
   void execute_transfer(Group& group);
   void route(const Group& group, const LaneTarget& target, const Outcome& outcome);
@@ -87,8 +95,11 @@ class WarpWalker {
   const std::vector<Site>& sites_;
   SliceExecutor& executor_;
   StepWriter& writer_;
+  HopperWriter& hopper_;
   /// For each instruction, the next one (or itself) that needs more than advancing the PC.
   std::vector<std::uint32_t> next_stop_;
+  std::vector<bool> spins_;  ///< The looks at mbarriers that are followed by no work if they fail.
+  bool waits_are_recorded_ = false;
   Routes routes_;
   PollingFilter polling_;
   /// A longer stretch with no record shows that some value is wrong.
@@ -102,6 +113,7 @@ class WarpWalker {
   /// The lanes whose values the records contradicted, until they reach their next record.
   LaneMask astray_ = 0;
   std::uint64_t silence_ = 0;  ///< Instructions since the last record.
+  std::vector<const Record*> ended_waits_;
   std::vector<LaneMask> lanes_by_edge_;
   std::vector<Routes::Distance> distances_;
 };

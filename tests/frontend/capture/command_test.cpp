@@ -105,7 +105,8 @@ TEST_CASE("The tracer is told what to record while the program waits") {
   machine.install("nvdisasm", R"(printf '%s\n' '.section .text.staged' \
     '/*0000*/ LDC R2, c[0x0][0x210] ;' '/*0010*/ LDS R0, [R2] ;' \
     '/*0020*/ ISETP.EQ.AND P0, PT, R0, RZ, PT ;' '/*0030*/ @P0 EXIT ;')");
-  CHECK(machine.run("gpusim capture -o a.gtrace -- app").out == "0 0\n548 0\n1\n");
+  CHECK(machine.run("gpusim capture -o a.gtrace -- app").out ==
+        "banks 0 0 0\nbanks 548 0 0\nload 1\n");
 }
 
 TEST_CASE("The program's exit status passes through, and a crash keeps the trace") {

@@ -13,6 +13,7 @@
 #include "base/text.hpp"
 #include "capture/launch_records.hpp"
 #include "gpusim/error.hpp"
+#include "recording.hpp"
 #include "support/catch.hpp"
 #include "support/listing.hpp"
 #include "support/scratch_folder.hpp"
@@ -20,50 +21,7 @@
 namespace gpusim::capture {
 namespace {
 
-namespace fs = std::filesystem;
 using Level = Note::Level;
-
-/// A copy of a recorded spool, which a test may change.
-class Recording {
- public:
-  explicit Recording(const std::string& name) {
-    fs::copy("tests/frontend/capture/recorded/" + name, folder_.path());
-  }
-
-  const ScratchFolder& folder() const { return folder_; }
-
-  std::shared_ptr<const TraceFile> convert() const {
-    const Spool spool = Spool::open(folder_.path());
-    return convert_spool(spool, read_journal(spool.folder()), folder_.path() / "out.gtrace");
-  }
-
-  Listing kernel(const std::string& name) const {
-    const auto trace = convert();
-    const auto found = std::ranges::find(trace->kernels(), name, &KernelInfo::name);
-    REQUIRE(found != trace->kernels().end());
-    return list_kernel(*trace, found - trace->kernels().begin());
-  }
-
-  /// Changes the text of every listing.
-  void replace_in_code(const std::string& from, const std::string& to) const {
-    for (const fs::path& file : std::vector<fs::path>(fs::directory_iterator(folder_.path()), {})) {
-      if (file.extension() == ".sass") {
-        folder_.write(file.filename(), replace_all(read_text(file), from, to));
-      }
-    }
-  }
-
- private:
-  ScratchFolder folder_;
-};
-
-std::vector<Listed> executions_of(const Listing& kernel, std::string_view opcode) {
-  std::vector<Listed> found = kernel.executions;
-  std::erase_if(found, [&](const Listed& execution) {
-    return !kernel.code.instructions[execution.instruction].opcode.starts_with(opcode);
-  });
-  return found;
-}
 
 /// The steps of each of a kernel's calls of spin() in which a lane takes part, by warp.
 std::vector<std::vector<unsigned>> spins_of(const Listing& kernel, unsigned lane) {
@@ -99,12 +57,6 @@ std::string with_wrong_values(std::string events, std::mt19937& random) {
   }
   std::memcpy(events.data(), words.data(), events.size());
   return events;
-}
-
-bool has_note(const Listing& kernel, Level level, std::string_view text) {
-  return std::ranges::any_of(kernel.info.notes, [&](const Note& note) {
-    return note.level == level && note.text.find(text) != std::string::npos;
-  });
 }
 
 /// Every access that has lanes, in a form that does not depend on the way taken between them.
@@ -156,8 +108,8 @@ TEST_CASE("Each instruction runs exactly as often as the profiler counted") {
       line += ' ' + std::to_string(count);
     }
     CHECK(line == lines[index]);
-    const bool has_limits = kernel.info.name == "bulk_copy" || kernel.info.name == "clustered";
-    CHECK((has_limits || kernel.info.notes.empty()));
+    // The tracer of that spool recorded no addresses in other blocks' shared memory.
+    CHECK((kernel.info.name == "clustered" || kernel.info.notes.empty()));
   }
 }
 
@@ -330,9 +282,29 @@ TEST_CASE("A texture that the driver did not describe has assumed addresses") {
   CHECK(executions_of(kernel, "TEX").at(0).sets.empty());
 }
 
+TEST_CASE("Separately compiled functions are part of their kernel, and printf leaves it whole") {
+  const Recording linked("linked");
+  const Listing kernel = linked.kernel("calls");
+  const std::vector<Listed> loads = executions_of(kernel, "LD");
+  const Address data = executions_of(kernel, "STG").at(0).sets.at(0).addresses[0];
+  std::vector<Address> rows;
+  for (const Listed& load : loads) {
+    if (kernel.code.instructions[load.instruction].space == Space::Global) {
+      rows.push_back(load.sets.at(0).addresses[0] - data);
+    }
+  }
+  CHECK(rows == std::vector<Address>{0, 128, 256});
+  CHECK(executions_of(kernel, "RET").size() == 4);
+  CHECK(kernel.info.notes.size() == 1);
+  CHECK(has_note(kernel, Level::Assumption, "printf"));
+
+  const std::string journal = linked.folder().read("journal.txt");
+  linked.folder().write("journal.txt", replace_all(journal, "_Z4loadPKfi", "other"));
+  CHECK(has_note(linked.kernel("calls"), Level::Incomplete, "outside its own code"));
+}
+
 TEST_CASE("What a trace lacks is noted") {
   const Recording small("small");
-  CHECK(has_note(small.kernel("bulk_copy"), Level::Incomplete, "UBLKCP"));
   const Listing polling = small.kernel("polling");
   CHECK(has_note(polling, Level::Warning, "polls"));
   CHECK(executions_of(polling, "LDG").size() == 2);

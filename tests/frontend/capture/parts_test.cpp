@@ -9,6 +9,7 @@
 #include "base/text.hpp"
 #include "capture/polling.hpp"
 #include "capture/profile_plan.hpp"
+#include "capture/silent_paths.hpp"
 #include "capture/traced_run.hpp"
 #include "gpusim/error.hpp"
 #include "isa/opcodes.hpp"
@@ -161,6 +162,42 @@ TEST_CASE("Only the loads that decide something have their values recorded") {
   CHECK(code.loads() == std::vector<std::uint32_t>{1, 5, 7, 10});
   // Recording a generic load's values would make the kernel fault.
   CHECK(SlicedCode(listing_of({"LD.E R0, [R2.64]", "LDC R0, c[0x3][R0]"})).loads().empty());
+}
+
+TEST_CASE("What an atomic returns is recorded only where it may choose a copy's tile") {
+  const auto loads_with = [](const std::string& last) {
+    return SlicedCode(
+               listing_of({"ATOMG.E.ADD.STRONG.GPU PT, R2, [R4.64], R6", "R2UR UR6, R2", last}))
+        .loads();
+  };
+  CHECK(loads_with("UTMALDG.1D [UR4], [UR8]") == std::vector<std::uint32_t>{0});
+  CHECK(loads_with("UTMALDG.1D [UR12], [UR8]").empty());
+  CHECK(loads_with("ULDC UR4, c[0x3][UR6]").empty());
+}
+
+TEST_CASE("A look at an mbarrier is a spin unless work follows its failure") {
+  const std::string look = "SYNCS.PHASECHK.TRANS64.TRYWAIT P0, [UR4], R0";
+  const std::string copy = "UTMALDG.1D [UR4], [UR8]";
+  const auto spins_after = [&](const std::string& between) {
+    const SlicedCode code(listing_of({look, between, "BRA !P0, `(.L_again)", ".L_on:", copy, "EXIT",
+                                      ".L_again:", look, "@P0 BRA `(.L_on)", "BRA `(.L_again)"}));
+    return is_spin(code, survey_sites(code, {}), 0);
+  };
+  CHECK(spins_after("IADD3 R2, R2, 0x1, RZ"));
+  CHECK(spins_after("@P0 " + copy));
+  CHECK_FALSE(spins_after(copy));
+  CHECK_FALSE(spins_after("STS [R2], R3"));
+  CHECK_FALSE(spins_after("ISETP.NE.AND P0, PT, R2, RZ, PT"));
+}
+
+TEST_CASE("A guess at a branch matters if its ways lead to different copies") {
+  const std::string copy = "UTMASTG.1D [UR4], [UR8]";
+  const auto matters_over = [&](const std::string& skipped) {
+    const SlicedCode code(listing_of({"@P0 BRA `(.L_on)", skipped, ".L_on:", copy, "EXIT"}));
+    return decides_silent_work(code, survey_sites(code, {}), 0);
+  };
+  CHECK(matters_over(copy));
+  CHECK_FALSE(matters_over("FMUL R2, R2, R3"));
 }
 
 TEST_CASE("A poll is cut to one trip, even as lanes drop out and others run in between") {

@@ -112,7 +112,7 @@ TEST_CASE("An instruction reads only its inputs, and writes all of its results a
         "DSETP.GT.AND P0, PT, R2, R4, PT", "F2I.S64.F64 R0, R2", "I2F.F64.U64 R0, R2",
         "HMMA.16816.F32 R4, R8, R12, R16", "IMMA.16832.S8.S8 R4, R8.ROW, R12.COL, R16",
         "DMMA.884 R4, R8, R12, R16", "REDUX.SUM UR4, R2", "VOTEU.ANY UR4, UP0, P1",
-        "UIMAD.WIDE.U32 UR4, UR6, UR7, UR8"}) {
+        "UIMAD.WIDE.U32 UR4, UR6, UR7, UR8", "UIADD3.64 UR4, UR6, UR8, UR10"}) {
     const SlicedCode code = sliced(fmt::format(".section .text.k\n/*0000*/ {} ;\n", text));
     CAPTURE(text);
     CHECK(code.dataflow[0].source == Dataflow::Source::Registers);

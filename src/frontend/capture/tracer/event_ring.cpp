@@ -83,13 +83,13 @@ unsigned EventRing::open(std::uint64_t launch_number, std::optional<std::uint64_
   return tag;
 }
 
-void EventRing::want_values(const RecordingPlan& plan, std::uint64_t code_address,
-                            std::uint64_t code_bytes, Sanitizer_StreamHandle stream) {
+void EventRing::want_values(const RecordingPlan& plan, const FunctionSection& function,
+                            std::uint64_t code_address, Sanitizer_StreamHandle stream) {
   bool changed = false;
-  for (Word place = 0; place < code_bytes / 16; ++place) {
+  for (Word place = 0; place < function.count; ++place) {
     const unsigned bit = record::load_map_bit(code_address + 16 * place);
     const bool is_set = (load_map_[bit / 32] >> bit % 32 & 1) != 0;
-    if (is_set != std::ranges::binary_search(plan.loads, place)) {
+    if (is_set != std::ranges::binary_search(plan.loads, function.first + place)) {
       load_map_[bit / 32] ^= 1U << bit % 32;
       changed = true;
     }

@@ -31,9 +31,9 @@ class EventRing {
   /// Starts a launch's file, and returns its tag. Only a node of a graph gives its grid's id.
   unsigned open(std::uint64_t launch_number, std::optional<std::uint64_t> grid_in_graph,
                 const record::BankSizes& banks);
-  /// Has the plan's loads, and no others of the kernel at that address, record their values.
-  void want_values(const RecordingPlan& plan, std::uint64_t code_address, std::uint64_t code_bytes,
-                   Sanitizer_StreamHandle stream);
+  /// Has the plan's loads, and no others of the function at that address, record their values.
+  void want_values(const RecordingPlan& plan, const FunctionSection& function,
+                   std::uint64_t code_address, Sanitizer_StreamHandle stream);
   /// What the callbacks of the launch with that tag must be given.
   const void* userdata(unsigned tag) const {
     return device_state_ + std::min(tag, record::kGraphTag);

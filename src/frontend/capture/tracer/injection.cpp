@@ -123,19 +123,13 @@ LaunchAttributes attributes_of(const CUlaunchConfig* config) {
   return attributes;
 }
 
-/// As a call returns. A capture that was invalidated or left unjoined ends with an error.
-void follow_stream_capture(std::string_view name, const Sanitizer_CallbackData& call) {
-  const auto returned = [&](CUresult status) {
-    return call.functionReturnValue != nullptr &&
-           *static_cast<const CUresult*>(call.functionReturnValue) == status;
-  };
-  if (name.starts_with("cuStreamBeginCapture") && returned(CUDA_SUCCESS)) {
-    launches->set_building_graph(true);
-  } else if (name.starts_with("cuStreamEndCapture") &&
-             (returned(CUDA_SUCCESS) || returned(CUDA_ERROR_STREAM_CAPTURE_INVALIDATED) ||
-              returned(CUDA_ERROR_STREAM_CAPTURE_UNJOINED))) {
-    launches->set_building_graph(false);
+CUstream launch_stream(std::string_view name, const void* parameters) {
+  if (name.starts_with("cuLaunchKernelEx")) {
+    const CUlaunchConfig* config = static_cast<const cuLaunchKernelEx_params*>(parameters)->config;
+    return config == nullptr ? nullptr : config->hStream;
   }
+  // A cooperative launch starts with the same parameters.
+  return static_cast<const cuLaunchKernel_params*>(parameters)->hStream;
 }
 
 void on_driver_call(const Sanitizer_CallbackData& call) {
@@ -148,7 +142,7 @@ void on_driver_call(const Sanitizer_CallbackData& call) {
     if (name.starts_with("cuGraphLaunch")) {
       end_graph_launch();  // One that fails may have no callback for its end.
     }
-    follow_stream_capture(name, call);
+    launches->captures().follow(call);
     journal_driver_call(call);
     return;
   }
@@ -160,7 +154,7 @@ void on_driver_call(const Sanitizer_CallbackData& call) {
   if (name.starts_with("cuLaunchKernel") || name == "cuLaunchCooperativeKernel" ||
       name == "cuLaunchCooperativeKernel_ptsz") {
     if (const char* kernel = launched_kernel(call)) {
-      launches->prepare(kernel);
+      launches->prepare(kernel, handle_of(launch_stream(name, call.functionParams), call));
     }
   } else if (name.starts_with("cuStreamDestroy")) {
     launches->on_stream_ending(

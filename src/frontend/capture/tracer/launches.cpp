@@ -1,6 +1,7 @@
 #include "launches.hpp"
 
 #include <algorithm>
+#include <array>
 #include <chrono>
 #include <exception>
 #include <utility>
@@ -14,12 +15,13 @@ namespace {
 using Clock = std::chrono::steady_clock;
 
 struct Recording {
-  std::uint64_t number = 0;
+  EndedLaunch launch;
   EventRing* ring = nullptr;
   unsigned tag = 0;
   std::string module_file;
-  std::uint64_t code_address = 0;
-  Clock::time_point start;
+  std::string kernel;
+  bool uses_tensor_maps = false;
+  Clock::time_point start{};
 };
 
 /// The launches that this thread has begun: one, or those of a graph.
@@ -30,6 +32,25 @@ thread_local std::string prepared;
 void set_userdata(const Sanitizer_LaunchData& launch, const void* userdata) {
   check(sanitizerSetLaunchCallbackData(launch.hLaunch, launch.function, launch.hStream, userdata),
         "sanitizerSetLaunchCallbackData");
+}
+
+/// Adds to the launch's file the tensor maps that it read from global memory.
+void record_tensor_maps(const Recording& recording, Sanitizer_StreamHandle stream) {
+  using namespace record;
+  constexpr Word kLength = kHeaderWords + 1 + kTensorMapWords;
+  std::vector<Word> words;
+  for (const Word address :
+       Plans::missing_maps(recording.module_file, recording.kernel, recording.launch)) {
+    std::array<std::uint32_t, kTensorMapWords> map{};
+    if (sanitizerMemcpyDeviceToHost(map.data(), reinterpret_cast<void*>(address), sizeof map,
+                                    stream) == SANITIZER_SUCCESS) {
+      words.insert(words.end(),
+                   {Word(Kind::TensorMap) << kKindShift | kLength << kLengthShift, 0, 0, address});
+      words.insert(words.end(), map.begin(), map.end());
+    }
+  }
+  append_to_file(events_file_name(recording.launch.number), words.data(),
+                 words.size() * sizeof(Word));
 }
 
 }  // namespace
@@ -74,22 +95,14 @@ void Launches::on_stream_ending(CUcontext context, CUstream stream) {
 
 void Launches::on_graph_creating() {
   const std::scoped_lock lock(mutex_);
-  if (graphs_being_built_ == 0) {
-    wait_for_streams();
-  }
+  wait_for_streams();
   modules_.patch_all_for_good();
 }
 
-void Launches::set_building_graph(bool building) {
-  const std::scoped_lock lock(mutex_);
-  graphs_being_built_ = std::max(graphs_being_built_ + (building ? 1 : -1), 0);
-}
-
-void Launches::prepare(const std::string& kernel) {
+void Launches::prepare(const std::string& kernel, Sanitizer_StreamHandle stream) {
   const std::scoped_lock lock(mutex_);
   prepared.clear();
-  // While a stream is being made into a graph, launches do not run, and waiting is an error.
-  if (request_.list_only || graphs_being_built_ > 0) {
+  if (request_.list_only || captures_.includes(stream)) {
     return;
   }
   if (chooser_.would_choose(kernel, peek_launch_number(), in_profiler_range_)) {
@@ -157,13 +170,31 @@ void Launches::start_recording(const Sanitizer_LaunchData& launch, std::uint64_t
   if (!ring) {
     ring = std::make_unique<EventRing>(launch.context, launch.hStream, request_.buffer_bytes);
   }
-  Recording recording{number, ring.get(), 0, modules_.save(launch.module), 0, {}};
-  std::uint64_t code_bytes = 0;
-  check(sanitizerGetFunctionPcAndSize(launch.module, launch.functionName, &recording.code_address,
-                                      &code_bytes),
+  Recording recording{
+      .launch = {.number = number,
+                 .grid = {launch.gridDim_x, launch.gridDim_y, launch.gridDim_z},
+                 .block = {launch.blockDim_x, launch.blockDim_y, launch.blockDim_z},
+                 .cluster = {launch.clusterDim_x, launch.clusterDim_y, launch.clusterDim_z}},
+      .ring = ring.get(),
+      .module_file = modules_.save(launch.module),
+      .kernel = launch.functionName};
+  std::uint64_t address = 0;
+  std::uint64_t bytes = 0;
+  check(sanitizerGetFunctionPcAndSize(launch.module, launch.functionName, &address, &bytes),
         "sanitizerGetFunctionPcAndSize");
-  const RecordingPlan& plan = plans_.of(recording.module_file, launch.functionName);
-  ring->want_values(plan, recording.code_address, code_bytes, launch.hStream);
+  recording.launch.code_address = address;
+  const RecordingPlan& plan = plans_.of(recording.module_file, recording.kernel);
+  recording.uses_tensor_maps = plan.uses_tensor_maps;
+  ring->want_values(plan, {recording.kernel, 0, static_cast<std::uint32_t>(bytes / 16)}, address,
+                    launch.hStream);
+  for (const FunctionSection& function : plan.functions) {
+    // The driver need not load a function that the kernel cannot call.
+    if (sanitizerGetFunctionPcAndSize(launch.module, function.name.c_str(), &address, &bytes) ==
+        SANITIZER_SUCCESS) {
+      journal("function", number, function.name, address);
+      ring->want_values(plan, function, address, launch.hStream);
+    }
+  }
   recording.tag =
       ring->open(number, in_graph ? std::optional(launch.gridId) : std::nullopt, plan.banks);
   recording.start = Clock::now();
@@ -173,14 +204,19 @@ void Launches::start_recording(const Sanitizer_LaunchData& launch, std::uint64_t
 }
 
 void Launches::end(Sanitizer_StreamHandle stream) {
-  for (const Recording& recording : std::exchange(begun, {})) {
+  for (Recording& recording : std::exchange(begun, {})) {
+    EndedLaunch& launch = recording.launch;
     try {
       recording.ring->close(recording.tag, stream);
-      journal("took", recording.number,
-              std::chrono::nanoseconds(Clock::now() - recording.start).count());
-      journal("recorded", recording.number, recording.module_file, recording.code_address);
+      launch.nanoseconds = std::chrono::nanoseconds(Clock::now() - recording.start).count();
+      if (recording.uses_tensor_maps) {
+        const std::scoped_lock one_question_at_a_time(mutex_);
+        record_tensor_maps(recording, stream);
+      }
+      journal("took", launch.number, launch.nanoseconds);
+      journal("recorded", launch.number, recording.module_file, launch.code_address);
     } catch (const std::exception& error) {
-      journal("failed", recording.number, error.what());
+      journal("failed", launch.number, error.what());
     }
     const std::scoped_lock lock(mutex_);
     --recordings_;
@@ -189,10 +225,14 @@ void Launches::end(Sanitizer_StreamHandle stream) {
 
 void Launches::wait_for_streams() {
   for (auto& entry : contexts_) {
-    for (Sanitizer_StreamHandle stream : std::exchange(entry.second.streams, {})) {
+    std::erase_if(entry.second.streams, [&](Sanitizer_StreamHandle stream) {
+      if (captures_.includes(stream)) {
+        return false;
+      }
       // A failure here is the program's own, and it will hear of it from CUDA.
       sanitizerStreamSynchronize(stream);
-    }
+      return true;
+    });
   }
 }
 

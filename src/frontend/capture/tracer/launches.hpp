@@ -13,6 +13,7 @@
 #include "event_ring.hpp"
 #include "modules.hpp"
 #include "plans.hpp"
+#include "stream_captures.hpp"
 
 namespace gpusim::capture::tracer {
 
@@ -32,11 +33,11 @@ class Launches {
   void on_graph_creating();
   void set_in_profiler_range(bool inside) { in_profiler_range_ = inside; }
 
-  void set_building_graph(bool building);
+  StreamCaptures& captures() { return captures_; }
 
   /// Patches or unpatches the kernel's code, as the call that launches it starts. By begin(), the
   /// driver holds locks on any stream but the default one, and patching would hang.
-  void prepare(const std::string& kernel);
+  void prepare(const std::string& kernel, Sanitizer_StreamHandle stream);
   void begin(const Sanitizer_LaunchData& launch, bool in_graph,
              const LaunchAttributes& attributes = {});
   /// Waits for the launches that this thread has begun, and completes their files.
@@ -61,7 +62,7 @@ class Launches {
   Plans plans_;
   std::map<CUcontext, Context> contexts_;
   unsigned recordings_ = 0;
-  int graphs_being_built_ = 0;
+  StreamCaptures captures_;
 };
 
 }  // namespace gpusim::capture::tracer

@@ -30,8 +30,8 @@ constexpr std::pair<Sanitizer_InstructionId, const char*> kCallbacks[] = {
     {SANITIZER_INSTRUCTION_BARRIER, "gpusim_on_barrier"},
     {SANITIZER_INSTRUCTION_BLOCK_EXIT, "gpusim_on_exit"},
     {SANITIZER_INSTRUCTION_SHFL, "gpusim_on_passage"},
-    {SANITIZER_INSTRUCTION_CUDA_BARRIER, "gpusim_on_passage"},
-    {SANITIZER_INSTRUCTION_REMOTE_SHARED_MEMORY_ACCESS, "gpusim_on_passage"},
+    {SANITIZER_INSTRUCTION_CUDA_BARRIER, "gpusim_on_mbarrier"},
+    {SANITIZER_INSTRUCTION_REMOTE_SHARED_MEMORY_ACCESS, "gpusim_on_remote"},
 };
 
 }  // namespace

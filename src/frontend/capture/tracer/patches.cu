@@ -9,6 +9,8 @@ namespace {
 using namespace gpusim::capture::record;
 
 constexpr unsigned kWaitNanoseconds = 10000;
+/// How often a turn looks for the effect of the atomic before it, which may have none.
+constexpr unsigned kMostLooks = 1000;
 constexpr unsigned kConstantsInRecord = 64;
 
 /// Where the parameters start in their bank, after the driver's words. PTX counts from there.
@@ -58,6 +60,14 @@ __device__ __forceinline__ RingState& ring_of(void* userdata) {
   return *reinterpret_cast<RingState*>(reinterpret_cast<Word>(userdata) & ~Word{kTagCount - 1});
 }
 
+__device__ __forceinline__ unsigned own_shared_address(Word address) {
+  unsigned block_in_cluster = 0;
+#if __CUDA_ARCH__ >= 900
+  asm("mov.u32 %0, %%cluster_ctarank;" : "=r"(block_in_cluster));
+#endif
+  return block_in_cluster << 24 | low_bits(address, 24);
+}
+
 template <Kind kKind, typename Value>
 __device__ __forceinline__ unsigned read(Word address) {
   if (kKind == Kind::Global) {
@@ -66,19 +76,16 @@ __device__ __forceinline__ unsigned read(Word address) {
   if (kKind == Kind::Local) {
     return *static_cast<const volatile Value*>(__cvta_local_to_generic(address));
   }
-  unsigned block_in_cluster = 0;
-#if __CUDA_ARCH__ >= 900
-  asm("mov.u32 %0, %%cluster_ctarank;" : "=r"(block_in_cluster));
-#endif
-  const Word own = block_in_cluster << 24 | low_bits(address, 24);
-  return *static_cast<const volatile Value*>(__cvta_shared_to_generic(own));
+  return *static_cast<const volatile Value*>(__cvta_shared_to_generic(own_shared_address(address)));
 }
 
+constexpr unsigned kLoad = SANITIZER_MEMORY_DEVICE_FLAG_READ;
+constexpr unsigned kAtomic = kLoad | SANITIZER_MEMORY_DEVICE_FLAG_WRITE;
+
+template <unsigned kAccess>
 __device__ __forceinline__ bool wants_values(void* userdata, Word pc, unsigned flags) {
-  constexpr unsigned kKindOfAccess = SANITIZER_MEMORY_DEVICE_FLAG_READ |
-                                     SANITIZER_MEMORY_DEVICE_FLAG_WRITE |
-                                     SANITIZER_MEMORY_DEVICE_FLAG_PREFETCH;
-  if (userdata == nullptr || (flags & kKindOfAccess) != SANITIZER_MEMORY_DEVICE_FLAG_READ) {
+  if (userdata == nullptr ||
+      (flags & (kAtomic | SANITIZER_MEMORY_DEVICE_FLAG_PREFETCH)) != kAccess) {
     return false;
   }
   const unsigned bit = load_map_bit(pc);
@@ -238,10 +245,42 @@ template <Kind kKind>
 __device__ __forceinline__ SanitizerPatchResult write_access(void* userdata, Word pc, Word address,
                                                              unsigned bytes, unsigned flags,
                                                              bool has_address = true) {
-  if (bytes > 4 * kMostColumns || !wants_values(userdata, pc, flags)) {
+  if (bytes > 4 * kMostColumns || !wants_values<kLoad>(userdata, pc, flags)) {
     return write_record<1>(userdata, pc, kKind, 0, address);
   }
   return write_load<kKind>(userdata, pc, address, (bytes + 3) / 4, has_address ? bytes : 0);
+}
+
+/// What one lane's atomic addition is about to return. No callback follows an atomic, so a turn
+/// starts by waiting until the word shows the addition of the turn before.
+__device__ __forceinline__ unsigned read_in_turn(RingState& ring, Word address) {
+  AtomicTurns& turns = ring.turns[static_cast<unsigned>(address / 4) % kAtomicTurnCount];
+  const unsigned ticket = atomicAdd(&turns.tickets, 1);
+  while (*static_cast<volatile unsigned*>(&turns.served) != ticket) {
+    __nanosleep(100);
+  }
+  __threadfence();
+  volatile unsigned& last_value = turns.last_value;
+  const unsigned before = last_value;
+  unsigned value = before;
+#pragma unroll 1
+  for (unsigned look = 0; look < kMostLooks && value == before; ++look) {
+    value = read<Kind::Global, std::uint32_t>(address);
+  }
+  last_value = value;
+  __threadfence();
+  atomicAdd(&turns.served, 1);
+  return value;
+}
+
+/// The turn is taken after any wait for the ring, so that the atomic follows it at once.
+__device__ __forceinline__ SanitizerPatchResult write_atomic(void* userdata, Word pc,
+                                                             Word address) {
+  const Lanes lane = active_lanes();
+  const Word start = begin_record(userdata, lane, pc, Kind::Global, 1, 3);
+  put_set(ring_of(userdata), lane, start, Form::Strided, address);
+  put(ring_of(userdata), start + 2, read_in_turn(ring_of(userdata), address));
+  return SANITIZER_PATCH_SUCCESS;
 }
 
 /// A callback runs with the constant banks of the kernel that called it.
@@ -252,8 +291,15 @@ __device__ __forceinline__ unsigned read_constant(unsigned offset) {
     asm volatile("ld.param::entry.u32 %0, [%1];"
                  : "=r"(value)
                  : "l"(Word{offset} - kFirstParameter));
-  } else {
+  } else if (kBank == kVariableBank) {
     asm volatile("ld.const.u32 %0, [%1];" : "=r"(value) : "l"(Word{offset}));
+  } else {
+    // PTX has no name for this bank.
+    Word start = 0;
+    asm volatile("ld.param::entry.u64 %0, [%1];"
+                 : "=l"(start)
+                 : "l"(Word{address_of_bank(kBank)} - kFirstParameter));
+    value = read<Kind::Global, std::uint32_t>(start + offset);
   }
   return value;
 }
@@ -281,6 +327,9 @@ __device__ __forceinline__ void write_constants(void* userdata, Word pc) {
     const volatile BankSizes& sizes = ring_of(userdata).bank_sizes[launch_tag(userdata)];
     write_bank<kParameterBank>(userdata, lanes, pc, sizes.parameter_bytes);
     write_bank<kVariableBank>(userdata, lanes, pc, sizes.variable_bytes);
+#if __CUDA_ARCH__ == 900
+    write_bank<kAddressBank>(userdata, lanes, pc, sizes.address_bytes);
+#endif
   }
   __syncwarp(lanes.mask);
 }
@@ -291,6 +340,9 @@ __device__ __forceinline__ void write_constants(void* userdata, Word pc) {
 
 GPUSIM_CALLBACK gpusim_on_global(void* userdata, uint64_t pc, Word address, uint32_t bytes,
                                  uint32_t flags) {
+  if (bytes == 4 && active_lanes().count == 1 && wants_values<kAtomic>(userdata, pc, flags)) {
+    return write_atomic(userdata, pc, address);
+  }
   return write_access<Kind::Global>(userdata, pc, address, bytes, flags);
 }
 
@@ -301,6 +353,28 @@ GPUSIM_CALLBACK gpusim_on_prefetch(void* userdata, uint64_t pc, Word address) {
 GPUSIM_CALLBACK gpusim_on_shared(void* userdata, uint64_t pc, Word address, uint32_t bytes,
                                  uint32_t flags) {
   return write_access<Kind::Shared>(userdata, pc, address, bytes, flags);
+}
+
+GPUSIM_CALLBACK gpusim_on_remote(void* userdata, uint64_t pc, Word address) {
+  return write_record<1>(userdata, pc, Kind::Remote, 0, address);
+}
+
+/// It runs after a wait that has succeeded, but before any other operation on an mbarrier.
+GPUSIM_CALLBACK gpusim_on_mbarrier(void* userdata, uint64_t pc, Word address, uint32_t kind) {
+#if __CUDA_ARCH__ >= 900
+  unsigned parity = 0;
+  if (kind == SANITIZER_CUDA_BARRIER_WAIT) {
+    // The phase that was waited for is the latest to have ended.
+    asm volatile(
+        "{ .reg .pred ended; mbarrier.test_wait.parity.shared.b64 ended, [%1], 1;"
+        "selp.u32 %0, 1, 0, ended; }"
+        : "=r"(parity)
+        : "r"(own_shared_address(address)));
+  }
+  return write_record<1>(userdata, pc, Kind::Mbarrier, 0, address | parity);
+#else
+  return write_record<0>(userdata, pc, Kind::Passage, 0);
+#endif
 }
 
 GPUSIM_CALLBACK gpusim_on_local(void* userdata, uint64_t pc, Word address, uint32_t bytes,

@@ -7,6 +7,8 @@
 #include <chrono>
 #include <cstdio>
 #include <fstream>
+#include <iterator>
+#include <sstream>
 #include <stdexcept>
 #include <thread>
 
@@ -28,7 +30,8 @@ bool is_anyone_answering() {
   return is_locked;
 }
 
-RecordingPlan ask(const std::string& answer_file, const std::string& subject) {
+std::ifstream ask(const std::string& subject) {
+  const std::string answer_file = "answer-" + std::to_string(getpid());
   const std::string question = answer_file + ' ' + subject + '\n';
   append_to_file(kQuestionsFile, question.data(), question.size());
   const std::string path = spool_path(answer_file);
@@ -40,7 +43,7 @@ RecordingPlan ask(const std::string& answer_file, const std::string& subject) {
   }
   std::ifstream in(path);
   std::remove(path.c_str());
-  return read_plan(in);
+  return in;
 }
 
 }  // namespace
@@ -48,9 +51,20 @@ RecordingPlan ask(const std::string& answer_file, const std::string& subject) {
 const RecordingPlan& Plans::of(const std::string& module_file, const std::string& kernel) {
   const std::pair key(module_file, kernel);
   if (!known_.contains(key)) {
-    known_.emplace(key, ask("plan-" + std::to_string(getpid()), module_file + ' ' + kernel));
+    std::ifstream answer = ask(module_file + ' ' + kernel);
+    known_.emplace(key, read_plan(answer));
   }
   return known_.at(key);
+}
+
+std::vector<std::uint64_t> Plans::missing_maps(const std::string& module_file,
+                                               const std::string& kernel,
+                                               const EndedLaunch& launch) {
+  std::ostringstream subject;
+  subject << module_file << ' ' << kernel << ' ';
+  write_launch(subject, launch);
+  std::ifstream answer = ask(subject.str());
+  return {std::istream_iterator<std::uint64_t>(answer), {}};
 }
 
 }  // namespace gpusim::capture::tracer

@@ -3,6 +3,7 @@
 #include <map>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "../request.hpp"
 
@@ -14,6 +15,10 @@ class Plans {
  public:
   /// Waits for the answer, the first time. Throws if nobody is there to give one.
   const RecordingPlan& of(const std::string& module_file, const std::string& kernel);
+  /// The addresses of the tensor maps that a launch used and its records lack. Throws likewise.
+  static std::vector<std::uint64_t> missing_maps(const std::string& module_file,
+                                                 const std::string& kernel,
+                                                 const EndedLaunch& launch);
 
  private:
   std::map<std::pair<std::string, std::string>, RecordingPlan> known_;
