@@ -80,9 +80,13 @@ double error_of(MetricUnit unit, double simulated, const Reading& measured) {
   return measured.value == 0 ? 100 : 100 * difference / measured.value;
 }
 
-bool is_judged(const CounterCheck& check, bool timing_dependent) {
+bool is_judged(const CounterCheck& check, const Metrics& simulated, bool timing_dependent) {
   const MetricUnit unit = check.metric.unit;
   if (timing_dependent && unit != MetricUnit::Cycles && unit != MetricUnit::Microseconds) {
+    return false;
+  }
+  // The hardware counts every turn of a spin at an mbarrier, and a trace has only the first.
+  if (check.metric.key == "instructions" && simulated["mbarrier.waits"] > 0) {
     return false;
   }
   const double larger = std::max(check.simulated, check.measured);
@@ -106,7 +110,7 @@ std::vector<CounterCheck> check_counters(const Metrics& simulated, const Measure
     if (const std::optional<Reading> reading = measured_value(metric.key, measured)) {
       CounterCheck check{metric, simulated_value(metric.key, simulated), reading->value};
       check.error = error_of(metric.unit, check.simulated, *reading);
-      check.judged = is_judged(check, timing_dependent);
+      check.judged = is_judged(check, simulated, timing_dependent);
       checks.push_back(check);
     }
   }

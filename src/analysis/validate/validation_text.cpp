@@ -24,7 +24,8 @@ std::string remark_on(const CounterCheck& check, const KernelValidation& kernel,
   if (check.judged || check.error == 0) {
     return "";
   }
-  return kernel.timing_dependent ? "not judged: depends on timing" : "not judged: under 4 MB";
+  const bool is_small = !kernel.timing_dependent && check.metric.unit == MetricUnit::Bytes;
+  return is_small ? "not judged: under 4 MB" : "not judged: depends on timing";
 }
 
 std::string kernel_details(const KernelValidation& kernel, const Tolerances& tolerances,

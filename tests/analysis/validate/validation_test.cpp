@@ -41,6 +41,16 @@ Validation judged(std::vector<KernelValidation> kernels,
   return validation;
 }
 
+TEST_CASE("Instructions are not judged on a kernel that spins at mbarriers") {
+  const auto passes = [](double waits) {
+    return judged({compared("k", {{"instructions", 100}, {"mbarrier.waits", waits}},
+                            {{"instructions", 300}})})
+        .failures.empty();
+  };
+  CHECK(passes(1));
+  CHECK_FALSE(passes(0));
+}
+
 TEST_CASE("Kernels are chosen by number or by name") {
   const std::vector kernels = {traced("_Z7reduce1Pf", 1), traced("reduce10", 2), traced("scan", 5)};
   CHECK(select_kernels(kernels, {}) == Places{0, 1, 2});
