@@ -47,7 +47,8 @@ struct TraceRequest {
   std::ostream* console = nullptr;  ///< For the kernel's printf; null drops it.
   std::function<void(std::uint64_t blocks_done, std::uint64_t blocks)> on_progress;
   Code code = Code::Best;
-  unsigned threads = 0;  ///< The host's; 0 for every core. Results do not depend on it.
+  unsigned threads = 0;         ///< The host's; 0 for every core. Results do not depend on it.
+  std::optional<Dim3> cluster;  ///< By default, that of the kernel's __cluster_dims__.
 };
 
 struct TraceResult {

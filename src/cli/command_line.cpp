@@ -13,6 +13,7 @@
 #include "base/lists.hpp"
 #include "base/suggest.hpp"
 #include "base/text.hpp"
+#include "cli/nvcc_flags.hpp"
 #include "gpusim/error.hpp"
 
 namespace gpusim::cli {
@@ -95,8 +96,10 @@ void check_operands(const Subcommand& subcommand, const std::vector<std::string>
 
 Arguments parse_arguments(const Subcommand& subcommand, const std::vector<std::string>& words) {
   const Options options = options_of(subcommand);
+  const bool compiles = std::ranges::count(options, "flag", &Option::name) > 0;
   Arguments arguments;
-  for (const po::option& word : split_into_options(options, words)) {
+  for (const po::option& word :
+       split_into_options(options, compiles ? with_nvcc_flags_passed(words) : words)) {
     const std::string value = word.value.empty() ? "" : word.value.front();
     if (word.string_key.empty()) {
       arguments.operands.push_back(value);

@@ -8,6 +8,7 @@
 #include "base/text.hpp"
 #include "cli/common_options.hpp"
 #include "cli/log.hpp"
+#include "cli/nvcc_flags.hpp"
 #include "cli/program_options.hpp"
 #include "cli/standard_output.hpp"
 #include "config/files.hpp"
@@ -77,6 +78,9 @@ Code code_from(const Arguments& arguments) {
 CompileOptions compile_options_from(const Arguments& arguments) {
   CompileOptions options{arguments.value("compiler"), arguments.value("arch"),
                          arguments.values("flag")};
+  if (const auto named = take_architecture(options.flags); !options.architecture) {
+    options.architecture = named;
+  }
   for (const std::string& definition : arguments.values("define")) {
     options.flags.push_back("-D" + definition);
   }
@@ -96,6 +100,7 @@ Options single_launch_options() {
   const Options options = {
       {"grid", "X[,Y,Z]", "the blocks to launch"},
       {"block", "X[,Y,Z]", "the threads of each"},
+      {"cluster", "X[,Y,Z]", "the blocks of a cluster (default: the kernel's own)"},
       {"arg", "VALUE", "the next argument: 1024, or 'float[4096]=iota'", true},
       {"symbol", "NAME=VALUE", "set a __constant__ or __device__ variable", true},
       {"shared", "SIZE", "dynamic shared memory for each block (default 0)"},
@@ -112,7 +117,7 @@ Options launch_options() {
       {"define,D", "NAME[=VALUE]", "define a macro", true},
       {"include,I", "FOLDER", "look for headers there", true},
       {"compiler", "NAME|PATH", "nvcc or clang (default: the first that is found)"},
-      {"arch", "sm_NN", "compile for this (default: sm_90)"},
+      {"arch", "sm_NN", "compile for this (default: sm_90, or sm_90a if needed)"},
       {"flag", "FLAG", "pass this to the compiler: --flag=-std=c++17", true},
       {"code", "sass|ptx", "what to execute (default: sass, if it can be had)"},
       {"max-instructions", "N",
@@ -156,6 +161,8 @@ TraceRequest launch_request_from(const Arguments& arguments) {
       .instruction_limit = instruction_limit_from(arguments),
       .code = code_from(arguments),
       .threads = threads_from(arguments),
+      .cluster =
+          arguments.has("cluster") ? std::optional(shape_from(arguments, "cluster")) : std::nullopt,
   };
 }
 

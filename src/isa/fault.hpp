@@ -13,6 +13,7 @@ struct Fault : std::runtime_error {
     Other,
     IllegalAddress,
     Misaligned,
+    IllegalInstruction,
     Assertion,
     Trap,
     Hang,

@@ -1,5 +1,7 @@
 #include "isa/tensor_descriptor.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <bit>
 #include <cstring>
@@ -112,11 +114,78 @@ void encode_dimensions(const TensorMap& map, DescriptorWords& words) {
   }
 }
 
+std::optional<std::string> layout_fault(const TensorDescriptor& descriptor) {
+  constexpr std::uint64_t kStrideLimit = std::uint64_t{1} << 40;
+  const TensorMap& map = descriptor.map;
+  const unsigned alignment = std::max<unsigned>(descriptor.interleave_bytes, kStrideUnit);
+  if (map.address % alignment != 0) {
+    return fmt::format("a tensor starts at a multiple of {} bytes", alignment);
+  }
+  for (const std::uint64_t stride : map.strides) {
+    if (stride % alignment != 0 || stride >= kStrideLimit) {
+      return fmt::format("a stride is a multiple of {} bytes below 2^40, not {}", alignment,
+                         stride);
+    }
+  }
+  if (map.row_bytes() % kStrideUnit != 0) {
+    return fmt::format("a row of a box is a multiple of 16 bytes, not {}", map.row_bytes());
+  }
+  if (descriptor.interleave_bytes != 0 && map.rank < 3) {
+    return "an interleaved tensor has at least 3 dimensions";
+  }
+  if (descriptor.interleave_bytes == 0 && map.swizzle_bytes != 0 &&
+      map.row_bytes() > map.swizzle_bytes) {
+    return fmt::format("a row of a box has {} bytes, more than the swizzle's {}", map.row_bytes(),
+                       map.swizzle_bytes);
+  }
+  return std::nullopt;
+}
+
+std::optional<std::string> corner_fault(const TensorMap& map) {
+  for (unsigned spatial = 0; spatial + 2 < map.rank; ++spatial) {
+    const std::int64_t limit = std::int64_t{1} << (bits_of_spatial_field(map.rank) - 1);
+    const std::int64_t lower = map.lower_corner[spatial];
+    const std::int64_t upper = map.upper_corner[spatial];
+    if (std::min(lower, upper) < -limit || std::max(lower, upper) >= limit) {
+      return fmt::format("with {} dimensions a corner is from {} to {}", map.rank, -limit,
+                         limit - 1);
+    }
+    if (lower >= static_cast<std::int64_t>(map.sizes[spatial + 1]) + upper) {
+      return "the corners leave no pixel between them";
+    }
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
-unsigned bytes_of(TensorDescriptor::Element element) {
-  constexpr std::array<std::uint8_t, 11> kBytes{1, 2, 4, 4, 8, 8, 2, 4, 4, 8, 2};
-  return kBytes[static_cast<std::size_t>(element)];
+alu::Type type_of(TensorDescriptor::Element element) {
+  using enum alu::Type::Kind;
+  constexpr auto kTypes = std::to_array<alu::Type>({{Unsigned, 8},
+                                                    {Unsigned, 16},
+                                                    {Unsigned, 32},
+                                                    {Signed, 32},
+                                                    {Unsigned, 64},
+                                                    {Signed, 64},
+                                                    {Float, 16},
+                                                    {Float, 32},
+                                                    {Float, 32},
+                                                    {Float, 64},
+                                                    {BrainFloat, 16}});
+  return kTypes[static_cast<std::size_t>(element)];
+}
+
+std::optional<std::string> tensor_descriptor_fault(const TensorDescriptor& descriptor) {
+  if (auto fault = tensor_map_fault(descriptor.map)) {
+    return fault;
+  }
+  if (auto fault = layout_fault(descriptor)) {
+    return fault;
+  }
+  if (descriptor.fills_with_nan && !type_of(descriptor.element).is_float()) {
+    return "only floats can be filled with NaN";
+  }
+  return corner_fault(descriptor.map);
 }
 
 std::optional<TensorDescriptor> decode_tensor_descriptor(
@@ -141,8 +210,12 @@ std::optional<TensorDescriptor> decode_tensor_descriptor(
   }
   map.element_bytes = descriptor.interleave_bytes != 0
                           ? descriptor.interleave_bytes
-                          : static_cast<std::uint8_t>(bytes_of(descriptor.element));
+                          : static_cast<std::uint8_t>(type_of(descriptor.element).bytes());
   decode_dimensions(words, map);
+  // In a layout such as NC/8HWC8, a tile has one group of channels whatever its box says.
+  if (descriptor.interleave_bytes != 0 && map.mode == TensorMap::Mode::Tiled && map.rank > 2) {
+    map.box[map.rank - 2] = 1;
+  }
   // The second test refuses bytes that were never written, which would be a map of one byte.
   const bool is_sound = !tensor_map_fault(map) && map.row_bytes() % kStrideUnit == 0;
   return is_sound ? std::optional(descriptor) : std::nullopt;

@@ -7,6 +7,7 @@
 #include <optional>
 #include <span>
 
+#include "isa/alu/types.hpp"
 #include "isa/tensor_map.hpp"
 
 namespace gpusim {
@@ -29,7 +30,10 @@ struct TensorDescriptor {
   bool operator==(const TensorDescriptor&) const = default;
 };
 
-unsigned bytes_of(TensorDescriptor::Element element);
+alu::Type type_of(TensorDescriptor::Element element);
+
+/// Says why the driver would refuse to encode it, if it would.
+std::optional<std::string> tensor_descriptor_fault(const TensorDescriptor& descriptor);
 
 /// An im2col map's corners, and a copy's filter offsets, share 16 bits among the spatial
 /// dimensions. The rank is 3, 4 or 5.
@@ -41,7 +45,7 @@ constexpr unsigned bits_of_spatial_field(unsigned rank) {
 /// so that equal maps compare equal.
 std::optional<TensorDescriptor> decode_tensor_descriptor(
     std::span<const std::uint8_t, kTensorDescriptorBytes> bytes);
-/// The map must have no fault.
+/// It must have no fault.
 TensorDescriptorBytes encode_tensor_descriptor(const TensorDescriptor& descriptor);
 
 }  // namespace gpusim

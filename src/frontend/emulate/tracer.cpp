@@ -112,6 +112,11 @@ TraceResult trace_kernel(const TraceRequest& request) {
 
   Inputs inputs(source.module(), source.variables(), memory, request.seed);
   KernelLaunch launch = launch_of(request);
+  launch.geometry.cluster = request.cluster ? request.cluster : kernel.required_cluster;
+  if (const auto fault =
+          cluster_fault(launch.geometry, kernel.required_cluster, kMaxClusterBlocks)) {
+    throw InputError("the launch " + *fault);
+  }
   launch.arguments = inputs.arguments(kernel, request.arguments);
   for (const std::string& symbol : request.symbols) {
     inputs.set_symbol(symbol);

@@ -51,6 +51,11 @@ inline void commit_copies(const Op& /*op*/, Warp& warp) {
 using Update = Word (*)(Type, Word old, Word operand);
 /// The operation that a modifier such as "MAX" names, or else the one called `otherwise`.
 Update find_update(const Op& op, std::string_view otherwise);
+/// Likewise, or else an addition. One of singles may flush subnormals.
+Update find_update(const Op& op, Type type, bool flushes);
+/// Applies it to each element at `bytes`, with the one at the same place in `operand`.
+void update_elements(Update compute, Type type, std::uint8_t* bytes,
+                     std::span<const std::uint8_t> operand);
 
 /// Joins a comparison with a predicate, by the instruction's AND, OR or XOR.
 inline LaneMask combine(const Op& op, LaneMask compared, LaneMask other) {

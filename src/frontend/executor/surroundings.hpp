@@ -40,6 +40,7 @@ class Surroundings {
   virtual Row special_register(Name name) = 0;
   /// The bytes that each lane accesses. An asynchronous copy asks for its source, then its target.
   virtual LanePointers locate(const Access& access) = 0;
+  /// Space::Cluster is the shared memory of another block.
   virtual Space space_of(Address generic) const = 0;
   /// Also loads from and stores to surfaces.
   virtual Texels fetch(const TextureFetch& fetch) = 0;

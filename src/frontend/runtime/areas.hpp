@@ -14,6 +14,7 @@ void add_kernel_calls(Api& api);
 void add_memory_calls(Api& api);
 void add_pool_calls(Api& api);
 void add_stream_calls(Api& api);
+void add_tensor_map_calls(Api& api);
 void add_texture_calls(Api& api);
 void add_virtual_memory_calls(Api& api);
 
@@ -28,6 +29,7 @@ inline Api whole_api() {
   add_memory_calls(api);
   add_pool_calls(api);
   add_stream_calls(api);
+  add_tensor_map_calls(api);
   add_texture_calls(api);
   add_virtual_memory_calls(api);
   return api;

@@ -77,6 +77,8 @@ std::vector<AttributeRun> configured_attributes(const GpuConfig& gpu) {
       {106, {gpu.sm.max_blocks}},
       {108, {gpu.l2.size / 8 * 5}},  // The part of the L2 that may persist.
       {111, {gpu.shared.reserved}},
+      {120, {gpu.sm.architecture >= 90}},  // Clusters,
+      {127, {gpu.sm.architecture >= 90}},  // and tensor maps.
   };
 }
 

@@ -16,6 +16,7 @@ namespace {
 constexpr std::string_view kFatbinMagic = "\x50\xed\x55\xba";
 constexpr std::string_view kElfMagic = "\177ELF";
 constexpr std::string_view kZstdMagic = "\x28\xb5\x2f\xfd";
+constexpr std::uint64_t kArchitectureSpecific = 1 << 20;  ///< Among an entry's flags.
 constexpr const char* kCodeName = "the program";
 
 struct FatbinHeader {
@@ -99,13 +100,15 @@ std::string content_of(const FatbinEntry& entry) {
   return content;
 }
 
-/// As the driver chooses: the newest that is not newer than the GPU. Failing that, the oldest.
+/// As the driver chooses: the newest that is not newer than the GPU, and sm_90a before sm_90.
+/// Failing that, the oldest.
 std::string best_of(std::vector<FatbinEntry> entries, EntryHeader::Kind kind,
                     std::uint32_t architecture) {
   std::erase_if(entries, [&](const FatbinEntry& entry) { return entry.header.kind != kind; });
   const auto best = std::ranges::min_element(entries, {}, [&](const FatbinEntry& entry) {
     const std::uint32_t own = entry.header.architecture;
-    return own <= architecture ? architecture - own : own;
+    return std::pair(own <= architecture ? architecture - own : own,
+                     (entry.header.flags & kArchitectureSpecific) == 0);
   });
   return best == entries.end() ? "" : content_of(*best);
 }

@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "base/bits.hpp"
+#include "runtime/clusters.hpp"
 #include "runtime/device.hpp"
 #include "runtime/graph.hpp"
 #include "runtime/reply.hpp"
@@ -168,11 +169,21 @@ void get_node_arguments(Call& /*call*/, GraphNode& node, Reply reply) {
 }
 
 /// As cudaLaunchAttributeID.
-enum NodeAttribute : int { CooperativeNode = 2, NodePriority = 8 };
+enum NodeAttribute : int { CooperativeNode = 2, NodeCluster = 4, NodePriority = 8 };
 
 KernelWork& kernel_in(GraphNode& node) {
   require(node.action.kernel() != nullptr);
   return *node.action.kernel();
+}
+
+void set_cluster(KernelWork& kernel, const std::string& value, const GpuConfig& gpu) {
+  std::array<std::uint32_t, 3> sides{};
+  require(value.size() >= sizeof sides);
+  std::memcpy(sides.data(), value.data(), sizeof sides);
+  ptx::Geometry geometry = kernel.geometry;
+  geometry.cluster = Dim3{sides[0], sides[1], sides[2]};
+  check_clusters(*kernel.function, geometry, gpu);
+  kernel.geometry = geometry;
 }
 
 void set_node_attribute(Call& call, GraphNode& node, int attribute, const std::string& value) {
@@ -185,6 +196,9 @@ void set_node_attribute(Call& call, GraphNode& node, int attribute, const std::s
   } else if (attribute == NodePriority) {
     kernel.priority = call.device.streams.clamp(number);
   } else {
+    if (attribute == NodeCluster) {
+      set_cluster(kernel, value, call.device.gpu);
+    }
     node.attributes[attribute] = value;
   }
 }

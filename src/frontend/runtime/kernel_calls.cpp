@@ -3,6 +3,7 @@
 
 #include "base/kernel_name.hpp"
 #include "runtime/areas.hpp"
+#include "runtime/clusters.hpp"
 #include "runtime/device.hpp"
 #include "runtime/device_facts.hpp"
 
@@ -10,7 +11,14 @@ namespace gpusim::runtime {
 namespace {
 
 /// As cudaFuncAttribute.
-enum FunctionAttribute : int { MaxDynamicSharedMemorySize = 8, PreferredSharedMemoryCarveout };
+enum FunctionAttribute : int {
+  MaxDynamicSharedMemorySize = 8,
+  PreferredSharedMemoryCarveout,
+  RequiredClusterWidth = 11,
+  RequiredClusterHeight,
+  RequiredClusterDepth,
+  NonPortableClusterSizeAllowed
+};
 
 void register_module(Call& call, Out<Handle> module, std::string image) {
   module = call.device.modules.add(std::move(image));
@@ -58,6 +66,7 @@ void describe_function(Call& call, Out<protocol::FunctionFacts> facts, Function&
       traits.required_threads ? traits.required_threads->volume() : traits.most_threads;
   const Word most_threads = std::min<Word>(most_threads_by_registers(function, gpu),
                                            bound != 0 ? bound : kMostBlockThreads);
+  const Dim3 cluster = function.required_cluster().value_or(Dim3{0, 0, 0});
   facts = {.static_shared_bytes = traits.static_shared_bytes,
            .constant_bytes = traits.constant_bytes,
            .local_bytes = traits.local_bytes,
@@ -66,7 +75,9 @@ void describe_function(Call& call, Out<protocol::FunctionFacts> facts, Function&
            .architecture = static_cast<std::int32_t>(traits.architecture),
            .most_dynamic_shared_bytes =
                static_cast<std::int32_t>(most_dynamic_shared_bytes(function, gpu)),
-           .carve_out = function.carve_out};
+           .carve_out = function.carve_out,
+           .required_cluster = {cluster.x, cluster.y, cluster.z},
+           .allows_large_clusters = function.allows_large_clusters};
 }
 
 void get_function_name(Call& call, Function& function, Out<Word> size, Word target) {
@@ -77,7 +88,6 @@ void get_function_name(Call& call, Function& function, Out<Word> size, Word targ
   }
 }
 
-/// The attributes about clusters are accepted, since a launch in clusters is refused anyway.
 void set_function_attribute(Call& call, Function& function, int attribute, int value) {
   constexpr int kLastAttribute = 15;
   constexpr int kWholeCarveOut = 100;
@@ -89,6 +99,12 @@ void set_function_attribute(Call& call, Function& function, int attribute, int v
   } else if (attribute == PreferredSharedMemoryCarveout) {
     require(value >= -1 && value <= kWholeCarveOut);
     function.carve_out = value;
+  } else if (attribute >= RequiredClusterWidth && attribute <= RequiredClusterDepth) {
+    require(value >= 0 && !function.traits().required_cluster);
+    Dim3& cluster = function.cluster;
+    *std::array{&cluster.x, &cluster.y, &cluster.z}[attribute - RequiredClusterWidth] = value;
+  } else if (attribute == NonPortableClusterSizeAllowed) {
+    function.allows_large_clusters = value != 0;
   }
 }
 
@@ -96,6 +112,28 @@ void get_occupancy(Call& call, Out<int> blocks, Function& function, int threads,
                    Word shared_bytes) {
   require(threads > 0);
   blocks = static_cast<int>(blocks_per_sm(function, threads, shared_bytes, call.device.gpu));
+}
+
+void get_resident_clusters(Call& call, Out<int> clusters, const protocol::LaunchRequest& request) {
+  const Function& function = call.device.modules.function(request.function);
+  const ptx::Geometry geometry = geometry_of(request, function);
+  require(geometry.block.volume() > 0);
+  check_clusters(function, geometry, call.device.gpu);
+  clusters = geometry.cluster
+                 ? static_cast<int>(resident_clusters(function, geometry, call.device.gpu))
+                 : 0;
+}
+
+void get_largest_cluster(Call& call, Out<int> blocks, const protocol::LaunchRequest& request) {
+  const Function& function = call.device.modules.function(request.function);
+  ptx::Geometry geometry = geometry_of(request, function);
+  require(geometry.block.volume() > 0);
+  Dim3& size = geometry.cluster.emplace(
+      function.required_cluster().value_or(Dim3{largest_cluster(function)}));
+  while (size.x > 0 && resident_clusters(function, geometry, call.device.gpu) == 0) {
+    --size.x;
+  }
+  blocks = static_cast<int>(size.volume());
 }
 
 void get_available_shared(Call& call, Out<Word> bytes, Function& function, int blocks,
@@ -125,6 +163,8 @@ void add_kernel_calls(Api& api) {
   api.add("function name", get_function_name);
   api.add("set function attribute", set_function_attribute);
   api.add("occupancy", get_occupancy);
+  api.add("resident clusters", get_resident_clusters);
+  api.add("largest cluster", get_largest_cluster);
   api.add("available shared memory", get_available_shared);
 }
 

@@ -8,6 +8,7 @@
 #include "base/kernel_name.hpp"
 #include "base/text.hpp"
 #include "gpusim/error.hpp"
+#include "runtime/clusters.hpp"
 #include "runtime/device.hpp"
 #include "runtime/device_facts.hpp"
 #include "runtime/work.hpp"
@@ -15,13 +16,7 @@
 namespace gpusim::runtime {
 namespace {
 
-Dim3 dim3_of(const protocol::Size3& size) {
-  return {size.x, size.y, size.z};
-}
-
-std::string text_of(const Dim3& size) {
-  return fmt::format("({}, {}, {})", size.x, size.y, size.z);
-}
+using ptx::text_of;
 
 void check_shape(const char* what, const Dim3& size, const Dim3& most, Status error) {
   if (size.x == 0 || size.y == 0 || size.z == 0) {
@@ -121,6 +116,8 @@ Status status_of(Fault::Kind kind) {
       return Status::IllegalAddress;
     case Fault::Kind::Misaligned:
       return Status::MisalignedAddress;
+    case Fault::Kind::IllegalInstruction:
+      return Status::IllegalInstruction;
     case Fault::Kind::Assertion:
       return Status::Assert;
     default:
@@ -149,17 +146,11 @@ void take_fault(Device& device, const ptx::ThreadError& error, const std::string
 KernelWork kernel_work(Call& call, const protocol::LaunchRequest& request) {
   Device& device = call.device;
   Function& function = device.modules.function(request.function);
-  if (dim3_of(request.cluster).volume() > 1) {
-    throw InputError(device.messages.at(
-        call.origin, fmt::format("{} is launched in thread block clusters, which gpusim cannot "
-                                 "execute; 'gpusim capture' records such a program on a GPU",
-                                 quote(short_kernel_name(function.name)))));
-  }
-  const ptx::Geometry geometry{dim3_of(request.grid), dim3_of(request.block),
-                               static_cast<std::uint32_t>(request.shared_bytes)};
+  const ptx::Geometry geometry = geometry_of(request, function);
   check_shape("grid", geometry.grid, kLargestGrid, request.shape_error);
   check_block(function, geometry.block, device.gpu, request.shape_error);
   check_shared_memory(function, request.shared_bytes, device.gpu);
+  check_clusters(function, geometry, device.gpu);
   if (request.cooperative) {
     check_residency(function, geometry, device.gpu);
   }

@@ -43,8 +43,13 @@ struct Function {
   /// From cudaFuncSetAttribute.
   std::optional<std::uint32_t> most_dynamic_shared_bytes;
   std::int32_t carve_out = -1;
+  bool allows_large_clusters = false;
+  Dim3 cluster{0, 0, 0};
 
   const ptx::KernelTraits& traits() const { return module->loaded().traits(name); }
+  std::optional<Dim3> required_cluster() const {
+    return cluster.volume() != 0 ? cluster : traits().required_cluster;
+  }
 };
 
 struct Symbol {

@@ -153,7 +153,18 @@ BuiltProgram build_program(const std::vector<fs::path>& sources, const CompileOp
   }
   BuiltProgram program;
   ptx::with_compiler(options, [&](const CompilerTool& tool) {
-    program = build_with({tool, options}, sources, client_files, log);
+    BuildSettings settings(tool, options);
+    try {
+      program = build_with(settings, sources, client_files, log);
+    } catch (const ptx::CompileError& error) {
+      if (options.architecture ||
+          std::strstr(error.what(), "not supported on .target 'sm_90'") == nullptr) {
+        throw;
+      }
+      log.detail("a source needs sm_90a, so the program is compiled for that");
+      settings.architecture = ptx::kSpecificArchitecture;
+      program = build_with(settings, sources, client_files, log);
+    }
   });
   return program;
 }

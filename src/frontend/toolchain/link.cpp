@@ -96,8 +96,8 @@ class ProgramLinker {
     CommandLine words = tool.for_linker({"--no-demangle"});
     append_range(words, {"-w", "-o", scratch_.path() / "program"});
     if (tool.is_nvcc()) {
-      append_range(words, {"-arch=" + settings_.architecture.value_or(ptx::kDefaultArchitecture),
-                           "-Xfatbin=-compress=false", "-L", scratch_.path()});
+      append_range(words, ptx::architecture_flags(settings_.architecture));
+      append_range(words, {"-Xfatbin=-compress=false", "-L", scratch_.path()});
       words.emplace_back(separate_ ? "-cudart=static" : "-cudart=none");
       hide_real_runtime(scratch_.path());
     }

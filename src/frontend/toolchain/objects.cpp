@@ -194,13 +194,11 @@ class Translation {
       return {"-x", language_ == Language::C ? "c" : "c++"};
     }
     if (tool_.is_nvcc()) {
-      return {"-x",
-              "cu",
-              "-arch=" + settings_.architecture.value_or(ptx::kDefaultArchitecture),
-              "-lineinfo",
-              "-Xfatbin=-compress=false",
-              "--expt-relaxed-constexpr",
-              settings_.flags.separate_compilation ? "-rdc=true" : "-rdc=false"};
+      CommandLine flags = ptx::architecture_flags(settings_.architecture);
+      append_range(flags,
+                   {"-x", "cu", "-lineinfo", "-Xfatbin=-compress=false", "--expt-relaxed-constexpr",
+                    settings_.flags.separate_compilation ? "-rdc=true" : "-rdc=false"});
+      return flags;
     }
     CommandLine flags = ptx::clang_cuda_flags(scratch_.path());
     append_range(flags,

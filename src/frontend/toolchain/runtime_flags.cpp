@@ -116,11 +116,11 @@ RuntimeFlags runtime_flags(const CompileOptions& options,
         printable(object)));
   }
   RuntimeFlags result{{"-g", "-lineinfo", "-Xfatbin=-compress=false", "-L" + folder.string(),
-                       "-arch=" + options.architecture.value_or(ptx::kDefaultArchitecture),
                        "--pre-include=" + (folder / "gpusim_nvcc.h").string(),
                        fmt::format("-Xlinker={},--as-needed", object)},
                       {object, "-Wl,--as-needed"},
                       folder / "gpusim-runtime.cmake"};
+  append_range(result.flags, ptx::architecture_flags(options.architecture));
   append_range(result.flags, system_libraries());
   append_range(result.link_flags, system_libraries());
   return result;

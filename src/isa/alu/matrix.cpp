@@ -87,13 +87,13 @@ void multiply_integers(const MatrixProduct& product, MatrixOperands& operands) {
 /// The figures before Hopper are those of "MMA-Sim" (arXiv:2511.10909).
 struct Adder {
   explicit Adder(const MatrixProduct& product)
-      : through_halves(product.architecture >= 90 && product.a.bits == 8),
+      : through_halves(product.architecture >= 90 && product.a.bits == 8 && !product.by_warpgroup),
         block(std::min((product.architecture >= 90 ? 256U : 128U) / product.a.bits,
                        product.stored_depth()) /
               (through_halves ? 2 : 1)),
-        fraction_bits(product.architecture >= 90 ? 25
-                      : product.a.bits == 8      ? 13
-                                                 : 24) {}
+        fraction_bits(product.a.bits == 8 && !through_halves ? 13
+                      : product.architecture >= 90           ? 25
+                                                             : 24) {}
 
   /// The column of A's stored elements that a step of a block takes.
   unsigned column(unsigned first, unsigned step) const {
@@ -107,7 +107,7 @@ struct Adder {
   int fraction_bits;
 };
 
-constexpr unsigned kLongestBlock = 16;
+constexpr unsigned kLongestBlock = 32;
 
 /// Floats as the multipliers take them. Subnormals are not normalised, and a zero's exponent is so
 /// low that it is never the greatest. An infinity or a NaN is in the significand.

@@ -21,6 +21,7 @@ struct MatrixProduct {
   bool xors = false;                      ///< For single bits, which are otherwise multiplied.
   Rounding rounding = Rounding::Nearest;  ///< For doubles.
   unsigned architecture = 90;             ///< Generations differ in how they round sums.
+  bool by_warpgroup = false;  ///< A part of a wgmma, which has 8-bit floats where mma has none.
 
   unsigned stored_depth() const { return sparse ? depth / 2 : depth; }
   unsigned a_registers() const { return rows * stored_depth() * a.bits / (32 * kWarpSize); }

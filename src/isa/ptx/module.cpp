@@ -98,7 +98,7 @@ void read_tuning_directive(Cursor& cursor, Routine& routine) {
   } else if (directive == ".minnctapersm") {
     routine.least_blocks = product;
   } else if (directive == ".reqnctapercluster") {
-    routine.cluster_blocks = product;
+    routine.required_cluster = shape;
   } else if (directive == ".maxnreg") {
     routine.most_registers = product;
   }

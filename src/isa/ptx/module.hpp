@@ -40,7 +40,7 @@ struct Routine {
   Word most_threads = 0;
   Word least_blocks = 0;
   Word most_registers = 0;
-  Word cluster_blocks = 1;               ///< From .reqnctapercluster.
+  std::optional<Dim3> required_cluster;  ///< From .reqnctapercluster.
   std::optional<Dim3> required_threads;  ///< From .reqntid: the only block that may launch it.
 };
 

@@ -172,7 +172,7 @@ void Cubin::read_launch_attributes(const std::string& name, CubinKernel& kernel)
           Dim3{sizes[0], sizes[1], sizes[2]};
     } else if (kind == kClusterAttribute) {
       const auto sizes = read<std::array<std::uint32_t, 3>>(data, 0);
-      kernel.cluster_blocks = Dim3{sizes[0], sizes[1], sizes[2]}.volume();
+      kernel.required_cluster = Dim3{sizes[0], sizes[1], sizes[2]};
     } else if (kind == kParameterBankAttribute) {
       first_parameter = read<std::uint16_t>(data, 4);
     } else if (kind == kParameterAttribute || kind == kLargeParameterAttribute) {

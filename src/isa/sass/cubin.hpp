@@ -50,7 +50,7 @@ struct CubinKernel {
   std::uint32_t stack_bytes = 0;  ///< Without what recursion adds.
   std::optional<Dim3> most_threads;
   std::optional<Dim3> required_threads;
-  std::uint64_t cluster_blocks = 1;
+  std::optional<Dim3> required_cluster;
 };
 
 /// Everything here throws InputError for a file that is not a whole cubin.

@@ -53,7 +53,9 @@ TEST_CASE("The interpreter knows of the spills that a flag causes, and refuses a
       folder.write("k.ptx",
                    ".version 8.0 .target sm_90 .address_size 64 .entry k() .reqnctapercluster 2 {"
                    ".reg .b32 %r; mov.u32 %r, %cluster_ctarank; }");
-  CHECK_THAT(dumped(clang_alone(), cluster, "--block 1"), contains("not supported in a cluster"));
+  CHECK_THAT(gpusim_by(clang_alone(), "run", cluster, "--grid 2 --block 1").err,
+             contains("a cluster of several blocks is not supported") &&
+                 contains("is not installed; this installs it"));
   if (!has_working_nvcc()) {
     WARN("Skipped: the rest needs nvcc");
     return;

@@ -167,7 +167,7 @@ TEST_CASE("A thread that goes wrong is named, with its source line") {
   CHECK_THAT(program.error("allocates", "--block 1 --arg 0"),
              contains(program.line_of("malloc(4)")) && contains("null pointer"));
   CHECK_THAT(program.error("unsupported", "--block 1 --arg 0"),
-             contains(program.line_of("mbarrier.init")) &&
+             contains(program.line_of("txq.width")) &&
                  contains(route.executes_sass() ? "cannot execute" : "is not supported"));
 }
 

@@ -77,14 +77,56 @@ TEST_CASE("An indirect branch issues once for each of its targets, as an H100 co
             .out == threads + "\n");
 }
 
-TEST_CASE("A cluster is refused, and a driver's value that is missing is named") {
+TEST_CASE("A kernel is launched in its own clusters, or in those of --cluster") {
   if (skips_machine_code()) {
     return;
   }
   const ScratchFolder folder;
-  CHECK_THAT(dumped(machine_code(), folder.write("k.ptx", ptx_kernel(".reqnctapercluster 2", "")),
-                    "--block 1 --arg 0"),
-             contains("cluster is not executed"));
+  const auto ranks = [&](const std::string& directive, const std::string& options) {
+    const std::string path = folder.write("k.ptx", ptx_kernel(directive, R"(
+        .reg .b32 r; mov.u32 r, %ctaid.x; mad.wide.u32 a, r, 4, a;
+        mov.u32 r, %cluster_ctarank; st.global.u32 [a], r;)"));
+    const Outcome outcome = gpusim_by(machine_code(), "trace", path,
+                                      "-o t --block 1 --arg 'int[6]' --dump 1=- " + options);
+    return outcome.status == 0 ? replace_all(outcome.out, "\n", "") : outcome.err;
+  };
+  CHECK(ranks(".reqnctapercluster 2", "--grid 6") == "010101");
+  CHECK(ranks("", "--grid 6 --cluster 3 -gencode arch=compute_90a,code=sm_90a") == "012012");
+  CHECK_THAT(ranks("", "--grid 6 --cluster 4"), contains("do not divide its grid"));
+  CHECK_THAT(ranks(".reqnctapercluster 2", "--grid 6 --cluster 3"),
+             contains("compiled for (2, 1, 1)"));
+}
+
+TEST_CASE("A tensor map can be an argument") {
+  if (skips_machine_code()) {
+    return;
+  }
+  const ScratchFolder folder;
+  const std::string path = folder.write("k.ptx", R"(.version 8.0
+      .target sm_90
+      .address_size 64
+      .entry k(.param .align 64 .b8 from[128], .param .u64 to) {
+        .shared .align 128 .b32 tile[8]; .shared .b64 full; .reg .b64 map, out; .reg .pred p;
+        mov.b64 map, from; cvta.param.u64 map, map; ld.param.u64 out, [to];
+        mbarrier.init.shared.b64 [full], 1; mbarrier.arrive.expect_tx.shared.b64 _, [full], 32;
+        cp.async.bulk.tensor.2d.shared::cluster.global.mbarrier::complete_tx::bytes
+            [tile], [map, {4, 2}], [full];
+        again: mbarrier.try_wait.parity.shared.b64 p, [full], 0; @!p bra again;
+        cp.async.bulk.global.shared::cta.bulk_group [out], [tile], 32; })");
+  const auto tile = [&](const std::string& map) {
+    return dumped(machine_code(), path, "--block 1 --arg '" + map + "' --arg 'int[8]' --dump 2=-");
+  };
+  CHECK(tile("map+4x2:int[8,3]=iota") == "20 21 22 23 0 0 0 0");
+  CHECK_THAT(tile("map+4x1:int[8,3]"), contains("'full'") && contains("it lacks 16 bytes"));
+  CHECK_THAT(tile("map+16x2+swizzle32:int[8,3]"), contains("more than the swizzle's 32"));
+  CHECK_THAT(tile("map+4:int[8,3]"), contains("write a tensor map as"));
+}
+
+TEST_CASE("A driver's value that is missing is named") {
+  if (skips_machine_code()) {
+    return;
+  }
+  const ScratchFolder folder;
   const std::string body = ".reg .b32 v; mov.u32 v, %envreg3; st.global.u32 [a], v;";
   CHECK_THAT(simulated(machine_code(), folder.write("k.ptx", ptx_kernel("", body)),
                        "--grid 1 --block 1 --arg 'int[1]'")["notes"]
@@ -183,11 +225,11 @@ TEST_CASE("An instruction with no semantics is named with its line, if a thread 
   const ScratchFolder folder;
   const std::string path = folder.write(
       "k.ptx", ptx_kernel("",
-                          ".reg .pred z; setp.eq.u64 z, a, 0; @z ret;\n.shared .b64 m; "
-                          "mbarrier.init.shared.b64 [m], 1;"));
+                          ".reg .pred z; setp.eq.u64 z, a, 0; @z ret;\n.reg .b32 w; .reg .b64 h; "
+                          "mov.u64 h, %clock64; txq.width.b32 w, [h]; st.global.u32 [a], w;"));
   CHECK(dumped(machine_code(), path, "--block 1 --arg 0").empty());
   CHECK_THAT(dumped(machine_code(), path, "--block 1 --arg 8"),
-             contains("k.ptx:7:") && contains("SYNCS") && contains("cannot execute"));
+             contains("k.ptx:7:") && contains("TXQ") && contains("cannot execute"));
 }
 
 TEST_CASE("PTX is assembled however it was saved") {

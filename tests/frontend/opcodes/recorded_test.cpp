@@ -55,7 +55,8 @@ constexpr std::string_view kUnreachableRows =
     "FSWZADD "  // It is for graphics.
     "LEPC "     // It serves calls out of the module, as to printf.
 
-    "ATOM.CAST.SPIN "  // It serves the shared memory of other blocks.
+    // These serve bulk copies and the shared memory of other blocks, in the runtime's hopper.cu.
+    "UIADD3.64 ATOM.CAST.SPIN "
 
     // These need arrays, and so a whole program: tests/frontend/runtime/programs/textures.cu.
     "TXD TLD4.R TLD4.G TLD4.B TLD4.A SULD.D.BA SUST.D.BA "
@@ -70,7 +71,7 @@ TEST_CASE("SASS for sm_90 computes what an H100 does, with every row of the tabl
   for (const std::string& opcode : check_cases(Code::Sass, 80, 90)) {
     reached.insert(sass::find_semantics(opcode));
   }
-  // These need tensor maps or clusters, and so a whole program.
+  // These need tensor maps or clusters, and so a whole program: the runtime's hopper.cu.
   for (const sass::Semantics& row : sass::hopper_semantics()) {
     reached.insert(&row);
   }

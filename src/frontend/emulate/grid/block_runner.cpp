@@ -1,7 +1,5 @@
 #include "emulate/grid/block_runner.hpp"
 
-#include <fmt/core.h>
-
 #include "base/bits.hpp"
 
 namespace gpusim::ptx {
@@ -37,37 +35,33 @@ void BlockRunner::start(const Turn& turn) {
   live_ = runnable_ = low_bits(static_cast<unsigned>(warps_.size()));
 }
 
-bool BlockRunner::advance(unsigned patience) {
-  has_moved_ = false;
-  for (unsigned idle_rounds = 0; runnable_ != 0;) {
-    bool moved = false;
-    for (const unsigned warp : SetBits(runnable_)) {
-      moved = take_turn(warp) || moved;
+Progress BlockRunner::run_round() {
+  Progress most = Progress::None;
+  for (const unsigned warp : SetBits(runnable_)) {
+    const Progress progress = take_turn(warp);
+    if (progress == Progress::Polled && most == Progress::None) {
+      last_polling_ = warp;
     }
-    has_moved_ = has_moved_ || moved;
-    idle_rounds = moved ? 0 : idle_rounds + 1;
-    if (idle_rounds >= patience && state.grid.conduct.may_wait_for_blocks) {
-      return false;
-    }
+    most = std::max(most, progress);
   }
-  if (live_ != 0) {
-    const WarpExecutor& stuck = *warps_[lowest_bit(live_)];
-    stuck.fail_waiting({0,
-                        fmt::format("waits for ever at barrier {}: too few threads can arrive",
-                                    stuck.arrival().barrier.number),
-                        Fault::Kind::Hang});
+  if (live_ == 0 && !std::exchange(state.has_ended, true)) {
+    report_races();
   }
-  report_races();
-  return true;
+  return most;
+}
+
+void BlockRunner::add_live_warps(std::vector<WarpExecutor*>& warps) const {
+  for (const unsigned warp : SetBits(live_)) {
+    warps.push_back(warps_[warp].get());
+  }
 }
 
 void BlockRunner::fail_polling(const Fault& fault) const {
-  warps_[lowest_bit(runnable_)]->fail_waiting(fault);
+  warps_[last_polling_]->fail_waiting(fault);
   std::abort();  // The compiler cannot tell that every override throws.
 }
 
-/// Returns whether the warp did more than poll.
-bool BlockRunner::take_turn(unsigned warp) {
+Progress BlockRunner::take_turn(unsigned warp) {
   const Pause pause = warps_[warp]->run();
   if (pause == Pause::Finished) {
     live_ &= ~bit(warp);
@@ -79,8 +73,9 @@ bool BlockRunner::take_turn(unsigned warp) {
     arrive(warp);
   } else if (pause == Pause::Polling) {
     state.races.excuse();
+    return Progress::Polled;
   }
-  return pause != Pause::Polling;
+  return pause == Pause::Blocked ? Progress::None : Progress::Moved;
 }
 
 void BlockRunner::arrive(unsigned warp) {

@@ -31,7 +31,24 @@ enum class Pause : std::uint8_t {
   Barrier,
   Polling,   ///< It seems to wait for another warp's store.
   LongTurn,  ///< It lets the others run, in case it does.
+  Blocked,   ///< It waits at one of Hopper's barriers, and has done nothing in this turn.
 };
+
+/// Why a warp cannot go on.
+struct Blockage {
+  /// Of several waits that cannot end, the one with the first of these is the likeliest cause.
+  enum class Lack : std::uint8_t { Bytes, Arrivals, Warps };
+
+  Lack lack = Lack::Warps;
+  std::string description;  ///< Continues the name of a thread.
+};
+
+// When no warp can go on, the one with the least reluctance gives up its wait.
+constexpr Word kSlightReluctance = 64;
+constexpr Word kNeverGivesUp = UINT64_MAX;
+
+/// The most that any warp did in a round of turns.
+enum class Progress : std::uint8_t { None, Polled, Moved };
 
 class WarpExecutor {
  public:
@@ -46,6 +63,10 @@ class WarpExecutor {
   virtual const Arrival& arrival() const = 0;
   /// Releases the warp from the barrier, given the votes of all threads that arrived.
   virtual void release(const Arrival& total) = 0;
+  /// Nothing unless it waits at one of Hopper's barriers.
+  virtual std::optional<Blockage> blockage() { return std::nullopt; }
+  virtual Word reluctance() { return kNeverGivesUp; }
+  virtual void give_up() {}
   /// Throws ThreadError, naming a thread that waits or polls, and its line.
   [[noreturn]] virtual void fail_waiting(const Fault& fault) const = 0;
 };
@@ -57,18 +78,17 @@ using WarpFactory = std::function<Warps(BlockState&)>;
 /// Runs the warps of one block, each for as long as it can go on.
 class BlockRunner {
  public:
-  BlockRunner(const Grid& grid, const WarpFactory& make_warps)
-      : state(grid), warps_(make_warps(state)) {}
+  BlockRunner(const Grid& grid, ClusterState& cluster, unsigned rank, const WarpFactory& make_warps)
+      : state(grid, cluster, rank), warps_(make_warps(state)) {}
   BlockRunner(const BlockRunner&) = delete;
   BlockRunner& operator=(const BlockRunner&) = delete;
 
   void start(const Turn& turn);
-  /// Returns true when the block has ended, or false once its warps have done nothing but poll for
-  /// `patience` rounds, and so may be waiting for another block. Throws ThreadError or OutOfTurn.
-  bool advance(unsigned patience);
-  /// Whether the last advance() did anything but poll.
-  bool has_moved() const { return has_moved_; }
-  /// After an advance() that returned false.
+  /// Gives each warp a turn. Throws ThreadError or OutOfTurn.
+  Progress run_round();
+  /// Appends the warps that have not finished.
+  void add_live_warps(std::vector<WarpExecutor*>& warps) const;
+  /// After a round in which a warp polled.
   [[noreturn]] void fail_polling(const Fault& fault) const;
 
   BlockState state;
@@ -82,7 +102,7 @@ class BlockRunner {
     RaceDetector::Clock clock{};
   };
 
-  bool take_turn(unsigned warp);
+  Progress take_turn(unsigned warp);
   void arrive(unsigned warp);
   void release_if_full(Barrier& barrier);
   void check_attendance(const Barrier& barrier);
@@ -93,7 +113,7 @@ class BlockRunner {
   std::uint64_t live_ = 0;
   std::uint64_t runnable_ = 0;
   unsigned used_barriers_ = 0;  ///< One more than the highest that a warp has arrived at.
-  bool has_moved_ = false;
+  unsigned last_polling_ = 0;
 };
 
 }  // namespace gpusim::ptx

@@ -28,12 +28,17 @@ void GridReport::add(const GridReport& later) {
   }
 }
 
-BlockState::BlockState(const Grid& its_grid)
-    : grid(its_grid), shared_(grid.shared_bytes + kSharedPadding) {}
+BlockState::BlockState(const Grid& its_grid, ClusterState& its_cluster, unsigned its_rank)
+    : grid(its_grid),
+      cluster(its_cluster),
+      rank(its_rank),
+      shared_(grid.shared_bytes + kSharedPadding) {}
 
 void BlockState::start(const Turn& its_turn) {
   turn = its_turn;
   report = {};
+  has_ended = false;
+  committed_products.assign(grid.geometry.warps(), 0);
   set_checkpoint();
   std::ranges::fill(shared_, 0);
   const unsigned warps = grid.geometry.warps();

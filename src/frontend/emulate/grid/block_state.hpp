@@ -5,6 +5,7 @@
 
 #include "emulate/execute/console.hpp"
 #include "emulate/execute/memory.hpp"
+#include "emulate/grid/cluster_state.hpp"
 #include "emulate/grid/overlay.hpp"
 #include "emulate/grid/pace.hpp"
 #include "emulate/grid/race_detector.hpp"
@@ -30,6 +31,7 @@ struct Conduct {
   bool warps_take_turns = false;
   bool may_wait_for_blocks = false;  ///< It has atomics or volatile loads on global memory.
   bool uses_grid_workspace = false;  ///< It needs a cooperative launch, or asks if it has one.
+  bool resizes_registers = false;    ///< It has setmaxnreg, and so may write any register.
   bool reads_textures = false;
   bool writes_surfaces = false;
   unsigned shared_granule = 4;  ///< The narrowest access to shared memory, up to a word.
@@ -78,7 +80,7 @@ struct Turn {
 
 class BlockState {
  public:
-  explicit BlockState(const Grid& its_grid);
+  BlockState(const Grid& its_grid, ClusterState& its_cluster, unsigned its_rank);
 
   void start(const Turn& its_turn);
 
@@ -130,6 +132,11 @@ class BlockState {
   unsigned sm() const { return static_cast<unsigned>(turn.block % grid.sm_count); }
 
   const Grid& grid;
+  ClusterState& cluster;
+  const unsigned rank;
+  bool has_ended = false;
+  /// The groups of wgmma that each warp has committed; the greatest number once it has exited.
+  std::vector<Word> committed_products;
   Turn turn;
   GridReport report;
   RaceDetector races;

@@ -10,17 +10,14 @@ namespace gpusim::ptx {
 namespace {
 
 std::string triple(const Dim3& size, std::uint64_t index) {
-  const Dim3 at = coordinates_in(size, index);
-  return fmt::format("({}, {}, {})", at.x, at.y, at.z);
+  return text_of(coordinates_in(size, index));
 }
 
 std::string describe_race(const Finding& race, const Geometry& geometry, const KernelNames& names) {
-  const Buffer variable = names.shared_variable_at(race.amount);
   return fmt::format(
-      "{} offset {} of {}, which thread {} {} at {}, with no __syncthreads() between them: a race "
+      "{} {}, which thread {} {} at {}, with no __syncthreads() between them: a race "
       "in shared memory.",
-      verb_of(race.first.kind), race.amount - variable.traced_start,
-      variable.name.empty() ? "shared memory" : quote(variable.name),
+      verb_of(race.first.kind), names.shared_place(race.amount),
       triple(geometry.block, race.second.thread), verb_of(race.second.kind),
       names.name_of(race.second.location));
 }
@@ -43,6 +40,11 @@ std::string describe_deed(const Finding& finding, const Geometry& geometry,
           other, names.name_of(finding.second.location));
     case Finding::Kind::NearRead:
       return finding.text + ". It gets zero here; on a GPU it may get anything.";
+    case Finding::Kind::EndedBlock:
+      return fmt::format(
+          "reaches the shared memory of its cluster's block of rank {}, which has ended. A GPU may "
+          "fault; end the kernel with a barrier across the cluster.",
+          finding.amount);
     case Finding::Kind::MissedPartners:
       break;
   }
@@ -51,6 +53,12 @@ std::string describe_deed(const Finding& finding, const Geometry& geometry,
 }
 
 }  // namespace
+
+std::string KernelNames::shared_place(Word offset) const {
+  const Buffer variable = shared_variable_at(offset);
+  return fmt::format("offset {} of {}", offset - variable.traced_start,
+                     variable.name.empty() ? "shared memory" : quote(variable.name));
+}
 
 void add_once(std::vector<Finding>& findings, Finding finding) {
   constexpr std::size_t kMostFindings = 20;

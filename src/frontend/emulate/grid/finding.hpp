@@ -28,6 +28,7 @@ struct Finding {
     SplitBarrier,    ///< The two wait for each other at different barriers.
     NearRead,        ///< By the first, as `text` says.
     MissedPartners,
+    EndedBlock,  ///< The first reaches the shared memory of the block of rank `amount`.
   };
 
   Kind kind = Kind::Race;
@@ -57,6 +58,9 @@ class KernelNames {
   virtual std::string name_of(Location location) const = 0;
   /// The variable at that offset in a block's shared memory. It has no name if that is unknown.
   virtual Buffer shared_variable_at(Word offset) const = 0;
+
+  /// Such as "offset 128 of 'tile'".
+  std::string shared_place(Word offset) const;
 };
 
 /// Such as "thread (5, 0, 0) of block (1, 0, 0)".

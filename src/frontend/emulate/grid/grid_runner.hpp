@@ -2,12 +2,12 @@
 
 #include <deque>
 
-#include "emulate/grid/block_runner.hpp"
+#include "emulate/grid/cluster_runner.hpp"
 
 namespace gpusim::ptx {
 
 /// Runs the blocks of a launch in order. One that waits for a later block stays resident while
-/// those start.
+/// those start. In a launch with clusters, what is said here of a block holds for a cluster.
 class GridRunner {
  public:
   struct Options {
@@ -18,7 +18,7 @@ class GridRunner {
     unsigned threads = 1;
     /// The first blocks are checked for races, for about so many instructions, and then only some.
     Word checked_instructions = 0;
-    std::function<void(Word blocks_done)> on_progress;
+    std::function<void(Word clusters_done)> on_progress;
   };
 
   /// Sets Grid::on_long_block.
@@ -32,7 +32,7 @@ class GridRunner {
   static constexpr unsigned kPatience = 16;
 
   struct Resident {
-    std::unique_ptr<BlockRunner> runner;
+    std::unique_ptr<ClusterRunner> runner;
     std::unique_ptr<StepLog> log;
     bool has_ended = false;
   };
@@ -45,13 +45,14 @@ class GridRunner {
     bool has_ended = false;
   };
 
-  Turn turn_of(std::uint64_t block, StepSink* steps) const;
-  std::unique_ptr<BlockRunner> take_runner();
+  Turn turn_of(std::uint64_t cluster, StepSink* steps) const;
+  std::unique_ptr<ClusterRunner> take_runner();
   void retire(const GridReport& report);
   void run_in_turn();
+  void report_progress() const { options_.on_progress(next_ * grid_.geometry.cluster_blocks()); }
 
   // In resident_blocks.cpp.
-  void run_resident(std::unique_ptr<BlockRunner> waiting);
+  void run_resident(std::unique_ptr<ClusterRunner> waiting);
   bool admit(std::deque<Resident>& residents);
   void retire_ended(std::deque<Resident>& residents);
 
@@ -64,13 +65,13 @@ class GridRunner {
   const Grid& grid_;
   const WarpFactory make_warps_;
   const Options options_;
-  const std::uint64_t blocks_ = grid_.geometry.grid.volume();
+  const std::uint64_t clusters_ = grid_.geometry.clusters().volume();
 
   std::uint64_t next_ = 0;  ///< The first block that has not ended in its turn.
-  std::uint64_t checked_blocks_ = 1;
-  Word longest_block_ = 0;
+  std::uint64_t checked_clusters_ = 1;
+  Word longest_cluster_ = 0;
   GridReport report_;
-  std::vector<std::unique_ptr<BlockRunner>> idle_;
+  std::vector<std::unique_ptr<ClusterRunner>> idle_;
 
   std::vector<Attempt> attempts_;
   /// The last batch's, whose steps are written while the next batch runs.

@@ -11,7 +11,7 @@ constexpr Word kMostResidentWarps = 16384;
 }  // namespace
 
 /// The resident blocks take turns, and another starts whenever the newest must wait too.
-void GridRunner::run_resident(std::unique_ptr<BlockRunner> waiting) {
+void GridRunner::run_resident(std::unique_ptr<ClusterRunner> waiting) {
   std::deque<Resident> residents;
   residents.push_back({std::move(waiting)});
   Word fruitless_instructions = 0;
@@ -25,11 +25,11 @@ void GridRunner::run_resident(std::unique_ptr<BlockRunner> waiting) {
     }
     for (Resident& resident : residents) {
       if (!resident.has_ended) {
-        const Word before = resident.runner->state.report.instructions;
+        const Word before = resident.runner->instructions();
         resident.has_ended = resident.runner->advance(1);
         has_moved = has_moved || resident.runner->has_moved();
-        fruitless_instructions += resident.runner->state.report.instructions - before;
-        options_.on_progress(next_);
+        fruitless_instructions += resident.runner->instructions() - before;
+        report_progress();
       }
     }
     retire_ended(residents);
@@ -44,15 +44,15 @@ void GridRunner::run_resident(std::unique_ptr<BlockRunner> waiting) {
 /// Starts the next block, if there is one and room for it, and runs it until it ends or waits.
 bool GridRunner::admit(std::deque<Resident>& residents) {
   const std::uint64_t block = next_ + residents.size();
-  const Word warps = grid_.geometry.warps();
-  if (block == blocks_ || (residents.size() + 1) * warps > kMostResidentWarps) {
+  const Word warps = Word{grid_.geometry.warps()} * grid_.geometry.cluster_blocks();
+  if (block == clusters_ || (residents.size() + 1) * warps > kMostResidentWarps) {
     return false;
   }
   Resident& resident = residents.emplace_back(Resident{take_runner()});
   if (options_.steps != nullptr && !options_.interleaves_blocks) {
     resident.log = std::make_unique<StepLog>();
   }
-  resident.runner->start(turn_of(block, resident.log ? resident.log.get() : options_.steps));
+  resident.runner->start(block, turn_of(block, resident.log ? resident.log.get() : options_.steps));
   resident.has_ended = resident.runner->advance(1);
   return true;
 }
@@ -63,12 +63,12 @@ void GridRunner::retire_ended(std::deque<Resident>& residents) {
     Resident& oldest = residents.front();
     if (const std::unique_ptr<StepLog> log = std::move(oldest.log)) {
       log->replay(*options_.steps);
-      oldest.runner->state.turn.steps = options_.steps;
+      oldest.runner->send_steps_to(options_.steps);
     }
     if (!oldest.has_ended) {
       return;
     }
-    retire(oldest.runner->state.report);
+    retire(oldest.runner->report());
     idle_.push_back(std::move(oldest.runner));
   }
 }

@@ -31,23 +31,23 @@ bool has_written_texture(const Memory& memory) {
 
 /// The first block runs alone, which shows how long blocks are and which buffers they write.
 bool GridRunner::can_run_ahead() const {
-  const std::uint64_t left = blocks_ - next_;
+  const std::uint64_t left = clusters_ - next_;
   const bool is_worthwhile = options_.threads > 1 && next_ > 0 && left > 1 &&
-                             left >= kBatchInstructions / std::max<Word>(longest_block_, 1) &&
+                             left >= kBatchInstructions / std::max<Word>(longest_cluster_, 1) &&
                              failed_attempts_ <= options_.threads / 2 + next_ / 4;
   // Textures and surfaces reach memory past the overlay.
   return is_worthwhile && grid_.workspace == 0 && !grid_.conduct.writes_surfaces &&
-         (options_.steps == nullptr || longest_block_ <= kLongestHeldBlock) &&
+         (options_.steps == nullptr || longest_cluster_ <= kLongestHeldBlock) &&
          !(grid_.conduct.reads_textures && has_written_texture(grid_.memory));
 }
 
 void GridRunner::run_batch() {
   // Batches grow with the blocks done, so a kernel whose blocks conflict wastes little.
   const std::uint64_t each = std::clamp<std::uint64_t>(
-      std::min(kBatchInstructions / std::max<Word>(longest_block_, 1), next_), 1,
+      std::min(kBatchInstructions / std::max<Word>(longest_cluster_, 1), next_), 1,
       kMostBlocksAThread);
   const std::uint64_t first = next_;
-  const std::size_t count = std::min(each * options_.threads, blocks_ - first);
+  const std::size_t count = std::min(each * options_.threads, clusters_ - first);
   attempts_.resize(std::max(attempts_.size(), count));
   attempt_blocks(std::span(attempts_).first(count));
   std::swap(attempts_, committed_);
@@ -69,18 +69,18 @@ void GridRunner::run_batch() {
 }
 
 void GridRunner::attempt_blocks(std::span<Attempt> attempts) {
-  const Word most = std::max(kLengthAllowance * longest_block_, kBatchInstructions);
+  const Word most = std::max(kLengthAllowance * longest_cluster_, kBatchInstructions);
   const auto workers =
       static_cast<unsigned>(std::min<std::size_t>(options_.threads, attempts.size()));
   while (idle_.size() < workers) {
-    idle_.push_back(std::make_unique<BlockRunner>(grid_, make_warps_));
+    idle_.push_back(std::make_unique<ClusterRunner>(grid_, make_warps_));
   }
   std::atomic<std::size_t> next = 0;
   parallel_for(workers, workers, [&](std::size_t worker) {
     if (worker == 0) {
       write_committed();
     }
-    BlockRunner& runner = *idle_[worker];
+    ClusterRunner& runner = *idle_[worker];
     for (std::size_t place = next++; place < attempts.size(); place = next++) {
       Attempt& attempt = attempts[place];
       attempt.overlay.clear();
@@ -89,9 +89,9 @@ void GridRunner::attempt_blocks(std::span<Attempt> attempts) {
       turn.overlay = &attempt.overlay;
       turn.most_instructions = most;
       try {
-        runner.start(turn);
+        runner.start(next_ + place, turn);
         attempt.has_ended = runner.advance(kPatience);
-        attempt.report = std::move(runner.state.report);
+        attempt.report = runner.report();
       } catch (const OutOfTurn&) {
         attempt.has_ended = false;
       }

@@ -1,9 +1,11 @@
 // What the warps of a launch did, on its way into a trace.
 #pragma once
 
+#include <optional>
 #include <span>
 #include <vector>
 
+#include "isa/arguments.hpp"
 #include "isa/instruction.hpp"
 #include "trace/kernel_reader.hpp"
 
@@ -16,8 +18,15 @@ struct AccessRecord {
   LaneMask shared = 0;
   LaneMask local = 0;
   LaneMask constant = 0;
+  LaneMask cluster = 0;
   unsigned bytes = 0;  ///< Of a texel, which the instruction does not say.
   LaneArray addresses{};
+};
+
+/// A bulk copy, whose map has yet to get its number in the trace.
+struct TracedCopy {
+  BulkCopy copy;
+  std::optional<TensorMap> map;
 };
 
 /// A place is an index in the kernel's code.
@@ -32,6 +41,11 @@ class StepSink {
                             std::span<const AccessRecord> records) = 0;
   virtual void write_barrier(WarpId warp, std::uint32_t place, LaneMask lanes,
                              BarrierFields barrier) = 0;
+  /// One of Hopper's instructions, with the sets that isa/arguments.hpp describes.
+  virtual void write_arguments(WarpId warp, std::uint32_t place, LaneMask lanes,
+                               std::span<const AccessRecord> sets) = 0;
+  virtual void write_copy(WarpId warp, std::uint32_t place, LaneMask lanes,
+                          const TracedCopy& copy) = 0;
 };
 
 /// Holds a block's steps until those of the blocks before it are written.
@@ -42,13 +56,17 @@ class StepLog final : public StepSink {
                     std::span<const AccessRecord> records) override;
   void write_barrier(WarpId warp, std::uint32_t place, LaneMask lanes,
                      BarrierFields barrier) override;
+  void write_arguments(WarpId warp, std::uint32_t place, LaneMask lanes,
+                       std::span<const AccessRecord> sets) override;
+  void write_copy(WarpId warp, std::uint32_t place, LaneMask lanes,
+                  const TracedCopy& copy) override;
 
   void replay(StepSink& sink) const;
   void clear();
 
  private:
   struct Entry {
-    enum class Kind : std::uint8_t { Run, Access, Barrier };
+    enum class Kind : std::uint8_t { Run, Access, Barrier, Arguments, Copy };
 
     Kind kind = Kind::Run;
     WarpId warp;
@@ -60,6 +78,7 @@ class StepLog final : public StepSink {
 
   std::vector<Entry> entries_;
   std::vector<AccessRecord> records_;
+  std::vector<TracedCopy> copies_;
 };
 
 }  // namespace gpusim::ptx

@@ -1,5 +1,7 @@
 #include "emulate/grid/variant_writer.hpp"
 
+#include <algorithm>
+
 #include "isa/opcodes.hpp"
 
 namespace gpusim::ptx {
@@ -19,10 +21,7 @@ void VariantWriter::write_access(WarpId warp, std::uint32_t place,
     writer_.append(warp, chosen, lanes, std::span(&addresses, 1));
   };
   if (instruction.operation == Operation::AsyncCopy) {
-    const AccessRecord& target = records[1];
-    const std::array<LaneAddresses, 2> sets{{{.mask = record.mask, .offsets = &record.addresses},
-                                             {.mask = target.mask, .offsets = &target.addresses}}};
-    writer_.append(warp, place, target.mask, sets);
+    write_arguments(warp, place, records[1].mask, records);
     return;
   }
   if (instruction.space == Space::Texture && record.mask != 0 &&
@@ -31,17 +30,37 @@ void VariantWriter::write_access(WarpId warp, std::uint32_t place,
     return;
   }
   const unsigned bytes = instruction.bytes;
-  const LaneMask elsewhere = record.shared | record.local | record.constant;
+  const LaneMask elsewhere = record.shared | record.local | record.constant | record.cluster;
   if (elsewhere == 0 || elsewhere != record.mask) {
     append(place, record.mask & ~elsewhere);
   }
   for (const auto& [space, lanes] :
        {std::pair(Space::Shared, record.shared), std::pair(Space::Local, record.local),
-        std::pair(Space::Constant, record.constant)}) {
+        std::pair(Space::Constant, record.constant), std::pair(Space::Cluster, record.cluster)}) {
     if (lanes != 0) {
       append(variant(place, space, bytes), lanes);
     }
   }
+}
+
+void VariantWriter::write_arguments(WarpId warp, std::uint32_t place, LaneMask lanes,
+                                    std::span<const AccessRecord> sets) {
+  std::array<LaneAddresses, 2> views;
+  std::ranges::transform(sets, views.begin(), [](const AccessRecord& set) {
+    return LaneAddresses{.mask = set.mask, .offsets = &set.addresses};
+  });
+  writer_.append(warp, place, lanes, std::span(views).first(sets.size()));
+}
+
+void VariantWriter::write_copy(WarpId warp, std::uint32_t place, LaneMask lanes,
+                               const TracedCopy& copy) {
+  BulkCopy numbered = copy.copy;
+  if (copy.map) {
+    numbered.map = writer_.add_tensor_map(*copy.map);
+  }
+  LaneArray fields;
+  const LaneAddresses set = pack(numbered, fields);
+  writer_.append(warp, place, lanes, {&set, 1});
 }
 
 std::uint32_t VariantWriter::variant(std::uint32_t place, Space space, unsigned bytes,

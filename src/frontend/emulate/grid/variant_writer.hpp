@@ -22,6 +22,10 @@ class VariantWriter final : public StepSink {
                     std::span<const AccessRecord> records) override;
   void write_barrier(WarpId warp, std::uint32_t place, LaneMask lanes,
                      BarrierFields barrier) override;
+  void write_arguments(WarpId warp, std::uint32_t place, LaneMask lanes,
+                       std::span<const AccessRecord> sets) override;
+  void write_copy(WarpId warp, std::uint32_t place, LaneMask lanes,
+                  const TracedCopy& copy) override;
 
  private:
   std::uint32_t variant(std::uint32_t place, Space space, unsigned bytes,

@@ -68,6 +68,8 @@ CUresult cuFuncGetModule(CUmodule*, CUfunction);
 CUresult cuFuncGetParamInfo(CUfunction, size_t, size_t*, size_t*);
 CUresult cuOccupancyMaxActiveBlocksPerMultiprocessor(int*, CUfunction, int, size_t);
 CUresult cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int*, CUfunction, int, size_t, unsigned);
+CUresult cuOccupancyMaxActiveClusters(int*, CUfunction, const CUlaunchConfig*);
+CUresult cuOccupancyMaxPotentialClusterSize(int*, CUfunction, const CUlaunchConfig*);
 CUresult cuOccupancyAvailableDynamicSMemPerBlock(size_t*, CUfunction, int, int);
 CUresult cuOccupancyMaxPotentialBlockSize(int*, int*, CUfunction, CUoccupancyB2DSize, size_t, int);
 CUresult cuOccupancyMaxPotentialBlockSizeWithFlags(int*, int*, CUfunction, CUoccupancyB2DSize, size_t, int, unsigned);
@@ -198,4 +200,5 @@ inline CUresult cuGraphInstantiate(CUgraphExec* exec, CUgraph graph, unsigned lo
 }
 #endif
 
+#include "gpusim_driver_tensor_maps.h"
 #include "gpusim_driver_textures.h"

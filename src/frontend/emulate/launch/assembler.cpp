@@ -11,6 +11,7 @@
 #include "base/temporary_folder.hpp"
 #include "base/text.hpp"
 #include "emulate/launch/compiler.hpp"
+#include "emulate/launch/stand_ins.hpp"
 #include "isa/sass/linked_text.hpp"
 
 namespace gpusim::ptx {
@@ -41,6 +42,13 @@ void check_architecture(Word number) {
 Word architecture_number(std::string_view name) {
   name.remove_prefix(std::min(name.find('_') + 1, name.size()));
   return parse_unsigned(name.substr(0, name.find_first_not_of("0123456789"))).value_or(0);
+}
+
+/// Compilers pass inline assembly on whatever their target, and ptxas refuses these for sm_90.
+bool needs_specific_architecture(const Module& module) {
+  const auto has = [&](const char* name) { return module.text.find(name) != std::string::npos; };
+  return module.target == kDefaultArchitecture &&
+         (has("wgmma.mma_async") || has("setmaxnreg.") || has("tensormap.replace"));
 }
 
 /// Older PTX is assembled for the newest GPU, as that GPU's driver would do.
@@ -139,7 +147,9 @@ std::optional<Resources> resources_of(const Module& module, std::string_view ker
 
 std::filesystem::path assemble(const Module& module, std::string_view kernel,
                                const CompileOptions& options) {
-  const std::string architecture = architecture_for(module, options);
+  const bool retargets = !options.architecture && needs_specific_architecture(module);
+  const std::string architecture =
+      retargets ? kSpecificArchitecture : architecture_for(module, options);
   const std::filesystem::path assembler = machine_code_tool("ptxas");
   machine_code_tool("nvdisasm");
   std::vector<std::string> words{assembler, "-arch", architecture, "-lineinfo"};
@@ -149,7 +159,8 @@ std::filesystem::path assemble(const Module& module, std::string_view kernel,
   std::ranges::copy(assembler_flags(options.flags), std::back_inserter(words));
   const auto fill = [&](const std::filesystem::path& folder) {
     const std::filesystem::path input = folder / "kernel.ptx";
-    write_file(input, as_plain_text(module.text));
+    write_file(input,
+               as_plain_text(retargets ? retargeted(module.text, architecture) : module.text));
     words.insert(words.end(), {"-o", folder / "kernel.cubin", input});
     const auto [succeeded, log] = run_tool(words);
     if (!succeeded) {
@@ -171,9 +182,6 @@ capture::Listing disassemble(CubinVariables& variables, const std::string& kerne
                              const std::optional<std::string>& ptx_file) {
   const sass::Cubin& cubin = variables.cubin();
   const sass::CubinKernel found = cubin.kernel(kernel);
-  if (found.cluster_blocks > 1) {
-    throw NoMachineCode("the machine code of a thread block cluster is not executed");
-  }
   std::istringstream in(
       sass::linked_text(disassembly_of(cubin, found.symbol, !ptx_file), kernel, cubin,
                         [&](std::uint32_t symbol) { return variables.address_of(symbol); }));

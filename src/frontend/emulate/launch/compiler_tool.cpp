@@ -146,4 +146,12 @@ fs::path toolkit_folder() {
   return home.empty() ? "/usr/local/cuda" : home;
 }
 
+/// With -arch=sm_90a, nvcc also makes PTX for plain sm_90, and fails on what only sm_90a has.
+CommandLine architecture_flags(const std::optional<std::string>& architecture) {
+  if (architecture == kSpecificArchitecture) {
+    return {"-gencode=arch=compute_90a,code=sm_90a", "-gencode=arch=compute_90a,code=compute_90a"};
+  }
+  return {"-arch=" + architecture.value_or(kDefaultArchitecture)};
+}
+
 }  // namespace gpusim::ptx

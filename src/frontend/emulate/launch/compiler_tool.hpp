@@ -52,5 +52,10 @@ void with_compiler(const CompileOptions& options,
 std::filesystem::path toolkit_folder();
 
 constexpr const char* kDefaultArchitecture = "sm_90";
+/// It adds wgmma and setmaxnreg, and stands in for the default where a source needs those.
+constexpr const char* kSpecificArchitecture = "sm_90a";
+
+/// nvcc's flags for that GPU's machine code and PTX.
+CommandLine architecture_flags(const std::optional<std::string>& architecture);
 
 }  // namespace gpusim::ptx

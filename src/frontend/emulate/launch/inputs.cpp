@@ -6,6 +6,7 @@
 
 #include "base/suggest.hpp"
 #include "base/text.hpp"
+#include "emulate/launch/map_argument.hpp"
 #include "gpusim/error.hpp"
 
 namespace gpusim::ptx {
@@ -29,7 +30,7 @@ std::string take_name(std::string_view& text) {
 }
 
 bool is_address(std::string_view text) {
-  return !text.starts_with('{') &&
+  return !text.starts_with('{') && !text.starts_with("map") &&
          (text.starts_with('@') || text.find('[') != std::string_view::npos);
 }
 
@@ -153,6 +154,9 @@ Bytes Inputs::typed_value(std::string_view text, const std::string& name) {
   if (text.starts_with("texture")) {
     return bytes_of(new_texture(text, name));
   }
+  if (text.starts_with("map")) {
+    return new_tensor_map(text, name);
+  }
   if (is_address(text)) {
     return bytes_of(new_buffer(parse_array(text), name));
   }
@@ -220,6 +224,16 @@ Word Inputs::new_texture(std::string_view text, const std::string& name) {
   texture.start = new_buffer(array, name);
   memory_.textures.push_back(texture);
   return memory_.textures.size();
+}
+
+/// Takes "map+BOX+SETTING:ARRAY".
+Bytes Inputs::new_tensor_map(std::string_view text, const std::string& name) {
+  const std::size_t colon = text.find(':');
+  const ArraySpec array = parse_array(text.substr(colon + 1));
+  TensorDescriptor descriptor = parse_map_argument(text.substr(0, colon), array);
+  descriptor.map.address = new_buffer(array, name);
+  const TensorDescriptorBytes bytes = encode_tensor_descriptor(descriptor);
+  return {bytes.begin(), bytes.end()};
 }
 
 const Declaration& Inputs::variable(std::string_view name) const {

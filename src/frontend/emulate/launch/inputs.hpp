@@ -37,6 +37,7 @@ class Inputs {
   Bytes structure(std::string_view text, const std::string& name);
   Address new_buffer(const ArraySpec& array, const std::string& name);
   Word new_texture(std::string_view text, const std::string& name);
+  Bytes new_tensor_map(std::string_view text, const std::string& name);
   void set_variable(const Declaration& declaration, const std::string& name, std::string_view text);
   const Declaration& variable(std::string_view name) const;
   Buffer& buffer_of(const Declaration& variable);

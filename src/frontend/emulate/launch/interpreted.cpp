@@ -70,7 +70,7 @@ InterpretedKernel::InterpretedKernel(ModuleVariables& variables, const Routine& 
     : LoadedKernel(memory),
       kernel_(kernel),
       options_(std::move(options)),
-      linker_(variables, on_chip_),
+      linker_(variables, on_chip_, options_.how_to_get_machine_code()),
       program_(linker_.link(kernel)),
       lowered_(lower(program_, on_chip_, options_.registers())),
       conduct_(conduct_of(program_)) {}
@@ -86,7 +86,8 @@ KernelTraits InterpretedKernel::traits() const {
       .local_bytes = program_.functions.front().frame_bytes,
       .architecture = linker_.module().architecture(),
       .most_threads = kernel_.most_threads,
-      .required_threads = kernel_.required_threads};
+      .required_threads = kernel_.required_threads,
+      .required_cluster = kernel_.required_cluster};
   std::uint32_t end = 0;
   for (const Buffer* parameter : linker_.parameters()) {
     const auto offset = static_cast<std::uint32_t>(parameter->traced_start - kFirstParameter);
@@ -99,6 +100,10 @@ KernelTraits InterpretedKernel::traits() const {
 
 Word InterpretedKernel::prepare(const KernelLaunch& launch, Address /*workspace*/,
                                 KernelInfo& info) {
+  if (launch.geometry.cluster_blocks() > 1) {
+    throw InputError("a cluster of several blocks is not supported by the PTX interpreter. " +
+                     options_.how_to_get_machine_code());
+  }
   for (std::size_t place = 0; place < linker_.parameters().size(); ++place) {
     const std::span<std::uint8_t> bytes = linker_.parameters()[place]->bytes();
     const std::vector<std::uint8_t>& argument = launch.arguments.at(place);

@@ -19,6 +19,9 @@ struct InterpreterOptions {
   std::optional<unsigned> registers() const {
     return resources ? resources->registers : stated_registers;
   }
+  std::string how_to_get_machine_code() const {
+    return reason.empty() ? "Leave out --code ptx, to execute the machine code" : reason;
+  }
 };
 
 /// A kernel whose PTX is interpreted, and whose trace imitates the assembler.

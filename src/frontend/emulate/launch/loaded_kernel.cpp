@@ -61,14 +61,17 @@ LaunchOutcome LoadedKernel::run(const KernelLaunch& launch) {
   KernelInfo info{.number = launch.number,
                   .grid = geometry.grid,
                   .block = geometry.block,
-                  .stream = launch.stream};
+                  .stream = launch.stream,
+                  .cluster = geometry.cluster_size()};
+  const bool interleaves_blocks = blocks_meet || geometry.cluster_blocks() > 1;
   const Word shared_bytes = prepare(launch, workspace, info);
   append_range(info.notes, launch.notes);
 
   std::optional<KernelWriter> writer;
   std::optional<VariantWriter> steps;
   if (launch.trace != nullptr) {
-    writer.emplace(*launch.trace, info, append_order(conduct(), blocks_meet)).code() = code();
+    writer.emplace(*launch.trace, info, append_order(conduct(), interleaves_blocks)).code() =
+        code();
     steps.emplace(*writer);
   }
   Console console(launch.console);
@@ -88,7 +91,7 @@ LaunchOutcome LoadedKernel::run(const KernelLaunch& launch) {
   GridRunner runner(
       grid, [this](BlockState& block) { return make_warps(block); },
       {.steps = steps ? &*steps : nullptr,
-       .interleaves_blocks = blocks_meet,
+       .interleaves_blocks = interleaves_blocks,
        .threads = launch.threads,
        .checked_instructions = launches_++ < kThoroughLaunches ? kCheckedInstructions : 0,
        .on_progress = launch.on_progress ? launch.on_progress : [](Word /*blocks_done*/) {}});

@@ -27,6 +27,7 @@ struct KernelTraits {
   std::uint32_t architecture = 0;
   Word most_threads = 0;  ///< By its launch bounds; 0 if it has none.
   std::optional<Dim3> required_threads;
+  std::optional<Dim3> required_cluster;  ///< From __cluster_dims__.
 };
 
 struct KernelLaunch {

@@ -21,9 +21,10 @@ std::string kernel_outline(const std::string& name, const sass::CubinKernel& ker
     parameters.push_back(is_scalar ? fmt::format(".param .b{} at_{}", 8 * bytes, offset)
                                    : fmt::format(".param .b8 at_{}[{}]", offset, bytes));
   }
-  return fmt::format(".entry {}({}){}{} {{ ret; }}\n", name, join(parameters, ", "),
+  return fmt::format(".entry {}({}){}{}{} {{ ret; }}\n", name, join(parameters, ", "),
                      shape_directive(".maxntid", kernel.most_threads),
-                     shape_directive(".reqntid", kernel.required_threads));
+                     shape_directive(".reqntid", kernel.required_threads),
+                     shape_directive(".reqnctapercluster", kernel.required_cluster));
 }
 
 }  // namespace

@@ -58,23 +58,6 @@ fs::path stand_in_folder() {
   return cached_folder(key, fill) / kStandIns;
 }
 
-/// Inline assembly may use instructions that are newer than the PTX that clang knows, and the
-/// assembler accepts them only if the module's first lines allow them.
-std::string retargeted(std::string ptx, const std::string& architecture) {
-  const auto value_of = [&ptx](std::string_view directive) {
-    const std::size_t start = ptx.find(directive) + directive.size();
-    return std::pair(start, ptx.find_first_of(",\n", start) - start);
-  };
-  if (ptx.find("\n.version ") == std::string::npos || ptx.find("\n.target ") == std::string::npos) {
-    return ptx;
-  }
-  if (const auto [start, size] = value_of("\n.version "); ptx.substr(start, size) < "8") {
-    ptx.replace(start, size, "8.0");
-  }
-  const auto [start, size] = value_of("\n.target ");
-  return ptx.replace(start, size, architecture);
-}
-
 bool is_after_ampere(const std::string& architecture) {
   return architecture.size() > 5 || architecture >= "sm_89";
 }
@@ -150,6 +133,21 @@ CommandLine clang_cuda_flags(const fs::path& scratch) {
     flags.emplace_back("-DGPUSIM_LIBDEVICE");
   }
   return flags;
+}
+
+std::string retargeted(std::string ptx, const std::string& architecture) {
+  const auto value_of = [&ptx](std::string_view directive) {
+    const std::size_t start = ptx.find(directive) + directive.size();
+    return std::pair(start, ptx.find_first_of(",\n", start) - start);
+  };
+  if (ptx.find("\n.version ") == std::string::npos || ptx.find("\n.target ") == std::string::npos) {
+    return ptx;
+  }
+  if (const auto [start, size] = value_of("\n.version "); ptx.substr(start, size) < "8") {
+    ptx.replace(start, size, "8.0");
+  }
+  const auto [start, size] = value_of("\n.target ");
+  return ptx.replace(start, size, architecture);
 }
 
 ToolOutput ptx_by_clang(const CompilerTool& clang, const std::optional<std::string>& architecture,

@@ -30,6 +30,10 @@ std::optional<std::filesystem::path> find_libdevice();
 /// What clang needs to read a file as CUDA, for the host or the device.
 CommandLine clang_cuda_flags(const std::filesystem::path& scratch);
 
+/// Inline assembly may use instructions that are newer than the PTX that clang knows, and the
+/// assembler accepts them only if the module's first lines allow them.
+std::string retargeted(std::string ptx, const std::string& architecture);
+
 /// Has clang write PTX for `architecture` to `output`. `arguments` end with the source.
 ToolOutput ptx_by_clang(const CompilerTool& clang, const std::optional<std::string>& architecture,
                         const CommandLine& arguments, const std::filesystem::path& output);

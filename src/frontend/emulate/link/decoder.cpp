@@ -10,6 +10,15 @@
 namespace gpusim::ptx {
 namespace {
 
+bool needs_machine_code(std::string_view opcode) {
+  static const std::vector<std::string_view> families = split_words(
+      "mbarrier. wgmma. setmaxnreg. tensormap. mapa. getctarank. barrier.cluster. cp.async.bulk. "
+      "cp.async.mbarrier. cp.reduce. st.async. red.async. fence.mbarrier_init. "
+      "fence.proxy.tensormap "
+      "prefetch.tensormap");
+  return std::ranges::any_of(families, [=](auto family) { return opcode.starts_with(family); });
+}
+
 using Kind = Binding::Kind;
 
 FrameField field_of(const Binding& binding) {
@@ -158,6 +167,9 @@ class Decoder {
     }
     op.opcode = cursor_.name();
     op.location = location();
+    if (needs_machine_code(op.opcode)) {
+      refuse(op, "is not supported by the PTX interpreter. " + linker_.machine_code_advice());
+    }
     op.product.architecture = linker_.module().architecture();
     if (op.name() == "bra") {
       add_branch(op, cursor_.name());

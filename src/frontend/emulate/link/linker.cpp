@@ -23,8 +23,11 @@ bool calls_through_pointers(const Routine& routine) {
 
 }  // namespace
 
-Linker::Linker(ModuleVariables& variables, OnChipMemory& memory)
-    : variables_(variables), memory_(memory), files_{module_.file} {}
+Linker::Linker(ModuleVariables& variables, OnChipMemory& memory, std::string machine_code_advice)
+    : variables_(variables),
+      memory_(memory),
+      files_{module_.file},
+      machine_code_advice_(std::move(machine_code_advice)) {}
 
 Program Linker::link(const Routine& kernel) {
   for (const Declaration& parameter : kernel.parameters) {

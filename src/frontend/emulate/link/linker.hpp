@@ -17,12 +17,13 @@ namespace gpusim::ptx {
 /// Everything here throws InputError.
 class Linker {
  public:
-  Linker(ModuleVariables& variables, OnChipMemory& memory);
+  /// The advice follows the refusal of an instruction that only machine code can execute.
+  Linker(ModuleVariables& variables, OnChipMemory& memory, std::string machine_code_advice = "");
 
   Program link(const Routine& kernel);
 
   const Module& module() const { return module_; }
-  const Routine& kernel() const { return *routines_.front(); }
+  const std::string& machine_code_advice() const { return machine_code_advice_; }
   /// In constant memory, for the caller to fill.
   const std::vector<Buffer*>& parameters() const { return parameters_; }
   /// Sizes the `extern __shared__` array, and returns a block's bytes of shared memory in all.
@@ -53,6 +54,7 @@ class Linker {
   std::map<const char*, Buffer*> buffers_;
   std::vector<const Routine*> routines_;
   std::vector<std::string> files_;
+  std::string machine_code_advice_;
 };
 
 /// A function's instructions as they were written, with a return added at the end.

@@ -165,10 +165,6 @@ Slot OperandReader::named_value(const Op& op, std::string_view name) {
   if (name == "WARP_SZ") {
     return scopes_.constant(kWarpSize);
   }
-  if (binding == nullptr && name.starts_with('%') && name.find("cluster") <= 2 &&
-      linker_.kernel().cluster_blocks > 1) {
-    cursor_.fail(fmt::format("{} is not supported in a cluster of several blocks", quote(name)));
-  }
   Op special{.results = {0}, .opcode = fmt::format("sreg.{}", name), .location = op.location};
   if (binding == nullptr && bind_special_register(special, name)) {
     special.results[0] = scopes_.new_register(name.ends_with("64") ? 64 : 32);

@@ -27,17 +27,23 @@ LaneMask lanes_like_the_first(const Values& values, LaneMask lanes) {
 
 }  // namespace
 
-/// No group can run. Those at a BSYNC give way first, as it is only there for speed.
+/// No group can run. Those at a BSYNC give way first, as it is only there for speed, though not to
+/// lanes that are blocked.
 std::optional<Pause> MachineWarp::unblock() {
+  if (groups_.any(GroupState::Blocked)) {
+    if (wake_blocked()) {
+      return std::nullopt;
+    }
+    if (!groups_.any(GroupState::Yielded)) {
+      return Pause::Blocked;
+    }
+  }
   const bool polling = groups_.any(GroupState::Yielded);
   const unsigned patience =
       block_.grid.workspace != 0 ? kTurnsBeforePartingInGrid : kTurnsBeforeParting;
   if (groups_.any(GroupState::AtRegionEnd) && (!polling || fruitless_turns_ >= patience)) {
     fruitless_turns_ = 0;
-    for (const LaneGroup& group : groups_.take_all(GroupState::AtRegionEnd)) {
-      leave_region(launch_.ops[group.place], group.lanes);
-      groups_.add({group.lanes, group.place + 1});
-    }
+    leave_regions();
     return std::nullopt;
   }
   if (polling) {
@@ -134,6 +140,13 @@ void MachineWarp::leave_region(const sass::Op& op, LaneMask lanes) {
   }
   groups_.stop_awaiting(
       lanes, [&](std::uint32_t place) { return launch_.ops[place].sources[0].index == barrier; });
+}
+
+void MachineWarp::leave_regions() {
+  for (const LaneGroup& group : groups_.take_all(GroupState::AtRegionEnd)) {
+    leave_region(launch_.ops[group.place], group.lanes);
+    groups_.add({group.lanes, group.place + 1});
+  }
 }
 
 bool MachineWarp::end_region(const sass::Op& op, LaneGroup& group) {

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "isa/alu/float_formats.hpp"
+
 namespace gpusim::ptx {
 namespace {
 
@@ -19,6 +21,12 @@ constexpr std::uint32_t kDynamicSharedWord = 0x2c;
 constexpr std::uint32_t kGridIdWord = 0x30;
 constexpr std::uint32_t kSmCountWord = 0x10c;
 constexpr std::uint32_t kSystemSharedWord = 0x114;
+// From sm_90 on.
+constexpr std::uint32_t kInClustersWord = 0x140;
+constexpr std::uint32_t kClusterSizeWord = 0x144;
+constexpr std::uint32_t kClusterReciprocalWord = 0x150;
+constexpr std::uint32_t kClusterCountWord = 0x15c;
+constexpr std::uint32_t kClusterBlocksWord = 0x188;
 
 /// The words that moved between generations.
 struct DriverWords {
@@ -126,7 +134,10 @@ bool Image::is_unset(const sass::Value& operand) const {
   const bool is_set = is_in(0, kGridIdWord + 8) || is_in(kSmCountWord, 4) ||
                       is_in(kSystemSharedWord, 4) || is_in(words.user_constants, 8) ||
                       is_in(words.parameters, 8) || is_in(words.descriptor, 8) ||
-                      is_in(words.scratch, 4) || is_in(words.workspace, 8);
+                      is_in(words.scratch, 4) || is_in(words.workspace, 8) ||
+                      (listing_.architecture >= 90 &&
+                       (is_in(kInClustersWord, kClusterCountWord + 12 - kInClustersWord) ||
+                        is_in(kClusterBlocksWord, 4)));
   return operand.kind == sass::Value::Kind::Constant && operand.bank == 0 &&
          operand.index == sass::kZeroRegister && operand.uniform == sass::kUniformZeroRegister &&
          operand.bits < words.end && !is_set;
@@ -134,6 +145,26 @@ bool Image::is_unset(const sass::Value& operand) const {
 
 void Image::set_word(std::uint32_t offset, unsigned bytes, Word value) {
   store_word(&banks_[0][offset], bytes, value);
+}
+
+void Image::set_size(std::uint32_t offset, const Dim3& size) {
+  set_word(offset, 4, size.x);
+  set_word(offset + 4, 4, size.y);
+  set_word(offset + 8, 4, size.z);
+}
+
+/// The code finds a block's cluster by multiplying with a reciprocal and truncating, so that is
+/// rounded up.
+void Image::set_clusters(const Geometry& geometry) {
+  const auto reciprocal = [](std::uint32_t side) {
+    return alu::round_to<alu::Single>(1.0 / side, alu::Rounding::Up);
+  };
+  const Dim3 size = geometry.cluster_size();
+  set_word(kInClustersWord, 4, geometry.cluster ? 1 : 0);
+  set_size(kClusterSizeWord, size);
+  set_size(kClusterReciprocalWord, {reciprocal(size.x), reciprocal(size.y), reciprocal(size.z)});
+  set_size(kClusterCountWord, geometry.clusters());
+  set_word(kClusterBlocksWord, 4, size.volume());
 }
 
 Word Image::shared_bytes(Word dynamic_bytes) const {
@@ -150,11 +181,10 @@ Image::SharedRange Image::shared_range(Word dynamic_bytes) const {
 }
 
 void Image::launch(const Geometry& geometry, unsigned sm_count, Address workspace) {
-  for (const auto& [offset, size] :
-       {std::pair(kBlockSizeWord, geometry.block), std::pair(kGridSizeWord, geometry.grid)}) {
-    set_word(offset, 4, size.x);
-    set_word(offset + 4, 4, size.y);
-    set_word(offset + 8, 4, size.z);
+  set_size(kBlockSizeWord, geometry.block);
+  set_size(kGridSizeWord, geometry.grid);
+  if (listing_.architecture >= 90) {
+    set_clusters(geometry);
   }
   set_word(kSharedWindowWord, 8, window_of(Space::Shared));
   set_word(kLocalWindowWord, 8, window_of(Space::Local));

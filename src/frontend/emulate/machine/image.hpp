@@ -44,6 +44,8 @@ class Image {
  private:
   Address address_of(std::uint32_t symbol);
   void load_bank(unsigned bank, std::uint32_t section, std::span<const sass::Op> ops);
+  void set_size(std::uint32_t offset, const Dim3& size);
+  void set_clusters(const Geometry& geometry);
   void set_word(std::uint32_t offset, unsigned bytes, Word value);
 
   CubinVariables& variables_;

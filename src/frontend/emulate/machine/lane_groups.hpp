@@ -11,7 +11,14 @@
 namespace gpusim::ptx {
 
 struct LaneGroup {
-  enum class State : std::uint8_t { Ready, Yielded, AtRegionEnd, AtWarpBarrier, AtBarrier };
+  enum class State : std::uint8_t {
+    Ready,
+    Yielded,
+    Blocked,
+    AtRegionEnd,
+    AtWarpBarrier,
+    AtBarrier
+  };
 
   LaneMask lanes = 0;
   std::uint32_t place = 0;  ///< Of the next instruction, or of the one at which it waits.

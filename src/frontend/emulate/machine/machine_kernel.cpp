@@ -6,15 +6,23 @@
 #include "emulate/machine/machine_warp.hpp"
 #include "executor/decode.hpp"
 #include "gpusim/error.hpp"
+#include "isa/opcodes.hpp"
 
 namespace gpusim::ptx {
 namespace {
 
 constexpr Word kLargestSharedMemory = Word{2} << 20;
 
-/// With one more at the end, which has no semantics and so stops a warp that gets there.
+/// With one more at the end, which has no semantics and so stops a warp that gets there. A wait for
+/// wgmma changes no register, but may block.
 std::vector<sass::Op> decode_with_end(const capture::Listing& listing) {
   std::vector<sass::Op> ops = sass::decode(listing);
+  for (sass::Op& op : ops) {
+    if (op.mnemonic == sass::Name("WARPGROUP") && op.has("DEPBAR")) {
+      op.run = nullptr;
+      op.role = sass::Role::Asynchronous;
+    }
+  }
   ops.emplace_back();
   return ops;
 }
@@ -24,6 +32,9 @@ KernelCode code_for_trace(const capture::Listing& listing, std::span<const sass:
   KernelCode code = listing.code;
   for (std::uint32_t place = 0; place < listing.size(); ++place) {
     Instruction& instruction = code.instructions[place];
+    if (promote_to_hopper_operation(instruction)) {
+      continue;
+    }
     const bool is_indexed =
         instruction.space == Space::Constant && ops[place].sources[0].index != sass::kZeroRegister;
     if (ops[place].role != sass::Role::Access) {
@@ -71,8 +82,11 @@ Conduct conduct_of(const KernelCode& code, std::span<const sass::Op> ops, const 
     const sass::Op& op = ops[place];
     if (op.role == sass::Role::Access) {
       add_access(op, code.instructions[place], conduct);
-    } else if (op.role == sass::Role::Barrier || op.role == sass::Role::Sleep) {
+    } else if (op.role == sass::Role::Barrier || op.role == sass::Role::Sleep ||
+               op.role == sass::Role::Asynchronous) {
       conduct.warps_take_turns = true;
+    } else if (code.instructions[place].operation == Operation::ResizeRegisters) {
+      conduct.resizes_registers = true;
     }
   }
   return conduct;
@@ -93,7 +107,8 @@ KernelTraits traits_of(const sass::Cubin& cubin, const std::string& kernel) {
                           constants ? cubin.sections()[*constants].size : 0),
                       .architecture = architecture,
                       .most_threads = found.most_threads ? found.most_threads->volume() : 0,
-                      .required_threads = found.required_threads};
+                      .required_threads = found.required_threads,
+                      .required_cluster = found.required_cluster};
   for (const auto& [offset, bytes] : found.parameters) {
     traits.parameters.push_back({offset - found.parameters.front().offset, bytes});
   }
@@ -118,10 +133,9 @@ MachineKernel::MachineKernel(CubinVariables& variables, std::string kernel,
                                [this](const auto& each) { return image_.is_unset(each); });
   };
   if (const auto op = std::ranges::find_if(ops_, reads_unset); op != ops_.end()) {
-    unset_word_ = {
-        Note::Level::Warning,
-        fmt::format("{} reads a value of the driver's, as for a cluster, which is zero here.",
-                    quote(code_.instructions[op - ops_.begin()].text))};
+    unset_word_ = {Note::Level::Warning,
+                   fmt::format("{} reads a value of the driver's, which is zero here.",
+                               quote(code_.instructions[op - ops_.begin()].text))};
   }
 }
 

@@ -25,21 +25,27 @@ MachineWarp::MachineWarp(const MachineLaunch& launch, unsigned number)
 void MachineWarp::start() {
   id_.block = block_.turn.block;
   space_.start();
-  registers_.reset(launch_.listing.resources.registers_per_thread, launch_.uniform_registers);
+  registers_.reset(block_.grid.conduct.resizes_registers
+                       ? sass::kZeroRegister
+                       : launch_.listing.resources.registers_per_thread,
+                   launch_.uniform_registers);
   has_long_turn_ = false;
   warp_instructions_ = 0;
   groups_.start(threads_);
   fruitless_turns_ = 0;
   turn_start_ = 0;
+  failed_looks_ = 0;
+  cluster_phase_ = 0;
 }
 
 Pause MachineWarp::run() {
   try {
+    const Word before = warp_instructions_;
     std::optional<Pause> pause;
     while (!pause) {
       pause = step();
     }
-    return *pause;
+    return pause == Pause::Blocked && warp_instructions_ != before ? Pause::LongTurn : *pause;
   } catch (const Fault& fault) {
     block_.fail(fault, id_.warp, launch_.location_of(space_.place));
   }
@@ -53,10 +59,17 @@ std::optional<Pause> MachineWarp::step() {
   } else if (groups_.live() != 0) {
     return unblock();
   } else {
-    registers_.copies.land_all();
+    finish();
     return Pause::Finished;
   }
   return std::nullopt;
+}
+
+/// No other warp waits for it any more.
+void MachineWarp::finish() {
+  registers_.copies.land_all();
+  block_.cluster.barrier.leave(cluster_phase_);
+  block_.committed_products[id_.warp] = UINT64_MAX;
 }
 
 void MachineWarp::run_group(LaneGroup group) {
@@ -93,9 +106,10 @@ void MachineWarp::run_straight(LaneGroup& group) {
     }
     unwritten = space_.place + 1;
   }
-  // An exit and a barrier are written with the lanes that they hold for.
+  // An exit and a barrier are written with the lanes that they hold for, and a wait when it ends.
   const sass::Role role = launch_.ops[space_.place].role;
-  const bool is_written = role != sass::Role::Exit && role != sass::Role::Barrier;
+  const bool is_written =
+      role != sass::Role::Exit && role != sass::Role::Barrier && role != sass::Role::Asynchronous;
   if (role != sass::Role::Unknown) {
     write_run(unwritten, space_.place + (is_written ? 1 : 0), group.lanes);
   }
@@ -131,6 +145,9 @@ bool MachineWarp::steer(const sass::Op& op, LaneGroup& group) {
   }
   if (op.role == Exit) {
     return leave(op, group);
+  }
+  if (op.role == Asynchronous) {
+    return run_asynchronous(group);
   }
   const LaneMask guarded = group.lanes & registers_.test(op.guard);
   if (guarded == 0 && op.role != Unknown) {
@@ -236,7 +253,7 @@ void MachineWarp::arrive() {
 
 /// Copies that nothing has waited for land now, as they would have had time to on a GPU.
 void MachineWarp::release(const Arrival& total) {
-  registers_.polling.move_on();
+  move_on();
   fruitless_turns_ = 0;
   if (arrival_.barrier.waits) {
     registers_.copies.land_all();

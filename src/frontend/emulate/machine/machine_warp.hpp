@@ -1,6 +1,8 @@
 // Executes one warp's machine code, and writes each instruction to the trace.
 #pragma once
 
+#include <map>
+
 #include "emulate/grid/block_runner.hpp"
 #include "emulate/machine/lane_groups.hpp"
 #include "emulate/machine/thread_space.hpp"
@@ -15,6 +17,9 @@ class MachineWarp final : public WarpExecutor {
   Pause run() override;
   const Arrival& arrival() const override { return arrival_; }
   void release(const Arrival& total) override;
+  std::optional<Blockage> blockage() override;
+  Word reluctance() override;
+  void give_up() override;
   [[noreturn]] void fail_waiting(const Fault& fault) const override;
 
  private:
@@ -28,6 +33,7 @@ class MachineWarp final : public WarpExecutor {
   bool transfer(const sass::Op& op, LaneGroup& group);
   bool leave(const sass::Op& op, LaneGroup& group);
   void leave_region(const sass::Op& op, LaneMask lanes);
+  void leave_regions();
   bool end_region(const sass::Op& op, LaneGroup& group);
   void wait_for_members(const sass::Op& op, const LaneGroup& group, LaneMask lanes);
   void resume(const std::vector<LaneGroup>& gathered);
@@ -40,6 +46,25 @@ class MachineWarp final : public WarpExecutor {
   void write_run(std::uint32_t first, std::uint32_t end, LaneMask lanes);
   void issue(std::uint32_t place, LaneMask lanes);
   void count(Word instructions, LaneMask lanes);
+  void finish();
+
+  // In asynchronous.cpp.
+  bool run_asynchronous(LaneGroup& group);
+  bool wake_blocked();
+  bool must_wait(const LaneGroup& group);
+  LaneMask waiting_lanes(const sass::LaneSets& sets, LaneMask lanes);
+  std::optional<unsigned> lagging_warp(const Instruction& wait) const;
+  void execute_asynchronous(const LaneGroup& group);
+  void move_on();
+  void write_arguments(std::span<const AccessRecord> sets);
+  void copy_in_bulk(const sass::Op& op);
+  void multiply_in_warpgroup(const sass::Op& op);
+  void look_at_mbarriers(const sass::Op& op);
+  void change_mbarriers(const sass::Op& op);
+  void store_asynchronously(const sass::Op& op, unsigned bytes);
+  Word reluctance_of(const LaneGroup& blocked);
+  std::optional<LaneGroup> readiest_blocked();
+  Blockage describe_wait(const LaneGroup& group);
 
   const MachineLaunch launch_;
   BlockState& block_ = launch_.block;
@@ -52,6 +77,9 @@ class MachineWarp final : public WarpExecutor {
   bool has_long_turn_ = false;  ///< Some of the lanes that have yielded are not polling.
   Word turn_start_ = 0;
   Word warp_instructions_ = 0;
+  Word failed_looks_ = 0;   ///< At mbarriers, since the warp last passed or signalled any barrier.
+  Word cluster_phase_ = 0;  ///< In which it last arrived at the cluster's barrier.
+  std::map<std::uint32_t, bool> spins_;  ///< What only_spins() has said of each place.
   Arrival arrival_;
 };
 

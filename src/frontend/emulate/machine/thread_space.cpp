@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "base/host_instructions.hpp"
+#include "base/text.hpp"
 
 namespace gpusim::ptx {
 namespace {
@@ -51,7 +52,6 @@ void ThreadSpace::start() {
   stack_floor_ = size;
 }
 
-/// Every block is a cluster of its own.
 std::optional<Word> ThreadSpace::read_time(Name name) const {
   if (name == Name("SR_CLOCKLO") || name == Name("SR_CLOCKHI")) {
     return launch_.block.read_clock(cycles) >> (name == Name("SR_CLOCKHI") ? 32 : 0);
@@ -78,8 +78,8 @@ Row ThreadSpace::special_register(Name name) {
       {"SR_CTAID.X", block_index_.x},
       {"SR_CTAID.Y", block_index_.y},
       {"SR_CTAID.Z", block_index_.z},
-      {"SR_CgaCtaId", 0},
-      {"SR_CgaSize", 1},
+      {"SR_CgaCtaId", launch_.block.rank},
+      {"SR_CgaSize", cluster_blocks_},
       {"SR_SWINHI", window_of(Space::Shared) >> 32},
       {"SR_SMEMSZ", launch_.image.shared_bytes(launch_.geometry.dynamic_shared_bytes) +
                         Image::kSystemSharedBytes},
@@ -97,8 +97,16 @@ Row ThreadSpace::special_register(Name name) {
 void ThreadSpace::clear_records() {
   record_count_ = 0;
   for (AccessRecord& record : records_) {
-    record.mask = record.shared = record.local = record.constant = 0;
+    record.mask = record.shared = record.local = record.constant = record.cluster = 0;
   }
+}
+
+/// Above its offset, a shared address has the rank of the block that owns it.
+Space ThreadSpace::space_of(Address generic) const {
+  const Space space = ptx::space_of(generic);
+  const bool is_remote = space == Space::Shared && launch_.geometry.cluster &&
+                         (generic - window_of(space)) >> kRankShift != launch_.block.rank;
+  return is_remote ? Space::Cluster : space;
 }
 
 ThreadSpace::Extent ThreadSpace::extent_at(Space space, Address address, unsigned lane) const {
@@ -155,7 +163,12 @@ std::uint8_t* ThreadSpace::locate_lane(const Access& access, unsigned lane, Acce
   Address address = access.addresses[lane];
   if (space == Space::None) {
     space = space_of(address);
-    address -= window_of(space);
+    if (space == Space::Cluster) {
+      record.cluster |= LaneMask{1} << lane;
+      record.addresses[lane] = window().any(static_cast<std::uint32_t>(address));
+      return cluster_bytes(record.addresses[lane], access.bytes, kind_of(access), lane);
+    }
+    address -= window_of(space) + (space == Space::Shared ? launch_.block.rank << kRankShift : 0);
     if (space == Space::Constant && access.kind != Access::Kind::Read) {
       throw Fault(lane, "writes to constant memory");
     }
@@ -200,6 +213,15 @@ std::uint8_t* ThreadSpace::stray(StrayAccess access, const Extent& extent, Addre
 }
 
 sass::LanePointers ThreadSpace::locate(const Access& access) {
+  if (access.space != Space::Shared || cluster_blocks_ == 1) {
+    return locate_in_spaces(access);
+  }
+  Access without_ranks = access;
+  std::ranges::transform(access.addresses, without_ranks.addresses.begin(), offset_of);
+  return locate_in_spaces(without_ranks);
+}
+
+sass::LanePointers ThreadSpace::locate_in_spaces(const Access& access) {
   AccessRecord& record = records_[record_count_++ % records_.size()];
   record.mask = access.lanes;
   last_space_ = access.space;
@@ -231,6 +253,48 @@ Word ThreadSpace::read_generic(unsigned lane, Address address, unsigned bytes) {
   access.addresses[lane] = address;
   AccessRecord unused;
   return load_word(locate_lane(access, lane, unused), bytes);
+}
+
+std::uint8_t* ThreadSpace::cluster_bytes(Address address, unsigned bytes, AccessKind kind,
+                                         unsigned lane) {
+  const unsigned rank = rank_of(address, launch_.block.rank);
+  if (rank >= cluster_blocks_) {
+    throw Fault(lane,
+                fmt::format("{} the shared memory of the block of rank {}, but its cluster has {}",
+                            verb_of(kind), rank, count_of(cluster_blocks_, "block")),
+                Fault::Kind::IllegalAddress);
+  }
+  BlockState& owner = *launch_.block.cluster.blocks[rank];
+  if (owner.has_ended) {
+    launch_.block.warn(
+        {Finding::Kind::EndedBlock,
+         {launch_.location_of(place), static_cast<std::uint16_t>(warp_ * kWarpSize + lane)},
+         {},
+         rank});
+  }
+  const Word offset = offset_of(address);
+  if (offset + bytes <= owner.shared().size() && (offset & (bytes - 1)) == 0) {
+    return &owner.shared()[offset];
+  }
+  Address unused = 0;
+  return stray({lane, kind, bytes, Space::Shared, launch_.shared_start + offset},
+               extent_at(Space::Shared, 0, lane), unused);
+}
+
+std::uint8_t* ThreadSpace::global_bytes(Address address, unsigned bytes, AccessKind kind,
+                                        unsigned lane) {
+  const Extent extent = extent_at(Space::Global, address, lane);
+  const Word offset = address - extent.start;
+  if (offset < extent.size && extent.size - offset >= bytes) {
+    return launch_.block.global_bytes(*extent.buffer, offset, bytes, kind);
+  }
+  Address unused = 0;
+  return stray({lane, kind, bytes, Space::Global, address, extent.buffer}, extent, unused);
+}
+
+Address ThreadSpace::traced_global(Address address) const {
+  const Extent extent = extent_at(Space::Global, address, 0);
+  return address - extent.start + extent.traced_start;
 }
 
 }  // namespace gpusim::ptx

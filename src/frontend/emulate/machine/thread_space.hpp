@@ -3,6 +3,8 @@
 #include <array>
 
 #include "emulate/machine/machine_launch.hpp"
+#include "emulate/machine/mbarrier.hpp"
+#include "executor/hopper_arguments.hpp"
 
 namespace gpusim::ptx {
 
@@ -16,7 +18,7 @@ class ThreadSpace final : public sass::Surroundings {
 
   sass::Row special_register(sass::Name name) override;
   sass::LanePointers locate(const sass::Access& access) override;
-  Space space_of(Address generic) const override { return ptx::space_of(generic); }
+  Space space_of(Address generic) const override;
   sass::Texels fetch(const sass::TextureFetch& fetch) override;
 
   /// Forgets the accesses of the last instruction.
@@ -26,6 +28,17 @@ class ThreadSpace final : public sass::Surroundings {
   void check_races() const;
   /// Leaves no record.
   Word read_generic(unsigned lane, Address address, unsigned bytes);
+
+  // For Hopper's instructions. These leave no record either, and take up to 16 bytes.
+  sass::SharedWindow window() const {
+    return {launch_.block.rank, static_cast<std::uint32_t>(launch_.shared_start)};
+  }
+  std::uint8_t* cluster_bytes(Address address, unsigned bytes, AccessKind kind, unsigned lane);
+  Mbarrier mbarrier_at(Address address, unsigned lane) {
+    return Mbarrier(cluster_bytes(address, Mbarrier::kBytes, AccessKind::Update, lane));
+  }
+  std::uint8_t* global_bytes(Address address, unsigned bytes, AccessKind kind, unsigned lane);
+  Address traced_global(Address address) const;
 
   Word cycles = 0;          ///< That the warp has taken, as Pace describes.
   std::uint32_t place = 0;  ///< Of the instruction that is executing, for messages.
@@ -43,6 +56,7 @@ class ThreadSpace final : public sass::Surroundings {
   /// Nothing if the register is not a half of a clock.
   std::optional<Word> read_time(sass::Name name) const;
   Extent extent_at(Space space, Address address, unsigned lane) const;
+  sass::LanePointers locate_in_spaces(const sass::Access& access);
   bool locate_together(const sass::Access& access, sass::LanePointers& pointers,
                        AccessRecord& record) const;
   std::uint8_t* locate_lane(const sass::Access& access, unsigned lane, AccessRecord& record);
@@ -50,6 +64,7 @@ class ThreadSpace final : public sass::Surroundings {
 
   const MachineLaunch& launch_;
   const unsigned warp_;
+  const unsigned cluster_blocks_ = launch_.geometry.cluster_blocks();
   Dim3 block_index_;
   std::array<sass::Row, 3> thread_index_{};
   Buffer stacks_;

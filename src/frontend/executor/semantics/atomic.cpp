@@ -75,7 +75,8 @@ LaneMask unserved_lanes(const Op& op, const Warp& warp, const Access& access) {
   const bool in_shared = op.has("EXCH") || (!type.is_float() && type.bits == 32);
   const auto is_unserved = [&](Address address) {
     const Space space = warp.surroundings.space_of(address);
-    return space == Space::Local || (space == Space::Shared && !in_shared);
+    return space == Space::Local ||
+           ((space == Space::Shared || space == Space::Cluster) && !in_shared);
   };
   return lanes_where(is_unserved, access.addresses);
 }
@@ -85,18 +86,11 @@ void update(const Op& op, Warp& warp) {
   Access access = access_at(warp, op.sources[0], kSpace, Access::Kind::Update, access_bytes(op));
   access.lanes &= ~unserved_lanes(op, warp, access);
   const Type type = updated_type(op);
-  const Update flushing_add = [](Type each, Word old, Word operand) {
-    return alu::float_add(each, {.flushes = true}, old, operand);
-  };
-  const Update compute = op.has("FTZ") && type.bits == 32 ? flushing_add : find_update(op, "add");
+  const Update compute = find_update(op, type, op.has("FTZ"));
   const LaneWords operands = read_words(warp, op.sources[1], access.bytes);
   update_in_turn(op, warp, access, op.results[0], [&](unsigned lane, std::uint8_t* bytes) {
     const auto* operand = reinterpret_cast<const std::uint8_t*>(operands[lane].data());
-    for (unsigned at = 0; at < access.bytes; at += type.bytes()) {
-      const Word result = compute(type, alu::load_word(bytes + at, type.bytes()),
-                                  alu::load_word(operand + at, type.bytes()));
-      alu::store_word(bytes + at, type.bytes(), result);
-    }
+    update_elements(compute, type, bytes, {operand, access.bytes});
   });
 }
 
@@ -171,6 +165,22 @@ Update find_update(const Op& op, std::string_view otherwise) {
   return named != names.end()
              ? alu::kAtomicUpdates[named - names.begin()].compute
              : std::ranges::find(alu::kAtomicUpdates, otherwise, &alu::AtomicUpdate::name)->compute;
+}
+
+Update find_update(const Op& op, Type type, bool flushes) {
+  const Update flushing_add = [](Type each, Word old, Word operand) {
+    return alu::float_add(each, {.flushes = true}, old, operand);
+  };
+  return flushes && type.bits == 32 ? flushing_add : find_update(op, "add");
+}
+
+void update_elements(Update compute, Type type, std::uint8_t* bytes,
+                     std::span<const std::uint8_t> operand) {
+  for (std::size_t at = 0; at < operand.size(); at += type.bytes()) {
+    const Word result = compute(type, alu::load_word(bytes + at, type.bytes()),
+                                alu::load_word(&operand[at], type.bytes()));
+    alu::store_word(bytes + at, type.bytes(), result);
+  }
 }
 
 std::span<const Semantics> atomic_semantics() {

@@ -163,11 +163,17 @@ void store_matrices(const Op& op, Warp& warp) {
                    });
 }
 
-/// Whether a generic address lies in global, local or shared memory.
+/// Whether a generic address lies in global or local memory, in the block's shared memory, or with
+/// D in any of the cluster's.
 void query_space(const Op& op, Warp& warp) {
-  const Space asked = op.has("S") ? Space::Shared : op.has("L") ? Space::Local : Space::Global;
+  const Space asked = op.has("S") || op.has("D") ? Space::Shared
+                      : op.has("L")              ? Space::Local
+                                                 : Space::Global;
   const Access access = access_at(warp, op.sources[0], Space::None, Access::Kind::Read, 0);
-  const auto is_there = [&](Address at) { return warp.surroundings.space_of(at) == asked; };
+  const auto is_there = [&](Address at) {
+    const Space space = warp.surroundings.space_of(at);
+    return space == asked || (space == Space::Cluster && op.has("D"));
+  };
   warp.set(op.flags[0], lanes_where(is_there, access.addresses));
 }
 
@@ -193,7 +199,7 @@ std::span<const Semantics> memory_semantics() {
       {"DEPBAR", "LE", wait_for_counter},
       {"LDSM.16", "M88 MT88 2 4", load_matrices, Role::Access},
       {"STSM.16", "M88 MT88 2 4", store_matrices, Role::Access},
-      {"QSPC.E", "G L S", query_space},
+      {"QSPC.E", "G L S D", query_space},
   });
   return kRows;
 }

@@ -32,3 +32,4 @@ using namespace gpusim::client;
 #include "graph_capture.cpp"
 #include "graph_nodes.cpp"
 #include "graphs.cpp"
+#include "tensor_maps.cpp"

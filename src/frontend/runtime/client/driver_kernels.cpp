@@ -9,17 +9,26 @@ CUresult function_attribute(int* value, CUfunction_attribute attribute, const vo
   if (const cudaError_t error = cudaFuncGetAttributes(&of, function)) {
     return driver_result(error);
   }
-  // In the order of CUfunction_attribute. Those after these are about clusters.
-  const long long values[] = {of.maxThreadsPerBlock,
-                              static_cast<long long>(of.sharedSizeBytes),
-                              static_cast<long long>(of.constSizeBytes),
-                              static_cast<long long>(of.localSizeBytes),
-                              of.numRegs,
-                              of.ptxVersion,
-                              of.binaryVersion,
-                              of.cacheModeCA,
-                              of.maxDynamicSharedSizeBytes,
-                              of.preferredShmemCarveout};
+  // In the order of CUfunction_attribute.
+  const long long values[] = {
+    of.maxThreadsPerBlock,
+    static_cast<long long>(of.sharedSizeBytes),
+    static_cast<long long>(of.constSizeBytes),
+    static_cast<long long>(of.localSizeBytes),
+    of.numRegs,
+    of.ptxVersion,
+    of.binaryVersion,
+    of.cacheModeCA,
+    of.maxDynamicSharedSizeBytes,
+    of.preferredShmemCarveout,
+#if CUDART_VERSION >= 12000
+    of.clusterDimMustBeSet,
+    of.requiredClusterWidth,
+    of.requiredClusterHeight,
+    of.requiredClusterDepth,
+    of.nonPortableClusterSizeAllowed
+#endif
+  };
   const auto index = static_cast<size_t>(attribute);
   return index >= CU_FUNC_ATTRIBUTE_MAX
              ? CUDA_ERROR_INVALID_VALUE
@@ -62,11 +71,7 @@ cudaError_t launch_by_driver(const char* api, LaunchRequest request, CUstream st
 }
 
 #if GPUSIM_API_VERSION >= 11080
-cudaError_t launch_configured(const char* api, const CUlaunchConfig* config, CUfunction function,
-                              void** arguments, void** extra) {
-  if (config == nullptr) {
-    return fail(api, cudaErrorInvalidValue);
-  }
+LaunchRequest driver_request(const CUlaunchConfig* config, CUfunction function, void** arguments) {
   LaunchRequest request =
       launch_request(function, dim3(config->gridDimX, config->gridDimY, config->gridDimZ),
                      dim3(config->blockDimX, config->blockDimY, config->blockDimZ), arguments,
@@ -75,7 +80,7 @@ cudaError_t launch_configured(const char* api, const CUlaunchConfig* config, CUf
   for (unsigned each = 0; each < config->numAttrs; ++each) {
     apply(reinterpret_cast<const cudaLaunchAttribute&>(config->attrs[each]), request);
   }
-  return launch_by_driver(api, request, config->hStream, extra);
+  return request;
 }
 #endif
 
@@ -136,7 +141,19 @@ GPUSIM_DRIVER(Context, cuLaunchCooperativeKernel,
 #if GPUSIM_API_VERSION >= 11080
 GPUSIM_DRIVER(Context, cuLaunchKernelEx,
               (const CUlaunchConfig* config, CUfunction function, void** arguments, void** extra),
-              launch_configured(api, config, function, arguments, extra))
+              config == nullptr ? fail(api, cudaErrorInvalidValue)
+                                : launch_by_driver(api, driver_request(config, function, arguments),
+                                                   config->hStream, extra))
+GPUSIM_DRIVER(Context, cuOccupancyMaxActiveClusters,
+              (int* clusters, CUfunction function, const CUlaunchConfig* config),
+              config == nullptr ? fail(api, cudaErrorInvalidValue)
+                                : call(api, "resident clusters", out(clusters),
+                                       driver_request(config, function, nullptr)))
+GPUSIM_DRIVER(Context, cuOccupancyMaxPotentialClusterSize,
+              (int* blocks, CUfunction function, const CUlaunchConfig* config),
+              config == nullptr ? fail(api, cudaErrorInvalidValue)
+                                : call(api, "largest cluster", out(blocks),
+                                       driver_request(config, function, nullptr)))
 #endif
 
 #if GPUSIM_API_VERSION >= 12000

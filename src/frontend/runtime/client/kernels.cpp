@@ -60,6 +60,7 @@ void apply(const cudaLaunchAttribute& attribute, LaunchRequest& request) {
   if (attribute.id == cudaLaunchAttributeCooperative) {
     request.cooperative = value.cooperative != 0;
   } else if (attribute.id == cudaLaunchAttributeClusterDimension) {
+    request.has_cluster = true;
     request.cluster = {value.clusterDim.x, value.clusterDim.y, value.clusterDim.z};
   } else if (attribute.id == cudaLaunchAttributeProgrammaticStreamSerialization) {
     request.programmatic = value.programmaticStreamSerializationAllowed != 0;
@@ -67,6 +68,16 @@ void apply(const cudaLaunchAttribute& attribute, LaunchRequest& request) {
     request.has_priority = true;
     request.priority = value.priority;
   }
+}
+
+LaunchRequest configured_request(const cudaLaunchConfig_t& config, const void* function,
+                                 void** arguments) {
+  LaunchRequest request =
+      launch_request(function, config.gridDim, config.blockDim, arguments, config.dynamicSmemBytes);
+  for (unsigned each = 0; each < config.numAttrs; ++each) {
+    apply(config.attrs[each], request);
+  }
+  return request;
 }
 #endif
 
@@ -188,15 +199,23 @@ cudaError_t cudaLaunchCooperativeKernel(const void* function, dim3 grid, dim3 bl
 #if CUDART_VERSION >= 11080
 cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t* config, const void* function,
                                 void** arguments) {
-  if (config == nullptr) {
-    return fail(__func__, cudaErrorInvalidValue);
-  }
-  LaunchRequest request = launch_request(function, config->gridDim, config->blockDim, arguments,
-                                         config->dynamicSmemBytes);
-  for (unsigned each = 0; each < config->numAttrs; ++each) {
-    apply(config->attrs[each], request);
-  }
-  return launch(__func__, request, config->stream);
+  return config == nullptr
+             ? fail(__func__, cudaErrorInvalidValue)
+             : launch(__func__, configured_request(*config, function, arguments), config->stream);
+}
+
+cudaError_t cudaOccupancyMaxActiveClusters(int* clusters, const void* function,
+                                           const cudaLaunchConfig_t* config) {
+  return config == nullptr ? fail(__func__, cudaErrorInvalidValue)
+                           : call(__func__, "resident clusters", out(clusters),
+                                  configured_request(*config, function, nullptr));
+}
+
+cudaError_t cudaOccupancyMaxPotentialClusterSize(int* blocks, const void* function,
+                                                 const cudaLaunchConfig_t* config) {
+  return config == nullptr ? fail(__func__, cudaErrorInvalidValue)
+                           : call(__func__, "largest cluster", out(blocks),
+                                  configured_request(*config, function, nullptr));
 }
 
 GPUSIM_PER_THREAD(cudaLaunchKernelExC, _ptsz)
@@ -224,6 +243,13 @@ cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void* fu
     attributes->binaryVersion = facts.architecture;
     attributes->maxDynamicSharedSizeBytes = facts.most_dynamic_shared_bytes;
     attributes->preferredShmemCarveout = facts.carve_out;
+#if CUDART_VERSION >= 12000
+    attributes->requiredClusterWidth = static_cast<int>(facts.required_cluster.x);
+    attributes->requiredClusterHeight = static_cast<int>(facts.required_cluster.y);
+    attributes->requiredClusterDepth = static_cast<int>(facts.required_cluster.z);
+    attributes->clusterDimMustBeSet = facts.required_cluster.x != 0 ? 1 : 0;
+    attributes->nonPortableClusterSizeAllowed = facts.allows_large_clusters ? 1 : 0;
+#endif
   }
   return error;
 }

@@ -67,6 +67,7 @@ void fill_features(cudaDeviceProp& to, const PropertyFiller& fill) {
   fill(to.hostRegisterSupported, cudaDevAttrHostRegisterSupported);
   fill(to.hostRegisterReadOnlySupported, cudaDevAttrHostRegisterReadOnlySupported);
   fill(to.memoryPoolsSupported, cudaDevAttrMemoryPoolsSupported);
+  fill(to.clusterLaunch, cudaDevAttrClusterLaunch);
 #endif
 }
 

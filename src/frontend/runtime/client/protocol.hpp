@@ -14,7 +14,7 @@ namespace gpusim::protocol {
 /// Holds "VERSION SOCKET FILE": kVersion, and two inherited descriptors.
 constexpr const char* kVariable = "GPUSIM_RUNTIME";
 /// A program may have been linked by another release. Raise this when any message changes.
-constexpr int kVersion = 1;
+constexpr int kVersion = 2;
 
 constexpr uint64_t kWindowBytes = uint64_t{1} << 20;
 constexpr unsigned kMostFrames = 24;
@@ -137,6 +137,7 @@ struct LaunchRequest {
   uint64_t shared_bytes = 0;
   uint64_t arguments = 0;  ///< An array with a pointer to each argument.
   Range packed_arguments;  ///< Or all of them at their offsets, as `extra` gives them.
+  bool has_cluster = false;
   bool cooperative = false;
   bool programmatic = false;
   bool has_priority = false;
@@ -164,6 +165,26 @@ struct FunctionFacts {
   int32_t architecture;
   int32_t most_dynamic_shared_bytes;
   int32_t carve_out;
+  Size3 required_cluster;  ///< Zeros if there is none.
+  bool allows_large_clusters;
+};
+
+/// The arguments of cuTensorMapEncodeTiled or cuTensorMapEncodeIm2col.
+struct TensorMapRequest {
+  uint64_t address = 0;
+  uint32_t rank = 0;
+  int64_t type = 0;
+  int64_t interleave = 0;
+  int64_t swizzle = 0;
+  int64_t promotion = 0;
+  int64_t fill = 0;
+  uint32_t box[5] = {};  ///< For im2col, the channels and the pixels.
+  uint64_t sizes[5] = {};
+  uint64_t strides[4] = {};
+  uint32_t element_strides[5] = {};
+  int32_t lower_corner[3] = {};
+  int32_t upper_corner[3] = {};
+  bool is_im2col = false;
 };
 
 /// As cudaMemoryType.

@@ -251,7 +251,7 @@ __global__ void endless(int* values) {
 }
 
 __global__ void unsupported(int* out) {
-  asm volatile("{ .shared .b64 gate; mbarrier.init.shared.b64 [gate], 1; }");
+  asm volatile("{.reg .b64 h; mov.u64 h, %%clock64; txq.width.b32 %0, [h];}" : "=r"(*out));
 }
 
 int main() {
