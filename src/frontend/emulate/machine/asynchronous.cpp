@@ -263,6 +263,9 @@ std::optional<Blockage> MachineWarp::blockage() {
 }
 
 Word MachineWarp::reluctance() {
+  if (is_held_) {
+    return 0;
+  }
   const std::optional<LaneGroup> group = readiest_blocked();
   return group ? reluctance_of(*group) : kNeverGivesUp;
 }
@@ -290,6 +293,9 @@ Blockage MachineWarp::describe_wait(const LaneGroup& group) {
 }
 
 void MachineWarp::give_up() {
+  if (std::exchange(is_held_, false)) {
+    return;
+  }
   const LaneGroup chosen = readiest_blocked().value_or(LaneGroup{});
   if (groups_.any(GroupState::AtRegionEnd) && reluctance_of(chosen) == kSlightReluctance) {
     leave_regions();

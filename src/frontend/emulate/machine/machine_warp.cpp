@@ -30,6 +30,7 @@ void MachineWarp::start() {
                        : launch_.listing.resources.registers_per_thread,
                    launch_.uniform_registers);
   has_long_turn_ = false;
+  is_held_ = false;
   warp_instructions_ = 0;
   groups_.start(threads_);
   fruitless_turns_ = 0;
@@ -52,6 +53,10 @@ Pause MachineWarp::run() {
 }
 
 std::optional<Pause> MachineWarp::step() {
+  if (is_held_ && !wake_blocked()) {
+    return Pause::Blocked;
+  }
+  is_held_ = false;
   if (const std::vector<LaneGroup> gathered = groups_.take_gathered(); !gathered.empty()) {
     resume(gathered);
   } else if (const std::optional<LaneGroup> group = groups_.take_ready()) {
@@ -147,7 +152,9 @@ bool MachineWarp::steer(const sass::Op& op, LaneGroup& group) {
     return leave(op, group);
   }
   if (op.role == Asynchronous) {
-    return run_asynchronous(group);
+    const bool runs_on = run_asynchronous(group);
+    is_held_ = !runs_on && groups_.any(GroupState::Ready);
+    return runs_on;
   }
   const LaneMask guarded = group.lanes & registers_.test(op.guard);
   if (guarded == 0 && op.role != Unknown) {

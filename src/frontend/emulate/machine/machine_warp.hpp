@@ -75,6 +75,9 @@ class MachineWarp final : public WarpExecutor {
   LaneGroups groups_;
   unsigned fruitless_turns_ = 0;
   bool has_long_turn_ = false;  ///< Some of the lanes that have yielded are not polling.
+  /// Blocked lanes keep the others from running, until no warp can go on. The trace then does not
+  /// depend on whether a wait had to block.
+  bool is_held_ = false;
   Word turn_start_ = 0;
   Word warp_instructions_ = 0;
   Word failed_looks_ = 0;   ///< At mbarriers, since the warp last passed or signalled any barrier.
