@@ -42,9 +42,7 @@ Cycle ClusterSwitch::step(Cycle now) {
     const ClusterMessage message = messages_.take();
     Account& payer = account(message.launch);
     payer.machine[MachineCount::ClusterBytes] += message.bytes;
-    // The request of a load takes as long as a sector does.
-    const std::uint32_t bytes =
-        message.bytes == 0 && message.reply_bytes > 0 ? kSectorBytes : message.bytes;
+    const std::uint32_t bytes = message.bytes + (message.has_header ? kSectorBytes : 0);
     const Time at_port = kSmClock.ticks(bytes / config_.bandwidth);
     Time passed = std::max(links_[message.from_sm - first_sm_].out.pass(payer, time, at_port),
                            links_[message.to_sm - first_sm_].in.pass(payer, time, at_port));

@@ -38,6 +38,7 @@ struct ClusterMessage {
   std::uint16_t to_sm = 0;
   std::uint32_t id = 0;     ///< Chosen by the sender, and returned in the reply.
   std::uint32_t bytes = 0;  ///< The data that it carries through the switch.
+  bool has_header = false;  ///< That of a load or an atomic takes as long as a sector does.
   std::uint32_t reply_bytes = 0;
   std::uint32_t wavefronts = 0;  ///< What a warp's access takes of the receiver's data path.
   std::uint32_t tma_bytes = 0;   ///< What the receiver's TMA writes.

@@ -148,6 +148,9 @@ ClusterMessage AsyncUnits::request_to_block(const Issue& issue, std::span<const 
                          .bytes = changes_data(decoded.request) ? bytes : 0,
                          .reply_bytes = returns_data(decoded.request) ? bytes : 0,
                          .wavefronts = cost.cycles};
+  const bool is_atomic =
+      decoded.request == RequestKind::Atomic || decoded.request == RequestKind::Reduction;
+  request.has_header = is_atomic || decoded.request == RequestKind::Read;
   if (sets.size() > 1) {
     request.mbarrier = offset_of(sets[1][lowest_bit(lanes)]);
     request.action = completion_of(count_bits(lanes) * decoded.bytes);

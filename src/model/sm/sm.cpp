@@ -57,6 +57,8 @@ void Sm::reset() {
          .constant_queue = PortQueue(gpu_.load_store.queue)});
   }
   barrier_unit_ = {};
+  flush_start_ = -1;
+  flush_end_ = 0;
   data_path_.reset();
   load_store_.reset();
   constants_.reset();
@@ -249,7 +251,7 @@ void Sm::end_stream(Warp& warp, Cycle now) {
   if (warp.kernel->launch->is_async) {
     async_.end_warp(warp, now);
   }
-  release_warps(warp, blocks_[warp.block].barriers.end_warp(), now);
+  release_warps(warp, blocks_[warp.block].barriers.end_warp(warp.index_in_block), now);
   retire_if_drained(warp, now);
 }
 

@@ -162,7 +162,8 @@ class Sm final : public GpuPart, private AsyncUnits::Core {
   void skip_access(const Issue& issue);
   void fetch(Warp& warp, Cycle now);
   void schedule(Warp& warp, Cycle now);
-  [[gnu::noinline]] static bool precondition_holds(Warp& warp, const Decoded& decoded, Cycle now);
+  [[gnu::noinline]] bool precondition_holds(Warp& warp, const Decoded& decoded, Cycle now);
+  bool fence_holds(Warp& warp, Cycle now);
   void wake(Warp& warp, Cycle now);
   static AccessOrigin origin_of(const Issue& issue);
 
@@ -204,6 +205,9 @@ class Sm final : public GpuPart, private AsyncUnits::Core {
   std::vector<std::uint16_t> free_warps_;
 
   Port barrier_unit_;
+  // Of the latest flush for fences.
+  Cycle flush_start_ = -1;
+  Cycle flush_end_ = 0;
   DataPath data_path_;
   SharedMemory shared_memory_;
   LoadStoreUnit load_store_;

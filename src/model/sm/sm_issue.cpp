@@ -312,6 +312,7 @@ void Sm::fetch(Warp& warp, Cycle now) {
   }
   if (decoded.route == Route::Fence && warp.stream.mask() != 0) [[unlikely]] {
     warp.wait.extend(now + decoded.latency, Stall::Drain, instruction);
+    warp.needs_flush = true;
   }
   schedule(warp, now);
 }
@@ -341,8 +342,7 @@ bool Sm::precondition_holds(Warp& warp, const Decoded& decoded, Cycle now) {
     return warp.kernel->primary_ended || warp.stream.mask() == 0;
   }
   if (decoded.route == Route::Fence) {
-    warp.wait.extend(now + 1, Stall::Drain, warp.stream.instruction());
-    return warp.accesses == 0 && warp.unacknowledged == 0;
+    return fence_holds(warp, now);
   }
   if (decoded.route == Route::WaitGroup) {
     if (!warp.copies.finished(decoded.pending_groups)) {
@@ -351,6 +351,22 @@ bool Sm::precondition_holds(Warp& warp, const Decoded& decoded, Cycle now) {
     warp.wait.extend(warp.copies.last_finish());
   }
   return true;
+}
+
+/// Once the warp's accesses have left the SM, its fence needs a flush. An SM runs one flush at a
+/// time, and the fences that come meanwhile share the next.
+bool Sm::fence_holds(Warp& warp, Cycle now) {
+  const std::uint32_t instruction = warp.stream.instruction();
+  warp.wait.extend(now + 1, Stall::Drain, instruction);
+  if (warp.accesses == 0 && std::exchange(warp.needs_flush, false)) {
+    if (flush_start_ < now) {
+      flush_start_ = std::max(now, flush_end_);
+      flush_end_ = flush_start_ + gpu_.sm.fence_latency -
+                   std::min(gpu_.sm.fence_latency, gpu_.sm.fence_tail);
+    }
+    warp.wait.extend(flush_end_, Stall::Drain, instruction);
+  }
+  return warp.accesses == 0 && warp.unacknowledged == 0;
 }
 
 void Sm::wake(Warp& warp, Cycle now) {

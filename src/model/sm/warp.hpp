@@ -97,6 +97,7 @@ struct Warp {
   [[no_unique_address]] Wait on_chip_done;
   std::uint8_t index_in_block = 0;
   bool has_triggered = false;
+  bool needs_flush = false;  ///< For the fence that it is at.
   Residency* kernel = nullptr;
   Cycle accounted_until = 0;
   std::uint32_t code_line = 0;

@@ -368,6 +368,24 @@ cluster.sync
   CHECK(error.find("block (1,0,0)") != std::string::npos);
 }
 
+TEST_CASE("warps that arrive at a barrier and exit do not open it early for the others") {
+  const Metrics metrics = hopper_metrics(R"(kernel k block 256
+warp 4-7
+barrier 2 threads 256 arrive
+warp 3
+compute 1000 dependent
+warp 0-3
+barrier 2 threads 256
+)");
+  CHECK(metrics["stall.barrier"] * metrics["warp_cycles"] / 100 == Approx(3 * 4000).epsilon(0.05));
+}
+
+TEST_CASE("fences that come during a flush share the next one") {
+  const Overrides fence{{"sm.fence_latency", "600"}, {"sm.fence_tail", "100"}};
+  CHECK(cycles_a_repeat("kernel k block 32", "fence", fence) == Approx(600).margin(3));
+  CHECK(cycles_a_repeat("kernel k block 256", "barrier\nfence", fence) == Approx(1020).margin(20));
+}
+
 TEST_CASE("a bulk copy faults managed pages in") {
   const Simulated run = run_text(
       "allocate 0x100000 1MiB managed\nkernel k block 32\ntma.store 0x100000 bytes 128KiB from 0");
