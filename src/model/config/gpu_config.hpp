@@ -289,7 +289,6 @@ struct TmaConfig {
   double request_interval = 0;
   std::uint32_t requests = 0;
   double bandwidth = 0;
-  std::uint32_t load_latency = 0;
   std::uint32_t store_latency = 0;
   std::uint32_t fence_latency = 0;
 };

@@ -42,13 +42,15 @@ Cycle ClusterSwitch::step(Cycle now) {
     const ClusterMessage message = messages_.take();
     Account& payer = account(message.launch);
     payer.machine[MachineCount::ClusterBytes] += message.bytes;
-    const std::uint32_t bytes = message.bytes + (message.has_header ? kSectorBytes : 0);
+    const std::uint32_t bytes = message.bytes + message.headers * kSectorBytes;
     const Time at_port = kSmClock.ticks(bytes / config_.bandwidth);
     Time passed = std::max(links_[message.from_sm - first_sm_].out.pass(payer, time, at_port),
                            links_[message.to_sm - first_sm_].in.pass(payer, time, at_port));
-    if (message.from_sm / 2 != message.to_sm / 2) {
+    if (!message.in_pair) {
+      // A header, which is one sector at a port, takes two here.
+      const std::uint32_t switched = bytes + message.headers * kSectorBytes;
       passed = std::max(
-          passed, shared_.pass(payer, time, kSmClock.ticks(bytes / config_.switch_bandwidth)));
+          passed, shared_.pass(payer, time, kSmClock.ticks(switched / config_.switch_bandwidth)));
     }
     sms_[message.to_sm]->post(group(), 0, passed + hop_, message);
   }

@@ -31,24 +31,24 @@ struct ClusterMessage {
   Kind kind = Kind::Access;
   std::optional<Kind> reply;
   LaunchId launch = 0;
+  bool in_pair = false;       ///< Its cluster has two blocks, and so a link of its own.
   std::uint64_t cluster = 0;  ///< Among those of its launch.
   std::uint8_t from_rank = 0;
   std::uint8_t to_rank = 0;
   std::uint16_t from_sm = 0;
   std::uint16_t to_sm = 0;
-  std::uint32_t id = 0;     ///< Chosen by the sender, and returned in the reply.
-  std::uint32_t bytes = 0;  ///< The data that it carries through the switch.
-  bool has_header = false;  ///< That of a load or an atomic takes as long as a sector does.
+  std::uint32_t id = 0;       ///< Chosen by the sender, and returned in the reply.
+  std::uint32_t bytes = 0;    ///< The data that it carries through the switch.
+  std::uint32_t headers = 0;  ///< A load or an atomic has one for each line.
   std::uint32_t reply_bytes = 0;
   std::uint32_t wavefronts = 0;  ///< What a warp's access takes of the receiver's data path.
   std::uint32_t tma_bytes = 0;   ///< What the receiver's TMA writes.
   std::uint32_t mbarrier = 0;    ///< The offset of the one that `action` is done to.
   std::optional<MbarrierAction> action;
-  std::uint32_t delay = 0;  ///< Cycles from its data until that action.
 };
 
-/// One GPC's switch. Each SM has a port in each direction, and all but the two of a TPC share
-/// the switch's bandwidth. Messages from one SM to another stay in order.
+/// One GPC's switch. Each SM has a port in each direction, and clusters of more than two
+/// blocks share the switch's bandwidth. Messages from one SM to another stay in order.
 class ClusterSwitch final : public GpuPart {
  public:
   /// `sms` is indexed by an SM's number in the GPU, and must be filled before the first message.

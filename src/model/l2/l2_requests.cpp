@@ -130,7 +130,8 @@ bool L2Slice::forward_to_home(Lookup& lookup) {
     return false;
   }
   const Request& request = lookup.request;
-  unsigned turns = request.updates;
+  // As at an SM's port, an atomic on several sectors has a header of its own.
+  unsigned turns = request.updates + (count_sectors(request.sectors) > 1 ? 1 : 0);
   if (request.kind == RequestKind::Write) {
     turns = count_sectors(request.sectors);
     const SectorMask whole = request.bytes.whole_sectors();

@@ -32,6 +32,7 @@ void AsyncUnits::send_to_rank(std::uint16_t slot, unsigned rank, ClusterMessage 
     }
     return;
   }
+  message.in_pair = block.cluster->size == 2;
   message.cluster = block.cluster->number;
   message.to_sm = block.cluster->sms[rank];
   post_to_switch(message, departure);
@@ -65,6 +66,7 @@ void AsyncUnits::receive_from_block(const ClusterMessage& message, Cycle now) {
   if (message.reply) {
     post_to_switch({.kind = *message.reply,
                     .launch = message.launch,
+                    .in_pair = message.in_pair,
                     .from_sm = wiring_.sm.sm_index,
                     .to_sm = message.from_sm,
                     .id = message.id,
@@ -91,7 +93,7 @@ Cycle AsyncUnits::serve_message(std::optional<std::uint16_t> slot, const Cluster
     served = std::max(start, tma_.write_shared(account(message.launch), message.tma_bytes, now));
   }
   if (message.action) {
-    act_on_own_mbarrier(*slot, message.mbarrier, *message.action, served + message.delay, now);
+    act_on_own_mbarrier(*slot, message.mbarrier, *message.action, served, now);
   }
   return served;
 }
@@ -141,16 +143,14 @@ ClusterMessage AsyncUnits::request_to_block(const Issue& issue, std::span<const 
   const BankCost cost = patterns.shared(addresses, decoded.bytes, decoded.bank_access);
   issue.counts[InstructionCount::Wavefronts] += cost.wavefronts;
   issue.counts[InstructionCount::IdealWavefronts] += cost.ideal_wavefronts;
-  const std::uint32_t bytes =
-      patterns.global(addresses, decoded.bytes, Coalescing::Sectors).footprint.sectors *
-      kSectorBytes;
+  const Footprint& footprint = patterns.global(addresses, decoded.bytes).footprint;
+  const std::uint32_t bytes = footprint.sectors * kSectorBytes;
+  const auto lines = static_cast<std::uint32_t>(footprint.lines.size());
   ClusterMessage request{.reply = MessageKind::AccessDone,
                          .bytes = changes_data(decoded.request) ? bytes : 0,
+                         .headers = decoded.request == RequestKind::Write ? 0 : lines,
                          .reply_bytes = returns_data(decoded.request) ? bytes : 0,
                          .wavefronts = cost.cycles};
-  const bool is_atomic =
-      decoded.request == RequestKind::Atomic || decoded.request == RequestKind::Reduction;
-  request.has_header = is_atomic || decoded.request == RequestKind::Read;
   if (sets.size() > 1) {
     request.mbarrier = offset_of(sets[1][lowest_bit(lanes)]);
     request.action = completion_of(count_bits(lanes) * decoded.bytes);
@@ -186,8 +186,7 @@ void AsyncUnits::send_to_block(const Tma::Copy& copy, Tma::CopyId id, std::uint3
                 .bytes = bytes,
                 .tma_bytes = bytes,
                 .mbarrier = offset_of(copy.arguments.mbarrier),
-                .action = completion_of(bytes),
-                .delay = gpu_.tma.load_latency},
+                .action = completion_of(bytes)},
                now, now);
 }
 

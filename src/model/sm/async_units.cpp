@@ -296,7 +296,7 @@ void AsyncUnits::copied(const Tma::Copy& copy, Cycle when, Cycle now) {
   Warp& warp = warps_[copy.origin.warp];
   const BulkCopy::Kind kind = copy.arguments.kind;
   if (kind == Load) {
-    complete_load(copy, when + gpu_.tma.load_latency, now);
+    complete_load(copy, when, now);
   } else if (kind == Store || kind == Reduce) {
     warp.copies.finish_copy(copy.origin.copy_group,
                             {when + gpu_.tma.store_latency, copy.origin.instruction, Stall::Tma});

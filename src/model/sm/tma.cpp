@@ -162,7 +162,8 @@ Time Tma::piece_time(const Copy& copy, const ByteRange& piece) const {
     return piece_ticks_;
   }
   const auto bytes = static_cast<double>(piece.sectors() * kSectorBytes);
-  return std::max(piece_ticks_, kSmClock.ticks(bytes / gpu_.crossbar.request_bandwidth));
+  const double header = copy.arguments.kind == CopyKind::Reduce ? gpu_.crossbar.header_cycles : 0;
+  return std::max(piece_ticks_, kSmClock.ticks(bytes / gpu_.crossbar.request_bandwidth + header));
 }
 
 bool Tma::send_piece(CopyId id, const ByteRange& piece, Cycle now) {

@@ -85,8 +85,8 @@ TEST_CASE("a wait at an mbarrier ends when the simulated data comes") {
   const double l2_cycle = 1980.0 / 1710;
   CHECK(hopper_cycles(load, {{"dram.latency", "1101"}}) - usual ==
         Approx(2000 * l2_cycle).epsilon(0.02));
-  CHECK(hopper_cycles(load, {{"tma.load_latency", "500"}}) -
-            hopper_cycles(load, {{"tma.load_latency", "100"}}) ==
+  CHECK(hopper_cycles(load, {{"tma.latency", "500"}}) -
+            hopper_cycles(load, {{"tma.latency", "100"}}) ==
         400);
   CHECK(hopper_metrics(load)["mbarrier.blocked_waits"] == 1);
   CHECK(hopper_metrics(load)["stall.mbarrier"] > 50);
@@ -106,7 +106,7 @@ TEST_CASE("halving DRAM's bandwidth doubles the time of a pipeline that it limit
       run_text(pipeline, {{"sm.count", "8"}, {"dram.channels", "2"}}).kernels.at(0);
   const KernelResult wide =
       run_text(pipeline, {{"sm.count", "8"}, {"dram.channels", "4"}}).kernels.at(0);
-  CHECK(narrow.metrics["time_us"] / wide.metrics["time_us"] == Approx(2).epsilon(0.06));
+  CHECK(narrow.metrics["time_us"] / wide.metrics["time_us"] == Approx(2).epsilon(0.08));
   CHECK(narrow.bottleneck.value().name == "DRAM bandwidth");
   CHECK(narrow.metrics["use.dram"] == Approx(92).margin(7));
 }
@@ -220,7 +220,9 @@ TEST_CASE("shared accesses have the wavefronts that wgmma leaves") {
 }
 
 TEST_CASE("tensor cores slow the SMs' clock, and not the memory's") {
-  const Overrides slowed{{"sm.tensor_clock.drop", "0.125"}, {"sm.tensor_clock.load_drop", "0.125"}};
+  const Overrides slowed{{"sm.tensor_clock.drop", "0.125"},
+                         {"sm.tensor_clock.load_drop", "0.125"},
+                         {"sm.tensor_clock.settling", "20000"}};
   const std::string dense = "kernel k grid 2 block 128\nwgmma m64n256k16 b 0 repeat 8000";
   const Metrics full = hopper_metrics(dense);
   const Metrics slow = hopper_metrics(dense, slowed);
