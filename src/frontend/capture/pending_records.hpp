@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <span>
@@ -24,6 +25,16 @@ class PendingRecords {
   const Record* next_for(LaneMask lanes);
   /// The lanes by their next record, earliest first. Lasts until the next call.
   std::span<const LaneTarget> targets(LaneMask lanes);
+  /// The first of the lanes' records that passes the test, among the warp's next `count`.
+  template <typename Test>
+  const Record* find(LaneMask lanes, std::size_t count, const Test& test) const {
+    for (std::size_t index = front_; index < std::min(front_ + count, records_.size()); ++index) {
+      if (!consumed_[index] && (records_[index].mask & lanes) != 0 && test(records_[index])) {
+        return &records_[index];
+      }
+    }
+    return nullptr;
+  }
   void consume(const Record& record);
 
  private:

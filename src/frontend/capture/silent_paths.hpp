@@ -1,5 +1,4 @@
-// What can happen between two records in a kernel with Hopper's asynchronous instructions, of which
-// only those on mbarriers leave any.
+// Hopper's copies and products leave no record, so the records cannot show that one was skipped.
 #pragma once
 
 #include <cstdint>
@@ -9,9 +8,6 @@
 #include "capture/slice.hpp"
 
 namespace gpusim::capture {
-
-/// Whether a warp whose look at an mbarrier fails does no work before its next look.
-bool is_spin(const SlicedCode& code, const std::vector<Site>& sites, std::uint32_t look);
 
 /// Whether the ways from a branch differ in the copies or products to which they lead before any
 /// record, so that a wrong guess there would lose some.

@@ -4,7 +4,7 @@
 #include <tuple>
 #include <utility>
 
-#include "capture/silent_paths.hpp"
+#include "capture/retries.hpp"
 
 namespace gpusim::capture {
 namespace {
@@ -12,6 +12,8 @@ namespace {
 /// What is left of the longest silence once it has been exceeded, so that no other warp takes as
 /// long to go astray.
 constexpr std::uint64_t kSilenceAfterOverrun = 1 << 14;
+/// How many records may lie between an early look at an mbarrier and the wait that repeats it.
+constexpr std::size_t kMostRecordsBeforeRetry = 256;
 
 }  // namespace
 
@@ -51,6 +53,7 @@ void WarpWalker::walk(WarpId warp, std::span<const Record> records) {
   writer_.start_warp(warp);
   regions_begun_ = live_ = astray_ = 0;
   silence_ = 0;
+  advanced_wait_ = nullptr;
   for (const Record& record : records) {
     live_ |= record.mask;
   }
@@ -128,7 +131,8 @@ void WarpWalker::execute(Group& group) {
   }
 }
 
-/// Only a look that succeeds leaves a record. In a spin, the first look is given that record.
+/// Only a look that succeeds leaves a record. The first of several tries is given that record,
+/// since their number reflects only the timing under the tracer.
 void WarpWalker::execute_look(Group& group) {
   const std::uint32_t place = group.place;
   const Outcome guard = executor_.enabled(place, group.lanes);
@@ -147,6 +151,10 @@ void WarpWalker::execute_look(Group& group) {
     ended_waits_.push_back(record);
     successes |= record->mask;
   }
+  if (const Record* record = successes == 0 ? later_success(place, guard.taking) : nullptr) {
+    ended_waits_.push_back(advanced_wait_ = record);
+    successes = record->mask;
+  }
   hopper_.write_look(place, guard.taking | successes, successes, ended_waits_);
   executor_.run_look(place, guard.taking | successes | (group.lanes & ~guard.known), successes);
   for (const Record* record : ended_waits_) {
@@ -161,6 +169,25 @@ bool WarpWalker::ends_wait(const Record& record, std::uint32_t look) const {
   // Lanes whose values are wrong go by the place alone, so that they find their way back.
   return may_end && ((record.place == look && (record.mask & astray_) != 0) ||
                      hopper_.has_same_mbarriers(look, record));
+}
+
+/// The record of the wait that repeats a look which failed in all of the lanes, if there is one.
+const Record* WarpWalker::later_success(std::uint32_t look, LaneMask lanes) {
+  const auto is_on_same_mbarrier = [&](const Record& record) {
+    return record.kind() == record::Kind::Mbarrier && hopper_.has_same_mbarriers(look, record);
+  };
+  if (advanced_wait_ != nullptr && advanced_wait_->mask == lanes &&
+      is_on_same_mbarrier(*advanced_wait_)) {
+    return advanced_wait_;
+  }
+  const Record* record = pending_.find(lanes, kMostRecordsBeforeRetry, is_on_same_mbarrier);
+  if (record == nullptr || record->mask != lanes) {
+    return nullptr;
+  }
+  if (!retries_.contains(look)) {
+    retries_[look] = retries_of(code_, sites_, look);
+  }
+  return retries_[look].contains(record->place) ? record : nullptr;
 }
 
 void WarpWalker::execute_hopper(std::uint32_t place, LaneMask lanes) {
@@ -271,6 +298,9 @@ void WarpWalker::write(const Record& record) {
 
 void WarpWalker::reach(const Record& record) {
   pending_.consume(record);
+  if (advanced_wait_ != nullptr && &record > advanced_wait_) {
+    advanced_wait_ = nullptr;
+  }
   astray_ &= ~record.mask;
   silence_ = 0;
 }

@@ -9,6 +9,7 @@
 #include "base/text.hpp"
 #include "capture/polling.hpp"
 #include "capture/profile_plan.hpp"
+#include "capture/retries.hpp"
 #include "capture/silent_paths.hpp"
 #include "capture/traced_run.hpp"
 #include "gpusim/error.hpp"
@@ -188,6 +189,23 @@ TEST_CASE("A look at an mbarrier is a spin unless work follows its failure") {
   CHECK_FALSE(spins_after(copy));
   CHECK_FALSE(spins_after("STS [R2], R3"));
   CHECK_FALSE(spins_after("ISETP.NE.AND P0, PT, R2, RZ, PT"));
+}
+
+TEST_CASE("An early look has retries if its result only decides whether to wait") {
+  const std::string look = "SYNCS.PHASECHK.TRANS64.TRYWAIT P0, [UR4], R0";
+  const auto retries_with = [&](const std::string& first, const std::string& second) {
+    const SlicedCode code(
+        listing_of({look, first, second, "BRA !P0, `(.L_again)", ".L_on:", "EXIT",
+                    ".L_again:", look, "@!P0 " + look, "@P0 BRA `(.L_on)", "BRA `(.L_again)"}));
+    return retries_of(code, survey_sites(code, {}), 0);
+  };
+  const std::string product = "HGMMA.64x8x16.F32 R24, gdesc[UR8], R24";
+  CHECK(retries_with(product, "STS [R2], R3") == std::set<std::uint32_t>{5, 6});
+  CHECK(retries_with("SEL R2, RZ, 0x1, P0", "ISETP.EQ.AND P0, PT, R2, RZ, PT").size() == 2);
+  CHECK(retries_with("SEL R3, RZ, 0x1, P0", "STS [R2], R3").empty());
+  CHECK(retries_with(product, "ISETP.EQ.AND P0, PT, R2, RZ, PT").empty());
+  // Without control fields, the warp may stall at once, and so before this arrival.
+  CHECK(retries_with(product, "SYNCS.ARRIVE.TRANS64.A1T0 RZ, [UR5], RZ").empty());
 }
 
 TEST_CASE("A guess at a branch matters if its ways lead to different copies") {
