@@ -75,6 +75,11 @@ void HopperWriter::write_copy(std::uint32_t place, LaneMask lanes, const Record&
   using enum BulkCopy::Kind;
   auto [copy, map_address] =
       sass::bulk_copy_of(code_.ops[place], executor_.warp(), writer_.window());
+  if (copy.multicast == 0 && code_.ops[place].has("MULTICAST")) {
+    // cuDNN sends to no block when a tile has fewer parts than the cluster has blocks.
+    writer_.write_run(place, 1, 0);
+    return;
+  }
   std::int64_t bytes = copy.bytes;
   if (map_address) {
     const TensorMap* map = maps_.find(*map_address, next);

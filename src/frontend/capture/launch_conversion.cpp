@@ -14,7 +14,6 @@ namespace {
 constexpr std::uint64_t kMostInstructionsInNanosecond = 4;
 /// No launch under the tracer is shorter, so this also serves for one that was not timed.
 constexpr std::uint64_t kLeastNanoseconds = 100'000;
-constexpr std::uint32_t kHopperArchitecture = 90;
 
 LaunchExtent extent_of(const Launch& launch, const Listing& listing) {
   LaunchExtent extent{.blocks = launch.info.grid.volume(),

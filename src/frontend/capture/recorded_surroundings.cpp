@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "base/bits.hpp"
+#include "isa/arguments.hpp"
 
 namespace gpusim::capture {
 namespace {
@@ -19,6 +20,33 @@ double coordinate_of(const sass::TextureFetch& fetch, unsigned axis, unsigned la
 }
 
 }  // namespace
+
+RecordedSurroundings::RecordedSurroundings(const Journal& journal, const Launch& launch,
+                                           const sass::ConstantBanks& banks,
+                                           std::uint32_t architecture)
+    : journal_(journal), launch_(launch), banks_(banks) {
+  // On sm_90, the driver puts them here among the words that precede the parameters.
+  constexpr std::size_t kWindowsOffset = 0x18;
+  const std::span<const std::uint8_t> bank = banks[record::kParameterBank];
+  if (architecture == kHopperArchitecture && bank.size() >= kWindowsOffset + sizeof(Windows)) {
+    windows_ = {alu::load_word(&bank[kWindowsOffset], sizeof(Address)),
+                alu::load_word(&bank[kWindowsOffset + sizeof(Address)], sizeof(Address))};
+  }
+}
+
+Space RecordedSurroundings::space_of(Address generic) const {
+  if (!windows_) {
+    throw Fault(0, "asks for windows that were not recorded");
+  }
+  if ((generic - windows_->local) >> kRankShift == 0) {
+    return Space::Local;
+  }
+  const Address rank = (generic - windows_->shared) >> kRankShift;
+  if (rank >= launch_.cluster.volume()) {
+    return Space::Global;
+  }
+  return rank == rank_in(launch_.cluster, block_) ? Space::Shared : Space::Cluster;
+}
 
 void RecordedSurroundings::start_warp(WarpId warp) {
   block_ = coordinates_in(launch_.info.grid, warp.block);
@@ -51,12 +79,8 @@ sass::Row RecordedSurroundings::special_register(sass::Name name) {
   if (name == sass::Name("SR_CgaCtaId")) {
     return sass::Warp::broadcast(rank_in(launch_.cluster, block_));
   }
-  // The driver also puts the shared window's address in the parameters' bank.
-  constexpr std::size_t kUpperHalfOfWindow = 0x1c;
-  const std::span<const std::uint8_t> driver_words = banks_[record::kParameterBank];
-  if (name == sass::Name("SR_SWINHI") && driver_words.size() >= kUpperHalfOfWindow + 4) {
-    return sass::Warp::broadcast(
-        static_cast<std::uint32_t>(alu::load_word(&driver_words[kUpperHalfOfWindow], 4)));
+  if (name == sass::Name("SR_SWINHI") && windows_) {
+    return sass::Warp::broadcast(static_cast<std::uint32_t>(windows_->shared >> 32));
   }
   unknown_ = kAllLanes;
   return {};

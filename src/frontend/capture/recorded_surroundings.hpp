@@ -13,6 +13,8 @@
 
 namespace gpusim::capture {
 
+constexpr std::uint32_t kHopperArchitecture = 90;
+
 /// Where the lanes of an instruction that leaves no record read.
 struct ComputedAccess {
   LaneMask lanes = 0;  ///< Those that have an address.
@@ -23,8 +25,7 @@ struct ComputedAccess {
 class RecordedSurroundings final : public sass::Surroundings {
  public:
   RecordedSurroundings(const Journal& journal, const Launch& launch,
-                       const sass::ConstantBanks& banks)
-      : journal_(journal), launch_(launch), banks_(banks) {}
+                       const sass::ConstantBanks& banks, std::uint32_t architecture);
 
   void start_warp(WarpId warp);
   /// Precedes each instruction. `record` is the one that it left, if any, and `inputs_known` are
@@ -37,8 +38,7 @@ class RecordedSurroundings final : public sass::Surroundings {
 
   sass::Row special_register(sass::Name name) override;
   sass::LanePointers locate(const sass::Access& access) override;
-  /// Never asked, since what QSPC finds counts as unknown.
-  Space space_of(Address /*generic*/) const override { return Space::Global; }
+  Space space_of(Address generic) const override;
   sass::Texels fetch(const sass::TextureFetch& fetch) override;
 
  private:
@@ -48,11 +48,18 @@ class RecordedSurroundings final : public sass::Surroundings {
     std::array<LaneMask, kMostValueBytes> known{};
   };
 
+  /// Where generic addresses of shared and local memory start.
+  struct Windows {
+    Address shared = 0;
+    Address local = 0;
+  };
+
   std::uint8_t* locate_in_frame(const sass::Access& access, unsigned lane);
 
   const Journal& journal_;
   const Launch& launch_;
   const sass::ConstantBanks& banks_;
+  std::optional<Windows> windows_;
   Dim3 block_;  ///< The warp's, as blockIdx.
   std::array<sass::Row, 3> threads_{};
   std::map<Address, FrameLine> frame_;

@@ -110,8 +110,8 @@ class ResultTracker {
     State state = states_[place];
     const Dataflow& dataflow = code_.dataflow[place];
     const Flow& flow = code_.listing.flow[place];
-    const bool uses = state[register_of(code_.ops[place].guard)] ||
-                      std::ranges::any_of(dataflow.inputs, [&](Register n) { return state[n]; });
+    const bool uses = std::ranges::any_of(code_.instruction(place).sources,
+                                          [&](const Operand& each) { return state[each.first]; });
     if (uses && (dataflow.is_look || flow.kind == Flow::Kind::Transfer)) {
       return !state[kHasWorkedSince] && add_retries_from(place);
     }

@@ -62,7 +62,7 @@ bool fetches_from_plane(const Instruction& instruction, const sass::Op& op) {
 
 Source source_of(const Instruction& instruction, const sass::Op& op) {
   if (op.run == nullptr || is_atomic(instruction.operation) ||
-      instruction.space == Space::Texture || is_one_of(instruction.opcode, "B2R BMOV QSPC")) {
+      instruction.space == Space::Texture || is_one_of(instruction.opcode, "B2R BMOV")) {
     return Source::Unknown;
   }
   // Recording the values of a generic load makes the kernel fault under the Sanitizer API.

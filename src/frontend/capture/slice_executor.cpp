@@ -31,7 +31,7 @@ SliceExecutor::SliceExecutor(const SlicedCode& code, const Journal& journal, con
                              const sass::ConstantBanks& banks)
     : code_(code),
       code_address_(static_cast<std::uint32_t>(launch.code_address)),
-      surroundings_(journal, launch, banks),
+      surroundings_(journal, launch, banks, code.listing.architecture),
       warp_(surroundings_, banks),
       next_in_slice_(code.listing.size() + 1, code.listing.size()),
       reads_unknown_bank_(code.listing.size()) {

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <set>
 
+#include "capture/recorded_surroundings.hpp"
 #include "isa/arguments.hpp"
 #include "recording.hpp"
 
@@ -51,7 +52,7 @@ bool has_hopper_operations(const Kernel& kernel) {
 
 TEST_CASE("Kernels with copies, products, mbarriers and clusters are captured whole") {
   const auto trace = Recording("hopper").convert();
-  REQUIRE(trace->kernels().size() >= 12);
+  REQUIRE(trace->kernels().size() == 14);
   for (const KernelInfo& kernel : trace->kernels()) {
     CAPTURE(kernel.name);
     CHECK(kernel.notes.size() == (kernel.name == "greet" ? 1 : 0));
@@ -125,6 +126,52 @@ TEST_CASE("A wait by token has its parity, and cp.async has its arrivals") {
   CHECK(parities == std::vector<std::uint32_t>{0, 1, 0, 0, 1, 0});
   CHECK(actions_of(hopper.kernel("arrive_after_copies"), "ARRIVES") ==
         std::vector(2, MbarrierAction{Action::ArriveAfterCopies, 1}));
+}
+
+TEST_CASE("Lanes of one warp that wait for each other do so in an order that can end") {
+  const Kernel kernel = Recording("hopper").kernel("divided_warp");
+  std::string order;
+  for (const Listed& each : kernel.executions) {
+    const std::string& opcode = kernel.code.instructions[each.instruction].opcode;
+    if (each.mask != 0 && opcode.starts_with("SYNCS.PHASECHK")) {
+      order += each.mask == 1 ? "await-empty " : "await-full ";
+    } else if (each.mask != 0 && opcode.starts_with("UTMALDG")) {
+      order += "load ";
+    }
+  }
+  const std::string trip = "load await-full await-empty ";
+  CHECK(order == trip + trip + trip);
+}
+
+TEST_CASE("A look that precedes the warp's own copy stays a test") {
+  CHECK(actions_of(Recording("hopper").kernel("early_look"), "SYNCS.PHASECHK") ==
+        std::vector<MbarrierAction>{{Action::Test}, {Action::Wait, 0}});
+}
+
+TEST_CASE("A multicast to no block moves nothing") {
+  const Recording hopper("hopper");
+  hopper.replace_in_code("UMOV UR6, 0x30000", "UMOV UR6, 0x0");
+  hopper.replace_in_code("IMAD.MOV.U32 R2, RZ, RZ, 0x400", "IMAD.MOV.U32 R2, RZ, RZ, 0x0");
+  const Kernel kernel = hopper.kernel("exchange");
+  CHECK(kernel.info.notes.empty());
+  CHECK(copies_of(kernel, "UTMALDG").empty());
+}
+
+TEST_CASE("A generic address has the space that the launch's windows give it") {
+  constexpr Address kShared = Address{0x7f1c} << 32;
+  constexpr Address kLocal = 0x7f1bed000000;
+  const std::array<Address, 5> words{0, 0, 0, kShared, kLocal};
+  const sass::ConstantBanks banks{
+      std::span(reinterpret_cast<const std::uint8_t*>(words.data()), sizeof words)};
+  const Journal journal;
+  const Launch launch{.info = {.grid = {2}}, .cluster = {2}};
+  RecordedSurroundings surroundings(journal, launch, banks, 90);
+  surroundings.start_warp({1, 0});
+  CHECK(surroundings.space_of(kShared + 0x400) == Space::Cluster);
+  CHECK(surroundings.space_of(kShared + 0x1000400) == Space::Shared);
+  CHECK(surroundings.space_of(kLocal + 0xfffb00) == Space::Local);
+  CHECK(surroundings.space_of(kLocal - 8) == Space::Global);
+  CHECK_THROWS_AS(RecordedSurroundings(journal, launch, banks, 100).space_of(kShared), Fault);
 }
 
 TEST_CASE("Blocks of a cluster name each other by rank") {

@@ -31,7 +31,7 @@ Registers after(const sass::Op* op, const Registers& before) {
   static constexpr sass::ConstantBanks kNoBanks;
   const Journal journal;
   const Launch launch;
-  RecordedSurroundings surroundings(journal, launch, kNoBanks);
+  RecordedSurroundings surroundings(journal, launch, kNoBanks, 0);
   const auto warp = std::make_unique<sass::Warp>(surroundings, kNoBanks);
   warp->reset();
   warp->mask = kAllLanes;
