@@ -53,6 +53,22 @@ struct ByThreads {
   __device__ static void receive() {}
 };
 
+/// Each lane adds to a word `kStride` bytes after its neighbour's.
+template <unsigned kStride>
+struct ByReductions {
+  __device__ static void move(unsigned peer, unsigned round) {
+    const unsigned address = in_block(tiles() + threadIdx.x * kStride, peer);
+#pragma unroll
+    for (unsigned access = 0; access < kRoundBytes / (kMostThreads * sizeof(unsigned)); ++access) {
+      asm volatile("red.relaxed.cluster.shared::cluster.add.u32 [%0], %1;"
+                   :
+                   : "r"(address), "r"(round));
+    }
+  }
+
+  __device__ static void receive() {}
+};
+
 /// Each round has an mbarrier of its own in the receiver.
 struct ByTma {
   __device__ static void move(unsigned peer, unsigned round) {
@@ -123,7 +139,10 @@ void probe_mover(const char* by) {
   probe_exchange<Mover>(by, 8, 1, 4, false);
   for (const unsigned size : {2, 4, 8, 16}) {
     probe_exchange<Mover>(by, size, size, 1, false);
-    probe_exchange<Mover>(by, size, size, 1, true);
+    // Ranks 0 and 1 share a TPC, so only a greater distance makes all the data leave theirs.
+    for (unsigned distance = 1; distance < size; distance *= 2) {
+      probe_exchange<Mover>(by, size, size, distance, true);
+    }
   }
 }
 
@@ -140,6 +159,9 @@ void probe_dsmem() {
   probe_exchange<ByThreads<false, 4>>("word_load", 2, 1, 1, false);
   probe_exchange<ByThreads<true, 4>>("word_store", 2, 1, 1, false);
   probe_exchange<ByThreads<false, 4, 36>>("scattered_load", 2, 1, 1, false);
+  probe_exchange<ByThreads<true, 4, 36>>("scattered_store", 2, 1, 1, false);
+  probe_exchange<ByReductions<4>>("word_add", 2, 1, 1, false);
+  probe_exchange<ByReductions<36>>("scattered_add", 2, 1, 1, false);
   probe_mover<ByTma>("bulk");
 }
 

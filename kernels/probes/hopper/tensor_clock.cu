@@ -91,6 +91,7 @@ __global__ void __launch_bounds__(2 * kWarpgroupThreads, 1)
   }
 }
 
+/// Each row is the median over the busy SMs.
 void probe_burst(unsigned busy, unsigned period) {
   const DeviceArray<float> megahertz(sm_count() * kSlices);
   hold_queue();
@@ -98,7 +99,7 @@ void probe_burst(unsigned busy, unsigned period) {
   const std::vector<float> all = megahertz.read();
   const auto row = [&](const char* when, unsigned from, unsigned to) {
     std::vector<double> sms;
-    for (auto first = all.begin(); first != all.end(); first += kSlices) {
+    for (auto first = all.begin(); first != all.begin() + busy * kSlices; first += kSlices) {
       sms.push_back(mean({first + from, first + to}));
     }
     report("tensor_clock.burst", {{"busy_sms", busy}, {"period", period}, {"when", when}},
@@ -115,7 +116,7 @@ void probe_burst(unsigned busy, unsigned period) {
 }  // namespace
 
 void probe_tensor_clock() {
-  for (const unsigned busy : {0U, 1U, 32U, sm_count()}) {
+  for (const unsigned busy : {1U, 16U, 32U, 64U, sm_count()}) {
     probe_burst(busy, 1);
   }
   for (const unsigned period : {2, 4, 16, 256}) {

@@ -41,10 +41,10 @@ __device__ void multiply(Operands& operands, unsigned step);
 #define PROBES_SUMS_8 "%0, %1, %2, %3"
 #define PROBES_SUMS_16 PROBES_SUMS_8 ", %4, %5, %6, %7"
 #define PROBES_SUMS_32 PROBES_SUMS_16 ", %8, %9, %10, %11, %12, %13, %14, %15"
-#define PROBES_SUMS_64                                                                \
-  PROBES_SUMS_32                                                                      \
-      ", %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, " \
-      "%31"
+#define PROBES_SUMS_64                                                            \
+  PROBES_SUMS_32                                                                  \
+  ", %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, " \
+  "%31"
 #define PROBES_SUMS_128                                                                     \
   PROBES_SUMS_64                                                                            \
   ", %32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, " \
