@@ -55,6 +55,7 @@ Calibration derive(const ProbeRows& rows) {
   derive_measured_values(draft);
   draft.config().check();
   derive_fitted_values(draft);
+  derive_hopper_values(draft);
   derive_copy_values(draft);
   derive_queue_values(draft);
   draft.config().check();

@@ -9,6 +9,15 @@
 
 namespace gpusim {
 
+double to_decimals(double value, int decimals) {
+  const double scale = std::pow(10, decimals);
+  return std::round(value * scale) / scale;
+}
+
+double nearest_power_of_two(double value) {
+  return std::exp2(std::round(std::log2(value)));
+}
+
 double number_of(const Config& config, std::string_view key) {
   const std::size_t place = find_key(key);
   return parse_value(all_keys()[place], config.settings()[place].value);

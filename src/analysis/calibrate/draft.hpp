@@ -10,6 +10,9 @@
 
 namespace gpusim {
 
+constexpr double kSector = 32;
+constexpr double kLine = 128;
+
 /// A config that the probes' rows are turned into, a value at a time.
 class Draft {
  public:
@@ -42,6 +45,9 @@ class Draft {
   std::vector<std::string> warnings_;
 };
 
+double to_decimals(double value, int decimals);
+double nearest_power_of_two(double value);
+
 /// A key's value in its base unit.
 double number_of(const Config& config, std::string_view key);
 /// Sets a key from a number in its base unit, rounded if the key takes only whole ones.
@@ -57,6 +63,9 @@ bool has_copy_rows(const ProbeRows& rows);
 void derive_copy_values(Draft& draft);
 /// Sets the values that are found by simulating a probe. Call it after derive_measured_values().
 void derive_fitted_values(Draft& draft);
+/// Sets the values of the TMA, mbarriers, wgmma and clusters, which stay as they are if there are
+/// no such rows. Call it after derive_fitted_values().
+void derive_hopper_values(Draft& draft);
 /// Sets the gaps between queued steps, also by simulation. Call it last.
 void derive_queue_values(Draft& draft);
 

@@ -7,32 +7,10 @@
 
 #include "calibrate/fitting.hpp"
 #include "config/key.hpp"
-#include "gpusim/simulate.hpp"
 #include "isa/instruction.hpp"
 
 namespace gpusim {
 namespace {
-
-double cycles_of(const Trace& trace, const Config& config) {
-  return simulate(trace, config, {.threads = 1}).front().metrics["cycles"];
-}
-
-/// What each step takes, from the difference between `steps` of them and twice as many.
-/// `text` is a trace with {0} for their number.
-Experiment each_step(const std::string& text, unsigned steps) {
-  const Trace shorter = trace_of(fmt::format(fmt::runtime(text), steps));
-  const Trace longer = trace_of(fmt::format(fmt::runtime(text), 2 * steps));
-  return [=](const Config& config) {
-    return (cycles_of(longer, config) - cycles_of(shorter, config)) / steps;
-  };
-}
-
-/// Most probes leave the other SMs idle. The model puts a lone one at the median distance.
-Config one_sm(const Draft& draft) {
-  Config config = draft.config();
-  config.set("sm.count", "1");
-  return config;
-}
 
 void fit_tensor_latency(Draft& draft) {
   fit_key(draft, "units.tensor.latency", {1, 128}, one_sm(draft),
@@ -82,8 +60,7 @@ void fit_activate_rate(Draft& draft) {
 
 /// That of the median SM, less the cost of timing one access.
 double hit_latency(const Draft& draft) {
-  const double timer = draft.row("l2.timed_l1_hit") - draft["l1.latency"];
-  return draft.row("l2.hit_latency_over_sms", "percentile=50") - timer;
+  return draft.row("l2.hit_latency_over_sms", "percentile=50") - timer_cycles(draft);
 }
 
 /// Over lines of all partitions. Misses were timed on one SM only, so what they add to its hits

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "gpusim/error.hpp"
+#include "gpusim/simulate.hpp"
 #include "trace/formats.hpp"
 
 namespace gpusim {
@@ -44,6 +45,28 @@ Trace trace_of(const std::string& text) {
   TraceWriter writer;
   read_text_trace(input, writer);
   return Trace(writer.finish());
+}
+
+double cycles_of(const Trace& trace, const Config& config) {
+  return simulate(trace, config, {.threads = 1}).front().metrics["cycles"];
+}
+
+Experiment each_step(const std::string& text, unsigned steps) {
+  const Trace shorter = trace_of(fmt::format(fmt::runtime(text), steps));
+  const Trace longer = trace_of(fmt::format(fmt::runtime(text), 2 * steps));
+  return [=](const Config& config) {
+    return (cycles_of(longer, config) - cycles_of(shorter, config)) / steps;
+  };
+}
+
+Config one_sm(const Draft& draft) {
+  Config config = draft.config();
+  config.set("sm.count", "1");
+  return config;
+}
+
+double timer_cycles(const Draft& draft) {
+  return draft.row("l2.timed_l1_hit") - draft["l1.latency"];
 }
 
 void fit_key(Draft& draft, std::string_view key, const Range& range, const Config& config,

@@ -23,6 +23,18 @@ struct Range {
 /// From the text format.
 Trace trace_of(const std::string& text);
 
+double cycles_of(const Trace& trace, const Config& config);
+
+/// What each step takes, from the difference between `steps` of them and twice as many.
+/// `text` is a trace with {0} for their number.
+Experiment each_step(const std::string& text, unsigned steps);
+
+/// Most probes leave the other SMs idle. The model puts a lone one at the median distance.
+Config one_sm(const Draft& draft);
+
+/// What reading the clock adds to a probe that times one operation.
+double timer_cycles(const Draft& draft);
+
 /// `config` is the GPU that the experiment runs on, and `target` gives the measured cycles.
 void fit_key(Draft& draft, std::string_view key, const Range& range, const Config& config,
              const Experiment& experiment, const Draft::Rule& target);

@@ -12,17 +12,6 @@ namespace {
 
 constexpr double kKilohertz = 1e3;
 constexpr double kLanes = 32;
-constexpr double kSector = 32;
-constexpr double kLine = 128;
-
-double to_decimals(double value, int decimals) {
-  const double scale = std::pow(10, decimals);
-  return std::round(value * scale) / scale;
-}
-
-double nearest_power_of_two(double value) {
-  return std::exp2(std::round(std::log2(value)));
-}
 
 /// Where a series of times leaves its lowest level: the last setting on it, and the first off it.
 struct Knee {

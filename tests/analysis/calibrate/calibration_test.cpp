@@ -1,7 +1,4 @@
-#include "gpusim/calibrate.hpp"
-
-#include <algorithm>
-
+#include "analysis/calibrate/calibrating.hpp"
 #include "base/read_text.hpp"
 #include "base/text.hpp"
 #include "gpusim/simulate.hpp"
@@ -30,25 +27,6 @@ device.shared_per_sm,,102400,bytes
 device.shared_reserved_per_block,,1024,bytes
 l2.partitions,,1,count
 )";
-
-Calibration calibrate_from(const std::string& rows) {
-  const ScratchFolder folder;
-  return calibrate(folder.write("rows.csv", rows));
-}
-
-Setting setting_of(const Config& config, const std::string& key) {
-  const std::vector<Setting> settings = config.settings();
-  const auto found = std::find_if(settings.begin(), settings.end(),
-                                  [&](const Setting& setting) { return setting.key == key; });
-  REQUIRE(found != settings.end());
-  return *found;
-}
-
-/// Such as "82 published".
-std::string labelled(const Calibration& calibration, const std::string& key) {
-  const Setting setting = setting_of(calibration.config, key);
-  return setting.value + " " + std::string(name_of(setting.source));
-}
 
 double cycles_per_load(const Config& config, const std::string& address) {
   const ScratchFolder folder;
@@ -115,6 +93,7 @@ TEST_CASE("Another GPU gets the driver's figures, and estimates for what was not
   CHECK(labelled(calibration, "dram.channels") == "24 published");
   CHECK(labelled(calibration, "dram.bus_bandwidth") == "4B/cycle published");
   CHECK(labelled(calibration, "l2.partitions") == "1 measured");
+  CHECK(labelled(calibration, "sm.tensor_clock.drop") == "0 estimated");
   CHECK(labelled(calibration, "sm.schedulers") == "4 estimated");
   CHECK(setting_of(calibration.config, "crossbar.multicast").source == Estimated);
   CHECK_THAT(join(calibration.warnings, "\n"),
