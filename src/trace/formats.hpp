@@ -23,8 +23,6 @@ struct TextInput {
 
 bool is_accel_sim_kernel(std::string_view start);
 void read_accel_sim_kernel(TextInput& input, TraceWriter& trace);
-/// Throws InputError for the one kind of kernel file that is known by its name, and is not text.
-void refuse_tracez(const std::filesystem::path& path);
 
 bool is_accel_sim_list(std::string_view start);
 void read_accel_sim_list(TextInput& input, TraceWriter& trace);

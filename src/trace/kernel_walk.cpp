@@ -1,5 +1,11 @@
 #include "trace/kernel_walk.hpp"
 
+#include <fmt/core.h>
+
+#include "base/text.hpp"
+#include "gpusim/error.hpp"
+#include "isa/argument_checks.hpp"
+
 namespace gpusim {
 
 ExecutionCursor::ExecutionCursor(const KernelReader& kernel)
@@ -39,6 +45,18 @@ void ExecutionCursor::settle() {
   execution_.instruction = stream.instruction();
   execution_.mask = stream.mask();
   execution_.address_sets = std::span(sets_).first(set_count);
+}
+
+void check_arguments(const KernelReader& kernel, const Execution& execution) {
+  const Instruction& instruction = kernel.code().instructions[execution.instruction];
+  const ArgumentLimits limits{kernel.tensor_maps(),
+                              static_cast<unsigned>(kernel.info().cluster.volume())};
+  if (const auto fault = arguments_fault(instruction, execution.address_sets, limits)) {
+    throw InputError(
+        fmt::format("the trace is damaged: in kernel {}, warp {} of block {}, {} at pc {:#x}: {}",
+                    kernel.info().number, execution.warp.warp, execution.warp.block,
+                    quote(instruction.opcode), instruction.pc, *fault));
+  }
 }
 
 }  // namespace gpusim

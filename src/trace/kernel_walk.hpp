@@ -45,6 +45,9 @@ class ExecutionCursor {
   std::array<LaneArray, 2> scratch_{};
 };
 
+/// Throws InputError if the execution's arguments are out of range.
+void check_arguments(const KernelReader& kernel, const Execution& execution);
+
 void for_each_execution(const KernelReader& kernel, const auto& visit) {
   for (ExecutionCursor cursor(kernel); !cursor.done(); cursor.advance()) {
     visit(*cursor);

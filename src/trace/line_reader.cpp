@@ -11,6 +11,7 @@
 #include "base/fuzzing.hpp"
 #include "base/text.hpp"
 #include "gpusim/error.hpp"
+#include "trace/import/tracez.hpp"
 
 namespace gpusim {
 namespace {
@@ -22,21 +23,12 @@ constexpr std::size_t kLongestLine = std::size_t{4} << 20;
 /// Four times what the strongest preset of xz needs.
 constexpr std::uint64_t kXzMemoryLimit = std::uint64_t{260} << 20;
 /// Traces pack to a few hundredths of their size; one line over and over, to a 6,800th.
-constexpr std::uint64_t kMostXzRatio = 5000;
+constexpr std::uint64_t kMostPackingRatio = 5000;
 constexpr std::uint64_t kLargestAtAnyRatio = std::uint64_t{kIsFuzzing ? 1 : 256} << 20;
 constexpr std::string_view kXzMagic = "\xfd\x37zXZ\0"sv;
 
 std::span<std::uint8_t> writable(std::string& text, std::size_t from) {
   return {reinterpret_cast<std::uint8_t*>(text.data()) + from, text.size() - from};
-}
-
-void check_ratio(const File& file, std::uint64_t packed, std::uint64_t unpacked) {
-  if (unpacked > kLargestAtAnyRatio && unpacked / kMostXzRatio > packed) {
-    throw InputError(fmt::format(
-        "{}: {} of xz unpack to {}, over {} times as many; if that is meant, unpack it first",
-        file.name(), count_of(packed, "byte"), with_thousands(unpacked),
-        with_thousands(kMostXzRatio)));
-  }
 }
 
 /// What the indexes of an xz file say that it unpacks to; 0 if they cannot be read.
@@ -58,22 +50,17 @@ std::uint64_t claimed_size(const File& file) {
   return size;
 }
 
-}  // namespace
-
-struct LineReader::Unpacker {
-  explicit Unpacker(std::string_view first_bytes) : packed(first_bytes) {
+struct XzUnpacker final : Unpacker {
+  explicit XzUnpacker(std::string_view first_bytes) : packed(first_bytes) {
     if (lzma_stream_decoder(&stream, kXzMemoryLimit, LZMA_CONCATENATED) != LZMA_OK) {
       throw std::bad_alloc();
     }
     stream.next_in = writable(packed, 0).data();
     stream.avail_in = packed.size();
   }
-  Unpacker(const Unpacker&) = delete;
-  Unpacker& operator=(const Unpacker&) = delete;
-  ~Unpacker() { lzma_end(&stream); }
+  ~XzUnpacker() override { lzma_end(&stream); }
 
-  /// Fills `room`, unless the stream ends first.
-  std::size_t read(File& file, std::span<std::uint8_t> room) {
+  std::size_t read(File& file, std::span<std::uint8_t> room) override {
     stream.next_out = room.data();
     stream.avail_out = room.size();
     lzma_ret status = LZMA_OK;
@@ -89,7 +76,7 @@ struct LineReader::Unpacker {
                                    status == LZMA_BUF_ERROR ? "is cut off" : "cannot be unpacked",
                                    stream.total_in));
     }
-    check_ratio(file, stream.total_in, stream.total_out);
+    check_packing_ratio(file, "xz", stream.total_in, stream.total_out);
     return room.size() - stream.avail_out;
   }
 
@@ -97,13 +84,29 @@ struct LineReader::Unpacker {
   std::string packed;
 };
 
+}  // namespace
+
+void check_packing_ratio(const File& file, std::string_view packer, std::uint64_t packed,
+                         std::uint64_t unpacked) {
+  if (unpacked > kLargestAtAnyRatio && unpacked / kMostPackingRatio > packed) {
+    throw InputError(fmt::format(
+        "{}: {} of {} unpack to {}, over {} times as many; if that is meant, unpack it first",
+        file.name(), count_of(packed, "byte"), packer, with_thousands(unpacked),
+        with_thousands(kMostPackingRatio)));
+  }
+}
+
 LineReader::LineReader(File file) : file_(std::move(file)), buffer_(kBufferBytes + kSlack, '\0') {
   refill();
   if (peek().starts_with(kXzMagic)) {
     if (file_.seekable()) {
-      check_ratio(file_, file_.size(), claimed_size(file_));
+      check_packing_ratio(file_, "xz", file_.size(), claimed_size(file_));
     }
-    unpacker_ = std::make_unique<Unpacker>(peek());
+    unpacker_ = std::make_unique<XzUnpacker>(peek());
+  } else if (is_tracez(peek())) {
+    unpacker_ = open_tracez(file_, peek());
+  }
+  if (unpacker_) {
     end_ = 0;
     ended_ = false;
     refill();

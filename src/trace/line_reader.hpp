@@ -8,10 +8,11 @@
 #include <string_view>
 
 #include "base/file.hpp"
+#include "trace/unpacker.hpp"
 
 namespace gpusim {
 
-/// Reads a file or a pipe line by line in bounded memory, unpacking xz on the way.
+/// Reads a file or a pipe line by line in bounded memory, unpacking xz or .tracez on the way.
 class LineReader {
  public:
   /// This many bytes after a line may be read, whatever they hold.
@@ -38,8 +39,6 @@ class LineReader {
   [[noreturn, gnu::noinline]] void fail(const std::string& cause) const;
 
  private:
-  struct Unpacker;
-
   /// Reads more, keeping what is unread; false if there is no more.
   [[gnu::noinline]] bool refill();
   void refuse_other_encodings() const;

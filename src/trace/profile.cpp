@@ -5,27 +5,12 @@
 #include <bit>
 #include <vector>
 
-#include "base/text.hpp"
-#include "gpusim/error.hpp"
-#include "isa/argument_checks.hpp"
+#include "isa/arguments.hpp"
 #include "trace/kernel_walk.hpp"
 #include "trace/text/vocabulary.hpp"
 
 namespace gpusim {
 namespace {
-
-void check_arguments(const KernelReader& kernel, const Instruction& instruction,
-                     const Execution& execution) {
-  const ArgumentLimits limits{kernel.tensor_maps(),
-                              static_cast<unsigned>(kernel.info().cluster.volume())};
-  if (const auto fault = arguments_fault(instruction, execution.address_sets, limits)) {
-    throw InputError(
-        fmt::format("the trace is damaged: in kernel {}, warp {} of block {}, {} at "
-                    "pc {:#x}: {}",
-                    kernel.info().number, execution.warp.warp, execution.warp.block,
-                    quote(instruction.opcode), instruction.pc, *fault));
-  }
-}
 
 void count_copy(const BulkCopy& copy, std::span<const TensorMap> maps, KernelProfile& profile) {
   constexpr std::array kKinds{"load", "store", "reduce", "prefetch", "copy", "reduce"};
@@ -64,7 +49,7 @@ KernelProfile profile_of(const KernelReader& kernel) {
       continue;
     }
     const Instruction& instruction = code[cursor->instruction];
-    check_arguments(kernel, instruction, *cursor);
+    check_arguments(kernel, *cursor);
     counts.lanes += std::popcount(cursor->address_sets[0].mask);
     if (instruction.operation == Operation::BulkCopy) {
       count_copy(unpack_bulk_copy(cursor->address_sets[0]), kernel.tensor_maps(), profile);

@@ -78,7 +78,6 @@ Trace open_any(const fs::path& path, const ImportOptions& options) {
   if (is_native(file)) {
     return Trace(std::make_shared<const TraceFile>(std::move(file), "native"), {path});
   }
-  refuse_tracez(path);
   TextInput input{LineReader(std::move(file)), options, {path}};
   if (input.lines.peek().starts_with(kNativeMagic.substr(0, 2))) {
     return Trace(std::make_shared<const TraceFile>(spool_bytes(input.lines), "native"), {path});

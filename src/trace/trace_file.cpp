@@ -9,6 +9,7 @@
 #include "isa/checks.hpp"
 #include "isa/opcodes.hpp"
 #include "trace/graph_rules.hpp"
+#include "trace/missing_arguments.hpp"
 #include "trace/native/record_codec.hpp"
 #include "trace/native/sections.hpp"
 
@@ -101,6 +102,7 @@ TraceFile::TraceFile(File file, std::string format)
   const std::vector<Section> sections = list_sections(*file_);
   events_.reserve(count_events(*file_, sections));
   read(sections);
+  mark_missing_arguments();
 }
 
 TraceFile::TraceFile(std::shared_ptr<const File> unfinished)
@@ -140,6 +142,26 @@ void TraceFile::read(const std::vector<Section>& sections) {
   }
   if (graphs.open_stream()) {
     fail_damaged(file_->name(), "a graph begins and never ends");
+  }
+}
+
+/// Earlier releases took Hopper's instructions for arithmetic, and did not always say so.
+void TraceFile::mark_missing_arguments() {
+  MemoryBudget budget(*file_);
+  std::map<std::uint64_t, bool> suspects;
+  for (std::size_t index = 0; index < kernels_.size(); ++index) {
+    const auto [suspect, is_new] = suspects.try_emplace(locations_[index].code);
+    if (is_new) {
+      suspect->second = may_lack_arguments(read_section(budget, suspect->first, SectionKind::Code));
+    }
+    if (!suspect->second || is_incomplete(kernels_[index])) {
+      continue;
+    }
+    const KernelReader kernel = open_kernel(index);
+    suspect->second = std::ranges::any_of(kernel.code().instructions, lacks_arguments);
+    if (const auto note = suspect->second ? find_missing_arguments(kernel) : std::nullopt) {
+      kernels_[index].notes.push_back(*note);
+    }
   }
 }
 

@@ -49,6 +49,7 @@ class TraceFile {
   };
 
   void read(const std::vector<Section>& sections);
+  void mark_missing_arguments();
   std::shared_ptr<const KernelCode> code_at(std::uint64_t offset) const;
 
   std::shared_ptr<const File> file_;

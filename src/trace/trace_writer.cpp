@@ -12,6 +12,7 @@
 #include "gpusim/error.hpp"
 #include "isa/checks.hpp"
 #include "isa/opcodes.hpp"
+#include "trace/missing_arguments.hpp"
 #include "trace/native/record_codec.hpp"
 
 namespace gpusim {
@@ -271,11 +272,15 @@ void KernelWriter::drain() {
 
 void KernelWriter::add_warnings() {
   std::map<std::string, std::uint64_t> unknown;
+  std::set<std::string> without_arguments;
   std::uint64_t executions = 0;
   for (std::size_t index = 0; index < sites_.size(); ++index) {
     executions += sites_[index].runs_started;
     if (executions > 0 && !is_known_opcode(code_.instructions[index].opcode)) {
       unknown[code_.instructions[index].opcode] += executions;
+    }
+    if (executions > 0 && lacks_arguments(code_.instructions[index])) {
+      without_arguments.emplace(mnemonic_of(code_.instructions[index].opcode));
     }
     executions -= sites_[index].runs_ended;
   }
@@ -285,6 +290,9 @@ void KernelWriter::add_warnings() {
               fmt::format("The opcode {} is unknown. It ran {}, and is timed as integer "
                           "arithmetic apart from any memory access.",
                           quote(opcode), count_of(count, "time"))});
+  }
+  if (!without_arguments.empty() && !is_incomplete(info_)) {
+    add_once(info_.notes, missing_arguments_note(without_arguments));
   }
   if (global_loads_ > 1 && !any_global_load_address_) {
     add_once(info_.notes,

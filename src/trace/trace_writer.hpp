@@ -112,6 +112,7 @@ class KernelWriter {
   void append_run(WarpId warp, std::uint32_t first, std::uint32_t count, LaneMask mask);
 
   /// Also adds a warning for each unknown opcode, and one if all global accesses are at address 0.
+  /// Marks the kernel incomplete if it executes an instruction that lacks its arguments.
   void finish();
 
  private:

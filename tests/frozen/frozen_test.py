@@ -201,14 +201,14 @@ class Studies(FrozenCase):
         self.assert_has(config, expected | {"shared.latency.measured": 23})
 
 
-class TracesOfVersion2(FrozenCase):
+class TracesOfLaterVersions(FrozenCase):
     def test_each_converts_to_the_same_text(self) -> None:
-        folder = FROZEN.with_name("v2")
-        for name in ("program.gtrace", "program.txt", "script.txt"):
-            with self.subTest(name):
-                shutil.copy(folder / name, self.folder)
-                converted = self.gpusim(f"convert {name} -o -").stdout
-                self.assertEqual(converted, (folder / "program.txt").read_text(encoding="utf-8"))
+        for folder in (FROZEN.with_name("v2"), FROZEN.with_name("v3")):
+            expected = (folder / "program.txt").read_text(encoding="utf-8")
+            for name in ("program.gtrace", "program.txt", "script.txt"):
+                with self.subTest(f"{folder.name}/{name}"):
+                    shutil.copy(folder / name, self.folder)
+                    self.assertEqual(self.gpusim(f"convert {name} -o -").stdout, expected)
 
 
 class NewerFiles(FrozenCase):

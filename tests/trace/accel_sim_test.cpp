@@ -181,8 +181,8 @@ TEST_CASE("spaces, rows, barriers and groups are recovered, and losses are noted
   CHECK(listing.at(6).barrier.number == 3);
   CHECK(listing.at(7).operation == Operation::Compute);
   CHECK(listing.at(9).operation == Operation::Load);
-  for (const char* part :
-       {"1 bulk copy", "1 LDGSTS", "barriers for part of a block", "'LDX.64' is unknown"}) {
+  for (const char* part : {"lacks the arguments of UTMALDG", "1 LDGSTS",
+                           "barriers for part of a block", "'LDX.64' is unknown"}) {
     CHECK_THAT(text_of(listing.info.notes), contains(part));
   }
 }

@@ -2,6 +2,7 @@
 
 #include <random>
 
+#include "base/text.hpp"
 #include "isa/arguments.hpp"
 #include "isa/matrix_descriptor.hpp"
 #include "isa/opcodes.hpp"
@@ -139,8 +140,16 @@ TEST_CASE("a commit after a repeat closes the group once") {
   }
   CHECK(flags == "0r0r0r1r");
   CHECK(listing.at(0).opcode == "QGMMA.64x8x32.F32.E4M3.E4M3");
+  CHECK(list_content("wgmma.fence").at(0).opcode == "WARPGROUP.ARRIVE");
   const Listing long_one = list_content(repeated("wgmma m64n8k8 b 0\nwgmma.commit\n", 4100));
   CHECK(unpack_warpgroup_mma(view_of(long_one.executions.at(4095).sets[0])).commits);
+}
+
+TEST_CASE("a repeated cluster.sync arrives and waits in turn") {
+  const Listing listing = list_content("cluster.sync repeat 3");
+  REQUIRE(listing.executions.size() == 6);
+  CHECK(listing.at(4).operation == Operation::ClusterArrive);
+  CHECK(listing.at(5).operation == Operation::ClusterWait);
 }
 
 TEST_CASE("a peer is named by its rank, and a block's own rank is no peer") {
@@ -288,6 +297,7 @@ TEST_CASE("a mistake in a pipeline is named with its line") {
       {"compute\nwgmma.commit", "input:2: 'wgmma.commit' comes straight after"},
       {"setmaxnreg 100", "a multiple of 8 from 24 to 256"},
       {"define 0 exit\nrun 0 mbarrier.inval 8", "cannot execute 'EXIT'"},
+      {"let n = 4 096", "expected the end of the line, not '096'"},
       {"let stride = 4", "already has a meaning"},
       {"let n = lane\ncompute n", "only a constant can stand here"},
       {"repeat 2\nlet n = 1\nend\nload 4*n", "input:4: 'n' is not a number"},

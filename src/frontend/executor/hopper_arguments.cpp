@@ -1,6 +1,7 @@
 #include "executor/hopper_arguments.hpp"
 
 #include "executor/addressing.hpp"
+#include "isa/mbarrier_opcodes.hpp"
 #include "isa/opcodes.hpp"
 #include "isa/tensor_descriptor.hpp"
 
@@ -105,41 +106,6 @@ Word traced_descriptor(Word descriptor, SharedWindow window) {
   return (descriptor & ~kStartField) | ((descriptor - window.start / 16) & kStartField);
 }
 
-/// The modifier says how many arrivals (A) and expected bytes (T) there are: none, one, as many as
-/// the register holds (R), or for X that many fewer. Without one it is A1TR.
-MbarrierAction arrival_of(const Op& op, std::uint32_t operand) {
-  const auto bytes = static_cast<std::int32_t>(operand & kMaxMbarrierCount);
-  MbarrierAction action{op.has("OPTOUT") ? MbarrierAction::Kind::ArriveAndDrop
-                                         : MbarrierAction::Kind::Arrive};
-  if (op.has("ART0")) {
-    action.count = operand & kMaxMbarrierCount;
-  } else if (op.has("A0T1")) {
-    action.bytes = 1;
-  } else if (op.has("A0TR") || op.has("A0TX")) {
-    action.bytes = op.has("A0TX") ? -bytes : bytes;
-  } else {
-    action.count = 1;
-    action.bytes = op.has("A1T0") ? 0 : bytes;
-  }
-  return action;
-}
-
-MbarrierAction action_of(const Op& op, std::uint32_t operand) {
-  using enum MbarrierAction::Kind;
-  if (op.mnemonic == Name("ARRIVES")) {
-    // TRANSCNT takes back the one byte that an A0T1 has just made the barrier expect.
-    return op.has("TRANSCNT") ? MbarrierAction{ArriveAfterCopies, 0, -1}
-                              : MbarrierAction{ArriveAfterCopies, 1, 0};
-  }
-  if (op.has("PHASECHK")) {
-    return {Wait, operand >> 31};
-  }
-  if (op.has("EXCH")) {
-    return {Init, -(operand >> 1) & kMaxMbarrierCount};  // It stores the count negated.
-  }
-  return op.has("CCTL") ? MbarrierAction{Invalidate} : arrival_of(op, operand);
-}
-
 }  // namespace
 
 BulkCopyArguments bulk_copy_of(const Op& op, const Warp& warp, SharedWindow window) {
@@ -180,7 +146,7 @@ LaneSets mbarrier_sets_of(const Op& op, const Warp& warp, SharedWindow window) {
     const auto address = static_cast<std::uint32_t>(access.addresses[lane]);
     sets[0][lane] = may_be_remote ? window.any(address) : window.own(address);
     const bool repeats = lane > 0 && operands[lane] == operands[lane - 1];
-    sets[1][lane] = repeats ? sets[1][lane - 1] : pack(action_of(op, operands[lane]));
+    sets[1][lane] = repeats ? sets[1][lane - 1] : pack(mbarrier_action_of(op, operands[lane]));
   }
   return sets;
 }

@@ -89,8 +89,9 @@ AccelSimFields read_accel_sim_fields(Tokens& tokens) {
   }
   std::string_view opcode = tokens.word("an opcode");
   const Registers sources = read_registers(tokens, "a count of sources");
+  std::optional<bool> commits;
   if (mnemonic_of(opcode).ends_with("GMMA") && split_words(tokens.rest()).size() > 1) {
-    tokens.decimal("a commit flag", 1);
+    commits = tokens.decimal("a commit flag", 1) == 1;
   }
   const bool is_bulk_copy =
       starts_with_any(opcode, {"UTMALDG", "UTMASTG", "UTMAPF", "UTMAREDG", "UBLK"});
@@ -98,7 +99,11 @@ AccelSimFields read_accel_sim_fields(Tokens& tokens) {
     opcode.remove_prefix(mark + kStandInMark.size());
   }
 
-  AccelSimFields fields{decode_opcode(opcode), tokens.decimal("a memory width") > 0, is_bulk_copy};
+  const unsigned width = tokens.decimal("a memory width");
+  const auto general_sources = static_cast<unsigned>(
+      std::ranges::count_if(sources, [](Register each) { return each <= kZeroRegister; }));
+  AccelSimFields fields{decode_opcode(opcode), width,   width > 0,
+                        is_bulk_copy,          commits, general_sources};
   Instruction& instruction = fields.instruction;
   if (!instruction.opcode_known && fields.has_addresses) {
     instruction.operation = destinations.empty() ? Operation::Store : Operation::Load;
@@ -117,16 +122,24 @@ bool lists_result_as_source(const Instruction& instruction) {
          instruction.operation == Operation::Atomic || instruction.opcode.starts_with("LOP3");
 }
 
-void apply_immediate(Instruction& instruction, std::uint64_t immediate, const KernelInfo& info) {
-  if (instruction.operation == Operation::WaitGroup) {
+void apply_immediates(Instruction& instruction, Immediates immediates, const KernelInfo& info) {
+  const std::uint64_t immediate = immediates.first;
+  if (instruction.operation == Operation::ResizeRegisters) {
+    instruction.registers = static_cast<std::uint16_t>(std::min<std::uint64_t>(immediate, 256));
+  }
+  if (instruction.operation == Operation::WaitGroup ||
+      instruction.operation == Operation::WaitForMma) {
     instruction.pending_groups = static_cast<std::uint8_t>(std::min<std::uint64_t>(immediate, 255));
   }
   if (instruction.operation != Operation::Barrier) {
     return;
   }
-  // The immediate is the last one: a count of threads if there is one, or else the number.
+  // A lone immediate is a count of threads if the barrier has one, or else its number.
   const bool is_number = immediate < kBarrierCount;
-  if (instruction.barrier.waits && (is_number || immediate >= info.block.volume())) {
+  if (is_number && immediates.second > 0 && immediates.second <= kMaxBlockThreads) {
+    instruction.barrier.number = static_cast<std::uint8_t>(immediate);
+    instruction.barrier.threads = static_cast<std::uint32_t>(immediates.second);
+  } else if (instruction.barrier.waits && (is_number || immediate >= info.block.volume())) {
     instruction.barrier.number = is_number ? static_cast<std::uint8_t>(immediate) : 0;
   } else {
     instruction.operation = Operation::Compute;

@@ -70,8 +70,14 @@ void set_key(AccelSimHeader& header, const std::string& key, std::string_view va
 
 }  // namespace
 
+bool AccelSimHeader::in_cluster_window(Address address) const {
+  // From Hopper on, the window is aligned to 4 GiB and has a part for each rank.
+  return info.architecture >= 90 && shared_base != 0 && shared_base % (Address{1} << 32) == 0 &&
+         address - shared_base < kMaxClusterBlocks * kWindowBytes;
+}
+
 Space AccelSimHeader::space_of_generic(Address address) const {
-  if (address - shared_base < kWindowBytes) {
+  if (address - shared_base < kWindowBytes || in_cluster_window(address)) {
     return Space::Shared;
   }
   return address - local_base < kWindowBytes ? Space::Local : Space::Global;

@@ -23,6 +23,10 @@ struct AccelSimHeader {
   bool has_source_lines = false;
   bool has_immediates = false;
 
+  /// From this version on, lines have what Hopper's instructions take from registers.
+  bool has_arguments() const { return version >= 6; }
+  /// Whether a generic address is in the shared memory of any block of a cluster.
+  bool in_cluster_window(Address address) const;
   Space space_of_generic(Address address) const;
   /// What to subtract from an address in this space, to leave an offset from 0 where there is one.
   Address window_of(Address address, Space space) const;

@@ -3,15 +3,20 @@
 #include <algorithm>
 
 #include "base/host_instructions.hpp"
+#include "gpusim/error.hpp"
+#include "isa/checks.hpp"
 #include "trace/formats.hpp"
 #include "trace/import/accel_sim_header.hpp"
 #include "trace/import/accel_sim_lines.hpp"
+#include "trace/import/accel_sim_waits.hpp"
 
 namespace gpusim {
 namespace {
 
 /// Block x, y, z and warp.
 constexpr unsigned kPlaceColumns = 4;
+/// The cluster's x, y, z, the block's within it, and its rank.
+constexpr unsigned kClusterColumns = 7;
 
 /// How many columns come before the PC, which no header key says. The mask marks the place:
 /// it has eight digits, and a count and a name follow it.
@@ -37,11 +42,55 @@ class KernelBody {
 
   void read(std::string_view first_line) {
     is_raw_ ? read_raw(first_line) : read_grouped();
+    check_clusters();
     instructions_.finish();
     kernel_.finish();
   }
 
  private:
+  /// No header key has a cluster's size, so it is the least that holds the blocks' places.
+  void place_in_cluster(const Dim3& place) {
+    if (std::max({place.x, place.y, place.z}) >= kMaxClusterBlocks) {
+      lines_.fail(fmt::format("a cluster has at most {} blocks", kMaxClusterBlocks));
+    }
+    Dim3& size = kernel_.info().cluster;
+    size = {std::max(size.x, place.x + 1), std::max(size.y, place.y + 1),
+            std::max(size.z, place.z + 1)};
+  }
+
+  void read_rank(Tokens& tokens) {
+    instructions_.set_rank(tokens.decimal("a rank up to 15", kMaxClusterBlocks - 1));
+  }
+
+  void read_cluster_line(std::string_view line) {
+    if (line.starts_with("cluster cta")) {
+      place_in_cluster(read_coordinates(value_of(line, "cluster cta")));
+    } else if (line.starts_with("cluster rank")) {
+      Tokens tokens(value_of(line, "cluster rank"), lines_);
+      read_rank(tokens);
+    }
+  }
+
+  void check_clusters() {
+    const KernelInfo& info = kernel_.info();
+    if (const auto fault = launch_fault(info)) {
+      lines_.fail(*fault);
+    }
+    if (instructions_.highest_peer() >= info.cluster.volume()) {
+      lines_.fail(fmt::format("the kernel reaches the block of rank {}, but its clusters have {}",
+                              instructions_.highest_peer(),
+                              count_of(info.cluster.volume(), "block")));
+    }
+  }
+
+  Dim3 read_coordinates(std::string_view text) const {
+    const auto place = parse_dim3(text);
+    if (!place) {
+      lines_.fail("expected a block's x,y,z, not " + quote(text));
+    }
+    return *place;
+  }
+
   void read_raw(std::string_view first_line) {
     for (std::optional line = first_line; line; line = lines_.next()) {
       if (!line->empty()) {
@@ -109,17 +158,14 @@ class KernelBody {
 
   void read_block() {
     const std::string_view coordinates = value_of(next_in_block(), "thread block");
-    const auto place = parse_dim3(coordinates);
-    if (!place) {
-      lines_.fail("expected a block's x,y,z, not " + quote(coordinates));
-    }
-    WarpId warp{.block = block_index(*place, header_.info.grid, lines_)};
+    WarpId warp{.block = block_index(read_coordinates(coordinates), header_.info.grid, lines_)};
     if (warp.block < next_block_) {
       lines_.fail(fmt::format("block {} is repeated or out of order", quote(coordinates)));
     }
     next_block_ = warp.block + 1;
     for (auto line = next_in_block(); line != "#END_TB"; line = next_in_block()) {
       if (line.starts_with("cluster")) {
+        read_cluster_line(line);
         continue;
       }
       const std::uint32_t number =
@@ -173,6 +219,13 @@ class KernelBody {
               checked_warp(tokens.decimal("a warp"))};
       column = kPlaceColumns;
     }
+    if (is_raw_ && *columns_ >= kPlaceColumns + kClusterColumns) {
+      std::array<std::uint32_t, kClusterColumns - 1> numbers{};
+      std::ranges::generate(numbers, [&] { return tokens.decimal("a coordinate in a cluster"); });
+      place_in_cluster({numbers[3], numbers[4], numbers[5]});
+      read_rank(tokens);
+      column += kClusterColumns;
+    }
     for (column += header_.has_source_lines ? 1 : 0; column < *columns_; ++column) {
       tokens.decimal("a decimal number");
     }
@@ -203,7 +256,19 @@ void read_accel_sim_kernel(TextInput& input, TraceWriter& trace) {
   if (!first_line) {
     lines.fail("the file is cut off: no instruction follows the kernel's header");
   }
-  KernelBody(lines, header, *first_line != "#BEGIN_TB", trace).read(*first_line);
+  const bool is_raw = *first_line != "#BEGIN_TB";
+  if (header.has_arguments()) {
+    // Which looks at mbarriers are waits is known only once the whole kernel has been read.
+    TraceWriter unsettled;
+    KernelBody(lines, header, is_raw, unsettled).read(*first_line);
+    try {
+      copy_with_settled_waits(unsettled.finish()->open_kernel(0), trace);
+    } catch (const InputError& error) {
+      throw InputError(fmt::format("{}: {}", lines.name(), error.what()));
+    }
+  } else {
+    KernelBody(lines, header, is_raw, trace).read(*first_line);
+  }
   trace.add_note({Note::Level::Assumption,
                   "Accel-Sim's format has no scheduling fields, predicates or constant addresses: "
                   "timing follows registers, and a branch waits for the comparison before it."});

@@ -9,6 +9,7 @@
 #include "base/bits.hpp"
 #include "isa/checks.hpp"
 #include "isa/opcodes.hpp"
+#include "trace/missing_arguments.hpp"
 
 namespace gpusim {
 namespace {
@@ -60,14 +61,25 @@ bool is_ignored_barrier(const Instruction& instruction) {
   return instruction.operation == Operation::Compute && instruction.opcode.starts_with("BAR");
 }
 
+bool is_cluster_barrier(const Instruction& instruction) {
+  return instruction.opcode.starts_with("UCGABAR");
+}
+
+/// The tracer can put these around a spin loop. They are not instructions.
+bool is_spin_marker(const Instruction& instruction) {
+  return is_one_of(instruction.opcode, "REPLAY_START REPLAY_END");
+}
+
 }  // namespace
 
 void AccelSimLines::read(Tokens& tokens, WarpId warp) {
   Site& site = read_site(tokens);
+  if (site.is_special) {
+    read_special(tokens, site, warp);
+    return;
+  }
   LaneAddresses set;
-  if (site.fields.is_bulk_copy) {
-    bulk_copies_ += site.latest_mask != 0 ? 1 : 0;
-  } else if (site.fields.has_addresses) {
+  if (site.fields.has_addresses) {
     set = read_addresses(tokens, site.latest_mask);
     read_immediates(tokens);
   }
@@ -84,6 +96,58 @@ void AccelSimLines::read(Tokens& tokens, WarpId warp) {
   }
 }
 
+void AccelSimLines::read_special(Tokens& tokens, Site& site, WarpId warp) {
+  const Instruction& instruction = site.fields.instruction;
+  if (is_spin_marker(instruction)) {
+    return;
+  }
+  release_copy(site, warp, {});
+  if (instruction.operation == Operation::Compute) {
+    append_plain(site, warp);  // A copy that lacks its arguments.
+    return;
+  }
+  end_run();
+  const auto line = [&] {
+    return HopperLine{site.fields, place_of(site, Space::None), warp, rank_.value_or(0),
+                      site.latest_mask};
+  };
+  if (instruction.operation == Operation::BulkCopy) {
+    hopper_.append_copy(line(), tokens);
+    return;
+  }
+  const LaneAddresses set =
+      site.fields.has_addresses ? read_addresses(tokens, site.latest_mask) : LaneAddresses{};
+  site.immediates = read_immediates(tokens);
+  const RegisterValues values = read_register_values(tokens);
+  if (instruction.operation == Operation::Barrier) {
+    append_barrier(site, warp, values);
+  } else if (instruction.operation == Operation::WarpgroupMma) {
+    hopper_.append_product(line());
+  } else if (instruction.operation == Operation::Mbarrier) {
+    hopper_.append_mbarrier(line(), set, values);
+  } else {
+    hopper_.append_store(line(), set);
+  }
+}
+
+/// The tracer lists the register that holds a barrier's number as its destination. The immediate
+/// is then the count of threads, if there is one.
+void AccelSimLines::append_barrier(Site& site, WarpId warp, const RegisterValues& values) {
+  if (site.latest_mask == 0) {
+    return;
+  }
+  const std::uint64_t number =
+      values.empty() ? kBarrierCount : values.front()[lowest_bit(site.latest_mask)] % kBarrierCount;
+  const auto [entry, is_new] = site.places_by_barrier.try_emplace(number);
+  if (is_new) {
+    site.immediates = {number, site.immediates.first};
+    entry->second = add_to_code(site, Space::None);
+    Instruction& added = kernel_.code().instructions.back();
+    added.sources = std::exchange(added.destinations, {});
+  }
+  kernel_.append_run(warp, entry->second, 1, site.latest_mask);
+}
+
 void AccelSimLines::flush() {
   end_run();
   for (const auto& [warp, held] : held_copies_) {
@@ -96,14 +160,13 @@ void AccelSimLines::finish() {
   flush();
   std::vector<Instruction>& code = kernel_.code().instructions;
   restore_predicates(code);
+  settle_barriers();
+  hopper_.add_notes();
   const auto note_if = [&](bool applies, Note::Level level, std::string text) {
     if (applies) {
       kernel_.info().notes.push_back({level, std::move(text)});
     }
   };
-  note_if(bulk_copies_ > 0, Note::Level::Incomplete,
-          fmt::format("The traffic of {} (UTMA, UBLK) is not simulated.",
-                      count_of(bulk_copies_, "bulk copy instruction")));
   note_if(copies_without_destination_ > 0, Note::Level::Assumption,
           fmt::format("The trace has lost the shared addresses of {}; they are taken to be "
                       "consecutive, with no bank conflict.",
@@ -114,6 +177,21 @@ void AccelSimLines::finish() {
     note_if(true, Note::Level::Incomplete,
             fmt::format("The trace has no addresses for {} at pc {:#x}, so its traffic is missing.",
                         quote(found->opcode), found->pc));
+  }
+}
+
+/// A barrier is kept only if all that arrive at it are known to.
+void AccelSimLines::settle_barriers() {
+  std::vector<Instruction>& code = kernel_.code().instructions;
+  const bool lacks_numbers = std::ranges::any_of(code, is_ignored_barrier);
+  const bool has_whole_clusters = rank_ && !is_incomplete(kernel_.info());
+  for (Instruction& instruction : code) {
+    if (lacks_numbers && instruction.barrier.threads != 0) {
+      instruction.operation = Operation::Compute;
+    }
+    if (has_whole_clusters && is_cluster_barrier(instruction)) {
+      promote_to_hopper_operation(instruction);
+    }
   }
 }
 
@@ -150,7 +228,7 @@ AccelSimLines::Site& AccelSimLines::read_unexpected_site(Tokens& tokens) {
   if (same_mask) {
     site->latest_text = site->ends_line() ? line : tokens.taken_from(line);
   }
-  site->immediate = site->ends_line() ? read_immediates(tokens) : 0;
+  site->immediates = site->ends_line() ? read_immediates(tokens) : Immediates{};
   return *site;
 }
 
@@ -164,7 +242,13 @@ AccelSimLines::Site& AccelSimLines::find_site(Tokens& tokens, std::uint32_t pc,
   const std::string_view start = tokens.rest();
   Site site{.pc = pc, .source_line = source_line, .fields = read_accel_sim_fields(tokens)};
   site.text = tokens.taken_from(start);
-  const Instruction& instruction = site.fields.instruction;
+  Instruction& instruction = site.fields.instruction;
+  const bool is_promoted = header_.has_arguments() && !is_cluster_barrier(instruction) &&
+                           promote_to_hopper_operation(instruction);
+  site.is_special = (is_promoted && instruction.address_sets > 0) || site.fields.is_bulk_copy ||
+                    is_spin_marker(instruction) ||
+                    (header_.has_arguments() && instruction.operation == Operation::Barrier &&
+                     !instruction.destinations.empty());
   site.is_generic = is_generic_access(instruction.opcode) || !instruction.opcode_known;
   site.addressing_lanes = addressing_lanes(instruction.opcode);
   return sites_.emplace(pc, std::move(site))->second;
@@ -193,11 +277,11 @@ LaneAddresses AccelSimLines::read_addresses(Tokens& tokens, LaneMask mask) {
   return {.mask = mask, .base = base, .offsets = &offsets};
 }
 
-std::uint64_t AccelSimLines::read_immediates(Tokens& tokens) const {
-  return tokens.empty() || tokens.rest() == "0" ? 0 : read_unusual_immediates(tokens);
+Immediates AccelSimLines::read_immediates(Tokens& tokens) const {
+  return tokens.empty() || tokens.rest() == "0" ? Immediates{} : read_unusual_immediates(tokens);
 }
 
-std::uint64_t AccelSimLines::read_unusual_immediates(Tokens& tokens) const {
+Immediates AccelSimLines::read_unusual_immediates(Tokens& tokens) const {
   if (header_.version <= kLastVersionWithSurplus && !header_.has_immediates) {
     while (!tokens.empty()) {
       if (to_lower(tokens.rest().substr(0, 2)) == "0x") {
@@ -206,17 +290,20 @@ std::uint64_t AccelSimLines::read_unusual_immediates(Tokens& tokens) const {
         tokens.signed_decimal("a delta");
       }
     }
-    return 0;
+    return {};
   }
-  const auto ends = [&] { return tokens.empty() || tokens.take("NoVal") || tokens.take("Val"); };
-  const std::uint64_t immediate = tokens.signed_decimal("an immediate");
+  const auto ends = [&] {
+    Tokens next = tokens;
+    return next.empty() || next.take("NoVal") || next.take("Val");
+  };
+  Immediates immediates{tokens.signed_decimal("an immediate")};
   if (!ends()) {
-    tokens.signed_decimal("an immediate");
+    immediates.second = tokens.signed_decimal("an immediate");
     if (!ends()) {
       tokens.expected("the end of the line");
     }
   }
-  return immediate;
+  return immediates;
 }
 
 std::uint32_t AccelSimLines::place_of(Site& site, Space space) {
@@ -232,7 +319,12 @@ std::uint32_t AccelSimLines::add_to_code(const Site& site, Space space) {
   if (instruction_fault(instruction)) {
     instruction.space = site.fields.instruction.space;  // An atomic cannot reach local memory.
   }
-  apply_immediate(instruction, site.immediate, header_.info);
+  apply_immediates(instruction, site.immediates, header_.info);
+  if (instruction.operation == Operation::WarpgroupMma) {
+    // Its groups order the accumulator, which a register scoreboard must not do as well.
+    std::erase_if(instruction.sources, [](const Operand& each) { return each.slot == 2; });
+    instruction.destinations.clear();
+  }
   return kernel_.add_instruction(std::move(instruction));
 }
 
@@ -263,10 +355,28 @@ void AccelSimLines::append_access(Site& site, WarpId warp, LaneAddresses set) {
   Space space = site.fields.instruction.space;
   if (set.mask != 0) {
     const Address first = set[std::countr_zero(set.mask)];
+    if (site.is_generic && rank_ && header_.in_cluster_window(first) &&
+        append_cluster_access(site, warp, set)) {
+      return;
+    }
     space = site.is_generic ? header_.space_of_generic(first) : space;
     set.base -= header_.window_of(first, space);
   }
   kernel_.append(warp, place_of(site, space), mask, {&set, 1});
+}
+
+bool AccelSimLines::append_cluster_access(Site& site, WarpId warp, const LaneAddresses& set) {
+  LaneArray addresses{};
+  for (const unsigned lane : SetBits(set.mask)) {
+    addresses[lane] = from_ranked_address(set[lane], *rank_);
+    highest_peer_ = std::max(highest_peer_, rank_of(addresses[lane], 0));
+  }
+  if (std::ranges::max(addresses) < kWindowBytes) {
+    return false;
+  }
+  const LaneAddresses placed{.mask = set.mask, .offsets = &addresses};
+  kernel_.append(warp, place_of(site, Space::Cluster), set.mask, {&placed, 1});
+  return true;
 }
 
 bool AccelSimLines::release_copy(const Site& site, WarpId warp, const LaneAddresses& set) {

@@ -10,6 +10,7 @@
 
 #include "trace/import/accel_sim_code.hpp"
 #include "trace/import/accel_sim_header.hpp"
+#include "trace/import/accel_sim_hopper.hpp"
 #include "trace/import/tokens.hpp"
 #include "trace/trace_writer.hpp"
 
@@ -26,12 +27,16 @@ class AccelSimLines {
 
   /// Reads a line from its source line or, if the file has none, its PC.
   void read(Tokens& tokens, WarpId warp);
+  /// The rank in its cluster of the block whose lines follow.
+  void set_rank(unsigned rank) { rank_ = rank; }
   /// Appends what is held back; needed after each warp of a grouped file.
   void flush();
-  /// Completes the code, and adds notes on what the trace lacks.
+  /// Completes the code, and adds notes on what the trace lacks. The launch's cluster is set first.
   void finish();
 
   std::uint64_t exited_threads() const { return exited_threads_; }
+  /// The highest that an access to another block has named.
+  unsigned highest_peer() const { return highest_peer_; }
 
  private:
   static constexpr std::size_t kRecentSites = 4096;
@@ -43,16 +48,20 @@ class AccelSimLines {
     std::string text;
     AccelSimFields fields;
     bool is_generic = false;
+    /// Its lines are read in full each time: Hopper's operations, markers and barriers whose
+    /// number is in a register.
+    bool is_special = false;
     LaneMask addressing_lanes = kAllLanes;
     Site* successor = nullptr;
     /// Its latest line, up to the addresses if it has any, unless that line's mask was new.
     std::string latest_text;
     LaneMask latest_mask = 0;
-    std::uint64_t immediate = 0;
+    Immediates immediates;
     /// Its place in the code, for each space that it has reached.
-    std::array<std::optional<std::uint32_t>, 6> places;
+    std::array<std::optional<std::uint32_t>, 7> places;
+    std::map<std::uint64_t, std::uint32_t> places_by_barrier;
 
-    bool ends_line() const { return !fields.has_addresses && !fields.is_bulk_copy; }
+    bool ends_line() const { return !fields.has_addresses && !is_special; }
     bool take_latest(Tokens& tokens) const;
   };
   /// Consecutive instructions without addresses, not yet appended.
@@ -74,8 +83,13 @@ class AccelSimLines {
   [[gnu::noinline]] Site& find_site(Tokens& tokens, std::uint32_t pc, std::uint32_t source_line);
   /// The offsets last until the next call.
   LaneAddresses read_addresses(Tokens& tokens, LaneMask mask);
-  std::uint64_t read_immediates(Tokens& tokens) const;
-  [[gnu::noinline]] std::uint64_t read_unusual_immediates(Tokens& tokens) const;
+  [[gnu::noinline]] void read_special(Tokens& tokens, Site& site, WarpId warp);
+  void append_barrier(Site& site, WarpId warp, const RegisterValues& values);
+  /// False if all of its lanes are in the block's own memory.
+  [[gnu::noinline]] bool append_cluster_access(Site& site, WarpId warp, const LaneAddresses& set);
+  void settle_barriers();
+  Immediates read_immediates(Tokens& tokens) const;
+  [[gnu::noinline]] Immediates read_unusual_immediates(Tokens& tokens) const;
   std::uint32_t place_of(Site& site, Space space);
   [[gnu::noinline]] std::uint32_t add_to_code(const Site& site, Space space);
   void append_plain(Site& site, WarpId warp);
@@ -95,10 +109,12 @@ class AccelSimLines {
   std::array<LaneArray, 1U << kStridedBits> strided_{};  ///< By a hash of the stride.
   Run run_;
   std::map<WarpId, HeldCopy> held_copies_;
+  HopperArguments hopper_{kernel_};
+  std::optional<unsigned> rank_;
+  unsigned highest_peer_ = 0;
 
   std::uint64_t exited_threads_ = 0;
   std::uint64_t copies_without_destination_ = 0;
-  std::uint64_t bulk_copies_ = 0;
 };
 
 }  // namespace gpusim

@@ -39,7 +39,6 @@ Event read_command(std::string_view line, const LineReader& lines) {
 }
 
 void read_kernel_file(const fs::path& path, TraceWriter& trace) {
-  refuse_tracez(path);
   TextInput input{LineReader(File::open(path))};
   read_accel_sim_kernel(input, trace);
 }
@@ -67,7 +66,8 @@ std::vector<fs::path> kernel_files_in(const fs::path& folder) {
     if (name.starts_with(kPrefix) && names_kernel_file(name)) {
       const std::size_t end = name.find_first_of("-.", kPrefix.size());
       if (const auto number = parse_unsigned(name.substr(kPrefix.size(), end - kPrefix.size()))) {
-        found.emplace_back(*number, name.find(".traceg") == std::string::npos, entry.path());
+        const bool is_raw = name.ends_with(".trace") || name.ends_with(".trace.xz");
+        found.emplace_back(*number, is_raw, entry.path());
       }
     }
   }
@@ -85,13 +85,6 @@ std::vector<fs::path> kernel_files_in(const fs::path& folder) {
 }
 
 }  // namespace
-
-void refuse_tracez(const fs::path& path) {
-  if (path.extension() == ".tracez") {
-    throw InputError(printable(path.string()), 1,
-                     "Accel-Sim's .tracez container cannot be read; have its tracer write text");
-  }
-}
 
 bool is_accel_sim_list(std::string_view start) {
   const auto lines = first_lines(start);

@@ -8,6 +8,7 @@
 #include "trace/event.hpp"
 #include "trace/native/bytes.hpp"
 #include "trace/native/records.hpp"
+#include "trace/native/sections.hpp"
 #include "trace/native/varint.hpp"
 
 namespace gpusim {
@@ -154,8 +155,9 @@ class Decoder {
       : reader_(bytes, budget.file().name()), budget_(budget) {}
 
   void operator()(auto&... values) { (get(values), ...); }
+  /// Before version 3, any bytes after a record are to be skipped.
   void last(auto& value) {
-    if (!reader_.empty()) {
+    if (!reader_.empty() && read_format_version(budget_.file()) >= 3) {
       get(value);
     }
   }

@@ -21,8 +21,8 @@ std::uint32_t checksum_of(SectionHeader header) {
 
 }  // namespace
 
-std::uint64_t read_file_header(const File& file) {
-  std::array<std::uint8_t, kNativeMagic.size() + sizeof kNativeVersion> header{};
+std::uint32_t read_format_version(const File& file) {
+  std::array<std::uint8_t, kFileHeaderBytes> header{};
   const std::size_t size = file.read_at(0, header);
   if (std::memcmp(header.data(), kNativeMagic.data(), kNativeMagic.size()) != 0) {
     throw InputError(fmt::format("{}: this is not a native trace", file.name()));
@@ -41,7 +41,12 @@ std::uint64_t read_file_header(const File& file) {
                     "get a newer gpusim",
                     file.name(), version, kNativeVersion));
   }
-  return header.size();
+  return version;
+}
+
+std::uint64_t read_file_header(const File& file) {
+  read_format_version(file);
+  return kFileHeaderBytes;
 }
 
 std::optional<Section> read_section_header(const File& file, std::uint64_t offset) {

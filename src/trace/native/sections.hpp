@@ -13,6 +13,7 @@ namespace gpusim {
 constexpr std::string_view kNativeMagic = "\x89GTRACE\n";
 /// The highest that is read.
 constexpr std::uint32_t kNativeVersion = 3;
+constexpr std::size_t kFileHeaderBytes = kNativeMagic.size() + sizeof kNativeVersion;
 
 /// Four letters, read as a little-endian number. A reader skips a kind that it does not know.
 enum class SectionKind : std::uint32_t {
@@ -42,7 +43,9 @@ struct Section {
   std::uint64_t end() const { return content_offset() + size; }
 };
 
-/// Checks the magic and the version, and returns the offset of the first section.
+/// Checks the magic and the version.
+std::uint32_t read_format_version(const File& file);
+/// The same, but returns the offset of the first section.
 std::uint64_t read_file_header(const File& file);
 /// Nothing if the header there is cut off, unfinished or damaged.
 std::optional<Section> read_section_header(const File& file, std::uint64_t offset);

@@ -127,6 +127,11 @@ class LineParser {
 
   /// One of our words, a SASS opcode, or either with a space or a vector length after a dot.
   void read_operation() {
+    if (words_.take("wgmma.fence")) {
+      instruction_ = decode_opcode("WARPGROUP.ARRIVE");
+      has_opcode_ = true;
+      return;
+    }
     if (take_action(words_, line_.execution)) {
       set_operation(line_.execution.arguments->action().operation);
       return;

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <vector>
 
 #include "gpusim/error.hpp"
 
@@ -38,15 +37,11 @@ bool ProductShape::take(Words& words) {
     sparse_ = true;
     return true;
   }
-  const std::string word = words.peek();
-  const std::string crossed =
-      word.starts_with('m') ? replace_all(replace_all(word.substr(1), "n", "x"), "k", "x") : word;
-  const std::vector<std::string_view> sides = split(crossed, 'x');
-  if (sides.size() != sides_.size() ||
-      !std::ranges::all_of(sides, [](auto side) { return parse_unsigned(side).has_value(); })) {
+  const std::optional<ProductSides> sides = parse_product_sides(words.peek());
+  if (!sides) {
     return false;
   }
-  std::ranges::transform(sides, sides_.begin(), [](auto side) { return *parse_unsigned(side); });
+  sides_ = *sides;
   typed_ = words.word("a shape");
   return true;
 }
@@ -56,9 +51,8 @@ std::string ProductShape::opcode() const {
     throw InputError("'wgmma' needs a shape, such as m64n256k16");
   }
   const auto [m, n, k] = sides_;
-  if (m != 64 || n == 0 || n > 256 || n % 8 != 0) {
-    throw InputError("a wgmma's M is 64 and its N a multiple of 8 up to 256, unlike " +
-                     quote(typed_));
+  if (!sides_.obeys_rule()) {
+    throw InputError(fmt::format("{}, unlike {}", ProductSides::kRule, quote(typed_)));
   }
   const std::uint64_t dense_k = sparse_ && k % 2 == 0 ? k / 2 : k;
   const auto* const type = type_ ? &kProductOpcodes[*type_]
@@ -69,7 +63,7 @@ std::string ProductShape::opcode() const {
         "8-bit type; {} does not",
         quote(typed_)));
   }
-  return fmt::format("{}{}.64x{}x{}.{}", type->mnemonic, sparse_ ? ".SP" : "", n, k,
+  return fmt::format("{}{}.{}x{}x{}.{}", type->mnemonic, sparse_ ? ".SP" : "", m, n, k,
                      type->modifiers);
 }
 

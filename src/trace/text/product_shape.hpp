@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 
+#include "isa/product_sides.hpp"
 #include "trace/text/words.hpp"
 
 namespace gpusim {
@@ -22,7 +23,7 @@ class ProductShape {
 
  private:
   std::string typed_;
-  std::array<std::uint64_t, 3> sides_{};
+  ProductSides sides_;
   std::optional<std::size_t> type_;
   bool sparse_ = false;
 };

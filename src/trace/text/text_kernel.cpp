@@ -87,10 +87,10 @@ bool TextKernel::read(Words& words) {
   } else if (keyword == "map") {
     read_map(words);
   } else if (keyword == "cluster.sync") {
-    add_instruction("cluster.arrive");
-    add_instruction("cluster.wait");
+    read_cluster_sync(words);
   } else if (keyword == "wgmma.commit") {
     commit_products();
+    words.expect_end();
   } else if (starts_instruction(words)) {
     read_instruction(words);
   } else {
@@ -250,10 +250,14 @@ void TextKernel::end_repeat() {
   if (open_repeats_.empty()) {
     throw InputError("this 'end' has no 'repeat'");
   }
-  Statement repeat = std::move(open_repeats_.back());
-  open_repeats_.pop_back();
   names_.variables.pop_back();
   named_.close_scope();
+  close_repeat();
+}
+
+void TextKernel::close_repeat() {
+  Statement repeat = std::move(open_repeats_.back());
+  open_repeats_.pop_back();
   add(std::move(repeat));
 }
 
@@ -335,9 +339,16 @@ void TextKernel::read_instruction(Words& words) {
   add(std::move(statement));
 }
 
-void TextKernel::add_instruction(std::string_view text) {
-  Words words(text);
-  read_instruction(words);
+void TextKernel::read_cluster_sync(Words& words) {
+  Statement& pair = open_repeats_.emplace_back(Statement{.line = lines_.line_number()});
+  if (words.take("repeat count times") || words.at_number()) {
+    pair.execution.repeats = words.number<std::uint32_t>("a count");
+  }
+  words.expect_end();
+  for (Words half : {Words("cluster.arrive"), Words("cluster.wait")}) {
+    read_instruction(half);
+  }
+  close_repeat();
 }
 
 void TextKernel::add(Statement statement) {

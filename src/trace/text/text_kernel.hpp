@@ -50,12 +50,13 @@ class TextKernel {
   void reselect();
   void begin_repeat(Words& words);
   void end_repeat();
+  void close_repeat();
   void read_map(Words& words);
   void commit_products();
   void read_definition(Words& words);
   void read_run(Words& words);
   void read_instruction(Words& words);
-  void add_instruction(std::string_view text);
+  void read_cluster_sync(Words& words);
   void add(Statement statement);
   void close_part();
   void write_parts(AppendOrder order);

@@ -238,6 +238,7 @@ class TextReader {
     }
     words.word("a name");
     named_.define(name, words.expression(variables));
+    words.expect_end();
   }
 
   TextKernel& open_kernel() { return kernel_ ? *kernel_ : kernel_.emplace(trace_, lines_, named_); }

@@ -170,6 +170,12 @@ std::vector<Range> Words::ranges(std::uint64_t most, std::string_view what) {
   return merged;
 }
 
+void Words::expect_end() const {
+  if (!empty()) {
+    expected("the end of the line");
+  }
+}
+
 void Words::expected(std::string_view what) const {
   throw InputError(
       fmt::format("expected {}, not {}", what, empty() ? "the end of the line" : quote(rest_)));

@@ -90,6 +90,7 @@ class Words {
   /// "3", "0-7", "0..7" or a list of those, sorted and merged.
   std::vector<Range> ranges(std::uint64_t most, std::string_view what);
 
+  void expect_end() const;
   [[noreturn]] void expected(std::string_view what) const;
   /// Fails at the next word, suggesting the nearest of the spellings in some tables.
   [[noreturn]] void unknown(std::string_view what, std::initializer_list<Spellings> known) const;

@@ -1,0 +1,16 @@
+// Accel-Sim's .tracez container: a kernel's header, each warp's lines in zstd frames, and an index.
+#pragma once
+
+#include <memory>
+#include <string_view>
+
+#include "trace/unpacker.hpp"
+
+namespace gpusim {
+
+/// `start` is the first bytes of a file.
+bool is_tracez(std::string_view start);
+/// Gives the grouped text file that holds the same lines.
+std::unique_ptr<Unpacker> open_tracez(const File& file, std::string_view start);
+
+}  // namespace gpusim
