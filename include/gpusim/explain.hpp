@@ -31,6 +31,8 @@ struct AccessQuestion {
   unsigned warp = 0;  ///< The warp of the block to explain.
   /// For indices that follow no formula: a value of the variable `i` for each lane that takes part.
   std::map<unsigned, std::uint64_t> lane_indices;
+  /// The TMA's swizzle, with which a shared array was written: 32, 64 or 128 bytes, or 0 for none.
+  unsigned swizzle = 0;
 };
 
 /// What the lanes of one warp access.
@@ -75,7 +77,7 @@ struct AccessPicture {
 
 /// A change to the code that has been tried, and that lowers the cost.
 struct Advice {
-  std::string kind;  ///< "padding", "swizzle", "alignment", "layout" or "space".
+  std::string kind;  ///< "padding", "swizzle", "tma_swizzle", "alignment", "layout" or "space".
   std::string text;
   AccessQuestion question;        ///< With the change made.
   std::vector<std::string> code;  ///< The new declaration and access, if they differ.
@@ -107,6 +109,55 @@ struct Explanation {
 
 /// Throws InputError, with a caret under the fault if it is in the code.
 Explanation explain_code(const AccessQuestion& question, const Config& config);
+
+/// A tile that the TMA writes to shared memory and wgmma reads.
+struct TileQuestion {
+  std::string code;  ///< Declarations that end with the tile's: "half a[64][64]".
+  std::vector<std::string> definitions;  ///< Each is NAME=EXPRESSION.
+  std::optional<unsigned> swizzle;       ///< In bytes; by default the widest that the rows allow.
+  bool mn_major = false;                 ///< Its rows run along M or N, and not along K.
+  std::uint32_t offset = 0;              ///< Its address in shared memory.
+};
+
+/// The corner of a matrix, with a word on each cell.
+struct LayoutPicture {
+  struct Cell {
+    std::string text;
+    unsigned group = 0;  ///< Cells of one group get one colour.
+  };
+  struct Row {
+    std::string label;
+    std::vector<Cell> cells;
+  };
+
+  std::string row_name;
+  std::string column_name;
+  std::string legend;
+  std::vector<std::string> column_labels;
+  std::vector<Row> rows;
+};
+
+/// Where the elements of a tile or of an accumulator lie.
+struct LayoutExplanation {
+  /// PTX's matrix descriptor for the wgmma that starts at element `first_k` along K.
+  struct Descriptor {
+    unsigned first_k = 0;
+    std::uint32_t start = 0;
+    std::uint64_t bits = 0;
+  };
+
+  std::string title;
+  std::string code;
+  LayoutPicture picture;
+  std::string verdict;
+  std::vector<std::string> facts;
+  std::vector<Descriptor> descriptors;  ///< A tile's.
+};
+
+// Both throw InputError.
+LayoutExplanation explain_tile(const TileQuestion& question, const Config& config);
+/// `shape` is such as "m64n128k16", and `warp` is from 0 to 3.
+LayoutExplanation explain_accumulator(const std::string& shape, unsigned warp = 0);
 
 /// Which accesses of a trace to explain. With neither a PC nor a line, the most wasteful one.
 struct TraceQuestion {
@@ -152,5 +203,9 @@ std::string explanation_as_svg(const Explanation& explanation);
 std::string explanation_as_svg(const TraceExplanation& explanation);
 std::string explanation_as_html(const Explanation& explanation);
 std::string explanation_as_html(const TraceExplanation& explanation);
+std::string explanation_as_text(const LayoutExplanation& layout, const Style& style = {});
+std::string explanation_as_json(const LayoutExplanation& layout, const Config& config);
+std::string explanation_as_svg(const LayoutExplanation& layout);
+std::string explanation_as_html(const LayoutExplanation& layout);
 
 }  // namespace gpusim

@@ -23,6 +23,8 @@ WarpAddresses strided_addresses(std::uint64_t base, std::int64_t stride);
 /// "load shared bytes 8 dst value" or "FFMA src value,sum dst sum". It waits only for the registers
 /// that it names. Equal lines are one instruction of the kernel's code; "pc N" tells two apart.
 ///
+/// TMA copies, wgmma and mbarriers take arguments, and are written in a text trace instead.
+///
 /// Bit i of `lanes` is lane i. Lanes past the end of the block never take part.
 class WarpBuilder {
  public:

@@ -24,10 +24,16 @@ By default the block is one full warp, and the array is aligned.
 Given a trace, it explains the access at --pc or --line, or else the most wasteful one, and
 simulates the kernel again without that waste.
 
+'tile' draws how a swizzled tile lies in the banks, and gives its tensor map's box and its wgmma
+descriptors. 'wgmma' draws which lane holds each value of an accumulator.
+
 Examples:
   gpusim explain shared 'float tile[32][32]; tile[threadIdx.x][5]'
   gpusim explain global --bytes 8 --index 'threadIdx.x * n' -D n=3 --if 'threadIdx.x < 20'
   gpusim explain app.gtrace --kernel transpose --line 33 --html slide.html
+  gpusim explain shared 'half a[64][64]; a[lane % 16][lane / 16 * 8]' --ldmatrix --swizzle 128
+  gpusim explain tile 'half b[128][64]' --swizzle 64
+  gpusim explain wgmma m64n128k16 --warp 1
 )";
 
 Options code_options() {
@@ -40,6 +46,8 @@ Options code_options() {
       {"if", "EXPR", "only the lanes for which this holds"},
       {"define,D", "NAME=EXPR", "a named value", true},
       {"offset", "BYTES", "the array starts this far past an aligned address"},
+      {"swizzle", "BYTES", "the TMA's swizzle of a shared array or a tile: 0, 32, 64 or 128"},
+      {"mn-major", "", "a tile's rows run along M or N, not along K"},
       {"block", "X[,Y,Z]", "blockDim (default 32)"},
       {"block-index", "X[,Y,Z]", "blockIdx (default 0)"},
       {"grid", "X[,Y,Z]", "gridDim (default: just large enough)"},
@@ -89,7 +97,30 @@ AccessQuestion question_from(const Arguments& arguments, const std::string& spac
           .block = shape("block", "32", 1),
           .grid = arguments.has("grid") ? std::optional(shape("grid", "", 1)) : std::nullopt,
           .block_index = shape("block-index", "0", 0),
-          .warp = arguments.number("warp", 0, UINT32_MAX).value_or(0)};
+          .warp = arguments.number("warp", 0, UINT32_MAX).value_or(0),
+          .swizzle = arguments.number("swizzle", 0, UINT32_MAX).value_or(0)};
+}
+
+/// `subject` is "tile" or "wgmma".
+LayoutExplanation layout_from(const Arguments& arguments, const std::string& subject,
+                              const Config& config) {
+  const bool is_tile = subject == "tile";
+  Options others = code_options() + trace_options();
+  std::erase_if(others, [&](const Option& option) {
+    return contains_word(is_tile ? "define,D offset swizzle mn-major" : "warp", option.name);
+  });
+  arguments.refuse(others, "is not for '" + subject + "'");
+  const std::string text =
+      join({arguments.operands.begin() + 1, arguments.operands.end()}, is_tile ? ";\n" : " ");
+  if (!is_tile) {
+    return explain_accumulator(text, arguments.number("warp", 0, UINT32_MAX).value_or(0));
+  }
+  return explain_tile({.code = text,
+                       .definitions = arguments.values("define"),
+                       .swizzle = arguments.number("swizzle", 0, UINT32_MAX),
+                       .mn_major = arguments.has("mn-major"),
+                       .offset = arguments.number("offset", 0, UINT32_MAX).value_or(0)},
+                      config);
 }
 
 template <typename Answer>
@@ -109,7 +140,7 @@ Trace open_trace(const std::vector<std::string>& operands) {
   if (path != "-" && !std::filesystem::exists(path, unreadable)) {
     throw InputError(quote(path) +
                      " is neither a trace nor a space; code comes after shared, global, "
-                     "constant or local");
+                     "constant, local or tile, and a shape after wgmma");
   }
   if (operands.size() > 1) {
     throw InputError("unexpected argument " + quote(operands[1]) + " after a trace");
@@ -149,8 +180,14 @@ int run(const Arguments& arguments) {
   const std::string space = to_lower(arguments.operands.front());
   if (space == "shared" || space == "global" || space == "constant" || space == "local") {
     arguments.refuse(trace_options(), "is for a trace, not for code");
+    if (arguments.has("mn-major")) {
+      throw InputError("'--mn-major' is for 'tile'");
+    }
     ResultFiles files(arguments, {"json", "svg", "html"}, {});
     write(files, explain_code(question_from(arguments, space), config), config);
+  } else if ((space == "tile" || space == "wgmma") && arguments.operands.size() > 1) {
+    ResultFiles files(arguments, {"json", "svg", "html"}, {});
+    write(files, layout_from(arguments, space, config), config);
   } else {
     explain_traced(arguments, config);
   }
@@ -168,7 +205,7 @@ Subcommand explain_subcommand() {
   return {
       .name = "explain",
       .summary = "draw one warp's access: its bank conflicts or its sectors, and a remedy",
-      .usage = "SPACE [CODE] | TRACE [OPTIONS]",
+      .usage = "SPACE [CODE] | TRACE | tile CODE | wgmma SHAPE [OPTIONS]",
       .description = kDescription,
       .options = code_options() + trace_options() + outputs + config_options(),
       .operands = {1, Subcommand::kAnyNumber},

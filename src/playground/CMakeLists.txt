@@ -20,7 +20,7 @@ foreach(source
     rules/banks rules/coalescing render/layout
     explain/advice explain/cuda_expression explain/explanation explain/picture explain/question
     explain/reasons explain/snippet explain/types explain/warp_access
-    explain/markup playground/playground)
+    explain/markup explain/layouts explain/layout_output playground/playground)
   string(APPEND includes "#include \"${source}.cpp\"\n")
 endforeach()
 file(CONFIGURE OUTPUT explainer.cpp CONTENT "${includes}")

@@ -5,6 +5,7 @@
 
 #include "base/text.hpp"
 #include "explain/explanation.hpp"
+#include "explain/layouts.hpp"
 #include "explain/question.hpp"
 #include "gpusim/error.hpp"
 
@@ -28,7 +29,8 @@ Coalescing coalescing_named(std::string_view name) {
 }
 
 /// `fields` are the page's, a line each: space, kind, width, offset, block and warp; then the GPU's
-/// name, banks, bytes of shared memory, conflict rule, coalescing and status.
+/// name, banks, bytes of shared memory, conflict rule, coalescing and status; then the swizzle, and
+/// whether the GPU has a TMA.
 std::string answer(const std::string& code, std::string_view fields) {
   constexpr unsigned kLarge = 1U << 30;
   const std::vector<std::string_view> field = split(fields, '\n');
@@ -47,7 +49,23 @@ std::string answer(const std::string& code, std::string_view fields) {
                 field.at(9) == "half_warp" ? ConflictRule::HalfWarp : ConflictRule::Warp},
       .shared_bytes = number_from(field.at(8), "shared memory", 0, kLarge),
       .coalescing = coalescing_named(field.at(10)),
-      .validated = field.at(11) == "validated"};
+      .validated = field.at(11) == "validated",
+      .has_tma = field.at(13) == "true"};
+  if (question.space == "accumulator") {
+    return explain::layout_as_article(explain_accumulator(code, question.warp));
+  }
+  const auto swizzle = field.at(12).empty()
+                           ? std::nullopt
+                           : std::optional(number_from(field.at(12), "the swizzle", 0, kLarge));
+  if (question.space.ends_with("tile")) {
+    return explain::layout_as_article(
+        explain::lay_out_tile({.code = code,
+                               .swizzle = swizzle,
+                               .mn_major = question.space.starts_with("MN"),
+                               .offset = question.offset},
+                              hardware));
+  }
+  question.swizzle = swizzle.value_or(0);
   return explain::explanation_as_article(explain_question(question, hardware));
 }
 

@@ -8,6 +8,13 @@ const EXAMPLES = {
     space: "global",
     code: "struct Body { float x, y, z; };\nBody* bodies;\nbodies[threadIdx.x].x",
   },
+  "Swizzled ldmatrix": {
+    kind: "matrix access",
+    swizzle: "128",
+    code: "__shared__ half tile[64][64];\ntile[lane % 16][lane / 16 * 8]",
+  },
+  "TMA tile": { space: "K-major tile", code: "half a[64][64];" },
+  Accumulator: { space: "accumulator", code: "m64n128k16" },
 };
 
 const form = document.querySelector("form");
@@ -26,9 +33,10 @@ function showAnswer(explainAsHtml) {
     (key) => fields[key].value,
   );
   const rules = [gpu["shared.conflict_rule"], gpu["load_store.coalescing"]];
+  const hardware = [name, fields.banks.value, gpu.shared_bytes, ...rules, gpu.preset_status];
   const markup = explainAsHtml(
     fields.code.value,
-    [...values, name, fields.banks.value, gpu.shared_bytes, ...rules, gpu.preset_status].join("\n"),
+    [...values, ...hardware, fields.swizzle.value, gpu.has_tma].join("\n"),
   );
 
   // The last good picture stays, faded, while a line is half typed.
@@ -48,12 +56,14 @@ function start(module) {
   const resetBanks = () => {
     fields.banks.value = gpus[fields.gpu.selectedIndex].banks;
   };
-  const load = ({ space = "shared", code }) => {
+  const load = ({ space = "shared", kind = "load", swizzle = "", code }) => {
     const chosen = fields.gpu.selectedIndex;
     form.reset();
     fields.gpu.selectedIndex = chosen;
     resetBanks();
     fields.space.value = space;
+    fields.kind.value = kind;
+    fields.swizzle.value = swizzle;
     fields.code.value = code;
     update();
   };

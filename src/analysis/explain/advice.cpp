@@ -43,6 +43,7 @@ class Adviser {
         hardware_(hardware),
         warp_(snippet.run(question_.warp)),
         block_cost_(snippet.block_cost(hardware)),
+        row_bytes_(snippet.row_bytes()),
         granule_(std::max(1U, std::max(access_.bytes, kWordBytes) / access_.element_bytes)) {}
 
   std::vector<Advice> run() {
@@ -50,10 +51,13 @@ class Adviser {
       return {};
     }
     const bool has_rows = access_.subscripts.size() > 1;
-    if (warp_.space == Space::Shared) {
+    if (question_.swizzle != 0) {
+      swizzle_by_tma();  // The TMA writes this array, and follows no other layout.
+    } else if (warp_.space == Space::Shared) {
       has_rows ? pad_rows() : pad_runs();
       swizzle();
       change_layout();
+      swizzle_by_tma();
     } else if (warp_.space == Space::Global) {
       align();
       has_rows ? pad_rows() : gather_stride();
@@ -124,6 +128,24 @@ class Adviser {
                  edited({{last_subscript().span, index}}));
       }
     }
+  }
+
+  /// A swizzle fits rows of its own length. It moves whole 16-byte chunks, so it often only lessens
+  /// a conflict, and is then not worth a tensor map.
+  void swizzle_by_tma() {
+    if (!hardware_.has_tma || (row_bytes_ != 32 && row_bytes_ != 64 && row_bytes_ != 128)) {
+      return;
+    }
+    AccessQuestion swizzled = question_;
+    swizzled.swizzle = static_cast<unsigned>(row_bytes_);
+    consider("tma_swizzle",
+             fmt::format("If the TMA copies this tile, give its map the {0}-byte swizzle, as "
+                         "--swizzle {0} shows",
+                         row_bytes_),
+             swizzled);
+    std::erase_if(advice_, [this](const Advice& each) {
+      return each.kind == "tma_swizzle" && each.block_taken > block_cost_.ideal;
+    });
   }
 
   void align() {
@@ -228,6 +250,7 @@ class Adviser {
   const Hardware& hardware_;
   WarpAccess warp_;
   AccessCost block_cost_;
+  std::int64_t row_bytes_;
   unsigned granule_;  ///< Elements that must stay together: a word of them, or an access.
   std::vector<Advice> advice_;
 };

@@ -6,6 +6,7 @@
 
 #include "base/bits.hpp"
 #include "base/text.hpp"
+#include "explain/layouts.hpp"
 #include "explain/snippet.hpp"
 #include "gpusim/error.hpp"
 #include "isa/instruction.hpp"
@@ -42,6 +43,17 @@ void add_block_cost(const Snippet& snippet, const Hardware& hardware, Explanatio
   } catch (const InputError& error) {
     const std::string cause = error.what();
     result.reasons.push_back("This would not run: " + cause.substr(0, cause.find('\n')) + ".");
+  }
+}
+
+void add_swizzle(const Snippet& snippet, Explanation& result) {
+  const AccessQuestion& question = snippet.question();
+  result.reasons.insert(result.reasons.begin(), describe_swizzle(question.swizzle));
+  if (snippet.row_bytes() > question.swizzle) {
+    result.reasons.push_back(fmt::format(
+        "The TMA would not write this: a box's rows have at most the swizzle's {} bytes, and these "
+        "have {}. A wider tile is several boxes, each an array of its own.",
+        question.swizzle, snippet.row_bytes()));
   }
 }
 
@@ -88,6 +100,9 @@ Explanation explain_question(const AccessQuestion& question, const Hardware& har
   const WarpAccess access = snippet.run(question.warp);
   Explanation result = explain_access(access, hardware);
   result.code = snippet.lines_of_code();
+  if (question.swizzle != 0) {
+    add_swizzle(snippet, result);
+  }
   const Address reach = *std::max_element(access.addresses.begin(), access.addresses.end());
   const Address size = access.space == Space::Shared ? hardware.shared_bytes : kConstantBankBytes;
   if (!moves_sectors(access.space) && reach >= size) {

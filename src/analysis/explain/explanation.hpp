@@ -14,6 +14,8 @@ namespace gpusim::explain {
 class Snippet;
 
 constexpr unsigned kWordsPerSector = kSectorBytes / kWordBytes;
+/// No line of text is wider.
+constexpr std::size_t kExplanationWidth = 80;
 
 Hardware hardware_of(const Config& config);
 
@@ -42,6 +44,25 @@ inline std::string units_of(const CodeSite& site) {
 }
 /// "Pad each row with 1 element: 1 wavefront instead of 32."
 std::string describe(const Advice& advice, const Explanation& explanation);
+
+// The pieces of an article or a picture. Each escapes the text that it is given, but not the
+// markup.
+struct ArticleParts {
+  std::string verdict;
+  std::string title;
+  std::string code;
+  std::string picture_markup;
+  std::vector<std::string> points;
+  std::string closing_markup;
+};
+std::string article_of(const ArticleParts& parts);
+/// Nothing for an empty text.
+std::string text_element(std::string_view name, std::string_view text);
+std::string svg_label(std::string_view kind, unsigned x, unsigned y, std::string_view text);
+std::string inline_picture(std::string_view description, unsigned width, unsigned height,
+                           std::string_view markup);
+std::string svg_file(unsigned width, unsigned height, std::string_view style,
+                     std::string_view markup);
 
 /// An <article> with the picture and its words, which page/picture.css styles. The run report and
 /// the playground use it too.

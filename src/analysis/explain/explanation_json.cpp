@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include <nlohmann/json.hpp>
 
 #include "base/bits.hpp"
@@ -31,12 +33,18 @@ Json json_of(const Explanation& explanation, const explain::Hardware& gpu) {
   json["verdict"] = explanation.verdict;
   json["reasons"] = explanation.reasons;
   json["advice"] = transformed(explanation.advice, [&unit](const Advice& advice) {
-    return Json{{"kind", advice.kind}, {"text", advice.text},
-                {"code", advice.code}, {"offset", advice.question.offset},
-                {unit, advice.taken},  {"block_" + unit, advice.block_taken}};
+    return Json{{"kind", advice.kind},
+                {"text", advice.text},
+                {"code", advice.code},
+                {"offset", advice.question.offset},
+                {"swizzle", advice.question.swizzle},
+                {unit, advice.taken},
+                {"block_" + unit, advice.block_taken}};
   });
-  json["gpu"] = {
-      {"name", gpu.name}, {"banks", gpu.banks.count}, {"shared_bytes", gpu.shared_bytes}};
+  json["gpu"] = {{"name", gpu.name},
+                 {"banks", gpu.banks.count},
+                 {"shared_bytes", gpu.shared_bytes},
+                 {"has_tma", gpu.has_tma}};
   json["lanes"] = Json::array();
   for (const unsigned lane : SetBits(access.mask)) {
     json["lanes"].push_back({{"lane", lane}, {"address", access.addresses[lane]}});
@@ -80,6 +88,24 @@ std::string explanation_as_json(const TraceExplanation& explanation, const Confi
     answer["accesses"].push_back(json_of(access, explain::hardware_of(config)));
   }
   return document(answer, config);
+}
+
+std::string explanation_as_json(const LayoutExplanation& layout, const Config& config) {
+  const auto row_json = [](const LayoutPicture::Row& row) {
+    return Json{{"row", row.label}, {"cells", transformed(row.cells, &LayoutPicture::Cell::text)}};
+  };
+  const auto descriptor_json = [](const LayoutExplanation::Descriptor& each) {
+    return Json{{"first_k", each.first_k},
+                {"start", each.start},
+                {"descriptor", fmt::format("{:#018x}", each.bits)}};
+  };
+  return document({{"title", layout.title},
+                   {"verdict", layout.verdict},
+                   {"reasons", layout.facts},
+                   {"columns", layout.picture.column_labels},
+                   {"rows", transformed(layout.picture.rows, row_json)},
+                   {"descriptors", transformed(layout.descriptors, descriptor_json)}},
+                  config);
 }
 
 }  // namespace gpusim

@@ -1,6 +1,7 @@
 // The whole SVG and HTML files. The playground is built without this, as it embeds no styles.
 #include "base/text.hpp"
 #include "explain/explanation.hpp"
+#include "explain/layouts.hpp"
 
 namespace gpusim {
 namespace {
@@ -43,6 +44,15 @@ std::string explanation_as_html(const Explanation& explanation) {
 
 std::string explanation_as_html(const TraceExplanation& explanation) {
   return page_of(explanations_in(explanation), demangle(explanation.kernel.name));
+}
+
+std::string explanation_as_svg(const LayoutExplanation& layout) {
+  return explain::layout_as_svg(layout, concatenate({picture_page_files()}, ".css"));
+}
+
+std::string explanation_as_html(const LayoutExplanation& layout) {
+  return page_opening("A layout", "", {picture_page_files()}) + explain::layout_as_article(layout) +
+         "\n" + page_closing({picture_page_files()});
 }
 
 }  // namespace gpusim

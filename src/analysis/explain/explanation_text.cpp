@@ -16,8 +16,8 @@ namespace {
 
 using Mark = AccessPicture::Mark;
 
-/// No line is wider.
-constexpr std::size_t kExplanationWidth = 80;
+using explain::kExplanationWidth;
+
 constexpr unsigned kColumnsAcross = 32;
 
 std::string paragraph(std::string_view lead, std::string_view text) {

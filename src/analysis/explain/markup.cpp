@@ -49,19 +49,16 @@ class Drawing {
   unsigned x_of(unsigned column) const { return left_ + column * kCell; }
   unsigned y_of(std::size_t row) const { return kTop + static_cast<unsigned>(row) * row_height_; }
 
-  static std::string label(std::string_view kind, unsigned x, unsigned y, std::string_view text) {
-    return fmt::format(R"(<text class="{}" x="{}" y="{}">{}</text>)", kind, x, y, text);
-  }
-
   std::string headings() const {
     const unsigned y = kTop - 7;
-    std::string svg = label("end", left_ - 8, y, picture_.row_name);
-    svg += label("start", x_of(picture_.columns) + 8, y, has_sectors_ ? "bytes used" : "lanes");
-    svg += label("start", left_, y - 16, has_sectors_ ? "a cell is 4 bytes" : picture_.column_name);
+    std::string svg = svg_label("end", left_ - 8, y, picture_.row_name);
+    svg += svg_label("start", x_of(picture_.columns) + 8, y, has_sectors_ ? "bytes used" : "lanes");
+    svg += svg_label("start", left_, y - 16,
+                     has_sectors_ ? "a cell is 4 bytes" : picture_.column_name);
     const unsigned span = has_sectors_ ? kWordsPerSector : 1;
     for (unsigned column = 0; column < picture_.columns; column += span) {
-      svg += label("middle", x_of(column) + span * kCell / 2, y,
-                   (has_sectors_ ? "sector " : "") + std::to_string(column / span));
+      svg += svg_label("middle", x_of(column) + span * kCell / 2, y,
+                       (has_sectors_ ? "sector " : "") + std::to_string(column / span));
     }
     return svg;
   }
@@ -88,7 +85,7 @@ class Drawing {
     std::string svg = fmt::format(
         R"svg(<g class="row" data-step="{} {}: lane{} {}" transform="translate(0 {})">)svg",
         picture_.row_name, row.label, count_bits(row.lanes) == 1 ? "" : "s", lanes, y_of(place));
-    svg += label("end", left_ - 8, baseline(), row.label);
+    svg += svg_label("end", left_ - 8, baseline(), row.label);
     for (unsigned first = 0, end = 1; first < picture_.columns; first = end++) {
       const AccessPicture::Cell& cell = row.cells[first];
       while (end < picture_.columns && row.cells[end].mark == cell.mark &&
@@ -99,7 +96,7 @@ class Drawing {
     }
     const std::string note = has_sectors_ ? fmt::format("{} of {}", row.used_bytes, row.moved_bytes)
                                           : fit(lanes, kLongestList);
-    return svg + label("start", x_of(picture_.columns) + 8, baseline(), note) + "</g>";
+    return svg + svg_label("start", x_of(picture_.columns) + 8, baseline(), note) + "</g>";
   }
 
   std::string box(const AccessPicture::Cell& cell, unsigned first, unsigned end) const {
@@ -113,8 +110,8 @@ class Drawing {
     const unsigned count = count_bits(cell.lanes);
     const std::string lanes = list_lanes(cell.lanes);
     return shape + (count == 1 ? "/>" : "><title>lanes " + lanes + "</title></rect>") +
-           label(fmt::format("on-{}", kind), (x_of(first) + x_of(end)) / 2, baseline(),
-                 count == 1 ? lanes : fmt::format("×{}", count));
+           svg_label(fmt::format("on-{}", kind), (x_of(first) + x_of(end)) / 2, baseline(),
+                     count == 1 ? lanes : fmt::format("×{}", count));
   }
 
   std::string legend() const {
@@ -129,10 +126,10 @@ class Drawing {
     std::string svg;
     for (const auto& [kind, words] : entries) {
       svg += fmt::format(R"(<rect class="{}" x="{}" y="{}" width="14" height="14"/>)", kind, x, y);
-      svg += label("start", x + 20, y + 11, words);
+      svg += svg_label("start", x + 20, y + 11, words);
       x += 34 + static_cast<unsigned>(words.size()) * kCharacter;
     }
-    return svg + label("start", x, y + 11, "A number is a lane; ×4 is four lanes.");
+    return svg + svg_label("start", x, y + 11, "A number is a lane; ×4 is four lanes.");
   }
 
   unsigned baseline() const { return row_height_ / 2 + 4; }
@@ -143,33 +140,58 @@ class Drawing {
   unsigned left_ = 76;
 };
 
-std::string element(std::string_view name, std::string_view text) {
+}  // namespace
+
+std::string text_element(std::string_view name, std::string_view text) {
   return text.empty() ? "" : fmt::format("<{0}>{1}</{0}>", name, escape_markup(text));
 }
 
-}  // namespace
+std::string svg_label(std::string_view kind, unsigned x, unsigned y, std::string_view text) {
+  return fmt::format(R"(<text class="{}" x="{}" y="{}">{}</text>)", kind, x, y,
+                     escape_markup(text));
+}
+
+std::string inline_picture(std::string_view description, unsigned width, unsigned height,
+                           std::string_view markup) {
+  return fmt::format(
+      R"(<div class="scroll" tabindex="0"><svg class="picture" role="img" aria-label="{0}" )"
+      R"(viewBox="0 0 {1} {2}" style="max-width:{1}px;min-width:{3}px">{4}</svg></div>)",
+      escape_markup(description), width, height, width * 3 / 4, markup);
+}
+
+std::string svg_file(unsigned width, unsigned height, std::string_view style,
+                     std::string_view markup) {
+  return fmt::format(
+      "<svg xmlns=\"http://www.w3.org/2000/svg\" class=\"picture\" width=\"{0}\" height=\"{1}\" "
+      "viewBox=\"0 0 {0} {1}\">\n<style>\n{2}</style>\n"
+      "<rect width=\"{0}\" height=\"{1}\" fill=\"#fff\"/>\n{3}</svg>\n",
+      width, height, style, markup);
+}
+
+std::string article_of(const ArticleParts& parts) {
+  std::string html = R"(<article class="explanation">)" + text_element("h3", parts.verdict) +
+                     text_element("p", parts.title) + text_element("pre", parts.code) +
+                     parts.picture_markup + "<ul>";
+  for (const std::string& point : parts.points) {
+    html += text_element("li", point);
+  }
+  return html + "</ul>" + parts.closing_markup + "</article>";
+}
 
 std::string explanation_as_article(const Explanation& explanation) {
   const Drawing drawing(explanation);
-  std::string html = R"(<article class="explanation">)" + element("h3", explanation.verdict);
-  html += element("p", explanation.title + ", on " + explanation.gpu);
-  html += element("pre", join(explanation.code, "\n"));
-  if (explanation.access.mask != 0) {
-    html += fmt::format(
-        R"(<div class="scroll" tabindex="0"><svg class="picture" role="img" aria-label="{0}" )"
-        R"(viewBox="0 0 {1} {2}" style="max-width:{1}px;min-width:{3}px">{4}</svg></div>)",
-        escape_markup(explanation.verdict), drawing.width(), drawing.height(),
-        drawing.width() * 3 / 4, drawing.elements());
-  }
-  html += "<ul>";
-  for (const std::string& reason : explanation.reasons) {
-    html += element("li", reason);
-  }
-  html += "</ul>" + element("h4", explanation.advice.empty() ? "" : "Tried, and better");
+  std::string closing = text_element("h4", explanation.advice.empty() ? "" : "Tried, and better");
   for (const Advice& advice : explanation.advice) {
-    html += element("p", describe(advice, explanation)) + element("pre", join(advice.code, "\n"));
+    closing += text_element("p", describe(advice, explanation)) +
+               text_element("pre", join(advice.code, "\n"));
   }
-  return html + element("p", explanation.saving) + "</article>";
+  return article_of({explanation.verdict, explanation.title + ", on " + explanation.gpu,
+                     join(explanation.code, "\n"),
+                     explanation.access.mask == 0
+                         ? ""
+                         : inline_picture(explanation.verdict, drawing.width(), drawing.height(),
+                                          drawing.elements()),
+                     explanation.reasons, closing + text_element("p", explanation.saving)});
 }
 
 std::string explanations_as_svg(const std::vector<Explanation>& explanations,
@@ -181,8 +203,7 @@ std::string explanations_as_svg(const std::vector<Explanation>& explanations,
   unsigned y = 0;
   const auto write = [&](std::string_view kind, std::string_view text) {
     y += kLine;
-    body += fmt::format("<text class=\"{}\" x=\"12\" y=\"{}\">{}</text>\n", kind, y + 4,
-                        escape_markup(text));
+    body += svg_label(kind, 12, y + 4, text) + "\n";
   };
   for (const Explanation& explanation : explanations) {
     write("verdict", explanation.verdict);
@@ -197,11 +218,7 @@ std::string explanations_as_svg(const std::vector<Explanation>& explanations,
     y += kLine + drawing.height();
     width = std::max(width, drawing.width());
   }
-  return fmt::format(
-      "<svg xmlns=\"http://www.w3.org/2000/svg\" class=\"picture\" width=\"{0}\" height=\"{1}\" "
-      "viewBox=\"0 0 {0} {1}\">\n<style>\n{2}</style>\n"
-      "<rect width=\"{0}\" height=\"{1}\" fill=\"#fff\"/>\n{3}</svg>\n",
-      width, y, style, body);
+  return svg_file(width, y, style, body);
 }
 
 }  // namespace gpusim::explain

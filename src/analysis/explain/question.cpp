@@ -6,6 +6,7 @@
 
 #include "base/bits.hpp"
 #include "base/text.hpp"
+#include "explain/layouts.hpp"
 #include "explain/warp_access.hpp"
 #include "gpusim/error.hpp"
 
@@ -42,6 +43,10 @@ void check_question(const AccessQuestion& question) {
   }
   const Space space = space_named(question.space);
   const BankAccess kind = kind_named(question.kind);
+  check_swizzle(question.swizzle);
+  if (question.swizzle != 0 && space != Space::Shared) {
+    throw InputError(fmt::format("the TMA swizzles shared memory, not {} memory", name_of(space)));
+  }
   const bool allowed =
       kind == BankAccess::Load || space == Space::Shared ||
       (kind == BankAccess::Store && (space == Space::Global || space == Space::Local)) ||

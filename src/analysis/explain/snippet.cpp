@@ -10,6 +10,7 @@
 #include "base/suggest.hpp"
 #include "base/text.hpp"
 #include "gpusim/error.hpp"
+#include "isa/tensor_map.hpp"
 
 namespace gpusim::explain {
 namespace {
@@ -25,6 +26,10 @@ constexpr std::int64_t kAddressLimit = std::int64_t{1} << 56;
 std::int64_t capped(std::int64_t first, std::int64_t second, std::int64_t third) {
   const bool fits = third < kAddressLimit && first <= (kAddressLimit - third) / second;
   return fits ? first * second + third : kAddressLimit;
+}
+
+std::string on_one_line(const Span& span) {
+  return printable(fmt::format("{}", fmt::join(split_words(span.text()), " ")));
 }
 
 bool starts_structure(const Tokens& tokens) {
@@ -103,21 +108,27 @@ class Snippet::Thread {
   std::vector<Value> values_;
 };
 
+Snippet::Matrix Snippet::last_matrix(const std::string& code,
+                                     const std::vector<std::string>& definitions) {
+  Snippet snippet;
+  snippet.question_.definitions = definitions;
+  Tokens tokens(code);
+  snippet.take_declarations(tokens);
+  if (!tokens.done() || snippet.arrays_.empty()) {
+    tokens.expected("only declarations, which end with a tile such as half a[64][64]");
+  }
+  const Array& array = snippet.arrays_.back();
+  if (array.dimensions.size() != 2 || array.dimensions[0].extent == 0) {
+    array.declaration.fail("a tile has a number of rows and a number of columns");
+  }
+  return {on_one_line(array.declaration) + ";", array.element.bytes, array.dimensions[0].extent,
+          array.dimensions[1].extent};
+}
+
 Snippet::Snippet(AccessQuestion question) : question_(std::move(question)) {
   check_question(question_);
-  variables_ = built_in_variables(question_, 0);
-  for (const std::string& definition : question_.definitions) {
-    Tokens tokens(definition);
-    take_variable(tokens, tokens.take_name(), std::nullopt);
-    tokens.expect_end();
-  }
-
   Tokens tokens(question_.code);
-  // Two names in a row are a declaration, if perhaps of a misspelt type.
-  while (types_.starts(tokens.peek()) || tokens.at("auto") ||
-         (tokens.at_name() && tokens.at_name(1))) {
-    take_declaration(tokens);
-  }
+  take_declarations(tokens);
   if (tokens.take_if("if")) {
     tokens.expect("(");
     conditions_.push_back(take_expression(tokens, variables_, types_));
@@ -132,6 +143,20 @@ Snippet::Snippet(AccessQuestion question) : question_(std::move(question)) {
     Tokens condition(*question_.condition);
     conditions_.insert(conditions_.begin(), take_expression(condition, variables_, types_));
     condition.expect_end();
+  }
+}
+
+void Snippet::take_declarations(Tokens& tokens) {
+  variables_ = built_in_variables(question_, 0);
+  for (const std::string& definition : question_.definitions) {
+    Tokens defining(definition);
+    take_variable(defining, defining.take_name(), std::nullopt);
+    defining.expect_end();
+  }
+  // Two names in a row are a declaration, if perhaps of a misspelt type.
+  while (types_.starts(tokens.peek()) || tokens.at("auto") ||
+         (tokens.at_name() && tokens.at_name(1))) {
+    take_declaration(tokens);
   }
 }
 
@@ -301,7 +326,14 @@ Address Snippet::address_of(const Thread& thread) const {
     access_.span.fail(fmt::format("{} is misaligned: its address, {}, is no multiple of {} bytes",
                                   thread.name(), address, access_.bytes));
   }
-  return static_cast<Address>(address);
+  const auto low = static_cast<std::uint32_t>(address);
+  return static_cast<Address>(address) - low + swizzled(low, question_.swizzle);
+}
+
+std::int64_t Snippet::row_bytes() const {
+  return access_.subscripts.size() > 1
+             ? capped(access_.array->dimensions.back().extent, access_.element_bytes, 0)
+             : 0;
 }
 
 WarpAccess Snippet::run(unsigned warp) const {
@@ -333,9 +365,6 @@ AccessCost Snippet::block_cost(const Hardware& hardware) const {
 }
 
 std::vector<std::string> Snippet::lines_of_code() const {
-  const auto on_one_line = [](const Span& span) {
-    return printable(fmt::format("{}", fmt::join(split_words(span.text()), " ")));
-  };
   if (!access_.array) {
     return {"array[" + on_one_line(access_.span) + "]"};
   }

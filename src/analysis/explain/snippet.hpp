@@ -32,6 +32,16 @@ class Snippet {
     unsigned bytes = 0;
   };
 
+  struct Matrix {
+    std::string declaration;  ///< On one printable line.
+    unsigned element_bytes = 0;
+    std::int64_t rows = 0;
+    std::int64_t columns = 0;
+  };
+
+  /// For code that is only declarations, of which the last array has two dimensions.
+  static Matrix last_matrix(const std::string& code, const std::vector<std::string>& definitions);
+
   explicit Snippet(AccessQuestion question);
   // The spans refer to the text of this object's own question.
   Snippet(const Snippet&) = delete;
@@ -39,6 +49,8 @@ class Snippet {
 
   const AccessQuestion& question() const { return question_; }
   const Access& access() const { return access_; }
+  /// The bytes of each of the array's rows; 0 if it has one dimension.
+  std::int64_t row_bytes() const;
   /// What one warp of the block does.
   WarpAccess run(unsigned warp) const;
   AccessCost block_cost(const Hardware& hardware) const;
@@ -48,6 +60,10 @@ class Snippet {
  private:
   class Thread;
 
+  Snippet() = default;
+
+  /// Takes the question's definitions, and then the declarations at the start of `tokens`.
+  void take_declarations(Tokens& tokens);
   void take_declaration(Tokens& tokens);
   void take_variable(Tokens& tokens, const Span& name, std::optional<IntegerType> type);
   Dimension take_dimension(Tokens& tokens, bool may_be_empty);

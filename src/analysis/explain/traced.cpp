@@ -5,10 +5,12 @@
 #include "base/lists.hpp"
 #include "base/text.hpp"
 #include "explain/explanation.hpp"
+#include "explain/layouts.hpp"
 #include "explain/survey.hpp"
 #include "gpusim/error.hpp"
 #include "gpusim/selection.hpp"
 #include "sites/sites.hpp"
+#include "trace/missing_arguments.hpp"
 
 namespace gpusim::explain {
 namespace {
@@ -146,7 +148,8 @@ TraceExplanation explain_sites(const Trace& trace, std::size_t index, const Kern
       continue;
     }
     access.explanation = explain_site(site, access, kernel.code(), hardware);
-    if (question.simulates && site.cost().excess() > 0 && can_be_coalesced(site.worst, hardware)) {
+    if (question.simulates && !is_incomplete(kernel.info()) && site.cost().excess() > 0 &&
+        can_be_coalesced(site.worst, hardware)) {
       if (!result.cycles) {
         result.cycles = cycles_of(trace, index, config, question);
       }
@@ -176,6 +179,10 @@ namespace gpusim {
 
 Explanation explain_code(const AccessQuestion& question, const Config& config) {
   return explain::explain_question(question, explain::hardware_of(config));
+}
+
+LayoutExplanation explain_tile(const TileQuestion& question, const Config& config) {
+  return explain::lay_out_tile(question, explain::hardware_of(config));
 }
 
 TraceExplanation explain_trace(const Trace& trace, const Config& config,

@@ -30,7 +30,8 @@ Hardware hardware_of(const GpuConfig& gpu) {
   return {.banks = banks_of(gpu.shared),
           .shared_bytes = gpu.shared.size,
           .coalescing = rule_for(gpu.load_store.coalescing, way),
-          .tag_banks = gpu.l1.tag_banks};
+          .tag_banks = gpu.l1.tag_banks,
+          .has_tma = gpu.sm.architecture >= 90};
 }
 
 AccessCost WarpAccess::cost(const Hardware& hardware) const {

@@ -20,6 +20,7 @@ struct Hardware {
   Coalescing coalescing = Coalescing::Sectors;
   bool validated = true;
   unsigned tag_banks = 1;
+  bool has_tma = false;
 };
 
 /// Leaves the name empty.
