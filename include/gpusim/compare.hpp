@@ -74,6 +74,7 @@ struct ConfigDifference {
   Both<std::string> values;
 };
 
+/// A speed-up means nothing where a side is incomplete, which leaves its totals with no bottleneck.
 struct RunComparison {
   Both<Scenario> scenarios;
   /// The user's own changes come first, then the GPUs' main figures.

@@ -71,7 +71,8 @@ struct Outcome {
   // The rest are of a run that is done.
   WorkloadTotals totals;
   double program_time_us = 0;
-  double time_us = 0;  ///< The kernels' or the program's, as the study's timing has it.
+  double time_us = 0;    ///< The kernels' or the program's, as the study's timing has it.
+  bool complete = true;  ///< If not, that time is unknown and the run has no speed-up.
 };
 
 /// One kernel of a finished run.

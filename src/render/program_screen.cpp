@@ -114,6 +114,9 @@ std::vector<StepTotals> totals_by_kind(const ProgramResult& program) {
 }
 
 std::vector<LabelledText> describe_program(const ProgramResult& program) {
+  if (misses_work(program)) {
+    return {{"Program", fmt::format("its time is {}", kWhyTimeIsUnknown)}};
+  }
   const ProgramTime time = time_of(program);
   std::vector<LabelledText> lines{
       {"Program", describe_whole(time, program)},
@@ -137,10 +140,13 @@ std::string program_screen(const ProgramResult& program, const Style& style) {
                {"Added up"},
                {"Size"},
                {"Rate"}});
+  const bool incomplete = misses_work(program);
   for (const StepTotals& kind : totals_by_kind(program)) {
-    table.add_row({kind.label, with_thousands(kind.count), format_time(kind.microseconds),
-                   format_percent(percent_of_program(kind.microseconds, program)),
-                   kind.sum_us > kind.microseconds ? format_time(kind.sum_us) : "",
+    const bool is_unknown = incomplete && kind.label == label_of(ProgramStep{});
+    table.add_row({kind.label, with_thousands(kind.count),
+                   time_or_unknown(kind.microseconds, is_unknown),
+                   incomplete ? "" : format_percent(percent_of_program(kind.microseconds, program)),
+                   !incomplete && kind.sum_us > kind.microseconds ? format_time(kind.sum_us) : "",
                    kind.bytes > 0 ? format_bytes(kind.bytes) : "",
                    kind.bytes > 0 ? format_bandwidth(kind.bytes, kind.microseconds) : ""});
   }

@@ -6,6 +6,7 @@
 #include <array>
 
 #include "base/text.hpp"
+#include "render/figures.hpp"
 #include "render/layout.hpp"
 
 namespace gpusim {
@@ -101,6 +102,19 @@ std::string source_of(const InstructionResult& instruction) {
 
 bool is_incomplete(const KernelResult& result) {
   return std::ranges::count(result.notes, Note::Level::Incomplete, &Note::level) > 0;
+}
+
+bool is_incomplete(const WorkloadTotals& totals) {
+  return totals.bottleneck.empty() && !totals.metrics.values().empty() &&
+         totals.metrics["cycles"] > 0;
+}
+
+bool misses_work(const ProgramResult& program) {
+  return std::ranges::count(program.notes, Note::Level::Incomplete, &Note::level) > 0;
+}
+
+std::string time_or_unknown(double microseconds, bool incomplete) {
+  return incomplete ? kUnknownTime : format_time(microseconds);
 }
 
 }  // namespace gpusim

@@ -6,6 +6,7 @@
 
 #include "gpusim/simulate.hpp"
 #include "gpusim/terminal.hpp"
+#include "gpusim/totals.hpp"
 
 // Names and phrases that several outputs share.
 namespace gpusim {
@@ -41,5 +42,17 @@ std::string source_of(const InstructionResult& instruction);
 
 /// Whether the trace misses some of the kernel's work.
 bool is_incomplete(const KernelResult& result);
+bool is_incomplete(const WorkloadTotals& totals);
+/// Whether a launch that ran is incomplete, or the trace is. Launches that were left out on purpose
+/// do not count.
+bool misses_work(const ProgramResult& program);
+
+/// What stands for a time that an incomplete trace leaves unknown. Such a time is not a bound: the
+/// trace may lack copies and waits, and may hold spins that only waited for them.
+constexpr const char* kUnknownTime = "unknown";
+/// The same in a sentence, with the reason.
+constexpr const char* kWhyTimeIsUnknown = "unknown, since the trace misses some of the work";
+/// "2.07 us", or kUnknownTime.
+std::string time_or_unknown(double microseconds, bool incomplete);
 
 }  // namespace gpusim

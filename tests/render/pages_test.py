@@ -214,6 +214,14 @@ class PageTest(unittest.TestCase):
             self.browser.evaluate("getComputedStyle(document.body).backgroundColor"),
         )
 
+    def test_an_incomplete_kernel_has_no_time(self) -> None:
+        trace = self.folder / "partial.txt"
+        trace.write_text("kernel a\nUTMALDG.2D\nkernel b\nUTMALDG.2D\n")
+        self.browser.open(self.make_page("run", trace))
+        text = self.browser.text("main")
+        self.assertIn("2 launches take an unknown time", text)
+        self.assertNotRegex(text, r"\d \u00b5s")
+
     def test_playground_follows_typing_and_agrees_with_the_command(self) -> None:
         code = "double tile[64][24]; tile[threadIdx.x * 2][3]"
         self.browser.open(self.make_page("explain", "shared", code))
@@ -235,6 +243,17 @@ class PageTest(unittest.TestCase):
         )
         self.browser.paste_over("textarea", "(" * 5000)
         self.assertIn("nested", self.browser.text("#error"))
+
+    def test_playground_knows_swizzles_and_the_layouts_of_wgmma(self) -> None:
+        self.browser.open(BUILD / "playground.html")
+        self.browser.click("#examples button", "Swizzled ldmatrix")
+        self.assertIn("no bank conflict", self.browser.text("#answer"))
+        self.browser.find("[name=swizzle]").send_keys("none")
+        self.assertIn("give its map the 128-byte swizzle", self.browser.text("#answer"))
+        self.browser.click("#examples button", "TMA tile")
+        self.assertIn("0x4000004000010002", self.browser.text("#answer"))
+        self.browser.click("#examples button", "Accumulator")
+        self.assertIn("Each thread holds 64 values", self.browser.text("#answer"))
 
     def test_playground_obeys_the_rules_of_the_chosen_gpu(self) -> None:
         self.browser.open(BUILD / "playground.html")

@@ -48,6 +48,7 @@ Json kernel_json(const KernelComparison& kernel) {
     sites.push_back({{"a", json_of(pair.a)}, {"b", json_of(pair.b)}});
   }
   return {{"paired_by", kPairings.at(static_cast<std::size_t>(kernel.paired_by))},
+          {"complete", !either_is_incomplete({a.totals, b.totals})},
           {"speedup", kernel.speedup},
           {"a", json_of(a)},
           {"b", json_of(b)},
@@ -59,6 +60,7 @@ Json kernel_json(const KernelComparison& kernel) {
 
 std::string comparison_as_json(const RunComparison& comparison) {
   Json document = {{"schema", kResultSchema},
+                   {"complete", !either_is_incomplete(comparison.totals)},
                    {"speedup", comparison.speedup},
                    {"program_speedup", comparison.program_speedup},
                    {"config_differences", Json::array()},

@@ -172,6 +172,15 @@ std::string names_of(const KernelComparison& kernel) {
   return a == b ? a : a + " > " + b;
 }
 
+std::string describe_speed_of(const Both<WorkloadTotals>& totals) {
+  return either_is_incomplete(totals) ? kWhyTimeIsUnknown
+                                      : describe_speed(both_of(totals, {"time_us"}));
+}
+
+std::string time_of_launches(const LaunchGroup& launches) {
+  return time_or_unknown(launches.totals.metrics["time_us"], is_incomplete(launches.totals));
+}
+
 std::string kernel_details(const KernelComparison& kernel, const TerminalOptions& options) {
   const Style& style = options.style;
   const Both<WorkloadTotals> totals = {kernel.sides[0].totals, kernel.sides[1].totals};
@@ -183,8 +192,12 @@ std::string kernel_details(const KernelComparison& kernel, const TerminalOptions
     text += entry("Paired", "by position, since neither name is on the other side");
   }
   const Both<double> times_us = both_of(totals, {"time_us"});
-  text += entry("Time", describe_speed(times_us));
+  text += entry("Time", describe_speed_of(totals));
   text += entry("Bottleneck", describe_bottlenecks(totals));
+  if (either_is_incomplete(totals)) {
+    return text + section(launch_table(kernel.sides), style) +
+           section(traffic_table(totals), style);
+  }
   if (differs(times_us[0], times_us[1])) {
     text += entry("Why", describe_causes(kernel));
   }
@@ -234,20 +247,21 @@ std::string all_kernels(const RunComparison& comparison, const TerminalOptions& 
   Table paired({{"Paired", Align::Shrink}, {"Launches"}, {"A"}, {"B"}, {"Change"}});
   for (const KernelComparison& kernel :
        std::span(comparison.kernels).first(std::min(rows, comparison.kernels.size()))) {
-    const auto [a, b] = both_of({kernel.sides[0].totals, kernel.sides[1].totals}, {"time_us"});
+    const Both<WorkloadTotals> totals = {kernel.sides[0].totals, kernel.sides[1].totals};
+    const auto [a, b] = both_of(totals, {"time_us"});
     paired.add_row({names_of(kernel), with_thousands(kernel.sides[0].numbers.size()),
-                    format_time(a), format_time(b), format_change(a, b)});
+                    time_of_launches(kernel.sides[0]), time_of_launches(kernel.sides[1]),
+                    either_is_incomplete(totals) ? "" : format_change(a, b)});
   }
   Table unpaired(
       {{"Could not be paired", Align::Shrink}, {"Only in"}, {"Launch", Align::Left}, {"Time"}});
   for (const auto& [side, launches] : comparison.unpaired) {
     unpaired.add_row({name_of_kernel(launches), std::string(kSideNames[side]),
-                      describe_numbers(launches.numbers),
-                      format_time(launches.totals.metrics["time_us"])});
+                      describe_numbers(launches.numbers), time_of_launches(launches)});
   }
   std::string text = "\n" + style.heading("All kernels, without copies", kWidth);
   if (both_have_kernels(comparison)) {
-    text += entry("Time", describe_speed(both_of(comparison.totals, {"time_us"})));
+    text += entry("Time", describe_speed_of(comparison.totals));
   }
   if (std::ranges::any_of(comparison.programs, has_overlapping_kernels)) {
     text += entry("Note",
@@ -332,8 +346,11 @@ std::string whole_programs(const RunComparison& comparison, const Style& style) 
     return "";
   }
   const auto& [a, b] = comparison.programs;
-  return "\n" + style.heading("The whole program", kWidth) +
-         entry("Time", describe_speed({a.time_us, b.time_us})) +
+  const std::string heading = "\n" + style.heading("The whole program", kWidth);
+  if (misses_work(a) || misses_work(b)) {
+    return heading + entry("Time", kWhyTimeIsUnknown);
+  }
+  return heading + entry("Time", describe_speed({a.time_us, b.time_us})) +
          notes_of_both({a.notes, b.notes}, style) +
          section(step_table(comparison.programs), style) +
          section(overlap_table(comparison.programs), style);

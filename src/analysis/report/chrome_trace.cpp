@@ -99,7 +99,7 @@ class ChromeTrace : public RunReport {
       : out_(out), events_(out), run_(run), gpu_(run.config.gpu()), warn_(std::move(warn)) {}
 
   void add(const KernelResult& result) override {
-    names_.add(result.kernel);
+    names_.add(result);
     Kernel kernel{.bottleneck = result.bottleneck ? result.bottleneck->name : "no verdict",
                   .inherited_read_bytes = std::llround(result.metrics["l2.inherited.read_bytes"]),
                   .inherited_write_back_bytes =
@@ -120,7 +120,7 @@ class ChromeTrace : public RunReport {
     Json about = {
         {"trace", run_.trace}, {"config", describe(run_.config)}, {"caches", name_of(run_.caches)}};
     for (const Note& note : program.notes) {
-      about["notes"].push_back(note.text);
+      about["notes"].push_back(describe(note));
     }
     out_ << R"({"displayTimeUnit":"ns","otherData":)" << dump(about) << R"(,"traceEvents":[)";
     const LaunchSchedule schedule(program, names_);
@@ -208,6 +208,9 @@ class ChromeTrace : public RunReport {
   Json arguments_of(std::size_t launch, const LaunchSchedule& schedule) const {
     const Kernel& kernel = kernels_.at(launch);
     Json arguments = {{"bottleneck", kernel.bottleneck}};
+    if (!names_.is_complete(launch)) {
+      arguments["time"] = kWhyTimeIsUnknown;
+    }
     if (run_.caches == Caches::Carried) {
       arguments["inherited bytes read"] = kernel.inherited_read_bytes;
       arguments["inherited bytes written back"] = kernel.inherited_write_back_bytes;

@@ -46,12 +46,12 @@ class StepCsvReport : public RunReport {
  public:
   StepCsvReport(std::ostream& out, const RunDescription& run) : out_(out), run_(run) {}
 
-  void add(const KernelResult& result) override { names_.add(result.kernel); }
+  void add(const KernelResult& result) override { names_.add(result); }
 
   void add_program(const ProgramResult& program) override {
     out_ << "activity,number,kernel,engine,stream,priority,graph,programmatic,pageable,bytes,"
             "start_us,time_us,launch_us,beside_kernels_us,beside_copies_us,kernels_beside,"
-            "dram_read_bytes,dram_write_bytes"
+            "dram_read_bytes,dram_write_bytes,complete"
          << csv_config_headings() << '\n';
     const std::string row_end = csv_config_cells(run_.config, run_.caches) + "\n";
     const std::vector<Overlap> overlaps = overlaps_of(program);
@@ -59,9 +59,9 @@ class StepCsvReport : public RunReport {
     for (std::size_t place = 0; place < program.steps.size(); ++place) {
       const ProgramStep& step = program.steps[place];
       const bool is_kernel = step.activity == Activity::Kernel;
-      out_ << cells_of(step, is_kernel ? demangle(names_.recorded(launches++)) : "",
-                       overlaps[place])
-           << row_end;
+      out_ << cells_of(step, is_kernel ? demangle(names_.recorded(launches)) : "", overlaps[place])
+           << (!is_kernel || names_.is_complete(launches) ? ",true" : ",false") << row_end;
+      launches += is_kernel ? 1 : 0;
     }
   }
 

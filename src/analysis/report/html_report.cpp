@@ -83,6 +83,7 @@ Json page_data_of(const ProgramResult& program, const LaunchSchedule& schedule) 
   const std::size_t stream_count = streams.size();
   streams.resize(std::min(stream_count, kMostStreams));
   return {{"microseconds", program.time_us},
+          {"complete", !misses_work(program)},
           {"summary", transformed(describe_program(program), summary_row)},
           {"notes", rows_of(program.notes)},
           {"kinds", transformed(totals_by_kind(program), kind_row)},
@@ -140,11 +141,12 @@ class HtmlReport : public RunReport {
         {"listing", store(listing_of(result))},
         {"costs", store(transformed(result.instructions, costs_of))},
         {"pictures", pictures_of(result)}};
-    names_.add(result.kernel);
+    names_.add(result);
     kernel_sum_us_ += result.metrics["time_us"];
     launches_.push_back({{"number", result.kernel.number},
                          {"name", names_.brief(launches_.size())},
                          {"microseconds", rounded(result.metrics["time_us"])},
+                         {"complete", !is_incomplete(result)},
                          {"dramBytes", rounded(result.metrics["dram.read.bytes"] +
                                                result.metrics["dram.write.bytes"])},
                          {"inheritedBytes", rounded(result.metrics["l2.inherited.read_bytes"])},

@@ -82,6 +82,7 @@ class JsonReport : public RunReport {
   void add(const KernelResult& result) override {
     out_ << (started_ ? "," : opening()) << "\n    " << dump(kernel_json(result));
     started_ = true;
+    complete_.push_back(!is_incomplete(result));
   }
 
   void add_program(const ProgramResult& program) override {
@@ -92,9 +93,11 @@ class JsonReport : public RunReport {
     const std::string text = dump(totals);
     out_ << ",\n  \"program\": " << text.substr(0, text.rfind(']'));
     const std::vector<Overlap> overlaps = overlaps_of(program);
-    for (std::size_t place = 0; place < program.steps.size(); ++place) {
-      out_ << (place == 0 ? "\n    " : ",\n    ")
-           << dump(step_json(program.steps[place], overlaps[place], program));
+    for (std::size_t place = 0, launch = 0; place < program.steps.size(); ++place) {
+      const ProgramStep& step = program.steps[place];
+      Json json = step_json(step, overlaps[place], program);
+      json["complete"] = step.activity != Activity::Kernel || complete_.at(launch++);
+      out_ << (place == 0 ? "\n    " : ",\n    ") << dump(json);
     }
     out_ << "\n  ]}";
   }
@@ -126,6 +129,7 @@ class JsonReport : public RunReport {
   const RunDescription& run_;
   bool started_ = false;
   bool kernels_ended_ = false;
+  std::vector<bool> complete_;  ///< For each launch.
 };
 
 }  // namespace

@@ -29,8 +29,11 @@ std::string shape_of(const Dim3& shape, std::string_view noun) {
 }
 
 std::string describe_time(const Metrics& metrics) {
-  return fmt::format("{}: {} cycles, of which {} are launch overhead",
-                     format_time(metrics["time_us"]), format_count(metrics["cycles"]),
+  // Work on the tensor cores lowers the clock.
+  const std::string clock =
+      metrics["use.tensor"] > 0 ? " at " + format_count(metrics["clock_mhz"]) + " MHz" : "";
+  return fmt::format("{}: {} cycles{}, of which {} are launch overhead",
+                     format_time(metrics["time_us"]), format_count(metrics["cycles"]), clock,
                      format_count(metrics["cycles"] - metrics["active_cycles"]));
 }
 
@@ -181,13 +184,13 @@ Table access_table(const Metrics& metrics) {
   return table;
 }
 
-/// The bytes through L1, L2 and DRAM, and the hit rates.
-Table level_table(const Metrics& metrics) {
+/// The bytes through L1, the TMA, L2 and DRAM, and the hit rates.
+Table level_table(const Metrics& metrics, bool has_time) {
   Table table({{"Level", Left}, {"Read"}, {"Written"}, {"Bandwidth"}, {"", Left}});
   const auto add = [&](std::string level, double read, double written, const std::string& hits,
                        std::string_view what_hit) {
     table.add_row({std::move(level), format_bytes(read), format_bytes(written),
-                   format_bandwidth(read + written, metrics["time_us"]),
+                   has_time ? format_bandwidth(read + written, metrics["time_us"]) : "",
                    hits.empty() ? "" : fmt::format("{:>4} {}", hits, what_hit)});
   };
   const double l1_read =
@@ -196,11 +199,19 @@ Table level_table(const Metrics& metrics) {
                          metrics["local.load.l1_hit_sectors"] + metrics["texture.l1_hit_sectors"];
   const double l1_written = metrics["global.store.sectors"] + metrics["local.store.sectors"] +
                             metrics["global.atomic.sectors"];
-  if (l1_read + l1_written == 0) {
+  const double tma_read = metrics["tma.load.bytes"];
+  const double tma_written = metrics["tma.store.bytes"] + metrics["tma.reduce.bytes"];
+  if (l1_read + l1_written > 0) {
+    add("L1", l1_read * kSectorBytes, l1_written * kSectorBytes, share_of(l1_hits, l1_read),
+        "of reads hit");
+  }
+  if (tma_read + tma_written > 0) {
+    const double copied = metrics["tma.multicast.bytes"];
+    add("TMA", tma_read, tma_written, copied > 0 ? format_bytes(copied) : "", "more by multicast");
+  }
+  if (table.empty() && metrics["tma.prefetch.bytes"] == 0) {
     return table;
   }
-  add("L1", l1_read * kSectorBytes, l1_written * kSectorBytes, share_of(l1_hits, l1_read),
-      "of reads hit");
   add("L2", metrics["l2.read.sectors"] * kSectorBytes,
       (metrics["l2.write.sectors"] + metrics["l2.atomic.sectors"]) * kSectorBytes,
       share_of(metrics["l2.read.hit_sectors"], metrics["l2.read.sectors"]), "of reads hit");
@@ -254,6 +265,9 @@ Table allocation_table(const KernelResult& result, std::size_t rows) {
 
 std::string describe_launch(const KernelInfo& kernel) {
   std::string text = shape_of(kernel.grid, "block") + " of " + shape_of(kernel.block, "thread");
+  if (kernel.cluster != Dim3{}) {
+    text += " in clusters of " + format_shape(kernel.cluster);
+  }
   if (kernel.registers_per_thread > 0) {
     text += fmt::format(", {} a thread", count_of(kernel.registers_per_thread, "register"));
   }
@@ -293,22 +307,26 @@ std::string kernel_screen(const KernelResult& result, const TerminalOptions& opt
     (note.level == Note::Level::Incomplete ? alarms : notes) += format_note(note, style);
   }
   std::string screen = style.heading(title(result.kernel)) + alarms;
-  screen += labelled("Time", describe_time(result.metrics));
+  const bool has_time = !is_incomplete(result);
+  screen += labelled("Time", has_time ? describe_time(result.metrics) : kWhyTimeIsUnknown);
   screen += verdict(result, style);
   for (const std::string& sentence : describe_waste(result)) {
     screen += labelled("Wasted", sentence);
   }
-  screen += overlap.empty() ? "" : labelled("Overlap", overlap);
+  screen += overlap.empty() || !has_time ? "" : labelled("Overlap", overlap);
   const std::string inheritance = describe_inheritance(result.metrics);
   screen += inheritance.empty() ? "" : labelled("Inherited", inheritance);
   screen += labelled("Launch", describe_launch(result.kernel));
   screen += labelled("Occupancy", describe_occupancy(result));
   screen += labelled("Work", describe_work(result.metrics));
+  if (const double bytes = result.metrics["cluster.bytes"]; bytes > 0) {
+    screen += labelled("Clusters", format_bytes(bytes) + " moved between the SMs' shared memories");
+  }
   screen += notes;
   for (const std::string& section : {
            access_table(result.metrics).render(style),
-           level_table(result.metrics).render(style),
-           shares_side_by_side(result, options),
+           level_table(result.metrics, has_time).render(style),
+           has_time ? shares_side_by_side(result, options) : "",
            instruction_table(result, options.rows).render(style),
            allocation_table(result, options.rows).render(style),
        }) {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "gpusim/kernel_info.hpp"
+#include "gpusim/results.hpp"
 
 namespace gpusim {
 
@@ -13,19 +13,21 @@ namespace gpusim {
 /// A launch is its place among the results, and a name is kept once however many launches have it.
 class LaunchNames {
  public:
-  void add(const KernelInfo& kernel);
+  void add(const KernelResult& result);
 
   std::size_t size() const { return launches_.size(); }
   /// As the trace has it.
   const std::string& recorded(std::size_t launch) const { return launches_.at(launch)->first; }
   /// Short and printable.
   const std::string& brief(std::size_t launch) const { return launches_.at(launch)->second; }
+  bool is_complete(std::size_t launch) const { return complete_.at(launch); }
 
  private:
   using BriefByRecorded = std::map<std::string, std::string>;
 
   BriefByRecorded names_;
   std::vector<BriefByRecorded::const_iterator> launches_;
+  std::vector<bool> complete_;
 };
 
 }  // namespace gpusim

@@ -19,7 +19,11 @@ LaunchSchedule::LaunchSchedule(const ProgramResult& program, const LaunchNames& 
 
 std::string LaunchSchedule::label_of_step(std::size_t place) const {
   const ProgramStep& step = program_.steps[place];
-  return step.activity == Activity::Kernel ? names_.brief(launch_of_step(place)) : label_of(step);
+  if (step.activity != Activity::Kernel) {
+    return label_of(step);
+  }
+  const std::size_t launch = launch_of_step(place);
+  return (names_.is_complete(launch) ? "" : "INCOMPLETE: ") + names_.brief(launch);
 }
 
 std::size_t LaunchSchedule::launch_of_step(std::size_t place) const {

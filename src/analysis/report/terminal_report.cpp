@@ -110,8 +110,9 @@ Table totals_table(const std::map<std::string, LaunchTotals>& by_name, std::size
   const double whole = all.microseconds();
   const auto add_row = [&](std::string name, const LaunchTotals& totals, std::string bottleneck) {
     const double time = totals.microseconds();
-    table.add_row({std::move(name), with_thousands(totals.launches), format_time(time),
-                   format_percent(percent_of_time(time, whole)),
+    table.add_row({std::move(name), with_thousands(totals.launches),
+                   time_or_unknown(time, totals.incomplete),
+                   all.incomplete ? "" : format_percent(percent_of_time(time, whole)),
                    all.inherited_bytes > 0 ? format_bytes(totals.inherited_bytes) : "",
                    format_bytes(totals.dram_bytes), fmt::format("#{}", totals.longest_number),
                    std::move(bottleneck)});
@@ -178,8 +179,12 @@ class TerminalReport : public RunReport {
       write_header();
     }
     const std::size_t launch = names_.size();
-    names_.add(result.kernel);
-    if (!longest_ || result.metrics["cycles"] > longest_->result.metrics["cycles"]) {
+    names_.add(result);
+    // An incomplete launch's length is unknown, so it is shown only if all are incomplete.
+    const auto length = [](const KernelResult& each) {
+      return std::pair(!is_incomplete(each), each.metrics["cycles"]);
+    };
+    if (!longest_ || length(result) > length(longest_->result)) {
       longest_ = {result, launch};
     }
     by_name_[result.kernel.name].add(totals_of(result));
@@ -207,7 +212,7 @@ class TerminalReport : public RunReport {
     if (shows_each_kernel() && !holds_screens()) {
       write_overlaps(schedule);
     }
-    if (kernel_time_counted_again(program) > 0) {
+    if (kernel_time_counted_again(program) > 0 && !misses_work(program)) {
       overlap_footnote_ = fmt::format(
           "Each time is that in which any such launch is under way. They overlap, and add up to "
           "{}.\n",

@@ -41,8 +41,13 @@ Json header_of(const Scenario& scenario, const std::vector<Note>& warnings) {
 }
 
 Json json_of_totals(const WorkloadTotals& totals) {
-  return {{"bottleneck", totals.bottleneck.empty() ? Json() : Json(totals.bottleneck)},
+  return {{"complete", !is_incomplete(totals)},
+          {"bottleneck", totals.bottleneck.empty() ? Json() : Json(totals.bottleneck)},
           {"metrics", json_of(totals.metrics)}};
+}
+
+bool either_is_incomplete(const std::array<WorkloadTotals, 2>& totals) {
+  return is_incomplete(totals[0]) || is_incomplete(totals[1]);
 }
 
 }  // namespace gpusim::what_if

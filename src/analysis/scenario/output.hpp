@@ -1,6 +1,7 @@
 // The pieces that the text and the JSON of compare and sensitivity share.
 #pragma once
 
+#include <array>
 #include <string>
 #include <string_view>
 
@@ -28,5 +29,7 @@ std::string starting_state_entry(const Scenario& scenario);
 /// What a result of `gpusim run` starts with, so that `--config` reads it in the same way.
 Json header_of(const Scenario& scenario, const std::vector<Note>& warnings);
 Json json_of_totals(const WorkloadTotals& totals);
+/// Then neither is known to be faster.
+bool either_is_incomplete(const std::array<WorkloadTotals, 2>& totals);
 
 }  // namespace gpusim::what_if

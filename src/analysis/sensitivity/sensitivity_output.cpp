@@ -22,10 +22,6 @@ using Change = ResourceTrial::Change;
 /// Any change reorders requests and moves lines between slices, which alters the time this much.
 constexpr double kLeastGain = 0.02;
 
-std::string bottleneck_of(const WorkloadTotals& totals) {
-  return totals.bottleneck.empty() ? "no verdict" : totals.bottleneck;
-}
-
 /// The trial of this kind that gains most, if any gains.
 const ResourceTrial* best(const Sensitivity& sensitivity, Change change) {
   const auto found = std::ranges::find(sensitivity.trials, change, &ResourceTrial::change);
@@ -79,7 +75,7 @@ std::string ranking(const Sensitivity& sensitivity, Change change, const Style& 
     }
     if (every_trial || std::abs(trial.speedup - 1) >= kLeastGain) {
       rows += row(trial.description, format_speedup(trial.speedup),
-                  format_time(trial.totals->metrics["time_us"]), bottleneck_of(*trial.totals));
+                  format_time(trial.totals->metrics["time_us"]), trial.totals->bottleneck);
       rows += "\n" + flags(trial);
     } else {
       small.emplace_back(trial.description);
@@ -126,9 +122,14 @@ std::string sensitivity_as_text(const Sensitivity& sensitivity, const Style& sty
   for (const Note& warning : warnings) {
     text += note_entry(warning, "", style);
   }
+  if (is_incomplete(baseline)) {
+    return text + entry("Answer", fmt::format("None. The time is {}; --kernel chooses other "
+                                              "launches.",
+                                              kWhyTimeIsUnknown));
+  }
   text +=
       entry("As it is", fmt::format("{}; bottleneck: {}", format_time(baseline.metrics["time_us"]),
-                                    bottleneck_of(baseline)));
+                                    baseline.bottleneck));
   text += entry("Answer", answer(sensitivity));
   text += ranking(sensitivity, Change::Doubled, style, every_trial);
   text += ranking(sensitivity, Change::Ideal, style, every_trial);

@@ -28,9 +28,10 @@ std::string run_cells(const Plan& plan, const Run& run, std::optional<double> sp
 
 std::string figure_cells(const Outcome& outcome) {
   if (outcome.status != Status::Done) {
-    return std::string(1 + kernel_metrics().size(), ',');
+    return std::string(2 + kernel_metrics().size(), ',');
   }
-  return fmt::format(",{}{}", outcome.program_time_us, csv_values(outcome.totals.metrics));
+  return fmt::format(",{}{},{}", outcome.program_time_us, csv_values(outcome.totals.metrics),
+                     outcome.complete);
 }
 
 std::vector<std::string> row_ends(const Plan& plan) {
@@ -56,7 +57,7 @@ void write_workload_csv(std::ostream& out, const Results& results) {
   const Plan& plan = results.plan();
   const std::vector<std::string> ends = row_ends(plan);
   out << run_headings(plan) << "status,error,kernels,bottleneck,program_time_us"
-      << csv_headings(kernel_metrics()) << csv_config_headings() << "\n";
+      << csv_headings(kernel_metrics()) << ",complete" << csv_config_headings() << "\n";
   for (const Run& run : plan.runs) {
     const Outcome& outcome = results.at(run);
     if (outcome.status == Status::OtherShard) {

@@ -72,6 +72,7 @@ Json run_of(const Results& results, const Run& run) {
           {"values", values_at(results.plan(), run.point)},
           {"status", name_of(outcome.status)},
           {"error", outcome.error.empty() ? Json() : Json(outcome.error)},
+          {"complete", done ? Json(outcome.complete) : Json()},
           {"speedup", number_or_null(results.speedup(run.workload, run.point))},
           {"bottleneck", named(outcome.totals.bottleneck)},
           {"program_time_us", done ? Json(outcome.program_time_us) : Json()},

@@ -118,7 +118,7 @@ class PlotMaker {
       return {results_.mean_speedup(point)};
     }
     const Outcome& outcome = results_.at(*line.workload, point);
-    if (outcome.status != Status::Done) {
+    if (outcome.status != Status::Done || !outcome.complete) {
       return {};
     }
     return {metric != nullptr ? outcome.totals.metrics[metric->key]

@@ -87,8 +87,10 @@ Outcome Results::read(const Run& run) {
   if (plan_.study.timing == Timing::Program) {
     warn_of(stored->program.notes, workload);
     outcome.time_us = outcome.program_time_us;
+    outcome.complete = !misses_work(stored->program);
   } else {
     outcome.time_us = outcome.totals.metrics["time_us"];
+    outcome.complete = !is_incomplete(outcome.totals);
   }
   return outcome;
 }
@@ -126,7 +128,7 @@ std::vector<KernelRow> Results::kernels(const Run& run) const {
   std::vector<KernelRow> rows;
   for (KernelResult& kernel : load(run.point)) {
     const std::optional<double> speedup =
-        baseline.empty()
+        baseline.empty() || is_incomplete(kernel)
             ? std::nullopt
             : speedup_of(baseline[rows.size()].metrics["time_us"], kernel.metrics["time_us"]);
     rows.push_back({std::move(kernel), speedup});
@@ -135,7 +137,10 @@ std::vector<KernelRow> Results::kernels(const Run& run) const {
 }
 
 std::optional<double> Results::speedup(std::size_t workload, std::size_t point) const {
-  return speedup_of(at(workload, plan_.baseline).time_us, at(workload, point).time_us);
+  const Outcome& before = at(workload, plan_.baseline);
+  const Outcome& after = at(workload, point);
+  return before.complete && after.complete ? speedup_of(before.time_us, after.time_us)
+                                           : std::nullopt;
 }
 
 std::optional<double> Results::mean_speedup(std::size_t point) const {

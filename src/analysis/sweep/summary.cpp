@@ -6,6 +6,7 @@
 #include "gpusim/sweep.hpp"
 #include "render/figures.hpp"
 #include "render/layout.hpp"
+#include "render/wording.hpp"
 
 namespace gpusim::sweep {
 namespace {
@@ -25,7 +26,8 @@ Cells figure_cells(const Results& results, std::size_t workload, std::size_t poi
     return {"", "", "", "", to_upper(name_of(outcome.status))};
   }
   const Metrics& metrics = outcome.totals.metrics;
-  return {format_count(metrics["cycles"]), format_time(outcome.time_us),
+  return {outcome.complete ? format_count(metrics["cycles"]) : kUnknownTime,
+          time_or_unknown(outcome.time_us, !outcome.complete),
           results.plan().axes.empty() ? "" : format_speedup(results.speedup(workload, point)),
           format_bytes(metrics["dram.read.bytes"] + metrics["dram.write.bytes"]),
           outcome.totals.bottleneck.empty() ? "INCOMPLETE" : outcome.totals.bottleneck};
@@ -72,8 +74,10 @@ Table table_of_speedups(const Results& results) {
   return table_of_points(plan, columns, [&](std::size_t point) {
     Cells cells;
     for (std::size_t workload = 0; workload < plan.workloads.size(); ++workload) {
-      const bool failed = results.at(workload, point).status == Status::Failed;
-      cells.push_back(failed ? "FAILED" : format_speedup(results.speedup(workload, point)));
+      const Outcome& outcome = results.at(workload, point);
+      const std::string speedup =
+          outcome.complete ? format_speedup(results.speedup(workload, point)) : "INCOMPLETE";
+      cells.push_back(outcome.status == Status::Failed ? "FAILED" : speedup);
     }
     cells.push_back(format_speedup(results.mean_speedup(point)));
     return cells;

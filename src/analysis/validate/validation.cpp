@@ -102,10 +102,17 @@ void collect(Job& job, const BatchOutcome& outcome, Validation& validation) {
     throw InputError(fmt::format("{}: {}", printable(job.source->trace.string()), error.what()));
   }
   for (KernelValidation& result : job.results) {
+    const bool has_counters = !result.checks.empty();
     if (result.incomplete) {
-      validation.warnings.push_back(result.label + " is INCOMPLETE: its trace misses some work.");
+      validation.warnings.push_back(
+          result.label +
+          " is INCOMPLETE: its trace misses some work, so its time is not compared.");
+      std::erase_if(result.checks, [](const CounterCheck& check) {
+        return check.metric.unit == MetricUnit::Cycles ||
+               check.metric.unit == MetricUnit::Microseconds;
+      });
     }
-    if (result.checks.empty()) {
+    if (!has_counters) {
       validation.unpaired.push_back(
           fmt::format("{}: {} has none of the counters that 'gpusim metrics' lists", result.label,
                       printable(job.source->counters.filename().string())));

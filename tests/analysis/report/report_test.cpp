@@ -150,9 +150,9 @@ TEST_CASE("Many launches are added up by name, and the longest is shown") {
   report->finish();
   const std::string text = squeezed(out.str());
   CHECK_THAT(text, contains("GPU h100 with sm.count=7\nCaches carried"));
-  CHECK_THAT(text, contains("small 300 3.00 ms 75% 900 MiB #3 INCOMPLETE\n"
-                            "large 1 1.00 ms 25% 3.00 MiB #3 DRAM\n"
-                            "Total 301 4.00 ms 100%"));
+  CHECK_THAT(text, contains("small 300 unknown 900 MiB #3 INCOMPLETE\n"
+                            "large 1 1.00 ms 3.00 MiB #3 DRAM\n"
+                            "Total 301 unknown"));
   CHECK_THAT(text, contains("INCOMPLETE Kernel 3 and 299 more: Lost."));
   CHECK_THAT(text, contains("Kernel 3: large"));
   CHECK_THAT(text, !contains("Kernel 3: small"));
@@ -188,7 +188,7 @@ TEST_CASE("Steps too short to see are drawn as one, and a launch is drawn apart"
                    {.start_us = 500, .time_us = 250, .launch_us = 50}};
   LaunchNames names;
   for (int launch = 0; launch < 3; ++launch) {
-    names.add({.name = "k"});
+    names.add(sample_result("k"));
   }
   const auto lanes = draw_lanes(tracks_by_engine(program).at(0), program, {program, names});
   REQUIRE(lanes.size() == 1);

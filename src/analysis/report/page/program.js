@@ -33,12 +33,22 @@ function withMicro(text) {
   return text.replaceAll(/(?<=\d) us\b/g, " \u00b5s");
 }
 
-function programSection(program) {
+function programOverTime(program) {
   const shares = program.kinds.map(({ label, count, microseconds, sum, bytes, percent }) => {
     const added = sum > microseconds ? ` (${formatTime(sum)} added up)` : "";
     const size = bytes > 0 ? `, ${formatBytes(bytes)}` : "";
     return { label: `${label} (${withThousands(count)}): ${formatTime(microseconds)}${added}${size}`, percent };
   });
+  return [
+    html("h3", {}, "The engines over time"),
+    trackRows(program, program.engines),
+    program.streams.length > 0 && streamRows(program),
+    trackLegend(),
+    shareList("The share of the program's time in which each kind of step is under way", shares, shares.length),
+  ];
+}
+
+function programSection(program) {
   const [whole, ...details] = program.summary;
   return html(
     "section",
@@ -47,10 +57,6 @@ function programSection(program) {
     html("p", {}, `${withMicro(whole.text)}.`),
     details.map(({ label, text }) => labelled(`${label}:`, `${withMicro(text)}.`)),
     noteList(program.notes),
-    html("h3", {}, "The engines over time"),
-    trackRows(program, program.engines),
-    program.streams.length > 0 && streamRows(program),
-    trackLegend(),
-    shareList("The share of the program's time in which each kind of step is under way", shares, shares.length),
+    program.complete && programOverTime(program),
   );
 }

@@ -22,10 +22,10 @@ function shareList(title, shares, mostRows = 7) {
   return [html("h3", {}, title), ...shares.slice(0, mostRows).map(row)];
 }
 
-function headlineFacts(metric) {
+function headlineFacts(metric, complete) {
   return factList([
-    ["Time", formatTime(metric("time_us"))],
-    ["Cycles", withThousands(metric("cycles"))],
+    ["Time", complete ? formatTime(metric("time_us")) : "unknown"],
+    ["Cycles", complete ? withThousands(metric("cycles")) : "unknown"],
     ["Warp instructions", withThousands(metric("instructions"))],
     ["Occupancy", formatPercent(metric("occupancy.achieved"))],
   ]);
@@ -50,10 +50,10 @@ function kernelSection(launch) {
     {},
     html("h2", {}, `Kernel ${launch.number}: ${launch.name}`),
     kernel.name !== launch.name && html("p", { class: "quiet mono" }, kernel.name),
-    headlineFacts(metric),
+    headlineFacts(metric, launch.complete),
     labelled("Bottleneck:", `${launch.bottleneck}. ${kernel.explanation}`),
     kernel.waste.map((sentence) => labelled("Wasted:", sentence)),
-    launch.overlap && labelled("Overlap:", `${launch.overlap}.`),
+    launch.complete && launch.overlap && labelled("Overlap:", `${launch.overlap}.`),
     kernel.inherited && labelled("Inherited:", `${kernel.inherited}.`),
     labelled("Launch:", `${kernel.launch}.`),
     labelled("Occupancy:", `${kernel.occupancy}.`),
@@ -61,20 +61,27 @@ function kernelSection(launch) {
     div(
       "columns",
       html("div", {}, html("h3", {}, "Where the bytes went"), hierarchy(metric)),
-      html("div", {}, resources, stalls),
+      launch.complete && html("div", {}, resources, stalls),
     ),
-    timeCharts(kernel.charts),
+    launch.complete && timeCharts(kernel.charts),
     instructionSection(kernel, launch.number, run.instructionMetrics, metric("warp_cycles")),
   );
 }
 
+// An incomplete launch's time is unknown, so it sorts last.
+function knownTime(launch) {
+  return launch.complete ? launch.microseconds : 0;
+}
+
 function launchList(longest, onChoose) {
   const ifAny = (title, value, format) => (run.launches.some(value) ? [numberColumn(title, value, format)] : []);
+  const complete = run.launches.every((launch) => launch.complete);
+  const timeOf = (time, launch) => (launch.complete ? formatTime(time) : "unknown");
   const columns = [
     { title: "Launch", value: (launch) => launch.number },
     { title: "Kernel", value: (launch) => launch.name },
-    numberColumn("Time", (launch) => launch.microseconds, formatTime),
-    ...ifAny("Start", (launch) => launch.start, formatTime),
+    numberColumn("Time", knownTime, timeOf),
+    ...ifAny("Start", (launch) => complete && launch.start, formatTime),
     ...ifAny("Beside kernels", (launch) => launch.percentBeside, formatPercent),
     ...ifAny("Inherited in L2", (launch) => launch.inheritedBytes, formatBytes),
     numberColumn("DRAM", (launch) => launch.dramBytes, formatBytes),
@@ -87,20 +94,21 @@ function launchList(longest, onChoose) {
   });
   const { microseconds, sum } = run.kernelTime;
   const overlap = sum > microseconds ? ` They overlap: their times add up to ${formatTime(sum)}.` : "";
-  const summary = `${withThousands(run.launches.length)} launches take ${formatTime(microseconds)}.${overlap}`;
+  const time = complete ? `${formatTime(microseconds)}.${overlap}` : "an unknown time, since some are incomplete.";
+  const summary = `${withThousands(run.launches.length)} launches take ${time}`;
   return html("div", {}, div("controls", filter, summary), table);
 }
 
 function programLink(program) {
   const link = html("a", { href: "#program" }, "The whole program");
-  return html("p", {}, link, ` takes ${withMicro(program.summary[0].text)}.`);
+  return html("p", {}, link, `${program.complete ? " takes" : ":"} ${withMicro(program.summary[0].text)}.`);
 }
 
 function drawRun() {
   const main = document.querySelector("main");
   const shown = html("div", { id: "kernel" });
   const show = (launch) => shown.replaceChildren(kernelSection(launch));
-  const [longest] = [...run.launches].sort((a, b) => b.microseconds - a.microseconds);
+  const [longest] = [...run.launches].sort((a, b) => knownTime(b) - knownTime(a));
   fill(main, {}, [
     noteList(run.notes),
     run.program && longest && programLink(run.program),

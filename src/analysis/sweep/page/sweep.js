@@ -8,6 +8,7 @@ const SECTIONS = {
   metric: "Metrics",
 };
 
+const asFigure = (value) => (value === null ? "unknown" : formatFigure(value));
 const asSpeedup = (value) => (value === null ? "-" : `${value.toFixed(2)}×`);
 
 function save(plot) {
@@ -88,9 +89,9 @@ function runColumns() {
     { title: "Trace", value: (run) => run.trace },
     ...sweep.axes.map(axisColumn),
     numberColumn("Speed-up", (run) => run.speedup, asSpeedup),
-    numberColumn("Time, µs", (run) => run.time),
+    numberColumn("Time, µs", (run) => run.time, asFigure),
     { title: "Bottleneck", value: (run) => run.bottleneck || "INCOMPLETE" },
-    ...sweep.metrics.map((title, index) => numberColumn(title, (run) => run.values[index])),
+    ...sweep.metrics.map((title, index) => numberColumn(title, (run) => run.values[index], asFigure)),
   ];
 }
 

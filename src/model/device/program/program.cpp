@@ -286,7 +286,7 @@ std::vector<Note> Program::notes() const {
                                              with_thousands(left_out))});
   }
   if (misses_work_) {
-    notes.push_back({Assumption, "The trace misses some work, so the program's time is too low."});
+    notes.push_back({Incomplete, "The trace misses some work, so the program's time is unknown."});
   }
   if (idle_waits_ > 0) {
     notes.push_back({Assumption, fmt::format("As in CUDA, a wait for an event that has not been "
