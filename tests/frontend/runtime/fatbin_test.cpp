@@ -53,6 +53,12 @@ TEST_CASE("a fatbin gives the code that suits the GPU") {
                     Catch::Matchers::EndsWith("-arch=sm_90"));
 }
 
+TEST_CASE("code for sm_90a is chosen before that for sm_90") {
+  std::string specific = entry(kCubinEntry, 90, "90a");
+  put<std::uint64_t>(specific, 40, 1 << 20);
+  CHECK(device_code_in(fatbin(entry(kCubinEntry, 90, "90") + specific), 90).cubin == "90a");
+}
+
 TEST_CASE("of compressed entries, those in zstd are read") {
   const std::string text(1000, 'x');
   std::string packed(100, '\0');

@@ -173,7 +173,7 @@ ToolOutput ptx_by_clang(const CompilerTool& clang, const std::optional<std::stri
 std::string_view advice_after_clang(const std::string& log) {
   const auto signs = {"file not found",        "undeclared identifier", "unknown type name",
                       "no matching function",  "no member named",       "__gpusim_placeholder",
-                      "reference to __host__", "no template named"};
+                      "reference to __host__", "no template named",     "__cluster_dims__"};
   const auto shows = [&](const char* sign) { return log.find(sign) != std::string::npos; };
   return std::ranges::any_of(signs, shows) ? "\nWith clang, device code has only the common parts "
                                              "of CUDA, and none of its libraries. "
