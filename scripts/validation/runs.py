@@ -120,19 +120,32 @@ def speed_up(before: Comparison, after: Comparison) -> Comparison:
     return Comparison(predicted, measured, 100 * (predicted / measured - 1))
 
 
+def ran_on_both(trace: Path) -> bool:
+    """A library may choose another kernel on the other card, which the trace says nothing about."""
+    launches = []
+    for gpu in (RECORDED_GPU, OTHER_GPU):
+        with trace.with_suffix(f".{gpu}.csv").open(encoding="utf-8-sig", newline="") as file:
+            launches.append(
+                [(row["Kernel Name"], row["Grid Size"]) for row in csv.DictReader(file)]
+            )
+    return launches[0] == launches[1]
+
+
 def validate_in_every_way(gpusim: Path, traces: Sequence[Path]) -> Kernels:
     """Adds the metrics accel_sim.cycles and speed_up to those of `gpusim validate`."""
     log(f"simulating {len(traces)} traces on {RECORDED_GPU}")
     kernels = validate(gpusim, traces)
     log(f"simulating them on {OTHER_GPU}")
-    on_other = validate(gpusim, traces, OTHER_GPU)
-    log("simulating them through Accel-Sim's format")
     hopper = hopper_traces(traces)
+    shared = [trace for trace in traces if trace.stem not in hopper or ran_on_both(trace)]
+    on_other = validate(gpusim, shared, OTHER_GPU) if shared else {}
+    log("simulating them through Accel-Sim's format")
     portable = [trace for trace in traces if trace.stem not in hopper]
     restored = validate_through_accel_sim(gpusim, portable) if portable else {}
     for name, kernel in kernels.items():
         metrics = kernel.metrics
         if name in restored:
             metrics["accel_sim.cycles"] = restored[name].metrics["cycles"]
-        metrics["speed_up"] = speed_up(metrics["cycles"], on_other[name].metrics["cycles"])
+        if name in on_other:
+            metrics["speed_up"] = speed_up(metrics["cycles"], on_other[name].metrics["cycles"])
     return kernels

@@ -14,6 +14,8 @@ from recording.steps import Recorder
 from recording.tools import RecordingError, preset_for
 
 SHIPPED = Path(__file__).resolve().parents[2] / "traces" / "h100"
+# cuBLAS has another kernel for these on the H200.
+CHOSEN_BY_CARD = {"cublas_bf16_batched", "cublas_fp8_square", "cublas_fp8_split_k"}
 
 # Like a CUDA program, it fails every case after one that faults.
 SUITE = """
@@ -191,10 +193,18 @@ class Shipped(unittest.TestCase):
         for name in manifest.held_out + manifest.tuning:
             with self.subTest(name):
                 h100, h200 = self.counters(name, "h100"), self.counters(name, "h200")
+                if name in CHOSEN_BY_CARD:
+                    self.assertNotEqual(h100["Kernel Name"], h200["Kernel Name"])
+                    continue
                 # A wait at an mbarrier spins for as long as it lasts.
                 count = [] if name in manifest.hopper else ["smsp__inst_executed.sum"]
                 for column in ("Kernel Name", "Grid Size", "Block Size", *count):
                     self.assertEqual(h100[column], h200[column])
+
+    def test_a_third_of_hoppers_kernels_is_held_out(self) -> None:
+        manifest = read_manifest(SHIPPED / "suite.toml")
+        self.assertGreaterEqual(len(manifest.hopper), 24)
+        self.assertEqual(3 * len({*manifest.hopper} & {*manifest.held_out}), len(manifest.hopper))
 
     def counters(self, name: str, preset: str) -> dict[str, str]:
         _, row = csv.DictReader((SHIPPED / f"{name}.{preset}.csv").read_text().splitlines())

@@ -116,6 +116,12 @@ class CommandTest(unittest.TestCase):
         self.assertRegex(text, r"### Hopper: Tuning\n\n.*L2 reads.*\n.*\n\| `latency_l1`")
         self.assertNotIn("### Tuning", text)
 
+    def test_a_speed_up_needs_the_same_kernel_on_both_cards(self) -> None:
+        trace = self.folder / "fill.gtrace"
+        self.assertTrue(runs.ran_on_both(trace))
+        shutil.copy(self.folder / "latency_l1.h200.csv", self.folder / "fill.h200.csv")
+        self.assertFalse(runs.ran_on_both(trace))
+
     def test_bad_input_is_refused(self) -> None:
         (self.folder / "fill.h100.csv").unlink()
         for arguments, message in (

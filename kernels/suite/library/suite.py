@@ -46,7 +46,7 @@ HOPPER_FAMILIES = {
 RECORDED_KERNEL = {
     "cublas_bf16_split_k": "nvjet",
     "cublas_fp8_split_k": "nvjet",
-    **dict.fromkeys(HOPPER_FAMILIES["cudnn_convolution"], "fprop"),
+    **dict.fromkeys(HOPPER_FAMILIES["cudnn_convolution"], "xmma_fprop"),
 }
 FAMILY_OF = {
     name: family for family, names in (FAMILIES | HOPPER_FAMILIES).items() for name in names
