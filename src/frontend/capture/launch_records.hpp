@@ -30,7 +30,9 @@ struct Record {
   /// Fills in the active lanes.
   void read_addresses(unsigned set, LaneArray& addresses) const;
   /// How many times 32 bits each lane's value has; 0 if it was not recorded.
-  unsigned value_columns() const { return kind() <= record::Kind::Local ? detail() : 0; }
+  unsigned value_columns() const {
+    return kind() <= record::Kind::Local || kind() == record::Kind::Remote ? detail() : 0;
+  }
   /// Fills in what a load of that many bytes read, and returns the lanes for which that is known.
   LaneMask read_values(unsigned bytes, LaneValues& values) const;
   /// Whether this record repeats the earlier one's access, with some or all of its lanes.

@@ -65,10 +65,6 @@ Source source_of(const Instruction& instruction, const sass::Op& op) {
       instruction.space == Space::Texture || is_one_of(instruction.opcode, "B2R BMOV")) {
     return Source::Unknown;
   }
-  // Recording the values of a generic load makes the kernel fault under the Sanitizer API.
-  if (instruction.operation == Operation::Load && is_generic_access(instruction.opcode)) {
-    return Source::Unknown;
-  }
   if (is_in_frame(instruction, op)) {
     return Source::Frame;
   }
@@ -100,8 +96,8 @@ Dataflow dataflow_of(const Instruction& instruction, const Flow& flow, const sas
 /// The kind of atomic from which a persistent kernel takes its next tile. The tracer records what
 /// one returns by making them take turns, which is too slow for every kernel.
 bool may_count_tiles(const Instruction& instruction, const sass::Op& op) {
-  return op.run != nullptr && is_one_of(instruction.opcode, "ATOMG") && instruction.bytes == 4 &&
-         !instruction.floating_point && (op.has("ADD") || op.has("INC"));
+  return op.run != nullptr && is_one_of(instruction.opcode, "ATOMG ATOM") &&
+         instruction.bytes == 4 && !instruction.floating_point && (op.has("ADD") || op.has("INC"));
 }
 
 void add_hopper_roles(Dataflow& dataflow, Instruction instruction, const sass::Op& op,

@@ -52,7 +52,7 @@ bool has_hopper_operations(const Kernel& kernel) {
 
 TEST_CASE("Kernels with copies, products, mbarriers and clusters are captured whole") {
   const auto trace = Recording("hopper").convert();
-  REQUIRE(trace->kernels().size() == 14);
+  REQUIRE(trace->kernels().size() == 15);
   for (const KernelInfo& kernel : trace->kernels()) {
     CAPTURE(kernel.name);
     CHECK(kernel.notes.size() == (kernel.name == "greet" ? 1 : 0));
@@ -115,6 +115,15 @@ TEST_CASE("Blocks that take their tiles from a counter load each tile once") {
     rows.insert(copy.coordinates[1]);
   }
   CHECK(rows == std::multiset{0, 8, 16, 24, 32, 40, 48, 56, 64, 72, 80, 88});
+}
+
+TEST_CASE("What a generic load reads is known in every space") {
+  std::vector<std::int32_t> rows;
+  for (const BulkCopy& copy : copies_of(Recording("hopper").kernel("generic_rows"), "UTMALDG")) {
+    rows.push_back(copy.coordinates[1]);
+  }
+  // The first is the tile queue's counter, which each of four blocks passed once.
+  CHECK(rows == std::vector{16, 100, 101, 16, 100, 101});
 }
 
 TEST_CASE("A wait by token has its parity, and cp.async has its arrivals") {

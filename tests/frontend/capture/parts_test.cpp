@@ -161,8 +161,7 @@ TEST_CASE("Only the loads that decide something have their values recorded") {
                   "ISETP.NE.AND P1, PT, R7, RZ, PT", "@P1 STG.E [R2.64], R6", "LDL R4, [R1+0x8]",
                   "ISETP.NE.AND P0, PT, R4, RZ, PT", "@P0 EXIT", "EXIT"}));
   CHECK(code.loads() == std::vector<std::uint32_t>{1, 5, 7, 10});
-  // Recording a generic load's values would make the kernel fault.
-  CHECK(SlicedCode(listing_of({"LD.E R0, [R2.64]", "LDC R0, c[0x3][R0]"})).loads().empty());
+  CHECK(SlicedCode(listing_of({"LD.E R0, [R2.64]", "LDC R0, c[0x3][R0]"})).loads().size() == 1);
 }
 
 TEST_CASE("What an atomic returns is recorded only where it may choose a copy's tile") {

@@ -31,12 +31,16 @@ void copy_to_device(void* to, void* from, std::size_t bytes, Sanitizer_StreamHan
   check(sanitizerStreamSynchronize(stream), "sanitizerStreamSynchronize");
 }
 
-/// Device memory in which adding any tag to the returned address gives a valid one.
+/// Device memory in which adding any tag to the returned address gives a valid one. Its lower half
+/// is not 0, which would tell the callbacks to record nothing.
 char* allocate_tagged(CUcontext context) {
   void* memory = nullptr;
-  check(sanitizerAlloc(context, &memory, 2 * record::kTagCount), "sanitizerAlloc");
+  check(sanitizerAlloc(context, &memory, 3 * record::kTagCount), "sanitizerAlloc");
   const std::uintptr_t excess = reinterpret_cast<std::uintptr_t>(memory) % record::kTagCount;
-  return static_cast<char*>(memory) + (record::kTagCount - excess) % record::kTagCount;
+  char* const aligned =
+      static_cast<char*>(memory) + (record::kTagCount - excess) % record::kTagCount;
+  const bool looks_null = record::low_bits(reinterpret_cast<std::uintptr_t>(aligned), 32) == 0;
+  return looks_null ? aligned + record::kTagCount : aligned;
 }
 
 }  // namespace

@@ -56,6 +56,14 @@ __device__ __forceinline__ unsigned words_in_set(const Lanes& lanes, Form form) 
   return form == Form::Strided ? 2 : 1 + (form == Form::Near ? (lanes.count + 1) / 2 : lanes.count);
 }
 
+/// A launch that was not chosen can share a patched module with one that was, and passes null.
+/// Also, at a generic access the Sanitizer API picks each space's callback by a predicate that the
+/// callback before may have overwritten. Such a stray call has that one's result, 0, as the lower
+/// half of its pointer, and nothing valid in its other arguments.
+__device__ __forceinline__ bool is_recording(void* userdata) {
+  return static_cast<unsigned>(reinterpret_cast<Word>(userdata)) != 0;
+}
+
 __device__ __forceinline__ RingState& ring_of(void* userdata) {
   return *reinterpret_cast<RingState*>(reinterpret_cast<Word>(userdata) & ~Word{kTagCount - 1});
 }
@@ -73,6 +81,12 @@ __device__ __forceinline__ unsigned read(Word address) {
   if (kKind == Kind::Global) {
     return *static_cast<const volatile Value*>(__cvta_global_to_generic(address));
   }
+#if __CUDA_ARCH__ >= 900
+  if (kKind == Kind::Remote) {
+    asm("cvta.shared::cluster.u64 %0, %0;" : "+l"(address));
+    return *reinterpret_cast<const volatile Value*>(address);
+  }
+#endif
   if (kKind == Kind::Local) {
     return *static_cast<const volatile Value*>(__cvta_local_to_generic(address));
   }
@@ -84,7 +98,7 @@ constexpr unsigned kAtomic = kLoad | SANITIZER_MEMORY_DEVICE_FLAG_WRITE;
 
 template <unsigned kAccess>
 __device__ __forceinline__ bool wants_values(void* userdata, Word pc, unsigned flags) {
-  if (userdata == nullptr ||
+  if (!is_recording(userdata) ||
       (flags & (kAtomic | SANITIZER_MEMORY_DEVICE_FLAG_PREFETCH)) != kAccess) {
     return false;
   }
@@ -191,8 +205,7 @@ template <unsigned kSets>
 __device__ __forceinline__ SanitizerPatchResult write_record(void* userdata, Word pc, Kind kind,
                                                              unsigned detail, Word address = 0,
                                                              Word second_address = 0) {
-  // A launch that was not chosen can share a patched module with one that was.
-  if (userdata == nullptr) {
+  if (!is_recording(userdata)) {
     return SANITIZER_PATCH_SUCCESS;
   }
   const Lanes lanes = active_lanes();
@@ -323,7 +336,7 @@ __device__ __forceinline__ void write_bank(void* userdata, const Lanes& lanes, W
 /// The lanes that exit with the launch's first thread record its constants.
 __device__ __forceinline__ void write_constants(void* userdata, Word pc) {
   const Lanes lanes = active_lanes();
-  if (userdata != nullptr && warp_number() == 0 && lanes.first == 0) {
+  if (is_recording(userdata) && warp_number() == 0 && lanes.first == 0) {
     const volatile BankSizes& sizes = ring_of(userdata).bank_sizes[launch_tag(userdata)];
     write_bank<kParameterBank>(userdata, lanes, pc, sizes.parameter_bytes);
     write_bank<kVariableBank>(userdata, lanes, pc, sizes.variable_bytes);
@@ -355,8 +368,9 @@ GPUSIM_CALLBACK gpusim_on_shared(void* userdata, uint64_t pc, Word address, uint
   return write_access<Kind::Shared>(userdata, pc, address, bytes, flags);
 }
 
-GPUSIM_CALLBACK gpusim_on_remote(void* userdata, uint64_t pc, Word address) {
-  return write_record<1>(userdata, pc, Kind::Remote, 0, address);
+GPUSIM_CALLBACK gpusim_on_remote(void* userdata, uint64_t pc, Word address, uint32_t bytes,
+                                 uint32_t flags) {
+  return write_access<Kind::Remote>(userdata, pc, address, bytes, flags);
 }
 
 /// It runs after a wait that has succeeded, but before any other operation on an mbarrier.

@@ -290,6 +290,25 @@ extern "C" __global__ void early_look(const __grid_constant__ CUtensorMap map) {
   }
 }
 
+/// Reads each tile's row through a generic pointer: into global memory, then into each block of the
+/// cluster.
+extern "C" __global__ void __cluster_dims__(2)
+    generic_rows(const __grid_constant__ CUtensorMap map, const int* global_row) {
+  __shared__ Stage stage;
+  __shared__ int row;
+  const auto cluster = cooperative_groups::this_cluster();
+  row = 100 + blockIdx.x;
+  init(stage.full, 1);
+  cluster.sync();
+#pragma unroll 1
+  for (int trip = 0; trip < 3; ++trip) {
+    const int* const source = trip == 0 ? global_row : cluster.map_shared_rank(&row, trip - 1);
+    load_tile(stage, &map, 0, *source);
+    wait(stage.full, trip % 2);
+  }
+  cluster.sync();
+}
+
 CUtensorMap map_of(float* matrix) {
   decltype(cuTensorMapEncodeTiled)* encode = nullptr;
   cudaGetDriverEntryPointByVersion("cuTensorMapEncodeTiled", reinterpret_cast<void**>(&encode),
@@ -332,6 +351,7 @@ int main() {
   greet<<<2, 32>>>(matrices);
   divided_warp<<<1, 32>>>(maps[0], matrices);
   early_look<<<1, 1>>>(maps[0]);
+  generic_rows<<<2, 1>>>(maps[0], counter);
   const cudaError_t status = cudaDeviceSynchronize();
   std::printf("%s\n", cudaGetErrorString(status));
   return status == cudaSuccess ? 0 : 1;
