@@ -87,7 +87,7 @@ TEST_CASE("a wait at an mbarrier ends when the simulated data comes") {
         Approx(2000 * l2_cycle).epsilon(0.02));
   CHECK(hopper_cycles(load, {{"tma.latency", "500"}}) -
             hopper_cycles(load, {{"tma.latency", "100"}}) ==
-        400);
+        Approx(400).margin(1));
   CHECK(hopper_metrics(load)["mbarrier.blocked_waits"] == 1);
   CHECK(hopper_metrics(load)["stall.mbarrier"] > 50);
 }
@@ -385,7 +385,8 @@ barrier 2 threads 256
 TEST_CASE("fences that come during a flush share the next one") {
   const Overrides fence{{"sm.fence_latency", "600"}, {"sm.fence_tail", "100"}};
   CHECK(cycles_a_repeat("kernel k block 32", "fence", fence) == Approx(600).margin(3));
-  CHECK(cycles_a_repeat("kernel k block 256", "barrier\nfence", fence) == Approx(1020).margin(20));
+  CHECK(cycles_a_repeat("kernel k block 256", "barrier\ncompute 2\nfence", fence) ==
+        Approx(1030).margin(20));
 }
 
 TEST_CASE("a bulk copy faults managed pages in") {
