@@ -7,19 +7,19 @@ namespace {
 
 /// The lanes of a bulk copy's set.
 enum BulkLane : std::uint8_t {
-  kKindLane,
-  kHintLane,
-  kMapLane,  ///< One more than the index, or 0.
-  kSharedLane,
-  kMbarrierLane,
-  kMulticastLane,
-  kAddressLane,
-  kBytesLane,
-  kFirstCoordinateLane,
-  kFirstOffsetLane = kFirstCoordinateLane + kMaxTensorRank,
+  KindLane,
+  HintLane,
+  MapLane,  ///< One more than the index, or 0.
+  SharedLane,
+  MbarrierLane,
+  MulticastLane,
+  AddressLane,
+  BytesLane,
+  FirstCoordinateLane,
+  FirstOffsetLane = FirstCoordinateLane + kMaxTensorRank,
 };
 
-enum ProductLane : std::uint8_t { kCommitsLane, kHasALane, kALane, kBLane };
+enum ProductLane : std::uint8_t { CommitsLane, HasALane, ALane, BLane };
 
 constexpr unsigned kCountShift = 4;
 constexpr unsigned kBytesShift = 24;
@@ -49,28 +49,28 @@ LaneAddresses pack(const BulkCopy& copy, LaneArray& lanes) {
            copy.multicast,
            copy.address,
            copy.bytes};
-  std::ranges::transform(copy.coordinates, &lanes[kFirstCoordinateLane],
+  std::ranges::transform(copy.coordinates, &lanes[FirstCoordinateLane],
                          [](std::int32_t each) { return static_cast<std::uint32_t>(each); });
-  std::ranges::copy(copy.filter_offsets, &lanes[kFirstOffsetLane]);
+  std::ranges::copy(copy.filter_offsets, &lanes[FirstOffsetLane]);
   return set_of(lanes);
 }
 
 BulkCopy unpack_bulk_copy(const LaneAddresses& set) {
-  BulkCopy copy{.kind = static_cast<BulkCopy::Kind>(field<std::uint8_t>(set, kKindLane)),
-                .address = field<Address>(set, kAddressLane),
-                .bytes = field<std::uint32_t>(set, kBytesLane),
-                .shared = field<ClusterAddress>(set, kSharedLane),
-                .mbarrier = field<ClusterAddress>(set, kMbarrierLane),
-                .multicast = field<std::uint16_t>(set, kMulticastLane),
-                .hint = static_cast<L2Hint>(field<std::uint8_t>(set, kHintLane))};
-  if (const auto map = field<std::uint32_t>(set, kMapLane); map != 0) {
+  BulkCopy copy{.kind = static_cast<BulkCopy::Kind>(field<std::uint8_t>(set, KindLane)),
+                .address = field<Address>(set, AddressLane),
+                .bytes = field<std::uint32_t>(set, BytesLane),
+                .shared = field<ClusterAddress>(set, SharedLane),
+                .mbarrier = field<ClusterAddress>(set, MbarrierLane),
+                .multicast = field<std::uint16_t>(set, MulticastLane),
+                .hint = static_cast<L2Hint>(field<std::uint8_t>(set, HintLane))};
+  if (const auto map = field<std::uint32_t>(set, MapLane); map != 0) {
     copy.map = map - 1;
   }
   for (unsigned dimension = 0; dimension < kMaxTensorRank; ++dimension) {
-    copy.coordinates[dimension] = field<std::int32_t>(set, kFirstCoordinateLane + dimension);
+    copy.coordinates[dimension] = field<std::int32_t>(set, FirstCoordinateLane + dimension);
   }
   for (unsigned spatial = 0; spatial < kMaxSpatialRank; ++spatial) {
-    copy.filter_offsets[spatial] = field<std::uint16_t>(set, kFirstOffsetLane + spatial);
+    copy.filter_offsets[spatial] = field<std::uint16_t>(set, FirstOffsetLane + spatial);
   }
   return copy;
 }
@@ -82,10 +82,10 @@ LaneAddresses pack(const WarpgroupMma& product, LaneArray& lanes) {
 }
 
 WarpgroupMma unpack_warpgroup_mma(const LaneAddresses& set) {
-  WarpgroupMma product{.b = field<std::uint64_t>(set, kBLane),
-                       .commits = field<bool>(set, kCommitsLane)};
-  if (field<bool>(set, kHasALane)) {
-    product.a = field<std::uint64_t>(set, kALane);
+  WarpgroupMma product{.b = field<std::uint64_t>(set, BLane),
+                       .commits = field<bool>(set, CommitsLane)};
+  if (field<bool>(set, HasALane)) {
+    product.a = field<std::uint64_t>(set, ALane);
   }
   return product;
 }

@@ -110,6 +110,14 @@ enum class Space : std::uint8_t {
   Cluster,  ///< Distributed shared memory. Each address is a ClusterAddress.
 };
 
+/// Instructions that prepare for Hopper's operations, and are stored as arithmetic.
+enum class AsyncSupport : std::uint8_t {
+  None,
+  PrefetchTensorMap,
+  WarpgroupFence,  ///< wgmma.fence, at which a warpgroup's warps meet.
+  ProxyFence,      ///< Shows a warp's shared stores to the TMA and to wgmma.
+};
+
 enum class CachePolicy : std::uint8_t {
   Default,
   BypassL1,    ///< .cg, volatile and GPU- or system-scope accesses.
@@ -171,12 +179,13 @@ struct Instruction {
   Unit unit = Unit::Integer;
   std::uint16_t passes = 1;  ///< How many of the unit's issue intervals it takes.
   bool opcode_known = true;
-  bool reconverges = false;     ///< BSYNC, at which diverged lanes wait for each other.
-  bool block_scope = false;     ///< A fence that orders accesses only within the block.
-  bool floating_point = false;  ///< An atomic on floating-point values.
-  bool counts_lanes = false;    ///< An atomic increment that adds all lanes at an address at once.
-  /// The columns of a wgmma's B, and so of its result.
-  std::uint16_t product_columns = 0;
+  bool reconverges = false;      ///< BSYNC, at which diverged lanes wait for each other.
+  bool block_scope = false;      ///< A fence that orders accesses only within the block.
+  bool floating_point = false;   ///< An atomic on floating-point values.
+  bool counts_lanes = false;     ///< An atomic increment that adds all lanes at an address at once.
+  bool slows_clock = false;      ///< A matrix product of any type but FP64.
+  std::uint16_t bytes_of_b = 0;  ///< What a wgmma reads of its second operand.
+  AsyncSupport async_support = AsyncSupport::None;
 
   Operation operation = Operation::Compute;
   Space space = Space::None;

@@ -124,6 +124,16 @@ Operation hopper_operation(const Parts& parts) {
   return parts.is("WARPGROUP") && parts.has("DEPBAR") ? Operation::WaitForMma : Operation::Compute;
 }
 
+AsyncSupport async_support(const Parts& parts) {
+  if (parts.is("UTMACCTL") && parts.has("PF")) {
+    return AsyncSupport::PrefetchTensorMap;
+  }
+  if (parts.is("WARPGROUP") && parts.has("ARRIVE")) {
+    return AsyncSupport::WarpgroupFence;
+  }
+  return parts.is("FENCE") && parts.has("ASYNC") ? AsyncSupport::ProxyFence : AsyncSupport::None;
+}
+
 /// The 1 of "WARPGROUP.DEPBAR.LE gsb0, 0x1".
 std::uint64_t last_immediate(std::string_view text) {
   const std::size_t start = text.rfind("0x");
@@ -255,7 +265,9 @@ void classify_opcode(Instruction& instruction) {
     instruction.unit = Unit::LoadStore;
   } else if (instruction.operation == Operation::WarpgroupMma) {
     instruction.unit = Unit::Tensor;
-    instruction.product_columns = tensor_columns(parts);
+    // Each column has 32 bytes, whatever their type, and a sparse product reads twice that.
+    const unsigned column_bytes = parts.has("SP") ? 64 : 32;
+    instruction.bytes_of_b = static_cast<std::uint16_t>(tensor_columns(parts) * column_bytes);
   } else if (instruction.operation != Operation::Compute) {
     instruction.unit = Unit::Control;
   }
@@ -265,6 +277,8 @@ void classify_opcode(Instruction& instruction) {
   instruction.reconverges = parts.is("BSYNC");
   instruction.block_scope = instruction.operation == Operation::Fence && parts.has("CTA");
   instruction.floating_point = atomic && std::ranges::any_of(parts.modifiers, is_float_modifier);
+  instruction.slows_clock = instruction.unit == Unit::Tensor && !parts.is("DMMA");
+  instruction.async_support = async_support(parts);
   instruction.counts_lanes = atomic && parts.has("POPC");
 }
 

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "isa/opcode_parts.hpp"
 #include "rules/coalescing.hpp"
 
 namespace gpusim {
@@ -59,8 +58,7 @@ void time_arithmetic(const Instruction& instruction, const GpuConfig& gpu, Decod
       pipe <= Pipe::Fp16
           ? static_cast<std::uint32_t>(std::ceil(decoded.pipe_cycles * gpu.wgmma.alu_slowdown))
           : decoded.pipe_cycles;
-  // FP64 products run at the full clock.
-  if (pipe == Pipe::Tensor && mnemonic_of(instruction.opcode) != "DMMA") {
+  if (instruction.slows_clock) {
     decoded.route = Route::Tensor;
     decoded.tensor_load =
         static_cast<std::uint32_t>(std::ceil(gpu.wgmma.interval * instruction.passes));
@@ -119,10 +117,8 @@ void hold_warp(Decoded& decoded, Route route, Stall stall, std::uint32_t cycles)
 }
 
 void time_product(const Instruction& instruction, const WgmmaConfig& wgmma, Decoded& decoded) {
-  // Each column of B has 32 bytes, whatever their type, and a sparse product reads twice that.
-  const unsigned column_bytes = sass::Parts(instruction.opcode).has("SP") ? 64 : 32;
   hold_warp(decoded, Route::Wgmma, Stall::Wgmma, 0);
-  decoded.bytes_of_b = static_cast<std::uint16_t>(instruction.product_columns * column_bytes);
+  decoded.bytes_of_b = instruction.bytes_of_b;
   decoded.pipe_cycles = std::max(wgmma.least_cycles, decoded.tensor_load);
 }
 
@@ -157,6 +153,23 @@ void time_hopper_operation(const Instruction& instruction, const GpuConfig& gpu,
   }
 }
 
+void time_async_support(const Instruction& instruction, const GpuConfig& gpu, Decoded& decoded) {
+  switch (instruction.async_support) {
+    case AsyncSupport::None:
+      break;
+    case AsyncSupport::PrefetchTensorMap:
+      hold_warp(decoded, Route::PrefetchTensorMap, Stall::Tma, 0);
+      break;
+    case AsyncSupport::WarpgroupFence:
+      hold_warp(decoded, Route::WarpgroupSync, Stall::Wgmma, gpu.wgmma.sync_latency);
+      break;
+    case AsyncSupport::ProxyFence:
+      // Like a shuffle, it follows the warp's earlier accesses through the data path.
+      take_path(decoded, Route::Shuffle, Pipe::Shared, Stall::SharedMemory, gpu.tma.fence_latency);
+      break;
+  }
+}
+
 void time_operation(const Instruction& instruction, const GpuConfig& gpu, Decoded& decoded) {
   time_arithmetic(instruction, gpu, decoded);
   if (instruction.reconverges) {
@@ -167,21 +180,10 @@ void time_operation(const Instruction& instruction, const GpuConfig& gpu, Decode
     time_hopper_operation(instruction, gpu, decoded);
     return;
   }
-  if (instruction.opcode.starts_with("UTMACCTL.PF")) {
-    hold_warp(decoded, Route::PrefetchTensorMap, Stall::Tma, 0);
-    return;
-  }
-  if (instruction.opcode.starts_with("WARPGROUP.ARRIVE")) {
-    hold_warp(decoded, Route::WarpgroupSync, Stall::Wgmma, gpu.wgmma.sync_latency);
-    return;
-  }
-  if (instruction.opcode.starts_with("FENCE.VIEW.ASYNC")) {
-    // It follows the warp's earlier accesses through the data path.
-    take_path(decoded, Route::Shuffle, Pipe::Shared, Stall::SharedMemory, gpu.tma.fence_latency);
-    return;
-  }
   switch (instruction.operation) {
     case Operation::Compute:
+      time_async_support(instruction, gpu, decoded);
+      break;
     case Operation::Exit:
       break;
     case Operation::Branch:
