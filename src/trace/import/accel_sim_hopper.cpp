@@ -33,10 +33,10 @@ BulkCopy::Kind kind_of_copy(const std::string& opcode) {
 }  // namespace
 
 RegisterValues read_register_values(Tokens& tokens) {
-  constexpr std::size_t kMostRegisters = 16;
+  constexpr std::size_t kMostValues = 16;
   RegisterValues values;
   const bool has_values = tokens.take("Val");
-  while (has_values && !tokens.empty() && values.size() < kMostRegisters) {
+  while (has_values && !tokens.empty() && values.size() < kMostValues) {
     LaneArray& lanes = values.emplace_back();
     if (tokens.take("1")) {
       lanes.fill(tokens.hex("a register's value"));
