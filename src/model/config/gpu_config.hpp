@@ -58,6 +58,7 @@ struct SmConfig {
   std::uint32_t barrier_interval = 0;
   std::uint32_t fence_latency = 0;
   std::uint32_t fence_tail = 0;
+  std::uint32_t fence_window = 0;
   TensorClockConfig tensor_clock;
 };
 

@@ -94,6 +94,8 @@ std::vector<Key> keys_of(GpuConfig& gpu) {
      "The shortest latency of a fence wider than the block"},
     {"sm.fence_tail", &gpu.sm.fence_tail, Cycles, kDelay,
      "The part of that after its flush, of which an SM runs one at a time"},
+    {"sm.fence_window", &gpu.sm.fence_window, Cycles, kDelay,
+     "After a flush's start, for which another warp's fence can still join it"},
     {"sm.tensor_clock.drop", &gpu.sm.tensor_clock.drop, Number, {0, 0.4},
      "The share of sm.clock that an SM loses while its tensor cores work"},
     {"sm.tensor_clock.load_drop", &gpu.sm.tensor_clock.load_drop, Number, {0, 0.4},

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cmath>
 #include <functional>
 
 #include "device/bottleneck.hpp"
@@ -56,9 +55,8 @@ void count_in_sm_cycles(std::uint64_t skipped, KernelTotals& totals) {
     totals.usage[outside_sms].total *= rate;
     totals.usage[outside_sms].busiest *= rate;
   }
-  const auto reference_cycles = static_cast<double>(totals.cycles);
-  totals.cycles = static_cast<std::uint64_t>(std::llround(reference_cycles * rate));
-  totals.sm_hertz *= static_cast<double>(totals.cycles) / reference_cycles;
+  totals.sm_hertz *= 1 - static_cast<double>(skipped) / static_cast<double>(totals.cycles);
+  totals.cycles -= skipped;
   totals.active_cycles -= skipped;
 }
 

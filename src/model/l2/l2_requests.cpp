@@ -130,8 +130,8 @@ bool L2Slice::forward_to_home(Lookup& lookup) {
     return false;
   }
   const Request& request = lookup.request;
-  // As at an SM's port, an atomic on several sectors has a header of its own.
-  unsigned turns = request.updates + (count_sectors(request.sectors) > 1 ? 1 : 0);
+  // A whole line of operands leaves no room for an atomic's header.
+  unsigned turns = request.updates + (request.bytes.whole_sectors() == kAllSectors ? 1 : 0);
   if (request.kind == RequestKind::Write) {
     turns = count_sectors(request.sectors);
     const SectorMask whole = request.bytes.whole_sectors();

@@ -57,7 +57,7 @@ void Sm::reset() {
          .constant_queue = PortQueue(gpu_.load_store.queue)});
   }
   barrier_unit_ = {};
-  flush_start_ = -1;
+  flush_start_ = 0;
   flush_end_ = 0;
   data_path_.reset();
   load_store_.reset();

@@ -206,7 +206,7 @@ class Sm final : public GpuPart, private AsyncUnits::Core {
 
   Port barrier_unit_;
   // Of the latest flush for fences.
-  Cycle flush_start_ = -1;
+  Cycle flush_start_ = 0;
   Cycle flush_end_ = 0;
   DataPath data_path_;
   SharedMemory shared_memory_;

@@ -354,12 +354,12 @@ bool Sm::precondition_holds(Warp& warp, const Decoded& decoded, Cycle now) {
 }
 
 /// Once the warp's accesses have left the SM, its fence needs a flush. An SM runs one flush at a
-/// time, and the fences that come meanwhile share the next.
+/// time, and the fences that come too late to join it share the next.
 bool Sm::fence_holds(Warp& warp, Cycle now) {
   const std::uint32_t instruction = warp.stream.instruction();
   warp.wait.extend(now + 1, Stall::Drain, instruction);
   if (warp.accesses == 0 && std::exchange(warp.needs_flush, false)) {
-    if (flush_start_ < now) {
+    if (now > flush_start_ + gpu_.sm.fence_window || now >= flush_end_) {
       flush_start_ = std::max(now, flush_end_);
       flush_end_ = flush_start_ + gpu_.sm.fence_latency -
                    std::min(gpu_.sm.fence_latency, gpu_.sm.fence_tail);

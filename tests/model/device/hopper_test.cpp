@@ -383,10 +383,13 @@ barrier 2 threads 256
 }
 
 TEST_CASE("fences that come during a flush share the next one") {
-  const Overrides fence{{"sm.fence_latency", "600"}, {"sm.fence_tail", "100"}};
+  const Overrides fence{
+      {"sm.fence_latency", "600"}, {"sm.fence_tail", "100"}, {"sm.fence_window", "0"}};
   CHECK(cycles_a_repeat("kernel k block 32", "fence", fence) == Approx(600).margin(3));
   CHECK(cycles_a_repeat("kernel k block 256", "barrier\ncompute 2\nfence", fence) ==
         Approx(1030).margin(20));
+  CHECK(cycles_a_repeat("kernel k block 256", "barrier\ncompute 2\nfence", {fence[0], fence[1]}) ==
+        Approx(630).margin(20));
 }
 
 TEST_CASE("a bulk copy faults managed pages in") {
