@@ -97,7 +97,7 @@ TEST_CASE("A kernel says what it inherited, and the program what became of its w
 
 TEST_CASE("The CSV of steps has a row for each, in host order") {
   const std::string trace = std::string(kTwoStreams) + "memset 0 4096 stream 1\n";
-  CHECK(words_from(trace, "gpusim run app.txt --step-csv - | cut -d, -f1-5,16,22") ==
+  CHECK(words_from(trace, "gpusim run app.txt --step-csv - | cut -d, -f1-5,16,23") ==
         "activity,number,kernel,engine,stream,kernels_beside,caches "
         "kernel,1,slow,compute,1,1,carried kernel,2,quick,compute,2,1,carried "
         "memset,0,,compute,1,0,carried ");

@@ -100,7 +100,7 @@ TEST_CASE("every example in the text format's manual is a trace") {
     CHECK(run_in(folder, "gpusim info example").err.empty());
     start = manual.find("```", end + 3);
   }
-  CHECK(examples == 8);
+  CHECK(examples == 11);
 }
 
 }  // namespace

@@ -109,8 +109,8 @@ TEST_CASE("A broken trace gets status 2 with its file, line and cause, and no re
       {"kernel-1.traceg\n", "input:1: the kernel file 'kernel-1.traceg' is missing"},
       {"MemcpyHtoD,0x7000,64\n", "input: the trace has no kernel"},
       {"", "input: the trace has no kernel"},
-      {"version 3\nload 0\n", "input:1: the text has version 3"},
-      {std::string("\x89GTRACE\n\3\0\0\0", 12), "input: the trace has format version 3"},
+      {"version 4\nload 0\n", "input:1: the text has version 4"},
+      {std::string("\x89GTRACE\n\4\0\0\0", 12), "input: the trace has format version 4"},
       {std::string("\x89GTRACE\n\1\0\0\0KE", 14), "input: the trace is cut off"},
   }));
   const OneTrace trace(content);

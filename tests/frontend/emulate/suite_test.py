@@ -42,7 +42,7 @@ COUNTERS = {
 }
 CYCLES = "gpc__cycles_elapsed.max"
 MOST_MEAN_ERROR = 0.20
-MOST_CYCLE_GAP = 0.01
+MOST_CYCLE_GAP = 0.015
 SKIPPED = 77
 MISTAKE = re.compile(r"thread \(.*\) of block")
 

@@ -173,7 +173,7 @@ end
                           {{"l2.partitions", "1"},
                            {"l2.slices", "2"},
                            {"l2.size", "32KiB"},
-                           {"tma.requests", "16"}})["dram.read.bytes"];
+                           {"tma.in_flight", "16"}})["dram.read.bytes"];
   };
   CHECK(fetched("evict_normal") == 4 * 72 * 1024);
   CHECK(fetched("evict_first") == (8 + 4 * 64) * 1024);

@@ -95,12 +95,12 @@ inline Config random_hopper_config(std::uint32_t seed) {
   Config config = random_config(seed);
   config.set("sm.count", std::to_string(2 + dice() % 5));
   for (const auto& [key, value] : Overrides{{"tma.queue", "1"},
-                                            {"tma.requests", "2"},
+                                            {"tma.in_flight", "2"},
                                             {"tma.request_interval", "0.3"},
                                             {"tma.bandwidth", "7B/cycle"},
                                             {"wgmma.queue", "1"},
                                             {"cluster.latency", "3"},
-                                            {"cluster.requests", "1"},
+                                            {"cluster.in_flight", "1"},
                                             {"cluster.bandwidth", "3B/cycle"},
                                             {"sm.tensor_clock.hold", "1"},
                                             {"sm.tensor_clock.drop", "0.37"}}) {

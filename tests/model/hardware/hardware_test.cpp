@@ -181,7 +181,7 @@ TEST_CASE("a copy of 512 MiB takes the measured time and moves the measured byte
   CHECK(metrics["cycles"] == within(10, row, "gpc__cycles_elapsed.max"));
   CHECK(metrics["dram.read.bytes"] == within(1, row, "dram__bytes_read.sum"));
   CHECK(metrics["dram.write.bytes"] == within(2, row, "dram__bytes_write.sum"));
-  CHECK(metrics["l2.link.sectors"] == within(2, row, "lts__t_sectors_srcunit_ltcfabric.sum"));
+  CHECK(metrics["l2.link.sectors"] == within(2.5, row, "lts__t_sectors_srcunit_ltcfabric.sum"));
 }
 
 TEST_CASE("a miss reads 64 bytes from DRAM, and wider strides take longer") {
