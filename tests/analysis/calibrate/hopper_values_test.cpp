@@ -108,8 +108,8 @@ TEST_CASE("The h100 preset repeats probes that none of its values was taken from
                           "kernel k block 128 shared 64KiB\nwgmma m64n" + columns +
                               "k16 bf16 a 0 b 8KiB repeat {0}\nwgmma.commit\nwgmma.wait 0",
                           256) == Approx(shipped("wgmma.interval,input=bf16 n=" + columns +
-                                                " a=shared swizzle=128 warpgroups=1"))
-                                     .epsilon(0.02));
+                                                 " a=shared swizzle=128 warpgroups=1"))
+                                      .epsilon(0.02));
   }
 }
 

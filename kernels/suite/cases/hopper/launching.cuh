@@ -29,7 +29,7 @@ CUtensorMap tensor_map(const DeviceArray<T>& array, int columns, Extent box,
   const cuuint64_t pitch = columns * sizeof(T);
   const std::array<cuuint64_t, 2> size = {static_cast<cuuint64_t>(columns), array.bytes() / pitch};
   const std::array<cuuint32_t, 2> box_size = {static_cast<cuuint32_t>(box.columns),
-                               static_cast<cuuint32_t>(box.rows)};
+                                              static_cast<cuuint32_t>(box.rows)};
   const std::array<cuuint32_t, 2> steps = {1, 1};
   CUtensorMap map{};
   const CUresult status = reinterpret_cast<PFN_cuTensorMapEncodeTiled_v12000>(encode)(
