@@ -201,10 +201,11 @@ class Shipped(unittest.TestCase):
                 for column in ("Kernel Name", "Grid Size", "Block Size", *count):
                     self.assertEqual(h100[column], h200[column])
 
-    def test_a_third_of_hoppers_kernels_is_held_out(self) -> None:
+    def test_a_third_of_hoppers_kernels_is_held_out_or_spent(self) -> None:
         manifest = read_manifest(SHIPPED / "suite.toml")
         self.assertGreaterEqual(len(manifest.hopper), 24)
-        self.assertEqual(3 * len({*manifest.hopper} & {*manifest.held_out}), len(manifest.hopper))
+        by_rule = {*manifest.held_out, *manifest.spent}
+        self.assertEqual(3 * len({*manifest.hopper} & by_rule), len(manifest.hopper))
 
     def counters(self, name: str, preset: str) -> dict[str, str]:
         _, row = csv.DictReader((SHIPPED / f"{name}.{preset}.csv").read_text().splitlines())
