@@ -18,6 +18,8 @@ dependencies:
   - xxhash
   - zstd
   - liblzma-devel
+  - libarchive
+  - rapidjson
   - catch2
   - rapidcheck
   # For tracing machine code with no GPU.

@@ -8,12 +8,20 @@ find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)
 find_package(tomlplusplus REQUIRED)
 find_package(nlohmann_json REQUIRED)
+find_package(LibArchive REQUIRED)
 find_package(LibLZMA REQUIRED)
 find_package(zstd REQUIRED)
-# Debian ships no CMake package of xxHash, and only its header is used.
-find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
-add_library(xxHash::headers INTERFACE IMPORTED)
-target_include_directories(xxHash::headers INTERFACE ${XXHASH_INCLUDE_DIR})
+
+# Makes <name>::headers, for a library that has no CMake target and of which only headers are used.
+function(gpusim_find_headers name header)
+  string(TOUPPER ${name}_INCLUDE_DIR folder)
+  find_path(${folder} ${header} REQUIRED)
+  add_library(${name}::headers INTERFACE IMPORTED)
+  target_include_directories(${name}::headers INTERFACE ${${folder}})
+endfunction()
+gpusim_find_headers(RapidJSON rapidjson/encodedstream.h)
+gpusim_find_headers(xxHash xxhash.h)
+
 if(GPUSIM_PROGRAM)
   find_package(Boost CONFIG REQUIRED COMPONENTS program_options)
   find_package(spdlog REQUIRED)
@@ -33,6 +41,12 @@ if(GPUSIM_STATIC)
   target_compile_definitions(gpusim_spdlog_headers INTERFACE SPDLOG_FMT_EXTERNAL)
   target_include_directories(gpusim_spdlog_headers INTERFACE
                              $<TARGET_PROPERTY:spdlog::spdlog,INTERFACE_INCLUDE_DIRECTORIES>)
+
+  # An archive does not name what it needs. These are for the four filters that gpusim enables.
+  find_package(BZip2 REQUIRED)
+  find_package(ZLIB REQUIRED)
+  target_link_libraries(LibArchive::LibArchive
+                        INTERFACE BZip2::BZip2 LibLZMA::LibLZMA ZLIB::ZLIB zstd::libzstd_static)
 
   set(GPUSIM_STATIC_fmt__fmt fmt::fmt-header-only)
   set(GPUSIM_STATIC_spdlog__spdlog gpusim_spdlog_headers fmt::fmt-header-only)

@@ -15,7 +15,7 @@ function(gpusim_add_library)
 
   # Header-only libraries have been compiled in, so the archive's users do not need them.
   list(REMOVE_DUPLICATES libraries)
-  list(FILTER libraries EXCLUDE REGEX "^(nlohmann_json|xxHash)::")
+  list(FILTER libraries EXCLUDE REGEX "^(nlohmann_json|RapidJSON|xxHash)::")
   if(GPUSIM_STATIC)
     list(FILTER libraries EXCLUDE REGEX "^(fmt|tomlplusplus)::")
   endif()

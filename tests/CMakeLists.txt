@@ -46,7 +46,8 @@ set(json nlohmann_json::nlohmann_json)
 gpusim_add_tests(expression USES explain)
 gpusim_add_tests(sim USES sim)
 gpusim_add_tests(isa USES isa)
-gpusim_add_tests(trace USES test_support LIBRARIES LibLZMA::LibLZMA zstd::libzstd_shared rapidcheck)
+gpusim_add_tests(trace USES test_support
+                 LIBRARIES LibArchive::LibArchive zstd::libzstd_shared rapidcheck)
 
 gpusim_add_tests(model/config USES config)
 gpusim_add_tests(model/policy USES device test_support)

@@ -1,1 +1,3 @@
-gpusim_add_module(base LIBRARIES fmt::fmt Threads::Threads xxHash::headers)
+gpusim_add_module(base
+  LIBRARIES fmt::fmt LibArchive::LibArchive LibLZMA::LibLZMA RapidJSON::headers Threads::Threads
+            xxHash::headers)

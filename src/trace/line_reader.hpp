@@ -7,24 +7,21 @@
 #include <string>
 #include <string_view>
 
-#include "base/file.hpp"
-#include "trace/unpacker.hpp"
+#include "base/text_file.hpp"
 
 namespace gpusim {
 
-/// Reads a file or a pipe line by line in bounded memory, unpacking xz or .tracez on the way.
+/// Reads a TextFile, or the text that a .tracez file stands for, line by line in bounded memory.
 class LineReader {
  public:
   /// This many bytes after a line may be read, whatever they hold.
   static constexpr std::size_t kSlack = 16;
 
-  /// Refuses, by name, encodings and containers that it recognises but cannot read.
   explicit LineReader(File file);
   LineReader(const LineReader&) = delete;
   LineReader& operator=(const LineReader&) = delete;
-  ~LineReader();
 
-  const std::string& name() const { return file_.name(); }
+  const std::string& name() const { return file_.file().name(); }
   /// Of the line that next() last gave, from 1.
   std::uint64_t line_number() const { return line_number_; }
 
@@ -41,10 +38,10 @@ class LineReader {
  private:
   /// Reads more, keeping what is unread; false if there is no more.
   [[gnu::noinline]] bool refill();
-  void refuse_other_encodings() const;
 
-  File file_;
-  std::unique_ptr<Unpacker> unpacker_;
+  TextFile file_;
+  std::unique_ptr<std::streambuf> tracez_;
+  std::streambuf* text_;
   std::string buffer_;
   std::size_t start_ = 0;
   std::size_t end_ = 0;
@@ -52,9 +49,5 @@ class LineReader {
   bool lone_returns_ = false;
   std::uint64_t line_number_ = 0;
 };
-
-inline std::span<const std::uint8_t> bytes_of(std::string_view text) {
-  return {reinterpret_cast<const std::uint8_t*>(text.data()), text.size()};
-}
 
 }  // namespace gpusim

@@ -14,7 +14,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// A native trace needs random access, which pipes and xz do not give.
+/// A native trace needs random access, which pipes and compressed files do not give.
 File spool_bytes(LineReader& input) {
   File file = File::temporary();
   for (auto bytes = input.next_bytes(); !bytes.empty(); bytes = input.next_bytes()) {
@@ -35,6 +35,16 @@ bool may_be_nvbit_log(std::string_view start) {
   return start.size() >= kMostRecognisedBytes && !is_text_trace(start);
 }
 
+bool is_binary(std::string_view start) {
+  return start.substr(0, start.find('\n')).find('\0') != std::string_view::npos;
+}
+
+void refuse_binary(TextInput& input, TraceWriter&) {
+  input.lines.fail(
+      "this is neither text nor a native trace; unpack an archive such as zip or tar first, and "
+      "record a program with 'gpusim capture'");
+}
+
 struct LineFormat {
   const char* name;
   bool (*recognises)(std::string_view start);
@@ -48,6 +58,7 @@ constexpr auto kLineFormats = std::to_array<LineFormat>({
     {"Accel-Sim", is_accel_sim_kernel, read_accel_sim_kernel},
     {"Accel-Sim", is_accel_sim_list, read_accel_sim_list},
     {"NVBit mem_trace", is_nvbit_log, read_nvbit_log},
+    {"binary", is_binary, refuse_binary},
     {"CSV", is_address_table, read_address_table, true},
     {"address list", is_address_list, read_address_list, true},
     {"NVBit mem_trace", may_be_nvbit_log, read_nvbit_log},

@@ -1,10 +1,10 @@
-#include <lzma.h>
 #include <rapidcheck.h>
 
 #include <filesystem>
 #include <sstream>
 
 #include "opening.hpp"
+#include "packing.hpp"
 #include "support/catch.hpp"
 
 namespace gpusim {
@@ -13,16 +13,6 @@ namespace {
 auto fields_of(const KernelInfo& it) {
   return std::tie(it.name, it.number, it.grid, it.block, it.registers_per_thread, it.shared_bytes,
                   it.architecture, it.stream, it.recorded_blocks, it.warp_instructions, it.notes);
-}
-
-std::string packed_with_xz(const std::string& text) {
-  std::string packed(lzma_stream_buffer_bound(text.size()), '\0');
-  std::size_t size = 0;
-  REQUIRE(lzma_easy_buffer_encode(0, LZMA_CHECK_CRC64, nullptr,
-                                  reinterpret_cast<const std::uint8_t*>(text.data()), text.size(),
-                                  reinterpret_cast<std::uint8_t*>(packed.data()), &size,
-                                  packed.size()) == LZMA_OK);
-  return packed.substr(0, size);
 }
 
 TEST_CASE("five lines are a vector add, in which each warp carries on from the last") {
@@ -54,7 +44,7 @@ TEST_CASE("a line can be spelt in many ways") {
         "grid 2 x 2\nthreads 64\nLDS.64 1k + 16*thread",
         "kernel blocks 4 threads 2*32\nblock all warp 0..1: ld.shared.v2.f32 (64 + thread) << 4"}) {
     INFO(text);
-    for (const std::string& saved : {text, as_saved_on_windows(text), packed_with_xz(text)}) {
+    for (const std::string& saved : {text, as_saved_on_windows(text), packed_with("xz", text)}) {
       const Listing listing = list_content(saved);
       CHECK(bool(listing.executions == expected));
       CHECK(listing.at(0).bytes == 8);
@@ -266,12 +256,8 @@ TEST_CASE("a mistake in a text trace is named with its line") {
 }
 
 TEST_CASE("files that are no trace are refused by name") {
-  const std::string long_text = repeated("load 4\n", 30000);
-  const std::string packed = packed_with_xz(long_text);
-  CHECK(open_content(packed).kernels().at(0).warp_instructions == 30000);
-  check_errors({{"\x1f\x8b\x08", "gzip"},
-                {"\xff\xfel", "UTF-16"},
-                {packed.substr(0, packed.size() - 20), "xz stream is cut off"},
+  check_errors({{std::string("PK\x03\x04\x14\0", 6), "unpack an archive"},
+                {std::string("\177ELF\2\1\1\0", 8), "record a program"},
                 {repeated("Dear reader,\n", 30000), "input:1: this is not a trace in any format"},
                 {"load " + repeated(repeated(" ", 1024), 5000) + "4", "over 4 MiB long"}});
   const ScratchFolder folder;
@@ -289,7 +275,6 @@ TEST_CASE("saving never harms an input, and leaves nothing behind when it fails"
 
   trace.save(folder.path() / "native");
   std::string damaged = folder.read("native");
-  CHECK(open_content(packed_with_xz(damaged)).kernels().at(0).warp_instructions == 1);
   damaged[damaged.find("DATA") + 26] ^= 1;
   const Trace broken = Trace::open(folder.write("native", damaged));
   for (const TraceFormat format : {TraceFormat::Native, TraceFormat::Text, TraceFormat::AccelSim}) {

@@ -6,7 +6,9 @@
 #include <algorithm>
 #include <array>
 #include <string>
+#include <utility>
 
+#include "base/decompressor.hpp"
 #include "base/fuzzing.hpp"
 #include "base/text.hpp"
 #include "gpusim/error.hpp"
@@ -62,10 +64,13 @@ class FileCursor {
   std::uint64_t size_ = file_->size();
 };
 
-class TracezUnpacker final : public Unpacker {
+class TracezUnpacker final : public std::streambuf {
  public:
   TracezUnpacker(const File& file, std::string_view header)
-      : text_(std::string(header) + "\n"), index_(file, 0), chunks_(file, header.size() + 1) {
+      : file_(file),
+        text_(std::string(header) + "\n"),
+        index_(file, 0),
+        chunks_(file, header.size() + 1) {
     const auto dictionary_bytes = chunks_.take<std::array<std::uint32_t, 2>>().front();
     chunks_.take_bytes(dictionary_bytes, packed_);
     if (ZSTD_isError(ZSTD_DCtx_loadDictionary(zstd_.get(), packed_.data(), packed_.size())) != 0) {
@@ -76,25 +81,23 @@ class TracezUnpacker final : public Unpacker {
       fail_tracez(file, "it does not end with the place of its index");
     }
     blocks_left_ = index_.take<std::uint32_t>();
-  }
-
-  std::size_t read(File& file, std::span<std::uint8_t> room) override {
-    std::size_t filled = 0;
-    while (filled < room.size() && (given_ < text_.size() || make_more_text(file))) {
-      const std::size_t count = std::min(room.size() - filled, text_.size() - given_);
-      std::copy_n(text_.data() + given_, count, room.data() + filled);
-      given_ += count;
-      filled += count;
-    }
-    return filled;
+    offer_text();
   }
 
  private:
-  bool make_more_text(const File& file) {
-    given_ = 0;
-    text_.clear();
+  int_type underflow() override {
+    if (!make_more_text()) {
+      return traits_type::eof();
+    }
+    offer_text();
+    return traits_type::to_int_type(text_.front());
+  }
+
+  void offer_text() { setg(text_.data(), text_.data(), text_.data() + text_.size()); }
+
+  bool make_more_text() {
     if (chunks_left_ > 0) {
-      unpack_chunk(file);
+      unpack_chunk();
     } else if (next_warp_ < warp_count_) {
       begin_warp();
     } else if (std::exchange(in_block_, false)) {
@@ -129,27 +132,27 @@ class TracezUnpacker final : public Unpacker {
     text_ = fmt::format("\nwarp = {}\ninsts = {}\n", next_warp_++, counts[0]);
   }
 
-  void unpack_chunk(const File& file) {
+  void unpack_chunk() {
     --chunks_left_;
     chunks_.take_bytes(chunks_.take<std::uint32_t>(), packed_);
     // The codes for an unknown size and for an error are above any limit.
     const std::uint64_t size = ZSTD_getFrameContentSize(packed_.data(), packed_.size());
     packed_bytes_ += packed_.size();
-    if (size > kMostChunkBytes || packed_bytes_ > file.size()) {
-      fail_tracez(file, fmt::format("the warp at byte {} has a bad chunk", warp_offset_));
+    if (size > kMostChunkBytes || packed_bytes_ > file_.size()) {
+      fail_tracez(file_, fmt::format("the warp at byte {} has a bad chunk", warp_offset_));
     }
-    check_packing_ratio(file, "zstd", packed_bytes_, unpacked_bytes_ += size);
+    check_packing_ratio(file_, "zstd", packed_bytes_, unpacked_bytes_ += size);
     text_.resize(size);
     if (ZSTD_decompressDCtx(zstd_.get(), text_.data(), size, packed_.data(), packed_.size()) !=
         size) {
-      fail_tracez(file, fmt::format("the warp at byte {} cannot be unpacked", warp_offset_));
+      fail_tracez(file_, fmt::format("the warp at byte {} cannot be unpacked", warp_offset_));
     }
     text_ += text_.ends_with('\n') ? "" : "\n";
   }
 
+  const File& file_;
   std::unique_ptr<ZSTD_DCtx, decltype(&ZSTD_freeDCtx)> zstd_{ZSTD_createDCtx(), ZSTD_freeDCtx};
   std::string text_;
-  std::size_t given_ = 0;
   ByteBuffer packed_;
   FileCursor index_;
   FileCursor chunks_;
@@ -174,7 +177,7 @@ bool is_tracez(std::string_view start) {
   });
 }
 
-std::unique_ptr<Unpacker> open_tracez(const File& file, std::string_view start) {
+std::unique_ptr<std::streambuf> open_tracez(const File& file, std::string_view start) {
   if (!file.seekable()) {
     throw InputError(file.name() +
                      ": a .tracez file has its index at its end, so it cannot be "

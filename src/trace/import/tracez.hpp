@@ -2,15 +2,16 @@
 #pragma once
 
 #include <memory>
+#include <streambuf>
 #include <string_view>
 
-#include "trace/unpacker.hpp"
+#include "base/file.hpp"
 
 namespace gpusim {
 
 /// `start` is the first bytes of a file.
 bool is_tracez(std::string_view start);
-/// Gives the grouped text file that holds the same lines.
-std::unique_ptr<Unpacker> open_tracez(const File& file, std::string_view start);
+/// Gives the grouped text file that holds the same lines. Reading it throws InputError.
+std::unique_ptr<std::streambuf> open_tracez(const File& file, std::string_view start);
 
 }  // namespace gpusim

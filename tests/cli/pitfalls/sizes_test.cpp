@@ -76,7 +76,7 @@ TEST_CASE("A small file that unpacks to an enormous one is refused in little mem
   SECTION("xz") {
     // Streams may follow each other, which spares this test the packing of 16 GiB.
     workspace.folder().write("bomb", repeated(xz_of(std::string(8 << 20, '\n')), 2048));
-    cause = "unpack to 17,179,869,184";
+    cause = "over 5,000 times as many";
   }
   SECTION("zstd, in the events of a native trace") {
     SectionWriter writer(File::create(workspace.folder().path() / "bomb"), 1);
@@ -94,7 +94,8 @@ TEST_CASE("A small file that unpacks to an enormous one is refused in little mem
 
 TEST_CASE("Input that never ends is refused") {
   const auto [command, cause] = GENERATE(table<std::string, std::string>({
-      {"run /dev/zero", "over 4 MiB"},
+      {"run /dev/zero", "neither text nor"},
+      {"run <(yes | tr -d '\\n')", "over 4 MiB"},
       {"run app.txt --config /dev/zero", "not UTF-8"},
       {"validate app.txt --against /dev/zero", "over 4 MiB"},
       {"calibrate --from /dev/zero -o gpu.toml", "over 4 MiB"},

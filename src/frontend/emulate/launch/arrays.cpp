@@ -5,6 +5,7 @@
 
 #include "base/file.hpp"
 #include "base/text.hpp"
+#include "base/text_file.hpp"
 #include "emulate/launch/values.hpp"
 #include "gpusim/error.hpp"
 
@@ -43,16 +44,21 @@ void append_number(Bytes& bytes, std::string_view text, Type type) {
   store_word(&bytes[bytes.size() - type.bytes()], type.bytes(), parse_number(text, type));
 }
 
+constexpr std::size_t kMostFromStream = std::size_t{256} << 20;  // A device may never end.
+
+[[noreturn]] void refuse_endless(const std::string& name) {
+  throw InputError(fmt::format("'{}' is not a regular file, and gives over {} MiB", name,
+                               kMostFromStream >> 20));
+}
+
 Bytes read_bytes(const std::filesystem::path& path) {
   constexpr std::size_t kStep = std::size_t{1} << 20;
-  constexpr std::size_t kMostFromStream = std::size_t{256} << 20;  // A device may never end.
   File file = File::open(path);
   Bytes bytes;
   bytes.reserve(file.seekable() ? file.size() + kStep : 0);
   for (std::size_t got = kStep; got == kStep;) {
     if (bytes.size() > kMostFromStream && !file.seekable()) {
-      throw InputError(fmt::format("'{}' is not a regular file, and gives over {} MiB", file.name(),
-                                   kMostFromStream >> 20));
+      refuse_endless(file.name());
     }
     bytes.resize(bytes.size() + kStep);
     got = file.read_next(std::span(bytes).last(kStep));
@@ -81,11 +87,15 @@ void append_line(Bytes& bytes, std::string_view line, Type type) {
 }
 
 Bytes read_numbers(const std::filesystem::path& path, Type type) {
-  const Bytes raw = read_bytes(path);
-  const std::string text(raw.begin(), raw.end());
+  std::error_code ignored;
+  const bool is_regular = std::filesystem::is_regular_file(path, ignored);
+  const std::string text = read_text_file(path, is_regular ? SIZE_MAX : kMostFromStream + 1);
+  if (!is_regular && text.size() > kMostFromStream) {
+    refuse_endless(printable(path.string()));
+  }
   Bytes bytes;
   std::uint64_t number = 0;
-  for (const std::string_view line : split(without_byte_order_mark(text), '\n')) {
+  for (const std::string_view line : split(text, '\n')) {
     ++number;
     try {
       append_line(bytes, line.starts_with("# ") ? "" : line, type);
