@@ -74,7 +74,7 @@ struct ConfigDifference {
   Both<std::string> values;
 };
 
-/// A speed-up means nothing where a side is incomplete, which leaves its totals with no bottleneck.
+/// Where a side is incomplete, its times and the speed-ups are NaN, and a kernel has no `parts`.
 struct RunComparison {
   Both<Scenario> scenarios;
   /// The user's own changes come first, then the GPUs' main figures.

@@ -45,6 +45,8 @@ struct ProgramStep {
   // The traffic that it caused. With cold caches, only kernels have any.
   std::uint64_t dram_read_bytes = 0;
   std::uint64_t dram_write_bytes = 0;
+  /// False for an incomplete kernel. Its time then only keeps its place among the other steps.
+  bool complete = true;
 };
 
 /// What became of the data that a program wrote, in whole sectors. The first is the sum of the
@@ -63,7 +65,8 @@ struct LinkSample {
   double to_host = 0;
 };
 
-/// A whole trace in time. The host is taken to need none.
+/// A whole trace in time. The host is taken to need none. If the trace misses some work, `time_us`
+/// and `kernel_time_us` are NaN, and the steps' starts give only their order.
 struct ProgramResult {
   double time_us = 0;  ///< From the first step's start to the last one's end.
   // The sums of the steps' times, which exceed the whole as far as steps overlap.

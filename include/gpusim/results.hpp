@@ -28,7 +28,8 @@ std::span<const MetricDefinition> instruction_metrics();
 /// Every metric of an allocation, in the order of AllocationResult::metrics.
 std::span<const MetricDefinition> allocation_metrics();
 
-/// A value for each of a table's metrics. Counts are whole numbers.
+/// A value for each of a table's metrics. Counts are whole numbers. If a kernel's trace is
+/// incomplete, its times and all that derives from them are unknown, and are NaN.
 class Metrics {
  public:
   Metrics() = default;
@@ -39,7 +40,8 @@ class Metrics {
   std::span<const MetricDefinition> definitions() const { return definitions_; }
   const std::vector<double>& values() const { return values_; }
 
-  bool operator==(const Metrics& other) const { return values_ == other.values_; }
+  /// Unknown values equal each other.
+  bool operator==(const Metrics& other) const;
 
  private:
   std::span<const MetricDefinition> definitions_;
@@ -108,13 +110,14 @@ struct BlockSpan {
   std::uint64_t cycles = 0;
 };
 
+/// An incomplete kernel has no resources, stalls, bottleneck, timeline or blocks.
 struct KernelResult {
   KernelInfo kernel;
   Metrics metrics;
   Occupancy occupancy;
   std::vector<Share> resources;          ///< Each resource's use against its peak, busiest first.
   std::vector<Share> stalls;             ///< Where the warps' time went, most first; sums to 100.
-  std::optional<Bottleneck> bottleneck;  ///< Absent when the trace is incomplete.
+  std::optional<Bottleneck> bottleneck;  ///< What limits its speed.
   std::vector<InstructionResult> instructions;  ///< Those that ran, in order of PC.
   std::vector<AllocationResult> allocations;    ///< Those that it touched, if the trace has any.
   std::vector<Note> notes;                      ///< The trace's notes on it, and the simulator's.

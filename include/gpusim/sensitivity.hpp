@@ -22,7 +22,7 @@ struct ResourceTrial {
   std::string description;               ///< "L2 size", or "the L2 always hits".
   std::vector<std::string> assignments;  ///< "KEY=VALUE", as --set takes them.
   std::optional<WorkloadTotals> totals;  ///< Absent if it was not simulated.
-  double speedup = 1;                    ///< The baseline's time divided by this trial's.
+  double speedup = 1;                    ///< The baseline's time over this trial's; may be NaN.
   std::string reason;                    ///< Why it was not simulated.
 };
 

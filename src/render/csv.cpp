@@ -20,6 +20,10 @@ std::string csv_cell(std::string_view text) {
   return cell.find_first_of(",;\"") == std::string::npos ? cell : '"' + cell + '"';
 }
 
+std::string csv_number(double value) {
+  return std::isnan(value) ? "" : fmt::format("{}", value);
+}
+
 std::string csv_headings(std::span<const MetricDefinition> definitions) {
   std::string cells;
   for (const MetricDefinition& metric : definitions) {
@@ -32,8 +36,8 @@ std::string csv_values(const Metrics& metrics) {
   std::string cells;
   for (std::size_t place = 0; place < metrics.values().size(); ++place) {
     const double value = metrics.values()[place];
-    cells += is_whole(metrics.definitions()[place].unit) ? fmt::format(",{}", std::llround(value))
-                                                         : fmt::format(",{}", value);
+    const bool is_integer = is_whole(metrics.definitions()[place].unit) && !std::isnan(value);
+    cells += "," + (is_integer ? std::to_string(std::llround(value)) : csv_number(value));
   }
   return cells;
 }

@@ -63,26 +63,33 @@ Json json_of(const ProgramResult& program) {
                {"overwritten_bytes", program.written->overwritten},
                {"still_dirty_bytes", program.written->still_dirty}};
   }
-  return {{"time_us", program.time_us},
-          {"kernel_time_us", program.kernel_time_us},
-          {"copy_time_us", program.copy_time_us},
-          {"migration_time_us", program.migration_time_us},
-          {"launch_time_us", time.launch_sum_us},
-          {"elapsed",
-           {{"kernels_us", time.kernels_us},
-            {"copies_us", time.copies_us},
-            {"migration_us", time.migration_us},
-            {"idle_us", time.idle_us},
-            {"only_launching_us", time.exposed_launch_us},
-            {"kernels_beside_kernels_us", time.kernels_overlap_us},
-            {"kernels_beside_copies_us", time.kernels_and_copies_overlap_us},
-            {"copies_beside_copies_us", time.copies_overlap_us}}},
-          {"most_kernels_at_once", time.most_kernels_at_once},
-          {"written", written},
-          {"complete", program.complete},
-          {"kernels_share_gpu", time.kernels_overlap_us > 0},
-          {"includes_host_time", false},
-          {"notes", json_of(program.notes)}};
+  Json json = {{"time_us", program.time_us},
+               {"kernel_time_us", program.kernel_time_us},
+               {"copy_time_us", program.copy_time_us},
+               {"migration_time_us", program.migration_time_us},
+               {"launch_time_us", time.launch_sum_us},
+               {"elapsed",
+                {{"kernels_us", time.kernels_us},
+                 {"copies_us", time.copies_us},
+                 {"migration_us", time.migration_us},
+                 {"idle_us", time.idle_us},
+                 {"only_launching_us", time.exposed_launch_us},
+                 {"kernels_beside_kernels_us", time.kernels_overlap_us},
+                 {"kernels_beside_copies_us", time.kernels_and_copies_overlap_us},
+                 {"copies_beside_copies_us", time.copies_overlap_us}}},
+               {"most_kernels_at_once", time.most_kernels_at_once},
+               {"written", written},
+               {"complete", program.complete},
+               {"kernels_share_gpu", time.kernels_overlap_us > 0},
+               {"includes_host_time", false},
+               {"notes", json_of(program.notes)}};
+  if (misses_work(program)) {
+    for (Json& elapsed : json["elapsed"]) {
+      elapsed = nullptr;
+    }
+    json["most_kernels_at_once"] = json["kernels_share_gpu"] = nullptr;
+  }
+  return json;
 }
 
 Json number_or_null(const std::optional<double>& number) {
@@ -90,6 +97,9 @@ Json number_or_null(const std::optional<double>& number) {
 }
 
 Json metric_value(MetricUnit unit, double value) {
+  if (std::isnan(value)) {
+    return nullptr;
+  }
   return is_whole(unit) ? Json(std::llround(value)) : Json(value);
 }
 

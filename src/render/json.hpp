@@ -24,7 +24,7 @@ Json json_of(const std::vector<Note>& notes);
 /// The program's totals and notes, without its steps.
 Json json_of(const ProgramResult& program);
 Json number_or_null(const std::optional<double>& number);
-/// An integer if the unit's values are whole.
+/// An integer if the unit's values are whole. NaN, an unknown value, is null here and in dump().
 Json metric_value(MetricUnit unit, double value);
 /// Bytes that are not UTF-8, as a damaged name may hold, become U+FFFD. No indent gives one line.
 std::string dump(const Json& json, int indent = -1);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 
 #include "base/text.hpp"
 #include "render/figures.hpp"
@@ -105,8 +106,7 @@ bool is_incomplete(const KernelResult& result) {
 }
 
 bool is_incomplete(const WorkloadTotals& totals) {
-  return totals.bottleneck.empty() && !totals.metrics.values().empty() &&
-         totals.metrics["cycles"] > 0;
+  return !totals.metrics.values().empty() && std::isnan(totals.metrics["cycles"]);
 }
 
 bool misses_work(const ProgramResult& program) {

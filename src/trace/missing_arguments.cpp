@@ -11,8 +11,12 @@
 
 namespace gpusim {
 
+bool marks_incomplete(const std::vector<Note>& notes) {
+  return std::ranges::count(notes, Note::Level::Incomplete, &Note::level) > 0;
+}
+
 bool is_incomplete(const KernelInfo& kernel) {
-  return std::ranges::count(kernel.notes, Note::Level::Incomplete, &Note::level) > 0;
+  return marks_incomplete(kernel.notes);
 }
 
 Note missing_arguments_note(const std::set<std::string>& mnemonics) {

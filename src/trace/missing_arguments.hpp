@@ -10,6 +10,7 @@
 
 namespace gpusim {
 
+bool marks_incomplete(const std::vector<Note>& notes);
 bool is_incomplete(const KernelInfo& kernel);
 
 Note missing_arguments_note(const std::set<std::string>& mnemonics);

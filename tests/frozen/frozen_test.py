@@ -150,12 +150,24 @@ class Configs(FrozenCase):
 
 
 class Results(FrozenCase):
+    def members_written_by(self, command: str) -> set[str]:
+        """An incomplete kernel's times are null, so the program also runs without that mark."""
+        members = set(members_of(self.json_of(command)))
+        whole = frozen_text("program.txt").replace("note incomplete", "note warning")
+        (self.folder / "whole.txt").write_text(whole, encoding="utf-8")
+        traces = ("program.gtrace", "recut.gtrace")
+        for trace in traces:
+            self.gpusim(f"convert whole.txt -o {trace}")
+        members |= set(members_of(self.json_of(command)))
+        for trace in traces:
+            shutil.copy(FROZEN / trace, self.folder)
+        return members
+
     def test_a_run_writes_every_member_with_its_type(self) -> None:
         frozen = json.loads(frozen_text("result.json"))
-        result = self.json_of(
-            f"run program.gtrace --config every-key.toml --caches {frozen['caches']}"
-        )
-        self.assertEqual(set(members_of(frozen)) - set(members_of(result)), set())
+        command = f"run program.gtrace --config every-key.toml --caches {frozen['caches']}"
+        self.assertEqual(set(members_of(frozen)) - self.members_written_by(command), set())
+        result = self.json_of(command)
         self.assert_has(result, {key: frozen[key] for key in ("schema", "caches", "trace")})
 
     def test_a_run_names_its_kernels_and_steps_as_it_did(self) -> None:
@@ -171,7 +183,7 @@ class Results(FrozenCase):
     def test_the_other_commands_write_every_member_with_its_type(self) -> None:
         for command, members in json.loads(frozen_text("members.json")).items():
             with self.subTest(command):
-                self.assertEqual(set(members) - set(members_of(self.json_of(command))), set())
+                self.assertEqual(set(members) - self.members_written_by(command), set())
 
 
 class Studies(FrozenCase):

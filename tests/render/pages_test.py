@@ -216,11 +216,11 @@ class PageTest(unittest.TestCase):
 
     def test_an_incomplete_kernel_has_no_time(self) -> None:
         trace = self.folder / "partial.txt"
-        trace.write_text("kernel a\nUTMALDG.2D\nkernel b\nUTMALDG.2D\n")
+        trace.write_text("kernel a\nUTMALDG.2D\nload 0x1000\nkernel b\nUTMALDG.2D\n")
         self.browser.open(self.make_page("run", trace))
         text = self.browser.text("main")
         self.assertIn("2 launches take an unknown time", text)
-        self.assertNotRegex(text, r"\d \u00b5s")
+        self.assertNotRegex(text, r"\d \u00b5s|GB/s|of peak|NaN|null")
 
     def test_playground_follows_typing_and_agrees_with_the_command(self) -> None:
         code = "double tile[64][24]; tile[threadIdx.x * 2][3]"

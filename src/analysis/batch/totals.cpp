@@ -45,8 +45,9 @@ double mean_of(const std::vector<KernelResult>& kernels, std::size_t metric) {
   double mean = 0;
   for (const KernelResult& kernel : kernels) {
     const std::vector<double>& values = kernel.metrics.values();
+    const bool is_plain_mean = whole == 0 || kernels.size() == 1;
     mean += values[metric] *
-            (whole > 0 ? values[weights] / whole : 1 / static_cast<double>(kernels.size()));
+            (is_plain_mean ? 1 / static_cast<double>(kernels.size()) : values[weights] / whole);
   }
   return mean;
 }

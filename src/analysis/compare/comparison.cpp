@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 #include <map>
 
 #include "base/lists.hpp"
@@ -117,6 +118,9 @@ KernelComparison compare_kernel(KernelGroup& group) {
                           .sides = {a.finish(), b.finish()},
                           .sites = pair_sites(a.sites, b.sites)};
   kernel.speedup = speedup_of(kernel.sides[0].totals, kernel.sides[1].totals);
+  if (std::isnan(kernel.speedup)) {
+    return kernel;
+  }
   const auto overhead_us = [&kernel](unsigned side) {
     const Metrics& metrics = kernel.sides[side].totals.metrics;
     return metrics["time_us"] - running_time_us(metrics);

@@ -21,11 +21,13 @@ auto naming_the_side(unsigned side, Work work) {
   }
 }
 
-/// The largest change of time first, whichever its sign.
+/// The largest change of time first, whichever its sign; unknown ones last.
 template <typename Item>
 void sort_by_change(std::vector<Item>& items) {
-  std::ranges::stable_sort(items, std::greater(),
-                           [](const Item& item) { return std::abs(item.change_us()); });
+  std::ranges::stable_sort(items, std::greater(), [](const Item& item) {
+    const double change = item.change_us();
+    return std::isnan(change) ? -1 : std::abs(change);
+  });
 }
 
 /// A launch of A and the launch of B that does the same job, by their places in the two lists.

@@ -208,7 +208,7 @@ class ChromeTrace : public RunReport {
   Json arguments_of(std::size_t launch, const LaunchSchedule& schedule) const {
     const Kernel& kernel = kernels_.at(launch);
     Json arguments = {{"bottleneck", kernel.bottleneck}};
-    if (!names_.is_complete(launch)) {
+    if (!schedule.step(launch).complete) {
       arguments["time"] = kWhyTimeIsUnknown;
     }
     if (run_.caches == Caches::Carried) {

@@ -59,21 +59,23 @@ class StepCsvReport : public RunReport {
     for (std::size_t place = 0; place < program.steps.size(); ++place) {
       const ProgramStep& step = program.steps[place];
       const bool is_kernel = step.activity == Activity::Kernel;
-      out_ << cells_of(step, is_kernel ? demangle(names_.recorded(launches)) : "", overlaps[place])
-           << (!is_kernel || names_.is_complete(launches) ? ",true" : ",false") << row_end;
-      launches += is_kernel ? 1 : 0;
+      const std::string name = is_kernel ? demangle(names_.recorded(launches++)) : "";
+      out_ << cells_of(step, name, overlaps[place], !misses_work(program)) << row_end;
     }
   }
 
  private:
+  /// A step `is_placed` if it is known when it ran, and so what beside.
   static std::string cells_of(const ProgramStep& step, const std::string& name,
-                              const Overlap& overlap) {
-    return fmt::format("{},{},{},{},{},{},{},{},{},{},{},{},{},{},{},{},{},{}",
-                       name_of(step.activity), step.kernel, csv_cell(name), name_of(step.engine),
-                       step.stream, step.priority, step.graph, step.programmatic, step.pageable,
-                       step.bytes, step.start_us, step.time_us, step.launch_us,
-                       overlap.with_kernels_us, overlap.with_copies_us, overlap.kernels,
-                       step.dram_read_bytes, step.dram_write_bytes);
+                              const Overlap& overlap, bool is_placed) {
+    const std::string beside =
+        fmt::format("{},{},{}", overlap.with_kernels_us, overlap.with_copies_us, overlap.kernels);
+    return fmt::format(
+        "{},{},{},{},{},{},{},{},{},{},{},{},{},{},{},{},{}", name_of(step.activity), step.kernel,
+        csv_cell(name), name_of(step.engine), step.stream, step.priority, step.graph,
+        step.programmatic, step.pageable, step.bytes, is_placed ? csv_number(step.start_us) : "",
+        step.complete ? csv_number(step.time_us) : "", step.launch_us, is_placed ? beside : ",,",
+        step.dram_read_bytes, step.dram_write_bytes, step.complete);
   }
 
   std::ostream& out_;

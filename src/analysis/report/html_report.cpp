@@ -76,20 +76,24 @@ Json page_data_of(const ProgramResult& program, const LaunchSchedule& schedule) 
   const auto summary_row = [](const LabelledText& line) {
     return Json{{"label", line.label}, {"text", line.text}};
   };
+  Json data = {{"complete", !misses_work(program)},
+               {"summary", transformed(describe_program(program), summary_row)},
+               {"notes", rows_of(program.notes)}};
+  if (misses_work(program)) {
+    return data;
+  }
   std::vector<StepTrack> streams = tracks_by_stream(program);
   if (streams.size() == 1) {
     streams.clear();  // It would show nothing that the engines do not.
   }
   const std::size_t stream_count = streams.size();
   streams.resize(std::min(stream_count, kMostStreams));
-  return {{"microseconds", program.time_us},
-          {"complete", !misses_work(program)},
-          {"summary", transformed(describe_program(program), summary_row)},
-          {"notes", rows_of(program.notes)},
-          {"kinds", transformed(totals_by_kind(program), kind_row)},
-          {"engines", rows_of(tracks_by_engine(program), program, schedule)},
-          {"streams", rows_of(streams, program, schedule)},
-          {"streamsLeftOut", stream_count - streams.size()}};
+  data.update({{"microseconds", program.time_us},
+               {"kinds", transformed(totals_by_kind(program), kind_row)},
+               {"engines", rows_of(tracks_by_engine(program), program, schedule)},
+               {"streams", rows_of(streams, program, schedule)},
+               {"streamsLeftOut", stream_count - streams.size()}});
+  return data;
 }
 
 using PictureKey = std::tuple<Space, BankAccess, bool, unsigned, LaneMask, LaneArray>;
@@ -137,7 +141,7 @@ class HtmlReport : public RunReport {
         {"metrics", transformed(result.metrics.values(), rounded)},
         {"resources", rows_of(result.resources)},
         {"stalls", rows_of(result.stalls)},
-        {"charts", charts_of(result)},
+        {"charts", is_incomplete(result) ? Json() : charts_of(result)},
         {"listing", store(listing_of(result))},
         {"costs", store(transformed(result.instructions, costs_of))},
         {"pictures", pictures_of(result)}};
@@ -157,7 +161,8 @@ class HtmlReport : public RunReport {
   void add_program(const ProgramResult& program) override {
     const LaunchSchedule schedule(program, names_);
     for (std::size_t launch = 0; launch < launches_.size(); ++launch) {
-      launches_[launch]["start"] = rounded(schedule.step(launch).start_us);
+      launches_[launch]["start"] =
+          misses_work(program) ? Json() : rounded(schedule.step(launch).start_us);
       launches_[launch]["percentBeside"] = rounded(schedule.percent_beside_kernels(launch));
       launches_[launch]["overlap"] = schedule.describe_overlap(launch);
     }

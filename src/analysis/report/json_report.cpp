@@ -41,24 +41,27 @@ Json step_json(const ProgramStep& step, const Overlap& overlap, const ProgramRes
     return Json{{"kernel", program.steps[neighbour.step].kernel},
                 {"time_us", neighbour.microseconds}};
   };
+  const bool is_placed = !misses_work(program);
+  const auto if_placed = [is_placed](const Json& figure) { return is_placed ? figure : Json(); };
   return {{"activity", name_of(step.activity)},
           {"engine", name_of(step.engine)},
           {"stream", step.stream},
           {"kernel", step.kernel},
           {"bytes", step.bytes},
           {"pageable", step.pageable},
-          {"start_us", step.start_us},
-          {"time_us", step.time_us},
+          {"start_us", if_placed(step.start_us)},
+          {"time_us", step.complete ? Json(step.time_us) : Json()},
           {"launch_us", step.launch_us},
           {"priority", step.priority},
           {"graph", step.graph},
           {"programmatic", step.programmatic},
           {"dram_read_bytes", step.dram_read_bytes},
           {"dram_write_bytes", step.dram_write_bytes},
-          {"beside_kernels_us", overlap.with_kernels_us},
-          {"beside_copies_us", overlap.with_copies_us},
-          {"kernels_beside", overlap.kernels},
-          {"longest_beside", transformed(overlap.neighbours, neighbour_json)}};
+          {"beside_kernels_us", if_placed(overlap.with_kernels_us)},
+          {"beside_copies_us", if_placed(overlap.with_copies_us)},
+          {"kernels_beside", if_placed(overlap.kernels)},
+          {"longest_beside", if_placed(transformed(overlap.neighbours, neighbour_json))},
+          {"complete", step.complete}};
 }
 
 Json kernel_json(const KernelResult& result) {
@@ -82,7 +85,6 @@ class JsonReport : public RunReport {
   void add(const KernelResult& result) override {
     out_ << (started_ ? "," : opening()) << "\n    " << dump(kernel_json(result));
     started_ = true;
-    complete_.push_back(!is_incomplete(result));
   }
 
   void add_program(const ProgramResult& program) override {
@@ -93,11 +95,9 @@ class JsonReport : public RunReport {
     const std::string text = dump(totals);
     out_ << ",\n  \"program\": " << text.substr(0, text.rfind(']'));
     const std::vector<Overlap> overlaps = overlaps_of(program);
-    for (std::size_t place = 0, launch = 0; place < program.steps.size(); ++place) {
-      const ProgramStep& step = program.steps[place];
-      Json json = step_json(step, overlaps[place], program);
-      json["complete"] = step.activity != Activity::Kernel || complete_.at(launch++);
-      out_ << (place == 0 ? "\n    " : ",\n    ") << dump(json);
+    for (std::size_t place = 0; place < program.steps.size(); ++place) {
+      out_ << (place == 0 ? "\n    " : ",\n    ")
+           << dump(step_json(program.steps[place], overlaps[place], program));
     }
     out_ << "\n  ]}";
   }
@@ -129,7 +129,6 @@ class JsonReport : public RunReport {
   const RunDescription& run_;
   bool started_ = false;
   bool kernels_ended_ = false;
-  std::vector<bool> complete_;  ///< For each launch.
 };
 
 }  // namespace

@@ -37,11 +37,12 @@ std::string describe_time(const Metrics& metrics) {
                      format_count(metrics["cycles"] - metrics["active_cycles"]));
 }
 
-std::string describe_work(const Metrics& metrics) {
+std::string describe_work(const Metrics& metrics, bool has_time) {
   return fmt::format(
-      "{}, {:.1f} a cycle, with {:.1f} lanes active on average",
+      "{}, {}with {:.1f} lanes active on average",
       count_of(static_cast<std::uint64_t>(metrics["instructions"]), "warp instruction"),
-      metrics["instructions_per_cycle"], metrics["lanes_per_instruction"]);
+      has_time ? fmt::format("{:.1f} a cycle, ", metrics["instructions_per_cycle"]) : "",
+      metrics["lanes_per_instruction"]);
 }
 
 std::string verdict(const KernelResult& result, const Style& style) {
@@ -221,7 +222,7 @@ Table level_table(const Metrics& metrics, bool has_time) {
   return table;
 }
 
-/// The instructions that cost the warps most time.
+/// The instructions that cost the warps most time or, if that is unknown, that access most.
 Table instruction_table(const KernelResult& result, std::size_t rows) {
   Table table({{"Cost"},
                {"PC"},
@@ -231,7 +232,10 @@ Table instruction_table(const KernelResult& result, std::size_t rows) {
                {"Sectors (best)"},
                {"Conflict"}});
   const auto cost = [](const Metrics& metrics) { return metrics["warp_cycles"]; };
-  for (const InstructionResult* instruction : heaviest(result.instructions, rows, cost)) {
+  const auto weight = [&cost, has_time = !is_incomplete(result)](const Metrics& metrics) {
+    return has_time ? cost(metrics) : metrics["sectors"] + metrics["wavefronts"];
+  };
+  for (const InstructionResult* instruction : heaviest(result.instructions, rows, weight)) {
     const Metrics& metrics = instruction->metrics;
     table.add_row({share_of(cost(metrics), cost(result.metrics)), format_pc(instruction->pc),
                    brief_text(*instruction), source_of(*instruction),
@@ -279,8 +283,10 @@ std::string describe_launch(const KernelInfo& kernel) {
 
 std::string describe_occupancy(const KernelResult& result) {
   const Occupancy& occupancy = result.occupancy;
-  return fmt::format("{} achieved, {} possible: {} ({} of {} warps) an SM, limited by {}",
-                     format_percent(result.metrics["occupancy.achieved"]),
+  const std::string achieved =
+      is_incomplete(result) ? ""
+                            : format_percent(result.metrics["occupancy.achieved"]) + " achieved, ";
+  return fmt::format("{}{} possible: {} ({} of {} warps) an SM, limited by {}", achieved,
                      format_percent(result.metrics["occupancy.theoretical"]),
                      count_of(occupancy.blocks_per_sm, "block"), occupancy.warps_per_sm,
                      occupancy.max_warps_per_sm, occupancy.limit);
@@ -318,7 +324,7 @@ std::string kernel_screen(const KernelResult& result, const TerminalOptions& opt
   screen += inheritance.empty() ? "" : labelled("Inherited", inheritance);
   screen += labelled("Launch", describe_launch(result.kernel));
   screen += labelled("Occupancy", describe_occupancy(result));
-  screen += labelled("Work", describe_work(result.metrics));
+  screen += labelled("Work", describe_work(result.metrics, has_time));
   if (const double bytes = result.metrics["cluster.bytes"]; bytes > 0) {
     screen += labelled("Clusters", format_bytes(bytes) + " moved between the SMs' shared memories");
   }

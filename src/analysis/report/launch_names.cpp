@@ -2,7 +2,6 @@
 
 #include "base/kernel_name.hpp"
 #include "base/text.hpp"
-#include "render/wording.hpp"
 
 namespace gpusim {
 
@@ -13,7 +12,6 @@ void LaunchNames::add(const KernelResult& result) {
     name->second = printable(short_kernel_name(kernel.name));
   }
   launches_.emplace_back(name);
-  complete_.push_back(!is_incomplete(result));
 }
 
 }  // namespace gpusim

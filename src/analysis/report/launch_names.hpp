@@ -20,14 +20,12 @@ class LaunchNames {
   const std::string& recorded(std::size_t launch) const { return launches_.at(launch)->first; }
   /// Short and printable.
   const std::string& brief(std::size_t launch) const { return launches_.at(launch)->second; }
-  bool is_complete(std::size_t launch) const { return complete_.at(launch); }
 
  private:
   using BriefByRecorded = std::map<std::string, std::string>;
 
   BriefByRecorded names_;
   std::vector<BriefByRecorded::const_iterator> launches_;
-  std::vector<bool> complete_;
 };
 
 }  // namespace gpusim

@@ -8,6 +8,7 @@
 #include "render/figures.hpp"
 #include "render/layout.hpp"
 #include "render/program_screen.hpp"
+#include "render/wording.hpp"
 
 namespace gpusim {
 
@@ -15,15 +16,15 @@ LaunchSchedule::LaunchSchedule(const ProgramResult& program, const LaunchNames& 
     : program_(program),
       names_(names),
       steps_(kernel_steps(program)),
-      overlaps_(overlaps_of(program)) {}
+      overlaps_(misses_work(program) ? std::vector<Overlap>(program.steps.size())
+                                     : overlaps_of(program)) {}
 
 std::string LaunchSchedule::label_of_step(std::size_t place) const {
   const ProgramStep& step = program_.steps[place];
   if (step.activity != Activity::Kernel) {
     return label_of(step);
   }
-  const std::size_t launch = launch_of_step(place);
-  return (names_.is_complete(launch) ? "" : "INCOMPLETE: ") + names_.brief(launch);
+  return (step.complete ? "" : "INCOMPLETE: ") + names_.brief(launch_of_step(place));
 }
 
 std::size_t LaunchSchedule::launch_of_step(std::size_t place) const {

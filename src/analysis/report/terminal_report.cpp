@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <limits>
 #include <map>
 #include <ostream>
 #include <utility>
@@ -65,7 +66,7 @@ struct LaunchTotals {
 };
 
 LaunchTotals totals_of(const KernelResult& result) {
-  const double time = result.metrics["time_us"];
+  const double time = is_incomplete(result) ? 0 : result.metrics["time_us"];
   LaunchTotals launch{
       .launches = 1,
       .longest_number = result.kernel.number,
@@ -85,7 +86,9 @@ LaunchTotals totals_of(const KernelResult& result) {
 Table totals_table(const std::map<std::string, LaunchTotals>& by_name, std::size_t rows) {
   std::multimap<double, std::string, std::greater<>> ranked;
   for (const auto& [name, totals] : by_name) {
-    ranked.emplace(totals.microseconds(), name);
+    // An unknown time may be the longest.
+    ranked.emplace(
+        totals.incomplete ? std::numeric_limits<double>::infinity() : totals.microseconds(), name);
   }
   std::vector<std::string> listed;
   LaunchTotals all;
@@ -114,7 +117,8 @@ Table totals_table(const std::map<std::string, LaunchTotals>& by_name, std::size
                    time_or_unknown(time, totals.incomplete),
                    all.incomplete ? "" : format_percent(percent_of_time(time, whole)),
                    all.inherited_bytes > 0 ? format_bytes(totals.inherited_bytes) : "",
-                   format_bytes(totals.dram_bytes), fmt::format("#{}", totals.longest_number),
+                   format_bytes(totals.dram_bytes),
+                   totals.incomplete ? "" : fmt::format("#{}", totals.longest_number),
                    std::move(bottleneck)});
   };
   for (const std::string& name : listed) {
@@ -182,7 +186,7 @@ class TerminalReport : public RunReport {
     names_.add(result);
     // An incomplete launch's length is unknown, so it is shown only if all are incomplete.
     const auto length = [](const KernelResult& each) {
-      return std::pair(!is_incomplete(each), each.metrics["cycles"]);
+      return is_incomplete(each) ? -1 : each.metrics["cycles"];
     };
     if (!longest_ || length(result) > length(longest_->result)) {
       longest_ = {result, launch};
@@ -257,7 +261,12 @@ class TerminalReport : public RunReport {
   void write_launches(const Screen& longest) {
     const Style& style = options_.style;
     if (!shows_each_kernel()) {
-      out_ << "\nThe longest launch:\n" << kernel_screen(longest.result, options_, longest.overlap);
+      const bool all_known =
+          std::ranges::none_of(by_name_, [](const auto& entry) { return entry.second.incomplete; });
+      out_ << (all_known                       ? "\nThe longest launch:\n"
+               : is_incomplete(longest.result) ? "\nThe first launch:\n"
+                                               : "\nThe longest complete launch:\n")
+           << kernel_screen(longest.result, options_, longest.overlap);
     }
     out_ << '\n'
          << style.heading("All launches, by kernel name")

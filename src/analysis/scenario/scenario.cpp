@@ -1,6 +1,7 @@
 #include "scenario/scenario.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "base/lists.hpp"
 #include "gpusim/selection.hpp"
@@ -47,7 +48,7 @@ void keep_warnings(const std::vector<Note>& notes, std::vector<Note>& warnings) 
 }
 
 double speedup_of(double before_us, double after_us) {
-  return after_us > 0 ? before_us / after_us : 1;
+  return after_us == 0 && !std::isnan(before_us) ? 1 : before_us / after_us;
 }
 
 double speedup_of(const WorkloadTotals& before, const WorkloadTotals& after) {

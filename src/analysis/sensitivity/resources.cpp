@@ -45,7 +45,7 @@ std::function<bool(const KernelResult&)> if_limited_by(std::string_view limit) {
 std::function<bool(const KernelResult&)> if_any(std::vector<std::string_view> metrics) {
   return [metrics = std::move(metrics)](const KernelResult& result) {
     return std::ranges::any_of(metrics,
-                               [&](std::string_view key) { return result.metrics[key] > 0; });
+                               [&](std::string_view key) { return result.metrics[key] != 0; });
   };
 }
 

@@ -161,8 +161,10 @@ Sensitivity rank_resources(const Scenario& scenario, const SensitivityOptions& o
   const auto used = run_baseline(sensitivity, {options.threads, on_progress});
   run_trials(sensitivity, used, {options.threads, options.on_progress});
   std::ranges::stable_sort(sensitivity.trials, {}, [](const ResourceTrial& trial) {
-    return trial.totals ? trial.totals->metrics["time_us"]
-                        : std::numeric_limits<double>::infinity();
+    if (!trial.totals) {
+      return std::numeric_limits<double>::infinity();
+    }
+    return std::isnan(trial.speedup) ? 0 : trial.totals->metrics["time_us"];
   });
   return sensitivity;
 }

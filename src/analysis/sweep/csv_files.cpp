@@ -30,8 +30,8 @@ std::string figure_cells(const Outcome& outcome) {
   if (outcome.status != Status::Done) {
     return std::string(2 + kernel_metrics().size(), ',');
   }
-  return fmt::format(",{}{},{}", outcome.program_time_us, csv_values(outcome.totals.metrics),
-                     outcome.complete);
+  return fmt::format(",{}{},{}", csv_number(outcome.program_time_us),
+                     csv_values(outcome.totals.metrics), outcome.complete);
 }
 
 std::vector<std::string> row_ends(const Plan& plan) {

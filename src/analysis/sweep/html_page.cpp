@@ -41,14 +41,11 @@ Json page_runs(const Results& results, const std::vector<std::string>& metrics) 
     if (outcome.status != Status::Done) {
       continue;
     }
-    const auto if_known = [&](double value) { return outcome.complete ? Json(value) : Json(); };
-    const auto value_of = [&](const std::string& key) {
-      return if_known(outcome.totals.metrics[key]);
-    };
+    const auto value_of = [&](const std::string& key) { return outcome.totals.metrics[key]; };
     runs.push_back({{"trace", results.plan().workloads[run.workload].name},
                     {"point", run.point},
                     {"speedup", number_or_null(results.speedup(run.workload, run.point))},
-                    {"time", if_known(outcome.time_us)},
+                    {"time", outcome.time_us},
                     {"bottleneck", outcome.totals.bottleneck},
                     {"values", transformed(metrics, value_of)}});
   }

@@ -13,7 +13,7 @@
 namespace gpusim::sweep {
 namespace {
 
-/// By time rather than cycles, since a clock may be what is varied.
+/// By time rather than cycles, since a clock may be what is varied. None if a time is unknown.
 std::optional<double> speedup_of(double time_before, double time_after) {
   return time_before > 0 && time_after > 0 ? std::optional(time_before / time_after) : std::nullopt;
 }
@@ -128,7 +128,7 @@ std::vector<KernelRow> Results::kernels(const Run& run) const {
   std::vector<KernelRow> rows;
   for (KernelResult& kernel : load(run.point)) {
     const std::optional<double> speedup =
-        baseline.empty() || is_incomplete(kernel)
+        baseline.empty()
             ? std::nullopt
             : speedup_of(baseline[rows.size()].metrics["time_us"], kernel.metrics["time_us"]);
     rows.push_back({std::move(kernel), speedup});
@@ -137,10 +137,7 @@ std::vector<KernelRow> Results::kernels(const Run& run) const {
 }
 
 std::optional<double> Results::speedup(std::size_t workload, std::size_t point) const {
-  const Outcome& before = at(workload, plan_.baseline);
-  const Outcome& after = at(workload, point);
-  return before.complete && after.complete ? speedup_of(before.time_us, after.time_us)
-                                           : std::nullopt;
+  return speedup_of(at(workload, plan_.baseline).time_us, at(workload, point).time_us);
 }
 
 std::optional<double> Results::mean_speedup(std::size_t point) const {

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <limits>
 #include <nlohmann/json.hpp>
 #include <set>
 
@@ -67,13 +68,18 @@ std::vector<Note> decode_notes(const Json& list) {
   return transformed(list, [](const Json& note) { return Note{note.at(0), note.at(1)}; });
 }
 
+/// JSON has null for NaN, which is an unknown value.
+double decode_number(const Json& number) {
+  return number.is_null() ? std::numeric_limits<double>::quiet_NaN() : number.get<double>();
+}
+
 ProgramStep decode_step(const Json& times) {
   return {.start_us = times.at(0), .time_us = times.at(1), .launch_us = times.at(2)};
 }
 
 KernelResult decode_kernel(const Json& json, const KernelInfo& kernel) {
   KernelResult result{.kernel = kernel,
-                      .metrics = {kernel_metrics(), json.at("metrics").get<std::vector<double>>()},
+                      .metrics = {kernel_metrics(), transformed(json.at("metrics"), decode_number)},
                       .occupancy = {.limit = json.at("occupancy_limit")},
                       .notes = decode_notes(json.at("notes"))};
   if (json.contains("bottleneck")) {
@@ -199,7 +205,7 @@ std::optional<StoredRun> Store::load(const Run& run, const Workload& workload) c
   }
   const std::vector<std::string_view> lines = split(trim(*text), '\n');
   const Json program = Json::parse(lines.back());
-  StoredRun stored{.program = {.time_us = program.at("time_us"),
+  StoredRun stored{.program = {.time_us = decode_number(program.at("time_us")),
                                .steps = transformed(program.at("kernels"), decode_step),
                                .notes = decode_notes(program.at("notes"))}};
   for (const std::size_t kernel : workload.kernels) {

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "base/kernel_name.hpp"
 #include "base/lists.hpp"
@@ -107,10 +108,8 @@ void collect(Job& job, const BatchOutcome& outcome, Validation& validation) {
       validation.warnings.push_back(
           result.label +
           " is INCOMPLETE: its trace misses some work, so its time is not compared.");
-      std::erase_if(result.checks, [](const CounterCheck& check) {
-        return check.metric.unit == MetricUnit::Cycles ||
-               check.metric.unit == MetricUnit::Microseconds;
-      });
+      std::erase_if(result.checks,
+                    [](const CounterCheck& check) { return std::isnan(check.simulated); });
     }
     if (!has_counters) {
       validation.unpaired.push_back(

@@ -6,6 +6,7 @@
 #include <functional>
 
 #include "device/bottleneck.hpp"
+#include "device/unknown_times.hpp"
 #include "rules/occupancy.hpp"
 #include "stats/metrics.hpp"
 
@@ -159,10 +160,8 @@ KernelResult make_result(const KernelReader& kernel, const GpuConfig& gpu, const
                       .blocks = run.blocks};
   result.resources = shares_of<Resource>(result.metrics);
   result.stalls = shares_of<Stall>(result.metrics);
-  const auto incomplete = [](const Note& note) { return note.level == Note::Level::Incomplete; };
-  if (std::ranges::none_of(result.notes, incomplete)) {
-    result.bottleneck = find_bottleneck(totals);
-  }
+  result.bottleneck = find_bottleneck(totals);
+  drop_unknown_times(result);
   return result;
 }
 

@@ -11,8 +11,10 @@
 #include "device/allocations.hpp"
 #include "device/kernel_result.hpp"
 #include "device/program/program.hpp"
+#include "device/unknown_times.hpp"
 #include "gpusim/error.hpp"
 #include "rules/occupancy.hpp"
+#include "trace/missing_arguments.hpp"
 #include "trace/trace_file.hpp"
 
 namespace gpusim {
@@ -90,6 +92,7 @@ class Simulation {
       written_.still_dirty = machine.dirty_bytes();
       result_.written = written_;
     }
+    drop_unknown_times(result_);
     return std::move(result_);
   }
 
@@ -129,6 +132,7 @@ class Simulation {
     if (!report.kernel) {
       return;
     }
+    step.complete = !is_incomplete(report.kernel->info());
     progress_.instructions_done += report.kernel->info().warp_instructions;
     if (on_result_) {
       finished_.emplace(program_.tasks()[task].work.value_or(Work{}).kernel,

@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <cmath>
+
 #include "gpusim/error.hpp"
 
 namespace gpusim {
@@ -84,6 +87,12 @@ const ShareName& name_of(Resource resource) {
 
 Metrics::Metrics(std::span<const MetricDefinition> definitions, std::vector<double> values)
     : definitions_(definitions), values_(std::move(values)) {}
+
+bool Metrics::operator==(const Metrics& other) const {
+  return std::ranges::equal(values_, other.values_, [](double a, double b) {
+    return a == b || (std::isnan(a) && std::isnan(b));
+  });
+}
 
 double Metrics::operator[](std::string_view key) const {
   for (std::size_t index = 0; index < definitions_.size(); ++index) {

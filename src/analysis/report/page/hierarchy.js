@@ -21,20 +21,22 @@ function hierarchy(metric) {
   const part = (name, ...facts) => div("part", html("b", {}, name), lines(facts));
   const level = (...items) => div("level", items);
   const hits = (found, all) => all > 0 && `${formatPercent((100 * found) / all)} of reads hit`;
-  const use = (key, what) => `${what} at ${formatPercent(metric(key))} of peak`;
+  // An incomplete kernel has no time, and so no rates.
+  const hasTime = metric("time_us") !== null;
+  const use = (key, what) => hasTime && `${what} at ${formatPercent(metric(key))} of peak`;
   const counted = (count, noun) => count > 0 && `${withThousands(count)} ${noun}`;
 
   function link(place, traffic, ...useKeys) {
     const percent = Math.max(...useKeys.map(metric));
     const kind = percent >= BUSY_PERCENT ? "link busy" : "link";
-    const used = div(kind, lines([...traffic, `${formatPercent(percent)} of peak`]), bar(percent));
+    const used = div(kind, lines([...traffic, hasTime && `${formatPercent(percent)} of peak`]), hasTime && bar(percent));
     return div(place, traffic.some(Boolean) ? used : div("link unused", "unused"));
   }
 
   // The traffic in both directions between two levels.
   function trunk(readKey, writeKey, ...useKeys) {
-    const rate = (bytes) => `${withThreeDigits(bytes / metric("time_us") / 1e3)}\u00a0GB/s`;
-    const flow = (bytes, verb) => bytes > 0 && `${formatBytes(bytes)} ${verb}, ${rate(bytes)}`;
+    const rate = (bytes) => (hasTime ? `, ${withThreeDigits(bytes / metric("time_us") / 1e3)}\u00a0GB/s` : "");
+    const flow = (bytes, verb) => bytes > 0 && `${formatBytes(bytes)} ${verb}${rate(bytes)}`;
     const traffic = [flow(metric(readKey), "read"), flow(metric(writeKey), "written")];
     return link("trunk", traffic, ...useKeys);
   }
@@ -55,7 +57,7 @@ function hierarchy(metric) {
     "hierarchy",
     part(
       "Warps and registers",
-      `${use("use.issue", "issue")}, ${use("use.register_banks", "banks")}`,
+      hasTime && `${use("use.issue", "issue")}, ${use("use.register_banks", "banks")}`,
     ),
     level(
       link("branch", [bytes(loaded, "read"), bytes(stored, "written")], "use.l1_tags"),

@@ -24,7 +24,7 @@ function instructionRows(kernel, keys) {
 
 function instructionColumns(warpCycles) {
   const perRequest = (row, count) => count / (row.metric("requests") || 1);
-  const asShare = (cycles) => `${((100 * cycles) / (warpCycles || 1)).toFixed(1)}%`;
+  const asShare = (cycles) => (cycles === null ? "unknown" : `${((100 * cycles) / (warpCycles || 1)).toFixed(1)}%`);
   const asWaste = (count) => (count > 0 ? withThousands(count) : "");
   const withIdeal = (each, row) =>
     each > 0

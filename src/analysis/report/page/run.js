@@ -27,7 +27,7 @@ function headlineFacts(metric, complete) {
     ["Time", complete ? formatTime(metric("time_us")) : "unknown"],
     ["Cycles", complete ? withThousands(metric("cycles")) : "unknown"],
     ["Warp instructions", withThousands(metric("instructions"))],
-    ["Occupancy", formatPercent(metric("occupancy.achieved"))],
+    complete && ["Occupancy", formatPercent(metric("occupancy.achieved"))],
   ]);
 }
 
@@ -53,7 +53,7 @@ function kernelSection(launch) {
     headlineFacts(metric, launch.complete),
     labelled("Bottleneck:", `${launch.bottleneck}. ${kernel.explanation}`),
     kernel.waste.map((sentence) => labelled("Wasted:", sentence)),
-    launch.complete && launch.overlap && labelled("Overlap:", `${launch.overlap}.`),
+    launch.overlap && labelled("Overlap:", `${launch.overlap}.`),
     kernel.inherited && labelled("Inherited:", `${kernel.inherited}.`),
     labelled("Launch:", `${kernel.launch}.`),
     labelled("Occupancy:", `${kernel.occupancy}.`),
@@ -81,7 +81,7 @@ function launchList(longest, onChoose) {
     { title: "Launch", value: (launch) => launch.number },
     { title: "Kernel", value: (launch) => launch.name },
     numberColumn("Time", knownTime, timeOf),
-    ...ifAny("Start", (launch) => complete && launch.start, formatTime),
+    ...ifAny("Start", (launch) => launch.start, formatTime),
     ...ifAny("Beside kernels", (launch) => launch.percentBeside, formatPercent),
     ...ifAny("Inherited in L2", (launch) => launch.inheritedBytes, formatBytes),
     numberColumn("DRAM", (launch) => launch.dramBytes, formatBytes),

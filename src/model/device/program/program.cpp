@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "base/text.hpp"
+#include "trace/missing_arguments.hpp"
 #include "trace/trace_file.hpp"
 
 namespace gpusim {
@@ -14,10 +15,6 @@ namespace {
 bool is_migration(const ProgramStep& step) {
   return step.activity == Activity::PageFaults || step.activity == Activity::PrefetchToDevice ||
          step.activity == Activity::PrefetchToHost;
-}
-
-bool misses_work(const std::vector<Note>& notes) {
-  return std::ranges::count(notes, Note::Level::Incomplete, &Note::level) > 0;
 }
 
 /// Null if the bytes would run past the end of memory.
@@ -35,7 +32,7 @@ Program::Program(const Trace& trace, const GpuConfig& gpu, const SimulationOptio
       cold_(options.caches == Caches::Cold),
       serialize_(options.serialize),
       managed_(gpu.unified),
-      misses_work_(misses_work(trace.notes())) {
+      misses_work_(marks_incomplete(trace.notes())) {
   const std::vector<Event>& events = trace.file().events();
   tasks().reserve(events.size() + 1);
   steps_.reserve(kernels.size() + std::ranges::count_if(events, is_transfer));
@@ -98,7 +95,7 @@ void Program::launch(std::size_t index) {
     streams_.synchronize_device();
   }
   ++launches_;
-  misses_work_ = misses_work_ || misses_work(info.notes);
+  misses_work_ = misses_work_ || is_incomplete(info);
 }
 
 void Program::take(const Event& event) {
