@@ -6,6 +6,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 
 #include "isa/lanes.hpp"
 #include "isa/tensor_map.hpp"
@@ -56,8 +57,15 @@ struct BulkCopy {
   std::uint16_t multicast = 0;
   L2Hint hint = L2Hint::Normal;
 
+  /// What it moves, given its kernel's maps. A tile's bytes include those out of bounds.
+  std::uint32_t moved_bytes(std::span<const TensorMap> maps) const {
+    return map ? static_cast<std::uint32_t>(maps[*map].tile_bytes()) : bytes;
+  }
+
   bool operator==(const BulkCopy&) const = default;
 };
+
+constexpr unsigned kWarpgroupWarps = 4;
 
 /// The one set of an Operation::WarpgroupMma.
 struct WarpgroupMma {

@@ -1,5 +1,6 @@
 #include "isa/lanes.hpp"
 #include "isa/opcode_parts.hpp"
+#include "isa/product_sides.hpp"
 
 namespace gpusim::sass {
 namespace {
@@ -13,28 +14,27 @@ struct MatrixProduct {
   unsigned sum_bits = 32;
 };
 
-/// Reads "16816" or "64x128x16".
-void read_matrix_shape(std::string_view shape, MatrixProduct& product) {
-  std::vector<std::string_view> sides = split(shape, 'x');
-  const std::size_t first = shape.starts_with("16") ? 2 : 1;
-  if (sides.size() == 1 && shape.size() > first + 1) {
-    sides = {shape.substr(0, first), shape.substr(first, 1), shape.substr(first + 1)};
+/// Reads "64x128x16", or "16816", whose M is 16 or 8 and whose N has one digit.
+std::optional<ProductSides> parse_shape(std::string_view shape) {
+  std::string crossed(shape);
+  const std::size_t m_digits = shape.starts_with("16") ? 2 : 1;
+  if (shape.find('x') == std::string_view::npos && shape.size() > m_digits + 1) {
+    crossed.insert(m_digits + 1, "x").insert(m_digits, "x");
   }
-  const auto size = [&](std::size_t side) {
-    return static_cast<unsigned>(
-        std::min<std::uint64_t>(parse_unsigned(sides[side]).value_or(0), 256));
-  };
-  if (sides.size() == 3 && size(0) > 0 && size(1) > 0 && size(2) > 0) {
-    product.m = std::min(size(0), 16U);  // Four warps share the 64 rows of a GMMA.
-    product.n = size(1);
-    product.k = size(2);
-  }
+  return parse_product_sides(crossed);
 }
 
 MatrixProduct matrix_product(const Parts& parts) {
+  constexpr std::uint64_t kWarpRows = 16;  // Four warps share the 64 rows of a GMMA.
+  constexpr std::uint64_t kLongestSide = 256;
   MatrixProduct product;
   for (const std::string_view modifier : parts.modifiers) {
-    read_matrix_shape(modifier, product);
+    if (const auto sides = parse_shape(modifier);
+        sides && std::min({sides->m, sides->n, sides->k}) > 0) {
+      product.m = static_cast<unsigned>(std::min(sides->m, kWarpRows));
+      product.n = static_cast<unsigned>(std::min(sides->n, kLongestSide));
+      product.k = static_cast<unsigned>(std::min(sides->k, kLongestSide));
+    }
   }
   if (parts.is("DMMA")) {
     product.input_bits = 64;

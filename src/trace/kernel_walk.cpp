@@ -47,15 +47,17 @@ void ExecutionCursor::settle() {
   execution_.address_sets = std::span(sets_).first(set_count);
 }
 
-void check_arguments(const KernelReader& kernel, const Execution& execution) {
-  const Instruction& instruction = kernel.code().instructions[execution.instruction];
-  const ArgumentLimits limits{kernel.tensor_maps(),
-                              static_cast<unsigned>(kernel.info().cluster.volume())};
-  if (const auto fault = arguments_fault(instruction, execution.address_sets, limits)) {
-    throw InputError(
-        fmt::format("the trace is damaged: in kernel {}, warp {} of block {}, {} at pc {:#x}: {}",
-                    kernel.info().number, execution.warp.warp, execution.warp.block,
-                    quote(instruction.opcode), instruction.pc, *fault));
+void check_arguments(const KernelReader& kernel, std::uint32_t place,
+                     std::span<const LaneAddresses> sets, std::optional<WarpId> warp) {
+  const KernelInfo& info = kernel.info();
+  const Instruction& instruction = kernel.code().instructions[place];
+  const ArgumentLimits limits{kernel.tensor_maps(), static_cast<unsigned>(info.cluster.volume())};
+  if (const auto fault = arguments_fault(instruction, sets, limits)) {
+    const std::string where =
+        warp ? fmt::format("warp {} of block {}, ", warp->warp, warp->block) : "";
+    throw InputError(fmt::format("the trace is damaged: in kernel {}, {}{} at pc {:#x}: {}",
+                                 info.number, where, quote(instruction.opcode), instruction.pc,
+                                 *fault));
   }
 }
 

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -45,8 +46,9 @@ class ExecutionCursor {
   std::array<LaneArray, 2> scratch_{};
 };
 
-/// Throws InputError if the execution's arguments are out of range.
-void check_arguments(const KernelReader& kernel, const Execution& execution);
+/// Throws InputError if the arguments of an execution of that instruction are out of range.
+void check_arguments(const KernelReader& kernel, std::uint32_t place,
+                     std::span<const LaneAddresses> sets, std::optional<WarpId> warp = {});
 
 void for_each_execution(const KernelReader& kernel, const auto& visit) {
   for (ExecutionCursor cursor(kernel); !cursor.done(); cursor.advance()) {

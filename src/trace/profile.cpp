@@ -18,7 +18,7 @@ void count_copy(const BulkCopy& copy, std::span<const TensorMap> maps, KernelPro
   const std::string kind = fmt::format("{}.{}{}", copy.map ? "tma" : family,
                                        kKinds.at(static_cast<std::size_t>(copy.kind)),
                                        copy.multicast != 0 ? " multicast" : "");
-  profile.accesses[kind] += {1, 1, copy.map ? maps[*copy.map].tile_bytes() : copy.bytes};
+  profile.accesses[kind] += {1, 1, copy.moved_bytes(maps)};
   if (copy.map) {
     ++profile.copies_by_map[*copy.map];
   }
@@ -49,7 +49,7 @@ KernelProfile profile_of(const KernelReader& kernel) {
       continue;
     }
     const Instruction& instruction = code[cursor->instruction];
-    check_arguments(kernel, *cursor);
+    check_arguments(kernel, cursor->instruction, cursor->address_sets, cursor->warp);
     counts.lanes += std::popcount(cursor->address_sets[0].mask);
     if (instruction.operation == Operation::BulkCopy) {
       count_copy(unpack_bulk_copy(cursor->address_sets[0]), kernel.tensor_maps(), profile);

@@ -8,8 +8,6 @@
 
 namespace gpusim::sass {
 
-constexpr unsigned kWarpgroupWarps = 4;
-
 /// Gives the row of a core matrix at an offset in shared memory.
 using SharedRows = std::function<const std::uint8_t*(std::uint32_t offset)>;
 

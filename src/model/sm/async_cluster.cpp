@@ -207,11 +207,11 @@ void AsyncUnits::complete_load(const Tma::Copy& copy, Cycle when, Cycle now) {
   const Warp& warp = warps_[copy.origin.warp];
   const BulkCopy& load = copy.arguments;
   if (load.multicast == 0) {
-    act_on_mbarrier(warp, load.mbarrier, completion_of(copy.bytes()), when, now);
+    act_on_mbarrier(warp, load.mbarrier, completion_of(copy.bytes), when, now);
   }
   for (const unsigned rank : SetBits(load.multicast)) {
     act_on_mbarrier(warp, cluster_address(load.mbarrier, rank, blocks_[warp.block].rank),
-                    completion_of(copy.bytes()), when, now);
+                    completion_of(copy.bytes), when, now);
   }
 }
 

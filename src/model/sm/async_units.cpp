@@ -1,21 +1,16 @@
 #include "sm/async_units.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cmath>
 #include <utility>
 
-#include "base/text.hpp"
-#include "gpusim/error.hpp"
-#include "isa/argument_checks.hpp"
+#include "trace/kernel_walk.hpp"
 
 namespace gpusim {
 namespace {
 
 /// setmaxnreg counts in steps of this many.
 constexpr std::uint32_t kRegisterStep = 8;
-constexpr std::uint32_t kWarpsInWarpgroup = 4;
 
 /// What a warpgroup reads from shared memory: 64 rows of A, and B once for its four warps.
 std::uint32_t operand_bytes(const Decoded& decoded, const WarpgroupMma& product) {
@@ -41,19 +36,6 @@ void for_each_action(const LaneAddresses& addresses, const LaneAddresses& action
       action.bytes *= lanes;
     }
     visit(static_cast<ClusterAddress>(addresses[first]), action);
-  }
-}
-
-/// A stream's numbers are not checked as they are read, and these ones index tables.
-void check_arguments(const AsyncUnits::Issue& issue, std::span<const LaneAddresses> sets) {
-  const KernelReader& kernel = issue.warp.kernel->launch->kernel;
-  const Instruction& instruction = kernel.code().instructions[issue.origin.instruction];
-  const ArgumentLimits limits{kernel.tensor_maps(),
-                              static_cast<unsigned>(kernel.info().cluster.volume())};
-  if (const auto fault = arguments_fault(instruction, sets, limits)) {
-    throw InputError(fmt::format("kernel {}: {} at PC {:#06x}: {}",
-                                 quote(demangle(kernel.info().name)), quote(instruction.opcode),
-                                 instruction.pc, *fault));
   }
 }
 
@@ -121,7 +103,8 @@ void AsyncUnits::execute(const Issue& issue, std::span<const LaneAddresses> sets
   if (!sets.empty() && sets[0].mask == 0) {
     return;
   }
-  check_arguments(issue, sets);
+  // A stream's numbers are not checked as they are read, and these ones index tables.
+  check_arguments(issue.warp.kernel->launch->kernel, issue.origin.instruction, sets);
   switch (issue.decoded.route) {
     case Route::BulkCopy:
       start_bulk_copy(issue, unpack_bulk_copy(sets[0]));
@@ -200,8 +183,8 @@ bool AsyncUnits::is_satisfied(const Warp& warp, const Decoded& decoded) const {
 
 std::span<const std::uint16_t> AsyncUnits::warpgroup_of(const Warp& warp) const {
   const auto rest = blocks_[warp.block].warps.subspan(warp.index_in_block -
-                                                      warp.index_in_block % kWarpsInWarpgroup);
-  return rest.first(std::min<std::size_t>(rest.size(), kWarpsInWarpgroup));
+                                                      warp.index_in_block % kWarpgroupWarps);
+  return rest.first(std::min<std::size_t>(rest.size(), kWarpgroupWarps));
 }
 
 void AsyncUnits::resume_warps(Cycle now) {
@@ -237,13 +220,13 @@ void AsyncUnits::start_product(const Issue& issue, const WarpgroupMma& product) 
   const Cycle cycles = std::max<Cycle>(issue.decoded.pipe_cycles, wavefronts);
   WgmmaUnit& tensor_core = tensor_cores_[issue.warp.scheduler];
   tensor_core.push({start_work(issue), product.commits}, cycles, gpu_.wgmma.latency, issue.now);
-  const bool leads = issue.warp.index_in_block % kWarpsInWarpgroup == 0;
+  const bool leads = issue.warp.index_in_block % kWarpgroupWarps == 0;
   data_path_.serve_products(issue.account, leads ? wavefronts : 0,
                             static_cast<double>(wavefronts) / static_cast<double>(cycles),
                             tensor_core.busy_until());
   issue.warp.async.product_groups += product.commits ? 1 : 0;
   ++issue.account.machine[MachineCount::WgmmaProducts];
-  issue.account.machine[MachineCount::WgmmaOperandBytes] += bytes / kWarpsInWarpgroup;
+  issue.account.machine[MachineCount::WgmmaOperandBytes] += bytes / kWarpgroupWarps;
 }
 
 /// Returns whether any has ended.
@@ -265,6 +248,7 @@ void AsyncUnits::start_bulk_copy(const Issue& issue, const BulkCopy& arguments) 
   Tma::Copy copy{.arguments = arguments,
                  .origin = start_work(issue),
                  .earliest = issue.now + gpu_.tma.latency};
+  copy.bytes = arguments.moved_bytes(kernel.launch->kernel.tensor_maps());
   if (arguments.map) {
     copy.map = &kernel.launch->kernel.tensor_maps()[*arguments.map];
     copy.earliest = std::max(copy.earliest, fetch_tensor_map(kernel, *arguments.map, issue.now));

@@ -19,6 +19,7 @@ class Tma {
   struct Copy {
     BulkCopy arguments;
     const TensorMap* map = nullptr;
+    std::uint32_t bytes = 0;
     AccessOrigin origin;
     Cycle earliest = 0;  ///< When the unit can start on it.
 
@@ -26,10 +27,6 @@ class Tma {
     std::uint32_t pending = 1;   ///< Replies to come, and one more until every piece has been sent.
     std::uint32_t unshared = 0;  ///< Bytes of a multicast that the other blocks have yet to get.
     Cycle shared_done = 0;       ///< When all of its pieces so far have been moved.
-
-    std::uint32_t bytes() const {
-      return map != nullptr ? static_cast<std::uint32_t>(map->tile_bytes()) : arguments.bytes;
-    }
   };
   using CopyId = Pool<Copy>::Id;
 

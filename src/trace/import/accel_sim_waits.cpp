@@ -97,7 +97,7 @@ class SettledCursor {
 std::optional<std::string> endless_wait_in(const KernelReader& kernel) {
   MbarrierLedger ledger(kernel);
   SettledCursor(kernel).for_each([&](const Execution& execution) {
-    check_arguments(kernel, execution);
+    check_arguments(kernel, execution.instruction, execution.address_sets, execution.warp);
     ledger.add(execution);
   });
   return ledger.endless_wait();

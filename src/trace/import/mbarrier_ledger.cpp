@@ -56,8 +56,7 @@ void MbarrierLedger::add_copy(const BulkCopy& copy, std::uint64_t block) {
   if (copy.kind != BulkCopy::Kind::Load && copy.kind < BulkCopy::Kind::ClusterStore) {
     return;
   }
-  const auto bytes = static_cast<std::int64_t>(
-      copy.map ? kernel_.tensor_maps()[*copy.map].tile_bytes() : copy.bytes);
+  const std::int64_t bytes = copy.moved_bytes(kernel_.tensor_maps());
   if (copy.multicast == 0) {
     account_at(copy.mbarrier, block).bytes_due -= bytes;
   }

@@ -84,8 +84,8 @@ LaneMask MachineWarp::waiting_lanes(const sass::LaneSets& sets, LaneMask lanes) 
 /// warps have read.
 std::optional<unsigned> MachineWarp::lagging_warp(const Instruction& wait) const {
   const Word own = block_.committed_products[id_.warp];
-  const unsigned first = id_.warp / sass::kWarpgroupWarps * sass::kWarpgroupWarps;
-  const unsigned end = std::min(first + sass::kWarpgroupWarps, launch_.geometry.warps());
+  const unsigned first = id_.warp / kWarpgroupWarps * kWarpgroupWarps;
+  const unsigned end = std::min(first + kWarpgroupWarps, launch_.geometry.warps());
   for (unsigned warp = first; warp < end; ++warp) {
     if (block_.committed_products[warp] < own - std::min<Word>(own, wait.pending_groups)) {
       return warp;
