@@ -1,10 +1,14 @@
 #pragma once
 
 #include <array>
+#include <concepts>
 #include <cstdint>
 #include <functional>
+#include <initializer_list>
 #include <memory>
+#include <string>
 #include <string_view>
+#include <vector>
 
 #include "gpusim/kernel_info.hpp"
 #include "gpusim/trace.hpp"
@@ -17,13 +21,20 @@ using WarpAddresses = std::array<std::uint64_t, 32>;
 /// Lane 0 at `base`, and each further lane `stride` bytes on.
 WarpAddresses strided_addresses(std::uint64_t base, std::int64_t stride);
 
+/// A number that a line's expressions use by its name.
+struct LineValue {
+  LineValue(std::string_view its_name, std::integral auto number)
+      : name(its_name), value(static_cast<std::int64_t>(number)) {}
+
+  std::string_view name;
+  std::int64_t value;
+};
+
 /// Records what one warp executes.
 ///
 /// An instruction is a line of the text format without its addresses, lanes or repeats, such as
 /// "load shared bytes 8 dst value" or "FFMA src value,sum dst sum". It waits only for the registers
 /// that it names. Equal lines are one instruction of the kernel's code; "pc N" tells two apart.
-///
-/// TMA copies, wgmma and mbarriers take arguments, and are written in a text trace instead.
 ///
 /// Bit i of `lanes` is lane i. Lanes past the end of the block never take part.
 class WarpBuilder {
@@ -34,6 +45,8 @@ class WarpBuilder {
   std::uint64_t block() const { return block_; }
   /// The warp's index in its block.
   std::uint32_t warp() const { return warp_; }
+  /// The block's rank in its cluster.
+  std::uint32_t rank() const;
   /// Lane 0's linear index among all the threads of the grid.
   std::uint64_t first_thread() const;
 
@@ -44,6 +57,12 @@ class WarpBuilder {
   /// For "cp.async".
   void copy(std::string_view instruction, const WarpAddresses& global, const WarpAddresses& shared,
             std::uint32_t lanes = kEveryLane);
+
+  /// A whole line of the text format, with its arguments, lanes and repeats: this is how TMA
+  /// copies, mbarriers, wgmma and distributed shared memory are written. Its expressions may use
+  /// `values`, as in execute("mbarrier.wait full phase k", {{"full", 64}, {"k", 3}}). A line is
+  /// read once, so give it the same names each time. Throws InputError for a mistake in either.
+  void execute(std::string_view line, std::initializer_list<LineValue> values = {});
 
  private:
   friend class TraceBuilder;
@@ -70,6 +89,10 @@ class TraceBuilder {
   /// Calls `each_warp` for every warp of the launch, in order. With no registers given, a thread
   /// has 32. Throws InputError for a bad launch; after any exception the kernel is left out.
   void add_kernel(KernelInfo launch, const std::function<void(WarpBuilder&)>& each_warp);
+  /// The same for a kernel with tensor maps. Each is a `map` line of the text format without that
+  /// word, such as "a 0x10000000 bytes 2 sizes 4096,1024 box 64,64 swizzle 128".
+  void add_kernel(KernelInfo launch, const std::vector<std::string>& tensor_maps,
+                  const std::function<void(WarpBuilder&)>& each_warp);
 
   /// The kernels added so far. The builder then starts afresh.
   Trace finish();

@@ -3,12 +3,14 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <bit>
 
 #include "base/text.hpp"
 #include "gpusim/error.hpp"
 #include "isa/checks.hpp"
 #include "isa/opcodes.hpp"
 #include "trace/text/product_shape.hpp"
+#include "trace/text/script.hpp"
 #include "trace/text/vocabulary.hpp"
 
 namespace gpusim {
@@ -303,6 +305,21 @@ class LineParser {
   bool has_opcode_ = false;
 };
 
+/// One elected thread issues a copy or arrives at an mbarrier, and the whole warp waits.
+void choose_lanes(ExecutionForm& execution) {
+  const Action& action = execution.arguments->action();
+  const bool is_copy = action.operation == Operation::BulkCopy;
+  if (is_copy && std::popcount(execution.mask.value_or(1)) > 1) {
+    throw InputError("one lane issues a copy; 'repeat' makes several");
+  }
+  const bool signals = action.operation == Operation::Mbarrier &&
+                       !action.needed.has(Argument::Phase) &&
+                       (execution.arguments->variables() & kLaneVariables) == 0;
+  if (!execution.mask && (is_copy || signals)) {
+    execution.mask = 1;
+  }
+}
+
 }  // namespace
 
 bool starts_instruction(Words words) {
@@ -324,12 +341,22 @@ bool is_instruction_option(std::string_view word) {
          });
 }
 
-InstructionLine read_instruction_line(Words& words, Names& names) {
-  return LineParser(words, names).read();
+InstructionLine read_executed_line(Words& words, Names& names) {
+  InstructionLine line = LineParser(words, names).read();
+  const Operation operation = line.instruction.operation;
+  if (!line.execution.arguments &&
+      (operation == Operation::BulkCopy || operation == Operation::Mbarrier)) {
+    throw InputError("expected an action, such as 'tma.load' or 'mbarrier.wait'");
+  }
+  check_addresses(line.execution, line.instruction);
+  if (line.execution.arguments) {
+    choose_lanes(line.execution);
+  }
+  return line;
 }
 
 InstructionLine read_definition_line(Words& words, Names& names) {
-  InstructionLine line = read_instruction_line(words, names);
+  InstructionLine line = LineParser(words, names).read();
   const ExecutionForm& execution = line.execution;
   if (!execution.addresses.empty() || (execution.arguments && !execution.arguments->empty()) ||
       execution.mask || execution.repeats || execution.peer || execution.condition ||

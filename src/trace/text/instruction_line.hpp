@@ -24,8 +24,9 @@ constexpr Register kFirstImpliedRegister = 192;
 bool starts_instruction(Words words);
 /// Whether the word could be taken for an option where a line has an address or a number.
 bool is_instruction_option(std::string_view word);
-InstructionLine read_instruction_line(Words& words, Names& names);
-/// The same, for a line that says what an instruction is and nothing of how it is executed.
+/// Reads an instruction with all that its execution needs.
+InstructionLine read_executed_line(Words& words, Names& names);
+/// Reads a line that says what an instruction is and nothing of how it is executed.
 InstructionLine read_definition_line(Words& words, Names& names);
 
 }  // namespace gpusim

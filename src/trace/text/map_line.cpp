@@ -82,8 +82,6 @@ void store_lists(const MapLists& lists, TensorMap& map) {
   lists.store("upper", map.upper_corner, corner_length(map));
 }
 
-}  // namespace
-
 TensorMap read_map_settings(Words& words) {
   words.take("address at base");
   TensorMap map{.address = words.number("the tensor's address"), .element_bytes = 4};
@@ -108,6 +106,22 @@ TensorMap read_map_settings(Words& words) {
   if (const auto fault = tensor_map_fault(map)) {
     throw InputError(*fault);
   }
+  return map;
+}
+
+}  // namespace
+
+TensorMap read_map_line(Words& words, NamedMaps& named) {
+  if (words.empty() || !is_name(words.peek())) {
+    words.expected("the map's name");
+  }
+  const std::string name = to_lower(words.word("the map's name"));
+  if (named.contains(name)) {
+    throw InputError("this kernel already has a map " + quote(name));
+  }
+  const TensorMap map = read_map_settings(words);
+  const auto index = static_cast<std::uint32_t>(named.size());
+  named[name] = {index, map.rank, map.mode == TensorMap::Mode::Im2col};
   return map;
 }
 

@@ -24,9 +24,10 @@ struct NamedMap {
 };
 using NamedMaps = std::map<std::string, NamedMap, std::less<>>;
 
-/// Takes what follows the map's name. Throws InputError, with no line.
-TensorMap read_map_settings(Words& words);
-/// What that reads back.
+/// Takes a map's name and settings, and gives it the next index in `named`. Throws InputError, with
+/// no line.
+TensorMap read_map_line(Words& words, NamedMaps& named);
+/// What follows the map's name.
 std::string map_settings_text(const TensorMap& map);
 
 }  // namespace gpusim

@@ -46,8 +46,8 @@ void for_each_in(const std::vector<Range>& ranges, const auto& visit) {
 
 class WarpRunner {
  public:
-  WarpRunner(const std::string& file, KernelWriter& kernel)
-      : file_(file),
+  WarpRunner(std::string file, KernelWriter& kernel)
+      : file_(std::move(file)),
         kernel_(kernel),
         code_(kernel.code().instructions),
         values_(kVariableNames.size()) {
@@ -95,6 +95,17 @@ class WarpRunner {
           values_.pop_back();
         }
       }
+    }
+  }
+
+  void run_line(const Statement& line, std::span<const std::int64_t> values) {
+    for (const std::int64_t each : values) {
+      values_.emplace_back().fill(static_cast<Address>(each));
+    }
+    const std::uint64_t trips = line.execution.repeats.value_or(1);
+    for (std::uint64_t trip = 0; trip < trips; ++trip) {
+      value(Variable::Trip).fill(trip);
+      execute(line, line.first, line.execution.commits && trip + 1 == trips);
     }
   }
 
@@ -206,7 +217,7 @@ class WarpRunner {
     }
   }
 
-  const std::string& file_;
+  std::string file_;
   KernelWriter& kernel_;
   const std::vector<Instruction>& code_;
   std::vector<LaneArray> values_;
@@ -251,6 +262,14 @@ void run_script(const std::vector<Statement>& script, const Selection& selection
       runner.run(script, 0, false);
     });
   });
+}
+
+void run_line(const Statement& line, WarpId warp, std::span<const std::int64_t> values,
+              KernelWriter& kernel) {
+  const std::uint64_t first_thread = std::uint64_t{warp.warp} * kWarpSize;
+  WarpRunner runner("", kernel);
+  runner.start(warp, first_thread, warp.block * kernel.info().block.volume() + first_thread);
+  runner.run_line(line, values);
 }
 
 }  // namespace gpusim

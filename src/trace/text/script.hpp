@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -51,5 +52,10 @@ struct Selection {
 /// Appends what each selected warp executes, warp by warp. `file` is for errors.
 void run_script(const std::vector<Statement>& script, const Selection& selection,
                 const std::string& file, KernelWriter& kernel);
+
+/// Appends what one warp executes for one line, as if every warp were selected. `values` are those
+/// of the variables that follow kVariableNames. Its InputErrors name no line.
+void run_line(const Statement& line, WarpId warp, std::span<const std::int64_t> values,
+              KernelWriter& kernel);
 
 }  // namespace gpusim

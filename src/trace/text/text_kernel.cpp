@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <bit>
 #include <filesystem>
 
 #include "base/text.hpp"
@@ -29,21 +28,6 @@ std::string describe(const std::optional<std::vector<Range>>& ranges) {
 
 void grow(std::uint32_t& size, std::uint64_t needed) {
   size = std::max(size, static_cast<std::uint32_t>(needed));
-}
-
-/// One elected thread issues a copy or arrives at an mbarrier, and the whole warp waits.
-void choose_lanes(ExecutionForm& execution) {
-  const Action& action = execution.arguments->action();
-  const bool is_copy = action.operation == Operation::BulkCopy;
-  if (is_copy && std::popcount(execution.mask.value_or(1)) > 1) {
-    throw InputError("one lane issues a copy; 'repeat' makes several");
-  }
-  const bool signals = action.operation == Operation::Mbarrier &&
-                       !action.needed.has(Argument::Phase) &&
-                       (execution.arguments->variables() & kLaneVariables) == 0;
-  if (!execution.mask && (is_copy || signals)) {
-    execution.mask = 1;
-  }
 }
 
 }  // namespace
@@ -262,16 +246,7 @@ void TextKernel::close_repeat() {
 }
 
 void TextKernel::read_map(Words& words) {
-  if (words.empty() || !is_name(words.peek())) {
-    words.expected("the map's name");
-  }
-  const std::string name = to_lower(words.word("the map's name"));
-  if (names_.maps.contains(name)) {
-    throw InputError("this kernel already has a map " + quote(name));
-  }
-  const TensorMap& map = maps_.emplace_back(read_map_settings(words));
-  names_.maps[name] = {static_cast<std::uint32_t>(maps_.size() - 1), map.rank,
-                       map.mode == TensorMap::Mode::Im2col};
+  maps_.push_back(read_map_line(words, names_.maps));
 }
 
 /// SASS has no instruction for it: the group's last wgmma carries a flag.
@@ -323,16 +298,7 @@ void TextKernel::read_run(Words& words) {
 }
 
 void TextKernel::read_instruction(Words& words) {
-  InstructionLine line = read_instruction_line(words, names_);
-  const Operation operation = line.instruction.operation;
-  if (!line.execution.arguments &&
-      (operation == Operation::BulkCopy || operation == Operation::Mbarrier)) {
-    throw InputError("expected an action, such as 'tma.load' or 'mbarrier.wait'");
-  }
-  check_addresses(line.execution, line.instruction);
-  if (line.execution.arguments) {
-    choose_lanes(line.execution);
-  }
+  InstructionLine line = read_executed_line(words, names_);
   Statement statement{.line = lines_.line_number(), .execution = std::move(line.execution)};
   code_.add(std::move(line), statement);
   has_instruction_lines_ = true;
