@@ -4,16 +4,12 @@
 #include <tuple>
 #include <utility>
 
-#include "capture/retries.hpp"
-
 namespace gpusim::capture {
 namespace {
 
 /// What is left of the longest silence once it has been exceeded, so that no other warp takes as
 /// long to go astray.
 constexpr std::uint64_t kSilenceAfterOverrun = 1 << 14;
-/// How many records may lie between an early look at an mbarrier and the wait that repeats it.
-constexpr std::size_t kMostRecordsBeforeRetry = 256;
 
 }  // namespace
 
@@ -27,10 +23,10 @@ WarpWalker::WarpWalker(const SlicedCode& code, const std::vector<Site>& sites,
       writer_(writer),
       hopper_(hopper),
       next_stop_(listing_.size() + 1, listing_.size()),
-      spins_(listing_.size()),
       routes_(listing_, sites),
       polling_(code),
-      longest_silence_(most_instructions) {
+      longest_silence_(most_instructions),
+      looks_(code, sites, hopper, pending_) {
   for (std::uint32_t place = listing_.size(); place-- > 0;) {
     const Flow& flow = listing_.flow[place];
     const Site& site = sites[place];
@@ -39,10 +35,6 @@ WarpWalker::WarpWalker(const SlicedCode& code, const std::vector<Site>& sites,
                        code.has_computed_address(place) || !code.instruction(place).barrier.waits ||
                        code.dataflow[place].hopper_operation != Operation::Compute;
     next_stop_[place] = stops ? place : next_stop_[place + 1];
-    if (code.dataflow[place].is_look) {
-      spins_[place] = is_spin(code, sites, place);
-      waits_are_recorded_ |= site.is_recorded();
-    }
   }
 }
 
@@ -53,7 +45,7 @@ void WarpWalker::walk(WarpId warp, std::span<const Record> records) {
   writer_.start_warp(warp);
   regions_begun_ = live_ = astray_ = 0;
   silence_ = 0;
-  advanced_wait_ = nullptr;
+  looks_.start_warp();
   for (const Record& record : records) {
     live_ |= record.mask;
   }
@@ -131,63 +123,21 @@ void WarpWalker::execute(Group& group) {
   }
 }
 
-/// Only a look that succeeds leaves a record. The first of several tries is given that record,
-/// since their number reflects only the timing under the tracer.
 void WarpWalker::execute_look(Group& group) {
   const std::uint32_t place = group.place;
   const Outcome guard = executor_.enabled(place, group.lanes);
-  LaneMask successes = spins_[place] && !waits_are_recorded_ ? guard.taking : 0;
-  ended_waits_.clear();
-  LaneMask rest = guard.taking | (group.lanes & ~guard.known);
-  while (const Record* record = pending_.next_for(rest)) {
-    rest &= ~record->mask;
-    if (!ends_wait(*record, place)) {
-      continue;
-    }
-    if ((record->mask & ~group.lanes) != 0) {
-      group.state = Group::State::AwaitsLanes;
-      return;
-    }
-    ended_waits_.push_back(record);
-    successes |= record->mask;
+  const auto match = looks_.match(place, group.lanes, guard, astray_);
+  if (!match) {
+    group.state = Group::State::AwaitsLanes;
+    return;
   }
-  if (const Record* record = successes == 0 ? later_success(place, guard.taking) : nullptr) {
-    ended_waits_.push_back(advanced_wait_ = record);
-    successes = record->mask;
-  }
-  hopper_.write_look(place, guard.taking | successes, successes, ended_waits_);
-  executor_.run_look(place, guard.taking | successes | (group.lanes & ~guard.known), successes);
-  for (const Record* record : ended_waits_) {
+  const LaneMask looking = guard.taking | match->successes;
+  hopper_.write_look(place, looking, match->successes, match->records);
+  executor_.run_look(place, looking | (group.lanes & ~guard.known), match->successes);
+  for (const Record* record : match->records) {
     reach(*record);
   }
   ++group.place;
-}
-
-bool WarpWalker::ends_wait(const Record& record, std::uint32_t look) const {
-  const bool may_end =
-      record.place == look || (spins_[look] && code_.dataflow[record.place].is_look);
-  // Lanes whose values are wrong go by the place alone, so that they find their way back.
-  return may_end && ((record.place == look && (record.mask & astray_) != 0) ||
-                     hopper_.has_same_mbarriers(look, record));
-}
-
-/// The record of the wait that repeats a look which failed in all of the lanes, if there is one.
-const Record* WarpWalker::later_success(std::uint32_t look, LaneMask lanes) {
-  const auto is_on_same_mbarrier = [&](const Record& record) {
-    return record.kind() == record::Kind::Mbarrier && hopper_.has_same_mbarriers(look, record);
-  };
-  if (advanced_wait_ != nullptr && advanced_wait_->mask == lanes &&
-      is_on_same_mbarrier(*advanced_wait_)) {
-    return advanced_wait_;
-  }
-  const Record* record = pending_.find(lanes, kMostRecordsBeforeRetry, is_on_same_mbarrier);
-  if (record == nullptr || record->mask != lanes) {
-    return nullptr;
-  }
-  if (!retries_.contains(look)) {
-    retries_[look] = retries_of(code_, sites_, look);
-  }
-  return retries_[look].contains(record->place) ? record : nullptr;
 }
 
 void WarpWalker::execute_hopper(std::uint32_t place, LaneMask lanes) {
@@ -298,9 +248,7 @@ void WarpWalker::write(const Record& record) {
 
 void WarpWalker::reach(const Record& record) {
   pending_.consume(record);
-  if (advanced_wait_ != nullptr && &record > advanced_wait_) {
-    advanced_wait_ = nullptr;
-  }
+  looks_.pass(record);
   astray_ &= ~record.mask;
   silence_ = 0;
 }

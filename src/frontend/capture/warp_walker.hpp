@@ -14,6 +14,7 @@
 #include <vector>
 
 #include "capture/hopper_writer.hpp"
+#include "capture/mbarrier_looks.hpp"
 #include "capture/pending_records.hpp"
 #include "capture/polling.hpp"
 #include "capture/routes.hpp"
@@ -68,8 +69,6 @@ class WarpWalker {
   void run(Group group);
   void execute(Group& group);
   void execute_look(Group& group);
-  bool ends_wait(const Record& record, std::uint32_t look) const;
-  const Record* later_success(std::uint32_t look, LaneMask lanes);
   void execute_hopper(std::uint32_t place, LaneMask lanes);
   void execute_recorded(Group& group);
   void execute_guarded(Group& group);
@@ -99,9 +98,6 @@ class WarpWalker {
   HopperWriter& hopper_;
   /// For each instruction, the next one (or itself) that needs more than advancing the PC.
   std::vector<std::uint32_t> next_stop_;
-  std::vector<bool> spins_;  ///< The looks at mbarriers that are followed by no work if they fail.
-  std::map<std::uint32_t, std::set<std::uint32_t>> retries_;  ///< Of the looks that have failed.
-  bool waits_are_recorded_ = false;
   Routes routes_;
   PollingFilter polling_;
   /// A longer stretch with no record shows that some value is wrong.
@@ -109,15 +105,13 @@ class WarpWalker {
   Doubts doubts_;
 
   PendingRecords pending_;
+  MbarrierLooks looks_;
   std::vector<Group> groups_;
   std::uint32_t regions_begun_ = 0;
   LaneMask live_ = 0;
   /// The lanes whose values the records contradicted, until they reach their next record.
   LaneMask astray_ = 0;
   std::uint64_t silence_ = 0;  ///< Instructions since the last record.
-  /// The latest record that was given to an earlier look, until the walk has passed it.
-  const Record* advanced_wait_ = nullptr;
-  std::vector<const Record*> ended_waits_;
   std::vector<LaneMask> lanes_by_edge_;
   std::vector<Routes::Distance> distances_;
 };
