@@ -49,6 +49,7 @@ struct Coverage {
   std::vector<Note> notes;
 
   void note_missing_work();
+  void note_arrivals();
   void note_asynchronous_work();
   void note_outside_calls();
   void note_assumed_addresses();
@@ -92,11 +93,6 @@ void Coverage::note_missing_work() {
         fmt::format("The trace lacks accesses to other blocks' shared memory ({}).",
                     remote.text()));
   }
-  if (walk.doubts.has_unknown_arrivals) {
-    add(Level::Incomplete,
-        "The trace lacks which warps arrive at named barriers (BAR.ARV), so its barriers are left "
-        "out.");
-  }
   const Tally unseen =
       tally([&](std::uint32_t place, const Instruction&) { return sites[place].is_unvisited; });
   if (unseen.executions > 0) {
@@ -106,6 +102,20 @@ void Coverage::note_missing_work() {
   if (walk.unrecorded_warps > 0) {
     add(Level::Incomplete,
         fmt::format("The tracer saw nothing of {}.", count_of(walk.unrecorded_warps, "warp")));
+  }
+}
+
+void Coverage::note_arrivals() {
+  if (walk.lacks_arrivals) {
+    add(Level::Incomplete,
+        "Unknown values decide which warps arrive at named barriers (BAR.ARV), and the barriers' "
+        "counts do not tell, so the trace's barriers are left out.");
+  } else if (walk.blocks_with_doubtful_arrivals > 0) {
+    add(Level::Assumption,
+        fmt::format("In {}, unknown values decide which warps arrive at named barriers (BAR.ARV). "
+                    "Each barrier gets the arrivals that its waits need, from the first warps that "
+                    "may have made them.",
+                    count_of(walk.blocks_with_doubtful_arrivals, "block")));
   }
 }
 
@@ -220,6 +230,7 @@ std::vector<Note> coverage_notes(const SlicedCode& code, const std::vector<Site>
                                  const WalkSummary& walk) {
   Coverage coverage{code, sites, walk};
   coverage.note_missing_work();
+  coverage.note_arrivals();
   coverage.note_asynchronous_work();
   coverage.note_outside_calls();
   coverage.note_assumed_addresses();

@@ -19,6 +19,8 @@ struct WalkSummary {
   std::uint64_t unrecorded_warps = 0;
   std::uint64_t outside_records = 0;
   Doubts doubts;
+  std::uint64_t blocks_with_doubtful_arrivals = 0;
+  bool lacks_arrivals = false;  ///< The barriers' counts did not settle those.
   /// Why Hopper's asynchronous instructions were written without their arguments, if they were.
   std::optional<std::string> lacks_arguments;
 };

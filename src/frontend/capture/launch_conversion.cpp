@@ -70,14 +70,16 @@ struct RecordedLaunch {
 
 /// One walk through a launch's warps, which writes them as a kernel.
 struct Walk {
-  Walk(RecordedLaunch& recorded, TraceWriter& trace, bool promotes)
+  Walk(RecordedLaunch& recorded, TraceWriter& trace, bool promotes,
+       std::optional<BarrierArrivals::Choices> chosen_arrivals = {})
       : records(recorded.records),
         kernel(trace, recorded.info(), AppendOrder::WarpByWarp),
         executor(std::make_unique<SliceExecutor>(recorded.code, recorded.journal, recorded.launch,
                                                  recorded.banks)),
         writer(kernel, recorded.code, recorded.sites, records.all(), promotes),
         hopper(recorded.code, *executor, writer, recorded.maps),
-        walker(recorded.code, recorded.sites, *executor, writer, hopper,
+        arrivals(recorded.code, std::move(chosen_arrivals)),
+        walker(recorded.code, recorded.sites, *executor, writer, hopper, arrivals,
                std::max(recorded.launch.nanoseconds, kLeastNanoseconds) *
                    kMostInstructionsInNanosecond) {}
 
@@ -88,6 +90,16 @@ struct Walk {
       walker.walk({block, warp}, own);
       unrecorded_warps += own.empty() ? 1 : 0;
     }
+    arrivals.finish_block();
+  }
+
+  /// It stops at a fault of `hopper`.
+  void through_grid() {
+    const std::uint64_t blocks = kernel.info().grid.volume();
+    for (std::uint64_t block = 0; block < blocks && !hopper.fault(); ++block) {
+      through_block(block);
+    }
+    hopper.check_bytes();
   }
 
   const LaunchRecords& records;
@@ -95,6 +107,7 @@ struct Walk {
   std::unique_ptr<SliceExecutor> executor;
   StepWriter writer;
   HopperWriter hopper;
+  BarrierArrivals arrivals;
   WarpWalker walker;
   std::uint64_t unrecorded_warps = 0;
 };
@@ -103,12 +116,13 @@ struct Walk {
 /// give all, it writes nothing and returns why: with only some, the kernel could wait for ever.
 std::optional<std::string> write_kernel(RecordedLaunch& recorded, TraceWriter& trace,
                                         const std::optional<std::string>& lacks_arguments) {
-  Walk walk(recorded, trace, !lacks_arguments);
-  const std::uint64_t blocks = recorded.launch.info.grid.volume();
-  for (std::uint64_t block = 0; block < blocks && !walk.hopper.fault(); ++block) {
-    walk.through_block(block);
+  std::optional<Walk> latest(std::in_place, recorded, trace, !lacks_arguments);
+  latest->through_grid();
+  if (BarrierArrivals& trial = latest->arrivals;
+      trial.doubtful_blocks() > 0 && !trial.has_failed() && !latest->hopper.fault()) {
+    latest.emplace(recorded, trace, !lacks_arguments, trial.take_choices()).through_grid();
   }
-  walk.hopper.check_bytes();
+  Walk& walk = *latest;
   if (walk.hopper.fault()) {
     return walk.hopper.fault();
   }
@@ -116,8 +130,10 @@ std::optional<std::string> write_kernel(RecordedLaunch& recorded, TraceWriter& t
                             .unrecorded_warps = walk.unrecorded_warps,
                             .outside_records = recorded.records.outside_count(),
                             .doubts = walk.walker.doubts(),
+                            .blocks_with_doubtful_arrivals = walk.arrivals.doubtful_blocks(),
+                            .lacks_arrivals = walk.arrivals.has_failed(),
                             .lacks_arguments = lacks_arguments};
-  if (summary.doubts.has_unknown_arrivals) {
+  if (summary.lacks_arrivals) {
     walk.writer.omit_barriers();
   }
   walk.kernel.info().notes = coverage_notes(recorded.code, recorded.sites, summary);

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "capture/record_format.hpp"
+#include "isa/instruction.hpp"
 #include "isa/lanes.hpp"
 
 namespace gpusim::capture {
@@ -26,6 +27,10 @@ struct Record {
 
   record::Kind kind() const;
   std::uint32_t detail() const;
+  /// For a record of a wait at a barrier.
+  BarrierFields barrier() const {
+    return {static_cast<std::uint8_t>(detail() % 16), true, detail() / 16};
+  }
   unsigned set_count() const;
   /// Fills in the active lanes.
   void read_addresses(unsigned set, LaneArray& addresses) const;

@@ -10,6 +10,7 @@
 #include "capture/launch_records.hpp"
 #include "executor/warp.hpp"
 #include "gpusim/kernel_info.hpp"
+#include "trace/kernel_reader.hpp"
 
 namespace gpusim::capture {
 

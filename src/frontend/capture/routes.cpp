@@ -22,6 +22,9 @@ Routes::Routes(const Listing& listing, const std::vector<Site>& sites)
     const bool always_records = sites[place].is_recorded() && !listing.flow[place].conditional;
     costs_.push_back(always_records ? kUnreachable : sites[place].is_unvisited ? kUnlikely : 1);
     link(place, sites[place].is_recorded());
+    if (!listing.code.instructions[place].barrier.waits) {
+      add_edge_target(place + 1);
+    }
   }
   measure_returns();
 }

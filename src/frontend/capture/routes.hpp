@@ -25,7 +25,7 @@ class Routes {
   Routes(const Listing& listing, const std::vector<Site>& sites);
 
   /// The instructions, and the cost above, between leaving `from` by `edge` and reaching `goal`.
-  /// `from` transfers control, or has both records and a guard.
+  /// `from` transfers control, is a BAR.ARV, or has both records and a guard.
   Distance distance(std::uint32_t from, const Edge& edge, const CallStack& stack,
                     std::uint32_t goal);
 

@@ -93,9 +93,9 @@ Dataflow dataflow_of(const Instruction& instruction, const Flow& flow, const sas
   return dataflow;
 }
 
-/// The kind of atomic from which a persistent kernel takes its next tile. The tracer records what
-/// one returns by making them take turns, which is too slow for every kernel.
-bool may_count_tiles(const Instruction& instruction, const sass::Op& op) {
+/// The kind of atomic from which a persistent kernel takes its next tile, or a warp its role. The
+/// tracer records what one returns by making them take turns, which is too slow for every kernel.
+bool may_give_ticket(const Instruction& instruction, const sass::Op& op) {
   return op.run != nullptr && is_one_of(instruction.opcode, "ATOMG ATOM") &&
          instruction.bytes == 4 && !instruction.floating_point && (op.has("ADD") || op.has("INC"));
 }
@@ -106,9 +106,6 @@ void add_hopper_roles(Dataflow& dataflow, Instruction instruction, const sass::O
     dataflow.hopper_operation = instruction.operation;
     dataflow.is_look = op.has("PHASECHK");
     dataflow.inputs = sass::argument_registers(instruction, op);
-  } else if (kernel_has_copies && may_count_tiles(instruction, op)) {
-    dataflow.source = Source::Memory;
-    dataflow.inputs.clear();
   } else if (kernel_has_copies && is_one_of(instruction.opcode, "ATOMG") && op.has("EXCH") &&
              instruction.bytes == 4 && dataflow.results.empty()) {
     dataflow.publishes_map = true;
@@ -212,9 +209,15 @@ class Slicer {
 
 SlicedCode::SlicedCode(Listing listed) : listing(std::move(listed)), ops(sass::decode(listing)) {
   const bool has_copies = has_any_of(kTensorCopies) || has_any_of(kLinearCopies);
+  const bool has_arrivals = std::ranges::any_of(
+      listing.code.instructions, [](const Instruction& each) { return !each.barrier.waits; });
   for (std::uint32_t place = 0; place < listing.size(); ++place) {
     dataflow.push_back(dataflow_of(instruction(place), listing.flow[place], ops[place]));
     add_hopper_roles(dataflow.back(), instruction(place), ops[place], has_copies);
+    if ((has_copies || has_arrivals) && may_give_ticket(instruction(place), ops[place])) {
+      dataflow.back().source = Source::Memory;
+      dataflow.back().inputs.clear();
+    }
   }
   Slicer(*this).run();
 }

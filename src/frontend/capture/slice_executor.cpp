@@ -159,17 +159,20 @@ Outcome SliceExecutor::enabled(std::uint32_t place, LaneMask lanes) const {
   Outcome outcome{.known = lanes};
   restrict_to_known(outcome, register_of(op.guard));
   outcome.taking = outcome.known & warp_.test(op.guard);
-  Outcome second{.known = outcome.taking, .origin = outcome.origin};
   if (op.role == sass::Role::Unknown) {
-    second = {.origin = place};
-  } else if (code_.listing.flow[place].kind != Flow::Kind::Plain ||
-             code_.instruction(place).operation == Operation::Load) {
-    restrict_to_known(second, register_of(op.conditions[0]));
-    second.taking = second.known & warp_.test(op.conditions[0]);
-  } else {
+    return {outcome.known & ~outcome.taking, 0, place};
+  }
+  if (code_.listing.flow[place].kind == Flow::Kind::Plain &&
+      code_.instruction(place).operation != Operation::Load) {
     return outcome;
   }
-  return {(outcome.known & ~outcome.taking) | second.known, second.taking, second.origin};
+  // Either predicate decides alone where it is known to be false.
+  const LaneMask undecided = outcome.taking | (lanes & ~outcome.known);
+  Outcome second{.known = undecided, .origin = outcome.origin};
+  restrict_to_known(second, register_of(op.conditions[0]));
+  const LaneMask holds = second.known & warp_.test(op.conditions[0]);
+  return {(lanes & ~undecided) | (second.known & ~holds) | (outcome.taking & holds),
+          outcome.taking & holds, second.origin};
 }
 
 Outcome SliceExecutor::choose_edges(std::uint32_t place, LaneMask lanes, LaneMask live,
@@ -227,12 +230,19 @@ std::optional<ComputedAccess> SliceExecutor::locate(std::uint32_t place, LaneMas
   return is_known ? std::optional(surroundings_.texels()) : std::nullopt;
 }
 
-std::optional<BarrierFields> SliceExecutor::arrival(std::uint32_t place, LaneMask lanes) const {
+BarrierUse SliceExecutor::arrival(std::uint32_t place, LaneMask lanes) const {
   const sass::Op& op = code_.ops[place];
-  if (op.role != sass::Role::Barrier || known_inputs(place, lanes).known != lanes) {
-    return std::nullopt;
+  if (op.role != sass::Role::Barrier) {
+    return {};
   }
-  return sass::barrier_of(op, warp_, lanes);
+  const bool knows_registers = known_inputs(place, lanes).known == lanes;
+  const auto if_known = [&](unsigned operand, auto value) {
+    return knows_registers || op.sources[operand].kind == sass::Value::Kind::Immediate
+               ? std::optional(value)
+               : std::nullopt;
+  };
+  const BarrierFields barrier = sass::barrier_of(op, warp_, lanes);
+  return {if_known(0, barrier.number), if_known(1, barrier.threads)};
 }
 
 }  // namespace gpusim::capture

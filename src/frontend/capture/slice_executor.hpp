@@ -8,6 +8,7 @@
 #include <span>
 #include <vector>
 
+#include "capture/barrier_counts.hpp"
 #include "capture/recorded_surroundings.hpp"
 #include "capture/slice.hpp"
 
@@ -47,8 +48,8 @@ class SliceExecutor {
                        std::span<LaneMask> lanes_by_edge) const;
   /// For an instruction with a computed address, before it runs. Nothing if any is unknown.
   std::optional<ComputedAccess> locate(std::uint32_t place, LaneMask lanes);
-  /// Likewise for a BAR.ARV.
-  std::optional<BarrierFields> arrival(std::uint32_t place, LaneMask lanes) const;
+  /// Those of a BAR.ARV's operands that are known.
+  BarrierUse arrival(std::uint32_t place, LaneMask lanes) const;
   /// Executes a look at an mbarrier's phase, whose result the caller gives.
   void run_look(std::uint32_t place, LaneMask lanes, LaneMask successes);
 

@@ -87,8 +87,7 @@ Instruction StepWriter::as_recorded(const Record& record) const {
   Instruction instruction = code_.instruction(record.place);
   const Kind kind = record.kind();
   if (kind == Kind::Barrier) {
-    instruction.barrier.number = static_cast<std::uint8_t>(record.detail() % 16);
-    instruction.barrier.threads = record.detail() / 16;
+    instruction.barrier = record.barrier();
   }
   if (kind == Kind::Remote) {
     instruction.space = Space::Cluster;

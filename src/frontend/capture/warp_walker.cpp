@@ -11,17 +11,22 @@ namespace {
 /// long to go astray.
 constexpr std::uint64_t kSilenceAfterOverrun = 1 << 14;
 
+bool is_as_likely(Routes::Distance distance, Routes::Distance shortest) {
+  return distance / Routes::kUnlikely == shortest / Routes::kUnlikely;
+}
+
 }  // namespace
 
 WarpWalker::WarpWalker(const SlicedCode& code, const std::vector<Site>& sites,
                        SliceExecutor& executor, StepWriter& writer, HopperWriter& hopper,
-                       std::uint64_t most_instructions)
+                       BarrierArrivals& arrivals, std::uint64_t most_instructions)
     : code_(code),
       listing_(code.listing),
       sites_(sites),
       executor_(executor),
       writer_(writer),
       hopper_(hopper),
+      arrivals_(arrivals),
       next_stop_(listing_.size() + 1, listing_.size()),
       routes_(listing_, sites),
       polling_(code),
@@ -46,6 +51,7 @@ void WarpWalker::walk(WarpId warp, std::span<const Record> records) {
   regions_begun_ = live_ = astray_ = 0;
   silence_ = 0;
   looks_.start_warp();
+  arrivals_.start_warp();
   for (const Record& record : records) {
     live_ |= record.mask;
   }
@@ -242,6 +248,9 @@ LaneMask WarpWalker::bound_for(std::uint32_t place, LaneMask lanes) {
 void WarpWalker::write(const Record& record) {
   const bool is_hopper = code_.dataflow[record.place].hopper_operation == Operation::Mbarrier;
   is_hopper ? hopper_.write(record) : writer_.write_record(record);
+  if (record.kind() == record::Kind::Barrier) {
+    arrivals_.wait(record);
+  }
   polling_.was_repeated(record) ? executor_.run_stale(record) : executor_.run(record);
   reach(record);
 }
@@ -258,10 +267,13 @@ void WarpWalker::execute_unrecorded(std::uint32_t place, LaneMask lanes) {
     execute_hopper(place, lanes);
     return;
   }
+  if (!code_.instruction(place).barrier.waits) {
+    execute_arrival(place, lanes);
+    return;
+  }
   const Site& site = sites_[place];
-  const bool is_arrival = !code_.instruction(place).barrier.waits;
   const bool is_computed = code_.has_computed_address(place);
-  if (!site.is_watched && !site.is_spill && !is_arrival && !is_computed) {
+  if (!site.is_watched && !site.is_spill && !is_computed) {
     emit(place, 1, lanes);
     return;
   }
@@ -276,17 +288,25 @@ void WarpWalker::execute_unrecorded(std::uint32_t place, LaneMask lanes) {
   bool is_known = outcome.known == lanes;
   if (is_computed) {
     is_known &= writer_.write_computed(place, mask, executor_.locate(place, mask));
-  } else if (is_arrival && mask != 0) {
-    const std::optional<BarrierFields> barrier = executor_.arrival(place, mask);
-    writer_.write_arrival(place, mask, barrier.value_or(code_.instruction(place).barrier));
-    doubts_.has_unknown_arrivals |= !is_known || !barrier;
   } else {
     writer_.write_run(place, 1, mask);
   }
-  if (!is_known && !is_arrival) {
+  if (!is_known) {
     ++doubts_.assumed_accesses[place];
   }
   executor_.run(place, place + 1, lanes);
+}
+
+void WarpWalker::execute_arrival(std::uint32_t place, LaneMask lanes) {
+  const Outcome guard = executor_.enabled(place, lanes);
+  const LaneMask mask = guard.taking | (lanes & ~guard.known);
+  std::optional<BarrierFields> barrier;
+  if (const Record* next = pending_.next_for(mask)) {
+    BarrierUse use = executor_.arrival(place, mask);
+    use.has_happened = guard.taking != 0;
+    barrier = arrivals_.arrive(place, *next, use);
+  }
+  barrier ? writer_.write_arrival(place, mask, *barrier) : writer_.write_run(place, 1, 0);
 }
 
 void WarpWalker::execute_transfer(Group& group) {
@@ -338,21 +358,43 @@ void WarpWalker::route(const Group& group, const LaneTarget& target, const Outco
   }
   distances_.resize(edges.size());
   std::ranges::transform(edges, distances_.begin(), distance_by);
-  const auto shortest = std::ranges::min_element(distances_);
+  const Routes::Distance shortest = std::ranges::min(distances_);
   for (LaneMask& lanes : lanes_by_edge_) {
     lanes &= ~undecided;
   }
-  if (*shortest >= Routes::kUnreachable) {
+  if (shortest >= Routes::kUnreachable) {
     return;
   }
-  lanes_by_edge_[shortest - distances_.begin()] |= undecided;
-  const auto is_as_likely = [&](Routes::Distance distance) {
-    return distance / Routes::kUnlikely == *shortest / Routes::kUnlikely;
-  };
-  if (std::ranges::count_if(distances_, is_as_likely) > 1) {
+  const auto is_likely = [&](Routes::Distance each) { return is_as_likely(each, shortest); };
+  if (std::ranges::count_if(distances_, is_likely) > 1) {
     ++((undecided & ~outcome.known) != 0 ? doubts_.choices[outcome.origin]
                                          : doubts_.choices_astray);
     doubts_.guessed_branches.insert(group.place);
+    narrow_by_arrivals(group, *pending_.next_for(undecided));
+  }
+  lanes_by_edge_[std::ranges::min_element(distances_) - distances_.begin()] |= undecided;
+}
+
+/// Where only some of the likely edges lead through a BAR.ARV to the record, it leaves the
+/// distances of those or of the others.
+void WarpWalker::narrow_by_arrivals(const Group& group, const Record& next) {
+  const std::vector<Edge>& edges = listing_.flow[group.place].edges;
+  const Routes::Distance shortest = std::ranges::min(distances_);
+  for (const std::uint32_t arrival : arrivals_.places()) {
+    const Routes::Distance onward =
+        routes_.distance(arrival, {Edge::Kind::Jump, arrival + 1}, group.stack, next.place);
+    std::vector<Routes::Distance> through(edges.size(), Routes::kUnreachable);
+    std::vector<Routes::Distance> around = through;
+    for (std::size_t edge = 0; edge < edges.size(); ++edge) {
+      const Routes::Distance by_arrival =
+          routes_.distance(group.place, edges[edge], group.stack, arrival) + onward;
+      if (is_as_likely(distances_[edge], shortest)) {
+        (is_as_likely(by_arrival, shortest) ? through : around)[edge] = distances_[edge];
+      }
+    }
+    if (std::max(std::ranges::min(through), std::ranges::min(around)) < Routes::kUnreachable) {
+      distances_ = arrivals_.leads_to(arrival, next) ? through : around;
+    }
   }
 }
 

@@ -13,6 +13,7 @@
 #include <span>
 #include <vector>
 
+#include "capture/barrier_arrivals.hpp"
 #include "capture/hopper_writer.hpp"
 #include "capture/mbarrier_looks.hpp"
 #include "capture/pending_records.hpp"
@@ -35,7 +36,6 @@ struct Doubts {
   std::uint64_t resyncs = 0;
   /// By instruction, the executions whose guard or address is assumed.
   std::map<std::uint32_t, std::uint64_t> assumed_accesses;
-  bool has_unknown_arrivals = false;
   bool cut_polls = false;
 };
 
@@ -43,7 +43,8 @@ class WarpWalker {
  public:
   /// No warp ran more than `most_instructions`.
   WarpWalker(const SlicedCode& code, const std::vector<Site>& sites, SliceExecutor& executor,
-             StepWriter& writer, HopperWriter& hopper, std::uint64_t most_instructions);
+             StepWriter& writer, HopperWriter& hopper, BarrierArrivals& arrivals,
+             std::uint64_t most_instructions);
 
   /// Writes one warp, with every record but those that repeat a poll.
   void walk(WarpId warp, std::span<const Record> records);
@@ -78,8 +79,10 @@ class WarpWalker {
   void write(const Record& record);
   void reach(const Record& record);
   void execute_unrecorded(std::uint32_t place, LaneMask lanes);
+  void execute_arrival(std::uint32_t place, LaneMask lanes);
   void execute_transfer(Group& group);
   void route(const Group& group, const LaneTarget& target, const Outcome& outcome);
+  void narrow_by_arrivals(const Group& group, const Record& next);
   void contradict(LaneMask lanes);
   void follow(Group& group, const Edge& edge);
   void split_off(Group& group, LaneMask lanes, Group::State state);
@@ -96,6 +99,7 @@ class WarpWalker {
   SliceExecutor& executor_;
   StepWriter& writer_;
   HopperWriter& hopper_;
+  BarrierArrivals& arrivals_;
   /// For each instruction, the next one (or itself) that needs more than advancing the PC.
   std::vector<std::uint32_t> next_stop_;
   Routes routes_;
