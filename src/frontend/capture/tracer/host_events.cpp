@@ -7,8 +7,9 @@
 #include <optional>
 #include <string_view>
 
-#include "driver.hpp"
+#include "calls.hpp"
 #include "graphs.hpp"
+#include "priorities.hpp"
 #include "textures.hpp"
 #include "torch_tensors.hpp"
 
@@ -20,22 +21,8 @@ namespace {
 /// the Sanitizer library is the user's, whichever one the tracer was built with.
 thread_local std::optional<Stream> stream_of_event;
 
-template <typename Parameters>
-const Parameters& parameters_of(const Sanitizer_CallbackData& call) {
-  return *static_cast<const Parameters*>(call.functionParams);
-}
-
 void journal_stream(CUstream stream, unsigned flags) {
   journal("stream", handle_name(stream), (flags & CU_STREAM_NON_BLOCKING) != 0);
-}
-
-/// Asks the driver, which may have clamped what the program gave.
-void journal_priority(CUstream stream) {
-  int priority = 0;
-  if (driver_function<CUresult(CUstream, int*)>("cuStreamGetPriority")(stream, &priority) ==
-      CUDA_SUCCESS) {
-    journal("priority", handle_name(stream), priority);
-  }
 }
 
 /// A stream that a program names, as the callbacks would give it.
@@ -180,13 +167,6 @@ void journal_driver_call(const Sanitizer_CallbackData& call) {
   } else if (name == "cuStreamCreateWithPriority") {
     const auto& stream = parameters_of<cuStreamCreateWithPriority_params>(call);
     journal_stream(*stream.phStream, stream.flags);
-    if (stream.priority != 0) {
-      journal_priority(*stream.phStream);
-    }
-  } else if (name == "cuStreamSetAttribute") {
-    journal_priority(parameters_of<cuStreamSetAttribute_params>(call).hStream);
-  } else if (name == "cuStreamCopyAttributes") {
-    journal_priority(parameters_of<cuStreamCopyAttributes_params>(call).dstStream);
   } else if (name.starts_with("cuGraph")) {
     journal_graph_call(name, call);
   } else if (name == "cuTexObjectCreate") {
@@ -206,6 +186,8 @@ void journal_driver_call(const Sanitizer_CallbackData& call) {
     journal_prefetch(prefetch, prefetch.location.type == CU_MEM_LOCATION_TYPE_DEVICE, per_thread);
 #endif
   }
+  follow_priorities(name, call);
+  follow_arrays(name, call);
 }
 
 }  // namespace gpusim::capture::tracer

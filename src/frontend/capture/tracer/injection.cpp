@@ -4,7 +4,6 @@
 // After sanitizer.h, which brings the types that it uses.
 #include <generated_cuda_meta.h>
 
-#include <algorithm>
 #include <cstdio>
 #include <cstdlib>
 #include <exception>
@@ -19,6 +18,7 @@
 #include "host_events.hpp"
 #include "journal.hpp"
 #include "launches.hpp"
+#include "priorities.hpp"
 
 namespace gpusim::capture::tracer {
 namespace {
@@ -98,14 +98,6 @@ const char* launched_kernel(const Sanitizer_CallbackData& call) {
     return call.symbolName;
   }
   return kernel_name(static_cast<const cuLaunchKernelEx_params*>(call.functionParams)->f);
-}
-
-/// The driver clamps a priority to the range that the GPU has.
-int clamped_priority(int priority) {
-  int least = priority;
-  int greatest = priority;
-  driver_function<CUresult(int*, int*)>("cuCtxGetStreamPriorityRange")(&least, &greatest);
-  return std::clamp(priority, greatest, least);
 }
 
 LaunchAttributes attributes_of(const CUlaunchConfig* config) {

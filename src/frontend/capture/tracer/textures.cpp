@@ -1,8 +1,12 @@
 #include "textures.hpp"
 
+// After sanitizer.h, which brings the types that it uses.
+#include <generated_cuda_meta.h>
+
+#include <algorithm>
 #include <cstdint>
 
-#include "driver.hpp"
+#include "calls.hpp"
 #include "journal.hpp"
 
 namespace gpusim::capture::tracer {
@@ -36,15 +40,25 @@ std::uint64_t channel_bytes(CUarray_format format) {
   }
 }
 
+using Arrays = HandleTable<CUarray, CUDA_ARRAY3D_DESCRIPTOR>;
+using Mipmaps = HandleTable<CUmipmappedArray, CUDA_ARRAY3D_DESCRIPTOR>;
+
+void follow_level(const cuMipmappedArrayGetLevel_params& asked) {
+  if (auto shape = Mipmaps::of_process().find(asked.hMipmappedArray)) {
+    for (std::size_t* side : {&shape->Width, &shape->Height}) {
+      *side = *side == 0 ? 0 : std::max<std::size_t>(*side >> asked.level, 1);
+    }
+    Arrays::of_process().set(*asked.pLevelArray, *shape);
+  }
+}
+
 Layout layout_of(CUarray array) {
-  CUDA_ARRAY3D_DESCRIPTOR shape{};
-  auto* const describe =
-      driver_function<CUresult(CUDA_ARRAY3D_DESCRIPTOR*, CUarray)>("cuArray3DGetDescriptor_v2");
-  if (describe(&shape, array) != CUDA_SUCCESS || shape.Depth != 0) {
+  const std::optional<CUDA_ARRAY3D_DESCRIPTOR> shape = Arrays::of_process().find(array);
+  if (!shape || shape->Depth != 0) {
     return {};
   }
   return {"array", reinterpret_cast<std::uintptr_t>(array),
-          channel_bytes(shape.Format) * shape.NumChannels, shape.Width, shape.Height};
+          channel_bytes(shape->Format) * shape->NumChannels, shape->Width, shape->Height};
 }
 
 Layout layout_of(const CUDA_RESOURCE_DESC& resource) {
@@ -63,6 +77,25 @@ Layout layout_of(const CUDA_RESOURCE_DESC& resource) {
 }
 
 }  // namespace
+
+void follow_arrays(std::string_view name, const Sanitizer_CallbackData& call) {
+  if (name == "cuArray3DCreate_v2") {
+    const auto& made = parameters_of<cuArray3DCreate_v2_params>(call);
+    Arrays::of_process().set(*made.pHandle, *made.pAllocateArray);
+  } else if (name == "cuArrayCreate_v2") {
+    const auto& made = parameters_of<cuArrayCreate_v2_params>(call);
+    const CUDA_ARRAY_DESCRIPTOR& flat = *made.pAllocateArray;
+    Arrays::of_process().set(*made.pHandle,
+                             {flat.Width, flat.Height, 0, flat.Format, flat.NumChannels, 0});
+  } else if (name == "cuArrayDestroy") {
+    Arrays::of_process().erase(parameters_of<cuArrayDestroy_params>(call).hArray);
+  } else if (name == "cuMipmappedArrayCreate") {
+    const auto& made = parameters_of<cuMipmappedArrayCreate_params>(call);
+    Mipmaps::of_process().set(*made.pHandle, *made.pMipmappedArrayDesc);
+  } else if (name == "cuMipmappedArrayGetLevel") {
+    follow_level(parameters_of<cuMipmappedArrayGetLevel_params>(call));
+  }
+}
 
 void journal_texture(CUtexObject texture, const CUDA_RESOURCE_DESC& resource,
                      const CUDA_TEXTURE_DESC& sampling) {
