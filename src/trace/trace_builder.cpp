@@ -50,6 +50,11 @@ class WarpBuilder::Kernel {
 
   KernelWriter& writer() { return writer_; }
 
+  void finish() {
+    warnings_.add_to(writer_.info());
+    writer_.finish();
+  }
+
   void add_map(std::string_view line) {
     quoting(line, [&] {
       Words words(line);
@@ -63,7 +68,7 @@ class WarpBuilder::Kernel {
       if (!std::ranges::equal(known.value_names, values, {}, {}, &LineValue::name)) {
         throw InputError("the values have other names, or another order, than the first time");
       }
-      run_line(known.statement, warp, transformed(values, &LineValue::value), writer_);
+      run_line(known.statement, warp, transformed(values, &LineValue::value), writer_, warnings_);
     });
   }
 
@@ -140,6 +145,7 @@ class WarpBuilder::Kernel {
 
   KernelWriter writer_;
   Names names_;
+  HopperWarnings warnings_;
   std::map<std::string, Definition, std::less<>> definitions_;
   std::map<std::string, ExecutedLine, std::less<>> executed_lines_;
 };
@@ -203,7 +209,7 @@ void TraceBuilder::add_kernel(KernelInfo launch, const std::vector<std::string>&
       each_warp(builder);
     }
   }
-  kernel.writer().finish();
+  kernel.finish();
 }
 
 Trace TraceBuilder::finish() {

@@ -71,8 +71,9 @@ void build_pipeline(WarpBuilder& warp) {
 
 TEST_CASE("a pipeline built in code executes what the same text does") {
   TraceBuilder builder;
-  builder.add_kernel({.name = "k", .grid = {4}, .block = {160}, .cluster = {2}}, {kTiles},
-                     build_pipeline);
+  builder.add_kernel(
+      {.name = "k", .grid = {4}, .block = {160}, .shared_bytes = 16400, .cluster = {2}}, {kTiles},
+      build_pipeline);
   const Trace trace = builder.finish();
   Listing built = list_kernel(trace.file());
   Listing typed = list_content("kernel k grid 4 cluster 2 block 160\nmap " + kTiles + R"(

@@ -46,9 +46,10 @@ void for_each_in(const std::vector<Range>& ranges, const auto& visit) {
 
 class WarpRunner {
  public:
-  WarpRunner(std::string file, KernelWriter& kernel)
+  WarpRunner(std::string file, KernelWriter& kernel, HopperWarnings& warnings)
       : file_(std::move(file)),
         kernel_(kernel),
+        warnings_(warnings),
         code_(kernel.code().instructions),
         values_(kVariableNames.size()) {
     value(Variable::Lane) = strided_offsets(1);
@@ -154,6 +155,9 @@ class WarpRunner {
             arguments_fault(decoded, sets, {kernel_.tensor_maps(), context.cluster_blocks})) {
       throw InputError(*fault);
     }
+    if (!statement.is_exact) {
+      warnings_.check(kernel_, decoded, warp_, sets);
+    }
     kernel_.append(warp_, instruction, mask, sets);
   }
 
@@ -219,6 +223,7 @@ class WarpRunner {
 
   std::string file_;
   KernelWriter& kernel_;
+  HopperWarnings& warnings_;
   const std::vector<Instruction>& code_;
   std::vector<LaneArray> values_;
   std::array<LaneAddresses, 2> sets_;
@@ -232,7 +237,7 @@ class WarpRunner {
 }  // namespace
 
 void run_script(const std::vector<Statement>& script, const Selection& selection,
-                const std::string& file, KernelWriter& kernel) {
+                const std::string& file, KernelWriter& kernel, HopperWarnings& warnings) {
   if (script.empty()) {
     return;
   }
@@ -248,7 +253,7 @@ void run_script(const std::vector<Statement>& script, const Selection& selection
   const bool whole_blocks = warp_count == warps_per_block(kernel.info());
   const std::uint64_t threads =
       whole_blocks ? kernel.info().block.volume() : warp_count * kWarpSize;
-  WarpRunner runner(file, kernel);
+  WarpRunner runner(file, kernel, warnings);
   for_each_in(selection.blocks, [&](std::uint64_t block, std::uint64_t block_rank) {
     for_each_in(selection.warps, [&](std::uint64_t warp, std::uint64_t rank) {
       const std::uint64_t earlier = block_rank * threads + rank * kWarpSize;
@@ -265,9 +270,9 @@ void run_script(const std::vector<Statement>& script, const Selection& selection
 }
 
 void run_line(const Statement& line, WarpId warp, std::span<const std::int64_t> values,
-              KernelWriter& kernel) {
+              KernelWriter& kernel, HopperWarnings& warnings) {
   const std::uint64_t first_thread = std::uint64_t{warp.warp} * kWarpSize;
-  WarpRunner runner("", kernel);
+  WarpRunner runner("", kernel, warnings);
   runner.start(warp, first_thread, warp.block * kernel.info().block.volume() + first_thread);
   runner.run_line(line, values);
 }

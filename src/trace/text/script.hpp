@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "trace/text/execution_form.hpp"
+#include "trace/text/hopper_warnings.hpp"
 #include "trace/trace_writer.hpp"
 
 namespace gpusim {
@@ -51,11 +52,11 @@ struct Selection {
 
 /// Appends what each selected warp executes, warp by warp. `file` is for errors.
 void run_script(const std::vector<Statement>& script, const Selection& selection,
-                const std::string& file, KernelWriter& kernel);
+                const std::string& file, KernelWriter& kernel, HopperWarnings& warnings);
 
 /// Appends what one warp executes for one line, as if every warp were selected. `values` are those
 /// of the variables that follow kVariableNames. Its InputErrors name no line.
 void run_line(const Statement& line, WarpId warp, std::span<const std::int64_t> values,
-              KernelWriter& kernel);
+              KernelWriter& kernel, HopperWarnings& warnings);
 
 }  // namespace gpusim

@@ -115,6 +115,7 @@ void TextKernel::finish() {
   write_parts(parts_.size() <= 1 ? AppendOrder::WarpByWarp : AppendOrder::Any);
   KernelWriter& writer = *writer_;
   writer.info().notes = notes_;
+  warnings_.add_to(writer.info());
   if (code_.implied_dependences()) {
     writer.info().notes.push_back(
         {.text = "Where a line names no registers, loads overlap, and the next compute or store "
@@ -346,7 +347,7 @@ void TextKernel::write_parts(AppendOrder order) {
     writer.append_tensor_map(maps_[writer.tensor_maps().size()]);
   }
   for (const Part& part : parts_) {
-    run_script(part.script, part.selection, lines_.name(), writer);
+    run_script(part.script, part.selection, lines_.name(), writer, warnings_);
   }
   parts_.clear();
 }

@@ -75,6 +75,7 @@ class TextKernel {
   Names names_{.variables = {kVariableNames.begin(), kVariableNames.end()}};
   TextCode code_;
   std::vector<TensorMap> maps_;
+  HopperWarnings warnings_;
   std::uint64_t definition_count_ = 0;
 
   /// The selected blocks and warps; all of them if absent.

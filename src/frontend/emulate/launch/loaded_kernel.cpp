@@ -28,8 +28,9 @@ void add_assumptions(const GridReport& report, bool blocks_meet, std::vector<Not
     notes.push_back({.text = "The time that printf or malloc itself takes is left out."});
   }
   if (report.read_clock) {
-    notes.push_back({.text = "The clock that the kernel reads leaves out waits for memory and for "
-                             "other warps. Use events to time a kernel."});
+    notes.push_back(
+        {.text = "The clock that the kernel reads, as cuda::barrier does too, leaves out waits for "
+                 "memory and for other warps. Use events to time a kernel."});
   }
   if (report.slept) {
     notes.push_back({.text = "The time that __nanosleep takes is left out."});
