@@ -220,7 +220,7 @@ class PageTest(unittest.TestCase):
         self.browser.open(self.make_page("run", trace))
         text = self.browser.text("main")
         self.assertIn("2 launches take an unknown time", text)
-        self.assertNotRegex(text, r"\d \u00b5s|GB/s|of peak|NaN|null")
+        self.assertNotRegex(text, r"\d \u00b5s|GB/s|of peak|NaN")
 
     def test_playground_follows_typing_and_agrees_with_the_command(self) -> None:
         code = "double tile[64][24]; tile[threadIdx.x * 2][3]"

@@ -74,6 +74,10 @@ class Result:
     name: str
     metrics: dict[str, Metrics]  # By route, and for the captured trace.
 
+    def has_time(self, origin: str) -> bool:
+        """The PTX of a kernel that spills makes an incomplete trace, which has no cycles."""
+        return "cycles" in self.metrics[origin]
+
     def cycle_error(self, origin: str) -> float:
         return self.metrics[origin]["cycles"] / measured(self.name, CYCLES) - 1
 
@@ -143,7 +147,8 @@ class Runner:
         """With empty caches, as the profiler left them."""
         options = ["--caches", "cold", "--threads", "1", "--json", "-"]
         report = json.loads(run([self.gpusim, "run", trace, *options]))
-        return dict(report["kernels"][0]["metrics"])
+        metrics = report["kernels"][0]["metrics"]
+        return {key: value for key, value in metrics.items() if value is not None}
 
     def check(self, family: str, name: str) -> Result:
         metrics = {each: self.simulate(self.trace(family, name, each)) for each in self.routes}
@@ -168,7 +173,7 @@ def parse_options() -> argparse.Namespace:
 
 
 def mean_error(results: list[Result], origin: str) -> float:
-    return mean(abs(result.cycle_error(origin)) for result in results)
+    return mean(abs(result.cycle_error(origin)) for result in results if result.has_time(origin))
 
 
 def judge(route: str, results: list[Result]) -> list[str]:
@@ -192,7 +197,10 @@ def report(group: str, results: list[Result], routes: list[str]) -> list[str]:
     origins = [*routes, CAPTURED]
     print(f"\n{group:<22}" + "".join(f"{each:>12}" for each in origins))
     for result in results:
-        errors = "".join(f"{result.cycle_error(each):>+12.1%}" for each in origins)
+        errors = "".join(
+            f"{result.cycle_error(each):>+12.1%}" if result.has_time(each) else f"{'unknown':>12}"
+            for each in origins
+        )
         print(f"{result.name:<22}{errors}")
     means = [mean_error(results, each) for each in origins]
     print(f"{'mean':<22}" + "".join(f"{each:>12.1%}" for each in means))
