@@ -20,6 +20,22 @@ check_tracer() {
   fi
 }
 
+# A static program cannot load a library or a converter for these.
+check_encodings() {
+  local gpusim=$1/bin/gpusim packer
+  echo 'load 0x1000' | "$reference" convert - -o - >expected 2>/dev/null
+  for packer in gzip bzip2 xz zstd; do
+    if command -v $packer >/dev/null; then
+      echo 'load 0x1000' | iconv -t UTF-16 | $packer | "$gpusim" convert - -o - 2>/dev/null | diff expected -
+    fi
+  done
+  # Ten gigabytes of blank lines, with 200 MiB of address space.
+  head -c 10M /dev/zero | tr '\0' '\n' | gzip >member
+  for _ in {1..1000}; do cat member; done >bomb
+  (ulimit -v 204800 && "$gpusim" info bomb 2>errors) || true
+  grep -q 'unpack it first' errors
+}
+
 check() {
   local prefix=$1
   local trace=$prefix/share/gpusim/traces/h100/transpose_tiled.gtrace
@@ -31,6 +47,7 @@ check() {
   "$reference" run "$trace" --config h200 >expected
   env -i "$prefix/bin/gpusim" run "$trace" --config h200 >found
   diff expected found
+  check_encodings "$prefix"
   if [[ -e $prefix/lib/gpusim/libgpusim_tracer.so ]]; then
     check_tracer "$prefix"
   fi

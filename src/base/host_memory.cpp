@@ -2,6 +2,7 @@
 
 #include <malloc.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <cstdint>
@@ -17,6 +18,12 @@ void use_huge_pages() {
   // One heap for all threads and sizes, grown once by more than a simulation needs and never
   // shrunk. Address space that is not touched costs nothing.
   mallopt(M_ARENA_MAX, 1);
+  // Under a limit such as `ulimit -v`, which clusters set, it does count.
+  for (const auto resource : {RLIMIT_AS, RLIMIT_DATA}) {
+    if (rlimit limit{}; getrlimit(resource, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY) {
+      return;
+    }
+  }
   mallopt(M_MMAP_THRESHOLD, 32 * kMiB);
   mallopt(M_TRIM_THRESHOLD, 1024 * kMiB);
   mallopt(M_TOP_PAD, 512 * kMiB);
