@@ -63,8 +63,7 @@ void read_native(const fs::path& input) {
   count_and_sum(Trace::open(input));
 }
 
-void read_imported(const fs::path& input) {
-  const Trace trace = Trace::open(input);
+void check_round_trip(const Trace& trace) {
   if (trace.format() == "native") {
     return;
   }
@@ -74,6 +73,17 @@ void read_imported(const fs::path& input) {
     require(count_and_sum(trace) == count_and_sum(Trace::open(text.path())),
             "the trace changed on its way through text");
   });
+}
+
+void read_imported(const fs::path& input) {
+  check_round_trip(Trace::open(input));
+}
+
+/// The first line is a comment with the value of --columns.
+void read_with_columns(const fs::path& input) {
+  const std::string text = read_text(input);
+  const std::string line = text.substr(0, text.find('\n'));
+  check_round_trip(Trace::open(input, {.columns = line.substr(line.empty() ? 0 : 1)}));
 }
 
 void read_config(const fs::path& input) {
@@ -142,8 +152,10 @@ std::span<const Target> targets() {
   static constexpr auto kTargets = std::to_array<Target>({
       {"accel_sim", read_imported},
       {"addresses", read_imported},
+      {"columns", read_with_columns},
       {"config", read_config},
       {"cubin", read_cubin},
+      {"encodings", read_imported},
       {"index_expression", read_index_expression},
       {"journal", read_journal},
       {"native", read_native},

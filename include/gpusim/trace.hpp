@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -13,12 +14,18 @@ namespace gpusim {
 
 class TraceFile;
 
-/// What to assume for a bare list of addresses, which does not say these things itself.
+/// How to read a trace that is not native. The first four are for a bare list or table of
+/// addresses.
 struct ImportOptions {
   std::optional<std::uint32_t> bytes;  ///< The width of each access.
   std::optional<std::uint32_t>
       lanes;  ///< How many consecutive addresses one warp accesses at once.
   std::optional<std::uint32_t> warps;  ///< How many warps take turns at those accesses.
+  /// Each column and its base, as --columns names them: "pc:hex,op,address:hex,_".
+  std::optional<std::string> columns;
+
+  /// Sees each launch before its instructions are read, and may throw to spare that work.
+  std::function<void(const KernelInfo&)> check_launch;
 };
 
 enum class TraceFormat : std::uint8_t {

@@ -34,6 +34,7 @@ Option kernel_option() {
 Options import_options() {
   return under_heading("For a bare list of addresses",
                        {
+                           {"columns", "LIST", "each column and its base: pc:hex,op,address:hex,_"},
                            {"bytes", "N", "the width of each access"},
                            {"lanes", "N", "consecutive addresses that form one warp's access"},
                            {"warps", "N", "how many warps take turns at those accesses"},
@@ -47,6 +48,7 @@ ImportOptions import_options_from(const Arguments& arguments) {
       .bytes = arguments.number("bytes", 1, kMostBytes),
       .lanes = arguments.number("lanes", 1, kWarpSize),
       .warps = arguments.number("warps", 1, kMostWarps),
+      .columns = arguments.value("columns"),
   };
 }
 

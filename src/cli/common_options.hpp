@@ -16,7 +16,7 @@ Config config_from(const Arguments& arguments, const std::optional<std::string>&
 /// --kernel, with choices as select_kernels() takes them.
 Option kernel_option();
 
-/// --bytes, --lanes and --warps.
+/// --columns, --bytes, --lanes and --warps.
 Options import_options();
 ImportOptions import_options_from(const Arguments& arguments);
 

@@ -14,6 +14,7 @@
 #include "config/files.hpp"
 #include "explain/question.hpp"
 #include "gpusim/error.hpp"
+#include "rules/occupancy.hpp"
 
 namespace gpusim::cli {
 namespace {
@@ -212,9 +213,16 @@ Subject subject_from(const Arguments& arguments, const Config& config, const Tra
   }
   arguments.refuse(launch_options(),
                    "is for a .cu, .ptx or .cubin file, which " + quote(path) + " is not");
-  return {Scenario{opened != nullptr ? *opened : Trace::open(path, import_options_from(arguments)),
-                   config, arguments.values("kernel"), caches_from(arguments), path}};
+  ImportOptions import = import_options_from(arguments);
+  // A few lines of text can take minutes to expand. A kernel that --kernel leaves out need not fit.
+  if (!arguments.has("kernel")) {
+    import.check_launch = [gpu = config.gpu()](const KernelInfo& launch) {
+      find_occupancy(launch, gpu);
+  };
 }
+return {Scenario{opened != nullptr ? *opened : Trace::open(path, import), config,
+                 arguments.values("kernel"), caches_from(arguments), path}};
+}  // namespace gpusim::cli
 
 const Scenario& Subject::required() const {
   if (!scenario) {

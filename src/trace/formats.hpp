@@ -42,6 +42,18 @@ void read_address_list(TextInput& input, TraceWriter& trace);
 bool is_address_table(std::string_view start);
 void read_address_table(TextInput& input, TraceWriter& trace);
 
+/// Rows of numbers under a heading that names no address.
+bool is_other_table(std::string_view start);
+void refuse_other_table(TextInput& input, TraceWriter& trace);
+
+/// Valgrind's lackey, Pin's pinatrace and DRAMsim3.
+bool is_known_table(std::string_view start);
+void read_known_table(TextInput& input, TraceWriter& trace);
+
+/// Whether the first row fits a value of --columns. Throws InputError if that is malformed.
+bool starts_with_columns(std::string_view start, std::string_view columns);
+void read_table_with_columns(TextInput& input, TraceWriter& trace);
+
 /// Such a file is ours whatever follows, which in a newer version may be anything.
 bool declares_text_version(std::string_view start);
 bool is_text_trace(std::string_view start);

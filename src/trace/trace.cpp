@@ -59,20 +59,39 @@ constexpr auto kLineFormats = std::to_array<LineFormat>({
     {"Accel-Sim", is_accel_sim_list, read_accel_sim_list},
     {"NVBit mem_trace", is_nvbit_log, read_nvbit_log},
     {"binary", is_binary, refuse_binary},
+    {"address list", is_known_table, read_known_table, true},
     {"CSV", is_address_table, read_address_table, true},
     {"address list", is_address_list, read_address_list, true},
     {"NVBit mem_trace", may_be_nvbit_log, read_nvbit_log},
+    {"CSV", is_other_table, refuse_other_table, true},
     {"text", [](std::string_view) { return true; }, read_text_trace},
 });
 
+/// --columns decides, unless the file is plainly no table: a sweep gives it for all of its traces.
+const LineFormat& format_of(const TextInput& input) {
+  static constexpr LineFormat kGivenColumns{"CSV", nullptr, read_table_with_columns, true};
+  const std::string_view start = input.lines.peek();
+  const LineFormat& found = *std::ranges::find_if(
+      kLineFormats, [&](const LineFormat& each) { return each.recognises(start); });
+  if (!input.options.columns) {
+    return found;
+  }
+  const bool is_last_resort =
+      found.recognises == may_be_nvbit_log || &found == &kLineFormats.back();
+  const bool may_be_table = found.uses_options || (is_last_resort && !is_text_trace(start));
+  return starts_with_columns(start, *input.options.columns) || may_be_table ? kGivenColumns : found;
+}
+
 Trace import_lines(TextInput& input) {
-  const LineFormat& format = *std::ranges::find_if(
-      kLineFormats, [&](const LineFormat& each) { return each.recognises(input.lines.peek()); });
+  const LineFormat& format = format_of(input);
+  const ImportOptions& options = input.options;
   TraceWriter trace;
-  if (!format.uses_options && (input.options.bytes || input.options.lanes || input.options.warps)) {
+  trace.set_launch_check(options.check_launch);
+  if (!format.uses_options &&
+      (options.bytes || options.lanes || options.warps || options.columns)) {
     trace.add_note({Note::Level::Warning,
-                    "--bytes, --lanes and --warps were not used: they are for bare lists of "
-                    "addresses, and this trace says those things itself."});
+                    "--columns, --bytes, --lanes and --warps were not used: they are for bare "
+                    "lists of addresses, and this trace says those things itself."});
   }
   format.read(input, trace);
   return Trace(trace.finish(format.name), std::move(input.sources));
@@ -82,6 +101,7 @@ Trace open_any(const fs::path& path, const ImportOptions& options) {
   std::error_code ignored;
   if (fs::is_directory(path, ignored)) {
     TraceWriter trace;
+    trace.set_launch_check(options.check_launch);
     std::vector<fs::path> sources = read_accel_sim_folder(path, trace);
     return Trace(trace.finish("Accel-Sim"), std::move(sources));
   }

@@ -92,8 +92,15 @@ SectionWriter& TraceWriter::between_kernels() {
   return output_;
 }
 
-std::uint64_t TraceWriter::begin_kernel(const KernelInfo& info) {
+void TraceWriter::check_launch(const KernelInfo& info) const {
   refuse_fault(info, launch_fault(info));
+  if (launch_check_) {
+    launch_check_(info);
+  }
+}
+
+std::uint64_t TraceWriter::begin_kernel(const KernelInfo& info) {
+  check_launch(info);
   write_events();
   return between_kernels().begin_section();
 }

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <map>
 #include <memory>
 #include <span>
@@ -29,6 +30,13 @@ class TraceWriter {
   TraceWriter();
   /// Writes to `path` as it goes. To have a file appear whole, give the path of an OutputFile.
   explicit TraceWriter(const std::filesystem::path& path);
+
+  /// `check` may throw to refuse a kernel before any of its instructions are appended.
+  void set_launch_check(std::function<void(const KernelInfo&)> check) {
+    launch_check_ = std::move(check);
+  }
+  /// Throws what a KernelWriter would for this launch.
+  void check_launch(const KernelInfo& info) const;
 
   void set_provenance(const Provenance& provenance);
   /// A note on the whole trace. One that is already there is not repeated.
@@ -59,6 +67,7 @@ class TraceWriter {
 
   SectionWriter output_;
   std::shared_ptr<TraceFile> so_far_;
+  std::function<void(const KernelInfo&)> launch_check_;
   bool kernel_open_ = false;
   std::uint64_t last_kernel_number_ = 0;
   std::vector<Event> events_;

@@ -78,9 +78,7 @@ std::string one_cluster_packed(const std::vector<Lines>& blocks) {
 
 /// The lines of the trace's text that execute something, without their instructions' numbers.
 Lines runs_of(const std::string& content) {
-  const ScratchFolder folder;
-  open_content(content).save(folder.path() / "text", TraceFormat::Text);
-  const std::string text = folder.read("text");
+  const std::string text = as_text(content);
   Lines runs;
   for (std::string_view line : split(text, '\n')) {
     if (line.starts_with("run ")) {
@@ -196,6 +194,25 @@ TEST_CASE("version 6 has wgmma's groups, setmaxnreg and named barriers") {
   CHECK(listing.at(4).barrier == BarrierFields{3, false, 64});
   CHECK(listing.at(5).barrier == BarrierFields{3, true, 64});
   CHECK(listing.at(6).barrier == BarrierFields{4, true, 64});
+}
+
+TEST_CASE("a barrier's count of threads may be in a register") {
+  const Listing listing = list_content(one_cluster({{
+      "0000 ffffffff 0 BAR.SYNC 1 R4 0 2 0 Val 1 00000080",
+      "0010 ffffffff 1 R3 BAR.ARV 1 R4 0 0 0 Val 1 00000005 1 00000040",
+      "0020 ffffffff 0 BAR.SYNC.DEFER_BLOCKING 0 0 1 128 Val",
+  }}));
+  CHECK(listing.at(0).barrier == BarrierFields{2, true, 128});
+  CHECK(listing.at(1).barrier == BarrierFields{5, false, 64});
+  CHECK(listing.at(2).barrier == BarrierFields{1, true, 128});
+
+  // Taken for a barrier of the whole block, this would wait for warps that never come.
+  for (const std::string version : {"5", "6"}) {
+    const Listing unknown =
+        list_content(one_cluster({{"0000 ffffffff 0 BAR.SYNC 1 R4 0 2 0"}}, version));
+    CHECK(unknown.at(0).operation == Operation::Compute);
+    CHECK_THAT(text_of(unknown.info.notes), contains("no warp waits"));
+  }
 }
 
 TEST_CASE("the copies that are fitted to a list move exactly its bytes") {

@@ -7,6 +7,7 @@
 #include "isa/lanes.hpp"
 #include "isa/opcodes.hpp"
 #include "opening.hpp"
+#include "packing.hpp"
 #include "support/catch.hpp"
 
 namespace gpusim {
@@ -242,6 +243,40 @@ TEST_CASE("a folder is read by its list, or else by its files' numbers") {
   CHECK(listed.kernels().size() == 1);
   CHECK(listed.file().events().at(0).bytes == 4096);
   CHECK_THROWS_WITH(listed.save(folder.path() / "kernel-10.traceg"), contains("also an input"));
+}
+
+TEST_CASE("each context's list is read, with its copies") {
+  const ScratchFolder folder;
+  folder.write("kernel-1-ctx_0x5.traceg.gz", packed_with("gzip", one_warp({})));
+  folder.write("kernelslist_ctx_0x5", "MemcpyHtoD,0x1000,64\nkernel-1-ctx_0x5.trace.xz\n");
+  CHECK(Trace::open(folder.path()).file().events().at(0).bytes == 64);
+
+  folder.write("kernel-1-ctx_0x6.traceg", one_warp({}));
+  folder.write("kernelslist_ctx_0x6", "this gives way to the grouped list");
+  folder.write("kernelslist_ctx_0x6.g", "MemcpyHtoD,0x1000,128\nkernel-1-ctx_0x6.traceg\n");
+  const Trace both = Trace::open(folder.path());
+  CHECK(both.kernels().size() == 2);
+  CHECK(both.file().events().at(2).bytes == 128);
+  CHECK_THAT(text_of(both.notes()), contains("2 CUDA contexts"));
+
+  folder.write("kernelslist.g", "kernel-1-ctx_0x5.traceg\n");
+  CHECK_THAT(text_of(Trace::open(folder.path()).notes()), contains("Only kernelslist.g was read"));
+}
+
+TEST_CASE("a fork's columns are passed over if its format line declares them") {
+  const std::vector<std::string> lines{"0000 ffffffff 0 STG.E 2 R2 R4 4 1 0x1000 4 0",
+                                       "0010 ffffffff 0 DEPBAR.LE 0 0 2"};
+  const auto [declared, values] = GENERATE(table<std::string, std::string>({
+      {"[STORE_DATA num_regs [REGx:Ty:value ...]]", " STORE_DATA F32 1 REG0:T0:0x1"},
+      {"clock sm", " 123456 7"},
+  }));
+  const std::string forked = one_warp({lines[0] + values, lines[1] + values});
+  const Listing listing =
+      list_content(replace_all(forked, "PC mask", "PC mask [mem_addresses] immediate " + declared));
+  CHECK(listing.executions == list_content(one_warp(lines)).executions);
+  CHECK(listing.at(1).pending_groups == 2);
+  CHECK_THAT(text_of(listing.info.notes), contains(declared));
+  CHECK_THAT(error_from(forked), contains("input:22:"));
 }
 
 TEST_CASE("an export has what Accel-Sim's own reader needs") {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <random>
 #include <string>
 #include <utility>
 #include <vector>
@@ -22,9 +24,9 @@ inline Listing list_content(const std::string& content, const ImportOptions& opt
 }
 
 /// The message of the InputError that the content causes, from the file's name on.
-inline std::string error_from(const std::string& content) {
+inline std::string error_from(const std::string& content, const ImportOptions& options = {}) {
   try {
-    open_content(content);
+    open_content(content, options);
   } catch (const InputError& error) {
     const std::string message = error.what();
     return message.substr(message.find("input"));
@@ -46,6 +48,29 @@ inline std::string repeated(const std::string& text, std::size_t count) {
     all += text;
   }
   return all;
+}
+
+/// The whole trace, in the text format.
+inline std::string as_text(const std::string& content, const ImportOptions& options = {}) {
+  const ScratchFolder folder;
+  open_content(content, options).save(folder.path() / "text", TraceFormat::Text);
+  return folder.read("text");
+}
+
+/// The lines of all the sequences in a random order that keeps each sequence's own.
+inline std::string shuffled_together(const std::vector<std::vector<std::string>>& sequences,
+                                     std::uint64_t seed) {
+  std::vector<std::size_t> turns;
+  for (std::size_t sequence = 0; sequence < sequences.size(); ++sequence) {
+    turns.insert(turns.end(), sequences[sequence].size(), sequence);
+  }
+  std::shuffle(turns.begin(), turns.end(), std::mt19937_64(seed));
+  std::vector<std::size_t> next(sequences.size());
+  std::string text;
+  for (const std::size_t sequence : turns) {
+    text += sequences[sequence][next[sequence]++];
+  }
+  return text;
 }
 
 /// The text with a byte-order mark, CRLF, trailing spaces and no final newline.

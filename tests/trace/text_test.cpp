@@ -255,6 +255,36 @@ TEST_CASE("a mistake in a text trace is named with its line") {
   });
 }
 
+TEST_CASE("a separator after a name does not swallow the settings") {
+  for (const std::string heading :
+       {"add,grid=4,block=64", "add, grid 4, block 64", "add: grid 4 block 64",
+        "name=add;grid:4;block:64", "add,grid 4 block 64", "add,programmatic grid 4 block 64"}) {
+    INFO(heading);
+    const KernelInfo info = list_content("kernel " + heading + "\ncompute").info;
+    CHECK(info.name == "add");
+    CHECK(info.warp_instructions == 8);
+  }
+  for (const std::string name : {"f<a,grid=4>", "ns::f(int,4)", "a,b", "n=5", "conv:3"}) {
+    CHECK(list_content("kernel " + name + " grid 2\ncompute").info.name == name);
+    CHECK(list_content("kernel " + name + "\ncompute").info.name == name);
+  }
+  CHECK(open_content("allocate a,0x1000,64\nload 4").file().events().at(0).bytes == 64);
+  CHECK(open_content("allocate 0x1000 64 a,managed\nload 4").file().events().at(0).managed);
+  CHECK(list_content("compute opcode=FFMA,dst=R7").at(0).destinations.at(0).first == 7);
+  check_errors({{"kernel add,gird=4", "did you mean 'grid'"},
+                {"kernel add,4096,256", "expected a kernel's setting"},
+                {"kernel add<<<4096,256>>>", "a launch is written as in"}});
+}
+
+TEST_CASE("a launch is checked before its instructions are expanded") {
+  const ImportOptions options{.check_launch = [](const KernelInfo& launch) {
+    throw InputError(std::to_string(launch.block.volume()) + " threads");
+  }};
+  // Expanding it would find the division by zero.
+  CHECK_THROWS_WITH(open_content("kernel k block 2048\nload 4/(warp-1)", options),
+                    contains("2048 threads"));
+}
+
 TEST_CASE("files that are no trace are refused by name") {
   check_errors({{std::string("PK\x03\x04\x14\0", 6), "unpack an archive"},
                 {std::string("\177ELF\2\1\1\0", 8), "record a program"},

@@ -96,7 +96,7 @@ std::string options_of_study(const Study& study, const Store& store) {
         std::pair{"warps", study.import.warps}}) {
     words += number ? option_word(option, std::to_string(*number)) : "";
   }
-  return words;
+  return words + (study.import.columns ? option_word("columns", *study.import.columns) : "");
 }
 
 std::string arguments_of_run(const Plan& plan, const Run& run) {

@@ -117,6 +117,10 @@ AccelSimFields read_accel_sim_fields(Tokens& tokens) {
   return fields;
 }
 
+bool names_register(const std::vector<Operand>& operands) {
+  return !std::ranges::all_of(operands, is_predicate);
+}
+
 bool lists_result_as_source(const Instruction& instruction) {
   return instruction.operation == Operation::Shuffle ||
          instruction.operation == Operation::Atomic || instruction.opcode.starts_with("LOP3");
@@ -134,12 +138,14 @@ void apply_immediates(Instruction& instruction, Immediates immediates, const Ker
   if (instruction.operation != Operation::Barrier) {
     return;
   }
-  // A lone immediate is a count of threads if the barrier has one, or else its number.
+  // A lone immediate is a count of threads if the barrier has one, or else its number. A source
+  // is a count whose value the line lacks.
   const bool is_number = immediate < kBarrierCount;
   if (is_number && immediates.second > 0 && immediates.second <= kMaxBlockThreads) {
     instruction.barrier.number = static_cast<std::uint8_t>(immediate);
     instruction.barrier.threads = static_cast<std::uint32_t>(immediates.second);
-  } else if (instruction.barrier.waits && (is_number || immediate >= info.block.volume())) {
+  } else if (instruction.barrier.waits && !names_register(instruction.sources) &&
+             (is_number || immediate >= info.block.volume())) {
     instruction.barrier.number = is_number ? static_cast<std::uint8_t>(immediate) : 0;
   } else {
     instruction.operation = Operation::Compute;

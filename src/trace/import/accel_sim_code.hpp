@@ -42,4 +42,7 @@ void apply_immediates(Instruction& instruction, Immediates immediates, const Ker
 /// names predicates itself.
 void restore_predicates(std::vector<Instruction>& code);
 
+/// Whether any of them is not a predicate.
+bool names_register(const std::vector<Operand>& operands);
+
 }  // namespace gpusim

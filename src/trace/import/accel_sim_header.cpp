@@ -68,6 +68,22 @@ void set_key(AccelSimHeader& header, const std::string& key, std::string_view va
   }
 }
 
+/// The columns up to the addresses are not always those of the file, so only the later ones count.
+void read_format_line(AccelSimHeader& header, std::string_view line) {
+  constexpr std::string_view kAddresses = "[mem_addresses]";
+  const std::size_t addresses = line.find(kAddresses);
+  if (addresses == std::string_view::npos) {
+    header.immediates = line.ends_with("immediate") ? 1 : 0;
+    return;
+  }
+  std::string_view rest = trim(line.substr(addresses + kAddresses.size()));
+  for (header.immediates = 0; rest.starts_with("imm") || rest.starts_with("[imm");) {
+    ++header.immediates;
+    rest = trim(rest.substr(std::min(rest.find_first_of(" \t"), rest.size())));
+  }
+  header.extra_columns = rest.starts_with("Val|NoVal") ? "" : rest;
+}
+
 }  // namespace
 
 bool AccelSimHeader::in_cluster_window(Address address) const {
@@ -107,7 +123,7 @@ AccelSimHeader read_accel_sim_header(LineReader& lines,
       set_key(header, key, trim(line.substr(equals + 1)), lines);
       missing.erase(key);
     } else if (line.starts_with("#traces")) {
-      header.has_immediates = line.ends_with("immediate");
+      read_format_line(header, line);
     } else if (line == "#BEGIN_TB" || (!line.empty() && !line.starts_with('#'))) {
       break;
     }
@@ -132,10 +148,17 @@ std::optional<Dim3> parse_dim3(std::string_view text) {
   return x && y && z ? std::optional(Dim3{*x, *y, *z}) : std::nullopt;
 }
 
+std::optional<std::string> block_fault(const Dim3& place, const Dim3& grid) {
+  if (place.x < grid.x && place.y < grid.y && place.z < grid.z) [[likely]] {
+    return std::nullopt;
+  }
+  return fmt::format("block {},{},{} is outside the grid of {} x {} x {}", place.x, place.y,
+                     place.z, grid.x, grid.y, grid.z);
+}
+
 std::uint64_t block_index(const Dim3& place, const Dim3& grid, const LineReader& lines) {
-  if (place.x >= grid.x || place.y >= grid.y || place.z >= grid.z) {
-    lines.fail(fmt::format("block {},{},{} is outside the grid of {} x {} x {}", place.x, place.y,
-                           place.z, grid.x, grid.y, grid.z));
+  if (const auto fault = block_fault(place, grid)) {
+    lines.fail(*fault);
   }
   return (std::uint64_t{place.z} * grid.y + place.y) * grid.x + place.x;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <string>
 #include <string_view>
 
 #include "gpusim/kernel_info.hpp"
@@ -21,7 +22,10 @@ struct AccelSimHeader {
   Address local_base = 0;
   std::uint64_t version = 0;
   bool has_source_lines = false;
-  bool has_immediates = false;
+  /// How many the format line names.
+  unsigned immediates = 0;
+  /// A fork's, which the format line names after those.
+  std::string extra_columns;
 
   /// From this version on, lines have what Hopper's instructions take from registers.
   bool has_arguments() const { return version >= 6; }
@@ -38,6 +42,8 @@ AccelSimHeader read_accel_sim_header(LineReader& lines,
 
 /// Reads "x,y,z", with or without parentheses.
 std::optional<Dim3> parse_dim3(std::string_view text);
+/// Says so if the block at `place` is outside the grid.
+std::optional<std::string> block_fault(const Dim3& place, const Dim3& grid);
 /// The linear index of the block at `place`, x fastest; fails if it is outside the grid.
 std::uint64_t block_index(const Dim3& place, const Dim3& grid, const LineReader& lines);
 

@@ -227,7 +227,7 @@ class KernelBody {
       column += kClusterColumns;
     }
     for (column += header_.has_source_lines ? 1 : 0; column < *columns_; ++column) {
-      tokens.decimal("a decimal number");
+      tokens.signed_decimal("a decimal number");
     }
     instructions_.read(tokens, warp);
   }
@@ -259,6 +259,7 @@ void read_accel_sim_kernel(TextInput& input, TraceWriter& trace) {
   const bool is_raw = *first_line != "#BEGIN_TB";
   if (header.has_arguments()) {
     // Which looks at mbarriers are waits is known only once the whole kernel has been read.
+    trace.check_launch(header.info);
     TraceWriter unsettled;
     KernelBody(lines, header, is_raw, unsettled).read(*first_line);
     try {

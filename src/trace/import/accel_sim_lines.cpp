@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "base/bits.hpp"
+#include "base/lists.hpp"
 #include "isa/checks.hpp"
 #include "isa/opcodes.hpp"
 #include "trace/missing_arguments.hpp"
@@ -130,20 +131,26 @@ void AccelSimLines::read_special(Tokens& tokens, Site& site, WarpId warp) {
   }
 }
 
-/// The tracer lists the register that holds a barrier's number as its destination. The immediate
-/// is then the count of threads, if there is one.
+/// The tracer lists the register that holds a barrier's number as its destination, and one that
+/// holds its count of threads as a source. An immediate is whichever of the two is left.
 void AccelSimLines::append_barrier(Site& site, WarpId warp, const RegisterValues& values) {
   if (site.latest_mask == 0) {
     return;
   }
-  const std::uint64_t number =
-      values.empty() ? kBarrierCount : values.front()[lowest_bit(site.latest_mask)] % kBarrierCount;
-  const auto [entry, is_new] = site.places_by_barrier.try_emplace(number);
+  const Instruction& barrier = site.fields.instruction;
+  const unsigned lane = lowest_bit(site.latest_mask);
+  Immediates fields{kBarrierCount, 0};
+  if (!values.empty()) {
+    fields.first =
+        barrier.destinations.empty() ? site.immediates.first : values.front()[lane] % kBarrierCount;
+    fields.second = names_register(barrier.sources) ? values.back()[lane] : site.immediates.first;
+  }
+  const auto [entry, is_new] = site.places_by_barrier.try_emplace({fields.first, fields.second});
   if (is_new) {
-    site.immediates = {number, site.immediates.first};
+    site.immediates = fields;
     entry->second = add_to_code(site, Space::None);
     Instruction& added = kernel_.code().instructions.back();
-    added.sources = std::exchange(added.destinations, {});
+    append_range(added.sources, std::exchange(added.destinations, {}));
   }
   kernel_.append_run(warp, entry->second, 1, site.latest_mask);
 }
@@ -171,6 +178,8 @@ void AccelSimLines::finish() {
           fmt::format("The trace has lost the shared addresses of {}; they are taken to be "
                       "consecutive, with no bank conflict.",
                       count_of(copies_without_destination_, "LDGSTS instruction")));
+  note_if(!header_.extra_columns.empty(), Note::Level::Assumption,
+          fmt::format("These columns were not used: {}.", quote(header_.extra_columns)));
   note_if(std::ranges::any_of(code, is_ignored_barrier), Note::Level::Assumption,
           "The trace lacks the numbers of barriers for part of a block; no warp waits at those.");
   if (const auto found = std::ranges::find_if(code, lacks_addresses); found != code.end()) {
@@ -248,7 +257,7 @@ AccelSimLines::Site& AccelSimLines::find_site(Tokens& tokens, std::uint32_t pc,
   site.is_special = (is_promoted && instruction.address_sets > 0) || site.fields.is_bulk_copy ||
                     is_spin_marker(instruction) ||
                     (header_.has_arguments() && instruction.operation == Operation::Barrier &&
-                     !instruction.destinations.empty());
+                     (!instruction.destinations.empty() || names_register(instruction.sources)));
   site.is_generic = is_generic_access(instruction.opcode) || !instruction.opcode_known;
   site.addressing_lanes = addressing_lanes(instruction.opcode);
   return sites_.emplace(pc, std::move(site))->second;
@@ -282,7 +291,11 @@ Immediates AccelSimLines::read_immediates(Tokens& tokens) const {
 }
 
 Immediates AccelSimLines::read_unusual_immediates(Tokens& tokens) const {
-  if (header_.version <= kLastVersionWithSurplus && !header_.has_immediates) {
+  if (!header_.extra_columns.empty()) {
+    return {header_.immediates > 0 ? tokens.signed_decimal("an immediate") : 0,
+            header_.immediates > 1 ? tokens.signed_decimal("an immediate") : 0};
+  }
+  if (header_.version <= kLastVersionWithSurplus && header_.immediates == 0) {
     while (!tokens.empty()) {
       if (to_lower(tokens.rest().substr(0, 2)) == "0x") {
         tokens.hex("an address");

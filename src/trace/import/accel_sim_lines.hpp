@@ -49,7 +49,7 @@ class AccelSimLines {
     AccelSimFields fields;
     bool is_generic = false;
     /// Its lines are read in full each time: Hopper's operations, markers and barriers whose
-    /// number is in a register.
+    /// number or count is in a register.
     bool is_special = false;
     LaneMask addressing_lanes = kAllLanes;
     Site* successor = nullptr;
@@ -59,7 +59,7 @@ class AccelSimLines {
     Immediates immediates;
     /// Its place in the code, for each space that it has reached.
     std::array<std::optional<std::uint32_t>, 7> places;
-    std::map<std::uint64_t, std::uint32_t> places_by_barrier;
+    std::map<std::pair<std::uint64_t, std::uint64_t>, std::uint32_t> places_by_barrier;
 
     bool ends_line() const { return !fields.has_addresses && !is_special; }
     bool take_latest(Tokens& tokens) const;

@@ -1,7 +1,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 
+#include "base/lists.hpp"
 #include "base/text.hpp"
 #include "gpusim/error.hpp"
 #include "trace/formats.hpp"
@@ -11,11 +13,23 @@ namespace {
 
 namespace fs = std::filesystem;
 
-bool names_kernel_file(std::string_view name) {
-  if (name.ends_with(".xz")) {
-    name.remove_suffix(3);
+constexpr auto kKernelSuffixes = std::to_array<std::string_view>({".traceg", ".tracez", ".trace"});
+constexpr auto kPackedSuffixes =
+    std::to_array<std::string_view>({"", ".xz", ".gz", ".zst", ".bz2"});
+
+std::string_view unpacked_name(std::string_view name) {
+  for (const std::string_view suffix : std::span(kPackedSuffixes).subspan(1)) {
+    if (name.ends_with(suffix)) {
+      return name.substr(0, name.size() - suffix.size());
+    }
   }
-  return name.ends_with(".traceg") || name.ends_with(".trace") || name.ends_with(".tracez");
+  return name;
+}
+
+bool names_kernel_file(std::string_view name) {
+  return std::ranges::any_of(kKernelSuffixes, [&](std::string_view suffix) {
+    return unpacked_name(name).ends_with(suffix);
+  });
 }
 
 bool is_command(std::string_view line) {
@@ -43,17 +57,71 @@ void read_kernel_file(const fs::path& path, TraceWriter& trace) {
   read_accel_sim_kernel(input, trace);
 }
 
-/// People pack or unpack kernel files without editing the list.
-std::optional<fs::path> find_kernel_file(const fs::path& named) {
-  const fs::path twin = named.extension() == ".xz" ? fs::path(named).replace_extension()
-                                                   : fs::path(named.string() + ".xz");
+std::optional<fs::path> find_plain_or_packed(const std::string& name) {
   std::error_code ignored;
-  for (const fs::path& path : {named, twin}) {
-    if (fs::exists(path, ignored)) {
+  for (const std::string_view suffix : kPackedSuffixes) {
+    if (fs::path path = name + std::string(suffix); fs::exists(path, ignored)) {
       return path;
     }
   }
   return std::nullopt;
+}
+
+/// People compress, unpack or group kernel files without editing the list.
+std::optional<fs::path> find_kernel_file(const fs::path& named) {
+  std::error_code ignored;
+  if (fs::exists(named, ignored)) {
+    return named;
+  }
+  const fs::path plain = unpacked_name(named.native());
+  auto found = find_plain_or_packed(plain);
+  for (const std::string_view suffix : kKernelSuffixes) {
+    if (!found && plain.extension() == ".trace") {
+      found = find_plain_or_packed(fs::path(plain).replace_extension(suffix));
+    }
+  }
+  return found;
+}
+
+/// Newer tracers write a list for each CUDA context. This gives each one's, grouped if it can be.
+std::vector<fs::path> context_lists_in(const fs::path& folder) {
+  constexpr std::string_view kPrefix = "kernelslist_ctx_";
+  std::map<std::string, fs::path> by_context;
+  std::error_code ignored;
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder, ignored)) {
+    const std::string name = entry.path().filename().string();
+    const std::string context = name.substr(0, name.find('.'));
+    if (context.starts_with(kPrefix) && parse_hex(context.substr(kPrefix.size()))) {
+      const std::string stem = folder / context;
+      const auto grouped = find_plain_or_packed(stem + ".g");
+      if (const auto list = grouped ? grouped : find_plain_or_packed(stem)) {
+        by_context[context] = *list;
+      }
+    }
+  }
+  return transformed(by_context, [](const auto& entry) { return entry.second; });
+}
+
+/// The post-processor calls the first context's list kernelslist.g, and adds ".g" to the others.
+std::vector<fs::path> lists_in(const fs::path& folder, TraceWriter& trace) {
+  std::vector<fs::path> lists = context_lists_in(folder);
+  for (const char* name : {"kernelslist.g", "kernelslist"}) {
+    if (const auto list = find_plain_or_packed(folder / name)) {
+      const auto is_grouped = [](const fs::path& path) { return path.extension() == ".g"; };
+      if (lists.size() > 1 || std::ranges::any_of(lists, is_grouped)) {
+        trace.add_note({Note::Level::Warning,
+                        fmt::format("Only {} was read, but the folder has lists for other CUDA "
+                                    "contexts; name one of those to simulate it.",
+                                    name)});
+      }
+      return {*list};
+    }
+  }
+  if (lists.size() > 1) {
+    trace.add_note({.text = fmt::format("The lists of {} were read in turn, as one program.",
+                                        count_of(lists.size(), "CUDA context"))});
+  }
+  return lists;
 }
 
 /// One file for each launch, in order: grouped rather than raw, plain rather than packed.
@@ -66,7 +134,7 @@ std::vector<fs::path> kernel_files_in(const fs::path& folder) {
     if (name.starts_with(kPrefix) && names_kernel_file(name)) {
       const std::size_t end = name.find_first_of("-.", kPrefix.size());
       if (const auto number = parse_unsigned(name.substr(kPrefix.size(), end - kPrefix.size()))) {
-        const bool is_raw = name.ends_with(".trace") || name.ends_with(".trace.xz");
+        const bool is_raw = unpacked_name(name).ends_with(".trace");
         found.emplace_back(*number, is_raw, entry.path());
       }
     }
@@ -114,14 +182,15 @@ void read_accel_sim_list(TextInput& input, TraceWriter& trace) {
 }
 
 std::vector<fs::path> read_accel_sim_folder(const fs::path& folder, TraceWriter& trace) {
-  std::error_code ignored;
-  for (const char* name :
-       {"kernelslist.g", "kernelslist", "traces/kernelslist.g", "traces/kernelslist"}) {
-    const fs::path list = folder / name;
-    if (fs::exists(list, ignored)) {
+  for (const fs::path& home : {folder, folder / "traces"}) {
+    std::vector<fs::path> sources;
+    for (const fs::path& list : lists_in(home, trace)) {
       TextInput input{LineReader(File::open(list)), {}, {list}};
       read_accel_sim_list(input, trace);
-      return input.sources;
+      append_range(sources, input.sources);
+    }
+    if (!sources.empty()) {
+      return sources;
     }
   }
   std::vector<fs::path> paths = kernel_files_in(folder);

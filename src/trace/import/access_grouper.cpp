@@ -19,8 +19,6 @@ constexpr std::uint8_t kUsualBytes = 4;
 constexpr std::size_t kLeastGroupsPerWarp = 32;
 constexpr std::size_t kMostAssumedWarps = 2048;
 constexpr std::size_t kMostHeldGroups = kLeastGroupsPerWarp * kMostAssumedWarps;
-/// How far a lane looks ahead for an instruction of its warp that it can join.
-constexpr std::size_t kLookAhead = 64;
 
 }  // namespace
 
@@ -39,43 +37,44 @@ AccessGrouper::AccessGrouper(TraceWriter& trace, const std::string& name,
 }
 
 void AccessGrouper::add(const BareAccess& access) {
-  if (held_groups_ > kMostHeldGroups) {
-    write_groups(true);
+  const std::uint32_t site = site_for(access.kind);
+  if (access.lane) {
+    lanes_have_warps_ = access.warp.has_value();
+    merger_.add(access.warp.value_or(WarpId{}), *access.lane, site, access.address);
+    return;
   }
-  const std::uint32_t instruction = instruction_for(access.kind);
-  OpenWarp& warp = open_warps_[access.warp];
-  const std::size_t size = warp.groups.size();
-  const std::size_t first =
-      access.lane ? warp.next_group[*access.lane] : std::max<std::size_t>(size, 1) - 1;
-  const auto candidates = std::span(warp.groups).subspan(first, std::min(size - first, kLookAhead));
-  const auto found = std::ranges::find_if(candidates, [&](const Group& each) {
-    return each.instruction == instruction && !each.closed;
-  });
-  Group& group = found != candidates.end() ? *found : new_group(warp, instruction);
-  const unsigned lane = access.lane.value_or(std::popcount(group.mask));
+  assumed_lanes_ = true;
+  OpenWarp* warp = &open_warps_[access.warp];
+  if (warp->last_is_closed || warp->groups.back().kind != site) {
+    warp->last_is_closed = true;
+    warp = &hold(access.warp, {.kind = site});
+  }
+  AccessGroup& group = warp->groups.back();
+  const unsigned lane = std::popcount(group.mask);
   group.mask |= 1U << lane;
   group.addresses[lane] = access.address;
-  group.closed = !access.lane && lane + 1 == lanes_;
-  warp.next_group[lane] = static_cast<std::uint32_t>(&group - warp.groups.data() + 1);
-  assumed_lanes_ = assumed_lanes_ || !access.lane;
+  warp->last_is_closed = lane + 1 == lanes_;
 }
 
 void AccessGrouper::add_strided(const BareAccess& access, Address stride,
                                 std::optional<LaneMask> mask) {
-  if (held_groups_ > kMostHeldGroups) {
-    write_groups(true);
-  }
-  Group& group = new_group(open_warps_[access.warp], instruction_for(access.kind));
-  group.mask = mask.value_or(first_lanes(lanes_));
-  group.closed = true;
+  AccessGroup group{site_for(access.kind), mask.value_or(first_lanes(lanes_))};
   for (unsigned lane = 0; lane < kWarpSize; ++lane) {
     group.addresses[lane] = access.address + lane * stride;
   }
+  hold(access.warp, group);
 }
 
 void AccessGrouper::finish() {
+  merger_.drain([this](WarpId warp, const AccessGroup& group) {
+    if (lanes_have_warps_) {
+      write(warp, group);
+    } else {
+      hold(std::nullopt, group);
+    }
+  });
   write_groups(false);
-  std::vector<std::string> assumptions;
+  std::vector<std::string> assumptions = assumptions_;
   if (assumed_bytes_) {
     assumptions.push_back(fmt::format("each access is {} wide (--bytes)",
                                       count_of(options_.bytes.value_or(kUsualBytes), "byte")));
@@ -100,25 +99,54 @@ void AccessGrouper::finish() {
   kernel_.finish();
 }
 
-std::uint32_t AccessGrouper::instruction_for(const AccessKind& kind) {
-  if (const auto found = instructions_.find(kind); found != instructions_.end()) {
+std::uint32_t AccessGrouper::site_for(const AccessKind& kind) {
+  if (const auto found = site_numbers_.find(kind); found != site_numbers_.end()) {
     return found->second;
   }
-  Instruction instruction{.operation = kind.operation, .space = kind.space, .address_sets = 1};
-  instruction.pc =
-      kind.pc.value_or(static_cast<std::uint32_t>(instructions_.size() * kInstructionBytes));
+  const bool stores = kind.role == AccessRole::Modify;
+  Instruction instruction{.operation = stores ? Operation::Store : kind.operation,
+                          .space = kind.space,
+                          .address_sets = 1};
   instruction.bytes = kind.bytes.value_or(options_.bytes.value_or(kUsualBytes));
   assumed_bytes_ = assumed_bytes_ || !kind.bytes;
   if (const auto fault = instruction_fault(instruction)) {
     throw InputError(*fault);
   }
-  instruction.opcode = usual_opcode(instruction);
-  return instructions_[kind] = kernel_.add_instruction(std::move(instruction));
+  if (sites_.size() == kMaxStaticInstructions) {
+    throw InputError(fmt::format("a kernel has at most {} different instructions",
+                                 with_thousands(kMaxStaticInstructions)));
+  }
+  sites_.push_back({std::move(instruction), kind});
+  return site_numbers_[kind] = static_cast<std::uint32_t>(sites_.size() - 1);
 }
 
-AccessGrouper::Group& AccessGrouper::new_group(OpenWarp& warp, std::uint32_t instruction) {
+/// The store of a modification has the next place.
+std::uint32_t AccessGrouper::place_of(Site& site) {
+  const auto add_as = [&](Operation operation) {
+    Instruction instruction = site.instruction;
+    instruction.operation = operation;
+    instruction.opcode = usual_opcode(instruction);
+    instruction.pc = site.kind.pc.value_or(
+        static_cast<std::uint32_t>(kernel_.code().instructions.size() * kInstructionBytes));
+    return kernel_.add_instruction(std::move(instruction));
+  };
+  if (!site.place) {
+    site.place = add_as(site.kind.operation);
+    if (site.kind.role == AccessRole::Modify) {
+      add_as(Operation::Store);
+    }
+  }
+  return *site.place;
+}
+
+AccessGrouper::OpenWarp& AccessGrouper::hold(std::optional<WarpId> warp, const AccessGroup& group) {
+  if (held_groups_ > kMostHeldGroups) {
+    write_groups(true);
+  }
   ++held_groups_;
-  return warp.groups.emplace_back(Group{.instruction = instruction});
+  OpenWarp& open = open_warps_[warp];
+  open.groups.push_back(group);
+  return open;
 }
 
 /// With `keep_unfinished`, a few warps that have just begun an instruction keep it open.
@@ -130,31 +158,29 @@ void AccessGrouper::write_groups(bool keep_unfinished) {
           std::clamp<std::size_t>(warp.groups.size() / kLeastGroupsPerWarp, 1, kMostAssumedWarps);
       assumed_warps_ = options_.warps.value_or(usual);
     }
-    const std::size_t count = warp.groups.size() - (keeps ? 1 : 0);
-    for (const Group& group : std::span(warp.groups).first(count)) {
+    const std::size_t count = warp.groups.size() - (keeps && !warp.last_is_closed ? 1 : 0);
+    for (const AccessGroup& group : std::span(warp.groups).first(count)) {
       const std::uint64_t turn = id ? 0 : next_turn_++ % assumed_warps_;
       write(id.value_or(
                 WarpId{turn / kWarpsPerBlock, static_cast<std::uint32_t>(turn % kWarpsPerBlock)}),
             group);
     }
-    warp.groups = {warp.groups.back()};
-    warp.groups.shrink_to_fit();
-    for (std::uint32_t& next : warp.next_group) {
-      next = next > count ? 1 : 0;
-    }
+    warp.groups = std::vector(warp.groups.begin() + count, warp.groups.end());
   }
-  if (!keeps) {
-    open_warps_.clear();
-  }
+  std::erase_if(open_warps_, [](const auto& entry) { return entry.second.groups.empty(); });
   held_groups_ = open_warps_.size();
 }
 
-void AccessGrouper::write(WarpId warp, const Group& group) {
+void AccessGrouper::write(WarpId warp, const AccessGroup& group) {
   KernelInfo& info = kernel_.info();
   info.grid.x = std::max(info.grid.x, static_cast<std::uint32_t>(warp.block + 1));
   info.block.x = std::max(info.block.x, (warp.warp + 1) * kWarpSize);
   const LaneAddresses set{.mask = group.mask, .offsets = &group.addresses};
-  kernel_.append(warp, group.instruction, group.mask, {&set, 1});
+  Site& site = sites_[group.kind];
+  kernel_.append(warp, place_of(site), group.mask, {&set, 1});
+  if (site.kind.role == AccessRole::Modify) {
+    kernel_.append(warp, place_of(site) + 1, group.mask, {&set, 1});
+  }
 }
 
 }  // namespace gpusim

@@ -1,88 +1,56 @@
 #pragma once
 
-#include <fmt/core.h>
-
+#include <cstdint>
 #include <optional>
 #include <string_view>
+#include <vector>
 
-#include "base/text.hpp"
 #include "gpusim/error.hpp"
 #include "trace/formats.hpp"
-#include "trace/text/vocabulary.hpp"
-#include "trace/text/words.hpp"
+#include "trace/import/access_grouper.hpp"
 
 /// What lists and tables of addresses have in common. InputErrors from here name no line.
 namespace gpusim {
 
-inline std::optional<Operation> parse_operation(std::string_view word) {
-  const auto operation = Words(word).take_from<Operation>(vocabulary::kOperations);
-  return operation >= Operation::Load && operation <= Operation::Reduction ? operation
-                                                                           : std::nullopt;
-}
+/// Of numbers with no "0x".
+enum class Base : std::uint8_t { Unstated, Decimal, Hex };
+
+/// "R", "store", "M" and the like.
+std::optional<AccessKind> parse_operation(std::string_view word);
 
 /// Spreadsheets may put a cell in quotes, and data frames write whole numbers as "4.0".
-inline std::string_view plain_cell(std::string_view cell) {
-  if (cell.size() > 2 && cell.starts_with('"') && cell.ends_with('"')) {
-    cell = cell.substr(1, cell.size() - 2);
-  }
-  return cell.substr(0, cell.size() - (cell.ends_with(".0") ? 2 : 0));
-}
+std::string_view plain_cell(std::string_view cell);
 
-/// Whether a number without "0x" can only be hexadecimal.
-inline bool is_plainly_hex(std::string_view word) {
-  const bool padded = word.size() >= 8 && word.starts_with('0') && is_digit(word[1]);
-  return parse_hex(word) && (padded || !parse_unsigned(word));
-}
+/// Also takes a float that has all of its digits, as numpy.savetxt writes one.
+std::optional<std::uint64_t> parse_whole_number(std::string_view word, Base base = Base::Decimal);
+std::uint64_t parse_number(std::string_view word, Base base, std::uint64_t most,
+                           std::string_view what);
+Address parse_address(std::string_view word, Base base);
 
-/// Addresses without "0x" are decimal, unless one near the top of the file shows them to be hex.
-struct AddressSpelling {
-  bool hex = false;
+/// Hexadecimal if one of the words has a letter or is padded with zeros, and otherwise decimal.
+Base likely_base(const std::vector<std::string>& words);
+/// Says how addresses with no "0x" were read. `columns` is the value of --columns for the file,
+/// with
+/// "@" after the address.
+void note_base(const std::vector<std::string>& addresses, std::string_view columns,
+               TraceWriter& trace);
 
-  Address parse(std::string_view word) const {
-    const auto address = hex ? parse_hex(word) : parse_unsigned(word);
-    if (!address && contains_ignoring_case(word, "e+")) {
-      throw InputError(quote(word) +
-                       " has lost digits, as in a spreadsheet; save the addresses as text");
-    }
-    if (!address) {
-      throw InputError(fmt::format("expected {} address, not {}",
-                                   hex ? "a hexadecimal" : "a decimal or 0x", quote(word)));
-    }
-    return *address;
-  }
-
-  void note_in(TraceWriter& trace) const {
-    if (hex) {
-      trace.add_note({.text = "Addresses were read as hexadecimal, though they have no '0x'."});
-    }
-  }
-};
-
-inline std::uint64_t parse_number(std::string_view word, std::uint64_t most,
-                                  std::string_view what) {
-  const auto number = parse_unsigned(word);
-  if (!number || *number > most) {
-    throw InputError(fmt::format("expected {} from 0 to {}, not {}", what, most, quote(word)));
-  }
-  return *number;
-}
+/// Valgrind's own messages, such as "==123== Command: ./app".
+bool is_valgrind_message(std::string_view line);
+/// Those of first_lines() that for_each_line() would read.
+std::vector<std::string_view> first_rows(std::string_view start);
 
 /// Such a cell at the start of a row would pass for a comment, and its access would be lost.
-inline void refuse_spreadsheet_error(std::string_view line) {
-  const std::string_view cell = line.substr(0, line.find_first_of(",;\t "));
-  if (contains_word("#N/A #DIV/0! #VALUE! #REF! #NAME? #NUM! #NULL!", cell)) {
-    throw InputError(quote(cell) + " is a spreadsheet's error, where a value should be");
-  }
-}
+void refuse_spreadsheet_error(std::string_view line);
 
 /// Calls `read` for each line that says something, and adds the line's number to its errors.
 void for_each_line(LineReader& lines, const auto& read) {
   while (const auto line = lines.next()) {
     try {
-      if (!is_blank_or_comment(*line)) {
-        read(*line);
-      } else {
+      if (is_blank_or_comment(*line)) {
         refuse_spreadsheet_error(*line);
+      } else if (!is_valgrind_message(*line)) {
+        read(*line);
       }
     } catch (const InputError& error) {
       lines.fail(error.what());

@@ -3,190 +3,31 @@
 #include <algorithm>
 
 #include "base/text.hpp"
-#include "gpusim/error.hpp"
-#include "trace/import/access_grouper.hpp"
-#include "trace/import/bare_fields.hpp"
-#include "trace/text/vocabulary.hpp"
+#include "trace/import/table_dialects.hpp"
 #include "trace/text/words.hpp"
 
-// A table of accesses whose first line names its columns.
+// A table of accesses, whose columns are named by a heading or by --columns, or are another tool's.
 namespace gpusim {
 namespace {
 
-enum class Column : std::uint8_t {
-  Address,
-  Operation,
-  IsWrite,
-  Bytes,
-  Space,
-  Pc,
-  Block,
-  Warp,
-  Thread,
-  Lane,
-  Kernel,
-  Stride,
-  Mask,
-};
-constexpr auto kColumns = std::to_array<std::string_view>({
-    "address addr vaddr paddr memaddr memoryaddress virtualaddress base",
-    "op operation type kind rw readwrite access accesstype cmd command mode",
-    "iswrite write isstore store",
-    "bytes size width accesssize sizebytes",
-    "space memoryspace memspace",
-    "pc ip",
-    "block blockid blockidx cta ctaid",
-    "warp warpid",
-    "thread threadid threadidx tid",
-    "lane laneid",
-    "kernel kernelname kernelid",
-    "stride",
-    "mask activemask",
-});
-constexpr std::uint64_t kMostBlocks = 0x7fffffff;
-constexpr std::uint64_t kMostWarpsInBlock = 32;
 constexpr std::size_t kMostTitleLines = 5;
 
-/// None if a quote is left open.
-std::vector<std::string> split_cells(std::string_view line, char separator) {
-  if (separator == ' ') {
-    const auto words = split_words(line);
-    return {words.begin(), words.end()};
-  }
-  return split_record(line, separator).value_or(std::vector<std::string>());
-}
-
-/// Where a table's columns are.
-struct Heading {
-  explicit Heading(std::string_view line) {
-    const std::size_t first_separator = line.find_first_of(",;\t");
-    separator = first_separator == std::string_view::npos ? ' ' : line[first_separator];
-    for (const std::string& cell : split_cells(line, separator)) {
-      std::string name = to_lower(cell);
-      std::erase_if(name, [](char c) { return c < 'a' || c > 'z'; });
-      const auto column = Words(name).take_from(kColumns);
-      has_numbers = has_numbers || Words(cell).at_number() || cell.find('=') != std::string::npos;
-      if (column && !places[*column]) {
-        places[*column] = width;
-      } else if (!cell.empty()) {
-        unused.push_back(quote(cell));
-      }
-      ++width;
-    }
-  }
-
-  char separator = ',';
-  std::size_t width = 0;
-  std::array<std::optional<std::size_t>, kColumns.size()> places;
-  std::vector<std::string> unused;
-  bool has_numbers = false;
-};
-
-class Row {
- public:
-  Row(std::string_view line, const Heading& heading)
-      : heading_(heading), cells_(split_cells(line, heading.separator)) {}
-
-  bool is_blank() const {
-    return !cells_.empty() && std::ranges::all_of(cells_, &std::string::empty);
-  }
-  bool is_whole() const { return cells_.size() == heading_.width; }
-
-  std::optional<std::string_view> operator[](Column column) const {
-    const auto place = heading_.places[static_cast<std::size_t>(column)];
-    if (!place || *place >= cells_.size()) {
-      return std::nullopt;
-    }
-    return plain_cell(cells_[*place]);
-  }
-
-  AccessKind kind() const {
-    AccessKind kind;
-    if (const auto word = (*this)[Column::Operation]) {
-      const auto operation = parse_operation(*word);
-      if (!operation) {
-        throw InputError("expected R, W, load, store or atomic, not " + quote(*word));
-      }
-      kind.operation = *operation;
-    } else if (const auto flag = (*this)[Column::IsWrite]) {
-      const std::string lower = to_lower(*flag);
-      const bool writes =
-          lower != "false" && (lower == "true" || parse_number(lower, 1, "a flag") == 1);
-      kind.operation = writes ? Operation::Store : Operation::Load;
-    }
-    if (const auto word = (*this)[Column::Space]) {
-      kind.space = Words(*word).choice<Space>("a memory space", vocabulary::kSpaces);
-    }
-    if (const auto word = (*this)[Column::Bytes]) {
-      kind.bytes = static_cast<std::uint8_t>(parse_number(*word, 255, "a width"));
-    }
-    if (const auto word = (*this)[Column::Pc]) {
-      kind.pc = static_cast<std::uint32_t>(AddressSpelling{is_plainly_hex(*word)}.parse(*word));
-    }
-    return kind;
-  }
-
-  /// With a block, a warp or a thread is numbered within it; without, through the grid.
-  void place(BareAccess& access) const {
-    const auto block = (*this)[Column::Block];
-    const std::uint64_t warps = block ? kMostWarpsInBlock : kMostBlocks;
-    std::optional<std::uint64_t> warp;
-    if (const auto word = (*this)[Column::Thread]) {
-      const std::uint64_t thread = parse_number(*word, warps * kWarpSize - 1, "a thread");
-      warp = thread / kWarpSize;
-      access.lane = thread % kWarpSize;
-    }
-    if (const auto word = (*this)[Column::Warp]) {
-      warp = parse_number(*word, warps - 1, "a warp");
-    }
-    if (const auto word = (*this)[Column::Lane]) {
-      access.lane = parse_number(*word, kWarpSize - 1, "a lane");
-    }
-    if (block) {
-      access.warp = {parse_number(*block, kMostBlocks - 1, "a block"),
-                     static_cast<std::uint32_t>(warp.value_or(0))};
-    } else if (warp) {
-      access.warp = {*warp / AccessGrouper::kWarpsPerBlock,
-                     static_cast<std::uint32_t>(*warp % AccessGrouper::kWarpsPerBlock)};
-    }
-  }
-
- private:
-  const Heading& heading_;
-  std::vector<std::string> cells_;
-};
-
-void add_row(const Row& row, const AddressSpelling& spelling, AccessGrouper& grouper) {
-  BareAccess access{.kind = row.kind(),
-                    .address = spelling.parse(row[Column::Address].value_or(""))};
-  row.place(access);
-  const auto stride_cell = row[Column::Stride];
-  const auto mask_cell = row[Column::Mask];
-  if (!stride_cell && !mask_cell) {
-    grouper.add(access);
-    return;
-  }
-  const auto stride = parse_signed(stride_cell.value_or(""));
-  const auto mask = parse_hex(mask_cell.value_or("0"));
-  if (!stride || !mask || *mask > kAllLanes) {
-    throw InputError(
-        fmt::format("expected a whole warp's stride and hexadecimal mask, not {} and {}",
-                    quote(stride_cell.value_or("")), quote(mask_cell.value_or(""))));
-  }
-  grouper.add_strided(access, static_cast<Address>(*stride),
-                      mask_cell ? std::optional(static_cast<LaneMask>(*mask)) : std::nullopt);
+bool is_heading(std::string_view line) {
+  const TableLayout layout = TableLayout::of_heading(line);
+  const bool has_numbers = std::ranges::any_of(layout.cells_of(line), [](const std::string& cell) {
+    return Words(cell).at_number() || cell.find('=') != std::string::npos;
+  });
+  const bool is_sentence = layout.separator == ' ' && layout.unused.size() * 2 >= layout.width;
+  const auto& kernel = layout[Column::Kernel];
+  const bool starts_kernel =
+      line.starts_with("kernel ") && (layout.separator == ' ' || !kernel || kernel->place != 0);
+  return layout[Column::MainAddress] && !has_numbers && !is_sentence && !starts_kernel;
 }
 
 /// The place of the line that names the columns. A title may come first.
 std::optional<std::size_t> find_heading(const std::vector<std::string_view>& lines) {
   for (std::size_t place = 0; place < lines.size() && place <= kMostTitleLines; ++place) {
-    const Heading heading(lines[place]);
-    const bool is_sentence = heading.separator == ' ' && heading.unused.size() * 2 >= heading.width;
-    const bool starts_kernel = lines[place].starts_with("kernel ") &&
-                               (heading.separator == ' ' ||
-                                heading.places[static_cast<std::size_t>(Column::Kernel)] != 0U);
-    if (heading.places[static_cast<std::size_t>(Column::Address)] && !heading.has_numbers &&
-        !is_sentence && !starts_kernel) {
+    if (is_heading(lines[place])) {
       return place;
     }
     if (is_digit(lines[place].front()) || is_text_trace(lines[place])) {
@@ -196,52 +37,137 @@ std::optional<std::size_t> find_heading(const std::vector<std::string_view>& lin
   return std::nullopt;
 }
 
+/// numpy.savetxt writes its heading as a comment. One counts only if all the first rows fit it.
+std::optional<TableRows> rows_under_comment(std::string_view start) {
+  std::string_view comment;
+  for (const std::string_view line : split(start.substr(0, kMostRecognisedBytes), '\n')) {
+    if (!is_blank_or_comment(line)) {
+      break;
+    }
+    comment = line.starts_with('#') ? trim(line.substr(1)) : comment;
+  }
+  if (!is_heading(comment) || is_text_trace(start)) {
+    return std::nullopt;
+  }
+  const std::vector<std::string_view> sample = first_rows(start);
+  TableLayout layout = TableLayout::of_heading(comment);
+  layout.separator = sample.empty() ? ' ' : separator_of(sample.front());
+  TableRows rows(layout, sample);
+  const bool fits =
+      layout.width > 1 && std::ranges::all_of(sample, [&](auto row) { return rows.can_read(row); });
+  return fits ? std::optional(std::move(rows)) : std::nullopt;
+}
+
+/// How many lines of title and heading come before the rows that --columns describes.
+std::size_t count_headings(std::string_view columns, const std::vector<std::string_view>& lines) {
+  if (const auto heading = find_heading(lines)) {
+    return *heading + 1;
+  }
+  // A line with a number is never skipped, as it may be a damaged row.
+  const auto is_text = [&](std::size_t place) {
+    const auto starts_number = [](const std::string& cell) { return is_digit(cell.front()); };
+    return std::ranges::none_of(TableLayout().cells_of(replace_all(lines[place], "\"", " ")),
+                                starts_number) &&
+           !rows_with_columns(columns, std::span(lines).subspan(place, 1)).can_read(lines[place]);
+  };
+  std::size_t count = 0;
+  while (count + 1 < lines.size() && count <= kMostTitleLines && is_text(count)) {
+    ++count;
+  }
+  return count;
+}
+
+void read_rows(TableRows rows, std::size_t headings, TextInput& input, TraceWriter& trace) {
+  const TableLayout& layout = rows.layout();
+  rows.add_notes(trace);
+  if (!layout.unused.empty()) {
+    trace.add_note(
+        {.text = fmt::format("These columns were not used: {}.", join(layout.unused, ", "))});
+  }
+  BareKernels kernels(trace, input.options,
+                      layout[Column::BlockY] || layout[Column::BlockZ] || layout[Column::ThreadY] ||
+                          layout[Column::ThreadZ]);
+  for_each_line(input.lines, [&](std::string_view line) {
+    if (headings > 0) {
+      --headings;
+    } else if (const auto row = rows.read(line)) {
+      kernels.add(*row, rows.kernel());
+    }
+  });
+  try {
+    kernels.finish();
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("{}: {}", input.lines.name(), error.what()));
+  }
+}
+
 }  // namespace
 
 bool is_address_table(std::string_view start) {
-  return find_heading(first_lines(start)).has_value();
+  return find_heading(first_rows(start)) || rows_under_comment(start);
 }
 
 void read_address_table(TextInput& input, TraceWriter& trace) {
-  const auto sample = first_lines(input.lines.peek());
-  const std::size_t title_lines = find_heading(sample).value_or(0);
-  const Heading heading(sample.at(title_lines));
-  if (title_lines > 0) {
+  const auto sample = first_rows(input.lines.peek());
+  const auto heading = find_heading(sample);
+  if (!heading) {
+    read_rows(*rows_under_comment(input.lines.peek()), 0, input, trace);
+    return;
+  }
+  if (*heading > 0) {
     trace.add_note({.text = fmt::format("The table's title was skipped: {}.", quote(sample[0]))});
   }
-  const AddressSpelling spelling{std::ranges::any_of(sample, [&](std::string_view line) {
-    return is_plainly_hex(Row(line, heading)[Column::Address].value_or(""));
-  })};
-  spelling.note_in(trace);
-  if (!heading.unused.empty()) {
-    trace.add_note(
-        {.text = fmt::format("These columns were not used: {}.", join(heading.unused, ", "))});
+  read_rows({TableLayout::of_heading(sample[*heading]), std::span(sample).subspan(*heading + 1)},
+            *heading + 1, input, trace);
+}
+
+bool is_other_table(std::string_view start) {
+  const auto lines = first_rows(start);
+  if (lines.size() < 2 || is_text_trace(start)) {
+    return false;
   }
-  std::size_t lines_read = 0;
-  std::string kernel;
-  std::optional<AccessGrouper> grouper;
-  for_each_line(input.lines, [&](std::string_view line) {
-    const Row row(line, heading);
-    if (lines_read++ <= title_lines || row.is_blank()) {
-      return;
-    }
-    if (!row.is_whole()) {
-      throw InputError(
-          fmt::format("expected {}, not {}", count_of(heading.width, "cell"), quote(line)));
-    }
-    if (const std::string_view name = row[Column::Kernel].value_or("addresses");
-        !grouper || name != kernel) {
-      if (grouper) {
-        grouper->finish();
-      }
-      kernel = name;
-      grouper.emplace(trace, kernel, input.options);
-    }
-    add_row(row, spelling, *grouper);
+  const TableLayout layout = TableLayout::of_heading(lines.front());
+  return std::ranges::all_of(std::span(lines).subspan(1), [&](std::string_view line) {
+    const std::vector<std::string> cells = layout.cells_of(line);
+    return cells.size() == layout.width && std::ranges::any_of(cells, [](const std::string& cell) {
+             return parse_hex(cell).has_value();
+           });
   });
-  if (grouper) {
-    grouper->finish();
+}
+
+void refuse_other_table(TextInput& input, TraceWriter&) {
+  const auto lines = first_rows(input.lines.peek());
+  input.lines.fail("the heading names no address: " + quote(lines.front()) +
+                   columns_advice(std::span(lines).subspan(1)));
+}
+
+bool is_known_table(std::string_view start) {
+  return dialect_of(first_rows(start)).has_value();
+}
+
+void read_known_table(TextInput& input, TraceWriter& trace) {
+  const auto sample = first_rows(input.lines.peek());
+  const TableDialect dialect = *dialect_of(sample);
+  trace.add_note({.text = std::string(dialect.note)});
+  read_rows(rows_with_columns(dialect.columns, sample), 0, input, trace);
+}
+
+bool starts_with_columns(std::string_view start, std::string_view columns) {
+  const auto lines = first_rows(start);
+  const auto sample = std::span(lines).subspan(count_headings(columns, lines));
+  TableRows rows = rows_with_columns(columns, sample);
+  return !sample.empty() && rows.can_read(sample.front());
+}
+
+void read_table_with_columns(TextInput& input, TraceWriter& trace) {
+  const std::string& columns = *input.options.columns;
+  const auto lines = first_rows(input.lines.peek());
+  const std::size_t headings = count_headings(columns, lines);
+  if (headings > 0) {
+    trace.add_note({.text = fmt::format("--columns took the place of {}, from {} on.",
+                                        count_of(headings, "line"), quote(lines[0]))});
   }
+  read_rows(rows_with_columns(columns, std::span(lines).subspan(headings)), headings, input, trace);
 }
 
 }  // namespace gpusim

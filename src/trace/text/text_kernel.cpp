@@ -39,7 +39,7 @@ void TextKernel::read_heading(Words& words) {
       after_word.at_number();
   if (!words.empty() && !starts_with_setting) {
     words.take("name");
-    info_.name = words.text("the kernel's name");
+    info_.name = words.text("the kernel's name", "programmatic");
   }
   while (!words.empty()) {
     if (words.take("block")) {
@@ -49,6 +49,10 @@ void TextKernel::read_heading(Words& words) {
     } else if (!read_setting(words.take_keyword(kKernelSettings), words)) {
       words.unknown("a kernel's setting", {kKernelSettings});
     }
+  }
+  if (!has_grid_ && info_.name.find("<<<") != std::string::npos) {
+    throw InputError("a launch is written as in 'kernel add grid 4096 block 256', not " +
+                     quote(info_.name));
   }
 }
 

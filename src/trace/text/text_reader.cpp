@@ -57,7 +57,7 @@ void read_event_option(Words& words, Event& event, std::optional<Address>& sourc
     event.managed = true;
   } else if (event.kind == Event::Kind::Allocate && event.name.empty() && !words.at_number()) {
     words.take("name");
-    event.name = words.text("a name");
+    event.name = words.text("a name", "managed pinned");
   } else {
     words.unknown("an option of this event", {kEventOptions});
   }

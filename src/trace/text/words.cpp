@@ -63,13 +63,13 @@ std::string_view Words::word(std::string_view what) {
   return word;
 }
 
-std::string Words::text(std::string_view what) {
+std::string Words::text(std::string_view what, std::string_view flags) {
   if (empty()) {
     expected(what);
   }
   std::string text;
   if (rest_.front() != '"') {
-    text.assign(rest_.begin(), std::ranges::find_if(rest_, is_space));
+    text = rest_.substr(0, unquoted_length(flags));
     skip(text.size());
     return text;
   }
@@ -199,6 +199,30 @@ void Words::unknown(std::string_view what, std::initializer_list<Spellings> know
 
 std::string_view Words::next_word() const {
   return {rest_.begin(), std::ranges::find_if(rest_, ends_word)};
+}
+
+std::size_t Words::unquoted_length(std::string_view flags) const {
+  const std::string_view word(rest_.begin(), std::ranges::find_if(rest_, is_space));
+  std::ptrdiff_t depth = 0;
+  for (std::size_t place = 1; place < word.size(); ++place) {
+    const char c = word[place];
+    depth += (c == '(' || c == '<' || c == '[') - (c == ')' || c == '>' || c == ']');
+    if (depth > 0 || !is_separator(c) || c == '=' || is_separator(word[place - 1]) ||
+        word.substr(place).starts_with("::")) {
+      continue;
+    }
+    Words next(rest_.substr(place), named_);
+    if (next.rest_.size() <= rest_.size() - word.size() || next.take(flags)) {
+      return place;
+    }
+    const std::size_t setting = next.next_word().size();
+    const bool is_assigned = next.rest_.substr(setting).starts_with('=');
+    next.skip(setting);
+    if (setting > 0 && (is_assigned || next.at_number())) {
+      return place;
+    }
+  }
+  return word.size();
 }
 
 std::string_view Words::next_name() const {

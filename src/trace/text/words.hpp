@@ -69,8 +69,10 @@ class Words {
 
   // Each takes a value. `what` names it, if the value is missing or out of range.
   std::string_view word(std::string_view what);
-  /// In double quotes, where \", \\ and \xNN are escapes, or else up to the next space.
-  std::string text(std::string_view what);
+  /// In double quotes, where \", \\ and \xNN are escapes, or else up to the next space. A comma,
+  /// colon or semicolon outside brackets ends it too if a space follows, or a setting with its
+  /// value, or one of `flags`.
+  std::string text(std::string_view what, std::string_view flags = "");
   LaneExpression expression(Variables variables);
   std::int64_t signed_number(std::string_view what);
   std::uint64_t number_up_to(std::uint64_t most, std::string_view what);
@@ -97,6 +99,7 @@ class Words {
 
  private:
   std::string_view next_word() const;
+  std::size_t unquoted_length(std::string_view flags) const;
   /// The next word, up to any operator in it.
   std::string_view next_name() const;
   /// Passes over `count` characters, and then any separators and comment.

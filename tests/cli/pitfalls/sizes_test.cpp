@@ -119,6 +119,7 @@ TEST_CASE("Counts and nesting past their limits are refused") {
   const auto [command, content, cause] =
       GENERATE_COPY(table<std::string, std::string, std::string>({
           {"info input", "kernel grid 2000000000,60000\ncompute", "may have 1e+10"},
+          {"run input", "kernel grid 50000000 block 4096\nload gid*gid*4", "cannot fit on an SM"},
           {"info input", "load " + repeated("(", 9999), "nested over 32"},
           {"info input", "load 1" + repeated("+1", 9999), "over 1000 operands"},
           {"info input", repeated("repeat 1\n", 99), "nested 16 deep"},
