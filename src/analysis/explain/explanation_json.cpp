@@ -84,8 +84,9 @@ std::string explanation_as_json(const TraceExplanation& explanation, const Confi
   Json answer = {{"kernel", demangle(explanation.kernel.name)},
                  {"number", explanation.kernel.number},
                  {"cycles", explanation.cycles ? Json(*explanation.cycles) : Json()}};
+  const explain::Hardware hardware = explain::hardware_of(config);
   for (const TracedAccess& access : explanation.accesses) {
-    answer["accesses"].push_back(json_of(access, explain::hardware_of(config)));
+    answer["accesses"].push_back(json_of(access, hardware));
   }
   return document(answer, config);
 }

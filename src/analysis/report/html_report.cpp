@@ -241,13 +241,14 @@ class HtmlReport : public RunReport {
     };
     const KernelReader kernel =
         sources_.trace.file().open_kernel(sources_.kernels.at(launches_.size()));
-    Json pictures = Json::object();
+    // Not a Json object, which would search all its members at each insertion.
+    std::map<std::string, Json> pictures;
     for (const explain::TracedSite& site : find_sites(kernel, gpu_, ran, explain::Survey::Sample)) {
       const Instruction& instruction = kernel.code().instructions[site.code_indices.front()];
       pictures[fmt::format("{} {}", instruction.pc, explain::name_of(instruction.space))].push_back(
           picture_of(site.worst));
     }
-    return pictures;
+    return Json::object_t(pictures.begin(), pictures.end());
   }
 
   /// Empty once there is no room for more.
