@@ -9,11 +9,13 @@ namespace {
 
 constexpr std::string_view kDescription = R"(
 Defines every metric of a kernel, an instruction and an allocation, or those that mention WORD,
-and names the Nsight Compute counter that each corresponds to.
+and names the Nsight Compute counter that each corresponds to. For another counter of Nsight
+Compute or nvprof, it gives the formula in these metrics.
 
 Examples:
   gpusim metrics wavefront
   gpusim metrics dram__bytes_read
+  gpusim metrics l1tex__data_bank_conflicts_pipe_lsu_mem_shared_op_ld.sum
 )";
 
 int run(const Arguments& arguments) {
