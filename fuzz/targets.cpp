@@ -17,7 +17,7 @@
 #include "isa/sass/listing.hpp"
 #include "trace/kernel_walk.hpp"
 #include "trace/trace_file.hpp"
-#include "validate/nsight_csv.hpp"
+#include "validate/profile.hpp"
 
 namespace gpusim::fuzz {
 namespace {
@@ -98,7 +98,7 @@ void read_config(const fs::path& input) {
 }
 
 void read_counters(const fs::path& input) {
-  read_nsight_csv(input);
+  read_profile(input);
 }
 
 void read_probe_rows(const fs::path& input) {

@@ -7,7 +7,12 @@
 namespace gpusim {
 namespace {
 
-/// Drops every "name::", and the two spellings of an anonymous namespace.
+bool is_name_character(char character) {
+  return std::isalnum(static_cast<unsigned char>(character)) != 0 || character == '_';
+}
+
+/// Drops every "name::", and each spelling of an anonymous namespace. Nsight Compute cuts
+/// "a::<unnamed>::f" down to "unnamed>::f".
 std::string without_qualifiers(std::string_view name) {
   std::string result;
   for (const char character : name) {
@@ -16,12 +21,16 @@ std::string without_qualifiers(std::string_view name) {
       continue;
     }
     std::size_t start = result.size() - 2;
-    while (start > 0 && (std::isalnum(static_cast<unsigned char>(result[start - 1])) != 0 ||
-                         result[start - 1] == '_')) {
+    while (start > 0 && is_name_character(result[start - 1])) {
       --start;
     }
-    for (const std::string_view anonymous : {"(anonymous namespace)::", "<unnamed>::"}) {
-      start = result.ends_with(anonymous) ? result.size() - anonymous.size() : start;
+    for (const std::string_view anonymous :
+         {"(anonymous namespace)::", "{anonymous}::", "unnamed>::", "<unnamed>::"}) {
+      // In "f<unnamed>::T>", the '<' opens the template's arguments.
+      const std::size_t from = result.size() - anonymous.size();
+      if (result.ends_with(anonymous) && (from == 0 || !is_name_character(result[from - 1]))) {
+        start = from;
+      }
     }
     result.resize(start == result.size() - 2 ? result.size() : start);
   }

@@ -14,7 +14,7 @@
 #include "base/text.hpp"
 #include "calibrate/probe_rows.hpp"
 #include "gpusim/error.hpp"
-#include "validate/nsight_csv.hpp"
+#include "validate/profile.hpp"
 
 namespace gpusim {
 namespace {
@@ -173,7 +173,7 @@ std::string profile_empty_kernel(const fs::path& program, const fs::path& folder
   }
   write_file(folder / "ncu.csv", result.text);
   std::vector<double> cycles;
-  for (const MeasuredKernel& kernel : read_nsight_csv(folder / "ncu.csv").kernels) {
+  for (const MeasuredKernel& kernel : read_profile(folder / "ncu.csv").kernels) {
     if (const auto found = kernel.metrics.find("cycles"); found != kernel.metrics.end()) {
       cycles.push_back(found->second.value);
     }

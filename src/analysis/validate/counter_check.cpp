@@ -103,6 +103,32 @@ const std::vector<MetricDefinition>& compared_metrics() {
   return metrics;
 }
 
+Metrics mean_of(const std::vector<Metrics>& launches) {
+  const std::span<const MetricDefinition> definitions = launches.front().definitions();
+  const auto mean = [&launches](const auto& value_of) {
+    double sum = 0;
+    for (const Metrics& launch : launches) {
+      sum += value_of(launch);
+    }
+    return sum / static_cast<double>(launches.size());
+  };
+  const auto mean_at = [&mean](std::string_view key) {
+    return mean([key](const Metrics& launch) { return launch[key]; });
+  };
+  std::vector<double> values;
+  for (const MetricDefinition& metric : definitions) {
+    const std::size_t place = values.size();
+    const double value = mean([place](const Metrics& launch) { return launch.values()[place]; });
+    if (const Derived* rate = find_derived(metric.key); rate != nullptr && value > 0) {
+      values.push_back(100 * mean_at(rate->first) / mean_at(rate->second));
+    } else {
+      // A measured count is rounded too.
+      values.push_back(metric.nsight_counter.empty() ? value : std::round(value));
+    }
+  }
+  return {definitions, std::move(values)};
+}
+
 std::vector<CounterCheck> check_counters(const Metrics& simulated, const MeasuredKernel& measured,
                                          bool timing_dependent) {
   std::vector<CounterCheck> checks;

@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "gpusim/validate.hpp"
-#include "validate/nsight_csv.hpp"
+#include "validate/profile.hpp"
 
 namespace gpusim {
 
@@ -17,5 +17,8 @@ const std::vector<MetricDefinition>& compared_metrics();
 /// time is judged.
 std::vector<CounterCheck> check_counters(const Metrics& simulated, const MeasuredKernel& measured,
                                          bool timing_dependent);
+
+/// What a summary's averages are compared with. A hit rate is that of all the launches together.
+Metrics mean_of(const std::vector<Metrics>& launches);
 
 }  // namespace gpusim

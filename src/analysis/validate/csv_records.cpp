@@ -1,47 +1,30 @@
 #include "validate/csv_records.hpp"
 
-#include <fmt/core.h>
-
-#include <cerrno>
-#include <cstring>
-
 #include "base/text.hpp"
 #include "gpusim/error.hpp"
 
 namespace gpusim {
 
 CsvRecords::CsvRecords(const std::filesystem::path& path)
-    : name_(printable(path.string())), stream_(path, std::ios::binary) {
-  stream_.peek();
-  if (stream_.fail() && !stream_.eof()) {
-    throw InputError(fmt::format("cannot read '{}': {}", name_, std::strerror(errno)));
-  }
-}
+    : name_(printable(path.string())), bytes_(File::open(path)) {}
 
 bool CsvRecords::next_line() {
   constexpr std::size_t kLongestLine = std::size_t{4} << 20;
-  std::streambuf& bytes = *stream_.rdbuf();
-  if (bytes.sgetc() == EOF) {
+  if (bytes_.sgetc() == EOF) {
     return false;
   }
   ++line_;
   text_.clear();
-  int next = bytes.sbumpc();
+  int next = bytes_.sbumpc();
   // A carriage return ends a line too: some spreadsheets write nothing else, as do progress bars.
-  for (; next != EOF && next != '\n' && next != '\r'; next = bytes.sbumpc()) {
+  for (; next != EOF && next != '\n' && next != '\r'; next = bytes_.sbumpc()) {
     if (text_.size() == kLongestLine) {
       fail("the line is over 4 MiB long: " + quote(text_));
     }
     text_ += static_cast<char>(next);
   }
-  if (next == '\r' && bytes.sgetc() == '\n') {
-    bytes.sbumpc();
-  }
-  if (line_ == 1) {
-    if (text_.starts_with("\xFF\xFE") || text_.starts_with("\xFE\xFF")) {
-      fail("this is UTF-16 text; save it as UTF-8");
-    }
-    text_ = std::string(without_byte_order_mark(text_));
+  if (next == '\r' && bytes_.sgetc() == '\n') {
+    bytes_.sbumpc();
   }
   return true;
 }

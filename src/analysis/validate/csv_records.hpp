@@ -2,9 +2,10 @@
 
 #include <cstdint>
 #include <filesystem>
-#include <fstream>
 #include <string>
 #include <vector>
+
+#include "base/text_file.hpp"
 
 namespace gpusim {
 
@@ -27,7 +28,7 @@ class CsvRecords {
 
  private:
   std::string name_;
-  std::ifstream stream_;
+  TextFile bytes_;
   std::string text_;
   std::uint64_t line_ = 0;
 };

@@ -1,49 +1,51 @@
 #pragma once
 
-#include <cstdint>
-#include <filesystem>
-#include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "gpusim/kernel_info.hpp"
-#include "validate/locale_number.hpp"
+#include "validate/csv_records.hpp"
+#include "validate/profile_builder.hpp"
 
 namespace gpusim {
 
-/// A grid's or a block's size. Old versions give only the product, and some files neither.
-struct MeasuredShape {
-  std::optional<Dim3> dimensions;
-  std::optional<std::uint64_t> volume;
+/// The tables that `ncu --csv` and the graphical tool write.
+class NsightCsv {
+ public:
+  using Record = std::vector<std::string>;
 
-  bool allows(const Dim3& shape) const;
+  struct Header {
+    char separator = ',';
+    Record names;
+    Record units;
+
+    /// The cell under a heading; empty if the file or the record lacks it.
+    std::string cell(const Record& record, std::string_view name) const;
+    bool has(std::string_view name) const { return !cell(names, name).empty(); }
+    std::string_view value_column() const { return has("Average") ? "Average" : "Metric Value"; }
+    /// With a row for each kernel and metric, which a summary has too.
+    bool is_details_page() const { return has("Metric Name") && has(value_column()); }
+  };
+
+  NsightCsv(CsvRecords& file, ProfileBuilder& profile) : file_(file), profile_(profile) {}
+
+  /// Reads the file's current line, if it is a header or a row. Throws InputError.
+  void read_line();
+  bool has_started() const { return header_.has_value(); }
+
+ private:
+  bool is_other_text() const;
+  std::string kernel_name(const Record& record) const;
+  void check_length(const Record& record, std::size_t least) const;
+  void start_kernel(const Record& record);
+  void read_raw_row(const Record& record);
+  void read_details_row(const Record& record);
+
+  CsvRecords& file_;
+  ProfileBuilder& profile_;
+  std::optional<Header> header_;
+  bool expects_units_ = false;
+  Record launch_;  ///< Whose rows of the details page are being read.
 };
-
-/// One launch, as Nsight Compute saw it.
-struct MeasuredKernel {
-  std::string id;
-  std::string name;
-  MeasuredShape grid;
-  MeasuredShape block;
-  /// By the key of a kernel's metric. Those that were not collected, or are "n/a", are absent.
-  std::map<std::string_view, Reading> metrics;
-};
-
-/// What a file says of the GPU that it was measured on; each part may be unknown.
-struct MeasuredDevice {
-  std::string name;
-  std::uint32_t architecture = 0;  ///< 90 for compute capability 9.0.
-  std::uint32_t sm_count = 0;
-};
-
-struct Profile {
-  MeasuredDevice device;
-  std::vector<MeasuredKernel> kernels;
-};
-
-/// Reads the raw page or the details page of `ncu --csv`, in any units and locale, from among
-/// whatever else was printed. Throws InputError.
-Profile read_nsight_csv(const std::filesystem::path& path);
 
 }  // namespace gpusim

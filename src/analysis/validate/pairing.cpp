@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <list>
 #include <map>
-#include <set>
 
 #include "base/kernel_name.hpp"
 #include "base/text.hpp"
@@ -24,9 +23,13 @@ bool same_shape(const KernelInfo& traced, const MeasuredKernel& measured) {
   return measured.grid.allows(traced.grid) && measured.block.allows(traced.block);
 }
 
+bool has_ellipsis(const std::string& name) {
+  return name.ends_with("..") || name.ends_with("…");
+}
+
 /// Whether the measured name is the start of the traced one, followed by an ellipsis.
 bool is_cut_short(const std::string& measured, const std::string& traced) {
-  if (!measured.ends_with("..") && !measured.ends_with("…")) {
+  if (!has_ellipsis(measured)) {
     return false;
   }
   const std::string start = measured.substr(0, measured.find_last_not_of(".…") + 1);
@@ -42,6 +45,7 @@ std::optional<Pairs> pair_by_number(const std::vector<KernelInfo>& traced,
     const std::size_t place = kernel.number - 1;
     if (measured.size() <= traced.size() || place >= measured.size() ||
         (!pairs.empty() && place <= pairs.back()) || measured[place].id != std::to_string(place) ||
+        measured[place].invocations ||
         base_kernel_name(measured[place].name) != base_kernel_name(kernel.name) ||
         !same_shape(kernel, measured[place])) {
       return std::nullopt;
@@ -52,13 +56,22 @@ std::optional<Pairs> pair_by_number(const std::vector<KernelInfo>& traced,
 }
 
 /// Pairs, in order, the launches still unpaired whose keys are equal and that `accept` allows.
+/// A summary's row takes as many launches as it stands for.
 template <typename Key, typename Accept>
 void pair_by(Key key, Accept accept, const std::vector<KernelInfo>& traced,
              const std::vector<MeasuredKernel>& measured, Pairs& pairs) {
-  const std::set taken(pairs.begin(), pairs.end());
+  std::vector<std::uint64_t> taken(measured.size());
+  for (const std::optional<std::size_t>& partner : pairs) {
+    if (partner) {
+      ++taken[*partner];
+    }
+  }
+  const auto is_free = [&](std::size_t place) {
+    return taken[place] < measured[place].invocations.value_or(1);
+  };
   std::map<std::string, std::list<std::size_t>> free;
   for (std::size_t place = 0; place < measured.size(); ++place) {
-    if (!taken.contains(place)) {
+    if (is_free(place)) {
       free[key(measured[place].name)].push_back(place);
     }
   }
@@ -73,7 +86,10 @@ void pair_by(Key key, Accept accept, const std::vector<KernelInfo>& traced,
     });
     if (found != candidates.end()) {
       pairs[place] = *found;
-      candidates.erase(found);
+      ++taken[*found];
+      if (!is_free(*found)) {
+        candidates.erase(found);
+      }
     }
   }
 }
@@ -89,7 +105,10 @@ Pairs pair_kernels(const std::vector<KernelInfo>& traced,
   Pairs pairs(traced.size());
   pair_by(instance_name, always, traced, measured, pairs);
   pair_by(base_kernel_name, always, traced, measured, pairs);
-  pair_by([](const std::string&) { return std::string(); }, is_cut_short, traced, measured, pairs);
+  if (std::ranges::any_of(measured, has_ellipsis, &MeasuredKernel::name)) {
+    pair_by([](const std::string&) { return std::string(); }, is_cut_short, traced, measured,
+            pairs);
+  }
   return pairs;
 }
 

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "gpusim/kernel_info.hpp"
-#include "validate/nsight_csv.hpp"
+#include "validate/profile.hpp"
 
 namespace gpusim {
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 
 #include "base/kernel_name.hpp"
 #include "base/lists.hpp"
@@ -18,6 +19,13 @@
 namespace gpusim {
 namespace {
 
+/// The launches that pair with one measured kernel: several only for a row of a summary.
+struct LaunchGroup {
+  KernelInfo first;
+  std::vector<Metrics> metrics;
+  bool incomplete = false;
+};
+
 /// One trace, opened and paired with its counters.
 struct Job {
   const ValidationCase* source = nullptr;
@@ -25,6 +33,9 @@ struct Job {
   Profile profile;
   std::vector<std::size_t> traced;    ///< The places of the launches that have a partner,
   std::vector<std::size_t> measured;  ///< and of their partners.
+  std::vector<std::size_t> partners;  ///< For each measured kernel, how many launches pair with it.
+  std::size_t simulated = 0;
+  std::map<std::size_t, LaunchGroup> groups;  ///< Those that still lack some of their launches.
   std::vector<KernelValidation> results;
 };
 
@@ -37,24 +48,24 @@ std::string describe(const MeasuredShape& shape) {
 
 Job prepare(const ValidationCase& source, const ImportOptions& import,
             std::vector<std::string>& unpaired) {
-  Job job{&source, Trace::open(source.trace, import), read_nsight_csv(source.counters)};
+  Job job{&source, Trace::open(source.trace, import), read_profile(source.counters)};
   const std::vector<KernelInfo>& kernels = job.trace.kernels();
   const auto pairs = pair_kernels(kernels, job.profile.kernels);
-  std::vector<bool> taken(job.profile.kernels.size());
+  job.partners.resize(job.profile.kernels.size());
   for (std::size_t place = 0; place < kernels.size(); ++place) {
     const KernelInfo& kernel = kernels[place];
     if (pairs[place]) {
       job.traced.push_back(place);
       job.measured.push_back(*pairs[place]);
-      taken[*pairs[place]] = true;
+      ++job.partners[*pairs[place]];
     } else {
       unpaired.push_back(printable(fmt::format(
           "{}: kernel {}, {} (grid {}, block {}), was not measured", source.name, kernel.number,
           base_kernel_name(kernel.name), format_shape(kernel.grid), format_shape(kernel.block))));
     }
   }
-  for (std::size_t place = 0; place < taken.size(); ++place) {
-    if (const MeasuredKernel& kernel = job.profile.kernels[place]; !taken[place]) {
+  for (std::size_t place = 0; place < job.partners.size(); ++place) {
+    if (const MeasuredKernel& kernel = job.profile.kernels[place]; job.partners[place] == 0) {
       unpaired.push_back(printable(fmt::format("{}: ID {}, {} (grid {}, block {}), was not traced",
                                                source.counters.filename().string(), kernel.id,
                                                base_kernel_name(kernel.name), describe(kernel.grid),
@@ -84,14 +95,37 @@ std::string warn_of_other_gpu(const MeasuredDevice& device, const Config& config
                                   printable(difference));
 }
 
+void warn_of_partial_summaries(const Job& job, std::vector<std::string>& warnings) {
+  for (std::size_t place = 0; place < job.partners.size(); ++place) {
+    const MeasuredKernel& kernel = job.profile.kernels[place];
+    if (job.partners[place] > 0 && job.partners[place] < kernel.invocations.value_or(1)) {
+      warnings.push_back(printable(fmt::format(
+          "{}: the counters of {} are the averages of {} launches, of which the trace has {}.",
+          job.source->name, base_kernel_name(kernel.name), kernel.invocations.value_or(1),
+          job.partners[place])));
+    }
+  }
+}
+
 void add_result(Job& job, KernelResult result) {
   const ValidationCase& source = *job.source;
-  const MeasuredKernel& measured = job.profile.kernels[job.measured[job.results.size()]];
-  const std::string number =
-      job.trace.kernels().size() > 1 ? fmt::format(" #{}", result.kernel.number) : "";
-  job.results.push_back({source.name, printable(source.name) + number, std::move(result.kernel),
-                         source.group, source.timing_dependent, is_incomplete(result),
-                         check_counters(result.metrics, measured, source.timing_dependent)});
+  const std::size_t partner = job.measured[job.simulated++];
+  LaunchGroup& group = job.groups.try_emplace(partner, LaunchGroup{result.kernel}).first->second;
+  group.incomplete = group.incomplete || is_incomplete(result);
+  group.metrics.push_back(std::move(result.metrics));
+  const std::size_t count = group.metrics.size();
+  if (count < job.partners[partner]) {
+    return;
+  }
+  std::string label = printable(source.name);
+  label += job.trace.kernels().size() > 1 ? fmt::format(" #{}", group.first.number) : "";
+  label += count > 1 ? fmt::format(" (mean of {})", count) : "";
+  const Metrics metrics = count > 1 ? mean_of(group.metrics) : group.metrics.front();
+  job.results.push_back(
+      {source.name, label, std::move(group.first), source.group, source.timing_dependent,
+       group.incomplete,
+       check_counters(metrics, job.profile.kernels[partner], source.timing_dependent)});
+  job.groups.erase(partner);
 }
 
 void collect(Job& job, const BatchOutcome& outcome, Validation& validation) {
@@ -138,6 +172,7 @@ Validation validate(const Suite& suite, const Config& config, const ValidationOp
     if (!warning.empty() && std::ranges::count(validation.warnings, warning) == 0) {
       validation.warnings.push_back(warning);
     }
+    warn_of_partial_summaries(job, validation.warnings);
     simulations.push_back(
         {job.trace, config, {.caches = options.caches, .kernels = job.traced, .serialize = true}});
     jobs.push_back(std::move(job));

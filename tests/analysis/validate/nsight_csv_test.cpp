@@ -1,4 +1,4 @@
-#include "validate/nsight_csv.hpp"
+#include "validate/profile.hpp"
 
 #include "base/read_text.hpp"
 #include "gpusim/error.hpp"
@@ -10,7 +10,7 @@ namespace {
 
 Profile read_text(const std::string& text) {
   const ScratchFolder folder;
-  return read_nsight_csv(folder.write("ncu.csv", text));
+  return read_profile(folder.write("ncu.csv", text));
 }
 
 double value_of(const Profile& profile, std::string_view metric, std::size_t kernel = 0) {
@@ -104,9 +104,8 @@ TEST_CASE("A damaged CSV is refused with its line") {
   CHECK_THROWS_WITH(read_bytes("byte", {}), contains("no kernel"));
   CHECK_THROWS_WITH(read_text("ID,Kernel Name,a__b,c__d,e__f\n0,f"),
                     contains(":2: this row has 2"));
-  CHECK_THROWS_WITH(read_text("a,b\n1,2\n"), contains("not the output of ncu --csv"));
-  CHECK_THROWS_WITH(read_text("\xFF\xFEI"), contains("UTF-16"));
-  CHECK_THROWS_WITH(read_nsight_csv("no such.csv"), contains("No such file"));
+  CHECK_THROWS_WITH(read_text("a,b\n1,2\n"), contains("not the output of ncu"));
+  CHECK_THROWS_WITH(read_profile("no such.csv"), contains("No such file"));
 }
 
 TEST_CASE("Old versions name their counters otherwise, and give only the volume of a block") {
