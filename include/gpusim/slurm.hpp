@@ -17,7 +17,7 @@ enum class Stage : std::uint8_t { Running, Queued, Failed, NotSubmitted };
 struct UnfinishedRun {
   Run run;
   Stage stage = Stage::NotSubmitted;
-  std::string task;     ///< As Slurm names it, such as "12_3"; empty if it had none.
+  std::string task;     ///< "12_3", or "12_3;cluster" on a named cluster; empty if it had none.
   std::string failure;  ///< Also for a task that ended without its result, as on a time limit.
 };
 
@@ -45,12 +45,14 @@ struct SubmitOptions {
 // own words if one of its commands fails.
 
 SlurmStatus slurm_status(const Plan& plan, const SweepOptions& options = {});
-/// Submits as many job arrays as the cluster's limit requires, and returns their job numbers.
+/// Submits as many job arrays as the cluster's limit requires, and returns their job numbers,
+/// each followed by ";cluster" if sbatch named one.
 std::vector<std::string> slurm_submit(const Plan& plan, const SubmitOptions& submit,
                                       const SweepOptions& options = {});
 /// Cancels the plan's running and queued runs, and returns their number.
 std::size_t slurm_cancel(const Plan& plan, const SweepOptions& options = {});
-/// Returns when no run is running or queued. `on_progress` may throw to stop waiting.
+/// Returns when no run is running or queued. `on_progress` may throw to stop waiting. It outlasts
+/// a controller that does not answer for up to 30 minutes.
 void slurm_wait(const Plan& plan, const SweepOptions& options = {},
                 const std::function<void(std::size_t ended, std::size_t total)>& on_progress = {});
 /// The results so far. A run whose task ended without a result counts as failed.

@@ -6,6 +6,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <csignal>
 #include <system_error>
@@ -25,7 +26,11 @@ std::vector<std::string> environment_of(const Command& command) {
   std::vector<std::string> variables;
   for (char** entry = environ; *entry != nullptr; ++entry) {
     const std::string variable = *entry;
-    if (!command.environment.contains(variable.substr(0, variable.find('=')))) {
+    const auto starts_it = [&variable](const std::string& start) {
+      return variable.starts_with(start);
+    };
+    if (std::ranges::none_of(command.withheld, starts_it) &&
+        !command.environment.contains(variable.substr(0, variable.find('=')))) {
       variables.push_back(variable);
     }
   }
@@ -90,9 +95,10 @@ ExitStatus run_command(const Command& command) {
   return wait_for(start(command));
 }
 
-ToolOutput run_tool(const std::vector<std::string>& words) {
+ToolOutput run_tool(const std::vector<std::string>& words,
+                    const std::vector<std::string>& withheld) {
   const TemporaryFolder folder;
-  const Command command{.words = words, .log = folder.path() / "output"};
+  const Command command{.words = words, .log = folder.path() / "output", .withheld = withheld};
   const ExitStatus status = run_command(command);
   return {status.code == 0, read_text(*command.log)};
 }

@@ -14,6 +14,8 @@ struct Command {
   std::map<std::string, std::string> environment;  ///< Added to ours.
   /// Takes its standard output and error, and it gets no input. Otherwise it shares all of ours.
   std::optional<std::filesystem::path> log;
+  /// It does not get those of our variables whose "NAME=value" starts with one of these.
+  std::vector<std::string> withheld;
 };
 
 /// A shell gives this plus the signal as the status of a program that a signal ended.
@@ -39,7 +41,8 @@ struct ToolOutput {
 };
 
 /// Runs a program with no input, and collects what it prints.
-ToolOutput run_tool(const std::vector<std::string>& words);
+ToolOutput run_tool(const std::vector<std::string>& words,
+                    const std::vector<std::string>& withheld = {});
 
 constexpr std::string_view kCudaToolsCommand =
     "micromamba create -y -p ~/.gpusim/cuda -c conda-forge cuda-nvcc-tools cuda-nvdisasm";

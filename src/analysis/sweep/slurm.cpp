@@ -1,56 +1,28 @@
 #include "gpusim/slurm.hpp"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <array>
 #include <chrono>
 #include <map>
 #include <set>
-#include <stdexcept>
 #include <thread>
 
-#include "base/lists.hpp"
 #include "base/output_file.hpp"
-#include "base/process.hpp"
 #include "base/text.hpp"
 #include "gpusim/error.hpp"
 #include "render/wording.hpp"
 #include "sweep/digest.hpp"
+#include "sweep/slurm_commands.hpp"
 #include "sweep/store.hpp"
 
 namespace gpusim::sweep {
 namespace {
 
+using Clock = std::chrono::steady_clock;
 /// The runs that one task of a job array does in turn.
 using Task = std::vector<Run>;
-
-/// Keeps a script well under the size that Slurm accepts, however long an array may be.
-constexpr std::size_t kLongestArray = 1000;
-
-std::string run_slurm_command(const std::vector<std::string>& words) {
-  auto [succeeded, output] = run_tool(words);
-  if (!succeeded) {
-    std::ranges::replace(output, '\n', ' ');
-    throw std::runtime_error(fmt::format("{} failed: {}", words.front(), printable(trim(output))));
-  }
-  return output;
-}
-
-/// The state of each of this user's tasks that Slurm still remembers.
-std::map<std::string, std::string> task_states() {
-  const std::string queue =
-      run_slurm_command({"squeue", "--noheader", "--all", "--array", "--states=all",
-                         fmt::format("--user={}", ::getuid()), "--format=%i %T"});
-  std::map<std::string, std::string> states;
-  for (const std::string_view line : split(queue, '\n')) {
-    if (const std::vector<std::string_view> words = split_words(line); words.size() == 2) {
-      states.emplace(words[0], words[1]);
-    }
-  }
-  return states;
-}
 
 bool is_final(std::string_view state) {
   constexpr std::array kFinal{"BOOT_FAIL", "CANCELLED",     "COMPLETED", "DEADLINE", "FAILED",
@@ -58,8 +30,13 @@ bool is_final(std::string_view state) {
   return std::ranges::find(kFinal, state) != kFinal.end();
 }
 
+bool is_queued(std::string_view state) {
+  return state == "PENDING" || state == "SPECIAL_EXIT" || state.starts_with("REQUEUE") ||
+         state.ends_with("_HOLD");
+}
+
 UnfinishedRun locate(const Run& run, const Store& store,
-                     const std::map<std::string, std::string>& states) {
+                     const std::map<SlurmId, std::string>& states) {
   const std::string task = store.mark(run, Store::Mark::Task).value_or("");
   if (const std::optional<std::string> failure = store.mark(run, Store::Mark::Failure)) {
     return {run, Stage::Failed, task, *failure};
@@ -67,12 +44,12 @@ UnfinishedRun locate(const Run& run, const Store& store,
   if (task.empty()) {
     return {run, Stage::NotSubmitted};
   }
-  const auto state = states.find(task);
+  const auto state = states.find(SlurmId::parse(task));
   if (state != states.end() && !is_final(state->second)) {
-    return {run, state->second == "PENDING" ? Stage::Queued : Stage::Running, task};
+    return {run, is_queued(state->second) ? Stage::Queued : Stage::Running, task};
   }
   return {run, Stage::Failed, task,
-          fmt::format("task {} ended{} without its result", printable(task),
+          fmt::format("task {} ended{} without its result", SlurmId::parse(task).describe(),
                       state == states.end() ? "" : " as " + printable(state->second))};
 }
 
@@ -138,57 +115,34 @@ case $SLURM_ARRAY_TASK_ID in
   return script + "esac\nexit $status\n";
 }
 
-/// The number that follows a name in Slurm's config, as in "MaxArraySize = 1001".
-std::optional<std::uint64_t> number_after(std::string_view config, std::string_view name) {
-  const std::size_t start = config.find(name);
-  if (start == std::string_view::npos) {
-    return std::nullopt;
-  }
-  const std::string_view rest = trim(config.substr(config.find('=', start) + 1));
-  return parse_unsigned(rest.substr(0, rest.find_first_not_of("0123456789")));
-}
-
-std::size_t longest_array() {
-  const std::string config = run_slurm_command({"scontrol", "show", "config"});
-  std::size_t longest = kLongestArray;
-  for (const std::string_view limit : {"MaxArraySize", "max_array_tasks"}) {
-    longest = std::min<std::size_t>(longest, number_after(config, limit).value_or(longest));
-  }
-  if (longest == 0) {
-    throw std::runtime_error("this cluster allows no job arrays; give each job a --shard instead");
-  }
-  return longest;
-}
-
-/// Slurm reads % in the path of a log as the start of a symbol.
-std::string log_pattern(const std::filesystem::path& folder) {
-  if (folder.string().find('\\') != std::string::npos) {
-    throw InputError(fmt::format("Slurm cannot write logs under '{}', as it has a backslash",
-                                 printable(folder.string())));
-  }
-  return replace_all(folder.string(), "%", "%%") + "/%A_%a.log";
-}
-
-/// Returns the job's number.
-std::string submit_array(const Plan& plan, const Store& store, const std::string& script,
-                         std::size_t tasks) {
-  const std::filesystem::path path = store.slurm_folder() / (digest_of(script) + ".sh");
-  write_file(path, script);
-
-  std::vector<std::string> words{"sbatch", "--job-name=gpusim-sweep", "--ignore-pbs"};
-  for (const std::string& option : plan.study.sbatch) {
-    words.push_back(option.starts_with('-') ? option : "--" + option);
-  }
-  append_range(words, {"--parsable", fmt::format("--array=0-{}", tasks - 1),
-                       "--output=" + log_pattern(store.slurm_folder()), path.string()});
-  // The line is JOB or JOB;CLUSTER, and a site may add notices round it.
-  const std::string output = run_slurm_command(words);
-  for (const std::string_view line : split(output, '\n')) {
-    if (const std::string_view job = split(line, ';').front(); parse_unsigned(job)) {
-      return std::string(job);
+std::set<std::string> clusters_of(const std::vector<Run>& runs, const Store& store) {
+  std::set<std::string> clusters;
+  for (const Run& run : runs) {
+    if (const std::optional<std::string> task = store.mark(run, Store::Mark::Task)) {
+      clusters.insert(SlurmId::parse(*task).cluster);
     }
   }
-  throw std::runtime_error("sbatch named no job: " + quote(output));
+  return clusters;
+}
+
+/// How many runs are running or queued; nothing if Slurm is silent, and has not been so for long.
+std::optional<std::size_t> poll(const Plan& plan, const SweepOptions& options,
+                                std::optional<Clock::time_point>& silent_since) {
+  constexpr std::chrono::minutes kLongestSilence{30};
+  try {
+    const std::size_t active = slurm_status(plan, options).active();
+    silent_since.reset();
+    return active;
+  } catch (const SlurmSilence& error) {
+    if (!silent_since) {
+      silent_since = Clock::now();
+      options.log.warning(fmt::format("{}; the jobs go on, and this keeps asking for {} minutes",
+                                      error.what(), kLongestSilence.count()));
+    } else if (Clock::now() - *silent_since > kLongestSilence) {
+      throw;
+    }
+    return std::nullopt;
+  }
 }
 
 }  // namespace
@@ -218,7 +172,8 @@ SlurmStatus slurm_status(const Plan& plan, const SweepOptions& options) {
   const Store store = Store::open(options, Store::Use::Shared);
   // The queue is read first, so a task that ends in between has left its result and is not taken
   // for lost.
-  const std::map<std::string, std::string> states = task_states();
+  const std::map<SlurmId, std::string> states =
+      task_states(clusters_of(store.find_work(plan).missing, store));
   const Work work = store.find_work(plan);
   SlurmStatus status{.done = work.stored, .logs = store.slurm_folder()};
   for (const Run& run : work.missing) {
@@ -232,6 +187,7 @@ std::vector<std::string> slurm_submit(const Plan& plan, const SubmitOptions& sub
   if (submit.program.empty() || submit.most_tasks == 0) {
     throw InputError("submitting needs the path of the gpusim program, and at least one task");
   }
+  const SbatchOptions sbatch = SbatchOptions::read(plan.study.sbatch);
   const SlurmStatus status = slurm_status(plan, options);
   const std::vector<Run> runs =
       status.runs_at(submit.resubmit ? Stage::Failed : Stage::NotSubmitted);
@@ -242,26 +198,32 @@ std::vector<std::string> slurm_submit(const Plan& plan, const SubmitOptions& sub
   const Store store = Store::open(options, Store::Use::Shared);
   store.open_for_writing();
   std::filesystem::create_directories(store.slurm_folder());
-  std::vector<Task> tasks(std::min(runs.size(), submit.most_tasks));
+  const std::size_t longest = longest_array(sbatch);
+  // A throttle holds within one array, so all the runs are packed into one.
+  std::vector<Task> tasks(
+      std::min({runs.size(), submit.most_tasks, sbatch.throttle ? longest : SIZE_MAX}));
   for (std::size_t place = 0; place < runs.size(); ++place) {
     tasks[place % tasks.size()].push_back(runs[place]);
     store.clear_mark(runs[place], Store::Mark::Failure);
   }
 
   std::vector<std::string> jobs;
-  const std::size_t longest = longest_array();
   for (std::size_t first = 0; first < tasks.size(); first += longest) {
     const auto part = std::span(tasks).subspan(first, std::min(longest, tasks.size() - first));
-    jobs.push_back(
-        submit_array(plan, store, job_script(submit.program, plan, store, part), part.size()));
+    const std::string script = job_script(submit.program, plan, store, part);
+    const std::filesystem::path path = store.slurm_folder() / (digest_of(script) + ".sh");
+    write_file(path, script);
+    const SlurmId job = submit_array(sbatch, path, part.size());
+    jobs.push_back(job.text());
     std::size_t submitted = 0;
     for (std::size_t task = 0; task < part.size(); ++task) {
       for (const Run& run : part[task]) {
-        store.set_mark(run, Store::Mark::Task, fmt::format("{}_{}", jobs.back(), task));
+        store.set_mark(run, Store::Mark::Task,
+                       SlurmId{fmt::format("{}_{}", job.number, task), job.cluster}.text());
         ++submitted;
       }
     }
-    options.log.note(fmt::format("submitted job {}: {} in {}", jobs.back(),
+    options.log.note(fmt::format("submitted job {}: {} in {}", job.describe(),
                                  count_of(submitted, "run"), count_of(part.size(), "task")));
   }
   return jobs;
@@ -269,17 +231,13 @@ std::vector<std::string> slurm_submit(const Plan& plan, const SubmitOptions& sub
 
 std::size_t slurm_cancel(const Plan& plan, const SweepOptions& options) {
   const SlurmStatus status = slurm_status(plan, options);
-  std::set<std::string> tasks;
+  std::set<SlurmId> tasks;
   for (const UnfinishedRun& each : status.unfinished) {
     if (each.stage == Stage::Running || each.stage == Stage::Queued) {
-      tasks.insert(each.task);
+      tasks.insert(SlurmId::parse(each.task));
     }
   }
-  if (!tasks.empty()) {
-    std::vector<std::string> words{"scancel", "--quiet"};
-    words.insert(words.end(), tasks.begin(), tasks.end());
-    run_slurm_command(words);
-  }
+  cancel_tasks(tasks);
   return status.active();
 }
 
@@ -288,10 +246,12 @@ void slurm_wait(const Plan& plan, const SweepOptions& options,
   // Polls often at first, for short sweeps, and then seldom, to spare a busy controller.
   constexpr std::chrono::milliseconds kLongestPause{30'000};
   std::chrono::milliseconds pause{500};
-  const std::size_t total = slurm_status(plan, options).active();
-  for (std::size_t active = total; active > 0; active = slurm_status(plan, options).active()) {
-    if (on_progress) {
-      on_progress(total - std::min(total, active), total);
+  std::optional<Clock::time_point> silent_since;
+  std::size_t total = 0;
+  for (std::optional<std::size_t> active; (active = poll(plan, options, silent_since)) != 0U;) {
+    total = std::max(total, active.value_or(0));
+    if (on_progress && active) {
+      on_progress(total - *active, total);
     }
     std::this_thread::sleep_for(pause);
     pause = std::min(pause + pause / 10, kLongestPause);
