@@ -34,7 +34,8 @@ struct ConfigKey {
 /// The GPU to simulate. Every function throws InputError, naming the key and what is allowed.
 class Config {
  public:
-  /// Loads a built-in preset by its name, or else a file: TOML, or a result in JSON.
+  /// Loads a built-in preset by its name, or else a file: TOML, a result in JSON, or a
+  /// gpgpusim.config.
   static Config load(const std::string& name_or_path);
   static std::vector<std::string> preset_names();
   /// Every key, in the order of settings().
@@ -53,6 +54,8 @@ class Config {
   /// Whether that preset has been checked against the real GPU's counters.
   bool preset_validated() const;
   std::vector<Setting> settings() const;
+  /// For a config imported from GPGPU-Sim: what was taken, adjusted and left out.
+  const std::vector<std::string>& notes() const;
 
   /// The checked values. For the library's own use.
   GpuConfig gpu() const;

@@ -1,6 +1,7 @@
 #include "cli/common_options.hpp"
 
 #include "base/text.hpp"
+#include "cli/log.hpp"
 #include "cli/standard_output.hpp"
 #include "gpusim/error.hpp"
 #include "isa/lanes.hpp"
@@ -9,13 +10,17 @@ namespace gpusim::cli {
 
 Options config_options() {
   return {
-      {"config,c", "NAME|FILE", "the GPU: a preset, a TOML file or a JSON result (default h100)"},
+      {"config,c", "NAME|FILE",
+       "the GPU: a preset (default h100), TOML, a result or a gpgpusim.config"},
       {"set", "KEY=VALUE", "override a config key, as in l2.size=25MiB", true},
   };
 }
 
 Config config_from(const Arguments& arguments, const std::optional<std::string>& name_or_path) {
   Config config = Config::load(name_or_path.value_or(arguments.value("config").value_or("h100")));
+  for (const std::string& note : config.notes()) {
+    log_note(note);
+  }
   for (const std::string& assignment : arguments.values("set")) {
     const std::size_t equals = assignment.find('=');
     if (equals == std::string::npos) {

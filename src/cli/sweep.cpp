@@ -174,6 +174,15 @@ int report_problems(const Results& results) {
   return kExitFailed;
 }
 
+void log_config_notes(const Plan& plan) {
+  std::set<std::vector<std::string>> logged;
+  for (const auto& point : plan.points) {
+    if (logged.insert(point.config.notes()).second) {
+      std::ranges::for_each(point.config.notes(), log_note);
+    }
+  }
+}
+
 /// For the actions that write no results. Returns the exit status.
 int manage_jobs(const std::string& action, const Plan& plan, const sweep::SubmitOptions& submit,
                 const SweepOptions& options) {
@@ -212,6 +221,7 @@ int run(const Arguments& arguments) {
                              .isolate = run_in_child_processes};
   const std::optional<std::string> study_file = study_file_of(arguments);
   const Plan plan = make_plan(study_from(arguments, study_file));
+  log_config_notes(plan);
   const SweepOutputs outputs(arguments, plan, study_file.value_or(""));
 
   if (arguments.has("dry-run")) {

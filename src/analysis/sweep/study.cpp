@@ -7,6 +7,7 @@
 #include "base/lists.hpp"
 #include "base/suggest.hpp"
 #include "base/text.hpp"
+#include "base/thousands.hpp"
 #include "config/value.hpp"
 #include "gpusim/error.hpp"
 #include "sweep/ranges.hpp"
@@ -54,6 +55,11 @@ void assign(std::vector<Assignment>& assignments, const Level& level) {
 std::vector<std::string> values_in(std::string_view key, const std::vector<std::string>& items) {
   std::vector<std::string> values;
   for (const std::string& item : items) {
+    if (key != kConfigKey && has_thousands_comma(item)) {
+      throw InputError(fmt::format(
+          "{} could be one value of {} or several; write it with no separator or no leading zero",
+          quote(item), key));
+    }
     for (const std::string_view piece : split(item, ',')) {
       if (key != kConfigKey && piece.find(kThrough) != std::string_view::npos) {
         append_range(values, expand_range(all_keys()[find_key(key)], piece));

@@ -7,6 +7,7 @@
 #include <filesystem>
 #include <optional>
 
+#include "base/lists.hpp"
 #include "base/suggest.hpp"
 #include "base/text.hpp"
 #include "config/checks.hpp"
@@ -41,6 +42,7 @@ struct Layer {
   std::string file;  ///< As messages name it.
   bool built_in = false;
   std::vector<DocumentEntry> entries;
+  std::vector<std::string> notes;
 };
 
 Layer read_layer(const std::string& name_or_path, const fs::path& folder) {
@@ -58,7 +60,8 @@ Layer read_layer(const std::string& name_or_path, const fs::path& folder) {
                                  is_path ? "" : did_you_mean(name_or_path, Config::preset_names()),
                                  join(Config::preset_names(), ", ")));
   }
-  return {path.string(), false, read_document(path)};
+  Document document = read_config_document(path);
+  return {path.string(), false, std::move(document.entries), std::move(document.notes)};
 }
 
 /// Takes `extends` out of a layer's entries, and reads what it names.
@@ -176,6 +179,7 @@ struct Config::Values {
   std::string name;
   std::string preset;
   std::vector<KeyValue> values;  ///< In the order of the table of keys.
+  std::vector<std::string> notes;
 };
 
 Config::Config(std::shared_ptr<const Values> values) : values_(std::move(values)) {}
@@ -192,6 +196,7 @@ Config Config::load(const std::string& name_or_path) {
       relabel_as_estimates(loaded->values);
     }
     apply(layer, loaded->values);
+    append_range(loaded->notes, layer.notes);
     if (layer.built_in) {
       loaded->preset = layer.file;
     }
@@ -254,6 +259,10 @@ const std::string& Config::preset() const {
 
 bool Config::preset_validated() const {
   return is_validated(values_->preset);
+}
+
+const std::vector<std::string>& Config::notes() const {
+  return values_->notes;
 }
 
 std::vector<Setting> Config::settings() const {

@@ -3,12 +3,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cerrno>
-#include <cstring>
-#include <fstream>
 #include <nlohmann/json.hpp>
 
 #include "base/text.hpp"
+#include "base/text_file.hpp"
+#include "config/gpgpusim_import.hpp"
+#include "config/gpgpusim_options.hpp"
 #include "gpusim/error.hpp"
 
 namespace gpusim {
@@ -16,17 +16,6 @@ namespace {
 
 /// More than any config needs. A result may be far longer, but its config comes first.
 constexpr std::size_t kMostBytes = std::size_t{256} << 10;
-
-std::string read_start(const std::filesystem::path& path) {
-  std::ifstream stream(path, std::ios::binary);
-  std::string text(kMostBytes + 1, '\0');
-  stream.read(text.data(), static_cast<std::streamsize>(text.size()));
-  if (stream.fail() && !stream.eof()) {
-    throw InputError(fmt::format("cannot read '{}': {}", path.string(), std::strerror(errno)));
-  }
-  text.resize(static_cast<std::size_t>(stream.gcount()));
-  return text;
-}
 
 /// Undoes what old Macs do to line ends, and web pages to spaces.
 std::string with_plain_spacing(std::string text) {
@@ -88,6 +77,26 @@ std::vector<DocumentEntry> parse_result(const std::string& text, const std::stri
   return entries;
 }
 
+bool is_json(std::string_view text) {
+  return trim(text).starts_with('{');
+}
+
+std::string read_settings_text(const std::filesystem::path& path) {
+  std::string text = with_plain_spacing(read_text_file(path, kMostBytes + 1));
+  if (text.find('\0') != std::string::npos) {
+    throw InputError(path.string(), 1, "this is not UTF-8 or UTF-16 text");
+  }
+  if (text.size() > kMostBytes && !is_json(text)) {
+    throw InputError(
+        fmt::format("'{}' is over {} KiB, too long for settings", path.string(), kMostBytes >> 10));
+  }
+  return text;
+}
+
+std::vector<DocumentEntry> parse_settings(const std::string& text, const std::string& file) {
+  return is_json(text) ? parse_result(text, file) : parse_toml(text, file);
+}
+
 }  // namespace
 
 void check_version(const DocumentEntry& entry, std::uint64_t newest, const std::string& file) {
@@ -106,18 +115,13 @@ void check_version(const DocumentEntry& entry, std::uint64_t newest, const std::
 }
 
 std::vector<DocumentEntry> read_document(const std::filesystem::path& path) {
-  const std::string text = with_plain_spacing(read_start(path));
-  if (text.find('\0') != std::string::npos) {
-    throw InputError(path.string(), 1, "this is not UTF-8 text; if it is UTF-16, save it as UTF-8");
-  }
-  if (trim(without_byte_order_mark(text)).starts_with('{')) {
-    return parse_result(text, path.string());
-  }
-  if (text.size() > kMostBytes) {
-    throw InputError(
-        fmt::format("'{}' is over {} KiB, too long for settings", path.string(), kMostBytes >> 10));
-  }
-  return parse_toml(text, path.string());
+  return parse_settings(read_settings_text(path), path.string());
+}
+
+Document read_config_document(const std::filesystem::path& path) {
+  const std::string text = read_settings_text(path);
+  return is_gpgpusim_config(text) ? import_gpgpusim_config(text, path.string())
+                                  : Document{parse_settings(text, path.string())};
 }
 
 }  // namespace gpusim

@@ -22,6 +22,11 @@ struct DocumentEntry {
   std::uint64_t line = 0;
 };
 
+struct Document {
+  std::vector<DocumentEntry> entries;
+  std::vector<std::string> notes;  ///< How another simulator's config was read.
+};
+
 /// The values of a TOML text, in the order of their lines. A value that TOML would want in quotes,
 /// such as 50MiB, may go without. Its `version` is checked and left out. Throws InputError, naming
 /// `file`.
@@ -29,6 +34,9 @@ std::vector<DocumentEntry> parse_toml(std::string_view text, const std::string& 
 
 /// The values of a settings file: TOML, or the "config" of a result in JSON. Throws InputError.
 std::vector<DocumentEntry> read_document(const std::filesystem::path& path);
+
+/// The same for a GPU's config, which may also be a gpgpusim.config.
+Document read_config_document(const std::filesystem::path& path);
 
 /// Throws InputError unless the entry's text is a version from 1 to `newest`.
 void check_version(const DocumentEntry& entry, std::uint64_t newest, const std::string& file);

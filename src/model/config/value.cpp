@@ -7,6 +7,7 @@
 #include <charconv>
 #include <cmath>
 #include <optional>
+#include <span>
 
 #include "base/suggest.hpp"
 #include "base/text.hpp"
@@ -43,6 +44,17 @@ constexpr std::array kUnits = std::to_array<UnitName>({
     {ValueKind::Duration, "ms", 1e3 * kMicrosecond, "|ms|"},
     {ValueKind::Rate, "B/cycle", 1, "||b/cycle|bytes/cycle|b/clk|"},
     {ValueKind::Bandwidth, "GB/s", kGigabytePerSecond, "|gb/s|"},
+});
+
+/// Units that are read, but never written or suggested.
+constexpr std::array kOtherUnits = std::to_array<UnitName>({
+    {ValueKind::Duration, "s", 1e6 * kMicrosecond, "|s|"},
+    {ValueKind::Rate, "bit/cycle", 1.0 / 8, "|bit/cycle|bits/cycle|bit/clk|"},
+    {ValueKind::Bandwidth, "MB/s", kGigabytePerSecond / 1e3, "|mb/s|"},
+    {ValueKind::Bandwidth, "TB/s", kGigabytePerSecond * 1e3, "|tb/s|"},
+    {ValueKind::Bandwidth, "MiB/s", kMiB, "|mib/s|"},
+    {ValueKind::Bandwidth, "GiB/s", kGiB, "|gib/s|"},
+    {ValueKind::Bandwidth, "Gbit/s", kGigabytePerSecond / 8, "|gbit/s|gbits/s|"},
 });
 
 std::string_view noun_for(const Key& key) {
@@ -93,12 +105,52 @@ std::optional<double> read_amount(ValueKind kind, std::string_view text) {
     return std::nullopt;
   }
   const std::string spelling = fmt::format("|{}|", unit);
-  for (const UnitName& candidate : kUnits) {
-    if (candidate.kind == kind && candidate.spellings.find(spelling) != std::string_view::npos) {
-      return number * candidate.scale;
+  using Units = std::span<const UnitName>;
+  for (const Units table : {Units(kUnits), Units(kOtherUnits)}) {
+    for (const UnitName& each : table) {
+      if (each.kind == kind && each.spellings.find(spelling) != std::string_view::npos) {
+        return number * each.scale;
+      }
     }
   }
   return std::nullopt;
+}
+
+/// A small b means bits, though people type it for bytes too, so "64Gb/s" is neither. A unit that
+/// is all in lower case says nothing by its case, except as a bus's width: "256b/cycle".
+void refuse_bits_or_bytes(const Key& key, std::string_view text) {
+  std::string bytes = replace_all(text, "bps", "b/s");
+  const std::size_t end = std::min(bytes.find('/'), bytes.size());
+  const bool has_capital = bytes.find_first_of("KMGT") < end;
+  if (end == 0 || bytes[end - 1] != 'b' ||
+      (!has_capital && key.kind != ValueKind::Rate && bytes == text)) {
+    return;
+  }
+  bytes[end - 1] = 'B';
+  if (const std::optional<double> amount = read_amount(key.kind, bytes)) {
+    throw InputError(fmt::format(
+        "{} cannot be {}: a small b means bits; write {} if bits are meant, or {} if bytes",
+        key.name, quote(text), format_amount(key.kind, *amount / 8),
+        format_amount(key.kind, *amount)));
+  }
+}
+
+/// The value of "2^20", "2**20" or "1<<20", which may have a unit.
+std::optional<double> read_power(ValueKind kind, std::string_view text) {
+  const std::string plain = replace_all(text, "**", "^");
+  const std::size_t mark = plain.find_first_of("^<");
+  const std::size_t start = plain.find_first_not_of("^< ", mark);
+  if (start == std::string::npos) {
+    return std::nullopt;
+  }
+  const std::size_t end = std::min(plain.find_first_not_of("0123456789", start), plain.size());
+  const std::optional<double> base = parse_floating(trim(plain.substr(0, mark)));
+  const std::optional<double> exponent = parse_floating(plain.substr(start, end - start));
+  const std::optional<double> unit = read_amount(kind, "1" + plain.substr(end));
+  if (!base || !exponent || !unit) {
+    return std::nullopt;
+  }
+  return *unit * (plain[mark] == '^' ? std::pow(*base, *exponent) : *base * std::exp2(*exponent));
 }
 
 bool in_range(const Key& key, double value) {
@@ -107,8 +159,14 @@ bool in_range(const Key& key, double value) {
 
 /// Tries the usual slips: a letter for the digit that it looks like, or a missing or wrong unit.
 std::string suggest_amount(const Key& key, std::string_view text) {
+  if (const std::optional<double> power = read_power(key.kind, text)) {
+    return in_range(key, *power) ? " (did you mean " + quote(format_value(key, *power)) + "?)" : "";
+  }
   std::string digits(text.substr(0, text.find_first_not_of("0123456789._OolI")));
   const std::string_view unit = text.substr(digits.size());
+  if (std::ranges::any_of(unit, is_digit)) {
+    return "";  // The number goes on, as in "1,024", so its start would be a wrong guess.
+  }
   for (char& letter : digits) {
     letter = (letter == 'O' || letter == 'o') ? '0' : letter;
     letter = (letter == 'l' || letter == 'I') ? '1' : letter;
@@ -132,6 +190,7 @@ std::string suggest_amount(const Key& key, std::string_view text) {
 }
 
 double parse_amount(const Key& key, std::string_view text) {
+  refuse_bits_or_bytes(key, text);
   const std::optional<double> amount = read_amount(key.kind, text);
   if (!amount) {
     refuse(key, text, suggest_amount(key, text));

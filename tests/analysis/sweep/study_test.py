@@ -259,6 +259,10 @@ class ResultsTest(SweepCase):
         self.assertGreater(high, 2 * low)
         self.assertAlmostEqual(high / low, float(rows[1]["speedup"]), delta=0.02)
 
+    def test_a_grouped_number_is_not_taken_for_two_values(self) -> None:
+        done = self.sweep("app.txt", "--vary=l1.misses=512,1,024", status=2)
+        self.assertIn("could be one value", done.stderr)
+
 
 if __name__ == "__main__":
     unittest.main()

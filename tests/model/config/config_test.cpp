@@ -200,7 +200,7 @@ TEST_CASE("A fault in a file is reported with its line") {
   CHECK_THROWS_WITH(check("[sm]\nextends = 'h200'"), contains(":2: 'extends' must come before"));
   CHECK_THROWS_WITH(check("extends = 'bad.toml'"), contains("extends itself"));
   CHECK_THROWS_WITH(check("[l2]\nslices = 15\npartitions = 2"), contains(":2: l2.slices"));
-  CHECK_THROWS_WITH(check(std::string("\xFF\xFE[\0", 4)), contains("UTF-16"));
+  CHECK_THROWS_WITH(check(std::string("[sm]\0\0\0", 7)), contains("not UTF-8"));
   CHECK_THROWS_WITH(check("{\"kernels\": []}"), contains("must be a result"));
   CHECK_THROWS_WITH(Config::load(folder.path().string()), contains("Is a directory"));
   CHECK_THROWS_WITH(Config::load("H100"), contains("did you mean 'h100'"));
