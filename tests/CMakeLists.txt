@@ -49,7 +49,7 @@ gpusim_add_tests(isa USES isa)
 gpusim_add_tests(trace USES test_support
                  LIBRARIES LibArchive::LibArchive zstd::libzstd_shared rapidcheck)
 
-gpusim_add_tests(model/config USES config)
+gpusim_add_tests(model/config USES config LIBRARIES fmt::fmt rapidcheck)
 gpusim_add_tests(model/policy USES device test_support)
 gpusim_add_tests(model/rules USES rules test_support)
 gpusim_add_tests(model/cache USES cache)
@@ -72,7 +72,7 @@ gpusim_add_tests(frontend/toolchain USES toolchain)
 
 gpusim_add_tests(render USES render)
 
-gpusim_add_tests(analysis/explain PROGRAM USES explain)
+gpusim_add_tests(analysis/explain PROGRAM USES explain LIBRARIES fmt::fmt rapidcheck)
 
 gpusim_add_tests(analysis/compare PROGRAM USES compare LIBRARIES ${json})
 gpusim_add_tests(analysis/sensitivity PROGRAM USES sensitivity LIBRARIES ${json})
@@ -82,7 +82,7 @@ gpusim_add_tests(analysis/public_api PROGRAM USES library)
 
 gpusim_add_tests(analysis/report USES report)
 
-gpusim_add_tests(analysis/validate USES validate)
+gpusim_add_tests(analysis/validate USES validate LIBRARIES fmt::fmt rapidcheck)
 
 gpusim_add_tests(analysis/calibrate PROGRAM USES calibrate)
 
@@ -128,7 +128,7 @@ if(Python3_FOUND)
            WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
   add_test(NAME frozen COMMAND Python3::Interpreter -B tests/frozen/frozen_test.py
            $<TARGET_FILE:gpusim> WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
-  foreach(subject study store)
+  foreach(subject study store mock_slurm)
     add_test(NAME sweep_${subject} COMMAND Python3::Interpreter -B tests/analysis/sweep/${subject}_test.py
              $<TARGET_FILE:gpusim> WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
   endforeach()

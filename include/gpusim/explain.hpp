@@ -18,8 +18,9 @@ namespace gpusim {
 /// An access, described in CUDA.
 struct AccessQuestion {
   std::string space = "shared";  ///< "shared", "global", "constant", "local" or "texture".
-  std::string kind = "load";     ///< "load", "store", "atomic", or "matrix access" for ldmatrix.
-  /// Declarations and an access, as in "float tile[32][32]; tile[threadIdx.x][5]"; or an index.
+  /// "store", "atomic", "matrix access" for ldmatrix, or "load" for whatever the code does.
+  std::string kind = "load";
+  /// A kernel or some of its lines, as in "float tile[32][32]; tile[threadIdx.x][5]"; or an index.
   std::string code;
   std::vector<std::string> definitions;  ///< Each is NAME=EXPRESSION.
   std::optional<std::string> condition;  ///< Only the lanes for which it holds take part.
@@ -33,6 +34,8 @@ struct AccessQuestion {
   std::map<unsigned, std::uint64_t> lane_indices;
   /// The TMA's swizzle, with which a shared array was written: 32, 64 or 128 bytes, or 0 for none.
   unsigned swizzle = 0;
+  /// Which of the code's accesses, counting from 1; by default the most wasteful in `space`.
+  std::optional<unsigned> access;
 };
 
 /// What the lanes of one warp access.

@@ -18,7 +18,7 @@ namespace {
 
 constexpr std::string_view kDescription = R"(
 Draws one warp's access to memory, says why it costs what it does, and tries paddings, swizzles
-and layouts. SPACE is shared, global, constant or local. CODE is CUDA: declarations, then an access.
+and layouts. SPACE is shared, global, constant or local. CODE is CUDA: a kernel, or some of its lines.
 By default the block is one full warp, and the array is aligned.
 
 Given a trace, it explains the access at --pc or --line, or else the most wasteful one, and
@@ -39,12 +39,14 @@ Examples:
 Options code_options() {
   const Options options = {
       {"index", "EXPR", "an element's index, in place of an access in CODE"},
+      {"access", "N", "which of CODE's accesses (default: the most wasteful in SPACE)"},
       {"bytes", "N", "each lane's width: 1, 2, 4, 8 or 16 (default: the type's, or 4)"},
       {"store", "", "a store, not a load"},
       {"atomic", "", "an atomic"},
       {"ldmatrix", "", "ldmatrix or stmatrix: each lane names a 16-byte row"},
       {"if", "EXPR", "only the lanes for which this holds"},
-      {"define,D", "NAME=EXPR", "a named value", true},
+      {"define,D", "NAME=EXPR", "a named value or type: a macro, a parameter, a loop's counter",
+       true},
       {"offset", "BYTES", "the array starts this far past an aligned address"},
       {"swizzle", "BYTES", "the TMA's swizzle of a shared array or a tile: 0, 32, 64 or 128"},
       {"mn-major", "", "a tile's rows run along M or N, not along K"},
@@ -98,7 +100,8 @@ AccessQuestion question_from(const Arguments& arguments, const std::string& spac
           .grid = arguments.has("grid") ? std::optional(shape("grid", "", 1)) : std::nullopt,
           .block_index = shape("block-index", "0", 0),
           .warp = arguments.number("warp", 0, UINT32_MAX).value_or(0),
-          .swizzle = arguments.number("swizzle", 0, UINT32_MAX).value_or(0)};
+          .swizzle = arguments.number("swizzle", 0, UINT32_MAX).value_or(0),
+          .access = arguments.number("access", 1, UINT32_MAX)};
 }
 
 /// `subject` is "tile" or "wgmma".

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <array>
 
+#include "expression/power.hpp"
+
 namespace gpusim::expr {
 namespace {
 
@@ -71,6 +73,9 @@ Expression Parser::binary(unsigned least_precedence, unsigned depth) {
     const Span mark = tokens_.take();
     left = combine(next.symbol, mark, std::move(left), binary(next.precedence + 1, depth));
     left.span = tokens_.since(first);
+    if (next.symbol == "^") {
+      refuse_power(left, tokens_.dialect());
+    }
   }
   return left;
 }

@@ -11,10 +11,6 @@ namespace {
 
 constexpr std::string_view kNoBreakSpace = "\xc2\xa0";
 
-bool is_word_character(char c) {
-  return is_digit(c) || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_';
-}
-
 bool starts_word(char c, Dialect dialect) {
   return is_word_character(c) || (c == '.' && dialect == Dialect::Arithmetic);
 }
@@ -42,10 +38,19 @@ std::size_t gap_length(std::string_view rest, Dialect dialect) {
   if (rest.starts_with("//")) {
     return std::min(rest.find('\n'), rest.size());
   }
-  if (rest.starts_with("/*") && rest.find("*/", 2) != std::string_view::npos) {
-    return rest.find("*/", 2) + 2;
+  if (rest.starts_with("/*")) {  // Pasted lines may end inside a comment.
+    return std::min(rest.find("*/", 2), rest.size() - 2) + 2;
   }
   return rest.starts_with(kNoBreakSpace) ? kNoBreakSpace.size() : 0;
+}
+
+/// A string or a character, which ends with its line at the latest.
+std::size_t quoted_length(std::string_view rest) {
+  std::size_t end = 1;
+  while (end < rest.size() && rest[end] != rest.front() && rest[end] != '\n') {
+    end += rest[end] == '\\' ? 2 : 1;
+  }
+  return end < rest.size() && rest[end] == rest.front() ? end + 1 : std::min(end, rest.size());
 }
 
 std::size_t token_length(std::string_view rest, Dialect dialect) {
@@ -59,11 +64,17 @@ std::size_t token_length(std::string_view rest, Dialect dialect) {
       return is_word_character(c) || (takes_dots && (c == '.' || (is_c && c == '\'')));
     });
   }
-  const std::string_view pairs = is_c ? "<< >> <= >= == != && || ++ --" : "<< >> //";
-  const bool may_be_pair = rest.size() > 1 && (rest[1] == rest[0] || rest[1] == '=');
-  return may_be_pair && pairs.find(rest.substr(0, 2)) != std::string_view::npos
-             ? 2
-             : run_of(continues_utf8);
+  if (is_c && (rest.front() == '"' || rest.front() == '\'')) {
+    return quoted_length(rest);
+  }
+  if (is_c && (rest.starts_with("<<=") || rest.starts_with(">>="))) {
+    return 3;
+  }
+  const std::string_view pairs =
+      is_c ? "<< >> <= >= == != && || ++ -- -> :: += -= *= /= %= &= |= ^=" : "<< >> //";
+  const bool may_be_pair =
+      rest.size() > 1 && (rest[1] == rest[0] || rest[1] == '=' || rest[1] == '>');
+  return may_be_pair && contains_word(pairs, rest.substr(0, 2)) ? 2 : run_of(continues_utf8);
 }
 
 }  // namespace

@@ -8,12 +8,16 @@
 namespace gpusim::expr {
 
 enum class Dialect : std::uint8_t {
-  /// C's comments, and its integer operators other than assignments. Errors quote the code.
+  /// C's comments and tokens. Errors quote the code.
   C,
   /// Only + - * / % << >> & ^ | and parentheses, inside a line of some other format, whose own
   /// syntax may follow. A word may contain dots, "--" is two signs, and errors take one line.
   Arithmetic,
 };
+
+constexpr bool is_word_character(char c) {
+  return (c >= '0' && c <= '9') || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_';
+}
 
 /// A range of characters in the code, which must outlive it.
 struct Span {

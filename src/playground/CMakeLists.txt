@@ -16,9 +16,12 @@ endif()
 set(includes "")
 foreach(source
     base/suggest base/text
-    expression/expression expression/integer expression/parser expression/tokens
+    expression/expression expression/integer expression/parser expression/power
+    expression/tokens
     rules/banks rules/coalescing render/layout
-    explain/advice explain/cuda_expression explain/explanation explain/picture explain/question
+    explain/cuda_expression explain/declarations explain/declarator explain/memory_operands
+    explain/parsed_code explain/place explain/preprocessor explain/scope explain/statements
+    explain/advice explain/explanation explain/picture explain/question
     explain/reasons explain/snippet explain/types explain/warp_access
     explain/markup explain/layouts explain/layout_output playground/playground)
   string(APPEND includes "#include \"${source}.cpp\"\n")

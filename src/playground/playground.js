@@ -3,6 +3,15 @@ const EXAMPLES = {
   Padded: { code: "__shared__ float tile[32][33];\ntile[threadIdx.x][5]" },
   Broadcast: { code: "__shared__ float row[32];\nrow[threadIdx.x / 8]" },
   Wide: { code: "__shared__ float4 pairs[64];\npairs[2 * threadIdx.x]" },
+  "A kernel": {
+    code: `#define TILE 32
+__global__ void transpose(float* out, const float* in, int n) {
+  __shared__ float tile[TILE][TILE];
+  tile[threadIdx.y][threadIdx.x] = in[threadIdx.y * n + threadIdx.x];
+  __syncthreads();
+  out[threadIdx.y * n + threadIdx.x] = tile[threadIdx.x][threadIdx.y];
+}`,
+  },
   Misaligned: { space: "global", code: "float* in;\nin[threadIdx.x + 1]" },
   Structures: {
     space: "global",

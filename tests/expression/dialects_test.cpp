@@ -1,7 +1,7 @@
 // The one parser, as text traces and `gpusim explain` each use it.
 #include <random>
 
-#include "explain/cuda_syntax.hpp"
+#include "explain/cuda_expression.hpp"
 #include "gpusim/error.hpp"
 #include "support/catch.hpp"
 #include "trace/text/expression.hpp"
@@ -13,14 +13,17 @@ namespace {
 const std::vector<std::string> kNames = {"x", "y"};
 
 std::int64_t in_c(const std::string& code, std::int64_t x = 0, std::int64_t y = 0) {
-  static const explain::Types types;
-  constexpr expr::IntegerType kLong{8, true};
+  const AccessQuestion question;
+  explain::ParsedCode parsed;
+  explain::Scope scope(question, parsed);
+  for (const auto& [name, value] : {std::pair("x", x), std::pair("y", y)}) {
+    scope.assign({name, 0, 1}, expr::Expression{.type = {8, true}, .number = value});
+  }
   expr::Tokens tokens(code);
-  const expr::Expression tree =
-      explain::take_expression(tokens, {{"x", {x, kLong}}, {"y", {y, kLong}}}, types);
+  const expr::Expression tree = explain::take_constant(tokens, scope);
   tokens.expect_end();
-  const auto lookup = [&](std::size_t index) { return expr::Integer{index == 0 ? x : y, kLong}; };
-  return tree.evaluate(lookup, "it").value;
+  const std::vector<std::size_t> needed = parsed.needed_by({&tree});
+  return explain::ThreadValues(parsed, question, needed, 0).evaluate(tree).value;
 }
 
 /// The value, where x is 5, and the text that the expression leaves.
@@ -37,7 +40,7 @@ std::string random_expression(std::mt19937& random, unsigned depth) {
   const std::array<std::string, 10> symbols = {"+", "-", "*", "/", "%", "<<", ">>", "&", "^", "|"};
   switch (random() % (depth == 0 ? 2 : 8)) {
     case 0:
-      return std::to_string(random() % 12) + "$";
+      return std::string("0x") + "0123456789ab"[random() % 12] + "$";
     case 1:
       return kNames[random() % 2];
     case 2:
@@ -112,13 +115,28 @@ TEST_CASE("each dialect keeps its own literals, names, overflow and depth") {
   CHECK_THROWS_WITH(in_c("4KiB"), contains("not a whole number"));
   CHECK(in_trace("X--3") == Taken{8, ""});
   CHECK_THROWS_WITH(in_c("X"), contains("unknown name"));
-  CHECK_THROWS_WITH(in_c("x--3"), contains("not '--'"));
+  CHECK_THROWS_WITH(in_c("x--3"), contains("not '3'"));
   CHECK(in_trace("0x7fffffffffffffff * 2 + (1 << 64)") == Taken{-2, ""});
   CHECK_THROWS_WITH(in_c("0x7fffffffffffffff * 2"), contains("overflows"));
   CHECK(in_trace(nested(32)) == Taken{1, ""});
   CHECK_THROWS_WITH(in_trace(nested(33)), "the expression is nested over 32 deep");
   CHECK(in_c(nested(64)) == 1);
   CHECK_THROWS_WITH(in_c(nested(65)), contains("nested over 64 deep"));
+}
+
+TEST_CASE("a '^' that reads as a power is refused, and any other is XOR") {
+  for (const std::string power : {"2^20", "2 ^ 20", "4*2^20", "0x100 + 2^12", "1024^2", "10^6",
+                                  "x*2^12", "2^x", "2^(3+4)", "(2^20)"}) {
+    CHECK_THROWS_WITH(in_trace(power), contains("XOR, not a power"));
+    CHECK_THROWS_WITH(in_c(power), contains("XOR, not a power"));
+  }
+  CHECK_THROWS_WITH(in_trace("2^20"), contains("write (1 << 20)"));
+  using Case = std::pair<std::string, std::int64_t>;
+  for (const auto& [code, value] : std::vector<Case>{
+           {"0x2^20", 22}, {"2^0x14", 22}, {"x^2", 7}, {"x/2^3", 1}, {"x*2 ^ 4", 14}, {"2^1", 3}}) {
+    CHECK(in_trace(code).first == value);
+    CHECK(in_c(code, 5) == value);
+  }
 }
 
 TEST_CASE("C's 64-bit arithmetic wraps if unsigned, and may not overflow if signed") {

@@ -50,7 +50,7 @@ class Adviser {
     if (block_cost_.excess() == 0) {
       return {};
     }
-    const bool has_rows = access_.subscripts.size() > 1;
+    const bool has_rows = row_bytes_ != 0;
     if (question_.swizzle != 0) {
       swizzle_by_tma();  // The TMA writes this array, and follows no other layout.
     } else if (warp_.space == Space::Shared) {
@@ -77,7 +77,7 @@ class Adviser {
  private:
   const Expression& last_subscript() const { return access_.subscripts.back(); }
   std::int64_t last_extent() const {
-    return access_.array ? access_.array->dimensions.back().extent : 0;
+    return access_.is_plain ? access_.array->dimensions.back().extent : 0;
   }
   /// How many elements fill one row of the banks.
   std::uint64_t elements_per_bank_row() const {
@@ -86,13 +86,17 @@ class Adviser {
 
   void pad_rows() {
     const Expression& size = *access_.array->dimensions.back().size;
-    for (unsigned spare = 1; spare <= kMostPaddingSteps * granule_; ++spare) {
+    const unsigned together = std::max(access_.bytes, kWordBytes) / access_.array->element->bytes;
+    for (unsigned spare = 1; spare <= kMostPaddingSteps * std::max(1U, together); ++spare) {
       consider("padding", "Pad each row with " + count_of(spare, "element"),
                edited({{size.span, fmt::format("{} + {}", term(size), spare)}}));
     }
   }
 
   void pad_runs() {
+    if (access_.subscripts.empty()) {
+      return;
+    }
     const std::string index = term(last_subscript());
     for (unsigned rows = 1; rows <= kMostRowsPerStep; rows *= 2) {
       const std::uint64_t run = elements_per_bank_row() * rows;
@@ -111,6 +115,9 @@ class Adviser {
   /// XOR with a key below a power of two permutes each aligned run of that length, so elements stay
   /// distinct.
   void swizzle() {
+    if (access_.subscripts.empty()) {
+      return;
+    }
     const bool has_rows = access_.subscripts.size() > 1;
     const std::string row =
         term(access_.subscripts[access_.subscripts.size() - (has_rows ? 2 : 1)]);
@@ -166,7 +173,8 @@ class Adviser {
       bytes_apart = std::gcd(bytes_apart, warp_.addresses[lane] - warp_.lowest());
     }
     const std::uint64_t period = bytes_apart / access_.element_bytes;
-    if (period > 1 && warp_.stride() && access_.bytes == access_.element_bytes) {
+    if (period > 1 && !access_.subscripts.empty() && warp_.stride() &&
+        access_.bytes == access_.element_bytes) {
       consider("layout",
                fmt::format("Keep this one of every {} elements in an array of its own, as a "
                            "transpose or a structure of arrays does",
@@ -177,10 +185,11 @@ class Adviser {
 
   void change_layout() {
     // An access wider than its element relies on the order of the elements.
-    if (!access_.array || question_.bytes || warp_.kind == BankAccess::Matrix) {
+    if (!access_.is_plain || access_.is_recast || question_.bytes ||
+        warp_.kind == BankAccess::Matrix) {
       return;
     }
-    if (access_.member) {
+    if (access_.member != nullptr && !access_.subscripts.empty()) {
       split_structure(*access_.array, *access_.member);
     }
     const std::size_t count = access_.subscripts.size();
@@ -197,17 +206,20 @@ class Adviser {
     }
   }
 
-  void split_structure(const Snippet::Array& array, const Member& member) {
+  void split_structure(const Array& array, const Member& member) {
     const std::string name = fmt::format("{}_{}", array.name.text(), member.name);
-    std::string declaration = member.type + " " + name;
+    std::string declaration = member.type->name + " " + name;
     std::string access = name;
     for (std::size_t place = 0; place < array.dimensions.size(); ++place) {
       const std::optional<Expression>& size = array.dimensions[place].size;
       declaration += fmt::format("[{}]", size ? size->span.text() : "");
       access += fmt::format("[{}]", access_.subscripts[place].span.text());
     }
+    // The old array stays, for the code's other accesses.
+    const Span start{array.declaration.code, array.declaration.begin, array.declaration.begin};
     consider("layout", "Give each member an array of its own",
-             edited({{array.declaration, declaration}, {access_.span, access}}));
+             edited({{start, declaration + (array.is_parameter ? ", " : "; ")},
+                     {access_.span, access}}));
   }
 
   AccessQuestion edited(std::vector<Edit> edits) const {
@@ -229,7 +241,8 @@ class Adviser {
       return;
     }
     try {
-      const Snippet snippet(changed);
+      Snippet snippet(changed);
+      snippet.choose(changed.access.value_or(1));
       Advice advice{kind, text, changed};
       advice.taken = snippet.run(changed.warp).cost(hardware_).taken;
       if (advice.taken > warp_.cost(hardware_).taken) {
@@ -278,7 +291,9 @@ std::vector<Advice> advise(const WarpAccess& access, const Hardware& hardware) {
   Hardware effective = hardware;
   effective.coalescing = access.coalescing(hardware);
   try {
-    return advise(Snippet(question), effective);
+    Snippet snippet(question);
+    snippet.choose(1);
+    return advise(snippet, effective);
   } catch (const InputError&) {
     return {};  // A trace can hold what no code could do, such as an address beyond all memory.
   }

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 
 #include "base/bits.hpp"
 #include "base/text.hpp"
@@ -31,6 +32,11 @@ std::string verdict_on(const Explanation& result) {
   return verdict + (shared ? ": a bank conflict." : ".");
 }
 
+std::string first_line_of(const InputError& error) {
+  const std::string cause = error.what();
+  return cause.substr(0, cause.find('\n'));
+}
+
 /// A mistake in another warp should not keep the chosen one from being explained.
 void add_block_cost(const Snippet& snippet, const Hardware& hardware, Explanation& result) {
   const AccessQuestion& question = snippet.question();
@@ -41,8 +47,7 @@ void add_block_cost(const Snippet& snippet, const Hardware& hardware, Explanatio
         "This is warp {}. The block's {} warps take {} in all, and {} at best.", question.warp,
         warp_count(question), count_of(cost.taken, result.unit), cost.ideal));
   } catch (const InputError& error) {
-    const std::string cause = error.what();
-    result.reasons.push_back("This would not run: " + cause.substr(0, cause.find('\n')) + ".");
+    result.reasons.push_back("This would not run: " + first_line_of(error) + ".");
   }
 }
 
@@ -55,6 +60,49 @@ void add_swizzle(const Snippet& snippet, Explanation& result) {
         "have {}. A wider tile is several boxes, each an array of its own.",
         question.swizzle, snippet.row_bytes()));
   }
+}
+
+/// Chooses the access that wastes most, and gives a sentence on each of the others. One that cannot
+/// be worked out is an error only if none can.
+std::vector<std::string> choose_worst(Snippet& snippet, const Hardware& hardware) {
+  constexpr std::size_t kMostListed = 12;
+  const std::vector<unsigned> numbers = snippet.candidates();
+  std::optional<std::pair<std::uint64_t, bool>> most;
+  unsigned worst = numbers.front();
+  std::map<unsigned, std::string> outcomes;
+  for (const unsigned number : numbers) {
+    try {
+      snippet.choose(number);
+      const WarpAccess access = snippet.run(snippet.question().warp);
+      const AccessCost cost = access.cost(hardware);
+      outcomes[number] = fmt::format(
+          "{}, and {} at best",
+          count_of(cost.taken, moves_sectors(access.space) ? "sector" : "wavefront"), cost.ideal);
+      if (const std::pair waste(cost.excess(), access.mask != 0); !most || waste > *most) {
+        most = waste;
+        worst = number;
+      }
+    } catch (const InputError& error) {
+      outcomes[number] = "not worked out, as " + first_line_of(error);
+    }
+  }
+  snippet.choose(worst);
+  outcomes.erase(worst);
+  std::vector<std::string> sentences;
+  if (!outcomes.empty()) {
+    sentences.push_back(fmt::format(
+        "This is access {}, {}. None that is worked out wastes more; --access N draws another.",
+        worst, snippet.describe(worst)));
+  }
+  for (const auto& [number, outcome] : outcomes) {
+    if (sentences.size() > kMostListed) {
+      sentences.push_back(fmt::format("And {} more.", outcomes.size() - kMostListed));
+      break;
+    }
+    sentences.push_back(
+        fmt::format("Access {}, {}: {}.", number, snippet.describe(number), outcome));
+  }
+  return sentences;
 }
 
 }  // namespace
@@ -96,7 +144,8 @@ std::string describe(const Advice& advice, const Explanation& explanation) {
 }
 
 Explanation explain_question(const AccessQuestion& question, const Hardware& hardware) {
-  const Snippet snippet(question);
+  Snippet snippet(question);
+  const std::vector<std::string> others = choose_worst(snippet, hardware);
   const WarpAccess access = snippet.run(question.warp);
   Explanation result = explain_access(access, hardware);
   result.code = snippet.lines_of_code();
@@ -112,6 +161,9 @@ Explanation explain_question(const AccessQuestion& question, const Hardware& har
   }
   if (warp_count(question) > 1) {
     add_block_cost(snippet, hardware, result);
+  }
+  for (const std::vector<std::string>& sentences : {snippet.assumptions(), others}) {
+    result.reasons.insert(result.reasons.end(), sentences.begin(), sentences.end());
   }
   if (warp_count(question) == 1 || result.block_cost) {
     result.advice = advise(snippet, hardware);

@@ -6,6 +6,7 @@
 
 #include "base/bits.hpp"
 #include "base/text.hpp"
+#include "base/thousands.hpp"
 #include "explain/layouts.hpp"
 #include "explain/warp_access.hpp"
 #include "gpusim/error.hpp"
@@ -58,6 +59,11 @@ void check_question(const AccessQuestion& question) {
 
 Dim3 parse_shape(std::string_view text, std::string_view what, std::uint32_t least) {
   constexpr std::uint64_t kMost = 0x7fffffff;
+  if (has_thousands_comma(text)) {
+    throw InputError(
+        fmt::format("{} could be one number or two; write {} with no separator or no leading zero",
+                    quote(text), what));
+  }
   std::string plain = to_lower(text);
   std::replace(plain.begin(), plain.end(), 'x', ',');
   const std::vector<std::string_view> pieces = split(plain, ',');

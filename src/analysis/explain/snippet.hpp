@@ -4,31 +4,26 @@
 #include <string>
 #include <vector>
 
-#include "explain/cuda_syntax.hpp"
+#include "explain/parsed_code.hpp"
 #include "explain/question.hpp"
 #include "explain/warp_access.hpp"
 
 namespace gpusim::explain {
 
-/// A question's code, parsed. Every fault is an InputError with a caret under its place.
+/// A question's code, parsed, and one of its accesses. Every fault is an InputError with a caret
+/// under its place.
 class Snippet {
  public:
-  struct Dimension {
-    std::optional<Expression> size;  ///< Absent for "[]", a pointer or a bare index.
-    std::int64_t extent = 0;
-  };
-  struct Array {
-    Span declaration;  ///< From its type to its last ']'.
-    Span name;
-    Type element;
-    std::vector<Dimension> dimensions;
-  };
+  /// The access, as far as a remedy can rewrite it.
   struct Access {
     Span span;
-    std::optional<Array> array;  ///< Absent for a bare index.
+    const Array* array = nullptr;  ///< Null for a bare index.
+    /// Those of the array, or the one of a pointer. None if its address has terms from elsewhere.
     std::vector<Expression> subscripts;
-    std::optional<Member> member;
-    unsigned element_bytes = 0;
+    const Member* member = nullptr;
+    bool is_plain = false;  ///< The subscripts are the array's own.
+    bool is_recast = false;
+    unsigned element_bytes = 0;  ///< What the last subscript counts.
     unsigned bytes = 0;
   };
 
@@ -39,14 +34,23 @@ class Snippet {
     std::int64_t columns = 0;
   };
 
-  /// For code that is only declarations, of which the last array has two dimensions.
+  /// For code whose last array has two dimensions.
   static Matrix last_matrix(const std::string& code, const std::vector<std::string>& definitions);
 
+  /// Parses the code, and chooses none of its accesses yet.
   explicit Snippet(AccessQuestion question);
   // The spans refer to the text of this object's own question.
   Snippet(const Snippet&) = delete;
   Snippet& operator=(const Snippet&) = delete;
 
+  /// The numbers, from 1, of the accesses that the question may mean. There is at least one.
+  std::vector<unsigned> candidates() const;
+  /// "store tile[y][x]", with its function if the code has several.
+  std::string describe(unsigned number) const;
+  /// The functions below are about this access.
+  void choose(unsigned number);
+
+  /// With its macros expanded, and with the chosen access's number and kind.
   const AccessQuestion& question() const { return question_; }
   const Access& access() const { return access_; }
   /// The bytes of each of the array's rows; 0 if it has one dimension.
@@ -56,28 +60,21 @@ class Snippet {
   AccessCost block_cost(const Hardware& hardware) const;
   /// The array's declaration, if there is one, and the access, each on one printable line.
   std::vector<std::string> lines_of_code() const;
+  /// What had to be assumed or left out, in sentences.
+  std::vector<std::string> assumptions() const;
 
  private:
-  class Thread;
-
-  Snippet() = default;
-
-  /// Takes the question's definitions, and then the declarations at the start of `tokens`.
-  void take_declarations(Tokens& tokens);
-  void take_declaration(Tokens& tokens);
-  void take_variable(Tokens& tokens, const Span& name, std::optional<IntegerType> type);
-  Dimension take_dimension(Tokens& tokens, bool may_be_empty);
-  void take_access(Tokens& tokens);
-  void take_member(Tokens& tokens);
+  const CodeAccess& access_numbered(unsigned number) const;
+  void check_known();
   void choose_width();
-  Address address_of(const Thread& thread) const;
+  std::int64_t index_of(const Step& step, const ThreadValues& thread) const;
+  Address address_of(const ThreadValues& thread) const;
 
   AccessQuestion question_;
-  Types types_;
-  std::vector<Variable> variables_;
-  std::vector<Expression> initialisers_;  ///< Of the variables after the built-in ones.
-  std::vector<Array> arrays_;
-  std::vector<Expression> conditions_;
+  std::string asked_kind_;
+  ParsedCode code_;
+  const CodeAccess* chosen_ = nullptr;
+  std::vector<std::size_t> needed_;
   Access access_;
 };
 

@@ -1,35 +1,53 @@
-#include "explain/cuda_syntax.hpp"
+#include "explain/types.hpp"
 
 #include <algorithm>
 #include <array>
 
-#include "base/bits.hpp"
-#include "base/suggest.hpp"
 #include "base/text.hpp"
 
 namespace gpusim::explain {
 namespace {
 
 constexpr unsigned kWidestAlignment = 16;
-constexpr unsigned kLargestStructure = 1U << 20;
 
-bool is_among(std::string_view word, std::string_view words) {
-  const std::vector<std::string_view> list = split_words(words);
-  return std::find(list.begin(), list.end(), word) != list.end();
+bool is_attribute(std::string_view word) {
+  return contains_word(
+      "__align__ alignas __attribute__ __builtin_align__ __launch_bounds__ __cluster_dims__ "
+      "__maxnreg__",
+      word);
 }
 
 bool is_qualifier(std::string_view word) {
-  return is_among(word,
-                  "__shared__ __constant__ __device__ __restrict__ const constexpr extern static "
-                  "volatile struct");
+  return is_attribute(word) ||
+         contains_word(
+             "__shared__ __constant__ __device__ __managed__ __global__ __host__ __grid_constant__ "
+             "__restrict__ __restrict const constexpr extern static volatile register struct "
+             "typename inline __inline__ __forceinline__ __noinline__",
+             word);
 }
 
 bool is_integer_word(std::string_view word) {
-  return is_among(word, "signed unsigned char short int long");
+  return contains_word("signed unsigned char short int long", word);
+}
+
+void take_qualifiers(Tokens& tokens, TypeUse& use) {
+  while (is_qualifier(tokens.peek().text())) {
+    const std::string_view word = tokens.take().text();
+    if (word == "__shared__" || word == "__constant__") {
+      use.space = word == "__shared__" ? "shared" : "constant";
+    } else if ((word == "__device__" || word == "__managed__") && use.space.empty()) {
+      use.space = "global";
+    } else if (is_attribute(word) && tokens.at("(")) {
+      skip_brackets(tokens);
+    } else if (word == "extern") {
+      tokens.take_if("\"C\"");
+    }
+    use.is_kernel = use.is_kernel || word == "__global__";
+  }
 }
 
 /// Takes words such as "unsigned long long", and gives the fixed-width name for them.
-std::string take_integer_words(Tokens& tokens) {
+std::string take_integer_words(Tokens& tokens, TypeUse& use) {
   std::string sign;
   std::string bits = "32";
   while (is_integer_word(tokens.peek().text())) {
@@ -38,35 +56,58 @@ std::string take_integer_words(Tokens& tokens) {
     bits = word.text() == "char" ? "8" : bits;
     bits = word.text() == "short" ? "16" : bits;
     bits = word.text() == "long" ? "64" : bits;
+    take_qualifiers(tokens, use);
   }
   return sign + "int" + bits + "_t";
 }
 
-void skip_qualifiers(Tokens& tokens) {
-  while (is_qualifier(tokens.peek().text())) {
-    tokens.take();
-  }
-}
-
-unsigned take_alignment(Tokens& tokens) {
-  if (!tokens.take_if("__align__") && !tokens.take_if("alignas")) {
-    return 1;
-  }
-  tokens.expect("(");
-  if (!is_among(tokens.peek().text(), "1 2 4 8 16 32 64 128")) {
-    tokens.expected("a power of two up to 128");
-  }
-  const auto alignment = static_cast<unsigned>(parse_unsigned(tokens.take().text()).value_or(1));
-  tokens.expect(")");
-  return alignment;
-}
-
 }  // namespace
 
+void skip_qualifiers(Tokens& tokens) {
+  TypeUse ignored;
+  take_qualifiers(tokens, ignored);
+}
+
+void skip_brackets(Tokens& tokens) {
+  int depth = 0;
+  do {
+    const std::string_view token = tokens.take().text();
+    depth += (contains_word("( [ {", token) ? 1 : 0) - (contains_word(") ] }", token) ? 1 : 0);
+  } while (depth > 0 && !tokens.done());
+}
+
+bool skip_template_arguments(Tokens& tokens) {
+  constexpr unsigned kMostTokens = 256;
+  Tokens ahead = tokens;
+  int depth = 0;
+  for (unsigned count = 0; tokens.at("<") && count < kMostTokens; ++count) {
+    const std::string_view token = ahead.take().text();
+    if (token.empty() || contains_word("; { } && || ?", token)) {
+      return false;
+    }
+    depth += token == "<" ? 1 : 0;
+    depth -= token == ">" || token == ">>" ? static_cast<int>(token.size()) : 0;
+    if (depth <= 0) {
+      tokens = ahead;
+      return true;
+    }
+  }
+  return false;
+}
+
+Span take_qualified_name(Tokens& tokens) {
+  tokens.take_if("::");
+  Span name = tokens.take_name();
+  while (tokens.take_if("::")) {
+    name = tokens.take_name();
+  }
+  return name;
+}
+
 Types::Types() {
-  const std::array<std::string, 4> stems = {"char", "short", "int", "long"};
+  const std::array<std::string, 5> stems = {"char", "short", "int", "long", "longlong"};
   for (unsigned order = 0; order < stems.size(); ++order) {
-    const unsigned bytes = 1U << order;
+    const unsigned bytes = std::min(1U << order, 8U);
     for (const std::string sign : {"", "u"}) {
       const std::string name = sign + "int" + std::to_string(8 * bytes) + "_t";
       types_[name] = {name, bytes, bytes, IntegerType{bytes, sign.empty()}};
@@ -75,11 +116,13 @@ Types::Types() {
       }
     }
   }
-  types_["size_t"] = types_["uint64_t"];
-  types_["uint"] = types_["uint32_t"];
-  types_["bool"] = {"bool", 1, 1};
+  types_["bool"] = {"bool", 1, 1, IntegerType{1, false}};
+  types_["void*"] = {"void*", 8, 8};
   types_["float"] = {"float", 4, 4};
   types_["double"] = {"double", 8, 8};
+  for (const std::string name : {"void", "auto", "__nv_fp8_e4m3", "__nv_fp8_e5m2"}) {
+    types_[name] = {name, 1, 1};
+  }
   for (const unsigned count : {2, 3, 4}) {
     add_vector("float" + std::to_string(count), "float", count);
     add_vector("double" + std::to_string(count), "double", count);
@@ -88,62 +131,70 @@ Types::Types() {
     types_[name] = {name, 2, 2};
     add_vector(name + "2", name, 2);
   }
+  for (const std::string_view pair :
+       split("size_t uint64_t, uintptr_t uint64_t, ulong uint64_t, ptrdiff_t int64_t, intptr_t "
+             "int64_t, uint uint32_t, ushort uint16_t, uchar uint8_t, cuComplex float2, "
+             "cuFloatComplex float2, cuDoubleComplex double2",
+             ',')) {
+    const std::vector<std::string_view> names = split_words(pair);
+    types_[std::string(names[0])] = types_.at(std::string(names[1]));
+  }
 }
 
 void Types::add_vector(const std::string& name, const std::string& element, unsigned count) {
-  const unsigned each = types_.at(element).bytes;
-  Type vector{name, count * each, count == 3 ? each : std::min(count * each, kWidestAlignment)};
+  const Type& each = types_.at(element);
+  const unsigned bytes = count * each.bytes;
+  Type vector{name, bytes, count == 3 ? each.bytes : std::min(bytes, kWidestAlignment)};
   for (unsigned place = 0; place < count; ++place) {
-    vector.members.push_back({std::string(1, "xyzw"[place]), element, place * each});
+    vector.members.push_back({std::string(1, "xyzw"[place]), &each, place * each.bytes});
   }
   types_[name] = vector;
 }
 
-bool Types::starts(const Span& token) const {
-  const std::string_view word = token.text();
+bool Types::starts(Tokens tokens) const {
+  while (tokens.at_name() && tokens.at("::", 1)) {
+    tokens.take();
+    tokens.take();
+  }
+  const std::string_view word = tokens.peek().text();
   return is_qualifier(word) || is_integer_word(word) || types_.contains(word);
 }
 
-const Type& Types::take(Tokens& tokens) const {
-  skip_qualifiers(tokens);
-  const Span first = tokens.peek();
-  const std::string name = is_integer_word(first.text()) ? take_integer_words(tokens)
-                                                         : std::string(tokens.take_name().text());
-  if (!types_.contains(name)) {
-    std::vector<std::string> names = {"int", "unsigned", "char", "short", "long"};
-    for (const auto& [known, type] : types_) {
-      names.push_back(known);
-    }
-    first.fail("unknown type " + quote(name) + did_you_mean(name, names));
+TypeUse Types::take(Tokens& tokens) const {
+  TypeUse use;
+  take_qualifiers(tokens, use);
+  if (is_integer_word(tokens.peek().text())) {
+    use.type = &types_.at(take_integer_words(tokens, use));
+    return use;
   }
-  skip_qualifiers(tokens);
-  return types_.at(name);
+  const Span first = tokens.peek();
+  auto found = types_.find(take_qualified_name(tokens).text());
+  while (found == types_.end() && skip_template_arguments(tokens) && tokens.at("::")) {
+    take_qualified_name(tokens);
+  }
+  if (found == types_.end()) {
+    use.unknown = Unknown{tokens.since(first), "", Unknown::Kind::Type};
+    found = types_.find("void");
+  }
+  use.type = &found->second;
+  take_qualifiers(tokens, use);
+  return use;
 }
 
-void Types::take_structure(Tokens& tokens) {
-  tokens.expect("struct");
-  Type structure{.alignment = take_alignment(tokens)};
-  const Span name = tokens.take_name();
-  if (starts(name)) {
+void Types::add(const Span& name, Type type) {
+  const auto known = types_.find(name.text());
+  if (known == types_.end() ? starts(Tokens(name.text())) : known->second.name != type.name) {
     name.fail(quote(name.text()) + " is already a type");
   }
-  structure.name = name.text();
-  tokens.expect("{");
-  do {
-    const Type& type = take(tokens);
-    do {
-      const unsigned offset = round_up(structure.bytes, type.alignment);
-      structure.members.push_back({std::string(tokens.take_name().text()), type.name, offset});
-      structure.bytes = offset + type.bytes;
-      structure.alignment = std::max(structure.alignment, type.alignment);
-      if (structure.bytes > kLargestStructure) {
-        name.fail("the structure is over 1 MiB");
-      }
-    } while (tokens.take_if(","));
-    tokens.expect(";");
-  } while (!tokens.take_if("}"));
-  structure.bytes = round_up(structure.bytes, structure.alignment);
-  types_[structure.name] = structure;
+  types_.emplace(name.text(), std::move(type));
+}
+
+std::vector<std::string> Types::names() const {
+  std::vector<std::string> names = {"int", "unsigned", "char", "short", "long"};
+  for (const auto& [name, type] : types_) {
+    names.push_back(name);
+  }
+  return names;
 }
 
 }  // namespace gpusim::explain

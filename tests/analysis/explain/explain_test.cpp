@@ -73,7 +73,9 @@ TEST_CASE("the count and the picture agree with every measured pattern") {
     for (const test::TableRow& row : table) {
       const AccessQuestion question = question_for(row, space);
       INFO(question.code);
-      const Explanation result = explain_access(Snippet(question).run(0), kH100);
+      Snippet snippet(question);
+      snippet.choose(1);
+      const Explanation result = explain_access(snippet.run(0), kH100);
       const std::uint64_t measured = std::stoul(row.at(result.unit + "s"));
       std::uint64_t drawn = 0;
       LaneMask lanes = 0;
@@ -119,7 +121,7 @@ TEST_CASE("a block's shape decides its warps") {
 }
 
 TEST_CASE("a fault gets a caret") {
-  CHECK_THROWS_WITH(ask("lane * * 2"), contains("not '*'\n  lane * * 2\n         ^"));
+  CHECK_THROWS_WITH(ask("lane * / 2"), contains("not '/'\n  lane * / 2\n         ^"));
   CHECK_THROWS_WITH(ask("8 / (lane - 3) + 9"),
                     contains("lane 3 divides by zero\n  8 / (lane - 3) + 9\n    ^"));
   CHECK_THROWS_WITH(ask("threadidx.x"), contains("'threadIdx.x'?)\n  threadidx.x\n  ^~~~~~~~~~~"));
@@ -149,6 +151,11 @@ TEST_CASE("a fault gets a caret") {
     CHECK_THROWS_WITH(ask(code), contains(cause) && contains(" ^"));
   }
   CHECK_THROWS_WITH(explain_question({.code = "lane", .offset = 2}, kH100), contains("misaligned"));
+}
+
+TEST_CASE("a grouped number is not taken for two sides of a block") {
+  CHECK_THROWS_WITH(parse_shape("1,024", "--block", 1), contains("one number or two"));
+  CHECK(parse_shape("1,128", "--block", 1) == Dim3{1, 128, 1});
 }
 
 TEST_CASE("constant and local memory, and other numbers of banks") {
