@@ -148,17 +148,14 @@ std::optional<Dim3> parse_dim3(std::string_view text) {
   return x && y && z ? std::optional(Dim3{*x, *y, *z}) : std::nullopt;
 }
 
-std::optional<std::string> block_fault(const Dim3& place, const Dim3& grid) {
-  if (place.x < grid.x && place.y < grid.y && place.z < grid.z) [[likely]] {
-    return std::nullopt;
-  }
+std::string outside_grid(const Dim3& place, const Dim3& grid) {
   return fmt::format("block {},{},{} is outside the grid of {} x {} x {}", place.x, place.y,
                      place.z, grid.x, grid.y, grid.z);
 }
 
 std::uint64_t block_index(const Dim3& place, const Dim3& grid, const LineReader& lines) {
-  if (const auto fault = block_fault(place, grid)) {
-    lines.fail(*fault);
+  if (!is_in_grid(place, grid)) {
+    lines.fail(outside_grid(place, grid));
   }
   return (std::uint64_t{place.z} * grid.y + place.y) * grid.x + place.x;
 }

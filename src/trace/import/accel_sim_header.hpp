@@ -42,8 +42,11 @@ AccelSimHeader read_accel_sim_header(LineReader& lines,
 
 /// Reads "x,y,z", with or without parentheses.
 std::optional<Dim3> parse_dim3(std::string_view text);
-/// Says so if the block at `place` is outside the grid.
-std::optional<std::string> block_fault(const Dim3& place, const Dim3& grid);
+inline bool is_in_grid(const Dim3& place, const Dim3& grid) {
+  return place.x < grid.x && place.y < grid.y && place.z < grid.z;
+}
+/// The message for a block that is not.
+[[gnu::noinline]] std::string outside_grid(const Dim3& place, const Dim3& grid);
 /// The linear index of the block at `place`, x fastest; fails if it is outside the grid.
 std::uint64_t block_index(const Dim3& place, const Dim3& grid, const LineReader& lines);
 

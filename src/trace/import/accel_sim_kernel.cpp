@@ -51,7 +51,7 @@ class KernelBody {
   /// No header key has a cluster's size, so it is the least that holds the blocks' places.
   void place_in_cluster(const Dim3& place) {
     if (std::max({place.x, place.y, place.z}) >= kMaxClusterBlocks) {
-      lines_.fail(fmt::format("a cluster has at most {} blocks", kMaxClusterBlocks));
+      refuse_cluster();
     }
     Dim3& size = kernel_.info().cluster;
     size = {std::max(size.x, place.x + 1), std::max(size.y, place.y + 1),
@@ -195,10 +195,18 @@ class KernelBody {
 
   std::uint32_t checked_warp(std::uint32_t warp) const {
     if (warp >= warp_count_) {
-      lines_.fail(fmt::format("there is no warp {} in a block of {}", warp,
-                              count_of(header_.info.block.volume(), "thread")));
+      refuse_warp(warp);
     }
     return warp;
+  }
+
+  // Inlined into the loop over lines, a header-only fmt takes minutes to compile.
+  [[noreturn, gnu::noinline]] void refuse_warp(std::uint32_t warp) const {
+    lines_.fail(fmt::format("there is no warp {} in a block of {}", warp,
+                            count_of(header_.info.block.volume(), "thread")));
+  }
+  [[noreturn, gnu::noinline]] void refuse_cluster() const {
+    lines_.fail(fmt::format("a cluster has at most {} blocks", kMaxClusterBlocks));
   }
 
   void read_instruction(std::string_view line, WarpId warp) {

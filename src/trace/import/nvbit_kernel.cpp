@@ -110,8 +110,8 @@ class LoggedKernel {
 
   void survey(const NvbitRecord& record) {
     const std::optional<KernelInfo>& info = launch_.info;
-    if (const auto fault = info ? block_fault(record.block, info->grid) : std::nullopt) {
-      fail(record, *fault);
+    if (info && !is_in_grid(record.block, info->grid)) {
+      fail(record, outside_grid(record.block, info->grid));
     }
     std::vector<Warp>& warps = block_of(record).warps;
     auto warp = std::ranges::lower_bound(warps, record.slot, {}, &Warp::slot);
