@@ -146,4 +146,19 @@ TEST_CASE("A ticket that may decide an arrival is recorded") {
   CHECK(kernel.info.notes.empty());
 }
 
+TEST_CASE("Recorded kernels whose arrivals depend on tickets and votes are whole") {
+  const Recording recording("arrivals");
+  for (const char* name : {"global_ticket", "shared_ticket"}) {
+    const Listing kernel = recording.kernel(name);
+    CHECK(arrivals_of(kernel).size() == 2);
+    CHECK(kernel.info.notes.empty());
+  }
+  const Listing voted = recording.kernel("voted");
+  CHECK(arrivals_of(voted) == Code(3, "0 at 3 of 64"));
+  CHECK(is_whole(voted));
+  const Listing counted = recording.kernel("counted");
+  CHECK(arrivals_of(counted) == Code{"0 at 7 of 96", "1 at 7 of 96"});
+  CHECK(is_whole(counted));
+}
+
 }  // namespace gpusim::capture
