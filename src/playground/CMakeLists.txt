@@ -21,6 +21,7 @@ foreach(source
     rules/banks rules/coalescing render/layout
     explain/cuda_expression explain/declarations explain/declarator explain/memory_operands
     explain/parsed_code explain/place explain/preprocessor explain/scope explain/statements
+    explain/thread_groups
     explain/advice explain/explanation explain/picture explain/question
     explain/reasons explain/snippet explain/types explain/warp_access
     explain/markup explain/layouts explain/layout_output playground/playground)

@@ -106,13 +106,19 @@ class CudaParser final : public expr::Parser {
     return postfix(primary(depth), first, depth);
   }
 
-  /// An unknown name with a '*' and a ')' after it is a type too.
   bool starts_cast() const {
     Tokens ahead = tokens();
-    return ahead.take_if("(") &&
-           ((types().starts(ahead) && !(ahead.at("(", 1) && !ahead.at("*", 2)) &&
-             scope_.find(ahead.peek().text()) == nullptr) ||
-            (ahead.at_name() && ahead.at("*", 1) && ahead.at(")", 2)));
+    if (!ahead.take_if("(") || !ahead.at_name() || scope_.find(ahead.peek().text()) != nullptr) {
+      return false;
+    }
+    if (types().starts(ahead)) {
+      return !ahead.at("(", 1) || ahead.at("*", 2);
+    }
+    // An unknown name is a type where nothing else would parse, as in "(T*)p" and "(T)x".
+    const std::string_view after = ahead.peek(2).text();
+    return ahead.at("*", 1) ? after == ")"
+                            : ahead.at(")", 1) && !after.empty() &&
+                                  (after == "(" || expr::is_word_character(after.front()));
   }
 
   Declarator take_type(std::string_view closing, unsigned depth) {
@@ -194,7 +200,15 @@ class CudaParser final : public expr::Parser {
   Expression variable() {
     const Span first = tokens().take();
     const Scope::Binding* binding = scope_.find(first.text());
-    if (binding == nullptr && tokens().take_if(".")) {
+    if (tokens().at(".") && tokens().at("(", 2) && tokens().at(")", 3)) {
+      if (const Scope::Binding* result =
+              scope_.find(fmt::format("{}.{}", first.text(), tokens().peek(1).text()))) {
+        tokens().take();
+        tokens().take();
+        skip_brackets(tokens());
+        return result->value;
+      }
+    } else if (binding == nullptr && tokens().take_if(".")) {
       binding = scope_.find(fmt::format("{}.{}", first.text(), tokens().take_name().text()));
     }
     if (binding == nullptr) {
@@ -294,7 +308,11 @@ class CudaParser final : public expr::Parser {
       return place == nullptr ? value : unknown(span, "is read from memory", {std::move(value)});
     }
     if (!type.element->integer) {
-      return unknown(span, "is not an integer, as an index must be", {std::move(value)});
+      Expression tree = scope_.add_unknown(
+          type.unknown ? Unknown{type.unknown->span, "", Unknown::Kind::OfUnknownType}
+                       : Unknown{span, "is not an integer, as an index must be"});
+      tree.operands.push_back(std::move(value));
+      return tree;
     }
     if (type.element->name == "bool") {
       return combine("!=", span, std::move(value), number({}));

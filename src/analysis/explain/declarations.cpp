@@ -6,6 +6,7 @@
 
 #include "base/bits.hpp"
 #include "base/text.hpp"
+#include "explain/thread_groups.hpp"
 
 namespace gpusim::explain {
 namespace {
@@ -282,6 +283,10 @@ void Declarations::declare_memory(Array array, const Declarator& declarator,
     return;
   }
   array.unknown = declarator.unknown;
+  // The usual way for a template to get at dynamic shared memory is SharedMemory<T>().
+  if (initialiser && contains_ignoring_case(initialiser->value.span.text(), "shared")) {
+    array.space = "shared";
+  }
   // A plain name or a call with no arguments gives the start of some memory, which is aligned.
   if (initialiser && (initialiser->involves_memory || !initialiser->value.operands.empty())) {
     const Unknown* cause = scope_.code().unknown_in(initialiser->value);
@@ -299,8 +304,7 @@ void Declarations::declare_value(const Declarator& declarator,
   const std::optional<Expression> given = scope_.given(name.text());
   Expression value;
   if (declarator.unknown) {
-    // Its type may be a float or a class as well as a misspelling, so a condition on it may pass.
-    value = scope_.add_unknown({name, "has an " + scope_.code().cause_of(*declarator.unknown)});
+    value = scope_.add_unknown({declarator.unknown->span, "", Unknown::Kind::OfUnknownType});
   } else if (type != nullptr && !type->integer) {
     value = scope_.add_unknown({name, "is a " + type->name + ", and an index is an integer"});
   } else if (given && (!initialiser || context == Context::Loop || is_parameter(context))) {
@@ -314,6 +318,9 @@ void Declarations::declare_value(const Declarator& declarator,
         !is_parameter(context), type != nullptr ? *type->integer : IntegerType());
   }
   scope_.declare(name, value, type);
+  if (initialiser) {
+    declare_thread_group(scope_, name.text(), initialiser->value.span);
+  }
 }
 
 }  // namespace gpusim::explain

@@ -59,7 +59,7 @@ const Unknown* ParsedCode::unknown_in(const Expression& expression) const {
   const Unknown* first = nullptr;
   for (const Expression& operand : expression.operands) {
     const Unknown* found = unknown_in(operand);
-    if (found != nullptr && found->kind != Unknown::Kind::RunTime) {
+    if (found != nullptr && found->is_mistake()) {
       return found;
     }
     first = first != nullptr ? first : found;
@@ -70,11 +70,17 @@ const Unknown* ParsedCode::unknown_in(const Expression& expression) const {
 std::string ParsedCode::cause_of(const Unknown& unknown) const {
   constexpr std::size_t kLongestInitials = 3;
   const std::string_view name = unknown.span.text();
-  const auto with_advice = [name](std::string_view what, const std::vector<std::string>& known,
-                                  const std::string& example) {
-    const std::string guess = name.size() > kLongestInitials ? did_you_mean(name, known) : "";
-    return fmt::format("unknown {} {}{}", what, quote(name),
-                       guess.empty() ? "; declare it first, as in " + quote(example) : guess);
+  const auto with_advice = [&](std::string_view what, const std::vector<std::string>& known,
+                               const std::string& example) {
+    const std::string start = fmt::format("unknown {} {}", what, quote(name));
+    for (const Unknown& declaration : unread) {
+      if (has_token(declaration.span.text(), name)) {
+        return start + "; the declaration that has it could not be read: " + declaration.cause;
+      }
+    }
+    const bool is_word = std::all_of(name.begin(), name.end(), expr::is_word_character);
+    return start + (name.size() > kLongestInitials ? did_you_mean(name, known) : "") +
+           (is_word ? "; declare it first, as in " + quote(example) : "");
   };
   std::vector<std::string> array_names;
   for (const Array& array : arrays) {
@@ -86,6 +92,7 @@ std::string ParsedCode::cause_of(const Unknown& unknown) const {
     case Unknown::Kind::Array:
       return with_advice("array", array_names, fmt::format("float {}[32][32];", name));
     case Unknown::Kind::Type:
+    case Unknown::Kind::OfUnknownType:
       return with_advice("type", types.names(), fmt::format("using {} = float;", name));
     default:
       return quote(name) + " " + unknown.cause;

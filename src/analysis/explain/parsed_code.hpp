@@ -49,6 +49,8 @@ struct ParsedCode {
   /// The last statement that is only an expression, as the one step of no array.
   std::optional<CodeAccess> bare_index;
   std::vector<Unknown> undeclared_arrays;
+  /// The declarations beside a kernel that could not be parsed, each with the reason.
+  std::vector<Unknown> unread;
 
   /// Null if it has a value. A mistake comes before a value that is known only at run time.
   const Unknown* unknown_in(const Expression& expression) const;

@@ -252,7 +252,8 @@ class Preprocessor {
       parameters.back() = "__VA_ARGS__";
       const std::string_view last = arguments.back();
       arguments.resize(parameters.size(), last.substr(last.size()));
-      arguments.back() = {arguments.back().data(), last.data() + last.size()};
+      const char* const first = arguments.back().data();
+      arguments.back() = {first, static_cast<std::size_t>(last.data() + last.size() - first)};
     }
     if (arguments.size() != parameters.size()) {
       name.fail(quote(name.text()) + " takes " + count_of(parameters.size(), "argument"));

@@ -96,6 +96,10 @@ void Scope::declare(const Span& name, const Expression& variable, const Type* ty
   add_binding(name, {.value = variable, .type = type});
 }
 
+void Scope::declare_method(const std::string& name, const Expression& variable) {
+  add_binding({name, 0, name.size()}, {.value = variable});
+}
+
 void Scope::declare(const Span& name, Place place) {
   add_binding(name, {.place = settled(std::move(place))});
 }

@@ -39,6 +39,8 @@ class Scope {
 
   void declare(const Span& name, const Expression& variable, const Type* type);
   void declare(const Span& name, Place place);
+  /// `name` is such as "block.thread_rank".
+  void declare_method(const std::string& name, const Expression& variable);
   Place add_array(Array array);
   /// Declares the name if need be, since pasted lines may lack its declaration.
   Expression assign(const Span& name, const Expression& formula);

@@ -163,7 +163,7 @@ void Snippet::check_known() {
     for (const Guard& guard : path) {
       expressions.push_back(&code_.conditions[guard.condition]);
       const Unknown* unknown = code_.unknown_in(*expressions.back());
-      if (unknown != nullptr && unknown->kind != Unknown::Kind::RunTime) {
+      if (unknown != nullptr && unknown->is_mistake()) {
         code_.fail(*unknown);
       }
     }

@@ -3,6 +3,7 @@
 
 #include "base/text.hpp"
 #include "explain/declarations.hpp"
+#include "gpusim/error.hpp"
 
 namespace gpusim::explain {
 namespace {
@@ -14,15 +15,37 @@ class Statements {
 
   /// Pasted lines may close a block that they did not open, or leave one open.
   void take_all() {
+    const bool has_kernel = has_token(tokens_.rest(), "__global__");
     while (!tokens_.done()) {
       if (!tokens_.take_if("}")) {
-        statement();
+        has_kernel ? definition() : statement();
       }
     }
   }
 
  private:
   using Context = Declarations::Context;
+
+  /// A file has much C++ beside its kernels. What cannot be parsed there matters only if it is
+  /// used.
+  void definition() {
+    constexpr std::size_t kMostUnread = 200;
+    const Tokens start = tokens_;
+    try {
+      statement();
+    } catch (const InputError& error) {
+      tokens_ = start;
+      skip_definition();
+      if (depth_ > 1 || scope_.is_in_function() || scope_.code().unread.size() == kMostUnread ||
+          has_token(tokens_.since(start.peek()).text(), "__global__")) {
+        throw;
+      }
+      depth_ = 0;
+      const std::string cause = error.what();
+      scope_.code().unread.push_back(
+          {tokens_.since(start.peek()), cause.substr(0, cause.find('\n'))});
+    }
+  }
 
   void statement() {
     constexpr unsigned kDeepest = 64;
@@ -61,7 +84,7 @@ class Statements {
     }
     do {
       const Evaluated result = take_expression(tokens_, scope_);
-      if (!result.is_assignment && scope_.code().accesses.empty()) {
+      if (!result.is_assignment && !scope_.is_in_function() && scope_.code().accesses.empty()) {
         scope_.code().bare_index =
             scope_.access(result.value.span, "load", {.steps = {{result.value}}});
       }
@@ -172,10 +195,12 @@ class Statements {
       skip_definition();
       return;
     }
+    ++depth_;  // A fault in the parameters is then the function's own.
     scope_.in_block([this] {
       declarations_.take_template_parameters();
       statement();
     });
+    --depth_;
   }
 
   void skip_definition() {

@@ -63,6 +63,14 @@ std::string take_integer_words(Tokens& tokens, TypeUse& use) {
 
 }  // namespace
 
+bool has_token(std::string_view code, std::string_view token) {
+  Tokens tokens(code);
+  while (!tokens.done() && !tokens.at(token)) {
+    tokens.take();
+  }
+  return !tokens.done();
+}
+
 void skip_qualifiers(Tokens& tokens) {
   TypeUse ignored;
   take_qualifiers(tokens, ignored);

@@ -25,11 +25,14 @@ struct Unknown {
     Name,     ///< A name that was never declared.
     Array,    ///< The same, with a subscript.
     Type,
+    OfUnknownType,  ///< Its span is the type. It may be a float or a class, so it is as RunTime.
   };
 
   Span span;
   std::string cause;  ///< For Kind::RunTime; the others' follow from the span.
   Kind kind = Kind::RunTime;
+
+  bool is_mistake() const { return kind != Kind::RunTime && kind != Kind::OfUnknownType; }
 };
 
 struct Type;
@@ -82,6 +85,7 @@ class Types {
   std::map<std::string, Type, std::less<>> types_;
 };
 
+bool has_token(std::string_view code, std::string_view token);
 /// Passes over qualifiers and attributes, such as "const" and "__align__(16)".
 void skip_qualifiers(Tokens& tokens);
 /// Passes over a bracket and all up to its partner, or up to the end.

@@ -121,6 +121,23 @@ TEST_CASE("each way to write an address gives the address") {
   }
 }
 
+TEST_CASE("the C++ beside a kernel matters only if the kernel uses it") {
+  const std::string file = R"(
+struct Cell { Cell(int); float v; };
+void CALLBACK report(void* data) { log(data); }
+template <class T> __global__ void sum(Cell* cells) {
+  auto block = cg::this_thread_block();
+  cg::thread_block_tile<8> tile = cg::tiled_partition<8>(block);
+  float* sums = SharedMemory<float>();
+  sums[32 * tile.meta_group_rank() + tile.thread_rank() + block.size()] = (T)cells[tid].v;
+})";
+  CHECK(answer({.code = file}).access.addresses[19] == 4 * (32 * 2 + 3 + 32));
+  CHECK_THROWS_WITH(answer({.space = "global", .code = file}),
+                    contains("unknown type 'Cell'") && contains("could not be read"));
+  CHECK_THROWS_WITH(answer({.code = "__global__ void k(int* a) { a[0] = 1; a[1 = 2; }"}),
+                    contains("cannot be assigned"));
+}
+
 TEST_CASE("a statement says whether its access is a load, a store or an atomic") {
   const auto kind = [](const std::string& statement, unsigned number = 1) {
     return answer({.code = "int t[32][32]; " + statement, .access = number}).access.kind;
