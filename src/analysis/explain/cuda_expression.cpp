@@ -331,7 +331,7 @@ class CudaParser final : public expr::Parser {
   Expression assign(Expression target, std::string_view symbol, const Span& mark,
                     Expression value) {
     assigns_ = true;
-    const Span name = target.span;
+    const Span name = without_parentheses(target.span);
     if (target.kind != Expression::Kind::Variable) {
       mark.fail(quote(name.text()) + " cannot be assigned to; a comparison is ==");
     }

@@ -251,6 +251,9 @@ void Declarations::take_variable(const TypeUse& use, const Span& first, Context 
   if (!declarator.dimensions.empty() || deduces_place || (!use.space.empty() && !initialiser)) {
     declare_memory(std::move(array), declarator, initialiser);
   } else {
+    if (declarator.is_reference && initialiser && !has_token(array.declaration.text(), "const")) {
+      scope_.forget(without_parentheses(initialiser->value.span), "may be changed by a reference");
+    }
     declare_value(declarator, initialiser, context);
   }
 }

@@ -110,7 +110,7 @@ Expression MemoryOperands::address_of(Expression object, const Span& span) {
     place->take_address();
     return described(std::move(object), span);
   }
-  scope_.forget(object.span, "may be changed through its address");
+  scope_.forget(without_parentheses(object.span), "may be changed through its address");
   Expression tree = scope_.add_unknown({span, "is an address"});
   tree.operands.push_back(std::move(object));
   return tree;

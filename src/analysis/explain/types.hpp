@@ -92,6 +92,8 @@ void skip_qualifiers(Tokens& tokens);
 void skip_brackets(Tokens& tokens);
 /// Passes over "<...>" if that comes next and can be a template's arguments.
 bool skip_template_arguments(Tokens& tokens);
+/// The "x" of "((x))", as a macro writes it; any other code as it is.
+Span without_parentheses(const Span& code);
 /// Takes "a::b::name", and gives the last part.
 Span take_qualified_name(Tokens& tokens);
 
