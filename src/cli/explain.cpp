@@ -18,7 +18,7 @@ namespace {
 
 constexpr std::string_view kDescription = R"(
 Draws one warp's access to memory, says why it costs what it does, and tries paddings, swizzles
-and layouts. SPACE is shared, global, constant or local. CODE is CUDA: a kernel, or some of its lines.
+and layouts. SPACE is shared, global, constant or local. CODE is a CUDA kernel, or some lines.
 By default the block is one full warp, and the array is aligned.
 
 Given a trace, it explains the access at --pc or --line, or else the most wasteful one, and
