@@ -61,11 +61,13 @@ class DataPath {
   Cycle busy(const Account& account) const { return busy_.read(account); }
 
  private:
+  /// An access is slowed only by the products that remain when its turn comes.
   Cycle duration(unsigned cycles, Cycle now) const {
-    if (now >= products_end_) [[likely]] {
+    const Cycle start = std::max(now, port_.free_at());
+    if (start >= products_end_) [[likely]] {
       return cycles;
     }
-    return std::min<Cycle>(std::llround(cycles * stretch_), products_end_ - now + cycles);
+    return std::min<Cycle>(std::llround(cycles * stretch_), products_end_ - start + cycles);
   }
 
   Cycle conflict_latency_;
