@@ -41,6 +41,9 @@ struct SimulationOptions {
   /// With carried caches, runs each kernel alone and with the overhead of a lone launch, as Nsight
   /// Compute does with `--cache-control none`.
   bool serialize = false;
+  /// With cold caches, each kernel finds the dirty lines that Nsight Compute leaves in the L2 when
+  /// it replays a kernel: l2.replay_dirty.
+  bool replayed = false;
 };
 
 /// Simulates a trace, and hands each kernel's result to `on_result`, if there is one, in the order

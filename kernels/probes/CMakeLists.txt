@@ -23,10 +23,12 @@ add_executable(gpusim-probes
   l1.cu
   l1_policy.cu
   l2_bandwidth.cu
+  l2_hints.cu
   l2_latency.cu
   latency.cu
   launch.cu
-  misses.cu)
+  misses.cu
+  scheduling.cu)
 target_compile_features(gpusim-probes PRIVATE cuda_std_17)
 target_include_directories(gpusim-probes PRIVATE .)
 

@@ -14,9 +14,11 @@ void probe_l1_policy();
 void probe_misses();
 void probe_l2_latency();
 void probe_l2_bandwidth();
+void probe_l2_hints();
 void probe_dram();
 void probe_atomics();
 void probe_arithmetic();
+void probe_scheduling();
 void probe_control();
 void probe_copies();
 

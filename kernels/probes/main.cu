@@ -31,9 +31,11 @@ constexpr Family kFamilies[] = {
     {"misses", probe_misses, "misses in flight per SM and per warp"},
     {"l2_latency", probe_l2_latency, "L2 and DRAM latency, near and far"},
     {"l2_bandwidth", probe_l2_bandwidth, "bandwidth between SMs and the L2"},
+    {"l2_hints", probe_l2_hints, "what the L2 keeps for an evict_last hint"},
     {"dram", probe_dram, "DRAM bandwidth by pattern"},
     {"atomics", probe_atomics, "throughput of global and shared atomics"},
     {"arithmetic", probe_arithmetic, "latency and issue interval of the execution units"},
+    {"scheduling", probe_scheduling, "which warp issues first; the uniform datapath"},
     {"control", probe_control, "branches, barriers, fences and the instruction caches"},
     {"copies", probe_copies, "the link to the host, copies within the GPU, and memsets"},
 #ifdef PROBES_HOPPER

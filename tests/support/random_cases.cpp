@@ -212,6 +212,7 @@ const std::vector<std::pair<const char*, std::vector<const char*>>> kChoices{
     {"crossbar.clusters", {"1", "2"}},
     {"l2.enabled", {"false", "true", "true"}},
     {"l2.dirty_share", {"0", "1"}},
+    {"l2.persisting_share", {"0", "0.75"}},
     {"l2.partial_share", {"0", "1"}},
     {"l2.interleave", {"128B", "8KiB"}},
     {"l2.fetch_size", {"32B", "128B"}},

@@ -29,11 +29,19 @@ void set_number(Config& config, std::string_view key, double value, Setting::Sou
 }
 
 void Draft::derive(std::string_view key, Setting::Source source, const Rule& rule) {
+  set_or_keep(key, [&] { set_number(config_, key, rule(), source); });
+}
+
+void Draft::choose(std::string_view key, const std::function<std::string()>& rule) {
+  set_or_keep(key, [&] { config_.set(key, rule(), Setting::Source::Measured); });
+}
+
+void Draft::set_or_keep(std::string_view key, const std::function<void()>& set) {
   using enum Setting::Source;
   const std::size_t place = find_key(key);
   const Setting before = config_.settings()[place];
   try {
-    set_number(config_, key, rule(), source);
+    set();
     if (before.source == Published && config_.settings()[place].value == before.value) {
       config_.set(key, before.value, Published);
     }

@@ -28,6 +28,8 @@ class Draft {
   void measure(std::string_view key, const Rule& rule) {
     derive(key, Setting::Source::Measured, rule);
   }
+  /// The same for a key whose values are names.
+  void choose(std::string_view key, const std::function<std::string()>& rule);
 
   const ProbeRows& rows() const { return rows_; }
   /// The value of a probe's row, which ProbeRows::all() chooses.
@@ -40,6 +42,8 @@ class Draft {
   const std::vector<std::string>& warnings() const { return warnings_; }
 
  private:
+  void set_or_keep(std::string_view key, const std::function<void()>& set);
+
   const ProbeRows& rows_;
   Config config_;
   std::vector<std::string> warnings_;

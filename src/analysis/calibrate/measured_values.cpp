@@ -103,6 +103,22 @@ void measure_units(Draft& draft) {
   });
 }
 
+void measure_scheduling(Draft& draft) {
+  draft.measure("units.uniform.interval",
+                [&] { return std::round(draft.row("scheduling.uniform_interval")); });
+  draft.choose("sm.scheduler", [&]() -> std::string {
+    // Of four warps that take turns none is done early, and in a strict order one is by a quarter.
+    const auto take_turns = [&](std::string_view blocks) {
+      constexpr double kHalfWay = 0.625;
+      return draft.row("scheduling.first_done", blocks) > kHalfWay;
+    };
+    if (take_turns("blocks=4")) {
+      return "round_robin";
+    }
+    return take_turns("blocks=1") ? "oldest_block" : "oldest_first";
+  });
+}
+
 void measure_control(Draft& draft) {
   const auto loop_overhead = [&] { return draft.row("control.loop", "body=64 warps=1") - 64; };
   // A loop's addition and comparison, and the stall count that the compiler gives its branch.
@@ -222,6 +238,10 @@ void measure_l2_layout(Draft& draft) {
     }
     return latency("next_sector_read_here") < threshold ? 2 * kSector : kSector;
   });
+  draft.measure("l2.persisting_share", [&] {
+    const double share = draft.row("l2.kept", "after=evict_last") / draft["l2.size"];
+    return std::max(0.0, std::round(share * draft["l2.ways"])) / draft["l2.ways"];
+  });
   // The driver does not say how many slices there are, but they share the sets evenly.
   draft.derive("l2.slices", Setting::Source::Estimated, [&] {
     const double sets = draft["l2.size"] / kLine / draft["l2.ways"];
@@ -288,6 +308,7 @@ void derive_measured_values(Draft& draft) {
   read_driver_values(draft);
   measure_launch(draft);
   measure_units(draft);
+  measure_scheduling(draft);
   measure_control(draft);
   measure_constants(draft);
   measure_load_store(draft);

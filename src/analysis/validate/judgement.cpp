@@ -6,7 +6,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "config/gpu_config.hpp"
 #include "render/figures.hpp"
+#include "render/wording.hpp"
 #include "validate/counter_check.hpp"
 
 namespace gpusim {
@@ -102,6 +104,13 @@ void judge(Validation& validation) {
   }
   list_failed_means(validation);
   list_failed_kernels(validation);
+}
+
+std::string describe_caches(const Validation& validation) {
+  const bool starts_dirty =
+      validation.caches == Caches::Cold && validation.config.gpu().l2.replay_dirty > 0;
+  return describe(validation.caches, /*serialized=*/true) +
+         (starts_dirty ? ", but for what the profiler leaves dirty" : "");
 }
 
 }  // namespace gpusim

@@ -8,6 +8,8 @@ namespace gpusim {
 
 /// Fills in the groups and the failures from the kernels and the tolerances.
 void judge(Validation& validation);
+/// The state in which each kernel found the caches, in words.
+std::string describe_caches(const Validation& validation);
 /// Whether a comparison breaks the tolerance on a single kernel.
 bool exceeds(const CounterCheck& check, const Tolerances& tolerances);
 /// "+3.1%", or "+3.1 pt" for a rate. An error that is not 0 never looks as if it were.

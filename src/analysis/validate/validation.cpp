@@ -174,7 +174,9 @@ Validation validate(const Suite& suite, const Config& config, const ValidationOp
     }
     warn_of_partial_summaries(job, validation.warnings);
     simulations.push_back(
-        {job.trace, config, {.caches = options.caches, .kernels = job.traced, .serialize = true}});
+        {job.trace,
+         config,
+         {.caches = options.caches, .kernels = job.traced, .serialize = true, .replayed = true}});
     jobs.push_back(std::move(job));
   }
   const std::vector<BatchOutcome> outcomes = simulate_batch(

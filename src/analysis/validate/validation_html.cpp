@@ -41,8 +41,8 @@ std::string validation_as_html(const Validation& validation) {
         {"errorUnit", metric.unit == MetricUnit::Percent ? " pt" : "%"},
         {"svg", plot_of(validation, metric)}};
   }
-  const std::string subtitle = fmt::format("On {}. Caches {}.", describe(validation.config),
-                                           describe(validation.caches, /*serialized=*/true));
+  const std::string subtitle =
+      fmt::format("On {}. Caches {}.", describe(validation.config), describe_caches(validation));
   return page_opening("Simulated against measured", subtitle, {}) +
          page_data("validation", dump(Json::parse(validation_as_json(validation)))) +
          page_data("plots", dump(plots)) + page_closing({validation_page_files()});

@@ -152,7 +152,7 @@ std::string list(std::string_view label, const std::vector<std::string>& lines) 
 std::string validation_as_text(const Validation& validation, const Style& style, bool each_kernel) {
   constexpr std::size_t kMostDetailed = 3;
   std::string text = labelled("GPU", describe(validation.config)) +
-                     labelled("Caches", describe(validation.caches, /*serialized=*/true));
+                     labelled("Caches", describe_caches(validation));
   if (each_kernel || validation.kernels.size() <= kMostDetailed) {
     for (const KernelValidation& kernel : validation.kernels) {
       text += "\n" + kernel_details(kernel, validation.tolerances, style);

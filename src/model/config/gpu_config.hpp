@@ -187,6 +187,8 @@ struct L2Config {
   double dirty_share = 0;
   double partial_share = 0;
   double host_share = 0;
+  double persisting_share = 0;
+  std::uint64_t replay_dirty = 0;
   std::uint64_t interleave = 0;
   std::uint64_t partition_interleave = 0;
   std::uint64_t fetch_size = 0;

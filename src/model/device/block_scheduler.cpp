@@ -4,8 +4,8 @@
 #include <numeric>
 #include <utility>
 
-#include "base/bits.hpp"
 #include "device/time_limit.hpp"
+#include "rules/gpcs.hpp"
 
 namespace gpusim {
 
@@ -16,10 +16,8 @@ BlockScheduler::BlockScheduler(const GpuPart& owner, const GpuConfig& gpu, Liste
       busy_(owner.group().add_meters()),
       block_ends_(owner, gpu.sm.count),
       notices_(owner, gpu.sm.count) {
-  const std::uint32_t gpcs = std::min(gpu.crossbar.gpcs, gpu.sm.count);
   const auto place_in_gpc = [&](std::uint32_t sm) {
-    const std::uint32_t gpc = sm * gpcs / gpu.sm.count;
-    return sm - divide_up(gpc * gpu.sm.count, gpcs);
+    return sm - sms_of_gpc(gpc_of(sm, gpu), gpu).first;
   };
   across_gpcs_.resize(gpu.sm.count);
   std::iota(across_gpcs_.begin(), across_gpcs_.end(), 0U);
@@ -96,6 +94,9 @@ void BlockScheduler::give_credits(Cycle now) {
     return;
   }
   next_cluster_ = now;
+  if (head().clusters) {
+    return;  // Its placer looks at the SMs' room for each cluster.
+  }
   fill_emptiest_first(std::max<std::uint64_t>(1, head().blocks() - head().next_ordinal));
   for (std::uint32_t sm = 0; sm < sms_.size(); ++sm) {
     if (sms_[sm].credits > 0) {
@@ -129,9 +130,8 @@ void BlockScheduler::fill_emptiest_first(std::uint64_t blocks) {
       }
     }
     const std::uint64_t used = std::min<std::uint64_t>(blocks, equals.size());
-    const bool spread = idle && room == most_room;
     for (std::uint64_t place = 0; place < used; ++place) {
-      ++sms_[equals[spread ? place * equals.size() / used : place]].credits;
+      ++sms_[equals[idle ? place * equals.size() / used : place]].credits;
     }
     blocks -= used;
   }

@@ -25,7 +25,7 @@ Gpu::Gpu(const GpuConfig& config, const HostOptions& host)
   }
   BlockScheduler& block_scheduler = command_processor_.block_scheduler();
   std::vector<ClusterSwitch*> switches;
-  for (std::uint32_t gpc = 0; gpc <= cluster_gpc_of(config_.sm.count - 1, config_); ++gpc) {
+  for (std::uint32_t gpc = 0; gpc < count_gpcs(config_); ++gpc) {
     switches.push_back(&parts_.add<ClusterSwitch>({Phase::Requests, cluster_hop(config_)}, config_,
                                                   gpc, cluster_inboxes_));
   }
@@ -35,7 +35,7 @@ Gpu::Gpu(const GpuConfig& config, const HostOptions& host)
         Sm::Wiring{static_cast<std::uint16_t>(index), memory_.crossbar(), launch_table_,
                    block_scheduler.block_ends(), block_scheduler.notices(),
                    scratch_[parts_.next_group(Phase::Endpoints).index],
-                   &switches[cluster_gpc_of(index, config_)]->messages()});
+                   &switches[gpc_of(index, config_)]->messages()});
     memory_.connect(sm.replies());
     block_scheduler.connect_sm(sm.commands());
     cluster_inboxes_.push_back(&sm.cluster_messages());
@@ -53,6 +53,7 @@ void Gpu::load(std::span<const Task> tasks, const LaunchOptions& options, Ending
       part->reset();
     }
   }
+  memory_.leave_dirty(options.dirty_bytes);
   launches_ = std::make_unique<Launches>(
       Launches::Machine{config_, parts_, sms_, launch_table_, kernels_launched_}, options);
   windows_ = 0;

@@ -42,6 +42,8 @@ struct LaunchOptions {
   bool blocks = false;
   /// Called as each launch's counts become final, which is not always in order.
   std::function<void(LaunchReport)> on_report;
+  /// The L2 starts with this much dirty data that is not the program's.
+  std::uint64_t dirty_bytes = 0;
 };
 
 /// The launches that are under way, each with its id and its accounts. This is the simulator's

@@ -32,6 +32,13 @@ MemorySystem::MemorySystem(const GpuConfig& gpu, GpuParts& parts) : crossbar_(gp
   }
 }
 
+void MemorySystem::leave_dirty(std::uint64_t bytes) {
+  constexpr Line kFirstLine = (Address{3} << 61) / kLineBytes;
+  for (Line line = kFirstLine; line < kFirstLine + bytes / kLineBytes; ++line) {
+    slices_[crossbar_.home_slice(line)]->start_dirty(line);
+  }
+}
+
 std::uint64_t MemorySystem::dirty_bytes() const {
   std::uint64_t bytes = 0;
   for (const L2Slice* slice : slices_) {

@@ -23,6 +23,8 @@ class MemorySystem {
     return 2 * std::min(crossbar_.crossing(), crossbar_.dram_latency());
   }
 
+  /// Puts that much dirty data in the empty L2, at addresses that no program uses.
+  void leave_dirty(std::uint64_t bytes);
   std::uint64_t dirty_bytes() const;
 
  private:

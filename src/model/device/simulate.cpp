@@ -108,9 +108,10 @@ class Simulation {
       if (!work || step_of(task).activity != Activity::Kernel) {
         continue;
       }
-      time_alone(machine, *work,
-                 launch_options([&](const LaunchReport& report) { take(report, task); }),
-                 on_progress_);
+      LaunchOptions options =
+          launch_options([&](const LaunchReport& report) { take(report, task); });
+      options.dirty_bytes = options_.replayed ? gpu_.l2.replay_dirty : 0;
+      time_alone(machine, *work, options, on_progress_);
       report_progress(0);
     }
   }

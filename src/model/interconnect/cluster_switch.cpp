@@ -13,12 +13,11 @@ ClusterSwitch::ClusterSwitch(const GpuPlacement& placement, const GpuConfig& gpu
       hop_(cluster_hop(gpu)),
       sms_(sms),
       messages_(*this, gpu.sm.count) {
-  for (std::uint32_t sm = 0; sm < gpu.sm.count; ++sm) {
-    first_sm_ += cluster_gpc_of(sm, gpu) < gpc ? 1 : 0;
-    if (cluster_gpc_of(sm, gpu) == gpc) {
-      const Meter meters = group().add_meters(2);
-      links_.push_back({.out = {.busy = meters[0]}, .in = {.busy = meters[1]}});
-    }
+  const SmRange own = sms_of_gpc(gpc, gpu);
+  first_sm_ = own.first;
+  for (std::uint32_t sm = 0; sm < own.count; ++sm) {
+    const Meter meters = group().add_meters(2);
+    links_.push_back({.out = {.busy = meters[0]}, .in = {.busy = meters[1]}});
   }
 }
 

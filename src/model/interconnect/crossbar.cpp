@@ -4,6 +4,8 @@
 #include <cmath>
 #include <numbers>
 
+#include "rules/gpcs.hpp"
+
 namespace gpusim {
 namespace {
 
@@ -25,13 +27,13 @@ Crossbar::Crossbar(const GpuConfig& gpu)
       l2_enabled_(gpu.l2.enabled || gpu.l2.perfect),
       own_channels_(map_.pairs_slices_with_channels()),
       copy_engine_(static_cast<std::uint16_t>(gpu.sm.count)),
-      gpc_count_(std::min(gpu.crossbar.gpcs, gpu.sm.count)),
+      gpc_count_(count_gpcs(gpu)),
       half_crossing_(wire(l2_clock_, gpu.crossbar.latency / 2.0)),
       link_latency_(wire(l2_clock_, gpu.l2.link_latency)),
       dram_latency_(wire(l2_clock_, gpu.dram.latency)) {
   for (std::uint32_t sm = 0; sm < gpu.sm.count; ++sm) {
-    sm_places_.push_back({.gpc = sm * gpc_count_ / gpu.sm.count,
-                          .partition = sm * gpu.l2.partitions / gpu.sm.count,
+    sm_places_.push_back({.gpc = gpusim::gpc_of(sm, gpu),
+                          .partition = partition_of(sm, gpu),
                           .distance = l2_clock_.ticks(gpu.crossbar.sm_spread * even_fraction(sm))});
   }
   sm_places_.push_back({.gpc = gpc_count_});

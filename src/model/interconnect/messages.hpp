@@ -48,7 +48,10 @@ struct Request {
   std::uint16_t sender = 0;
   RequestKind kind = RequestKind::Read;
   SectorMask sectors = 0;
-  std::uint8_t updates = 0;  ///< How many times an atomic updates a sector, over all its sectors.
+  /// How many times an atomic updates a sector, over all its sectors.
+  std::uint8_t updates : kRoundBits = 0;
+  bool to_cluster : 1 = false;  ///< A TMA's multicast, whose reply goes to several SMs already.
+  bool evict_last : 1 = false;
   std::uint8_t rounds : kRoundBits = 0;  ///< How many times an atomic updates its busiest address.
   /// A tensor map's L2 promotion: a miss fetches this many whole lines, aligned. Up to 2.
   std::uint8_t promoted_lines : 8 - kRoundBits = 0;

@@ -49,7 +49,8 @@ bool L2Slice::read(Lookup& lookup) {
   }
   if (!lookup.requester.over_link) {
     const SectorMask hits = request.sectors & present;
-    count_hits(lookup, hits, hits == request.sectors && joins_earlier_read(lookup));
+    count_hits(lookup, hits,
+               hits == request.sectors ? join_earlier_read(lookup) : Sharing::Nothing);
   }
   reply_when_valid(lookup);
   if (request.promoted_lines > 1 && without(request.sectors, present) != 0) [[unlikely]] {
@@ -86,19 +87,22 @@ void L2Slice::fetch_neighbour(const Lookup& miss) {
   }
 }
 
-void L2Slice::count_hits(Lookup& lookup, SectorMask hits, bool merged) {
-  lookup.requester.merged = merged;
+void L2Slice::count_hits(Lookup& lookup, SectorMask hits, Sharing sharing) {
+  lookup.requester.sharing = sharing;
   lookup.account.instructions[lookup.request.instruction][InstructionCount::L2ReadHitSectors] +=
-      merged ? 0 : count_sectors(hits);
+      lookup.requester.merged() ? 0 : count_sectors(hits);
 }
 
-bool L2Slice::joins_earlier_read(const Lookup& lookup) {
+Sharing L2Slice::join_earlier_read(const Lookup& lookup) {
   const MulticastGroup& read = lookup.requester.origin;
-  const auto admits = [&read](Requester& earlier) {
-    return !earlier.merged && earlier.origin.admit(read);
+  Sharing sharing = Sharing::Nothing;
+  const auto admits = [&](Requester& earlier) {
+    sharing = earlier.merged() ? Sharing::Nothing : earlier.origin.admit(read);
+    return sharing != Sharing::Nothing;
   };
-  return mshrs_.any_target(tags_.mshr_targets(lookup.slot), admits) ||
-         recent_reads_.admit(lookup.request.line, read, lookup.arrival);
+  return mshrs_.any_target(tags_.mshr_targets(lookup.slot), admits)
+             ? sharing
+             : recent_reads_.admit(lookup.request.line, read, lookup.arrival);
 }
 
 bool L2Slice::write(Lookup& lookup) {
@@ -213,6 +217,9 @@ bool L2Slice::allocate(Lookup& lookup) {
     lookup.slot = victim;
   }
   tags_.touch(lookup.slot, request.evict_first);
+  if (request.evict_last && !lookup.remote) [[unlikely]] {
+    tags_.persist(lookup.place, lookup.slot);
+  }
   const SectorMask inherited = tags_.use(lookup.slot, request.launch, request.sectors);
   if (inherited != 0 && request.kind != RequestKind::Write) {
     lookup.account.machine[MachineCount::L2InheritedReadBytes] += bytes_of(inherited);

@@ -51,6 +51,13 @@ void L2Slice::reset() {
   link_port_ = {};
 }
 
+void L2Slice::start_dirty(Line line) {
+  if (config_.enabled && !config_.perfect) {
+    SliceRequest queued{{.line = line}};
+    tags_.start_dirty(tags_.locate(index_of(queued).set, line));
+  }
+}
+
 Crossbar::SliceInboxes L2Slice::inboxes() {
   return {&from_sms_,     &from_link_,      &link_replies_,
           &dram_replies_, &bulk_transfers_, &invalidations_};
@@ -103,6 +110,9 @@ Cycle L2Slice::step(Cycle now) {
     if (!serve_either(now)) {
       return next_arrival_after(now);
     }
+    if (skipped_tag_stage_) {
+      serve_either(now);
+    }
     next_service_ =
         std::max(now + 1, clock().cycle_of(data_port_.free_at()) - Cycle{config_.data_queue});
   }
@@ -153,7 +163,7 @@ bool L2Slice::serve_either(Cycle now) {
 bool L2Slice::serve(SliceRequest& queued, bool over_link, Cycle arrival, Cycle now) {
   const Request& request = queued.request;
   const SetIndex& index = index_of(queued);
-  const bool joinable = request.kind == RequestKind::Read && !over_link;
+  const bool joinable = request.kind == RequestKind::Read && !over_link && !request.to_cluster;
   Lookup lookup{
       .request = request,
       .account = account(request.launch),
@@ -173,6 +183,7 @@ bool L2Slice::serve(SliceRequest& queued, bool over_link, Cycle arrival, Cycle n
   if (!(is_default_ && !request.host ? serve_cached(lookup) : serve_non_default(lookup))) {
     return false;
   }
+  skipped_tag_stage_ = lookup.requester.merged() && request.sectors == kAllSectors;
   count_served(lookup);
   return true;
 }
@@ -181,13 +192,13 @@ void L2Slice::count_served(const Lookup& lookup) {
   using enum InstructionCount;
   const Request& request = lookup.request;
   const Requester& requester = lookup.requester;
-  served_.add(lookup.account, 1);
+  served_.add(lookup.account, skipped_tag_stage_ ? 0 : 1);
   const unsigned sectors = count_sectors(request.sectors);
   Counts<InstructionCount>& counts = lookup.account.instructions[request.instruction];
   if (requester.over_link) {
     lookup.account.machine[MachineCount::LinkSectors] += sectors;
   } else if (request.kind == RequestKind::Read) {
-    counts[requester.merged ? MergedLoadSectors : L2ReadSectors] += sectors;
+    counts[requester.merged() ? MergedLoadSectors : L2ReadSectors] += sectors;
   } else if (request.kind != RequestKind::Prefetch) {
     counts[request.kind == RequestKind::Write ? L2WriteSectors : L2AtomicSectors] += sectors;
   }
@@ -294,19 +305,19 @@ void L2Slice::reply_when_valid(const Lookup& lookup) {
 void L2Slice::reply_to(const Requester& requester, Cycle now) {
   const Reply& reply = requester.reply;
   const unsigned sectors = returns_data(reply.kind) ? count_sectors(reply.sectors) : 0;
-  if (requester.origin.room > 0 && !requester.merged) {
+  if (requester.origin.room > 0 && !requester.merged()) {
     recent_reads_.remember(requester.line, requester.origin,
                            now + crossbar_config_.multicast_window);
   }
 
   // An atomic's old value is read as part of its update.
   const Time duration =
-      reply.kind == RequestKind::Read && !requester.merged ? sectors * read_sector_ticks_ : 0;
+      reply.kind == RequestKind::Read && !requester.merged() ? sectors * read_sector_ticks_ : 0;
   Account& payer = account(reply.launch);
   const Time departure = occupy_data_port(payer, duration, now);
   if (!requester.over_link) {
     crossbar_.reply_to_sm(group(), index_, departure + clock().time_of(config_.latency),
-                          {reply, requester.origin.sm, requester.merged});
+                          {reply, requester.origin.sm, requester.sharing == Sharing::Reply});
     return;
   }
   crossbar_.reply_over_link(group(), index_,

@@ -15,13 +15,16 @@ namespace gpusim {
 /// and forwards writes and atomics to the home.
 ///
 /// It serves one request a cycle, the older of the two at the heads of its queues from the SMs and
-/// from the link. A request that finds no free way, MSHR or credit blocks only its own queue.
+/// from the link. A request that finds no free way, MSHR or credit blocks only its own queue. A
+/// read of a whole line that merges with an earlier one leaves its cycle to one more request.
 class L2Slice final : public GpuPart {
  public:
   L2Slice(const GpuPlacement& placement, const GpuConfig& gpu, const Crossbar& crossbar,
           std::uint32_t index);
 
   void reset() override;
+  /// Makes one of its own lines dirty before the run, if the set has room for another.
+  void start_dirty(Line line);
   std::uint64_t dirty_bytes() const { return tags_.dirty_bytes(); }
   Crossbar::SliceInboxes inboxes();
   void list_working_set(WorkingSet& memory) const override;
@@ -38,7 +41,9 @@ class L2Slice final : public GpuPart {
     Reply reply;
     MulticastGroup origin;  ///< Only a read from an SM has room for others.
     bool over_link = false;
-    bool merged = false;  ///< It shares another SM's reply.
+    Sharing sharing = Sharing::Nothing;
+
+    bool merged() const { return sharing != Sharing::Nothing; }
   };
 
   /// A request at the head of its queue, and the result of its tag lookup.
@@ -110,7 +115,7 @@ class L2Slice final : public GpuPart {
   SectorMask present_for(const Lookup& lookup) const {
     return lookup.slot == L2Tags::kAbsent ? SectorMask{0} : tags_.present(lookup.slot);
   }
-  void count_hits(Lookup& lookup, SectorMask hits, bool merged);
+  void count_hits(Lookup& lookup, SectorMask hits, Sharing sharing);
   bool has_mshr_and_write_credit() const { return mshrs_.available() && write_credits_ > 0; }
   SectorMask widen(SectorMask sectors) const;
   /// The sectors that must be read for a write that goes straight to DRAM.
@@ -121,7 +126,7 @@ class L2Slice final : public GpuPart {
     return write_turns(request.sectors, request.bytes) * write_sector_ticks_;
   }
   [[gnu::noinline]] Time atomic_time(const Request& request, Cycle now);
-  bool joins_earlier_read(const Lookup& lookup);
+  Sharing join_earlier_read(const Lookup& lookup);
   void count_served(const Lookup& lookup);
   static void count_write(const Lookup& lookup, SectorMask overwritten);
   Time occupy_data_port(Account& account, Time duration, Cycle now);
@@ -153,6 +158,7 @@ class L2Slice final : public GpuPart {
   std::unique_ptr<policy::CachePolicies> policies_;  ///< Null unless it caches by a policy.
 
   Cycle next_service_ = 0;
+  bool skipped_tag_stage_ = false;  ///< The last request was a whole line's read that merged.
   Cycle next_tag_update_ = kNever;  ///< The first invalidation or bulk transfer, which are rare.
   // One request may need several transfers, so these can dip a little below zero.
   std::int32_t write_credits_ = 0;

@@ -17,13 +17,35 @@ L2Tags::L2Tags(const L2Config& config)
                                                              kLineBytes / config.ways)
                                 : 1),
       ways_(config.ways),
-      dirty_limit_(share_of(config.ways, config.dirty_share)),
-      partial_limit_(share_of(config.ways, config.partial_share)) {
+      dirty_steps_(share_of(config.ways * kStepsInLine, config.dirty_share)),
+      partial_limit_(share_of(config.ways, config.partial_share)),
+      // A remote line needs a set with two ways that can be replaced.
+      persisting_limit_(std::min(share_of(config.ways, config.persisting_share), config.ways - 2)) {
   clear();
 }
 
 void L2Tags::clear() {
   lines_.reset(set_count_, ways_);
+  persisting_.clear();
+}
+
+void L2Tags::persist(const Place& place, Slot slot) {
+  persisting_.resize(set_count_);
+  std::uint64_t& persisting = persisting_[place.set];
+  persisting |= way_bit(slot);
+  if (count_bits(persisting) > persisting_limit_) {
+    persisting &= ~way_bit(lines_.least_recent(place, persisting));
+  }
+}
+
+void L2Tags::start_dirty(const Place& place) {
+  const Slot slot = victim(place, /*remote=*/false);
+  if (!lines_.occupied(slot) && count_bits(ways_in_state(Dirty, slot)) < dirty_limit(place.set)) {
+    lines_.assign(place, slot);
+    lines_.touch(slot);
+    fill(slot, kAllSectors);
+    mark_dirty(slot, kAllSectors);
+  }
 }
 
 L2Tags::Slot L2Tags::victim(const Place& place, bool remote) const {
@@ -137,7 +159,7 @@ std::optional<L2Tags::WriteBack> L2Tags::clean_excess(const Place& place, unsign
   const std::uint64_t dirty = lines_.state_word(place.set, Dirty);
   const std::uint64_t partial = lines_.state_word(place.set, Partial);
   const bool too_many_partial = count_bits(partial) > partial_limit_;
-  if (!too_many_partial && count_bits(dirty) <= dirty_limit_) {
+  if (!too_many_partial && count_bits(dirty) <= dirty_limit(place.set)) {
     return std::nullopt;
   }
   return write_back(lines_.least_recent(place, too_many_partial ? partial : dirty), launch);

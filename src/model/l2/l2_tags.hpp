@@ -40,6 +40,11 @@ class L2Tags {
   Place locate(std::uint32_t set, Line line) { return lines_.locate(set, line); }
   Slot find(const Place& place) const { return lines_.find(place); }
   void touch(Slot slot, bool evict_first) { lines_.use(slot, evict_first); }
+  /// Keeps a line from being replaced. If the set then has more such lines than
+  /// l2.persisting_share, the least recently used becomes an ordinary line. No access ends it.
+  void persist(const Place& place, Slot slot);
+  /// Adds a dirty line to a set that has an empty way and is below its limit of dirty lines.
+  void start_dirty(const Place& place);
 
   /// A line remembers the launch that used it last. What it holds when another launch first uses it
   /// is inherited by that one. Returns which of `sectors` were inherited and unused until now.
@@ -132,6 +137,7 @@ class L2Tags {
   /// For each of these states, a set has a mask of the ways that have a sector in it.
   enum State : unsigned { Pending, Dirty, Partial };
   static constexpr unsigned kStateCount = 3;
+  static constexpr unsigned kStepsInLine = 16;
 
   static SectorMask inherited_by(unsigned launch, const Entry& entry) {
     return static_cast<SectorMask>(entry.launch == launch ? entry.inherited
@@ -145,18 +151,26 @@ class L2Tags {
     return lines_.state_word(SetDirectory::set_of(in_set), state);
   }
   std::uint64_t unreserved_ways(std::uint32_t set) const {
-    return low_bits(ways_) & ~lines_.state_word(set, Pending);
+    const std::uint64_t persisting = persisting_.empty() ? 0 : persisting_[set];
+    return low_bits(ways_) & ~(lines_.state_word(set, Pending) | persisting);
+  }
+  /// The sets' limits differ by one, so that their mean can lie between whole lines.
+  unsigned dirty_limit(std::uint32_t set) const {
+    return (dirty_steps_ + set % kStepsInLine) / kStepsInLine;
   }
   void set_partial(Slot slot, SectorMask partial);
   WriteBack clean(Slot slot, unsigned launch);
 
   std::uint32_t set_count_;
   std::uint32_t ways_;
-  unsigned dirty_limit_;
+  unsigned dirty_steps_;  ///< The mean limit on a set's dirty lines, in steps.
   unsigned partial_limit_;
+  unsigned persisting_limit_;
   TagArray<Entry> lines_{kStateCount};
   /// For each slot with a partial sector, the bytes that have been written. Empty until one has.
   std::vector<ByteMask, Unwritten<ByteMask>> written_;
+  /// For each set, a mask of the ways whose lines persist. Empty until one does.
+  std::vector<std::uint64_t> persisting_;
 };
 
 }  // namespace gpusim

@@ -11,6 +11,13 @@
 
 namespace gpusim {
 
+/// What a read shares with an earlier read of its line from the same GPC.
+enum class Sharing : std::uint8_t {
+  Nothing,
+  Lookup,  ///< It needs a reply of its own, since one reply reaches each SM only once.
+  Reply,
+};
+
 /// A read that other SMs of its GPC may join, so that one multicast reply serves them all.
 struct MulticastGroup {
   std::uint16_t gpc = 0;
@@ -19,11 +26,12 @@ struct MulticastGroup {
   std::uint8_t room = 0;  ///< How many more reads may join.
 
   /// Adds a read of the same line, if it may join.
-  bool admit(const MulticastGroup& other) {
-    const bool admitted =
-        room > 0 && other.gpc == gpc && other.sm != sm && other.sectors == sectors;
-    room = static_cast<std::uint8_t>(room - (admitted ? 1 : 0));
-    return admitted;
+  Sharing admit(const MulticastGroup& other) {
+    if (room == 0 || other.room == 0 || other.gpc != gpc || other.sectors != sectors) {
+      return Sharing::Nothing;
+    }
+    --room;
+    return other.sm == sm ? Sharing::Lookup : Sharing::Reply;
   }
 };
 
@@ -39,9 +47,9 @@ class RecentReads {
     entry_for(line, read) = {line, until, read};
   }
 
-  bool admit(Line line, const MulticastGroup& read, Cycle arrival) {
+  Sharing admit(Line line, const MulticastGroup& read, Cycle arrival) {
     Entry& entry = entry_for(line, read);
-    return entry.line == line && arrival < entry.until && entry.read.admit(read);
+    return entry.line == line && arrival < entry.until ? entry.read.admit(read) : Sharing::Nothing;
   }
 
   void list_working_set(WorkingSet& memory) const { memory.add(recent_); }

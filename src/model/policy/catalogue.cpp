@@ -15,7 +15,7 @@ struct RoleRow {
 
 // In the order of Role.
 constexpr EnumArray<Role, RoleRow> kRoles{{{
-    {"sm.scheduler", Kind::WarpScheduler, "oldest_first", "Which ready warp issues"},
+    {"sm.scheduler", Kind::WarpScheduler, "oldest_block", "Which ready warp issues"},
     {"l1.replacement", Kind::Replacement, "lru", "Which line is evicted for a new one"},
     {"l1.allocation", Kind::Allocation, "always", "Which misses allocate a line"},
     {"l1.write_policy", Kind::Write, "write_through", "What becomes of a store"},

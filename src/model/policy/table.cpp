@@ -16,8 +16,9 @@ namespace {
 
 // A row with no class is a default that is built into its part, for speed.
 constexpr std::array kTable{
-    Row{"oldest_first", Kind::WarpScheduler,
-        "Greedy then oldest (GTO): the same warp while it can issue, else the oldest"},
+    Row{"oldest_block", Kind::WarpScheduler,
+        "The same warp while it can issue, else the warps of the oldest block in turn"},
+    named<GreedyThenOldest>("oldest_first"),
     named<RoundRobin>("round_robin"),
     named<TwoLevel>("two_level"),
 

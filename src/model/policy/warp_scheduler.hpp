@@ -21,6 +21,8 @@ class Warps {
   virtual std::uint64_t running() const = 0;
   /// The first to have started, of a set that is not empty.
   virtual unsigned oldest(std::uint64_t among) const = 0;
+  /// Whether the instruction that issued last had the compiler's flag to prefer another warp.
+  virtual bool yielded() const = 0;
   /// The instruction that a running warp will issue.
   virtual Next next(unsigned warp) const = 0;
 };

@@ -1,19 +1,72 @@
 #include "rules/gpcs.hpp"
 
+#include <algorithm>
+
+#include "base/bits.hpp"
+
 namespace gpusim {
+namespace {
+
+constexpr std::uint32_t kSmsInPair = 2;
+
+std::uint32_t count_pairs(const GpuConfig& gpu) {
+  return divide_up(gpu.sm.count, kSmsInPair);
+}
+
+std::uint32_t first_sm_of(std::uint32_t gpc, const GpuConfig& gpu) {
+  const std::uint32_t gpcs = count_gpcs(gpu);
+  const std::uint32_t smaller = gpcs - count_pairs(gpu) % gpcs;
+  const std::uint32_t pair = gpc * (count_pairs(gpu) / gpcs) + (std::max(gpc, smaller) - smaller);
+  return std::min(pair * kSmsInPair, gpu.sm.count);
+}
+
+}  // namespace
+
+std::uint32_t count_gpcs(const GpuConfig& gpu) {
+  return std::min(gpu.crossbar.gpcs, count_pairs(gpu));
+}
+
+SmRange sms_of_gpc(std::uint32_t gpc, const GpuConfig& gpu) {
+  const std::uint32_t first = first_sm_of(gpc, gpu);
+  return {first, first_sm_of(gpc + 1, gpu) - first};
+}
+
+std::uint32_t gpc_of(std::uint32_t sm, const GpuConfig& gpu) {
+  std::uint32_t gpc = 0;
+  while (sm >= first_sm_of(gpc + 1, gpu)) {
+    ++gpc;
+  }
+  return gpc;
+}
+
+/// A card's GPCs lie in its partitions in no regular order, which differs from card to card. The
+/// sum of the GPC's digits gives such an order: A B B A B A A B. Where whole GPCs cannot be shared
+/// out evenly, the SMs are.
+std::uint32_t partition_of(std::uint32_t sm, const GpuConfig& gpu) {
+  const std::uint32_t partitions = gpu.l2.partitions;
+  if (partitions == 1 || count_gpcs(gpu) % partitions != 0) {
+    return sm * partitions / gpu.sm.count;
+  }
+  std::uint32_t sum = 0;
+  for (std::uint32_t gpc = gpc_of(sm, gpu); gpc > 0; gpc /= partitions) {
+    sum += gpc % partitions;
+  }
+  return sum % partitions;
+}
 
 std::vector<SmRange> sms_for_clusters(const GpuConfig& gpu, unsigned size) {
-  std::vector<SmRange> gpcs;
-  for (std::uint32_t sm = 0; sm < gpu.sm.count; ++sm) {
-    if (cluster_gpc_of(sm, gpu) == gpcs.size()) {
-      gpcs.push_back({.first = sm});
-    }
-    ++gpcs.back().count;
+  const SmRange first = sms_of_gpc(0, gpu);
+  const std::uint32_t most_lone = count_gpcs(gpu) > 1 ? first.count / 2 : 0;
+  const std::uint32_t lone = std::min(gpu.cluster.lone_sms, most_lone) / kSmsInPair * kSmsInPair;
+  std::vector<SmRange> groups;
+  for (std::uint32_t sm = 0; sm < lone && size <= kSmsInPair; sm += kSmsInPair) {
+    groups.push_back({sm, kSmsInPair});
   }
-  if (size > 2 && gpcs.size() > 1) {
-    gpcs.back().count -= std::min(gpu.cluster.lone_sms, gpcs.back().count / 2);
+  groups.push_back({lone, first.count - lone});
+  for (std::uint32_t gpc = 1; gpc < count_gpcs(gpu); ++gpc) {
+    groups.push_back(sms_of_gpc(gpc, gpu));
   }
-  return gpcs;
+  return groups;
 }
 
 std::uint32_t resident_clusters(const GpuConfig& gpu, unsigned size, std::uint32_t blocks_per_sm) {

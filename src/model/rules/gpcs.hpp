@@ -1,7 +1,7 @@
-// Which SMs can run the blocks of one thread block cluster.
+// How the SMs are grouped: into pairs (TPCs), into GPCs, and by the partition of the L2 that they
+// send to. SMs are numbered GPC by GPC, in the order in which an idle GPU gives them blocks.
 #pragma once
 
-#include <algorithm>
 #include <cstdint>
 #include <vector>
 
@@ -9,19 +9,20 @@
 
 namespace gpusim {
 
-/// The GPC in which an SM takes clusters. GPCs are made of pairs of SMs (TPCs), so that clusters of
-/// two blocks can fill the GPU.
-inline std::uint32_t cluster_gpc_of(std::uint32_t sm, const GpuConfig& gpu) {
-  const std::uint32_t pairs = (gpu.sm.count + 1) / 2;
-  return sm / 2 * std::min(gpu.crossbar.gpcs, pairs) / pairs;
-}
-
 struct SmRange {
   std::uint32_t first = 0;
   std::uint32_t count = 0;
 };
 
-/// For each GPC, its SMs that take clusters of `size` blocks.
+/// GPCs are made of whole pairs of SMs, so a GPU with few SMs has fewer than crossbar.clusters.
+std::uint32_t count_gpcs(const GpuConfig& gpu);
+/// The larger GPCs come last, so runs of a power of two of blocks line up with the first GPCs.
+SmRange sms_of_gpc(std::uint32_t gpc, const GpuConfig& gpu);
+std::uint32_t gpc_of(std::uint32_t sm, const GpuConfig& gpu);
+std::uint32_t partition_of(std::uint32_t sm, const GpuConfig& gpu);
+
+/// The groups of SMs within which clusters of `size` blocks are placed, in the order of their
+/// turns. Each is a GPC, or one of the first GPC's lone pairs.
 std::vector<SmRange> sms_for_clusters(const GpuConfig& gpu, unsigned size);
 
 /// How many such clusters run at once, if an SM has room for `blocks_per_sm`.

@@ -7,9 +7,14 @@
 
 namespace gpusim {
 
-/// Bank 0 holds the parameters, which the launch itself brings to the outer cache.
-ConstantPath::ConstantPath(const ConstantConfig& config, PatternCache& patterns, Meter busy)
-    : config_(config), patterns_(patterns), busy_(busy), cache_(config.cache, kConstantBankBytes) {}
+/// Bank 0 holds the parameters, which the launch itself brings to the outer cache. Constants
+/// come from there by the same path as instructions, behind the lines that are being fetched ahead.
+ConstantPath::ConstantPath(const ConstantConfig& config, const ReadOnlyCache& instructions,
+                           PatternCache& patterns, Meter busy)
+    : config_(config),
+      patterns_(patterns),
+      busy_(busy),
+      cache_(config.cache, kConstantBankBytes, &instructions) {}
 
 void ConstantPath::reset() {
   port_ = {};

@@ -15,7 +15,8 @@ namespace gpusim {
 /// The constant cache, which serves one address a pass.
 class ConstantPath {
  public:
-  ConstantPath(const ConstantConfig& config, PatternCache& patterns, Meter busy);
+  ConstantPath(const ConstantConfig& config, const ReadOnlyCache& instructions,
+               PatternCache& patterns, Meter busy);
 
   void reset();
 

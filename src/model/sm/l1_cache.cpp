@@ -196,7 +196,7 @@ Request L1Cache::request_for(const Transaction& transaction, std::uint32_t id) c
           .sender = wiring_.sm_index,
           .kind = decoded.request,
           .sectors = line.sectors,
-          .updates = static_cast<std::uint8_t>(atomic ? line.atomic_updates() : 0),
+          .updates = static_cast<std::uint8_t>((atomic ? line.atomic_updates() : 0) & kRoundMask),
           .rounds = static_cast<std::uint8_t>((atomic ? line.atomic_rounds() : 0) & kRoundMask),
           .warp = static_cast<std::uint16_t>(transaction.origin.warp & kWarpMask),
           .floating_point = decoded.floating_point,

@@ -25,10 +25,12 @@ std::uint64_t ReadOnlyCache::Level::insert(std::uint64_t line, Cycle arrival) {
   return replaced;
 }
 
-ReadOnlyCache::ReadOnlyCache(const ReadOnlyCacheConfig& config, std::uint64_t resident_bytes)
+ReadOnlyCache::ReadOnlyCache(const ReadOnlyCacheConfig& config, std::uint64_t resident_bytes,
+                             const ReadOnlyCache* ahead)
     : config_(config),
       line_bits_(lowest_bit(config.line_size)),
-      resident_lines_(line_of(resident_bytes)) {
+      resident_lines_(line_of(resident_bytes)),
+      ahead_(ahead) {
   reset();
 }
 
@@ -60,7 +62,8 @@ Cycle ReadOnlyCache::bring(std::uint64_t line, const Client& client, Cycle now) 
     return *ready;
   }
   ++client.misses;
-  const Cycle asked = miss_port_.reserve(now, config_.miss_interval);
+  const Cycle path_free = ahead_ != nullptr ? ahead_->miss_port_.free_at() : 0;
+  const Cycle asked = miss_port_.reserve(std::max(now, path_free), config_.miss_interval);
   Cycle arrival = asked + config_.outer_latency;
   const std::uint64_t outer_line = line * config_.line_size / config_.fill_size;
   if (const Cycle* ready = outer_.find(outer_line)) {

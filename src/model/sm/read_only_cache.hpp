@@ -20,8 +20,10 @@ class ReadOnlyCache {
     std::uint64_t& misses;
   };
 
-  /// The first `resident_bytes` of each space are in the outer cache from the start.
-  explicit ReadOnlyCache(const ReadOnlyCacheConfig& config, std::uint64_t resident_bytes = 0);
+  /// The first `resident_bytes` of each space are in the outer cache from the start. Its misses
+  /// wait behind those of `ahead`, if that is not null.
+  explicit ReadOnlyCache(const ReadOnlyCacheConfig& config, std::uint64_t resident_bytes = 0,
+                         const ReadOnlyCache* ahead = nullptr);
 
   std::uint64_t line_of(std::uint64_t address) const { return address >> line_bits_; }
 
@@ -88,6 +90,7 @@ class ReadOnlyCache {
   const ReadOnlyCacheConfig& config_;
   unsigned line_bits_;
   std::uint64_t resident_lines_;
+  const ReadOnlyCache* ahead_;
   Port miss_port_;
   Level inner_;
   Level outer_;

@@ -20,8 +20,8 @@ Sm::Sm(const GpuPlacement& placement, const GpuConfig& gpu, const Wiring& wiring
       shared_memory_(data_path_, wiring.scratch.patterns),
       load_store_(gpu, {*this, wiring.index, wiring.memory, *this, own_clock_}, data_path_,
                   wiring.scratch.patterns),
-      constants_(gpu.constant, wiring.scratch.patterns, group().add_meters()),
       instruction_cache_(gpu.instruction_cache),
+      constants_(gpu.constant, instruction_cache_, wiring.scratch.patterns, group().add_meters()),
       commands_(*this, 1),
       async_(gpu, {{*this, wiring.index, wiring.memory, *this, own_clock_},
                    *this,
@@ -194,7 +194,7 @@ void Sm::start_warp(Warp& warp, Cycle start, Cycle now) {
   warp.code_line = ~std::uint32_t{0};
   warp.on_chip_done = {};
   warp.copies = {};
-  sub_cores_[warp.scheduler].scheduler.admit(warp.index_in_scheduler);
+  sub_cores_[warp.scheduler].scheduler.admit(warp.index_in_scheduler, warp.block);
   fetch(warp, now);
 }
 

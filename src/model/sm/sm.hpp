@@ -211,8 +211,8 @@ class Sm final : public GpuPart, private AsyncUnits::Core {
   DataPath data_path_;
   SharedMemory shared_memory_;
   LoadStoreUnit load_store_;
-  ConstantPath constants_;
   ReadOnlyCache instruction_cache_;
+  ConstantPath constants_;
   Inbox<SmCommand> commands_;
   AsyncUnits async_;
 };

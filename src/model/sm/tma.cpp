@@ -200,11 +200,13 @@ Request Tma::request_for(CopyId id, const ByteRange& piece) const {
                   .sender = wiring_.sm_index,
                   .kind = kind,
                   .sectors = bytes.touched_sectors(),
+                  .to_cluster = copy.arguments.multicast != 0,
+                  .evict_last = copy.arguments.hint == L2Hint::EvictLast,
                   .warp = static_cast<std::uint16_t>(copy.origin.warp & kWarpMask),
                   .evict_first = copy.arguments.hint == L2Hint::EvictFirst,
                   .prefetch = kind == RequestKind::Prefetch};
   if (kind == RequestKind::Reduction) {
-    request.updates = static_cast<std::uint8_t>(count_sectors(request.sectors));
+    request.updates = count_sectors(request.sectors) & kRoundMask;
     request.rounds = 1;
   } else if (!changes_data(kind) && copy.map != nullptr && piece.first < kZeros) {
     request.promoted_lines = copy.map->l2_promotion_bytes / kLineBytes & kPromotedLinesMask;

@@ -13,6 +13,8 @@ class WarpScheduler::View final : public policy::Warps {
 
   unsigned oldest(std::uint64_t among) const override { return scheduler_.oldest_of(among); }
 
+  bool yielded() const override { return scheduler_.yielded_; }
+
   Next next(unsigned warp) const override {
     // The code of a warp that is not waiting may have gone with its kernel.
     if (warp >= kMaxWarps || (running() & bit(warp)) == 0) {
@@ -31,7 +33,8 @@ WarpScheduler::WarpScheduler(std::unique_ptr<policy::WarpScheduler> policy, cons
     : own_bit_(static_cast<std::uint16_t>(bit(wiring.index))),
       wake_ups_(&wiring.wake_ups),
       policy_(std::move(policy)),
-      warps_(wiring.warps) {}
+      warps_(wiring.warps),
+      block_mates_(wiring.warps) {}
 
 unsigned WarpScheduler::ask_policy(std::uint64_t eligible) {
   const unsigned warp = policy_->pick(eligible, View(*this));
@@ -41,12 +44,21 @@ unsigned WarpScheduler::ask_policy(std::uint64_t eligible) {
   return warp;
 }
 
-void WarpScheduler::admit(unsigned warp) {
-  for (const unsigned other : SetBits(admitted_)) {
+void WarpScheduler::admit(unsigned warp, std::uint16_t block) {
+  const std::uint64_t others = admitted_ & ~bit(warp);
+  warps_[warp].older_warps = others;
+  warps_[warp].block = block;
+  block_mates_[warp] = bit(warp);
+  for (const unsigned other : SetBits(others)) {
     warps_[other].older_warps &= ~bit(warp);
+    block_mates_[other] &= ~bit(warp);
+    if (warps_[other].block == block) {
+      block_mates_[other] |= bit(warp);
+      block_mates_[warp] |= bit(other);
+    }
   }
-  warps_[warp].older_warps = admitted_ & ~bit(warp);
   admitted_ |= bit(warp);
+  had_turn_ &= ~bit(warp);
 }
 
 }  // namespace gpusim

@@ -16,8 +16,9 @@ namespace gpusim {
 using SchedulerWheel = TimingWheel<std::uint16_t>;
 
 /// A warp scheduler. Each cycle it picks one of the eligible warps: those whose operands are ready
-/// and whose pipe is free. Unless a policy says otherwise it is greedy-then-oldest (GTO): it stays
-/// with a warp while that is eligible, and then takes the oldest.
+/// and whose pipe is free. Unless a policy says otherwise it stays with a warp while that is
+/// eligible, and then goes to the oldest block, whose warps take turns. It differs from
+/// greedy-then-oldest (GTO) only within a block, where an H100 lets no warp fall far behind.
 ///
 /// It is told when each warp will be ready, and knows nothing of one that waits for memory or at a
 /// barrier. The cost of a cycle therefore does not depend on how many warps are stalled.
@@ -32,11 +33,11 @@ class WarpScheduler {
     unsigned warps;
   };
 
-  /// `policy` is null for GTO.
+  /// `policy` is null for the default.
   WarpScheduler(std::unique_ptr<policy::WarpScheduler> policy, const Wiring& wiring);
 
-  /// Makes `warp` the youngest.
-  void admit(unsigned warp);
+  /// Makes `warp` the youngest. `block` tells the SM's resident blocks apart.
+  void admit(unsigned warp, std::uint16_t block);
 
   /// Says that `warp` can issue `instruction` from cycle `ready`, which is later than `now`.
   void offer(unsigned warp, const Decoded& instruction, Cycle ready, Cycle now) {
@@ -54,7 +55,7 @@ class WarpScheduler {
     if (eligible == 0 || now < issue_free_) {
       return kNoWarp;
     }
-    last_ = policy_ ? ask_policy(eligible) : greedy_then_oldest(eligible);
+    last_ = policy_ ? ask_policy(eligible) : greedy_then_oldest_block(eligible);
     yielded_ = false;
     ready_ &= ~bit(last_);
     pipes_.remove_waiting(last_, warps_[last_].pipe);
@@ -85,24 +86,34 @@ class WarpScheduler {
     }
   }
 
-  void list_working_set(WorkingSet& memory) const { memory.add(warps_); }
+  void list_working_set(WorkingSet& memory) const {
+    memory.add(warps_);
+    memory.add(block_mates_);
+  }
 
  private:
   struct alignas(32) WarpState {
     Cycle ready = 0;
     std::uint64_t older_warps = 0;
     const Decoded* instruction = nullptr;
+    std::uint16_t block = 0;
     Pipe pipe = Pipe::Control;
   };
 
   class View;
 
-  unsigned greedy_then_oldest(std::uint64_t eligible) const {
+  unsigned greedy_then_oldest_block(std::uint64_t eligible) {
     const std::uint64_t others = eligible & ~bit(last_);
     if (others == 0 || (others != eligible && !yielded_)) {
       return last_;
     }
-    return oldest_of(others);
+    const std::uint64_t block = block_mates_[oldest_of(others)];
+    if ((others & block & ~had_turn_) == 0) {
+      had_turn_ &= ~block;
+    }
+    const unsigned next = lowest_bit(others & block & ~had_turn_);
+    had_turn_ |= bit(next);
+    return next;
   }
 
   unsigned oldest_of(std::uint64_t warps) const {
@@ -135,12 +146,14 @@ class WarpScheduler {
   Cycle issue_free_ = 0;
   std::uint64_t ready_ = 0;      ///< The offered warps whose operands are ready.
   std::uint64_t set_early_ = 0;  ///< The warps that will be ready beyond the wheel's reach.
+  std::uint64_t had_turn_ = 0;   ///< In their block's present round.
   unsigned last_ = 0;
   bool yielded_ = false;
   std::uint16_t own_bit_;
   SchedulerWheel* wake_ups_;
   std::unique_ptr<policy::WarpScheduler> policy_;
   std::vector<WarpState> warps_;
+  std::vector<std::uint64_t> block_mates_;  ///< For each warp, those of its block.
   PipeStatus pipes_;
   TimingWheel<std::uint64_t> ready_times_;
   std::uint64_t admitted_ = 0;

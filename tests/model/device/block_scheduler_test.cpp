@@ -120,6 +120,13 @@ TEST_CASE_METHOD(SchedulerRig, "a small grid is spread over the SMs, and the nex
   CHECK(sms_of(1) == std::vector<unsigned>{1, 3, 5});
 }
 
+TEST_CASE_METHOD(SchedulerRig, "the blocks beyond one for each SM are spread too") {
+  gpu.sm.count = 6;
+  submit(launch(9, 32));
+  dispatch();
+  CHECK(sms_of(0) == std::vector<unsigned>{0, 1, 2, 3, 4, 5, 0, 2, 4});
+}
+
 TEST_CASE_METHOD(SchedulerRig, "blocks start on all SMs at once, and retire through one queue") {
   gpu.launch.retire_interval = 7;
   submit(launch(6, 1024));

@@ -179,6 +179,30 @@ end
   CHECK(fetched("evict_first") == (8 + 4 * 64) * 1024);
 }
 
+TEST_CASE("lines marked evict_last outlast a stream, up to their share of the L2") {
+  const auto fetched_again = [](const std::string& hint, int kibibytes) {
+    const std::string text = fmt::format(R"(kernel k block 32
+mbarrier.init 0 count 1
+repeat 2 as k
+  mbarrier.arrive 0 expect {1}KiB + 64KiB
+  tma.load 0x100000 bytes {1}KiB to 1024 mbarrier 0 hint {0}
+  tma.load 0x200000 + 64KiB*k bytes 64KiB to 1024 mbarrier 0
+  mbarrier.wait 0 phase k
+end
+)",
+                                         hint, kibibytes);
+    const Overrides small{{"l2.partitions", "1"},
+                          {"l2.slices", "2"},
+                          {"l2.size", "32KiB"},
+                          {"l2.persisting_share", "0.25"},
+                          {"tma.in_flight", "16"}};
+    return hopper_metrics(text, small)["dram.read.bytes"] / 1024 - kibibytes - 2 * 64;
+  };
+  CHECK(fetched_again("evict_normal", 8) == 8);
+  CHECK(fetched_again("evict_last", 8) == 0);
+  CHECK(fetched_again("evict_last", 12) == 4);
+}
+
 TEST_CASE("a wait for a store's group ends when its data has left the SM") {
   CHECK(cycles_a_repeat("kernel k block 32", "tma.store 0x100000 bytes 4096 from 0\ncommit\nwait 0",
                         {{"tma.latency", "20"}, {"tma.store_latency", "30"}}) ==
@@ -217,6 +241,15 @@ TEST_CASE("shared accesses have the wavefronts that wgmma leaves") {
   CHECK((beside("wgmma m64n128k16 a 0 b 0 repeat 400") - products) / alone ==
         Approx(4).epsilon(0.15));
   CHECK((beside("wgmma m64n128k16 b 0 repeat 400") - products) / alone == Approx(2).epsilon(0.15));
+}
+
+TEST_CASE("shared accesses that queue behind products are slowed only until those end") {
+  const auto cycles = [](const std::string& products) {
+    return hopper_cycles("kernel k block 384\nwarp 0-3\n" + products +
+                         "\nwarp 4-11\ncompute\nstore shared 16*lane bytes 16 repeat 16");
+  };
+  // With N = 64 each product takes all of the data path for 32 cycles.
+  CHECK(cycles("wgmma m64n64k16 a 0 b 0 repeat 4") <= cycles("compute") + 4 * 32);
 }
 
 TEST_CASE("tensor cores slow the SMs' clock, and not the memory's") {
@@ -283,6 +316,25 @@ cluster.sync
   CHECK(apart["crossbar.reply.bytes"] == 16384);
   CHECK(halves["crossbar.reply.bytes"] == 8192);
   CHECK(halves["tma.multicast.bytes"] == 8192);
+}
+
+TEST_CASE("clusters of one GPC share their plain reads of a tile, but not their multicasts") {
+  const auto read_bytes = [](const std::string& load) {
+    const std::string text = fmt::format(R"(kernel k grid 4 cluster 2 block 32
+mbarrier.init 0 count 1
+mbarrier.arrive 0 expect 8KiB
+cluster.sync
+{}
+mbarrier.wait 0 phase 0
+cluster.sync
+)",
+                                         load);
+    const Overrides one_gpc{{"sm.count", "4"}, {"crossbar.clusters", "1"}, {"l2.partitions", "1"}};
+    return 32 * hopper_metrics(text, one_gpc)["l2.read.sectors"];
+  };
+  CHECK(read_bytes("tma.load 0x100000 bytes 8KiB to 1024 mbarrier 0") == 8192);
+  CHECK(read_bytes("tma.load 0x100000 + 4KiB*rank bytes 4KiB to 1024 + 4KiB*rank mbarrier 0 "
+                   "multicast 3") == 2 * 8192);
 }
 
 TEST_CASE("another block's shared memory is a network's latency and bandwidth away") {

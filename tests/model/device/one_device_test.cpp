@@ -56,6 +56,30 @@ const Overrides kSmallGpu{{"sm.count", "8"},  {"crossbar.clusters", "1"}, {"l2.s
 
 }  // namespace
 
+TEST_CASE("only a replayed kernel finds dirty lines in a cold L2, and it writes them back") {
+  const auto written = [](const SimulationOptions& options) {
+    const std::string kernel = "kernel k grid 512 block 1024\nload global 0x100000 stride 4\n";
+    const Simulated run =
+        run_text(kernel + kernel, {{"l2.size", "320KiB"}, {"l2.replay_dirty", "32KiB"}}, options);
+    CHECK(run.kernels.at(0).metrics["dram.write.bytes"] ==
+          run.kernels.at(1).metrics["dram.write.bytes"]);
+    return run.kernels.at(1).metrics["dram.write.bytes"];
+  };
+  CHECK(written({.caches = Caches::Cold}) == 0);
+  CHECK(written({.caches = Caches::Carried, .replayed = true}) == 0);
+  CHECK(written({.caches = Caches::Cold, .replayed = true}) == 32 * 1024);
+}
+
+TEST_CASE("the L2 keeps its share of dirty lines, even between whole ways") {
+  const int sixty_fourths = GENERATE(28, 30, 32);
+  const Simulated run = run_text("kernel k grid 1024 block 1024\nstore global 0x100000 stride 4\n",
+                                 {{"l2.size", "64KiB"},
+                                  {"l2.slices", "2"},
+                                  {"l2.partitions", "1"},
+                                  {"l2.dirty_share", std::to_string(sixty_fourths / 64.0)}});
+  CHECK(run.kernels.at(0).metrics["dram.write.bytes"] == (4096 - sixty_fourths) * 1024);
+}
+
 TEST_CASE("A launch costs the overhead after the host, and a gap when it is queued") {
   const auto [text, ends] = GENERATE(table<std::string, Times>({
       {spin() + spin(), {29, 53}},

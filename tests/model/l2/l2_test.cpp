@@ -37,6 +37,24 @@ TEST_CASE_METHOD(SliceRig, "SMs of a GPC share a read while it is outstanding") 
   CHECK(count(InstructionCount::L2ReadSectors) == 20);
 }
 
+TEST_CASE_METHOD(SliceRig, "an SM's second read of a line shares the lookup, but not the reply") {
+  gpu.crossbar.multicast = 4;
+  CHECK(serve({{10, read_of(0, 0xf, 0)}, {20, read_of(0, 0xf, 0)}, {30, read_of(0, 0xf, 1)}}) ==
+        Cycles{119, 119, 119});
+  CHECK(count(InstructionCount::L2ReadSectors) == 4);
+  CHECK(multicast == std::vector{false, false, true});
+}
+
+TEST_CASE_METHOD(SliceRig, "a whole line's read that merges leaves its cycle to the next request") {
+  gpu.crossbar.multicast = 2;
+  const auto [sectors, served] =
+      GENERATE(std::pair<SectorMask, Cycle>{0xf, 200}, std::pair<SectorMask, Cycle>{0x3, 201});
+  gpu.crossbar.multicast_window = 100;
+  const Cycles departures =
+      serve({{10, read_of(0, sectors, 0)}, {200, read_of(0, sectors, 1)}, {200, read_of(1, 1)}});
+  CHECK(departures.at(2) == served + kDramTime + 1 + 5);
+}
+
 TEST_CASE_METHOD(SliceRig, "the tag stage runs ahead of the data port by the config's cycles") {
   gpu.l2.data_queue = GENERATE(0, 8);
   const Cycles departures =

@@ -67,6 +67,7 @@ struct SliceRig : Rig {
     Cycles departures(asks.size());
     gpc.react = [&](GpuGroup&, const GpcReply& reply, Cycle now) {
       departures.at(reply.reply.id) = now - gpu.crossbar.latency / 2;
+      multicast.push_back(reply.multicast);
     };
     sms.react = [&](GpuGroup&, const Reply& reply, Cycle now) {
       departures.at(reply.warp()) = now - gpu.crossbar.latency;
@@ -94,7 +95,8 @@ struct SliceRig : Rig {
 
   GpuConfig gpu = plain_gpu();
   Transfers to_dram;
-  Cycles backlogs;  ///< Of the writes, as they are acknowledged.
+  Cycles backlogs;              ///< Of the writes, as they are acknowledged.
+  std::vector<bool> multicast;  ///< Whether each reply with data shared another.
   DramRequest last_to_dram;
 };
 

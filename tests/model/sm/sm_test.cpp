@@ -62,6 +62,22 @@ TEST_CASE_METHOD(SmRig, "the scheduler's policy decides which warp goes first") 
         (round_robin ? std::vector<Line>{1, 2, 0, 1, 2, 0} : std::vector<Line>{0, 0, 1, 1, 2, 2}));
 }
 
+TEST_CASE_METHOD(SmRig, "a block's warps take turns by default, and under GTO the oldest lead") {
+  gpu.sm.schedulers = 1;
+  const bool gto = GENERATE(false, true);
+  choose(gpu, {{"sm.scheduler", gto ? "oldest_first" : "oldest_block"}});
+  const std::vector code = repeated(with_control(op("LDG.E.STRONG.GPU"), {.stall = 2}), 2);
+  time(3, code, [](WarpScript& warp) {
+    warp.access(0, strided(warp.warp() * 128, 0));
+    warp.access(1, strided(warp.warp() * 128, 0));
+  });
+  std::vector<Line> order;
+  for (const Request& request : memory.requests) {
+    order.push_back(request.line);
+  }
+  CHECK(order == (gto ? std::vector<Line>{0, 1, 0, 1, 2, 2} : std::vector<Line>{0, 1, 2, 0, 1, 2}));
+}
+
 TEST_CASE_METHOD(SmRig, "control fields add to the register dependences") {
   SECTION("a stall count, unless the config ignores it") {
     gpu.sm.stall_counts = GENERATE(true, false);
@@ -175,6 +191,14 @@ TEST_CASE_METHOD(SmRig, "cold code and constants take a fixed time to fetch") {
     Instruction add = op("FADD", {0});
     add.constant_address = 3 << 16;
     CHECK(time(1, {add, op("NOP"), op("NOP"), op("NOP"), add}) == 70 + 4 + 1);
+  }
+  SECTION("a constant behind the code that is being fetched ahead") {
+    gpu.constant.cache.miss_latency = 70;
+    gpu.instruction_cache.miss_interval = 20;
+    gpu.instruction_cache.prefetch = GENERATE(1, 3);
+    Instruction add = op("FADD", {0});
+    add.constant_address = 3 << 16;
+    CHECK(time(1, {add}) == (gpu.instruction_cache.prefetch + 1) * 20 + 70);
   }
 }
 
