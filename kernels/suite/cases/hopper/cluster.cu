@@ -8,6 +8,10 @@ constexpr int kBlocks = 32;
 constexpr int kThreads = kBlocks * kClusterThreads;
 constexpr int kBufferSize = 4 * kBufferVectors;
 
+Shape in_clusters_of(int size) {
+  return {kBlocks, kClusterThreads, static_cast<unsigned>(size)};
+}
+
 /// The same element of the block that is `distance` further round the cluster.
 int in_peer_block(int element, int block_size, int cluster, int distance) {
   const int block = element / block_size;
@@ -33,18 +37,15 @@ void run_cluster_barrier() {
   expect_equal(values.to_host(), expected);
 }
 
-void run_cluster_read() {
-  constexpr int kCluster = 2;
-  constexpr int kReads = 192;
+void run_cluster_read(int cluster_size, int reads) {
   const std::vector<int> values = Random().integers(kBlocks * kBufferSize, 1000);
   const DeviceArray in(values);
   const DeviceArray<int> sums(kThreads);
-  measure_clusters(cluster_read, {kBlocks, kClusterThreads, kCluster}, in.as<int4>(), sums.data(),
-                   kReads);
+  measure_clusters(cluster_read, in_clusters_of(cluster_size), in.as<int4>(), sums.data(), reads);
   std::vector<int> expected(kThreads);
   for (int thread = 0; thread < kThreads; ++thread) {
-    const int buffer = in_peer_block(thread / kClusterThreads, 1, kCluster, 1) * kBufferVectors;
-    for (int read = 0; read < kReads; ++read) {
+    const int buffer = in_peer_block(thread / kClusterThreads, 1, cluster_size, 1) * kBufferVectors;
+    for (int read = 0; read < reads; ++read) {
       const int place = read * kReadStride + thread % kClusterThreads;
       expected[thread] += vector_sum(values, buffer + place % kBufferVectors);
     }
@@ -69,33 +70,30 @@ void run_cluster_write() {
   expect_equal(sums.to_host(), expected);
 }
 
-void run_cluster_atomic() {
-  constexpr int kCluster = 8;
-  constexpr int kLaps = 48;
+void run_cluster_atomic(int cluster_size, int laps) {
   const std::vector<int> added = Random().integers(kThreads, 1000);
   const DeviceArray values(added);
-  measure_clusters(cluster_atomic, {kBlocks, kClusterThreads, kCluster}, values.data(),
-                   kLaps * kCluster);
+  measure_clusters(cluster_atomic, in_clusters_of(cluster_size), values.data(),
+                   laps * cluster_size);
   std::vector<int> expected(kThreads);
   for (int thread = 0; thread < kThreads; ++thread) {
-    for (int distance = 0; distance < kCluster; ++distance) {
-      expected[in_peer_block(thread, kClusterThreads, kCluster, distance)] += kLaps * added[thread];
+    for (int distance = 0; distance < cluster_size; ++distance) {
+      expected[in_peer_block(thread, kClusterThreads, cluster_size, distance)] +=
+          laps * added[thread];
     }
   }
   expect_equal(values.to_host(), expected);
 }
 
-void run_cluster_exchange() {
-  constexpr int kCluster = 4;
-  constexpr int kRounds = 21;
+void run_cluster_exchange(int cluster_size, int rounds) {
   const std::vector<int> values = Random().integers(kBlocks * kBufferSize, kMebi);
   const DeviceArray in(values);
   const DeviceArray<int> out(values.size());
-  measure_clusters(cluster_exchange, {kBlocks, kClusterThreads, kCluster}, in.as<int4>(),
-                   out.as<int4>(), kRounds);
+  measure_clusters(cluster_exchange, in_clusters_of(cluster_size), in.as<int4>(), out.as<int4>(),
+                   rounds);
   std::vector<int> expected(values.size());
   for (int i = 0; i < kBlocks * kBufferSize; ++i) {
-    expected[in_peer_block(i, kBufferSize, kCluster, kRounds)] = values[i];
+    expected[in_peer_block(i, kBufferSize, cluster_size, rounds)] = values[i];
   }
   expect_equal(out.to_host(), expected);
 }
@@ -105,11 +103,14 @@ void run_cluster_exchange() {
 std::vector<Case> cluster_cases() {
   return {
       {"cluster_barrier", run_cluster_barrier},
-      {"cluster_read", run_cluster_read},
+      {"cluster_read", [] { run_cluster_read(2, 192); }},
       {"cluster_write", run_cluster_write},
-      {"cluster_atomic", run_cluster_atomic},
-      {"cluster_exchange", run_cluster_exchange},
+      {"cluster_atomic", [] { run_cluster_atomic(8, 48); }},
+      {"cluster_exchange", [] { run_cluster_exchange(4, 21); }},
       {"cluster_multicast", run_sum_bands<4, 4, 16, 128>},
+      {"cluster_read_8", [] { run_cluster_read(8, 128); }},
+      {"cluster_exchange_8", [] { run_cluster_exchange(8, 19); }},
+      {"cluster_atomic_2", [] { run_cluster_atomic(2, 384); }},
   };
 }
 
