@@ -18,8 +18,8 @@ from pathlib import Path
 from typing import Any
 
 from recording import metrics
-from recording.counters import Report, write_launches
-from recording.steps import PROFILER
+from recording.counters import Report, read_raw_page, write_launches
+from recording.steps import PROFILER, RANGE_PROFILER
 from recording.tools import RecordingError, describe_machine, log, output_of, preset_for
 from validation import page
 from validation.runs import ValidationError, events_alone_us, run_gpusim
@@ -30,11 +30,12 @@ PROGRAM = [sys.executable, str(ROOT / "kernels" / "programs" / "models.py")]
 RESULTS = ROOT / "kernels" / "programs" / "results" / "models"
 MODELS = ["llama_prefill", "llama_decode", "resnet50"]
 STEPS = ["time", "count", "capture", "compare"]
+RANGE_RUNS = 5
 
 
 @dataclass(frozen=True)
 class Traffic:
-    """A sum over the kernels, of these metrics and of these counters."""
+    """A sum of these metrics over the kernels, and of these counters for the whole step."""
 
     title: str
     counters: dict[str, str]
@@ -120,6 +121,20 @@ def count_models(names: list[str], results: Path, machine: dict[str, str]) -> No
         write_launches(path, report.units, report.launches[name], wanted)
 
 
+def count_steps(names: list[str], results: Path, machine: dict[str, str]) -> None:
+    """Counts each step as one range, which includes the write-backs between its kernels."""
+    wanted = [counter for traffic in TRAFFIC for counter in traffic.counters.values()]
+    runs = [name for name in names for _ in range(RANGE_RUNS)]
+    options = ["--cache-control=none", f"--metrics={','.join(wanted)}"]
+    header, *ranges = read_raw_page(output_of([*RANGE_PROFILER, *options, *PROGRAM, "once", *runs]))
+    if len(ranges) != len(runs):
+        raise RecordingError(f"Nsight Compute saw {len(ranges)} of {len(runs)} steps")
+    for name in names:
+        own = [row for row, run in zip(ranges, runs, strict=True) if run == name]
+        path = results / f"{name}.{preset_for(machine['card'])}.step.csv"
+        write_launches(path, header, own, wanted)
+
+
 def capture_models(names: list[str], traces: Path, gpusim: Path) -> None:
     def capture(name: str) -> None:
         command = ["capture", "--profiler-range", "-o", str(traces / f"{name}.gtrace")]
@@ -141,10 +156,13 @@ def figures_of(name: str, result: Any, results: Path, preset: str) -> list[Figur
     (times,) = read_rows(results / f"{name}.{preset}.time.csv")
     measured_us = float(times["median_us"]) - events_alone_us()
     figures = [Figure(name, "Time, us", result["program"]["time_us"], measured_us, TIME_TOLERANCE)]
+    _, *steps = read_rows(results / f"{name}.{preset}.step.csv")
     for traffic in TRAFFIC:
         scale = traffic.unit_bytes / 1e6
         ours = sum(kernel["metrics"][key] for kernel in kernels for key in traffic.counters)
-        theirs = sum(float(row[key]) for row in launches for key in traffic.counters.values())
+        theirs = statistics.median(
+            sum(float(step[key]) for key in traffic.counters.values()) for step in steps
+        )
         figures.append(Figure(name, traffic.title, ours * scale, theirs * scale, TRAFFIC_TOLERANCE))
     return figures
 
@@ -187,7 +205,7 @@ def parse_options() -> argparse.Namespace:
 def main() -> int:
     options = parse_options()
     try:
-        for step, measure in (("time", time_models), ("count", count_models)):
+        for step, measure in (("time", time_models), ("count", count_models), ("count", count_steps)):
             if step in options.steps:
                 options.results.mkdir(parents=True, exist_ok=True)
                 measure(options.names, options.results, describe_machine())

@@ -26,6 +26,12 @@ IDENTITY = [
 ]
 
 
+def read_raw_page(text: str) -> list[Row]:
+    """The units and then the results, without the other output around them."""
+    lines = [line for line in text.splitlines() if line.startswith('"')]
+    return list(csv.DictReader(lines, restval=""))
+
+
 @dataclass
 class Report:
     """The launches that Nsight Compute saw, by the case whose NVTX range held them."""
@@ -34,8 +40,7 @@ class Report:
     launches: dict[str, list[Row]] = field(default_factory=dict)
 
     def add(self, raw_page: str) -> None:
-        lines = [line for line in raw_page.splitlines() if line.startswith('"')]
-        rows = csv.DictReader(lines, restval="")
+        rows = iter(read_raw_page(raw_page))
         self.units.update(next(rows, {}))
         for row in rows:
             if case := re.search(r"case/(\w+)", " ".join(row.values())):

@@ -18,16 +18,16 @@ Result = TypeVar("Result")
 SANITIZER_TOOLS = ["memcheck", "racecheck", "initcheck", "synccheck"]
 
 # Clocks are left as found. Cache flushes and kernel replay keep the defaults that a user would get.
-PROFILER = [
+NCU = [
     "ncu",
     "--clock-control=none",
-    "--profile-from-start=off",
     "--target-processes=application-only",
-    "--nvtx",
     "--csv",
     "--page=raw",
     "--print-units=base",
 ]
+PROFILER = [*NCU, "--profile-from-start=off", "--nvtx"]
+RANGE_PROFILER = [*NCU, "--replay-mode=app-range"]
 
 
 @dataclass(frozen=True)

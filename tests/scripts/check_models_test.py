@@ -29,6 +29,8 @@ class CheckModelsTest(unittest.TestCase):
         folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
         (folder / "resnet50.gtrace").write_text(TRACE.format(note=note))
         (folder / "resnet50.h100.csv").write_text(COUNTERS + "\n".join(launches))
+        steps = ["0,0,0,0", launches[0], "9999,9999,999,999"]  # Only the median counts.
+        (folder / "resnet50.h100.step.csv").write_text(COUNTERS + "\n".join(steps))
         (folder / "resnet50.h100.time.csv").write_text(f"median_us\n{microseconds}\n")
         command = [sys.executable, "-B", "scripts/check_models.py", "resnet50", "--steps=compare"]
         command += [f"--gpusim={GPUSIM}", f"--results={folder}", f"--traces={folder}"]
