@@ -19,6 +19,8 @@ long peak_memory(const Workspace& workspace, const std::string& arguments, int w
   // A process's peak starts at the size of the one that forked it, which would hide any growth
   // below this test's own size. So a small shell forks gpusim, and leaves it to be adopted here.
   REQUIRE(prctl(PR_SET_CHILD_SUBREAPER, 1) == 0);
+  // Huge pages would round each peak up by a varying number of megabytes.
+  prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0);
   // AddressSanitizer would otherwise keep what has been freed.
   const std::string process = workspace.output_of(
       "shell=$$; { while kill -0 $shell; do sleep 0.01; done\n"
