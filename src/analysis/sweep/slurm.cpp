@@ -125,20 +125,22 @@ std::set<std::string> clusters_of(const std::vector<Run>& runs, const Store& sto
   return clusters;
 }
 
+constexpr Clock::time_point kNotSilent = Clock::time_point::max();
+
 /// How many runs are running or queued; nothing if Slurm is silent, and has not been so for long.
 std::optional<std::size_t> poll(const Plan& plan, const SweepOptions& options,
-                                std::optional<Clock::time_point>& silent_since) {
+                                Clock::time_point& silent_since) {
   constexpr std::chrono::minutes kLongestSilence{30};
   try {
     const std::size_t active = slurm_status(plan, options).active();
-    silent_since.reset();
+    silent_since = kNotSilent;
     return active;
   } catch (const SlurmSilence& error) {
-    if (!silent_since) {
+    if (silent_since == kNotSilent) {
       silent_since = Clock::now();
       options.log.warning(fmt::format("{}; the jobs go on, and this keeps asking for {} minutes",
                                       error.what(), kLongestSilence.count()));
-    } else if (Clock::now() - *silent_since > kLongestSilence) {
+    } else if (Clock::now() - silent_since > kLongestSilence) {
       throw;
     }
     return std::nullopt;
@@ -246,7 +248,7 @@ void slurm_wait(const Plan& plan, const SweepOptions& options,
   // Polls often at first, for short sweeps, and then seldom, to spare a busy controller.
   constexpr std::chrono::milliseconds kLongestPause{30'000};
   std::chrono::milliseconds pause{500};
-  std::optional<Clock::time_point> silent_since;
+  Clock::time_point silent_since = kNotSilent;
   std::size_t total = 0;
   for (std::optional<std::size_t> active; (active = poll(plan, options, silent_since)) != 0U;) {
     total = std::max(total, active.value_or(0));
