@@ -19,6 +19,13 @@ double even_fraction(std::uint32_t index) {
   return std::fmod(0.5 + index * std::numbers::phi, 1.0);
 }
 
+/// In bytes an L2 cycle. Where SMs are too few to make a pair for each GPC, the GPCs that remain
+/// have the others' ports as well.
+double gpc_port_bandwidth(const GpuConfig& gpu) {
+  const double ports = std::min(gpu.crossbar.gpcs, gpu.sm.count);
+  return gpu.crossbar.gpc_bandwidth * gpu.l2.slices * ports / count_gpcs(gpu);
+}
+
 }  // namespace
 
 Crossbar::Crossbar(const GpuConfig& gpu)
@@ -111,10 +118,8 @@ void Crossbar::reply_from_dram(GpuGroup& from, std::uint32_t channel, std::uint3
 GpcPort::GpcPort(const GpuPlacement& placement, const GpuConfig& gpu, const Crossbar& crossbar)
     : GpuPart(placement, crossbar.l2_clock()),
       crossbar_(crossbar),
-      sector_ticks_(
-          gpu.crossbar.perfect
-              ? 0
-              : clock().ticks(kSectorBytes / (gpu.crossbar.gpc_bandwidth * gpu.l2.slices))),
+      sector_ticks_(gpu.crossbar.perfect ? 0
+                                         : clock().ticks(kSectorBytes / gpc_port_bandwidth(gpu))),
       replies_(*this, gpu.l2.slices) {}
 
 Cycle GpcPort::run(Cycle first, Cycle end) {
