@@ -225,8 +225,9 @@ void fit_cluster_latencies(Draft& draft) {
 
 void derive_hopper_values(Draft& draft) {
   if (draft["sm.architecture"] != kHopper) {
-    // The clock is known to fall under tensor load on no other architecture.
-    for (const std::string_view key : {"sm.tensor_clock.drop", "sm.tensor_clock.load_drop"}) {
+    // No other architecture is known to lower its clock under tensor load, or to have lone SMs.
+    for (const std::string_view key :
+         {"sm.tensor_clock.drop", "sm.tensor_clock.load_drop", "cluster.lone_sms"}) {
       draft.derive(key, Setting::Source::Estimated, [] { return 0; });
     }
     return;

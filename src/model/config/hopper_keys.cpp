@@ -74,7 +74,7 @@ std::vector<Key> with_hopper_keys(GpuConfig& gpu, std::vector<Key> keys) {
     {"cluster.max_blocks", &gpu.cluster.max_blocks, Count, {1, 1024},
      "Blocks of a launch in clusters that an SM holds"},
     {"cluster.lone_sms", &gpu.cluster.lone_sms, Count, {0, 1024},
-     "SMs of the first GPC that take only clusters of two; at most half of it"},
+     "SMs that get blocks first and take only clusters of two; at most half a GPC"},
   });
   // clang-format on
   return keys;

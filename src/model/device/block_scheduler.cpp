@@ -107,9 +107,9 @@ void BlockScheduler::give_credits(Cycle now) {
 
 /// Gives a credit for each of `blocks` to the SM with most room left, as long as any has room.
 ///
-/// Among equals, blocks are dealt across the GPCs. On an idle GPU a grid therefore lands where it
-/// did last time, and finds its data in the same partition of the L2, but beside other kernels it
-/// may not. SMs are numbered GPC by GPC.
+/// Among equals, an idle GPU takes its lone SMs first and spreads the other blocks evenly, so a
+/// grid lands where it did last time, and finds its data in the same partition of the L2. Beside
+/// other kernels, blocks are dealt across the GPCs.
 void BlockScheduler::fill_emptiest_first(std::uint64_t blocks) {
   const bool idle =
       std::ranges::all_of(sms_, [](const Target& sm) { return sm.resources.empty(); });
@@ -121,6 +121,7 @@ void BlockScheduler::fill_emptiest_first(std::uint64_t blocks) {
     rooms.push_back(room_on(sm_at(turn), head()));
   }
   const std::uint32_t most_room = std::ranges::max(rooms);
+  const std::uint32_t lone_sms = count_lone_sms(gpu_);
   std::vector<std::uint32_t> equals;
   for (std::uint32_t room = most_room; room > 0 && blocks > 0; --room) {
     equals.clear();
@@ -130,8 +131,13 @@ void BlockScheduler::fill_emptiest_first(std::uint64_t blocks) {
       }
     }
     const std::uint64_t used = std::min<std::uint64_t>(blocks, equals.size());
-    for (std::uint64_t place = 0; place < used; ++place) {
-      ++sms_[equals[idle ? place * equals.size() / used : place]].credits;
+    const std::uint64_t in_order = idle ? std::min<std::uint64_t>(used, lone_sms) : used;
+    const std::span rest = std::span(equals).subspan(in_order);
+    for (std::uint64_t place = 0; place < in_order; ++place) {
+      ++sms_[equals[place]].credits;
+    }
+    for (std::uint64_t place = 0; place < used - in_order; ++place) {
+      ++sms_[rest[place * rest.size() / (used - in_order)]].credits;
     }
     blocks -= used;
   }

@@ -39,7 +39,7 @@ Crossbar::Crossbar(const GpuConfig& gpu)
       link_latency_(wire(l2_clock_, gpu.l2.link_latency)),
       dram_latency_(wire(l2_clock_, gpu.dram.latency)) {
   for (std::uint32_t sm = 0; sm < gpu.sm.count; ++sm) {
-    sm_places_.push_back({.gpc = gpusim::gpc_of(sm, gpu),
+    sm_places_.push_back({.gpc = port_of(sm, gpu),
                           .partition = partition_of(sm, gpu),
                           .distance = l2_clock_.ticks(gpu.crossbar.sm_spread * even_fraction(sm))});
   }

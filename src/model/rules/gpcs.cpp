@@ -13,10 +13,14 @@ std::uint32_t count_pairs(const GpuConfig& gpu) {
   return divide_up(gpu.sm.count, kSmsInPair);
 }
 
+std::uint32_t count_smaller_gpcs(const GpuConfig& gpu) {
+  return count_gpcs(gpu) - count_pairs(gpu) % count_gpcs(gpu);
+}
+
 std::uint32_t first_sm_of(std::uint32_t gpc, const GpuConfig& gpu) {
-  const std::uint32_t gpcs = count_gpcs(gpu);
-  const std::uint32_t smaller = gpcs - count_pairs(gpu) % gpcs;
-  const std::uint32_t pair = gpc * (count_pairs(gpu) / gpcs) + (std::max(gpc, smaller) - smaller);
+  const std::uint32_t smaller = count_smaller_gpcs(gpu);
+  const std::uint32_t pair =
+      gpc * (count_pairs(gpu) / count_gpcs(gpu)) + (std::max(gpc, smaller) - smaller);
   return std::min(pair * kSmsInPair, gpu.sm.count);
 }
 
@@ -39,6 +43,17 @@ std::uint32_t gpc_of(std::uint32_t sm, const GpuConfig& gpu) {
   return gpc;
 }
 
+std::uint32_t count_lone_sms(const GpuConfig& gpu) {
+  const std::uint32_t most = count_gpcs(gpu) > 1 ? sms_of_gpc(0, gpu).count / 2 : 0;
+  return std::min(gpu.cluster.lone_sms, most) / kSmsInPair * kSmsInPair;
+}
+
+std::uint32_t port_of(std::uint32_t sm, const GpuConfig& gpu) {
+  const std::uint32_t smaller = count_smaller_gpcs(gpu);
+  return sm < count_lone_sms(gpu) ? (smaller - sm / kSmsInPair % smaller) % smaller
+                                  : gpc_of(sm, gpu);
+}
+
 /// A card's GPCs lie in its partitions in no regular order, which differs from card to card. The
 /// sum of the GPC's digits gives such an order: A B B A B A A B. Where whole GPCs cannot be shared
 /// out evenly, the SMs are.
@@ -48,7 +63,7 @@ std::uint32_t partition_of(std::uint32_t sm, const GpuConfig& gpu) {
     return sm * partitions / gpu.sm.count;
   }
   std::uint32_t sum = 0;
-  for (std::uint32_t gpc = gpc_of(sm, gpu); gpc > 0; gpc /= partitions) {
+  for (std::uint32_t gpc = port_of(sm, gpu); gpc > 0; gpc /= partitions) {
     sum += gpc % partitions;
   }
   return sum % partitions;
@@ -56,8 +71,7 @@ std::uint32_t partition_of(std::uint32_t sm, const GpuConfig& gpu) {
 
 std::vector<SmRange> sms_for_clusters(const GpuConfig& gpu, unsigned size) {
   const SmRange first = sms_of_gpc(0, gpu);
-  const std::uint32_t most_lone = count_gpcs(gpu) > 1 ? first.count / 2 : 0;
-  const std::uint32_t lone = std::min(gpu.cluster.lone_sms, most_lone) / kSmsInPair * kSmsInPair;
+  const std::uint32_t lone = count_lone_sms(gpu);
   std::vector<SmRange> groups;
   for (std::uint32_t sm = 0; sm < lone && size <= kSmsInPair; sm += kSmsInPair) {
     groups.push_back({sm, kSmsInPair});

@@ -19,6 +19,11 @@ std::uint32_t count_gpcs(const GpuConfig& gpu);
 /// The larger GPCs come last, so runs of a power of two of blocks line up with the first GPCs.
 SmRange sms_of_gpc(std::uint32_t gpc, const GpuConfig& gpu);
 std::uint32_t gpc_of(std::uint32_t sm, const GpuConfig& gpu);
+/// The first SMs, which take no cluster larger than their pair, and get blocks before the others.
+std::uint32_t count_lone_sms(const GpuConfig& gpu);
+/// The GPC whose crossbar port an SM uses. Lone pairs are numbered with the first GPC, but each is
+/// the spare pair of a different one.
+std::uint32_t port_of(std::uint32_t sm, const GpuConfig& gpu);
 std::uint32_t partition_of(std::uint32_t sm, const GpuConfig& gpu);
 
 /// The groups of SMs within which clusters of `size` blocks are placed, in the order of their

@@ -120,6 +120,14 @@ TEST_CASE_METHOD(SchedulerRig, "a small grid is spread over the SMs, and the nex
   CHECK(sms_of(1) == std::vector<unsigned>{1, 3, 5});
 }
 
+TEST_CASE_METHOD(SchedulerRig, "a small grid takes the lone SMs first") {
+  gpu.sm.count = 8;
+  gpu.crossbar.gpcs = 2;
+  submit(launch(4, 32));
+  dispatch();
+  CHECK(sms_of(0) == std::vector<unsigned>{0, 1, 2, 5});
+}
+
 TEST_CASE_METHOD(SchedulerRig, "the blocks beyond one for each SM are spread too") {
   gpu.sm.count = 6;
   submit(launch(9, 32));

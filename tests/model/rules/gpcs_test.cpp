@@ -20,6 +20,15 @@ TEST_CASE("an H100's GPCs are whole pairs of SMs, the larger last, in both parti
   CHECK(partitions == "01101001");
 }
 
+TEST_CASE("each lone pair uses the crossbar port of a different GPC") {
+  const GpuConfig gpu = h100_with({}).gpu();
+  std::vector<int> sms(count_gpcs(gpu));
+  for (std::uint32_t sm = 0; sm < gpu.sm.count; ++sm) {
+    ++sms.at(port_of(sm, gpu));
+  }
+  CHECK(sms == std::vector{10, 16, 16, 18, 18, 18, 18, 18});
+}
+
 TEST_CASE("every SM is in one GPC, whatever their numbers") {
   GpuConfig gpu = h100_with({}).gpu();
   gpu.sm.count = GENERATE(1, 2, 3, 15, 17, 108, 133);
