@@ -221,9 +221,8 @@ void AsyncUnits::start_product(const Issue& issue, const WarpgroupMma& product) 
   WgmmaUnit& tensor_core = tensor_cores_[issue.warp.scheduler];
   tensor_core.push({start_work(issue), product.commits}, cycles, gpu_.wgmma.latency, issue.now);
   const bool leads = issue.warp.index_in_block % kWarpgroupWarps == 0;
-  data_path_.serve_products(issue.account, leads ? wavefronts : 0,
-                            static_cast<double>(wavefronts) / static_cast<double>(cycles),
-                            tensor_core.busy_until());
+  const Cycle end = tensor_core.busy_until();
+  data_path_.serve_product(issue.account, wavefronts, leads, end - cycles, end);
   issue.warp.async.product_groups += product.commits ? 1 : 0;
   ++issue.account.machine[MachineCount::WgmmaProducts];
   issue.account.machine[MachineCount::WgmmaOperandBytes] += bytes / kWarpgroupWarps;

@@ -47,12 +47,20 @@ class DataPath {
     return port_.reserve(now, taken) + taken;
   }
 
-  /// Until `end`, products take `share` of the cycles. This one takes `cycles` of them.
-  void serve_products(Account& account, Cycle cycles, double share, Cycle end) {
+  /// One warp's part of a product, which reads `wavefronts` of operands between `start` and `end`.
+  /// Only one warp of the four counts them.
+  void serve_product(Account& account, Cycle wavefronts, bool counts, Cycle start, Cycle end) {
     constexpr double kLeastSpare = 1.0 / 32;
-    busy_.add(account, cycles);
-    products_end_ = std::max(products_end_, end);
+    busy_.add(account, counts ? wavefronts : 0);
+    const double share = static_cast<double>(wavefronts) / static_cast<double>(end - start);
     stretch_ = 1 / std::max(1 - share, kLeastSpare);
+    // Accesses that had booked these cycles keep their times, so those after them make up the loss.
+    const Cycle first = std::max(start, products_end_);
+    if (const Cycle booked = port_.free_at() - first; booked > 0 && end > first) {
+      port_.reserve(first, std::llround(std::min(static_cast<double>(end - first) * share,
+                                                 static_cast<double>(booked) * (stretch_ - 1))));
+    }
+    products_end_ = std::max(products_end_, end);
   }
 
   /// When a warp's last access will have passed.

@@ -57,6 +57,7 @@ class WarpScheduler {
     }
     last_ = policy_ ? ask_policy(eligible) : greedy_then_oldest_block(eligible);
     yielded_ = false;
+    had_turn_ |= bit(last_);
     ready_ &= ~bit(last_);
     pipes_.remove_waiting(last_, warps_[last_].pipe);
     return last_;
@@ -111,9 +112,7 @@ class WarpScheduler {
     if ((others & block & ~had_turn_) == 0) {
       had_turn_ &= ~block;
     }
-    const unsigned next = lowest_bit(others & block & ~had_turn_);
-    had_turn_ |= bit(next);
-    return next;
+    return lowest_bit(others & block & ~had_turn_);
   }
 
   unsigned oldest_of(std::uint64_t warps) const {

@@ -183,12 +183,13 @@ TEST_CASE("lines marked evict_last outlast a stream, up to their share of the L2
   const auto fetched_again = [](const std::string& hint, int kibibytes) {
     const std::string text = fmt::format(R"(kernel k block 32
 mbarrier.init 0 count 1
-repeat 2 as k
-  mbarrier.arrive 0 expect {1}KiB + 64KiB
-  tma.load 0x100000 bytes {1}KiB to 1024 mbarrier 0 hint {0}
-  tma.load 0x200000 + 64KiB*k bytes 64KiB to 1024 mbarrier 0
-  mbarrier.wait 0 phase k
-end
+mbarrier.arrive 0 expect {1}KiB + 64KiB
+tma.load 0x100000 bytes {1}KiB to 1024 mbarrier 0 hint {0}
+tma.load 0x200000 bytes 64KiB to 1024 mbarrier 0
+mbarrier.wait 0 phase 0
+mbarrier.arrive 0 expect {1}KiB
+tma.load 0x100000 bytes {1}KiB to 1024 mbarrier 0
+mbarrier.wait 0 phase 1
 )",
                                          hint, kibibytes);
     const Overrides small{{"l2.partitions", "1"},
@@ -196,7 +197,7 @@ end
                           {"l2.size", "32KiB"},
                           {"l2.persisting_share", "0.25"},
                           {"tma.in_flight", "16"}};
-    return hopper_metrics(text, small)["dram.read.bytes"] / 1024 - kibibytes - 2 * 64;
+    return hopper_metrics(text, small)["dram.read.bytes"] / 1024 - kibibytes - 64;
   };
   CHECK(fetched_again("evict_normal", 8) == 8);
   CHECK(fetched_again("evict_last", 8) == 0);
@@ -233,14 +234,14 @@ TEST_CASE("a group of wgmma that is left pending hides the tensor core's latency
 TEST_CASE("shared accesses have the wavefronts that wgmma leaves") {
   const auto beside = [](const std::string& products) {
     return hopper_metrics("kernel k block 384\nwarp 0-3\n" + products +
-                          "\nwarp 4-11\nstore shared 16*lane bytes 16 repeat 100")["warp_cycles"];
+                          "\nwarp 4-11\nstore shared 16*lane bytes 16 repeat 400")["warp_cycles"];
   };
   // With N = 128 the products take three cycles in four, and with A in registers two.
   const double alone = beside("compute");
-  const double products = 4 * 400 * 64;
-  CHECK((beside("wgmma m64n128k16 a 0 b 0 repeat 400") - products) / alone ==
+  const double products = 4 * 1000 * 64;
+  CHECK((beside("wgmma m64n128k16 a 0 b 0 repeat 1000") - products) / alone ==
         Approx(4).epsilon(0.15));
-  CHECK((beside("wgmma m64n128k16 b 0 repeat 400") - products) / alone == Approx(2).epsilon(0.15));
+  CHECK((beside("wgmma m64n128k16 b 0 repeat 1000") - products) / alone == Approx(2).epsilon(0.15));
 }
 
 TEST_CASE("shared accesses that queue behind products are slowed only until those end") {

@@ -54,11 +54,15 @@ KernelScript loop_of(const Instruction& instruction, std::uint32_t blocks, std::
           }};
 }
 
-/// Each warp streams, returns to a table, spills and writes, which gives every policy some work.
+/// Each warp computes, streams, returns to a table, spills and writes, which gives every policy
+/// some work.
 KernelScript mixed_traffic() {
   const std::vector code{op("LDG.E", {0}), op("LDG.E", {2}),        op("STL", {}, {0}),
                          op("LDL", {4}),   op("STG.E", {}, {2, 4}), op("FADD", {6}, {6})};
   return {launch(2, 256), code, [](WarpScript& warp) {
+            for (int step = 0; step < 20; ++step) {
+              warp.run(5);
+            }
             for (std::uint64_t round = 0; round < 20; ++round) {
               const Address place = warp.number() * 65536 + round * 512;
               warp.access(0, strided(place, 16));

@@ -44,6 +44,7 @@ struct FakeWarps final : policy::Warps {
   explicit FakeWarps(std::uint64_t running) : mask(running) {}
 
   std::uint64_t running() const override { return mask; }
+  bool yielded() const override { return false; }
   unsigned oldest(std::uint64_t among) const override { return lowest_bit(among); }
   Next next(unsigned /*warp*/) const override { return {}; }
 
@@ -103,7 +104,7 @@ TEST_CASE("a scheduler's policy sees each warp's age, state and instruction, and
   SchedulerWheel wake_ups;
   WarpScheduler scheduler(std::make_unique<ScriptedScheduler>(always_first), {wake_ups, 0, 4});
   for (const unsigned warp : {3, 1, 0, 2}) {
-    scheduler.admit(warp);
+    scheduler.admit(warp, 0);
   }
   scheduler.offer(0, code.instructions()[1], 1, 0);
   scheduler.offer(1, code.instructions()[0], 1, 0);
