@@ -200,7 +200,7 @@ Request Tma::request_for(CopyId id, const ByteRange& piece) const {
                   .sender = wiring_.sm_index,
                   .kind = kind,
                   .sectors = bytes.touched_sectors(),
-                  .to_cluster = copy.arguments.multicast != 0,
+                  .to_cluster = count_bits(copy.arguments.multicast) > 1,
                   .evict_last = copy.arguments.hint == L2Hint::EvictLast,
                   .warp = static_cast<std::uint16_t>(copy.origin.warp & kWarpMask),
                   .evict_first = copy.arguments.hint == L2Hint::EvictFirst,
