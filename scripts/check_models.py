@@ -205,7 +205,11 @@ def parse_options() -> argparse.Namespace:
 def main() -> int:
     options = parse_options()
     try:
-        for step, measure in (("time", time_models), ("count", count_models), ("count", count_steps)):
+        for step, measure in (
+            ("time", time_models),
+            ("count", count_models),
+            ("count", count_steps),
+        ):
             if step in options.steps:
                 options.results.mkdir(parents=True, exist_ok=True)
                 measure(options.names, options.results, describe_machine())
