@@ -213,16 +213,16 @@ Subject subject_from(const Arguments& arguments, const Config& config, const Tra
   }
   arguments.refuse(launch_options(),
                    "is for a .cu, .ptx or .cubin file, which " + quote(path) + " is not");
-  ImportOptions import = import_options_from(arguments);
+  ImportOptions options = import_options_from(arguments);
   // A few lines of text can take minutes to expand. A kernel that --kernel leaves out need not fit.
   if (!arguments.has("kernel")) {
-    import.check_launch = [gpu = config.gpu()](const KernelInfo& launch) {
+    options.check_launch = [gpu = config.gpu()](const KernelInfo& launch) {
       find_occupancy(launch, gpu);
-  };
+    };
+  }
+  return {Scenario{opened != nullptr ? *opened : Trace::open(path, options), config,
+                   arguments.values("kernel"), caches_from(arguments), path}};
 }
-return {Scenario{opened != nullptr ? *opened : Trace::open(path, import), config,
-                 arguments.values("kernel"), caches_from(arguments), path}};
-}  // namespace gpusim::cli
 
 const Scenario& Subject::required() const {
   if (!scenario) {

@@ -36,11 +36,10 @@ SmRange sms_of_gpc(std::uint32_t gpc, const GpuConfig& gpu) {
 }
 
 std::uint32_t gpc_of(std::uint32_t sm, const GpuConfig& gpu) {
-  std::uint32_t gpc = 0;
-  while (sm >= first_sm_of(gpc + 1, gpu)) {
-    ++gpc;
-  }
-  return gpc;
+  const std::uint32_t pair = sm / kSmsInPair;
+  const std::uint32_t least = count_pairs(gpu) / count_gpcs(gpu);
+  const std::uint32_t smaller = count_smaller_gpcs(gpu);
+  return pair < smaller * least ? pair / least : smaller + (pair - smaller * least) / (least + 1);
 }
 
 std::uint32_t count_lone_sms(const GpuConfig& gpu) {

@@ -30,8 +30,7 @@ Address parse_address(std::string_view word, Base base);
 /// Hexadecimal if one of the words has a letter or is padded with zeros, and otherwise decimal.
 Base likely_base(const std::vector<std::string>& words);
 /// Says how addresses with no "0x" were read. `columns` is the value of --columns for the file,
-/// with
-/// "@" after the address.
+/// with "@" after the address.
 void note_base(const std::vector<std::string>& addresses, std::string_view columns,
                TraceWriter& trace);
 

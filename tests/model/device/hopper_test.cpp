@@ -48,6 +48,23 @@ std::string one_load(const std::string& map, const std::string& load, unsigned b
       map, bytes, load);
 }
 
+constexpr std::string_view kWholeTile = "tma.load 0x100000 bytes 8KiB to 1024 mbarrier 0";
+constexpr std::string_view kHalfTileToBoth =
+    "tma.load 0x100000 + 4KiB*rank bytes 4KiB to 1024 + 4KiB*rank mbarrier 0 multicast 3";
+
+/// Every block, in clusters of two, gets the same tile of 8 KiB.
+std::string shared_tile(unsigned blocks, std::string_view load) {
+  return fmt::format(R"(kernel k grid {} cluster 2 block 32
+mbarrier.init 0 count 1
+mbarrier.arrive 0 expect 8KiB
+cluster.sync
+{}
+mbarrier.wait 0 phase 0
+cluster.sync
+)",
+                     blocks, load);
+}
+
 /// Each block streams 32 tiles of 16 KiB from DRAM, and spends 256 cycles on each.
 std::string streaming_pipeline(unsigned stages, unsigned blocks) {
   return fmt::format(R"(
@@ -300,42 +317,20 @@ mbarrier.wait 0 phase 0
 }
 
 TEST_CASE("multicast reads the L2 once for every block that gets the data") {
-  const auto shared_tile = [](const std::string& load) {
-    return hopper_metrics(fmt::format(R"(kernel k grid 2 cluster 2 block 32
-mbarrier.init 0 count 1
-mbarrier.arrive 0 expect 8KiB
-cluster.sync
-{}
-mbarrier.wait 0 phase 0
-cluster.sync
-)",
-                                      load));
-  };
-  const Metrics apart = shared_tile("tma.load 0x100000 bytes 8KiB to 1024 mbarrier 0");
-  const Metrics halves = shared_tile(
-      "tma.load 0x100000 + 4KiB*rank bytes 4KiB to 1024 + 4KiB*rank mbarrier 0 multicast 3");
+  const Metrics apart = hopper_metrics(shared_tile(2, kWholeTile));
+  const Metrics halves = hopper_metrics(shared_tile(2, kHalfTileToBoth));
   CHECK(apart["crossbar.reply.bytes"] == 16384);
   CHECK(halves["crossbar.reply.bytes"] == 8192);
   CHECK(halves["tma.multicast.bytes"] == 8192);
 }
 
 TEST_CASE("clusters of one GPC share their plain reads of a tile, but not their multicasts") {
-  const auto read_bytes = [](const std::string& load) {
-    const std::string text = fmt::format(R"(kernel k grid 4 cluster 2 block 32
-mbarrier.init 0 count 1
-mbarrier.arrive 0 expect 8KiB
-cluster.sync
-{}
-mbarrier.wait 0 phase 0
-cluster.sync
-)",
-                                         load);
+  const auto read_bytes = [](std::string_view load) {
     const Overrides one_gpc{{"sm.count", "4"}, {"crossbar.clusters", "1"}, {"l2.partitions", "1"}};
-    return 32 * hopper_metrics(text, one_gpc)["l2.read.sectors"];
+    return 32 * hopper_metrics(shared_tile(4, load), one_gpc)["l2.read.sectors"];
   };
-  CHECK(read_bytes("tma.load 0x100000 bytes 8KiB to 1024 mbarrier 0") == 8192);
-  CHECK(read_bytes("tma.load 0x100000 + 4KiB*rank bytes 4KiB to 1024 + 4KiB*rank mbarrier 0 "
-                   "multicast 3") == 2 * 8192);
+  CHECK(read_bytes(kWholeTile) == 8192);
+  CHECK(read_bytes(kHalfTileToBoth) == 2 * 8192);
 }
 
 TEST_CASE("another block's shared memory is a network's latency and bandwidth away") {

@@ -45,37 +45,39 @@ TEST_CASE_METHOD(SmRig, "arithmetic takes its latency when dependent, and its in
   }
 }
 
-TEST_CASE_METHOD(SmRig, "the scheduler's policy decides which warp goes first") {
-  gpu.sm.schedulers = 1;
-  const bool round_robin = GENERATE(false, true);
-  choose(gpu, {{"sm.scheduler", round_robin ? "round_robin" : "oldest_first"}});
-  const std::vector code = repeated(op("LDG.E.STRONG.GPU"), 2);
-  time(3, code, [](WarpScript& warp) {
-    warp.access(0, strided(warp.warp() * 128, 0));
-    warp.access(1, strided(warp.warp() * 128, 0));
-  });
-  std::vector<Line> order;
-  for (const Request& request : memory.requests) {
-    order.push_back(request.line);
+namespace {
+
+struct OneScheduler : SmRig {
+  /// The order in which three warps, each with a line of its own, issue two such loads.
+  std::vector<Line> order_of(const std::string& policy, const Instruction& load) {
+    gpu.sm.schedulers = 1;
+    choose(gpu, {{"sm.scheduler", policy}});
+    time(3, repeated(load, 2), [](WarpScript& warp) {
+      warp.access(0, strided(warp.warp() * 128, 0));
+      warp.access(1, strided(warp.warp() * 128, 0));
+    });
+    std::vector<Line> order;
+    for (const Request& request : memory.requests) {
+      order.push_back(request.line);
+    }
+    return order;
   }
-  CHECK(order ==
+};
+
+}  // namespace
+
+TEST_CASE_METHOD(OneScheduler, "the scheduler's policy decides which warp goes first") {
+  const bool round_robin = GENERATE(false, true);
+  CHECK(order_of(round_robin ? "round_robin" : "oldest_first", op("LDG.E.STRONG.GPU")) ==
         (round_robin ? std::vector<Line>{1, 2, 0, 1, 2, 0} : std::vector<Line>{0, 0, 1, 1, 2, 2}));
 }
 
-TEST_CASE_METHOD(SmRig, "a block's warps take turns by default, and under GTO the oldest lead") {
-  gpu.sm.schedulers = 1;
+TEST_CASE_METHOD(OneScheduler,
+                 "a block's warps take turns by default, and under GTO the oldest lead") {
   const bool gto = GENERATE(false, true);
-  choose(gpu, {{"sm.scheduler", gto ? "oldest_first" : "oldest_block"}});
-  const std::vector code = repeated(with_control(op("LDG.E.STRONG.GPU"), {.stall = 2}), 2);
-  time(3, code, [](WarpScript& warp) {
-    warp.access(0, strided(warp.warp() * 128, 0));
-    warp.access(1, strided(warp.warp() * 128, 0));
-  });
-  std::vector<Line> order;
-  for (const Request& request : memory.requests) {
-    order.push_back(request.line);
-  }
-  CHECK(order == (gto ? std::vector<Line>{0, 1, 0, 1, 2, 2} : std::vector<Line>{0, 1, 2, 0, 1, 2}));
+  const Instruction load = with_control(op("LDG.E.STRONG.GPU"), {.stall = 2});
+  CHECK(order_of(gto ? "oldest_first" : "oldest_block", load) ==
+        (gto ? std::vector<Line>{0, 1, 0, 1, 2, 2} : std::vector<Line>{0, 1, 2, 0, 1, 2}));
 }
 
 TEST_CASE_METHOD(SmRig, "control fields add to the register dependences") {
