@@ -1,15 +1,9 @@
 #include "base/kernel_name.hpp"
 
-#include <cctype>
-
 #include "base/text.hpp"
 
 namespace gpusim {
 namespace {
-
-bool is_name_character(char character) {
-  return std::isalnum(static_cast<unsigned char>(character)) != 0 || character == '_';
-}
 
 /// Drops every "name::", and each spelling of an anonymous namespace. Nsight Compute cuts
 /// "a::<unnamed>::f" down to "unnamed>::f".
@@ -21,14 +15,14 @@ std::string without_qualifiers(std::string_view name) {
       continue;
     }
     std::size_t start = result.size() - 2;
-    while (start > 0 && is_name_character(result[start - 1])) {
+    while (start > 0 && is_word_character(result[start - 1])) {
       --start;
     }
     for (const std::string_view anonymous :
          {"(anonymous namespace)::", "{anonymous}::", "unnamed>::", "<unnamed>::"}) {
       // In "f<unnamed>::T>", the '<' opens the template's arguments.
       const std::size_t from = result.size() - anonymous.size();
-      if (result.ends_with(anonymous) && (from == 0 || !is_name_character(result[from - 1]))) {
+      if (result.ends_with(anonymous) && (from == 0 || !is_word_character(result[from - 1]))) {
         start = from;
       }
     }

@@ -16,6 +16,11 @@ constexpr bool is_digit(char c) {
   return c >= '0' && c <= '9';
 }
 
+/// Whether it can be part of a C identifier.
+constexpr bool is_word_character(char c) {
+  return is_digit(c) || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_';
+}
+
 std::string_view trim(std::string_view text);
 /// Removes a UTF-8 byte-order mark from the front.
 std::string_view without_byte_order_mark(std::string_view text);

@@ -29,10 +29,8 @@ Dim3 shape_from(const Arguments& arguments, const std::string& option) {
 /// launches were traced by patterns, which choose more.
 std::vector<std::string> plain_names(const std::vector<std::string>& choices) {
   const auto is_plain = [](const std::string& choice) {
-    const auto is_letter = [](unsigned char letter) {
-      return std::isalnum(letter) != 0 || letter == '_';
-    };
-    return !choice.empty() && !is_digit(choice[0]) && std::ranges::all_of(choice, is_letter);
+    return !choice.empty() && !is_digit(choice[0]) &&
+           std::ranges::all_of(choice, is_word_character);
   };
   return std::ranges::all_of(choices, is_plain) ? choices : std::vector<std::string>();
 }

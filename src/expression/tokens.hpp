@@ -15,10 +15,6 @@ enum class Dialect : std::uint8_t {
   Arithmetic,
 };
 
-constexpr bool is_word_character(char c) {
-  return (c >= '0' && c <= '9') || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_';
-}
-
 /// A range of characters in the code, which must outlive it.
 struct Span {
   std::string_view code;

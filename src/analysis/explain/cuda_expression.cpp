@@ -118,7 +118,7 @@ class CudaParser final : public expr::Parser {
     const std::string_view after = ahead.peek(2).text();
     return ahead.at("*", 1) ? after == ")"
                             : ahead.at(")", 1) && !after.empty() &&
-                                  (after == "(" || expr::is_word_character(after.front()));
+                                  (after == "(" || is_word_character(after.front()));
   }
 
   Declarator take_type(std::string_view closing, unsigned depth) {
@@ -335,8 +335,7 @@ class CudaParser final : public expr::Parser {
     if (target.kind != Expression::Kind::Variable) {
       mark.fail(quote(name.text()) + " cannot be assigned to; a comparison is ==");
     }
-    const bool is_name =
-        std::all_of(name.text().begin(), name.text().end(), expr::is_word_character);
+    const bool is_name = std::all_of(name.text().begin(), name.text().end(), is_word_character);
     const Place* place = memory_.place_of(target);
     const Place* source = memory_.place_of(value);
     const bool is_new_pointer =

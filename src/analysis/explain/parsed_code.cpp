@@ -78,7 +78,7 @@ std::string ParsedCode::cause_of(const Unknown& unknown) const {
         return start + "; the declaration that has it could not be read: " + declaration.cause;
       }
     }
-    const bool is_word = std::all_of(name.begin(), name.end(), expr::is_word_character);
+    const bool is_word = std::all_of(name.begin(), name.end(), is_word_character);
     return start + (name.size() > kLongestInitials ? did_you_mean(name, known) : "") +
            (is_word ? "; declare it first, as in " + quote(example) : "");
   };

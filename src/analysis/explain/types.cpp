@@ -107,7 +107,7 @@ Span without_parentheses(const Span& code) {
   const std::string_view text = code.text();
   const std::size_t begin = std::min(text.find_first_not_of("( "), text.size());
   const std::string_view inner = text.substr(begin, text.find_last_not_of(") ") + 1 - begin);
-  return std::all_of(inner.begin(), inner.end(), expr::is_word_character)
+  return std::all_of(inner.begin(), inner.end(), is_word_character)
              ? Span{code.code, code.begin + begin, code.begin + begin + inner.size()}
              : code;
 }

@@ -17,9 +17,8 @@ bool is_cuda_symbol(std::string_view symbol) {
     const char next = symbol.size() > prefix.size() ? symbol[prefix.size()] : ' ';
     return symbol.starts_with(prefix) && next >= 'A' && next <= 'Z';
   };
-  const auto is_plain = [](char letter) { return std::isalnum(letter) != 0 || letter == '_'; };
   return !symbol.starts_with("__cudaRegisterLinkedBinary") &&
-         std::ranges::all_of(symbol, is_plain) &&
+         std::ranges::all_of(symbol, is_word_character) &&
          std::ranges::any_of(split_words(kPrefixes), starts);
 }
 

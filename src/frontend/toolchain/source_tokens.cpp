@@ -8,8 +8,7 @@ namespace gpusim::toolchain {
 namespace {
 
 bool is_name_letter(char letter) {
-  const auto byte = static_cast<unsigned char>(letter);
-  return byte >= 0x80 || letter == '_' || std::isalnum(byte) != 0;
+  return static_cast<unsigned char>(letter) >= 0x80 || is_word_character(letter);
 }
 
 std::size_t length_through(std::string_view text, std::string_view end, std::size_t from) {

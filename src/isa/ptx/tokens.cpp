@@ -62,7 +62,7 @@ bool starts_name(char c) {
   return std::isalpha(static_cast<unsigned char>(c)) != 0 || c == '_' || c == '$' || c == '%';
 }
 
-bool is_word_character(char c) {
+bool continues_word(char c) {
   return starts_name(c) || is_digit(c) || c == '.';
 }
 
@@ -74,7 +74,7 @@ std::size_t word_length(std::string_view text) {
     const bool in_exponent = decimal && (c == '-' || c == '+') && (text[length - 1] | ' ') == 'e';
     if (text.substr(length).starts_with("::")) {
       length += 2;
-    } else if (in_exponent || (is_word_character(c) && !(c == '.' && text[0] == '.'))) {
+    } else if (in_exponent || (continues_word(c) && !(c == '.' && text[0] == '.'))) {
       ++length;  // Directives may touch, as in ".ptr.global".
     } else {
       break;
@@ -98,7 +98,7 @@ std::size_t piece_length(std::string_view text) {
   if (text.starts_with('"')) {
     return through("\"", 1);
   }
-  return is_word_character(text[0]) ? word_length(text) : 1;
+  return continues_word(text[0]) ? word_length(text) : 1;
 }
 
 std::optional<Word> parse_integer(std::string_view text) {
