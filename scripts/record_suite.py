@@ -15,7 +15,10 @@ from recording.tools import RecordingError, describe_machine, is_hopper, log, ou
 ROOT = Path(__file__).resolve().parent.parent
 SUITE = ROOT / "kernels" / "suite"
 SHIPPED = ROOT / "traces" / "h100"
+FULL_SIZE_RESULTS = SUITE / "results"
 STEPS = ["build", "classify", "check", "sanitize", "capture", "count"]
+# Their traces are made from source, and some read memory that they never set.
+FULL_SIZE_STEPS = ["build", "classify", "check", "count"]
 
 
 def step_list(text: str) -> list[str]:
@@ -35,7 +38,8 @@ def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument
     add("names", nargs="*", metavar="NAME", help="cases, families or hopper (default: all)")
-    add("--steps", type=step_list, default=STEPS, help=f"some of {','.join(STEPS)} (default: all)")
+    add("--steps", type=step_list, help=f"some of {','.join(STEPS)} (default: all)")
+    add("--full-size", action="store_true", help="record only the full-size cases' counters")
     add("--output", type=Path, help="the folder to record into (default: traces/h100)")
     add("--preset", help="the PRESET in NAME.PRESET.csv (default: from the card's name)")
     add("--build", type=Path, default=ROOT / "build" / "suite", help="the build and its logs")
@@ -43,7 +47,11 @@ def parse_options() -> argparse.Namespace:
     add("--jobs", type=positive, default=os.cpu_count(), help="processes at once")
     add("--runs", type=positive, default=3, help="runs to take the median of (default: 3)")
     add("--timeout", type=positive, default=600, help="seconds for one process (default: 600)")
-    return parser.parse_args()
+    options = parser.parse_args()
+    if options.full_size:
+        options.output = options.output or FULL_SIZE_RESULTS
+    options.steps = options.steps or (FULL_SIZE_STEPS if options.full_size else STEPS)
+    return options
 
 
 def build(options: argparse.Namespace) -> None:
@@ -99,6 +107,7 @@ def main() -> int:
             build(options)
         cases = list_cases((str(options.build.resolve() / "suite"),))
         cases += list_cases((sys.executable, str(SUITE / "library" / "suite.py")))
+        cases = [case for case in cases if case.full_size == options.full_size]
         chosen = choose(cases, options.names)
 
         # Whatever the steps, a case is given its side before anything is measured.

@@ -8,7 +8,7 @@ project(gpusim_suite LANGUAGES CXX CUDA)
 find_package(CUDAToolkit 12.5 REQUIRED)
 
 set(families application atomic cache matrix pattern read_only reduce register scan sparse stencil
-             stream transpose)
+             stream table transpose)
 list(TRANSFORM families REPLACE ".+" "cases/\\0.cu" OUTPUT_VARIABLE case_files)
 
 add_compile_options("$<$<COMPILE_LANGUAGE:CUDA>:-std=c++20;-lineinfo>")

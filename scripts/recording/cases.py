@@ -18,19 +18,21 @@ class Case:
     program: Program
     hopper: bool = False
     kernel: str = ""  # If it launches several, a part of the name of the one that is recorded.
+    full_size: bool = False
 
     def answers_to(self, name: str) -> bool:
         return name in (self.name, self.family) or (self.hopper and name == "hopper")
 
 
 def list_cases(program: Program) -> list[Case]:
-    """Each line is `NAME FAMILY [hopper] [timing_dependent] [kernel=PART]`."""
+    """Each line is `NAME FAMILY [hopper] [full_size] [timing_dependent] [kernel=PART]`."""
     cases = []
     for line in output_of([*program, "--list"]).splitlines():
         name, family, *words = line.split()
         labels = dict(word.partition("=")[::2] for word in words)
         varies, hopper = "timing_dependent" in labels, "hopper" in labels
-        cases.append(Case(name, family, varies, program, hopper, labels.get("kernel", "")))
+        kernel, full_size = labels.get("kernel", ""), "full_size" in labels
+        cases.append(Case(name, family, varies, program, hopper, kernel, full_size))
     return cases
 
 

@@ -80,6 +80,10 @@ class Cases(InFolder):
         self.assertEqual(choose(cases, ["a"]), cases[:1])
         self.assertRaisesRegex(RecordingError, "'z'", choose, cases, ["a", "z"])
 
+    def test_a_listing_says_which_cases_are_full_size(self) -> None:
+        program = (str(self.program("suite", r"print('a x\nb x full_size')")),)
+        self.assertEqual([case.full_size for case in list_cases(program)], [False, True])
+
     def test_hopper_cases_can_be_chosen_together_and_may_name_a_kernel(self) -> None:
         program = (str(self.program("suite", r"print('a x\nb y hopper kernel=gemm\nc z hopper')")),)
         chosen = choose(list_cases(program), ["hopper"])

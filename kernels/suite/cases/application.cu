@@ -40,52 +40,48 @@ double call_price(double spot, double strike, double years, double rate, double 
   return spot * normal(upper) - strike * std::exp(-rate * years) * normal(upper - spread);
 }
 
-void run_black_scholes() {
-  constexpr int kCount = 3 * kMebi / 8;
+void run_black_scholes(int count, int blocks) {
   constexpr float kRate = 0.02F;
   constexpr float kVolatility = 0.3F;
   Random random;
-  const std::vector<float> spot = random.floats(kCount, 5.0F, 30.0F);
-  const std::vector<float> strike = random.floats(kCount, 5.0F, 50.0F);
-  const std::vector<float> time = random.floats(kCount, 0.25F, 10.0F);
+  const std::vector<float> spot = random.floats(count, 5.0F, 30.0F);
+  const std::vector<float> strike = random.floats(count, 5.0F, 50.0F);
+  const std::vector<float> time = random.floats(count, 0.25F, 10.0F);
   const DeviceArray spots(spot);
   const DeviceArray strikes(strike);
   const DeviceArray years(time);
-  const DeviceArray<float> prices(kCount);
+  const DeviceArray<float> prices(count);
   measure([&] {
-    black_scholes<<<24, 1024>>>(spots.data(), strikes.data(), years.data(), prices.data(), kRate,
-                                kVolatility, kCount);
+    black_scholes<<<blocks, 1024>>>(spots.data(), strikes.data(), years.data(), prices.data(),
+                                    kRate, kVolatility, count);
   });
 
-  std::vector<float> expected(kCount);
-  for (int i = 0; i < kCount; ++i) {
+  std::vector<float> expected(count);
+  for (int i = 0; i < count; ++i) {
     expected[i] = static_cast<float>(call_price(spot[i], strike[i], time[i], kRate, kVolatility));
   }
   expect_close(prices.to_host(), expected);
 }
 
 // Whole numbers make the distances exact, so that the GPU and the CPU break ties alike.
-void run_kmeans_assign() {
-  constexpr int kCount = 8192;
-  constexpr int kClusters = 16;
-  constexpr int kFeatures = 32;
+void run_kmeans_assign(int count, int clusters, int features) {
   Random random;
-  const std::vector<float> values = random.integers<float>(kFeatures * kCount, 100);
-  const std::vector<float> means = random.integers<float>(kClusters * kFeatures, 100);
+  const std::vector<float> values = random.integers<float>(features * count, 100);
+  const std::vector<float> means = random.integers<float>(clusters * features, 100);
   const DeviceArray points(values);
   const DeviceArray centres(means);
-  const DeviceArray<int> nearest(kCount);
+  const DeviceArray<int> nearest(count);
   measure([&] {
-    kmeans_assign<<<blocks_for(kCount, 512), 512>>>(points.data(), centres.data(), nearest.data(),
-                                                    kCount, kClusters, kFeatures);
+    kmeans_assign<<<blocks_for(count, 512), 512>>>(points.data(), centres.data(), nearest.data(),
+                                                   count, clusters, features);
   });
 
-  std::vector<int> expected(kCount);
-  for (int point = 0; point < kCount; ++point) {
-    std::vector<float> distances(kClusters);
-    for (int i = 0; i < kClusters * kFeatures; ++i) {
-      const float gap = values[i % kFeatures * kCount + point] - means[i];
-      distances[i / kFeatures] += gap * gap;
+  std::vector<int> expected(count);
+  for (int point = 0; point < count; ++point) {
+    std::vector<float> distances(clusters);
+    for (int i = 0; i < clusters * features; ++i) {
+      const float gap = values[i % features * count + point] - means[i];
+      distances[i / features] += gap * gap;
     }
     expected[point] = static_cast<int>(std::ranges::min_element(distances) - distances.begin());
   }
@@ -121,11 +117,10 @@ void run_edit_distance() {
   expect_equal(distances.to_host(), expected);
 }
 
-void run_fft_stage() {
+void run_fft_stage(int butterflies) {
   using Complex = std::complex<float>;
-  constexpr int kButterflies = 2 * kMebi;
   constexpr int kSpan = 8;
-  const std::vector<float> values = Random().floats(4 * kButterflies);
+  const std::vector<float> values = Random().floats(4 * butterflies);
   std::vector<Complex> roots(kSpan);
   for (int phase = 0; phase < kSpan; ++phase) {
     roots[phase] = std::polar(1.0F, -std::numbers::pi_v<float> * phase / kSpan);
@@ -134,15 +129,15 @@ void run_fft_stage() {
   const DeviceArray twiddles(roots);
   const DeviceArray<float> out(values.size());
   measure([&] {
-    fft_stage<<<kButterflies / 256, 256>>>(in.as<float2>(), twiddles.as<float2>(), out.as<float2>(),
-                                           kSpan);
+    fft_stage<<<butterflies / 256, 256>>>(in.as<float2>(), twiddles.as<float2>(), out.as<float2>(),
+                                          kSpan);
   });
 
   const auto point = [&](int i) { return Complex(values[2 * i], values[2 * i + 1]); };
   std::vector<float> expected(values.size());
-  for (int i = 0; i < 2 * kButterflies; ++i) {
+  for (int i = 0; i < 2 * butterflies; ++i) {
     const int source = i / (2 * kSpan) * kSpan + i % kSpan;
-    const Complex turned = roots[i % kSpan] * point(source + kButterflies);
+    const Complex turned = roots[i % kSpan] * point(source + butterflies);
     const Complex result = point(source) + (i / kSpan % 2 == 0 ? turned : -turned);
     expected[2 * i] = result.real();
     expected[2 * i + 1] = result.imag();
@@ -150,30 +145,47 @@ void run_fft_stage() {
   expect_close(out.to_host(), expected);
 }
 
-void run_convolution() {
-  constexpr int kSize = 1344;
-  constexpr int kPitch = kSize + kFilterSize - 1;
+void run_convolution(int size) {
+  const int pitch = size + kFilterSize - 1;
   constexpr int kTaps = kFilterSize * kFilterSize;
   Random random;
   const std::vector<float> weights = random.floats(kTaps);
-  const std::vector<float> values = random.floats(kPitch * kPitch);
+  const std::vector<float> values = random.floats(pitch * pitch);
   check(cudaMemcpyToSymbol(filter, weights.data(), sizeof filter));
   const DeviceArray in(values);
-  const DeviceArray<float> out(kSize * kSize);
+  const DeviceArray<float> out(size * size);
   const dim3 block(32, 8);
-  const dim3 grid(kSize / block.x, kSize / block.y);
-  measure([&] { convolution<<<grid, block>>>(in.data(), out.data(), kSize); });
+  const dim3 grid(size / block.x, size / block.y);
+  measure([&] { convolution<<<grid, block>>>(in.data(), out.data(), size); });
 
-  std::vector<float> expected(kSize * kSize);
+  std::vector<float> expected(size * size);
   for (int tap = 0; tap < kTaps; ++tap) {
-    const float* shifted = &values[tap / kFilterSize * kPitch + tap % kFilterSize];
-    for (int y = 0; y < kSize; ++y) {
-      for (int x = 0; x < kSize; ++x) {
-        expected[y * kSize + x] += weights[tap] * shifted[y * kPitch + x];
+    const float* shifted = &values[tap / kFilterSize * pitch + tap % kFilterSize];
+    for (int y = 0; y < size; ++y) {
+      for (int x = 0; x < size; ++x) {
+        expected[y * size + x] += weights[tap] * shifted[y * pitch + x];
       }
     }
   }
   expect_close(out.to_host(), expected);
+}
+
+// Small whole numbers make the sums exact.
+void run_lu_update(int size) {
+  std::vector<float> expected = Random().integers<float>(size * size, 8);
+  const DeviceArray matrix(expected);
+  const dim3 block(kPanel, kPanel);
+  const dim3 grid(size / kPanel - 1, size / kPanel - 1);
+  measure([&] { lu_update<<<grid, block>>>(matrix.data(), size); });
+
+  for (int row = kPanel; row < size; ++row) {
+    for (int k = 0; k < kPanel; ++k) {
+      for (int column = kPanel; column < size; ++column) {
+        expected[row * size + column] -= expected[row * size + k] * expected[k * size + column];
+      }
+    }
+  }
+  expect_equal(matrix.to_host(), expected);
 }
 
 }  // namespace
@@ -181,11 +193,16 @@ void run_convolution() {
 std::vector<Case> application_cases() {
   return {
       {"nbody", run_nbody},
-      {"black_scholes", run_black_scholes},
-      {"kmeans_assign", run_kmeans_assign},
+      {"black_scholes", [] { run_black_scholes(3 * kMebi / 8, 24); }},
+      {"kmeans_assign", [] { run_kmeans_assign(8192, 16, 32); }},
       {"edit_distance", run_edit_distance},
-      {"fft_stage", run_fft_stage},
-      {"convolution", run_convolution},
+      {"fft_stage", [] { run_fft_stage(2 * kMebi); }},
+      {"convolution", [] { run_convolution(1344); }},
+      full_size("black_scholes_full", [] { run_black_scholes(3 * kMebi, 1024); }),
+      full_size("kmeans_assign_full", [] { run_kmeans_assign(kMebi, 5, 16); }),
+      full_size("fft_stage_full", [] { run_fft_stage(8 * kMebi); }),
+      full_size("convolution_full", [] { run_convolution(2560); }),
+      full_size("lu_update", [] { run_lu_update(2560); }),
   };
 }
 

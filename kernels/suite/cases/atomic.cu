@@ -22,46 +22,42 @@ void run_histogram(int count, Launch launch) {
   expect_equal(bins.to_host(), expected);
 }
 
-void run_histogram_global() {
-  constexpr int kCount = kMebi / 4;
-  run_histogram(kCount, [](const DeviceArray<unsigned char>& in, int* bins) {
-    histogram_global<<<blocks_for(kCount, 256), 256>>>(in.data(), bins, kCount);
+void run_histogram_global(int count) {
+  run_histogram(count, [&](const DeviceArray<unsigned char>& in, int* bins) {
+    histogram_global<<<blocks_for(count, 256), 256>>>(in.data(), bins, count);
   });
 }
 
-void run_histogram_shared() {
-  constexpr int kCount = kMebi / 2;
-  run_histogram(kCount, [](const DeviceArray<unsigned char>& in, int* bins) {
-    histogram_shared<<<3, 256>>>(in.as<uchar4>(), bins, kCount / 4);
+void run_histogram_shared(int count, int blocks) {
+  run_histogram(count, [&](const DeviceArray<unsigned char>& in, int* bins) {
+    histogram_shared<<<blocks, 256>>>(in.as<uchar4>(), bins, count / 4);
   });
 }
 
 // Small whole numbers make the sum exact in any order.
-void run_dot_atomic() {
-  constexpr int kCount = kMebi;
+void run_dot_atomic(int count) {
   Random random;
-  const std::vector<float> left = random.integers<float>(kCount, 4);
-  const std::vector<float> right = random.integers<float>(kCount, 4);
+  const std::vector<float> left = random.integers<float>(count, 4);
+  const std::vector<float> right = random.integers<float>(count, 4);
   const DeviceArray a(left);
   const DeviceArray b(right);
   const DeviceArray total(std::vector<float>{0.0F});
   measure([&] {
-    dot_atomic<<<blocks_for(kCount, 256), 256>>>(a.data(), b.data(), total.data(), kCount);
+    dot_atomic<<<blocks_for(count, 256), 256>>>(a.data(), b.data(), total.data(), count);
   });
   expect_equal(total.to_host(),
                {std::inner_product(left.begin(), left.end(), right.begin(), 0.0F)});
 }
 
-void run_accumulate_atomic() {
-  constexpr int kCount = 6 * kMebi;
+void run_accumulate_atomic(int count, int blocks) {
   Random random;
-  const std::vector<float> values = random.floats(kCount);
-  std::vector<float> expected = random.floats(kCount);
+  const std::vector<float> values = random.floats(count);
+  std::vector<float> expected = random.floats(count);
   const DeviceArray in(values);
   const DeviceArray totals(expected);
-  measure([&] { accumulate_atomic<<<512, 256>>>(in.data(), totals.data(), kCount); });
+  measure([&] { accumulate_atomic<<<blocks, 256>>>(in.data(), totals.data(), count); });
 
-  for (int i = 0; i < kCount; ++i) {
+  for (int i = 0; i < count; ++i) {
     expected[i] += values[i];
   }
   expect_close(totals.to_host(), expected);
@@ -91,11 +87,15 @@ void run_compact() {
 
 std::vector<Case> atomic_cases() {
   return {
-      {"histogram_global", run_histogram_global},
-      {"histogram_shared", run_histogram_shared},
-      {"dot_atomic", run_dot_atomic},
-      {"accumulate_atomic", run_accumulate_atomic},
+      {"histogram_global", [] { run_histogram_global(kMebi / 4); }},
+      {"histogram_shared", [] { run_histogram_shared(kMebi / 2, 3); }},
+      {"dot_atomic", [] { run_dot_atomic(kMebi); }},
+      {"accumulate_atomic", [] { run_accumulate_atomic(6 * kMebi, 512); }},
       {.name = "compact", .run = run_compact, .timing_dependent = true},
+      full_size("histogram_global_full", [] { run_histogram_global(kMebi); }),
+      full_size("histogram_shared_full", [] { run_histogram_shared(32 * kMebi, 4096); }),
+      full_size("dot_atomic_full", [] { run_dot_atomic(2 * kMebi); }),
+      full_size("accumulate_atomic_full", [] { run_accumulate_atomic(24 * kMebi, 12288); }),
   };
 }
 

@@ -35,6 +35,20 @@ void run_l2_sweep(int bytes, int passes) {
   run_sweep(sweep_by_grid, 256, 1, bytes, passes);
 }
 
+void run_sweep_in_waves(int bytes, int passes) {
+  const auto values = Random().integers<unsigned>(bytes / sizeof(unsigned), kMebi);
+  const int tiles = bytes / sizeof(uint4) / (kThreads * kLoadsPerThread);
+  const DeviceArray in(values);
+  const DeviceArray sums{std::vector<unsigned>(tiles)};
+  measure([&] { sweep_in_waves<<<dim3(tiles, passes), kThreads>>>(in.as<uint4>(), sums.data()); });
+
+  std::vector<unsigned> expected(tiles);
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    expected[i / (values.size() / tiles)] += passes * values[i];
+  }
+  expect_equal(sums.to_host(), expected);
+}
+
 /// The nodes of the list lie `spacing` bytes apart, in random order.
 void run_chase(int nodes, int spacing, int hops) {
   const int stride = spacing / sizeof(int);
@@ -82,6 +96,12 @@ std::vector<Case> cache_cases() {
       {"latency_l1", [] { run_chase(16, 128, 1001); }},
       {"latency_dram", [] { run_chase(4096, 4 * kKibi, 100); }},
       {"low_occupancy", run_low_occupancy},
+      full_size("sweep_5_mib", [] { run_sweep_in_waves(5 * kMebi, 40); }),
+      full_size("sweep_20_mib", [] { run_sweep_in_waves(20 * kMebi, 10); }),
+      full_size("sweep_28_mib", [] { run_sweep_in_waves(28 * kMebi, 7); }),
+      full_size("sweep_36_mib", [] { run_sweep_in_waves(36 * kMebi, 6); }),
+      full_size("sweep_48_mib", [] { run_sweep_in_waves(48 * kMebi, 4); }),
+      full_size("sweep_64_mib", [] { run_sweep_in_waves(64 * kMebi, 3); }),
   };
 }
 

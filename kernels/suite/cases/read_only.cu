@@ -48,19 +48,18 @@ void run_polynomials(int lanes_alike, int count) {
   expect_close(out.to_host(), expected);
 }
 
-void run_texture_1d() {
-  constexpr int kCount = kMebi;
-  const std::vector<float> values = Random().floats(kCount + 2);
+void run_texture_1d(int count, int blocks) {
+  const std::vector<float> values = Random().floats(count + 2);
   const DeviceArray in(values);
-  const DeviceArray<float> out(kCount);
+  const DeviceArray<float> out(count);
   cudaResourceDesc resource = {};
   resource.resType = cudaResourceTypeLinear;
   resource.res.linear = {in.data(), cudaCreateChannelDesc<float>(), in.bytes()};
   const Texture signal(resource);
-  measure([&] { texture_1d<<<96, 256>>>(signal.object(), out.data(), kCount); });
+  measure([&] { texture_1d<<<blocks, 256>>>(signal.object(), out.data(), count); });
 
-  std::vector<float> expected(kCount);
-  for (int i = 0; i < kCount; ++i) {
+  std::vector<float> expected(count);
+  for (int i = 0; i < count; ++i) {
     expected[i] = values[i] + values[i + 1] + values[i + 2];
   }
   expect_close(out.to_host(), expected);
@@ -97,8 +96,9 @@ std::vector<Case> read_only_cases() {
   return {
       {"constant_uniform", [] { run_polynomials(kWarpSize, kMebi / 32); }},
       {"constant_divergent", [] { run_polynomials(1, kMebi / 128); }},
-      {"texture_1d", run_texture_1d},
+      {"texture_1d", [] { run_texture_1d(kMebi, 96); }},
       {"texture_2d", run_texture_2d},
+      full_size("texture_1d_full", [] { run_texture_1d(16 * kMebi, 8192); }),
   };
 }
 

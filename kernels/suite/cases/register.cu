@@ -4,42 +4,38 @@
 namespace suite {
 namespace {
 
-void run_spill_registers() {
-  constexpr int kThreads = 12 * 1024;
-  constexpr int kCount = 16 * kThreads;
-  const std::vector<float> values = Random().floats(kCount);
+void run_spill_registers(int threads, int count) {
+  const std::vector<float> values = Random().floats(count);
   const DeviceArray in(values);
-  const DeviceArray<float> out(kPowers * kThreads);
-  measure([&] { spill_registers<<<kThreads / 1024, 1024>>>(in.data(), out.data(), kCount); });
+  const DeviceArray<float> out(kPowers * threads);
+  measure([&] { spill_registers<<<threads / 1024, 1024>>>(in.data(), out.data(), count); });
 
-  std::vector<float> expected(kPowers * kThreads);
-  for (int i = 0; i < kCount; ++i) {
+  std::vector<float> expected(kPowers * threads);
+  for (int i = 0; i < count; ++i) {
     float power = 1.0F;
     for (int exponent = 0; exponent < kPowers; ++exponent) {
       power *= values[i];
-      expected[exponent * kThreads + i % kThreads] += power;
+      expected[exponent * threads + i % threads] += power;
     }
   }
   expect_close(out.to_host(), expected);
 }
 
 // Runs of eight equal inputs make each warp use about four indices at a time.
-void run_local_array() {
-  constexpr int kThreads = 32 * 512;
-  constexpr int kCount = 96 * kThreads;
+void run_local_array(int threads, int count) {
   constexpr int kRun = 8;
   Random random;
   std::vector<int> values;
-  for (int i = 0; i < kCount; i += kRun) {
+  for (int i = 0; i < count; i += kRun) {
     values.insert(values.end(), kRun, random.below(kPrivateBins));
   }
   const DeviceArray in(values);
-  const DeviceArray<int> out(kPrivateBins * kThreads);
-  measure([&] { local_array<<<kThreads / 512, 512>>>(in.data(), out.data(), kCount); });
+  const DeviceArray<int> out(kPrivateBins * threads);
+  measure([&] { local_array<<<threads / 512, 512>>>(in.data(), out.data(), count); });
 
-  std::vector<int> expected(kPrivateBins * kThreads);
-  for (int i = 0; i < kCount; ++i) {
-    ++expected[values[i] * kThreads + i % kThreads];
+  std::vector<int> expected(kPrivateBins * threads);
+  for (int i = 0; i < count; ++i) {
+    ++expected[values[i] * threads + i % threads];
   }
   expect_equal(out.to_host(), expected);
 }
@@ -71,10 +67,12 @@ void run_register_banks(void (*kernel)(const float4*, const float4*, float4*, in
 
 std::vector<Case> register_cases() {
   return {
-      {"spill_registers", run_spill_registers},
-      {"local_array", run_local_array},
+      {"spill_registers", [] { run_spill_registers(12 * 1024, 3 * kMebi / 16); }},
+      {"local_array", [] { run_local_array(32 * 512, 3 * kMebi / 2); }},
       {"register_banks_same", [] { run_register_banks(register_banks_same); }},
       {"register_banks_mixed", [] { run_register_banks(register_banks_mixed); }},
+      full_size("spill_registers_full", [] { run_spill_registers(800 * 1024, 1600 * 1024); }),
+      full_size("local_array_full", [] { run_local_array(1600 * 512, 6400 * 512); }),
   };
 }
 

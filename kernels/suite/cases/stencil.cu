@@ -29,38 +29,34 @@ void run_2d(int width, int height, Launch launch) {
   expect_close(out.to_host(), expected);
 }
 
-void run_stencil_2d() {
-  constexpr int kSize = 2048;
-  run_2d(kSize, kSize, [](const float* in, float* out) {
-    const dim3 grid(kSize / kStencilWidth, kSize / kStencilHeight);
-    stencil_2d<<<grid, kBlock>>>(in, out, kSize);
+void run_stencil_2d(int size) {
+  run_2d(size, size, [&](const float* in, float* out) {
+    const dim3 grid(size / kStencilWidth, size / kStencilHeight);
+    stencil_2d<<<grid, kBlock>>>(in, out, size);
   });
 }
 
-void run_stencil_2d_tiled() {
-  constexpr int kWidth = 3072;
-  constexpr int kHeight = 384;
-  run_2d(kWidth, kHeight, [](const float* in, float* out) {
-    stencil_2d_tiled<<<kWidth / kStencilWidth, kBlock>>>(in, out, kWidth, kHeight);
+void run_stencil_2d_tiled(int width, int height) {
+  run_2d(width, height, [&](const float* in, float* out) {
+    stencil_2d_tiled<<<width / kStencilWidth, kBlock>>>(in, out, width, height);
   });
 }
 
-void run_stencil_3d() {
-  constexpr int kSize = 128;
-  constexpr int kPitch = kSize + 2;
-  constexpr int kPlane = kPitch * kPitch;
-  const std::vector<float> values = Random().floats(kPlane * kPitch);
+void run_stencil_3d(int size, int depth) {
+  const int pitch = size + 2;
+  const int plane = pitch * pitch;
+  const std::vector<float> values = Random().floats(plane * (depth + 2));
   const DeviceArray in(values);
-  const DeviceArray<float> out(kSize * kSize * kSize);
-  const dim3 grid(kSize / kStencilWidth, kSize / kStencilHeight);
-  measure([&] { stencil_3d<<<grid, kBlock>>>(in.data(), out.data(), kSize, kSize, kSize); });
+  const DeviceArray<float> out(size * size * depth);
+  const dim3 grid(size / kStencilWidth, size / kStencilHeight);
+  measure([&] { stencil_3d<<<grid, kBlock>>>(in.data(), out.data(), size, size, depth); });
 
   std::vector<float> expected;
-  for (int z = 1; z <= kSize; ++z) {
-    for (int y = 1; y <= kSize; ++y) {
-      for (int x = 1; x <= kSize; ++x) {
-        const float* centre = &values[z * kPlane + y * kPitch + x];
-        expected.push_back((cross_sum(centre, kPitch) + centre[-kPlane] + centre[kPlane]) / 7.0F);
+  for (int z = 1; z <= depth; ++z) {
+    for (int y = 1; y <= size; ++y) {
+      for (int x = 1; x <= size; ++x) {
+        const float* centre = &values[z * plane + y * pitch + x];
+        expected.push_back((cross_sum(centre, pitch) + centre[-plane] + centre[plane]) / 7.0F);
       }
     }
   }
@@ -71,9 +67,12 @@ void run_stencil_3d() {
 
 std::vector<Case> stencil_cases() {
   return {
-      {"stencil_2d", run_stencil_2d},
-      {"stencil_2d_tiled", run_stencil_2d_tiled},
-      {"stencil_3d", run_stencil_3d},
+      {"stencil_2d", [] { run_stencil_2d(2048); }},
+      {"stencil_2d_tiled", [] { run_stencil_2d_tiled(3072, 384); }},
+      {"stencil_3d", [] { run_stencil_3d(128, 128); }},
+      full_size("stencil_2d_full", [] { run_stencil_2d(4096); }),
+      full_size("stencil_2d_tiled_full", [] { run_stencil_2d_tiled(131072, 64); }),
+      full_size("stencil_3d_full", [] { run_stencil_3d(1024, 16); }),
   };
 }
 

@@ -26,10 +26,14 @@ void run_transpose(void (*kernel)(const float*, float*, int), int size) {
 // All three have one size, so that their times can be compared.
 std::vector<Case> transpose_cases() {
   constexpr int kSize = 2560;
+  constexpr int kFullSize = 4096;
   return {
       {"transpose_naive", [] { run_transpose(transpose_naive, kSize); }},
       {"transpose_tiled", [] { run_transpose(transpose_tiled, kSize); }},
       {"transpose_padded", [] { run_transpose(transpose_padded, kSize); }},
+      full_size("transpose_naive_full", [] { run_transpose(transpose_naive, kFullSize); }),
+      full_size("transpose_tiled_full", [] { run_transpose(transpose_tiled, kFullSize); }),
+      full_size("transpose_padded_full", [] { run_transpose(transpose_padded, kFullSize); }),
   };
 }
 

@@ -136,3 +136,22 @@ __global__ void convolution(const float* __restrict__ in, float* __restrict__ ou
   }
   out[y * width + x] = sum;
 }
+
+constexpr int kPanel = 16;
+
+/// A step of a blocked LU factorisation: takes the product of the first kPanel columns and rows
+/// from the rest of the matrix. A row or a column of blocks reads the same tile of a panel.
+__global__ void lu_update(float* matrix, int size) {
+  __shared__ float lower[kPanel][kPanel];
+  __shared__ float upper[kPanel][kPanel];
+  const int row = (blockIdx.y + 1) * kPanel + threadIdx.y;
+  const int column = (blockIdx.x + 1) * kPanel + threadIdx.x;
+  lower[threadIdx.y][threadIdx.x] = matrix[row * size + threadIdx.x];
+  upper[threadIdx.y][threadIdx.x] = matrix[threadIdx.y * size + column];
+  __syncthreads();
+  float product = 0.0F;
+  for (int k = 0; k < kPanel; ++k) {
+    product += lower[threadIdx.y][k] * upper[k][threadIdx.x];
+  }
+  matrix[row * size + column] -= product;
+}

@@ -33,6 +33,23 @@ __global__ void sweep_by_grid(const uint4* __restrict__ in, unsigned* __restrict
   sums[thread_index()] = sum;
 }
 
+constexpr int kLoadsPerThread = 4;
+
+/// Each row of the grid is one pass over the array, a block to a tile. Blocks start in order, so
+/// the passes follow each other as the steps of an iterative method do. The L1 is passed by.
+__global__ void sweep_in_waves(const uint4* __restrict__ in, unsigned* __restrict__ sums) {
+  const uint4* tile = in + blockIdx.x * blockDim.x * kLoadsPerThread;
+  unsigned sum = 0;
+#pragma unroll
+  for (int load = 0; load < kLoadsPerThread; ++load) {
+    sum += component_sum(__ldcg(&tile[load * blockDim.x + threadIdx.x]));
+  }
+  sum = warp_sum(sum);
+  if (lane_index() == 0) {
+    atomicAdd(&sums[blockIdx.x], sum);
+  }
+}
+
 /// One thread follows a linked list. Each load needs the one before: time is latency alone.
 __global__ void chase_pointers(const int* next, int* last, int hops) {
   int node = 0;

@@ -52,6 +52,18 @@ __global__ void bfs_step(const int* starts, const int* neighbours, const int* le
   }
 }
 
+/// Makes the vertices that were reached the next frontier. Nearly every warp stores to `*any`.
+__global__ void bfs_advance(char* reached, char* frontier, int* levels, int* any, int level,
+                            int vertices) {
+  const int vertex = thread_index();
+  if (vertex < vertices && reached[vertex] != 0) {
+    frontier[vertex] = 1;
+    levels[vertex] = level;
+    *any = 1;
+    reached[vertex] = 0;
+  }
+}
+
 /// Each warp adds up one bag of rows from a table of 32 float4 a row: random, but in long pieces.
 __global__ void embedding_bag(const float4* __restrict__ table, const int* __restrict__ rows,
                               float4* __restrict__ out, int bag_size) {

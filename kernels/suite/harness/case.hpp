@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <string>
+#include <utility>
 #include <vector>
 
 namespace suite {
@@ -13,7 +14,13 @@ struct Case {
   std::function<void()> run;
   /// The addresses or the instructions change with the order in which warps happen to run.
   bool timing_dependent = false;
+  /// It runs several waves of blocks on every SM. Its trace is made from source, and does not ship.
+  bool full_size = false;
 };
+
+inline Case full_size(std::string name, std::function<void()> run) {
+  return {.name = std::move(name), .run = std::move(run), .full_size = true};
+}
 
 /// Runs `launch`, which starts one kernel, between cudaProfilerStart and cudaProfilerStop.
 void measure(const std::function<void()>& launch);
@@ -39,6 +46,7 @@ std::vector<Case> register_cases();
 std::vector<Case> read_only_cases();
 std::vector<Case> cache_cases();
 std::vector<Case> application_cases();
+std::vector<Case> table_cases();
 std::vector<Case> tma_cases();
 std::vector<Case> wgmma_cases();
 std::vector<Case> cluster_cases();

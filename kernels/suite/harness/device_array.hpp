@@ -16,18 +16,23 @@ inline void check(cudaError_t status) {
   }
 }
 
+/// Asks for an array whose contents are left as they are found.
+struct Unset {};
+
 /// An array in the GPU's global memory.
 template <typename T>
 class DeviceArray {
  public:
-  /// An output. Every bit is set (NaN, or -1), so that an element left unwritten is noticed.
-  explicit DeviceArray(std::size_t count) : count_(count) {
+  DeviceArray(std::size_t count, Unset /*unused*/) : count_(count) {
     check(cudaMalloc(&data_, bytes()));
+  }
+
+  /// An output. Every bit is set (NaN, or -1), so that an element left unwritten is noticed.
+  explicit DeviceArray(std::size_t count) : DeviceArray(count, Unset{}) {
     check(cudaMemset(data_, 0xff, bytes()));
   }
 
-  explicit DeviceArray(const std::vector<T>& values) : count_(values.size()) {
-    check(cudaMalloc(&data_, bytes()));
+  explicit DeviceArray(const std::vector<T>& values) : DeviceArray(values.size(), Unset{}) {
     check(cudaMemcpy(data_, values.data(), bytes(), cudaMemcpyHostToDevice));
   }
 

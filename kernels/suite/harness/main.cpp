@@ -33,7 +33,7 @@ constexpr int kExitBadUsage = 2;
 
 constexpr const char* kUsage =
     "usage: suite NAME...   run these cases and check them against the CPU\n"
-    "       suite --all     run every case\n"
+    "       suite --all     run every case but the full-size ones\n"
     "       suite --list    print each case's name and family\n";
 
 struct Family {
@@ -57,6 +57,7 @@ std::vector<Family> families() {
       {"read_only", read_only_cases()},
       {"cache", cache_cases()},
       {"application", application_cases()},
+      {"table", table_cases()},
       {"tma", tma_cases(), true},
       {"wgmma", wgmma_cases(), true},
       {"cluster", cluster_cases(), true},
@@ -75,6 +76,7 @@ void print_list() {
   for (const Family& family : families()) {
     for (const Case& listed : family.cases) {
       std::cout << listed.name << ' ' << family.name << (family.hopper ? " hopper" : "")
+                << (listed.full_size ? " full_size" : "")
                 << (listed.timing_dependent ? " timing_dependent\n" : "\n");
     }
   }
@@ -98,6 +100,13 @@ bool passes(const Case& chosen) {
 int run_cases(const std::vector<Case>& cases) {
   const auto passed = std::ranges::count_if(cases, passes);
   return passed == std::ssize(cases) ? 0 : kExitFailed;
+}
+
+/// The largest of the full-size cases need more memory than most GPUs have.
+int run_small() {
+  std::vector<Case> cases = all_cases();
+  std::erase_if(cases, [](const Case& each) { return each.full_size; });
+  return run_cases(cases);
 }
 
 int run_named(const std::vector<std::string>& names) {
@@ -128,7 +137,7 @@ int run(const std::vector<std::string>& arguments) {
     print_list();
     return 0;
   }
-  return option == "--all" ? run_cases(all_cases()) : run_named(arguments);
+  return option == "--all" ? run_small() : run_named(arguments);
 }
 
 }  // namespace

@@ -128,7 +128,7 @@ class Runner:
         self, family: str, route: str, trace: Path, *arguments: str
     ) -> subprocess.CompletedProcess[str]:
         compiler, code = route.split("-")
-        sources = [Path(__file__).with_name("suite_main.cu"), SUITE / f"cases/{family}.cu"]
+        sources = [SUITE / "harness/one_family.cu", SUITE / f"cases/{family}.cu"]
         flags = [f"-I{SUITE}", f"-D{family}_cases=chosen_cases", "--flag=-std=c++20"]
         options = ["--compiler", compiler, "--code", code, "--threads", "1", "-o", str(trace)]
         command = [str(self.gpusim), "trace", *map(str, sources), *flags, *options]

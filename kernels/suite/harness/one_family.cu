@@ -1,5 +1,7 @@
-// The main function for one family of the validation suite, whose list of cases suite_test.py
-// renames to chosen_cases. It runs the case that is named, or with no name lists them all.
+// The main function with which `gpusim trace` runs one family of the suite, with no GPU. Build it
+// with -DFAMILY_cases=chosen_cases. It runs the case that is named, or with no name lists them all.
+
+#include <cuda_profiler_api.h>
 
 #include <cstdio>
 
@@ -11,9 +13,11 @@ namespace suite {
 std::vector<Case> chosen_cases();
 
 void measure(const std::function<void()>& launch) {
+  check(cudaProfilerStart());
   launch();
   check(cudaGetLastError());
   check(cudaDeviceSynchronize());
+  check(cudaProfilerStop());
 }
 
 }  // namespace suite
