@@ -7,6 +7,7 @@ project(gpusim_probes LANGUAGES CUDA)
 
 add_executable(gpusim-probes
   main.cu
+  support/chase.cu
   support/gpu.cu
   support/halves.cu
   support/report.cu
@@ -19,16 +20,19 @@ add_executable(gpusim-probes
   copies.cu
   device.cu
   dram.cu
+  dram_banks.cu
   empty_kernel.cu
   l1.cu
   l1_policy.cu
   l2_bandwidth.cu
   l2_hints.cu
   l2_latency.cu
+  l2_replacement.cu
   latency.cu
   launch.cu
   misses.cu
-  scheduling.cu)
+  scheduling.cu
+  translation.cu)
 target_compile_features(gpusim-probes PRIVATE cuda_std_17)
 target_include_directories(gpusim-probes PRIVATE .)
 

@@ -71,10 +71,6 @@ __global__ void read_and_write(char* base, unsigned period) {
   keep(digest);
 }
 
-unsigned log2_of(std::size_t value) {
-  return 63 - __builtin_clzll(value);
-}
-
 /// Runs of 2^`run_bits` bytes completed in a cycle, out of `runs`.
 template <typename Access, typename Pattern>
 double runs_per_cycle(const Access& access, unsigned width, const Pattern& pattern,

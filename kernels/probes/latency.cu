@@ -1,11 +1,9 @@
-// Pointer chases. Each load's result is the next load's address, so a step has no arithmetic.
+// The latency of shared memory, the L1, constants, textures and the L2, from pointer chases.
 
-#include <algorithm>
 #include <numeric>
-#include <random>
 
 #include "families.cuh"
-#include "support/access.cuh"
+#include "support/chase.cuh"
 #include "support/report.cuh"
 
 namespace probes {
@@ -13,19 +11,6 @@ namespace {
 
 constexpr unsigned kConstantWords = 15 * kKiB;
 __constant__ unsigned constant_links[kConstantWords];
-
-template <Level kLevel>
-struct GlobalStep {
-  using Link = std::uint64_t;
-  __device__ Link first() const { return reinterpret_cast<Link>(base + lanes.offset[threadIdx.x]); }
-  __device__ Link operator()(Link link) const {
-    const Link* next = reinterpret_cast<const Link*>(link);
-    return kLevel == Level::L1 ? __ldca(next) : __ldcg(next);
-  }
-
-  char* base;
-  Lanes lanes;
-};
 
 /// Loads only the low word of the address, to show what a 4-byte load takes.
 template <Level kLevel>
@@ -71,56 +56,8 @@ struct TextureStep {
   Lanes lanes;
 };
 
-/// The first pass warms the caches, and the second is timed.
-template <typename Step>
-__global__ void chase(const Step step, unsigned steps, double* cycles_per_step) {
-  constexpr unsigned kUnroll = 32;
-  const unsigned rounds = (steps + kUnroll - 1) / kUnroll;
-  typename Step::Link link = step.first();
-#pragma unroll 1
-  for (int pass = 0; pass < 2; ++pass) {
-    const unsigned start = now();
-#pragma unroll 1
-    for (unsigned round = 0; round < rounds; ++round) {
-#pragma unroll
-      for (unsigned index = 0; index < kUnroll; ++index) {
-        link = step(link);
-      }
-    }
-    keep(link);
-    *cycles_per_step = static_cast<double>(now() - start) / (rounds * kUnroll);
-  }
-}
-
-template <typename Step>
-double latency(const Step& step, unsigned steps = 1024, unsigned shared_bytes = 0) {
-  const DeviceArray<double> cycles(1);
-  allow_shared(chase<Step>, shared_bytes);
-  chase<<<1, step.lanes.count, shared_bytes>>>(step, std::max(steps, 1024U), cycles.data());
-  return cycles.read().front();
-}
-
-__global__ void write_links(char* base, const std::size_t* from, const std::size_t* to) {
-  *reinterpret_cast<char**>(base + from[blockIdx.x]) = base + to[blockIdx.x];
-}
-
-void link(const Buffer& buffer, const std::vector<std::size_t>& from,
-          const std::vector<std::size_t>& to) {
-  const DeviceArray<std::size_t> sources(from);
-  const DeviceArray<std::size_t> targets(to);
-  write_links<<<from.size(), 1>>>(buffer.data(), sources.data(), targets.data());
-  finish();
-}
-
-/// Links the places into one cycle, in their order.
-void link_cycle(const Buffer& buffer, const std::vector<std::size_t>& places) {
-  std::vector<std::size_t> next = places;
-  std::rotate(next.begin(), next.begin() + 1, next.end());
-  link(buffer, places, next);
-}
-
 /// Links `count` places, `stride` apart, into one cycle through the buffer's start.
-void link_cycle(const Buffer& buffer, std::size_t stride, unsigned count) {
+void link_strided(const Buffer& buffer, std::size_t stride, unsigned count) {
   std::vector<std::size_t> from;
   for (unsigned index = 0; index < count; ++index) {
     from.push_back(index * stride);
@@ -153,7 +90,7 @@ void probe_l1_capacity(const Buffer& buffer) {
   const GlobalStep<Level::L1> step{buffer.data(), strided_lanes(0, 1)};
   const unsigned most_shared = properties().sharedMemPerBlockOptin;
   const auto measure = [&](unsigned shared_bytes, unsigned stride, unsigned lines) {
-    link_cycle(buffer, stride, lines);
+    link_strided(buffer, stride, lines);
     report("latency.l1_by_footprint",
            {{"shared", shared_bytes}, {"stride", stride}, {"kib", lines * kLineBytes / kKiB}},
            latency(step, 4 * lines, shared_bytes), "cycles");
@@ -202,22 +139,6 @@ void probe_texture() {
   }
 }
 
-/// Few enough lines to stay in the L2, on ever more pages: any rise is address translation.
-void probe_translation() {
-  constexpr unsigned kLines = 4096;
-  const Buffer buffer(properties().totalGlobalMem / 4);
-  const GlobalStep<Level::L2> step{buffer.data(), strided_lanes(0, 1)};
-  for (std::size_t span = 4 * kMiB; span < buffer.bytes() - kMiB; span *= 2) {
-    std::vector<std::size_t> from;
-    for (unsigned line = 0; line < kLines; ++line) {
-      from.push_back(line * (span / kLines) + line % 8 * kLineBytes);
-    }
-    std::shuffle(from.begin() + 1, from.end(), std::mt19937{});
-    link_cycle(buffer, from);
-    report("latency.l2_by_span", {{"mib", span / kMiB}}, latency(step, kLines), "cycles");
-  }
-}
-
 }  // namespace
 
 void probe_latency() {
@@ -226,7 +147,6 @@ void probe_latency() {
   probe_l1_capacity(buffer);
   probe_constant();
   probe_texture();
-  probe_translation();
 }
 
 }  // namespace probes

@@ -15,6 +15,11 @@ constexpr unsigned kLineBytes = 128;
 constexpr unsigned kKiB = 1024;
 constexpr std::size_t kMiB = 1024 * kKiB;
 
+/// Rounded down.
+inline unsigned log2_of(std::size_t value) {
+  return 63 - __builtin_clzll(value);
+}
+
 /// Throws if a CUDA call failed.
 void check(cudaError_t status);
 

@@ -13,10 +13,7 @@ std::vector<double> home_latencies(const Buffer& buffer, unsigned sm,
   const AtomicAdd atomic{buffer.data()};
   std::vector<double> best = time_each(atomic, sm, places);
   for (int run = 0; run < 2; ++run) {
-    const std::vector<double> again = time_each(atomic, sm, places);
-    for (std::size_t index = 0; index < best.size(); ++index) {
-      best[index] = std::min(best[index], again[index]);
-    }
+    keep_least(best, time_each(atomic, sm, places));
   }
   return best;
 }
@@ -27,6 +24,12 @@ std::vector<unsigned> first_few(const std::vector<unsigned>& places) {
 }
 
 }  // namespace
+
+void keep_least(std::vector<double>& best, const std::vector<double>& again) {
+  for (std::size_t index = 0; index < best.size(); ++index) {
+    best[index] = std::min(best[index], again[index]);
+  }
+}
 
 Halves find_halves(const Buffer& buffer, const std::vector<unsigned>& places) {
   constexpr double kLeastGap = 100;  // Between the quartiles; one heap is narrower.

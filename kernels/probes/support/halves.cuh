@@ -42,6 +42,9 @@ std::vector<double> time_each(const Access& access, unsigned sm,
   return cycles.read();
 }
 
+/// Lowers each latency in `best` to its counterpart in another run.
+void keep_least(std::vector<double>& best, const std::vector<double>& again);
+
 /// Places and SMs by the half of the L2 that they belong to; "near" is SM 0's.
 struct Halves {
   std::vector<unsigned> near_places;

@@ -1,0 +1,88 @@
+// The L2's replacement policy: the share of some lines that outlasts a stream of other data. Under
+// LRU it falls from all to none within a few MiB, and under random replacement exponentially.
+
+#include <cmath>
+
+#include "families.cuh"
+#include "support/halves.cuh"
+#include "support/report.cuh"
+#include "support/sustain.cuh"
+
+namespace probes {
+namespace {
+
+using Read = Load<unsigned, Level::L2>;
+
+/// Less than the difference between a hit and a miss, and more than the spread of either.
+constexpr unsigned kMargin = 100;
+
+__global__ void read_stream(const uint4* data) {
+  keep(load_past_l1(data + blockIdx.x * blockDim.x + threadIdx.x));
+}
+
+/// Lines that SM 0 reads, all at home in one half of the L2.
+class Watched {
+ public:
+  Watched(const Buffer& buffer, const std::vector<unsigned>& places)
+      : read_{buffer.data()}, places_(places), misses_(places.size(), INFINITY), hits_(misses_) {
+    // A refresh delays about one miss in nine.
+    constexpr int kRuns = 4;
+    for (int run = 0; run < kRuns; ++run) {
+      flush_l2();
+      keep_least(misses_, touch());
+      keep_least(hits_, touch());
+    }
+  }
+
+  std::vector<double> touch() const { return time_each(read_, 0, places_); }
+
+  /// Each line is compared with itself, as latencies differ between slices.
+  void report_survival(std::vector<Parameter> history) const {
+    const std::vector<double> latencies = touch();
+    double near = 0;
+    double anywhere = 0;
+    for (std::size_t line = 0; line < latencies.size(); ++line) {
+      near += latencies[line] < hits_[line] + kMargin ? 1 : 0;
+      anywhere += latencies[line] < misses_[line] - kMargin ? 1 : 0;
+    }
+    report("l2.survival_in_own_half", history, near / latencies.size(), "share");
+    report("l2.survival", history, anywhere / latencies.size(), "share");
+  }
+
+ private:
+  Read read_;
+  std::vector<unsigned> places_;
+  std::vector<double> misses_;
+  std::vector<double> hits_;
+};
+
+void probe_survival(const char* home, const Watched& watched, const Buffer& stream) {
+  constexpr unsigned kSteps = 16;
+  for (const unsigned reads : {1, 2}) {
+    for (unsigned step = 1; step <= kSteps; ++step) {
+      const std::size_t mib = stream.bytes() / kMiB * step / kSteps;
+      flush_l2();
+      for (unsigned read = 0; read < reads; ++read) {
+        watched.touch();
+      }
+      read_stream<<<mib * kMiB / sizeof(uint4) / kMostThreads, kMostThreads>>>(
+          reinterpret_cast<const uint4*>(stream.data()));
+      watched.report_survival({{"home", home}, {"reads", reads}, {"streamed_mib", mib}});
+    }
+  }
+}
+
+}  // namespace
+
+void probe_l2_replacement() {
+  const Buffer lines(8 * kMiB);
+  const Buffer stream(properties().l2CacheSize / 4 * 5);
+  // An odd number of lines apart, they reach every slice.
+  const Halves halves = find_halves(lines, spaced(31 * kLineBytes, lines.bytes()));
+  probe_survival("near", Watched(lines, halves.near_places), stream);
+  if (halves.distinct()) {
+    probe_survival("far", Watched(lines, halves.far_places), stream);
+  }
+}
+
+}  // namespace probes
