@@ -20,6 +20,7 @@
 #   make studies           rewrite the tables and plots of docs/what-if.md
 #   make validation        rewrite the errors in docs/validation.md and docs/programs.md
 #   make check-validation  fail if those errors have grown
+#   make full-size         rewrite the errors in docs/full-size.md; needs nvcc and nvdisasm
 #
 # PRESET=debug, sanitize, threads or static builds in build-PRESET. WERROR=ON makes warnings errors.
 
@@ -36,6 +37,7 @@ SELENIUM_PYTHON ?= $(if $(wildcard $(CONDA_PREFIX)/include/toml++),python3,/usr/
 
 .PHONY: all benchmark configure demo test test-sanitized playground test-pages lint format docs clean
 .PHONY: install packages test-packages fuzz presets studies test-slurm validation check-validation
+.PHONY: full-size
 .NOTPARALLEL:
 
 all: configure
@@ -129,6 +131,9 @@ validation: all
 check-validation: all
 	@scripts/validate_suite.py --gpusim $(BUILD)/gpusim --check
 	@scripts/validate_programs.py --gpusim $(BUILD)/gpusim --check
+
+full-size: all
+	@scripts/validate_full_size.py --gpusim $(BUILD)/gpusim
 
 clean:
 	rm -rf $(BUILD)

@@ -85,15 +85,20 @@ def judged(kernels: Kernels, group: str, metric: str) -> dict[str, Comparison]:
     }
 
 
+def figures_of(kernels: Kernels, group: str, headlines: Sequence[Headline]) -> dict[str, float]:
+    figures = {}
+    for headline in headlines:
+        if each := [abs(row.error) for row in judged(kernels, group, headline.metric).values()]:
+            figures[headline.key] = round(headline.summarise(each), DECIMALS)
+    return figures
+
+
 def summarise(kernels: Kernels) -> Errors:
     errors: Errors = {}
     for section, group in product(SECTIONS, GROUPS):
         members = section.members(kernels, group)
-        figures: dict[str, float] = {KERNEL_COUNT: len(members)}
-        for headline in section.headlines:
-            if each := [abs(row.error) for row in judged(members, group, headline.metric).values()]:
-                figures[headline.key] = round(headline.summarise(each), DECIMALS)
-        errors[section.key(group)] = figures
+        figures = figures_of(members, group, section.headlines)
+        errors[section.key(group)] = {KERNEL_COUNT: len(members), **figures}
     return errors
 
 

@@ -58,7 +58,7 @@ def kernel_row(name: str, kernel: Kernel) -> dict[str, str]:
         row["L1 hits, %"] = pair(metrics.get("global.load.l1_hit_rate"), 1)
     row["L2 hits, %"] = pair(metrics.get("l2.read.hit_rate"), 1)
     row["DRAM, MB"] = pair(metrics.get("dram.bytes"), 1, scale=1e6)
-    if not kernel.hopper:
+    if "accel_sim.cycles" in metrics:
         row["Error through Accel-Sim's format"] = f"{metrics['accel_sim.cycles'].error:+.1f}%"
     return row | {"H200 speed-up": pair(metrics.get("speed_up"), 2)}
 
@@ -73,8 +73,8 @@ def kernel_tables(kernels: Kernels) -> str:
     return "\n\n".join(tables)
 
 
-def replace_part(page: str, part: str, content: str) -> str:
-    opening = f"<!-- `make validation` writes the {part} from here -->"
+def replace_part(page: str, part: str, content: str, writer: str = "make validation") -> str:
+    opening = f"<!-- `{writer}` writes the {part} from here -->"
     closing = f"<!-- to here: {part} -->"
     before, _, rest = page.partition(opening)
     if page.count(opening) != 1 or page.count(closing) != 1 or closing not in rest:

@@ -120,6 +120,18 @@ def speed_up(before: Comparison, after: Comparison) -> Comparison:
     return Comparison(predicted, measured, 100 * (predicted / measured - 1))
 
 
+def launch_overhead(gpusim: Path) -> float:
+    """The cycles that the recorded GPU takes for a kernel that does nothing."""
+    config = tomllib.loads(run_gpusim(gpusim, "config", "show", RECORDED_GPU))
+    (cycles,) = config["launch"]["overhead"].values()  # Its key says where the value comes from.
+    return float(cycles)
+
+
+def less(row: Comparison, amount: float) -> Comparison:
+    simulated, measured = row.simulated - amount, row.measured - amount
+    return Comparison(simulated, measured, 100 * (simulated / measured - 1))
+
+
 def ran_on_both(trace: Path) -> bool:
     """A library may choose another kernel on the other card, which the trace says nothing about."""
     launches = []
