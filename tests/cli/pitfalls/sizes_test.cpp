@@ -1,5 +1,6 @@
 // Inputs that are very large, or that only claim to be. docs/limits.md states the limits.
 
+#include <dlfcn.h>
 #include <lzma.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
@@ -13,6 +14,11 @@ namespace gpusim::samples {
 namespace {
 
 constexpr long kKiBPerMiB = 1024;
+
+/// AddressSanitizer pads every allocation, which adds a fifth to the memory of many small ones.
+double sanitizer_padding() {
+  return dlsym(RTLD_DEFAULT, "__asan_init") == nullptr ? 1.0 : 1.2;
+}
 
 /// The most that gpusim held, in KiB, in a run that must end with this status.
 long peak_memory(const Workspace& workspace, const std::string& arguments, int wanted = 0) {
@@ -69,7 +75,8 @@ TEST_CASE("Memory stays flat through a large grid") {
 
 TEST_CASE("Each of 20,000 small kernels costs under 1 KiB") {
   const std::string kernel = "kernel small\nload 0x100 independent\n";
-  CHECK(growth(repeated(kernel, 2000), repeated(kernel, 20000)) < 18000);
+  const long kib = growth(repeated(kernel, 2000), repeated(kernel, 20000));
+  CHECK(static_cast<double>(kib) < 18000 * sanitizer_padding());
 }
 
 TEST_CASE("A small file that unpacks to an enormous one is refused in little memory") {
