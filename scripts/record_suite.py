@@ -11,11 +11,11 @@ from recording.cases import Case, choose, list_cases
 from recording.manifest import Manifest, read_manifest, write_manifest
 from recording.steps import Recorder
 from recording.tools import RecordingError, describe_machine, is_hopper, log, output_of, preset_for
+from validation import source_traces
 
 ROOT = Path(__file__).resolve().parent.parent
 SUITE = ROOT / "kernels" / "suite"
 SHIPPED = ROOT / "traces" / "h100"
-FULL_SIZE_RESULTS = SUITE / "results"
 STEPS = ["build", "classify", "check", "sanitize", "capture", "count"]
 # Their traces are made from source, and some read memory that they never set.
 FULL_SIZE_STEPS = ["build", "classify", "check", "count"]
@@ -49,7 +49,7 @@ def parse_options() -> argparse.Namespace:
     add("--timeout", type=positive, default=600, help="seconds for one process (default: 600)")
     options = parser.parse_args()
     if options.full_size:
-        options.output = options.output or FULL_SIZE_RESULTS
+        options.output = options.output or source_traces.RESULTS
     options.steps = options.steps or (FULL_SIZE_STEPS if options.full_size else STEPS)
     return options
 

@@ -6,7 +6,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from validation import full_size_page, runs, source_traces
+from validation import full_size_page, page, runs, source_traces
 from validation.runs import ValidationError, log
 from whole_files import write_whole
 
@@ -36,7 +36,7 @@ def validate(gpusim: Path, names: list[str], folder: Path) -> None:
         kernel.metrics["active_cycles"] = runs.less(cycles, overhead)
 
     if names:
-        print(full_size_page.kernel_tables(kernels))
+        print(page.kernel_tables(kernels))
         return
     text = PAGE.read_text(encoding="utf-8-sig")
     write_whole(PAGE, full_size_page.fill(text, kernels, cases))

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from statistics import fmean
 
-from validation.headlines import GROUPS, Headline, figures_of, judged
-from validation.page import ABSENT, headline_row, kernel_row, replace_part, table
+from validation.headlines import Headline, Section, figures_of, summarise
+from validation.page import figure_cell, headline_tables, kernel_tables, replace_part, table
 from validation.runs import Kernels
 from validation.source_traces import SourceCase
 
@@ -17,26 +17,16 @@ HEADLINES = [
     Headline("dram_bytes", "DRAM bytes, where over 4 MB, mean", "dram.bytes", fmean, 3),
     Headline("speed_up", "Speed-up from H100 to H200, mean", "speed_up", fmean, 3),
 ]
-
-
-def in_group(kernels: Kernels, group: str) -> Kernels:
-    return {name: kernel for name, kernel in kernels.items() if kernel.group == group}
+SECTIONS = [Section(False, HEADLINES)]
 
 
 def headline_table(kernels: Kernels) -> str:
-    errors = {group: figures_of(kernels, group, HEADLINES) for group in GROUPS}
-    groups = [f"{title} ({len(in_group(kernels, group))})" for group, title in GROUPS.items()]
-    heads = ["Absolute error", *groups, "Goal", "On held out"]
-    return table(heads, (headline_row(headline, errors) for headline in HEADLINES))
+    return headline_tables(summarise(kernels, SECTIONS), SECTIONS)
 
 
 def family_row(family: str, members: Kernels) -> list[str]:
-    cells = [f"`{family}`", str(len(members))]
-    for headline in HEADLINES:
-        rows = [row for group in GROUPS for row in judged(members, group, headline.metric).values()]
-        errors = [abs(row.error) for row in rows]
-        cells.append(f"{headline.summarise(errors):.1f}{headline.unit}" if errors else ABSENT)
-    return cells
+    figures = figures_of(members, HEADLINES)
+    return [f"`{family}`", str(len(members)), *(figure_cell(each, figures) for each in HEADLINES)]
 
 
 def family_table(kernels: Kernels, cases: Sequence[SourceCase]) -> str:
@@ -46,15 +36,6 @@ def family_table(kernels: Kernels, cases: Sequence[SourceCase]) -> str:
             families.setdefault(case.family, {})[case.name] = kernels[case.name]
     heads = ["Family", "Cases", *(headline.title for headline in HEADLINES)]
     return table(heads, (family_row(family, members) for family, members in families.items()))
-
-
-def kernel_tables(kernels: Kernels) -> str:
-    tables = []
-    for group, title in GROUPS.items():
-        if rows := [kernel_row(*each) for each in sorted(in_group(kernels, group).items())]:
-            body = table(list(rows[0]), (list(row.values()) for row in rows))
-            tables.append(f"### {title}\n\n{body}")
-    return "\n\n".join(tables)
 
 
 def fill(page: str, kernels: Kernels, cases: Sequence[SourceCase]) -> str:

@@ -85,21 +85,20 @@ def judged(kernels: Kernels, group: str, metric: str) -> dict[str, Comparison]:
     }
 
 
-def figures_of(kernels: Kernels, group: str, headlines: Sequence[Headline]) -> dict[str, float]:
-    figures = {}
+def figures_of(kernels: Kernels, headlines: Sequence[Headline]) -> dict[str, float]:
+    figures: dict[str, float] = {KERNEL_COUNT: len(kernels)}
     for headline in headlines:
-        if each := [abs(row.error) for row in judged(kernels, group, headline.metric).values()]:
+        rows = [row for group in GROUPS for row in judged(kernels, group, headline.metric).values()]
+        if each := [abs(row.error) for row in rows]:
             figures[headline.key] = round(headline.summarise(each), DECIMALS)
     return figures
 
 
-def summarise(kernels: Kernels) -> Errors:
-    errors: Errors = {}
-    for section, group in product(SECTIONS, GROUPS):
-        members = section.members(kernels, group)
-        figures = figures_of(members, group, section.headlines)
-        errors[section.key(group)] = {KERNEL_COUNT: len(members), **figures}
-    return errors
+def summarise(kernels: Kernels, sections: Sequence[Section] = SECTIONS) -> Errors:
+    return {
+        section.key(group): figures_of(section.members(kernels, group), section.headlines)
+        for section, group in product(sections, GROUPS)
+    }
 
 
 def read_errors(path: Path) -> Errors:

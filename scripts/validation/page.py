@@ -1,9 +1,9 @@
 """The generated parts of the page. Whatever is outside their markers is left as it is."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import product
 
-from validation.headlines import GROUPS, KERNEL_COUNT, SECTIONS, TITLES, Errors, Headline
+from validation.headlines import GROUPS, KERNEL_COUNT, SECTIONS, TITLES, Errors, Headline, Section
 from validation.plots import PLOTS
 from validation.runs import Comparison, Kernel, Kernels, ValidationError
 
@@ -18,17 +18,20 @@ def table(heads: list[str], rows: Iterable[list[str]]) -> str:
     return "\n".join(f"| {' | '.join(cells)} |" for cells in [heads, alignments, *rows])
 
 
+def figure_cell(headline: Headline, figures: dict[str, float]) -> str:
+    return f"{figures[headline.key]:.1f}{headline.unit}" if headline.key in figures else ABSENT
+
+
 def headline_row(headline: Headline, errors: Errors) -> list[str]:
-    figures = [errors[group].get(headline.key) for group in GROUPS]
     held_out = errors["held-out"].get(headline.key)
     verdict = ABSENT if held_out is None else "met" if held_out <= headline.goal else "**missed**"
-    cells = [ABSENT if figure is None else f"{figure:.1f}{headline.unit}" for figure in figures]
+    cells = [figure_cell(headline, errors[group]) for group in GROUPS]
     return [headline.title, *cells, f"{headline.goal:g}{headline.unit}", verdict]
 
 
-def headline_tables(errors: Errors) -> str:
+def headline_tables(errors: Errors, sections: Sequence[Section] = SECTIONS) -> str:
     tables = []
-    for section in SECTIONS:
+    for section in sections:
         own = {group: errors[section.key(group)] for group in GROUPS}
         if any(figures[KERNEL_COUNT] for figures in own.values()):
             groups = [f"{title} ({own[group][KERNEL_COUNT]:g})" for group, title in GROUPS.items()]
