@@ -16,10 +16,6 @@ using Read = Load<unsigned, Level::L2>;
 /// Less than the difference between a hit and a miss, and more than the spread of either.
 constexpr unsigned kMargin = 100;
 
-__global__ void read_stream(const uint4* data) {
-  keep(load_past_l1(data + blockIdx.x * blockDim.x + threadIdx.x));
-}
-
 /// Lines that SM 0 reads, all at home in one half of the L2.
 class Watched {
  public:
@@ -65,8 +61,7 @@ void probe_survival(const char* home, const Watched& watched, const Buffer& stre
       for (unsigned read = 0; read < reads; ++read) {
         watched.touch();
       }
-      read_stream<<<mib * kMiB / sizeof(uint4) / kMostThreads, kMostThreads>>>(
-          reinterpret_cast<const uint4*>(stream.data()));
+      stream_through_l2(stream.data(), mib * kMiB);
       watched.report_survival({{"home", home}, {"reads", reads}, {"streamed_mib", mib}});
     }
   }

@@ -110,10 +110,15 @@ void hold_queue() {
   stay_busy<<<1, 1>>>();
 }
 
+void stream_through_l2(const void* data, std::size_t bytes) {
+  const std::size_t count = bytes / sizeof(uint4);
+  read_all<<<count / kMostThreads + 1, kMostThreads>>>(static_cast<const uint4*>(data), count);
+  finish();
+}
+
 void flush_l2() {
   static const DeviceArray<uint4> filler(std::size_t{4} * properties().l2CacheSize / sizeof(uint4));
-  read_all<<<filler.size() / kMostThreads + 1, kMostThreads>>>(filler.data(), filler.size());
-  finish();
+  stream_through_l2(filler.data(), filler.bytes());
 }
 
 }  // namespace probes

@@ -43,6 +43,9 @@ std::vector<double> time_runs(
 /// Keeps the GPU busy while the host queues more, so that the host's pace is not measured.
 void hold_queue();
 
+/// Has all SMs read so many bytes once, past their L1s.
+void stream_through_l2(const void* data, std::size_t bytes);
+
 /// Fills the L2 with clean lines that no probe uses.
 void flush_l2();
 
