@@ -90,13 +90,17 @@ def figures_of(kernels: Kernels, headlines: Sequence[Headline]) -> dict[str, flo
     for headline in headlines:
         rows = [row for group in GROUPS for row in judged(kernels, group, headline.metric).values()]
         if each := [abs(row.error) for row in rows]:
-            figures[headline.key] = round(headline.summarise(each), DECIMALS)
+            figures[headline.key] = headline.summarise(each)
     return figures
+
+
+def rounded(figures: dict[str, float]) -> dict[str, float]:
+    return {key: round(figure, DECIMALS) for key, figure in figures.items()}
 
 
 def summarise(kernels: Kernels, sections: Sequence[Section] = SECTIONS) -> Errors:
     return {
-        section.key(group): figures_of(section.members(kernels, group), section.headlines)
+        section.key(group): rounded(figures_of(section.members(kernels, group), section.headlines))
         for section, group in product(sections, GROUPS)
     }
 
