@@ -54,6 +54,7 @@ Calibration derive(const ProbeRows& rows) {
                                             version("device.compute_minor")));
   derive_measured_values(draft);
   draft.config().check();
+  derive_dram_values(draft);
   derive_fitted_values(draft);
   derive_hopper_values(draft);
   derive_copy_values(draft);

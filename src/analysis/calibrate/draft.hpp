@@ -65,7 +65,9 @@ void derive_measured_values(Draft& draft);
 bool has_copy_rows(const ProbeRows& rows);
 /// Sets the values of copies and memsets. They stay as they are if there are no such rows.
 void derive_copy_values(Draft& draft);
-/// Sets the values that are found by simulating a probe. Call it after derive_measured_values().
+/// Sets the organisation and the rates of DRAM. Call it after derive_measured_values().
+void derive_dram_values(Draft& draft);
+/// Sets the values that are found by simulating a probe. Call it after derive_dram_values().
 void derive_fitted_values(Draft& draft);
 /// Sets the values of the TMA, mbarriers, wgmma and clusters, which stay as they are if there are
 /// no such rows. Call it after derive_fitted_values().

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <cstdint>
 
+#include "config/dram_config.hpp"
 #include "policy/choices.hpp"
 
 namespace gpusim {
@@ -10,7 +11,6 @@ namespace gpusim {
 /// rules/coalescing.hpp and rules/banks.hpp state these rules.
 enum class Coalescing : std::uint8_t { Sectors, Lines, Strict };
 enum class ConflictRule : std::uint8_t { Warp, HalfWarp };
-enum class RefreshMode : std::uint8_t { PerBank, AllBank, Off };
 
 /// How closely kernels that are queued beforehand follow each other, in streams or in a graph.
 struct QueuedLaunchConfig {
@@ -212,44 +212,6 @@ inline std::uint32_t host_ways(const L2Config& l2) {
   return static_cast<std::uint32_t>(std::ceil(l2.ways * l2.host_share));
 }
 
-/// The spacings between DRAM commands.
-struct DramTimingConfig {
-  std::uint64_t read = 0;
-  std::uint64_t write = 0;
-  std::uint64_t activate_to_read = 0;
-  std::uint64_t activate_to_write = 0;
-  std::uint64_t activate_to_precharge = 0;
-  std::uint64_t activate_to_activate = 0;
-  std::uint64_t four_activates = 0;
-  std::uint64_t precharge = 0;
-  std::uint64_t read_to_precharge = 0;
-  std::uint64_t write_recovery = 0;
-  std::uint64_t read_to_write = 0;
-  std::uint64_t write_to_read = 0;
-  std::uint64_t refresh = 0;
-  std::uint64_t refresh_interval = 0;
-  std::uint32_t same_group_bursts = 0;
-};
-
-struct DramConfig {
-  std::uint32_t channels = 0;
-  std::uint64_t clock = 0;
-  std::uint32_t bus_bandwidth = 0;
-  std::uint32_t bank_groups = 0;
-  std::uint32_t banks = 0;
-  std::uint64_t row_size = 0;
-  std::uint64_t row_interleave = 0;
-  std::uint32_t latency = 0;
-  std::uint32_t read_queue = 0;
-  std::uint32_t write_queue = 0;
-  std::uint32_t batch = 0;
-  std::uint32_t row_hit_limit = 0;
-  bool masked_writes = false;
-  RefreshMode refresh = RefreshMode::PerBank;
-  DramTimingConfig timing;
-  bool perfect = false;
-};
-
 /// One direction of the link to the host.
 struct HostLinkConfig {
   std::uint64_t latency = 0;
@@ -326,7 +288,7 @@ struct ClusterConfig {
   std::uint32_t lone_sms = 0;
 };
 
-/// The checked values of a config, as the model reads them. keys.cpp describes each field.
+/// The checked values of a config, as the model reads them. The table of keys describes each field.
 /// Sizes are in bytes, clocks in hertz, durations in picoseconds and copies' rates in bytes a
 /// second.
 struct GpuConfig {

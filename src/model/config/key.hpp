@@ -80,9 +80,6 @@ constexpr double kMicrosecond = 1e6;
 /// The table of keys, with each row's field pointing into `gpu`.
 std::vector<Key> keys_of(GpuConfig& gpu);
 
-/// Adds the keys of the TMA, mbarriers, wgmma and clusters.
-std::vector<Key> with_hopper_keys(GpuConfig& gpu, std::vector<Key> keys);
-
 /// Adds a key for each choice of policy, and the policies' own keys, to the ends of their tables.
 std::vector<Key> with_policy_keys(policy::Choices& choices, std::vector<Key> keys);
 
