@@ -7,7 +7,8 @@ import sys
 import time
 from pathlib import Path
 
-from recording.cases import Case, choose, list_cases
+from choosing import UnknownNameError, choose
+from recording.cases import Case, list_cases
 from recording.manifest import Manifest, read_manifest, write_manifest
 from recording.steps import Recorder
 from recording.tools import RecordingError, describe_machine, is_hopper, log, output_of, preset_for
@@ -16,7 +17,10 @@ from validation import source_traces
 ROOT = Path(__file__).resolve().parent.parent
 SUITE = ROOT / "kernels" / "suite"
 SHIPPED = ROOT / "traces" / "h100"
-STEPS = ["build", "classify", "check", "sanitize", "capture", "count"]
+GPU_STEPS = ["check", "sanitize", "capture", "count", "extend"]
+STEPS = ["build", "classify", *GPU_STEPS]
+# The step count records all that extend would add.
+DEFAULT_STEPS = STEPS[:-1]
 # Their traces are made from source, and some read memory that they never set.
 FULL_SIZE_STEPS = ["build", "classify", "check", "count"]
 
@@ -38,7 +42,7 @@ def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument
     add("names", nargs="*", metavar="NAME", help="cases, families or hopper (default: all)")
-    add("--steps", type=step_list, help=f"some of {','.join(STEPS)} (default: all)")
+    add("--steps", type=step_list, help=f"some of {','.join(STEPS)} (default: all but extend)")
     add("--full-size", action="store_true", help="record only the full-size cases' counters")
     add("--output", type=Path, help="the folder to record into (default: traces/h100)")
     add("--preset", help="the PRESET in NAME.PRESET.csv (default: from the card's name)")
@@ -50,7 +54,7 @@ def parse_options() -> argparse.Namespace:
     options = parser.parse_args()
     if options.full_size:
         options.output = options.output or source_traces.RESULTS
-    options.steps = options.steps or (FULL_SIZE_STEPS if options.full_size else STEPS)
+    options.steps = options.steps or (FULL_SIZE_STEPS if options.full_size else DEFAULT_STEPS)
     return options
 
 
@@ -61,7 +65,7 @@ def build(options: argparse.Namespace) -> None:
 
 def record(options: argparse.Namespace, cases: list[Case], manifest: Manifest, path: Path) -> bool:
     """Runs the chosen steps that need a GPU. A case that fails one is left out of the rest."""
-    steps = [step for step in ("check", "sanitize", "capture", "count") if step in options.steps]
+    steps = [step for step in GPU_STEPS if step in options.steps]
     if not steps:
         return True
     machine = describe_machine()
@@ -86,6 +90,9 @@ def record(options: argparse.Namespace, cases: list[Case], manifest: Manifest, p
             passed = recorder.count(cases, preset)
             conditions = {"files": f"NAME.{preset}.csv", "median_of": f"{options.runs} runs"}
             manifest.note(conditions | machine, sorted(passed))
+        elif step == "extend":
+            passed = recorder.extend(cases, preset)
+            manifest.note({"files": f"NAME.{preset}.csv: smsp__sass_*"} | machine, sorted(passed))
         elif step == "capture":
             passed = recorder.capture(cases)
             manifest.note({"files": "NAME.gtrace"} | machine, sorted(passed))
@@ -108,7 +115,7 @@ def main() -> int:
         cases = list_cases((str(options.build.resolve() / "suite"),))
         cases += list_cases((sys.executable, str(SUITE / "library" / "suite.py")))
         cases = [case for case in cases if case.full_size == options.full_size]
-        chosen = choose(cases, options.names)
+        chosen = choose(cases, options.names, Case.names)
 
         # Whatever the steps, a case is given its side before anything is measured.
         path = (options.output or SHIPPED) / "suite.toml"
@@ -117,7 +124,7 @@ def main() -> int:
         path.parent.mkdir(parents=True, exist_ok=True)
         write_manifest(path, manifest)
         return 0 if record(options, chosen, manifest, path) else 1
-    except (RecordingError, OSError) as error:
+    except (RecordingError, UnknownNameError, OSError) as error:
         log(f"record_suite.py: {error}")
         return 2
 

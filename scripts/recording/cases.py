@@ -2,10 +2,10 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 
-from recording.tools import RecordingError, output_of
+from recording.tools import output_of
 
 Program = tuple[str, ...]
 
@@ -20,8 +20,8 @@ class Case:
     kernel: str = ""  # If it launches several, a part of the name of the one that is recorded.
     full_size: bool = False
 
-    def answers_to(self, name: str) -> bool:
-        return name in (self.name, self.family) or (self.hopper and name == "hopper")
+    def names(self) -> set[str]:
+        return {self.name, self.family} | ({"hopper"} if self.hopper else set())
 
 
 def list_cases(program: Program) -> list[Case]:
@@ -49,14 +49,6 @@ def held_out_by_rule(cases: Iterable[Case]) -> list[str]:
             held_out.append(case.name)
         seen[case.family] += 1
     return held_out
-
-
-def choose(cases: Sequence[Case], names: Sequence[str]) -> list[Case]:
-    """The cases that have any of these names; all of them if there is none."""
-    for name in names:
-        if not any(case.answers_to(name) for case in cases):
-            raise RecordingError(f"no case or family is named '{name}'")
-    return [case for case in cases if not names or any(map(case.answers_to, names))]
 
 
 def by_program(cases: Iterable[Case]) -> dict[Program, list[str]]:

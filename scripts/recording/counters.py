@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from recording.cases import Case
 from whole_files import write_whole
 
 Row = dict[str, str]
@@ -24,6 +25,7 @@ IDENTITY = [
     "Device",
     "CC",
 ]
+KERNEL = ["Kernel Name", "Block Size", "Grid Size"]
 
 
 def read_raw_page(text: str) -> list[Row]:
@@ -46,6 +48,11 @@ class Report:
             if case := re.search(r"case/(\w+)", " ".join(row.values())):
                 self.launches.setdefault(case[1], []).append(row)
 
+    def runs_of(self, case: Case) -> list[Row]:
+        """The launches of the kernel that the case records."""
+        launches = self.launches.get(case.name, [])
+        return [launch for launch in launches if case.kernel in launch["Kernel Name"]]
+
 
 def median_cell(cells: Sequence[str]) -> str:
     """The middle one of several readings, or the first if they are not numbers."""
@@ -66,6 +73,16 @@ def write_launches(path: Path, units: Row, launches: Sequence[Row], metrics: Seq
         row = launch | {key: launch[key].replace(",", "") for key in metrics if key in launch}
         writer.writerow([str(number) if column == "ID" else row[column] for column in columns])
     write_whole(path, page.getvalue())
+
+
+def add_columns(path: Path, units: Row, launch: Row, metrics: Sequence[str]) -> bool:
+    """Adds the metrics that the raw page of one kernel lacks, unless this is another kernel."""
+    stored_units, stored = read_raw_page(path.read_text(encoding="utf-8"))
+    if any(stored.get(column) != launch.get(column) for column in KERNEL):
+        return False
+    columns = {*stored, *metrics} - {*IDENTITY}
+    write_launches(path, units | stored_units, [launch | stored], sorted(columns))
+    return True
 
 
 def write_medians(path: Path, units: Row, runs: Sequence[Row], metrics: Sequence[str]) -> None:

@@ -28,6 +28,13 @@ COMPARED = [
     "dram__bytes_write.sum",
 ]
 
+# The wavefronts that the addresses of LDS, LDSM, STS and STSM need. Unlike the hardware's counters
+# above, they do not depend on the SM's other traffic, so one run is enough.
+NEEDED_WAVEFRONTS = [
+    f"smsp__sass_l1tex_data_pipe_lsu_wavefronts_mem_shared_op_{operation}.sum"
+    for operation in ("ld", "ldsm", "st", "stsm")
+]
+
 # The work of TMA, of wgmma and of the network within a cluster. These are diagnostic too.
 HOPPER = [
     "l1tex__m_xbar2l1tex_read_bytes.sum",

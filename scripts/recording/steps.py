@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from recording import metrics
 from recording.cases import Case, Program, by_program, passed_in
-from recording.counters import Report, write_medians
+from recording.counters import Report, add_columns, write_medians
 from recording.tools import Command, Outcome, log, run
 from whole_files import write_whole
 
@@ -79,7 +79,8 @@ class Recorder:
         """Writes NAME.PRESET.csv. Nothing runs in parallel, which would disturb the timing."""
         counters = metrics.query_counters()
         compared = metrics.available(metrics.COMPARED, counters)
-        everything = compared + metrics.available(metrics.DIAGNOSTIC, counters) + metrics.ATTRIBUTES
+        once = metrics.available(metrics.NEEDED_WAVEFRONTS + metrics.DIAGNOSTIC, counters)
+        everything = compared + once + metrics.ATTRIBUTES
         if any(case.hopper for case in cases):
             everything += metrics.available(metrics.HOPPER, counters)
         report = Report()
@@ -91,13 +92,28 @@ class Recorder:
             passed |= good
 
         for case in (case for case in cases if case.name in passed):
-            launches = report.launches.get(case.name, [])
-            runs = [launch for launch in launches if case.kernel in launch["Kernel Name"]]
+            runs = report.runs_of(case)
             if len(runs) == self.runs:
                 path = self.output / f"{case.name}.{preset}.csv"
                 write_medians(path, report.units, runs, everything)
             else:
                 log(f"{case.name}: {len(runs)} kernels were profiled in {self.runs} runs")
+                passed.remove(case.name)
+        return passed
+
+    def extend(self, cases: Sequence[Case], preset: str) -> set[str]:
+        """Adds the wavefronts that addresses need to NAME.PRESET.csv, and keeps its figures."""
+        wanted = metrics.available(metrics.NEEDED_WAVEFRONTS, metrics.query_counters())
+        report = Report()
+        passed: set[str] = set()
+        for program, names in by_program(cases).items():
+            passed |= self._profile(f"extend-{names[0]}", [*program, *names], wanted, report)
+
+        for case in (case for case in cases if case.name in passed):
+            runs = report.runs_of(case)
+            path = self.output / f"{case.name}.{preset}.csv"
+            if len(runs) != 1 or not add_columns(path, report.units, runs[0], wanted):
+                log(f"{case.name}: this run did not launch the kernel of {path.name}")
                 passed.remove(case.name)
         return passed
 

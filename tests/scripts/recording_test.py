@@ -8,7 +8,9 @@ import unittest
 from pathlib import Path
 from unittest import mock
 
-from recording.cases import Case, choose, held_out_by_rule, list_cases, passed_in
+from choosing import UnknownNameError, choose
+from recording import metrics
+from recording.cases import Case, held_out_by_rule, list_cases, passed_in
 from recording.manifest import Manifest, read_manifest, write_manifest
 from recording.steps import Recorder
 from recording.tools import RecordingError, preset_for
@@ -76,9 +78,9 @@ class Cases(InFolder):
         program = (str(self.program("suite", r"print('a x\nb y timing_dependent')")),)
         cases = list_cases(program)
         self.assertEqual(cases, [Case("a", "x", False, program), Case("b", "y", True, program)])
-        self.assertEqual(choose(cases, ["y"]), cases[1:])
-        self.assertEqual(choose(cases, ["a"]), cases[:1])
-        self.assertRaisesRegex(RecordingError, "'z'", choose, cases, ["a", "z"])
+        self.assertEqual(choose(cases, ["y"], Case.names), cases[1:])
+        self.assertEqual(choose(cases, ["a"], Case.names), cases[:1])
+        self.assertRaisesRegex(UnknownNameError, "'z'", choose, cases, ["a", "z"], Case.names)
 
     def test_a_listing_says_which_cases_are_full_size(self) -> None:
         program = (str(self.program("suite", r"print('a x\nb x full_size')")),)
@@ -86,7 +88,7 @@ class Cases(InFolder):
 
     def test_hopper_cases_can_be_chosen_together_and_may_name_a_kernel(self) -> None:
         program = (str(self.program("suite", r"print('a x\nb y hopper kernel=gemm\nc z hopper')")),)
-        chosen = choose(list_cases(program), ["hopper"])
+        chosen = choose(list_cases(program), ["hopper"], Case.names)
         self.assertEqual([(case.name, case.kernel) for case in chosen], [("b", "gemm"), ("c", "")])
         manifest = Manifest()
         manifest.classify(list_cases(program))
@@ -187,6 +189,26 @@ class Steps(InFolder):
         self.assertEqual(self.recorder.capture(cases), {"split"})
         self.assertIn(
             "'--kernel', 'parts', '--'", (self.folder / "logs/capture-split.log").read_text()
+        )
+
+    def test_extending_a_file_keeps_its_figures_and_needs_the_same_kernel(self) -> None:
+        self.program("ncu", NCU.replace("sm__warps_active", "sm__new"))
+        self.enterContext(mock.patch.object(metrics, "NEEDED_WAVEFRONTS", ["sm__new.sum"]))
+        old = '"ID","Kernel Name","gpc__cycles_elapsed.max"\n"","","cycle"\n"0","{}","7"\n'
+        path = self.folder / "good.h100.csv"
+        cases = cases_named("good", program=self.suite)
+        path.write_text(old.format("g()"))
+        self.assertEqual(self.recorder.extend(cases, "h100"), set())
+        self.assertEqual(path.read_text(), old.format("g()"))
+        path.write_text(old.format("f(int, int)"))
+        self.assertEqual(self.recorder.extend(cases, "h100"), {"good"})
+        self.assertEqual(
+            path.read_text().splitlines(),
+            [
+                '"ID","Kernel Name","gpc__cycles_elapsed.max","sm__new.sum"',
+                '"","","cycle","u"',
+                '"0","f(int, int)","7","100000"',
+            ],
         )
 
 
