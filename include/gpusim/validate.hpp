@@ -79,6 +79,7 @@ struct CounterCheck {
   double error = 0;
   /// Whether it counts towards means and tolerances. Zero against zero would only flatter a mean.
   bool judged = true;
+  bool upper_bound = false;  ///< The counter also takes in work that the metric leaves out.
 };
 
 struct KernelValidation {

@@ -137,6 +137,7 @@ std::vector<CounterCheck> check_counters(const Metrics& simulated, const Measure
       CounterCheck check{metric, simulated_value(metric.key, simulated), reading->value};
       check.error = error_of(metric.unit, check.simulated, *reading);
       check.judged = is_judged(check, simulated, timing_dependent);
+      check.upper_bound = std::ranges::count(measured.upper_bounds, metric.key) > 0;
       checks.push_back(check);
     }
   }

@@ -64,6 +64,21 @@ void list_failed_kernels(Validation& validation) {
   }
 }
 
+void warn_of_upper_bounds(Validation& validation) {
+  const auto falls_short = [&validation](const CounterCheck& check) {
+    return check.upper_bound && check.error < 0 && exceeds(check, validation.tolerances);
+  };
+  for (const KernelValidation& kernel : validation.kernels) {
+    if (std::ranges::any_of(kernel.checks, falls_short)) {
+      validation.warnings.emplace_back(
+          "The hardware's count of shared wavefronts takes in passes that the addresses do not "
+          "need. 'gpusim metrics smsp__sass_l1tex' names the counters that leave them out, and "
+          "'gpusim capture --profile' collects those.");
+      return;
+    }
+  }
+}
+
 void list_failed_means(Validation& validation) {
   for (const GroupSummary& group : validation.groups) {
     const std::string whose =
@@ -104,6 +119,7 @@ void judge(Validation& validation) {
   }
   list_failed_means(validation);
   list_failed_kernels(validation);
+  warn_of_upper_bounds(validation);
 }
 
 std::string describe_caches(const Validation& validation) {

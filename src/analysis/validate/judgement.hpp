@@ -6,7 +6,8 @@
 
 namespace gpusim {
 
-/// Fills in the groups and the failures from the kernels and the tolerances.
+/// Fills in the groups, the failures and any warning about them, from the kernels and the
+/// tolerances.
 void judge(Validation& validation);
 /// The state in which each kernel found the caches, in words.
 std::string describe_caches(const Validation& validation);

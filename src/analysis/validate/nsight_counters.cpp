@@ -8,6 +8,7 @@
 #include "base/text.hpp"
 #include "gpusim/error.hpp"
 #include "gpusim/results.hpp"
+#include "validate/wavefront_counters.hpp"
 
 namespace gpusim {
 namespace {
@@ -79,6 +80,10 @@ std::map<std::string, CounterMeaning> list_meanings() {
     if (!metric.nsight_counter.empty()) {
       meanings[folded(metric.nsight_counter)] = {metric.key};
     }
+  }
+  for (const WavefrontCounters& counters : kWavefrontCounters) {
+    meanings[folded(counters.plain)] = {counters.plain};
+    meanings[folded(counters.matrix)] = {counters.matrix};
   }
   return meanings;
 }

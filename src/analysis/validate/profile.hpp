@@ -30,6 +30,8 @@ struct MeasuredKernel {
   std::map<std::string_view, Reading> metrics;
   /// In a per-kernel summary, how many launches these are the averages of.
   std::optional<std::uint64_t> invocations;
+  /// The metrics whose counter takes in more than gpusim counts, for want of a better one.
+  std::vector<std::string_view> upper_bounds;
 };
 
 /// What a file says of the GPU that it was measured on; each part may be unknown.

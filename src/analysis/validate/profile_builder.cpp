@@ -8,6 +8,7 @@
 
 #include "base/text.hpp"
 #include "gpusim/error.hpp"
+#include "validate/wavefront_counters.hpp"
 
 namespace gpusim {
 namespace {
@@ -126,6 +127,9 @@ Profile ProfileBuilder::finish() {
     } catch (const InputError& error) {
       throw InputError(file_.name(), cell.line, fmt::format("{}: {}", cell.name, error.what()));
     }
+  }
+  for (MeasuredKernel& kernel : profile_.kernels) {
+    sum_wavefront_counters(kernel, profile_.device.architecture);
   }
   return std::move(profile_);
 }

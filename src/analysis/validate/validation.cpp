@@ -15,6 +15,7 @@
 #include "validate/counter_check.hpp"
 #include "validate/judgement.hpp"
 #include "validate/pairing.hpp"
+#include "validate/polling.hpp"
 
 namespace gpusim {
 namespace {
@@ -24,6 +25,7 @@ struct LaunchGroup {
   KernelInfo first;
   std::vector<Metrics> metrics;
   bool incomplete = false;
+  double widest_strong_load = 0;
 };
 
 /// One trace, opened and paired with its counters.
@@ -37,6 +39,7 @@ struct Job {
   std::size_t simulated = 0;
   std::map<std::size_t, LaunchGroup> groups;  ///< Those that still lack some of their launches.
   std::vector<KernelValidation> results;
+  std::vector<std::string> warnings;
 };
 
 std::string describe(const MeasuredShape& shape) {
@@ -112,6 +115,8 @@ void add_result(Job& job, KernelResult result) {
   const std::size_t partner = job.measured[job.simulated++];
   LaunchGroup& group = job.groups.try_emplace(partner, LaunchGroup{result.kernel}).first->second;
   group.incomplete = group.incomplete || is_incomplete(result);
+  group.widest_strong_load =
+      std::max(group.widest_strong_load, widest_strong_load(result.instructions));
   group.metrics.push_back(std::move(result.metrics));
   const std::size_t count = group.metrics.size();
   if (count < job.partners[partner]) {
@@ -121,10 +126,15 @@ void add_result(Job& job, KernelResult result) {
   label += job.trace.kernels().size() > 1 ? fmt::format(" #{}", group.first.number) : "";
   label += count > 1 ? fmt::format(" (mean of {})", count) : "";
   const Metrics metrics = count > 1 ? mean_of(group.metrics) : group.metrics.front();
-  job.results.push_back(
-      {source.name, label, std::move(group.first), source.group, source.timing_dependent,
-       group.incomplete,
-       check_counters(metrics, job.profile.kernels[partner], source.timing_dependent)});
+  std::vector<CounterCheck> checks =
+      check_counters(metrics, job.profile.kernels[partner], source.timing_dependent);
+  if (allow_for_polling(checks, group.widest_strong_load)) {
+    job.warnings.push_back(label +
+                           " seems to poll: the two runs made different numbers of strong loads, "
+                           "so the requests and sectors of its global loads are not judged.");
+  }
+  job.results.push_back({source.name, label, std::move(group.first), source.group,
+                         source.timing_dependent, group.incomplete, std::move(checks)});
   job.groups.erase(partner);
 }
 
@@ -136,6 +146,7 @@ void collect(Job& job, const BatchOutcome& outcome, Validation& validation) {
   } catch (const InputError& error) {
     throw InputError(fmt::format("{}: {}", printable(job.source->trace.string()), error.what()));
   }
+  append_range(validation.warnings, job.warnings);
   for (KernelValidation& result : job.results) {
     const bool has_counters = !result.checks.empty();
     if (result.incomplete) {

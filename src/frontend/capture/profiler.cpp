@@ -27,6 +27,11 @@ Words profile_counters() {
       counters.emplace_back(metric.nsight_counter);
     }
   }
+  // Unlike the hardware's counters, these have only the wavefronts that the addresses need.
+  for (const std::string_view operation : {"ld", "ldsm", "st", "stsm"}) {
+    counters.push_back(
+        fmt::format("smsp__sass_l1tex_data_pipe_lsu_wavefronts_mem_shared_op_{}.sum", operation));
+  }
   return counters;
 }
 

@@ -8,6 +8,9 @@ namespace {
 constexpr std::string_view kOnConflicts =
     "The hardware's count can be higher, even for code with no conflict: it includes the cycles in "
     "which an access lost the banks to other traffic, such as L1 fills.";
+constexpr std::string_view kOnNeededWavefronts =
+    "Add the two. They count only what the addresses need, so validate prefers them to the "
+    "hardware's counter.";
 constexpr std::string_view kOnStalls =
     "The profiler gives warps stalled for each instruction issued; this is a share of all warp "
     "cycles, with the causes grouped in its own way.";
@@ -29,10 +32,14 @@ constexpr auto kDerivedCounters = std::to_array<DerivedCounter>({
      "It counts only the conflicts that the addresses cause, as the model does."},
     {"l1tex__data_pipe_lsu_wavefronts_mem_shared.sum; memory_l1_wavefronts_shared",
      "shared.load.wavefronts + shared.store.wavefronts + shared.atomic.wavefronts", ""},
-    {"smsp__sass_l1tex_data_pipe_lsu_wavefronts_mem_shared_op_ld.sum; shared_load_transactions",
-     "shared.load.wavefronts", ""},
-    {"smsp__sass_l1tex_data_pipe_lsu_wavefronts_mem_shared_op_st.sum; shared_store_transactions",
-     "shared.store.wavefronts", ""},
+    {"smsp__sass_l1tex_data_pipe_lsu_wavefronts_mem_shared_op_ld.sum; "
+     "smsp__sass_l1tex_data_pipe_lsu_wavefronts_mem_shared_op_ldsm.sum", "shared.load.wavefronts",
+     kOnNeededWavefronts},
+    {"smsp__sass_l1tex_data_pipe_lsu_wavefronts_mem_shared_op_st.sum; "
+     "smsp__sass_l1tex_data_pipe_lsu_wavefronts_mem_shared_op_stsm.sum", "shared.store.wavefronts",
+     kOnNeededWavefronts},
+    {"shared_load_transactions", "shared.load.wavefronts", ""},
+    {"shared_store_transactions", "shared.store.wavefronts", ""},
     {"smsp__inst_executed_op_shared_ld.sum; smsp__sass_inst_executed_op_shared_ld.sum",
      "shared.load.requests", ""},
     {"smsp__inst_executed_op_shared_st.sum; smsp__sass_inst_executed_op_shared_st.sum",

@@ -52,6 +52,23 @@ TEST_CASE("The raw page is read from among other output") {
   CHECK(!profile.kernels[1].metrics.contains("dram.read.bytes"));
 }
 
+TEST_CASE("The wavefronts that addresses need overrule the hardware's count, if all are there") {
+  const auto stores = [](const std::string& architecture, const std::string& cells) {
+    const std::string needed = "smsp__sass_l1tex_data_pipe_lsu_wavefronts_mem_shared_op_";
+    return read_text("ID,Kernel Name,CC," + needed + "st.sum," + needed + "stsm.sum," +
+                     "l1tex__data_pipe_lsu_wavefronts_mem_shared_op_st.sum\n,,,,,\n0,f," +
+                     architecture + "," + cells + "\n");
+  };
+  constexpr std::string_view kKey = "shared.store.wavefronts";
+  CHECK(value_of(stores("9.0", "10,20,99"), kKey) == 30);
+  CHECK(stores("9.0", "10,20,99").kernels[0].metrics.size() == 1);
+  CHECK(stores("9.0", "10,20,99").kernels[0].upper_bounds.empty());
+  CHECK(value_of(stores("8.0", "10,n/a,99"), kKey) == 10);
+  CHECK(value_of(stores("9.0", "10,n/a,99"), kKey) == 99);
+  CHECK(value_of(stores("9.0", "n/a,n/a,99"), kKey) == 99);
+  CHECK(stores("9.0", "n/a,n/a,99").kernels[0].upper_bounds == std::vector{kKey});
+}
+
 TEST_CASE("The details page is read, and a counter's own name overrules its label") {
   const Profile profile = read_text(
       "ID,Kernel Name,Metric Name,Metric Unit,Metric Value,Rule Description\n"

@@ -1,3 +1,5 @@
+#include "base/read_text.hpp"
+#include "base/text.hpp"
 #include "gpusim/selection.hpp"
 #include "support/catch.hpp"
 #include "support/metrics_with.hpp"
@@ -5,6 +7,7 @@
 #include "validate/counter_check.hpp"
 #include "validate/judgement.hpp"
 #include "validate/pairing.hpp"
+#include "validate/polling.hpp"
 
 namespace gpusim {
 namespace {
@@ -49,6 +52,89 @@ TEST_CASE("Instructions are not judged on a kernel that spins at mbarriers") {
   };
   CHECK(passes(1));
   CHECK_FALSE(passes(0));
+}
+
+TEST_CASE("Only strong global loads can poll") {
+  const auto ran = [](const std::string& text, const std::string& space, double sectors) {
+    return InstructionResult{
+        .text = text,
+        .space = space,
+        .metrics = metrics_with(instruction_metrics(), {{"sectors_per_request", sectors}})};
+  };
+  std::vector code = {ran("LDG.E R0, [R2.64]", "global", 32),
+                      ran("STG.E.STRONG.GPU [R2.64], R0", "global", 32),
+                      ran("LD.E.STRONG.SYS R0, [R2.64]", "local", 32)};
+  CHECK(widest_strong_load(code) == 0);
+  code.push_back(ran("@P0 LDG.E.STRONG.GPU R0, [R2.64]", "global", 3.5));
+  code.push_back(ran("LDG.E.STRONG.SYS", "global", 1));
+  CHECK(widest_strong_load(code) == 4);
+}
+
+TEST_CASE("Polling excuses only the loads that it accounts for") {
+  // The measured run made 5,000 instructions, and 150 requests for 450 sectors.
+  const auto passes = [](double instructions, double requests, double sectors, double widest) {
+    const auto counts = [](double executed, double loads, double loaded) {
+      return Values{{"instructions", executed},
+                    {"global.load.requests", loads},
+                    {"global.load.sectors", loaded}};
+    };
+    KernelValidation kernel =
+        compared("k", counts(instructions, requests, sectors), counts(5000, 150, 450));
+    allow_for_polling(kernel.checks, widest);
+    return judged({kernel}).failures.empty();
+  };
+  SECTION("either run may poll more") {
+    CHECK(passes(4990, 100, 400, 1));
+    CHECK(passes(5010, 160, 460, 1));
+    CHECK(passes(4990, 100, 250, 4));
+  }
+  SECTION("one sector too many or too few is a fault in coalescing") {
+    CHECK_FALSE(passes(4990, 100, 401, 1));
+    CHECK_FALSE(passes(4990, 100, 399, 1));
+    CHECK_FALSE(passes(4990, 100, 249, 4));
+    CHECK_FALSE(passes(4990, 150, 449, 4));
+  }
+  SECTION("it takes a strong load") {
+    CHECK_FALSE(passes(4990, 100, 400, 0));
+  }
+  SECTION("the same instructions must make the same requests") {
+    CHECK_FALSE(passes(5000, 100, 400, 1));
+  }
+  SECTION("instructions are still judged") {
+    CHECK_FALSE(passes(4900, 100, 400, 1));
+  }
+}
+
+TEST_CASE("A captured kernel that polls passes, until its counters show another coalescing") {
+  const std::filesystem::path trace = "traces/h100/cudnn_convolution_1x1.gtrace";
+  const Config h100 = Config::load("h100");
+  const Validation polled = validate(find_suite({trace}, h100), h100);
+  const auto about_counts = [](const std::string& failure) {
+    return failure.find("cycles") == std::string::npos;
+  };
+  CHECK(std::ranges::none_of(polled.failures, about_counts));
+  REQUIRE(polled.warnings.size() == 1);
+  CHECK_THAT(polled.warnings[0], contains("seems to poll"));
+
+  const ScratchFolder folder;
+  std::string counters = gpusim::read_text(trace.parent_path() / "cudnn_convolution_1x1.h100.csv");
+  counters.replace(counters.find("\"131117\""), 8, "\"262234\"");
+  folder.write("doubled.csv", counters);
+  const Suite doubled = find_suite({trace}, h100, {.against = folder.path() / "doubled.csv"});
+  CHECK_THAT(join(validate(doubled, h100).failures, "\n"), contains("global.load.sectors is"));
+}
+
+TEST_CASE("Falling short of the hardware's wavefronts fails, and names the better counters") {
+  const auto validated = [](double simulated) {
+    const MeasuredKernel kernel{.metrics = {{"shared.load.wavefronts", {100}}},
+                                .upper_bounds = {"shared.load.wavefronts"}};
+    const Metrics metrics = metrics_with(kernel_metrics(), {{"shared.load.wavefronts", simulated}});
+    return judged({{.checks = check_counters(metrics, kernel, false)}});
+  };
+  CHECK(validated(90).failures.size() == 1);
+  CHECK_THAT(validated(90).warnings.at(0), contains("smsp__sass_l1tex"));
+  CHECK(validated(96).warnings.empty());
+  CHECK(validated(110).warnings.empty());
 }
 
 TEST_CASE("Kernels are chosen by number or by name") {

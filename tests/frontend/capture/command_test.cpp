@@ -61,6 +61,7 @@ TEST_CASE("A program is captured, profiled and validated") {
   CHECK(says(outcome.err, "wrote a.gtrace: 3 kernels of 3 launched, 184 warp instructions"));
   CHECK(says(machine.read("profiled"), "--clock-control none"));
   CHECK(says(machine.read("profiled"), "dram__bytes_read.sum"));
+  CHECK(says(machine.read("profiled"), "smsp__sass_l1tex_data_pipe_lsu_wavefronts_mem_shared_op"));
   CHECK(machine.is_tidy());
   // The profiler lists the child's launch last, and the saved table has it in the trace's order.
   CHECK(machine.run(R"(grep -o '([123], 1, 1)' a.h100.csv | tr -d '\n')").out ==
