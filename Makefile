@@ -19,8 +19,9 @@
 #   make presets           rewrite configs/ from the probes' rows in kernels/probes/results
 #   make studies           rewrite the tables and plots of docs/what-if.md
 #   make validation        rewrite the errors in docs/validation.md and docs/programs.md
-#   make check-validation  fail if those errors have grown
-#   make full-size         rewrite the errors in docs/full-size.md; needs nvcc and nvdisasm
+#   make check-validation  fail if those errors, or those of a few full-size cases, have grown
+#   make full-size         rewrite the errors in docs/full-size.md; needs nvcc and nvdisasm.
+#                          TRACES=FOLDER keeps the traces there, and uses those that it has
 #
 # PRESET=debug, sanitize, threads or static builds in build-PRESET. WERROR=ON makes warnings errors.
 
@@ -131,9 +132,10 @@ validation: all
 check-validation: all
 	@scripts/validate_suite.py --gpusim $(BUILD)/gpusim --check
 	@scripts/validate_programs.py --gpusim $(BUILD)/gpusim --check
+	@scripts/validate_full_size.py --gpusim $(BUILD)/gpusim --check
 
 full-size: all
-	@scripts/validate_full_size.py --gpusim $(BUILD)/gpusim
+	@scripts/validate_full_size.py --gpusim $(BUILD)/gpusim $(if $(TRACES),--traces "$(TRACES)")
 
 clean:
 	rm -rf $(BUILD)

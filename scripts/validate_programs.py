@@ -77,10 +77,7 @@ def summarise(programs: list[Program]) -> headlines.Errors:
     errors: headlines.Errors = {}
     for group in headlines.GROUPS:
         sizes = [abs(program.error) for program in programs if program.group == group]
-        errors[group] = {
-            "mean": round(statistics.mean(sizes), headlines.DECIMALS),
-            "worst": round(max(sizes), headlines.DECIMALS),
-        }
+        errors[group] = {"mean": statistics.mean(sizes), "worst": max(sizes)}
     return errors
 
 
@@ -121,7 +118,7 @@ def validate(gpusim: Path, check: bool) -> int:
         return 0
     text = page.replace_part(PAGE.read_text(encoding="utf-8"), "programs", tables(programs, errors))
     write_whole(PAGE, text)
-    write_whole(ERRORS, json.dumps(errors, indent=2) + "\n")
+    headlines.write_errors(ERRORS, errors)
     return 0
 
 

@@ -2,11 +2,10 @@
 """Rewrites docs/validation.md from the shipped traces, or checks that its errors have not grown."""
 
 import argparse
-import difflib
-import json
 import sys
 from pathlib import Path
 
+from choosing import UnknownNameError, choose
 from validation import headlines, page, plots, runs
 from validation.runs import ValidationError, log
 from whole_files import write_whole
@@ -31,24 +30,10 @@ def parse_arguments() -> argparse.Namespace:
     return arguments
 
 
-def choose_traces(folder: Path, names: list[str]) -> list[Path]:
-    traces = {trace.stem: trace for trace in sorted(folder.glob("*.gtrace"))}
-    if not traces:
-        raise ValidationError(f"{folder} has no .gtrace file")
-    for name in names:
-        if name not in traces:
-            near = difflib.get_close_matches(name, traces, n=1)
-            hint = f" (did you mean '{near[0]}'?)" if near else ""
-            raise ValidationError(f"{folder} has no trace '{name}'{hint}")
-    return [trace for name, trace in traces.items() if not names or name in names]
-
-
 def read_page(docs: Path) -> str:
     """A folder that has no page yet starts with the project's."""
     path = docs / PAGE if (docs / PAGE).exists() else DOCS / PAGE
-    text = path.read_text(encoding="utf-8-sig")
-    page.check_markers(text)
-    return text
+    return page.read(path, page.PARTS)
 
 
 def write(gpusim: Path, traces: list[Path], docs: Path) -> int:
@@ -60,7 +45,7 @@ def write(gpusim: Path, traces: list[Path], docs: Path) -> int:
     errors = headlines.summarise(kernels)
     for plot in plots.PLOTS:
         write_whole(docs / page.ASSETS / f"{plot.name}.svg", plots.draw(plotter, plot, kernels))
-    write_whole(docs / ERRORS, json.dumps(errors, indent=2) + "\n")
+    headlines.write_errors(docs / ERRORS, errors)
     write_whole(docs / PAGE, page.fill(read_page(docs), kernels, errors))
     print(page.headline_tables(errors))
     return 0
@@ -69,12 +54,8 @@ def write(gpusim: Path, traces: list[Path], docs: Path) -> int:
 def check(gpusim: Path, traces: list[Path], docs: Path) -> int:
     stored = headlines.read_errors(docs / ERRORS)
     found = headlines.summarise(runs.validate(gpusim, traces))
-    if faults := headlines.regressions(stored, found):
-        log("\n".join(faults))
-        log("If the change is worth that, `make validation` stores the new figures.")
+    if headlines.has_grown(stored, found):
         return 1
-    if any(stored[group][key] != found[group][key] for group in found for key in found[group]):
-        log("Some errors have shrunk; `make validation` stores the new figures.")
     print(f"No error has grown on {len(traces)} traces.")
     return 0
 
@@ -83,9 +64,10 @@ def main() -> int:
     arguments = parse_arguments()
     action = check if arguments.check else write
     try:
-        traces = choose_traces(arguments.traces, arguments.names)
+        found = runs.traces_in(arguments.traces)
+        traces = choose(found, arguments.names, lambda trace: {trace.stem}, "trace")
         return action(arguments.gpusim.resolve(), traces, arguments.docs or DOCS)
-    except (ValidationError, OSError, UnicodeError) as error:
+    except (ValidationError, UnknownNameError, OSError, UnicodeError) as error:
         log(f"validate_suite: {error}")
         return 2
 

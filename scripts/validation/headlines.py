@@ -7,10 +7,11 @@ from itertools import product
 from pathlib import Path
 from statistics import fmean
 
-from validation.runs import Comparison, Kernels, ValidationError
+from validation.runs import Comparison, Kernels, ValidationError, log
+from whole_files import write_whole
 
 GROUPS = {"held-out": "Held out", "tuning": "Tuning"}
-DECIMALS = 2
+STORED_DECIMALS = 2
 
 # By a section's key for a group, then by a headline's key or KERNEL_COUNT.
 Errors = dict[str, dict[str, float]]
@@ -94,18 +95,25 @@ def figures_of(kernels: Kernels, headlines: Sequence[Headline]) -> dict[str, flo
     return figures
 
 
-def rounded(figures: dict[str, float]) -> dict[str, float]:
-    return {key: round(figure, DECIMALS) for key, figure in figures.items()}
-
-
 def summarise(kernels: Kernels, sections: Sequence[Section] = SECTIONS) -> Errors:
     return {
-        section.key(group): rounded(figures_of(section.members(kernels, group), section.headlines))
+        section.key(group): figures_of(section.members(kernels, group), section.headlines)
         for section, group in product(sections, GROUPS)
     }
 
 
-def read_errors(path: Path) -> Errors:
+def as_stored(errors: Errors) -> Errors:
+    return {
+        group: {key: round(figure, STORED_DECIMALS) for key, figure in figures.items()}
+        for group, figures in errors.items()
+    }
+
+
+def write_errors(path: Path, errors: Errors) -> None:
+    write_whole(path, json.dumps(as_stored(errors), indent=2) + "\n")
+
+
+def read_errors(path: Path, writer: str = "make validation") -> Errors:
     try:
         stored = json.loads(path.read_text(encoding="utf-8-sig"))
         return {
@@ -113,14 +121,14 @@ def read_errors(path: Path) -> Errors:
             for group, figures in stored.items()
         }
     except (OSError, ValueError, TypeError, AttributeError) as error:
-        message = f"cannot read the errors in {path} ({error}); `make validation` writes them"
+        message = f"cannot read the errors in {path} ({error}); `{writer}` writes them"
         raise ValidationError(message) from error
 
 
 def regressions(stored: Errors, found: Errors) -> list[str]:
     """Simulation is deterministic, so any growth is a real one."""
     faults = []
-    for group, figures in found.items():
+    for group, figures in as_stored(found).items():
         title = TITLES[group]
         for key, now in figures.items():
             before = stored.get(group, {}).get(key)
@@ -129,3 +137,15 @@ def regressions(stored: Errors, found: Errors) -> list[str]:
             elif now > before or (key == KERNEL_COUNT and now != before):
                 faults.append(f"{title}: {key} was {before:g} and is now {now:g}")
     return faults
+
+
+def has_grown(stored: Errors, found: Errors, writer: str = "make validation") -> bool:
+    """Also says which errors have, or that the stored ones are out of date."""
+    if faults := regressions(stored, found):
+        log("\n".join(faults))
+        log(f"If the change is worth that, `{writer}` stores the new figures.")
+        return True
+    now = as_stored(found)
+    if any(stored[group][key] != now[group][key] for group in now for key in now[group]):
+        log(f"Some errors have shrunk; `{writer}` stores the new figures.")
+    return False

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from itertools import product
+from pathlib import Path
 
 from validation.headlines import GROUPS, KERNEL_COUNT, SECTIONS, TITLES, Errors, Headline, Section
 from validation.plots import PLOTS
@@ -22,11 +23,16 @@ def figure_cell(headline: Headline, figures: dict[str, float]) -> str:
     return f"{figures[headline.key]:.1f}{headline.unit}" if headline.key in figures else ABSENT
 
 
+def verdict(headline: Headline, figures: dict[str, float]) -> str:
+    if headline.key not in figures:
+        return ABSENT
+    return "met" if figures[headline.key] <= headline.goal else "**missed**"
+
+
 def headline_row(headline: Headline, errors: Errors) -> list[str]:
-    held_out = errors["held-out"].get(headline.key)
-    verdict = ABSENT if held_out is None else "met" if held_out <= headline.goal else "**missed**"
     cells = [figure_cell(headline, errors[group]) for group in GROUPS]
-    return [headline.title, *cells, f"{headline.goal:g}{headline.unit}", verdict]
+    goal = f"{headline.goal:g}{headline.unit}"
+    return [headline.title, *cells, goal, verdict(headline, errors["held-out"])]
 
 
 def headline_tables(errors: Errors, sections: Sequence[Section] = SECTIONS) -> str:
@@ -63,7 +69,9 @@ def kernel_row(name: str, kernel: Kernel) -> dict[str, str]:
     row["DRAM, MB"] = pair(metrics.get("dram.bytes"), 1, scale=1e6)
     if "accel_sim.cycles" in metrics:
         row["Error through Accel-Sim's format"] = f"{metrics['accel_sim.cycles'].error:+.1f}%"
-    return row | {"H200 speed-up": pair(metrics.get("speed_up"), 2)}
+    if "speed_up" in metrics:
+        row["H200 speed-up"] = pair(metrics["speed_up"], 2)
+    return row
 
 
 def kernel_tables(kernels: Kernels) -> str:
@@ -71,7 +79,8 @@ def kernel_tables(kernels: Kernels) -> str:
     for section, group in product(SECTIONS, GROUPS):
         members = section.members(kernels, group)
         if rows := [kernel_row(name, members[name]) for name in sorted(members)]:
-            body = table(list(rows[0]), (list(row.values()) for row in rows))
+            heads = max((list(row) for row in rows), key=len)
+            body = table(heads, ([row.get(head, ABSENT) for head in heads] for row in rows))
             tables.append(f"### {TITLES[section.key(group)]}\n\n{body}")
     return "\n\n".join(tables)
 
@@ -85,14 +94,23 @@ def replace_part(page: str, part: str, content: str, writer: str = "make validat
     return f"{before}{opening}\n\n{content}\n\n{closing}{rest.partition(closing)[2]}"
 
 
-def check_markers(page: str) -> None:
-    for part in PARTS:
-        page = replace_part(page, part, "")
+def replace_parts(page: str, contents: dict[str, str], writer: str = "make validation") -> str:
+    for part, content in contents.items():
+        page = replace_part(page, part, content, writer)
+    return page
+
+
+def read(path: Path, parts: Sequence[str], writer: str = "make validation") -> str:
+    """Refuses a page that lacks the markers of any of these parts."""
+    page = path.read_text(encoding="utf-8-sig")
+    try:
+        replace_parts(page, dict.fromkeys(parts, ""), writer)
+    except ValidationError as error:
+        raise ValidationError(f"{path}: {error}") from error
+    return page
 
 
 def fill(page: str, kernels: Kernels, errors: Errors) -> str:
     images = "\n\n".join(f"![{plot.title}]({ASSETS}/{plot.name}.svg)" for plot in PLOTS)
     contents = [headline_tables(errors), images, kernel_tables(kernels)]
-    for part, content in zip(PARTS, contents, strict=True):
-        page = replace_part(page, part, content)
-    return page
+    return replace_parts(page, dict(zip(PARTS, contents, strict=True)))

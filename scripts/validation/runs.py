@@ -63,6 +63,12 @@ def run_gpusim(gpusim: Path, *arguments: str | Path, tolerated: int = 0) -> str:
     return outcome.stdout
 
 
+def traces_in(folder: Path) -> list[Path]:
+    if traces := sorted(folder.glob("*.gtrace")):
+        return traces
+    raise ValidationError(f"{folder} has no .gtrace file")
+
+
 def hopper_traces(traces: Sequence[Path]) -> set[str]:
     """The names that a suite.toml beside these traces lists as using Hopper's own instructions."""
     names: set[str] = set()
@@ -95,22 +101,28 @@ def validate(gpusim: Path, traces: Sequence[Path], config: str = RECORDED_GPU) -
 
 
 def round_trip(gpusim: Path, trace: Path, folder: Path) -> Path:
-    """Accel-Sim's text is large, so it is read back and removed at once."""
-    exported = folder / trace.stem
+    """Exports it to Accel-Sim's format and reads it back, unless the folder has the result."""
     restored = folder / trace.name
-    run_gpusim(gpusim, "convert", trace, "--to", "accel-sim", "-o", exported)
-    run_gpusim(gpusim, "convert", exported, "-o", restored)
-    shutil.rmtree(exported)
+    if not restored.exists() or restored.stat().st_mtime < trace.stat().st_mtime:
+        # The text is large, so it is removed at once.
+        with tempfile.TemporaryDirectory(prefix="text-", dir=folder) as scratch:
+            exported = Path(scratch) / trace.stem
+            run_gpusim(gpusim, "convert", trace, "--to", "accel-sim", "-o", exported)
+            run_gpusim(gpusim, "convert", exported, "-o", restored)
     shutil.copy(trace.with_suffix(f".{RECORDED_GPU}.csv"), folder)
     return restored
 
 
-def validate_through_accel_sim(gpusim: Path, traces: Sequence[Path]) -> Kernels:
+def validate_through_accel_sim(gpusim: Path, traces: Sequence[Path], kept: Path | None) -> Kernels:
+    """Traces that are worth keeping are large, so the disk holds the text of one at a time."""
+    workers = 1 if kept else len(os.sched_getaffinity(0))
     with (
-        tempfile.TemporaryDirectory(prefix="gpusim-") as folder,
-        ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool,
+        tempfile.TemporaryDirectory(prefix="gpusim-") as scratch,
+        ThreadPoolExecutor(workers) as pool,
     ):
-        restored = list(pool.map(lambda trace: round_trip(gpusim, trace, Path(folder)), traces))
+        folder = kept or Path(scratch)
+        folder.mkdir(exist_ok=True)
+        restored = list(pool.map(lambda trace: round_trip(gpusim, trace, folder), traces))
         return validate(gpusim, restored)
 
 
@@ -129,7 +141,16 @@ def launch_overhead(gpusim: Path) -> float:
 
 def less(row: Comparison, amount: float) -> Comparison:
     simulated, measured = row.simulated - amount, row.measured - amount
+    if measured <= 0:
+        return Comparison(simulated, measured, 0, judged=False)
     return Comparison(simulated, measured, 100 * (simulated / measured - 1))
+
+
+def add_active_cycles(gpusim: Path, kernels: Kernels) -> None:
+    """Adds the metric active_cycles, which is the cycles without the launch overhead."""
+    overhead = launch_overhead(gpusim)
+    for kernel in kernels.values():
+        kernel.metrics["active_cycles"] = less(kernel.metrics["cycles"], overhead)
 
 
 def ran_on_both(trace: Path) -> bool:
@@ -143,8 +164,13 @@ def ran_on_both(trace: Path) -> bool:
     return launches[0] == launches[1]
 
 
-def validate_in_every_way(gpusim: Path, traces: Sequence[Path]) -> Kernels:
-    """Adds the metrics accel_sim.cycles and speed_up to those of `gpusim validate`."""
+def validate_in_every_way(
+    gpusim: Path, traces: Sequence[Path], kept: Path | None = None
+) -> Kernels:
+    """Adds the metrics accel_sim.cycles and speed_up to those of `gpusim validate`.
+
+    The traces that went through Accel-Sim's format stay in the folder `kept`, if one is given.
+    """
     log(f"simulating {len(traces)} traces on {RECORDED_GPU}")
     kernels = validate(gpusim, traces)
     log(f"simulating them on {OTHER_GPU}")
@@ -153,7 +179,7 @@ def validate_in_every_way(gpusim: Path, traces: Sequence[Path]) -> Kernels:
     on_other = validate(gpusim, shared, OTHER_GPU) if shared else {}
     log("simulating them through Accel-Sim's format")
     portable = [trace for trace in traces if trace.stem not in hopper]
-    restored = validate_through_accel_sim(gpusim, portable) if portable else {}
+    restored = validate_through_accel_sim(gpusim, portable, kept) if portable else {}
     for name, kernel in kernels.items():
         metrics = kernel.metrics
         if name in restored:

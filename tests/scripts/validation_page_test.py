@@ -48,6 +48,11 @@ class FiguresTest(unittest.TestCase):
         faults = headlines.regressions(errors, worse)
         self.assertIn("Hopper: Tuning: cycles.mean was 40 and is now 41", faults)
 
+    def test_a_figure_is_rounded_once_and_judged_unrounded(self) -> None:
+        errors = headlines.summarise({"a": kernel("held-out", 7.004), "b": kernel("tuning", 4.449)})
+        self.assertIn("| 7.0% | 4.4% | 7% | **missed** |", page.headline_tables(errors))
+        self.assertEqual(headlines.regressions(headlines.as_stored(errors), errors), [])
+
     def test_speed_up_is_the_ratio_of_cycles(self) -> None:
         found = runs.speed_up(Comparison(300, 250, 20), Comparison(200, 200, 0))
         self.assertEqual((found.simulated, found.measured), (1.5, 1.25))
@@ -68,8 +73,8 @@ class FiguresTest(unittest.TestCase):
         self.assertRegex(point.attrib["d"], r"^M134\.4 102\.4m")
 
     def test_a_page_without_its_markers_is_refused(self) -> None:
-        with self.assertRaisesRegex(ValidationError, "must have the line"):
-            page.check_markers("# Validation\n")
+        with self.assertRaisesRegex(ValidationError, "README.md: the page must have the line"):
+            page.read(Path("README.md"), page.PARTS)
 
 
 class CommandTest(unittest.TestCase):

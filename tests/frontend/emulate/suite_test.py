@@ -6,7 +6,7 @@ warned of a mistake. What else is asked depends on the route, which is a compile
 is executed:
 
 nvcc-sass   It is the code that the H100 ran, given the nvcc that suite.toml names. Instructions,
-            sectors and wavefronts must equal the hardware's counters, and the mean error in cycles
+            sectors and wavefronts must equal the H100's counters, and the mean error in cycles
             must be within a point of the captured traces'. With other tools the test is skipped.
 the others  Sectors and wavefronts must equal the captured trace's, and the mean error in cycles
             must be within the limit.
@@ -17,7 +17,6 @@ import csv
 import json
 import os
 import re
-import shutil
 import subprocess
 import sys
 import tempfile
@@ -28,17 +27,20 @@ from dataclasses import dataclass
 from pathlib import Path
 from statistics import mean
 
+sys.path.append(str(Path(__file__).resolve().parents[3] / "scripts"))
+from validation.source_traces import SUITE, missing_tools, trace_command
+
 ROOT = Path(__file__).resolve().parents[3]
-SUITE = ROOT / "kernels/suite"
 TRACES = ROOT / "traces/h100"
+WAVEFRONTS = "smsp__sass_l1tex_data_pipe_lsu_wavefronts_mem_shared_op"
 COUNTERS = {
     "instructions": "smsp__inst_executed.sum",
     "global.load.sectors": "l1tex__t_sectors_pipe_lsu_mem_global_op_ld.sum",
     "global.store.sectors": "l1tex__t_sectors_pipe_lsu_mem_global_op_st.sum",
     "local.load.sectors": "l1tex__t_sectors_pipe_lsu_mem_local_op_ld.sum",
     "local.store.sectors": "l1tex__t_sectors_pipe_lsu_mem_local_op_st.sum",
-    "shared.load.wavefronts": "l1tex__data_pipe_lsu_wavefronts_mem_shared_op_ld.sum",
-    "shared.store.wavefronts": "l1tex__data_pipe_lsu_wavefronts_mem_shared_op_st.sum",
+    "shared.load.wavefronts": f"{WAVEFRONTS}_ld.sum + {WAVEFRONTS}_ldsm.sum",
+    "shared.store.wavefronts": f"{WAVEFRONTS}_st.sum + {WAVEFRONTS}_stsm.sum",
 }
 CYCLES = "gpc__cycles_elapsed.max"
 MOST_MEAN_ERROR = 0.20
@@ -48,16 +50,6 @@ MISTAKE = re.compile(r"thread \(.*\) of block")
 
 EXACT = "nvcc-sass"
 CAPTURED = "captured"
-# In these the hardware replays some wavefronts, when other traffic takes the L1's data stage. That
-# depends on timing, so they are held to the captured trace's counts.
-REPLAYING = {
-    "low_occupancy",
-    "matmul_blocked",
-    "reduce_shuffle",
-    "stencil_2d_tiled",
-    "transpose_padded",
-    "transpose_tiled",
-}
 # The cases whose counts may differ; docs/no-gpu.md says why.
 DIFFERING = {
     EXACT: {"compact"},
@@ -82,12 +74,10 @@ class Result:
         return self.metrics[origin]["cycles"] / measured(self.name, CYCLES) - 1
 
     def expected_counts(self, route: str) -> Metrics:
+        if route == EXACT:
+            return {count: measured(self.name, counters) for count, counters in COUNTERS.items()}
         counts = [count for count in COUNTERS if count.startswith(("global", "shared"))]
-        captured = {count: self.metrics[CAPTURED][count] for count in counts}
-        if route != EXACT:
-            return captured
-        counted = {count: measured(self.name, counter) for count, counter in COUNTERS.items()}
-        return counted | captured if self.name in REPLAYING else counted
+        return {count: self.metrics[CAPTURED][count] for count in counts}
 
     def differences(self, route: str) -> list[str]:
         ours = self.metrics[route]
@@ -105,9 +95,10 @@ def run(command: Sequence[str | Path]) -> str:
     return done.stdout
 
 
-def measured(name: str, counter: str) -> float:
+def measured(name: str, counters: str) -> float:
     with (TRACES / f"{name}.h100.csv").open() as file:
-        return float(list(csv.DictReader(file))[-1][counter].replace(",", ""))
+        row = list(csv.DictReader(file))[-1]
+    return sum(float(row[counter].replace(",", "")) for counter in counters.split(" + "))
 
 
 class Runner:
@@ -127,12 +118,8 @@ class Runner:
     def run_family(
         self, family: str, route: str, trace: Path, *arguments: str
     ) -> subprocess.CompletedProcess[str]:
-        compiler, code = route.split("-")
-        sources = [SUITE / "harness/one_family.cu", SUITE / f"cases/{family}.cu"]
-        flags = [f"-I{SUITE}", f"-D{family}_cases=chosen_cases", "--flag=-std=c++20"]
-        options = ["--compiler", compiler, "--code", code, "--threads", "1", "-o", str(trace)]
-        command = [str(self.gpusim), "trace", *map(str, sources), *flags, *options]
-        command += ["--", *arguments]
+        command = [str(self.gpusim), *trace_command(family, *route.split("-"))]
+        command += ["--threads", "1", "-o", str(trace), "--", *arguments]
         environment = self.environment(route)
         return subprocess.run(command, env=environment, capture_output=True, text=True, check=False)
 
@@ -207,19 +194,11 @@ def report(group: str, results: list[Result], routes: list[str]) -> list[str]:
     return [failure for route in routes for failure in judge(route, results)]
 
 
-def has_recorded_toolkit(version: str) -> bool:
-    """Whether the code that is assembled here can be the code that the H100 ran."""
-    if not all(shutil.which(tool) for tool in ("nvcc", "ptxas", "nvdisasm")):
-        return False
-    return all(version in run([tool, "--version"]) for tool in ("nvcc", "ptxas"))
-
-
 def main() -> int:
     options = parse_options()
     manifest = tomllib.loads((TRACES / "suite.toml").read_text())
-    toolkit = manifest["recording"][0]["toolkit"].rpartition(".")[0]
-    if EXACT in options.routes and not has_recorded_toolkit(f"release {toolkit},"):
-        print(f"skipped: {EXACT} needs nvdisasm, and nvcc {toolkit}, on the PATH")
+    if EXACT in options.routes and (missing := missing_tools(TRACES)):
+        print(f"skipped: {EXACT} needs {missing}")
         return SKIPPED
     groups = ["tuning", "held_out"] if options.held_out else ["tuning"]
     chosen = {name for group in groups for name in manifest[group]}
