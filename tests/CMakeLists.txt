@@ -112,6 +112,9 @@ if(Python3_FOUND)
   add_test(NAME full_size COMMAND Python3::Interpreter -B
            tests/scripts/full_size_test.py $<TARGET_FILE:gpusim>
            WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  add_test(NAME public_page COMMAND Python3::Interpreter -B
+           tests/scripts/public_page_test.py $<TARGET_FILE:gpusim>
+           WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
   add_test(NAME ptx_suite COMMAND Python3::Interpreter -B tests/frontend/emulate/suite_test.py
            --gpusim $<TARGET_FILE:gpusim> --route clang-ptx matrix reduce scan
            WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
@@ -135,7 +138,7 @@ if(Python3_FOUND)
     add_test(NAME sweep_${subject} COMMAND Python3::Interpreter -B tests/analysis/sweep/${subject}_test.py
              $<TARGET_FILE:gpusim> WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
   endforeach()
-  set_tests_properties(recording validation_page full_size check_docs whole_files
+  set_tests_properties(recording validation_page full_size public_page check_docs whole_files
                        PROPERTIES ENVIRONMENT PYTHONPATH=scripts)
 else()
   message(WARNING "Without Python 3.11, the scripts and the lessons are not tested")
