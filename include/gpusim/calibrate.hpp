@@ -34,7 +34,7 @@ Calibration without_link(Calibration calibration);
 
 /// A config file with every value.
 std::string calibration_as_toml(const Calibration& calibration);
-/// One that extends h100, with only the values that differ.
+/// One that extends h100, with only the values that differ by more than runs of the probes do.
 std::string differences_as_toml(const Calibration& calibration);
 /// One that extends a preset with the measured host link, whose rates it bounds by the preset's
 /// pinned ones. Throws InputError if there is no such preset, or the link was not measured.

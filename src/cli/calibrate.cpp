@@ -76,7 +76,7 @@ Subcommand calibrate_subcommand() {
                       {"output,o", "FILE", "where to write the config; - is standard output"}),
                   as_output({"keep-rows", "CSV", "also write what the probes measured"}),
                   {"from", "CSV", "use rows that were kept, and no GPU"},
-                  {"differences", "", "write only the values that differ from h100's"},
+                  {"differences", "", "write only the values that differ from h100's beyond noise"},
                   {"no-link", "", "keep h100's host link, instead of this host's"},
                   {"link-for", "PRESET",
                    "write that preset with this host's link, instead of this GPU"}},

@@ -1,4 +1,4 @@
-#include "gpusim/calibrate.hpp"
+#include "calibrate/calibration.hpp"
 
 #include <fmt/core.h>
 
@@ -10,7 +10,7 @@
 #include "calibrate/draft.hpp"
 #include "calibrate/probe_program.hpp"
 #include "calibrate/probe_rows.hpp"
-#include "config/gpu_config.hpp"
+#include "calibrate/spread.hpp"
 #include "config/presets.hpp"
 #include "gpusim/error.hpp"
 #include "render/reference.hpp"
@@ -31,28 +31,28 @@ std::string gpu_name(const ProbeRows& rows) {
   return printable(name);
 }
 
-/// What was measured on the base GPU is only an estimate for another. What was published for it
-/// holds for others of its architecture.
-Config starting_point(const std::string& gpu, double architecture) {
-  Config config = base_config();
-  const bool same_architecture = architecture == config.gpu().sm.architecture;
-  const bool same_gpu = same_architecture && contains_ignoring_case(gpu, kBasePreset);
-  for (const Setting& setting : config.settings()) {
-    const bool holds = setting.source == Setting::Source::Published ? same_architecture : same_gpu;
-    if (!holds && setting.source != Setting::Source::Default) {
-      config.set(setting.key, setting.value, Setting::Source::Estimated);
+/// What was published for the base GPU holds only for others of its architecture.
+Config starting_point(Config config, double architecture) {
+  if (architecture != number_of(config, "sm.architecture")) {
+    for (const Setting& setting : config.settings()) {
+      if (setting.source == Setting::Source::Published) {
+        config.set(setting.key, setting.value, Setting::Source::Estimated);
+      }
     }
   }
   set_number(config, "sm.architecture", architecture, Setting::Source::Published);
   return config;
 }
 
-Calibration derive(const ProbeRows& rows) {
+}  // namespace
+
+Calibration calibrate(const ProbeRows& rows, const Config& base) {
   const std::string gpu = gpu_name(rows);
   const auto version = [&](const char* probe) { return rows.all(probe).front().value; };
-  Draft draft(rows, starting_point(gpu, 10 * version("device.compute_major") +
-                                            version("device.compute_minor")));
+  Draft draft(rows, starting_point(base, 10 * version("device.compute_major") +
+                                             version("device.compute_minor")));
   derive_measured_values(draft);
+  derive_sm_values(draft);
   draft.config().check();
   derive_dram_values(draft);
   derive_fitted_values(draft);
@@ -70,12 +70,10 @@ Calibration derive(const ProbeRows& rows) {
   return {gpu, draft.config(), warnings, has_copy_rows(rows)};
 }
 
-}  // namespace
-
 Calibration calibrate(const std::filesystem::path& path) {
   const ProbeRows rows(path);
   try {
-    return derive(rows);
+    return calibrate(rows, base_config());
   } catch (const MissingRow& cause) {
     throw InputError(fmt::format("{} does not say which GPU was probed: {}",
                                  printable(path.string()), cause.what()));
@@ -114,10 +112,11 @@ std::string calibration_as_toml(const Calibration& calibration) {
 std::string differences_as_toml(const Calibration& calibration) {
   const Config base = base_config();
   return fmt::format(
-      "# {0}, by `gpusim calibrate`: the values in which it differs from {1}.\n"
+      "# {0}, by `gpusim calibrate`: the values that differ from {1}'s by more than noise.\n"
       "# The others, and their labels, are that GPU's.\n"
       "extends = \"{1}\"\n{2}",
-      calibration.gpu, kBasePreset, settings_as_toml(calibration.config, &base));
+      calibration.gpu, kBasePreset,
+      settings_as_toml(without_noise(calibration.config, base), &base));
 }
 
 }  // namespace gpusim

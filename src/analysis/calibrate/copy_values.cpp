@@ -1,9 +1,11 @@
 // The values of copies and memsets, from their times by size.
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cmath>
 
-#include "calibrate/draft.hpp"
+#include "calibrate/fitting.hpp"
 #include "config/key.hpp"
 
 namespace gpusim {
@@ -80,16 +82,13 @@ void measure_link(Draft& draft, const std::string& kind) {
   });
 }
 
-/// The time of a round of three steps, less the steps themselves, is three hand-overs between
-/// engines.
+/// A round of three steps has three hand-overs between engines.
 double hand_over_latency(const Draft& draft) {
-  auto [bytes, time] = round_of(draft, "to_device+kernel+to_host");
-  time -= 1e6 * draft["launch.overhead"] / draft["sm.clock"];
-  for (const std::string kind : {"to_device", "to_host"}) {
-    time -=
-        draft["copy." + kind + ".latency"] / kMicrosecond + microseconds_for(draft, kind, bytes);
-  }
-  return time / 3;
+  const auto [bytes, time] = round_of(draft, "to_device+kernel+to_host");
+  const Experiment round = period_of(
+      fmt::format("copy h2d 0 {0} pinned\nkernel empty\nexit\ncopy d2h 0 {0} pinned\n", bytes));
+  return solve(draft.config(), "copy.hand_over_latency", {0, 100 * kMicrosecond, 10 * kNanosecond},
+               round, cycles_in(time, draft.config()));
 }
 
 double duplex_bandwidth(const Draft& draft) {
@@ -125,7 +124,8 @@ void derive_copy_values(Draft& draft) {
   }
   measure_link(draft, "to_device");
   measure_link(draft, "to_host");
-  set_duration(draft, "copy.hand_over_latency", [&] { return hand_over_latency(draft); });
+  draft.derive("copy.hand_over_latency", Setting::Source::Fitted,
+               [&] { return hand_over_latency(draft); });
   draft.derive("copy.engines", Setting::Source::Published,
                [&] { return std::clamp(draft.row("copies.engines"), 1.0, 2.0); });
   set_bandwidth(draft, "copy.duplex_bandwidth", [&] { return duplex_bandwidth(draft); });

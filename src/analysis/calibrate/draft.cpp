@@ -28,8 +28,24 @@ void set_number(Config& config, std::string_view key, double value, Setting::Sou
   config.set(key, format_value(row, row.field.whole() ? std::round(value) : value), source);
 }
 
+bool is_from_probes(Setting::Source source) {
+  return source == Setting::Source::Measured || source == Setting::Source::Fitted;
+}
+
+Draft::Draft(const ProbeRows& rows, Config base) : rows_(rows), config_(std::move(base)) {
+  for (const Setting& setting : config_.settings()) {
+    if (is_from_probes(setting.source)) {
+      config_.set(setting.key, setting.value, Setting::Source::Estimated);
+    }
+  }
+}
+
 void Draft::derive(std::string_view key, Setting::Source source, const Rule& rule) {
   set_or_keep(key, [&] { set_number(config_, key, rule(), source); });
+}
+
+void Draft::copy_row(std::string_view key, std::string_view probe, std::string_view parameters) {
+  measure(key, [&] { return to_decimals(row(probe, parameters), 1); });
 }
 
 void Draft::choose(std::string_view key, const std::function<std::string()>& rule) {

@@ -12,6 +12,7 @@ namespace gpusim {
 
 constexpr double kSector = 32;
 constexpr double kLine = 128;
+constexpr double kLanes = 32;
 
 /// A config that the probes' rows are turned into, a value at a time.
 class Draft {
@@ -19,8 +20,9 @@ class Draft {
   /// Gives a value in its key's base unit: bytes, hertz, picoseconds or cycles.
   using Rule = std::function<double()>;
 
-  /// Starts from `base`, whose labels must already be those that suit the probed GPU.
-  Draft(const ProbeRows& rows, Config base) : rows_(rows), config_(std::move(base)) {}
+  /// Starts from `base`, whose measured and fitted values become estimates: only a rule gives
+  /// those labels.
+  Draft(const ProbeRows& rows, Config base);
 
   /// If the rule lacks a row, or gives what the key does not allow, the key keeps its value as an
   /// estimate and there is a warning. A published value that the rule confirms stays published.
@@ -28,7 +30,9 @@ class Draft {
   void measure(std::string_view key, const Rule& rule) {
     derive(key, Setting::Source::Measured, rule);
   }
-  /// The same for a key whose values are names.
+  /// For a value that a probe's row gives directly.
+  void copy_row(std::string_view key, std::string_view probe, std::string_view parameters = "");
+  /// As measure(), for a key whose values are names.
   void choose(std::string_view key, const std::function<std::string()>& rule);
 
   const ProbeRows& rows() const { return rows_; }
@@ -59,9 +63,14 @@ double number_of(const Config& config, std::string_view key);
 void set_number(Config& config, std::string_view key, double value,
                 Setting::Source source = Setting::Source::User);
 
-/// Sets the values that the driver reports, and those that follow from a probe's rows by
-/// arithmetic.
+/// Whether a value with this label comes from the probes' rows.
+bool is_from_probes(Setting::Source source);
+
+/// Sets the values that the driver reports, and those of the crossbar and the L2 that follow from a
+/// probe's rows by arithmetic.
 void derive_measured_values(Draft& draft);
+/// Does the same for an SM. Call it after derive_measured_values().
+void derive_sm_values(Draft& draft);
 bool has_copy_rows(const ProbeRows& rows);
 /// Sets the values of copies and memsets. They stay as they are if there are no such rows.
 void derive_copy_values(Draft& draft);

@@ -7,6 +7,8 @@
 
 #include "calibrate/fitting.hpp"
 #include "config/key.hpp"
+#include "gpusim/error.hpp"
+#include "gpusim/simulate.hpp"
 #include "isa/instruction.hpp"
 
 namespace gpusim {
@@ -18,15 +20,84 @@ void fit_tensor_latency(Draft& draft) {
           [&] { return draft.row("arithmetic.latency", "instruction=HMMA.16816"); });
 }
 
-void fit_instruction_fetch(Draft& draft) {
-  constexpr unsigned kInstructions = 64 * 1024 / kInstructionBytes;
-  std::string loop = "repeat {0}\n";
-  for (unsigned instruction = 0; instruction < kInstructions; ++instruction) {
-    loop += fmt::format("compute independent pc {}\n", instruction * kInstructionBytes);
+/// The bytes and the cycles of the probe's longest loop that the outer cache holds with ease.
+std::pair<double, double> loop_in_outer_cache(const Draft& draft) {
+  const auto paces = draft.rows().series("control.loop_by_size", "warps=1 sms=1", "kib");
+  const auto longer = paces.upper_bound(draft["instruction_cache.outer_size"] / kKiB / 2);
+  if (longer == paces.begin()) {
+    throw MissingRow("control.loop_by_size", "that is short enough");
   }
-  fit_key(
-      draft, "instruction_cache.outer_latency", {0, 512}, one_sm(draft), each_step(loop + "end", 2),
-      [&] { return draft.row("control.loop_by_size", "kib=64 warps=1 sms=1") * kInstructions; });
+  const auto [kib, pace] = *std::prev(longer);
+  return {kib * kKiB, pace * kib * kKiB / kInstructionBytes};
+}
+
+/// The loop's pace is put down to the latency, and only bounds the interval between misses.
+void fit_instruction_fetch(Draft& draft) {
+  draft.derive("instruction_cache.miss_interval", Setting::Source::Estimated, [&] {
+    const auto [bytes, cycles] = loop_in_outer_cache(draft);
+    return std::min(draft["instruction_cache.miss_interval"],
+                    std::floor(cycles / bytes * draft["instruction_cache.line_size"]));
+  });
+  draft.derive("instruction_cache.outer_latency", Setting::Source::Fitted, [&] {
+    const auto [bytes, cycles] = loop_in_outer_cache(draft);
+    std::string loop = "repeat {0}\n";
+    for (unsigned pc = 0; pc < bytes; pc += kInstructionBytes) {
+      loop += fmt::format("compute independent pc {}\n", pc);
+    }
+    return solve(one_sm(draft), "instruction_cache.outer_latency", {0, 512},
+                 each_step(loop + "end", 2), cycles);
+  });
+}
+
+/// Lines that are fetched ahead would speed up a chase from each line to the next.
+void fit_constant_prefetch(Draft& draft) {
+  fit_key(draft, "constant.cache.prefetch", {0, 3}, one_sm(draft),
+          each_step("load constant 64*(i % 256) lanes 0 repeat {0} dependent", 256),
+          [&] { return std::round(draft.row("latency.constant", "stride=64 bytes=16384")); });
+}
+
+/// The share of a chase's loads that miss the L1, by its KiB: from the last footprint that fits to
+/// the first at which all miss.
+std::map<double, double> rise_of_l1_misses(const Draft& draft) {
+  constexpr double kMargin = 0.05;
+  const auto times = draft.rows().series("latency.l1_by_footprint", "shared=0 stride=128", "kib");
+  const double hit = times.begin()->second;
+  const double miss = times.rbegin()->second;
+  if (miss < 2 * hit) {
+    throw InputError("its probe did not reach the limit");
+  }
+  std::map<double, double> shares;
+  for (const auto& [kib, time] : times) {
+    const double share = (time - hit) / (miss - hit);
+    if (share < kMargin) {
+      shares.clear();
+    }
+    shares[kib] = share;
+    if (share > 1 - kMargin) {
+      break;
+    }
+  }
+  return shares;
+}
+
+/// The more ways a set has, the more sharply the misses rise as a chase outgrows the L1.
+double nearest_l1_ways(const Draft& draft) {
+  std::map<double, double> squared_errors{{1, 0}, {2, 0}, {4, 0}, {8, 0}, {16, 0}};
+  Config config = one_sm(draft);
+  for (const auto& [kib, share] : rise_of_l1_misses(draft)) {
+    const Trace twice_round = trace_of(
+        fmt::format("load 0x10000000 + (128*i) % {0}KiB lanes 0 repeat 2*{0}KiB/128 dependent",
+                    std::min(kib, draft["l1.size"] / kKiB * 2)));
+    for (auto& [ways, error] : squared_errors) {
+      set_number(config, "l1.ways", ways);
+      const double hits =
+          simulate(twice_round, config, {.threads = 1}).front().metrics["global.load.l1_hit_rate"];
+      error += std::pow(1 - 2 * hits / 100 - share, 2);
+    }
+  }
+  return std::ranges::min_element(squared_errors, {},
+                                  [](const auto& entry) { return entry.second; })
+      ->first;
 }
 
 /// That of the median SM, less the cost of timing one access.
@@ -124,6 +195,8 @@ void fit_launch_overhead(Draft& draft) {
 void derive_fitted_values(Draft& draft) {
   fit_tensor_latency(draft);
   fit_instruction_fetch(draft);
+  fit_constant_prefetch(draft);
+  draft.derive("l1.ways", Setting::Source::Fitted, [&] { return nearest_l1_ways(draft); });
   fit_launch_latency(draft);
   fit_memory_latencies(draft);
   fit_loads_in_flight(draft);

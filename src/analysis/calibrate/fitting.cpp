@@ -9,9 +9,7 @@
 #include "trace/formats.hpp"
 
 namespace gpusim {
-namespace {
 
-/// Finds by bisection the value of `key` at which the experiment comes nearest to `target`.
 double solve(Config config, std::string_view key, const Range& range, const Experiment& experiment,
              double target) {
   struct Trial {
@@ -36,8 +34,6 @@ double solve(Config config, std::string_view key, const Range& range, const Expe
   return std::abs(low.error) <= std::abs(high.error) ? low.value : high.value;
 }
 
-}  // namespace
-
 Trace trace_of(const std::string& text) {
   File file = File::temporary();
   file.write_at(0, bytes_of(text));
@@ -56,6 +52,27 @@ Experiment each_step(const std::string& text, unsigned steps) {
   const Trace longer = trace_of(fmt::format(fmt::runtime(text), 2 * steps));
   return [=](const Config& config) {
     return (cycles_of(longer, config) - cycles_of(shorter, config)) / steps;
+  };
+}
+
+double cycles_in(double microseconds, const Config& config) {
+  return microseconds * number_of(config, "sm.clock") / 1e6;
+}
+
+Experiment period_of(const std::string& steps, bool in_graph) {
+  const auto chain = [&](unsigned length) {
+    std::string text = in_graph ? "graph\n" : "";
+    for (unsigned index = 0; index < length; ++index) {
+      text += steps;
+    }
+    return trace_of(text + (in_graph ? "endgraph\n" : ""));
+  };
+  constexpr unsigned kLength = 3;
+  return [shorter = chain(kLength), longer = chain(2 * kLength)](const Config& config) {
+    const auto time = [&](const Trace& trace) {
+      return simulate(trace, config, {.threads = 1}, {}).time_us;
+    };
+    return cycles_in(time(longer) - time(shorter), config) / kLength;
   };
 }
 

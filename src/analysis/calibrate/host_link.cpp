@@ -56,8 +56,7 @@ Config with_link_of(const Config& host, const Config& gpu) {
 Calibration without_link(Calibration calibration) {
   const Config base = Config::load(std::string(kBasePreset));
   for (const LinkKey& key : kLinkKeys) {
-    const Setting setting = setting_in(base, key.name);
-    calibration.config.set(key.name, setting.value, setting.source);
+    calibration.config.set(key.name, setting_in(base, key.name).value, Setting::Source::Estimated);
   }
   calibration.has_link = false;
   return calibration;

@@ -14,6 +14,7 @@
 #include "base/text.hpp"
 #include "calibrate/probe_rows.hpp"
 #include "gpusim/error.hpp"
+#include "gpusim/results.hpp"
 #include "validate/profile.hpp"
 
 namespace gpusim {
@@ -155,15 +156,24 @@ std::string measure(const fs::path& program, const Log& log) {
   return rows;
 }
 
-/// The row of the empty kernel's cycles. Throws std::runtime_error, saying why there is none.
-std::string profile_empty_kernel(const fs::path& program, const fs::path& folder) {
+/// A row that Nsight Compute measures: the median of a metric over a kernel's launches.
+struct ProfiledRow {
+  std::string_view probe;
+  std::string_view unit;
+  std::string_view kernel;
+  std::string_view metric;
+  std::string counters;
+};
+
+/// Throws std::runtime_error, saying why there is no row.
+std::string profile(const ProfiledRow& row, const fs::path& program, const fs::path& folder) {
   const std::optional<fs::path> tool = find_cuda_tool("ncu");
   if (!tool) {
     throw std::runtime_error("ncu was not found");
   }
   const ToolOutput result =
       run_tool({*tool, "--clock-control=none", "--csv", "--page=raw", "--print-units=base",
-                "--kernel-name=regex:timed_by_profiler", "--metrics=gpc__cycles_elapsed.max",
+                fmt::format("--kernel-name=regex:{}", row.kernel), "--metrics=" + row.counters,
                 program, "empty_kernel"});
   if (result.text.find("ERR_NVGPUCTRPERM") != std::string::npos) {
     throw std::runtime_error("this user may not read the GPU's counters (ERR_NVGPUCTRPERM)");
@@ -172,17 +182,28 @@ std::string profile_empty_kernel(const fs::path& program, const fs::path& folder
     throw std::runtime_error(line_with(result.text, "error"));
   }
   write_file(folder / "ncu.csv", result.text);
-  std::vector<double> cycles;
+  std::vector<double> values;
   for (const MeasuredKernel& kernel : read_profile(folder / "ncu.csv").kernels) {
-    if (const auto found = kernel.metrics.find("cycles"); found != kernel.metrics.end()) {
-      cycles.push_back(found->second.value);
+    if (const auto found = kernel.metrics.find(row.metric); found != kernel.metrics.end()) {
+      values.push_back(found->second.value);
     }
   }
-  if (cycles.empty()) {
-    throw std::runtime_error("it gave no cycles");
+  if (values.empty()) {
+    throw std::runtime_error(fmt::format("it gave no {}", row.metric));
   }
-  std::sort(cycles.begin(), cycles.end());
-  return fmt::format("{},,{},cycles\n", kProfiledEmptyKernel, cycles[cycles.size() / 2]);
+  std::sort(values.begin(), values.end());
+  return fmt::format("{},,{},{}\n", row.probe, values[values.size() / 2], row.unit);
+}
+
+/// They take several passes, for each of which the kernel is replayed.
+std::string validated_counters() {
+  Words counters;
+  for (const MetricDefinition& metric : kernel_metrics()) {
+    if (!metric.nsight_counter.empty()) {
+      counters.emplace_back(metric.nsight_counter);
+    }
+  }
+  return join(counters, ",");
 }
 
 }  // namespace
@@ -192,10 +213,16 @@ std::string run_probes(const Log& log) {
   const fs::path program = find_program(folder.path(), log);
   log.note("running the probes");
   std::string rows = measure(program, log);
-  try {
-    rows += profile_empty_kernel(program, folder.path());
-  } catch (const std::runtime_error& cause) {
-    log.warning(fmt::format("Nsight Compute did not time the empty kernel: {}", cause.what()));
+  for (const ProfiledRow& row :
+       std::initializer_list<ProfiledRow>{{kProfiledEmptyKernel, "cycles", "timed_by_profiler",
+                                           "cycles", "gpc__cycles_elapsed.max"},
+                                          {kReplayWrites, "bytes", "replayed_by_profiler",
+                                           "dram.write.bytes", validated_counters()}}) {
+    try {
+      rows += profile(row, program, folder.path());
+    } catch (const std::runtime_error& cause) {
+      log.warning(fmt::format("Nsight Compute did not measure {}: {}", row.probe, cause.what()));
+    }
   }
   return rows;
 }

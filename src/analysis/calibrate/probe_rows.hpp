@@ -10,8 +10,9 @@
 
 namespace gpusim {
 
-/// The one row that the probe program cannot print itself, since Nsight Compute measures it.
+// The rows that the probe program cannot print itself, since Nsight Compute measures them.
 constexpr std::string_view kProfiledEmptyKernel = "empty_kernel.profiled";
+constexpr std::string_view kReplayWrites = "empty_kernel.replay_writes";
 
 /// A row that a value needs is absent, as when its probe failed or does not suit the GPU.
 class MissingRow : public InputError {

@@ -20,32 +20,10 @@ double in_time_steps(double picoseconds) {
   return std::round(picoseconds / kTimeStep) * kTimeStep;
 }
 
-double cycles_in(double microseconds, const Config& config) {
-  return microseconds * number_of(config, "sm.clock") / 1e6;
-}
-
 /// Gives a row that is in microseconds as cycles.
 Draft::Rule timed(const Draft& draft, std::string_view probe, const std::string& parameters) {
   return [&draft, probe, parameters] {
     return cycles_in(draft.row(probe, parameters), draft.config());
-  };
-}
-
-/// What one more of `steps` adds to a chain of them.
-Experiment period_of(const std::string& steps, bool in_graph = false) {
-  const auto chain = [&](unsigned length) {
-    std::string text = in_graph ? "graph\n" : "";
-    for (unsigned index = 0; index < length; ++index) {
-      text += steps;
-    }
-    return trace_of(text + (in_graph ? "endgraph\n" : ""));
-  };
-  constexpr unsigned kLength = 3;
-  return [shorter = chain(kLength), longer = chain(2 * kLength)](const Config& config) {
-    const auto time = [&](const Trace& trace) {
-      return simulate(trace, config, {.threads = 1}, {}).time_us;
-    };
-    return cycles_in(time(longer) - time(shorter), config) / kLength;
   };
 }
 
