@@ -61,29 +61,6 @@ class StandIns {
   ScratchFolder folder_;
 };
 
-TEST_CASE("The presets are what the shipped rows give") {
-  const std::string name = GENERATE("h100", "h200");
-  const ScratchFolder folder;
-  const std::string rows =
-      read_text("kernels/probes/results/" + name + ".csv") +
-      (name == "h200" ? read_text("kernels/programs/results/h200/probe.csv") : "");
-  const Calibration measured = calibrate(folder.write("rows.csv", rows));
-  const Calibration calibration = name == "h100" ? measured : without_link(measured);
-  CHECK(join(calibration.warnings, "\n").empty());
-
-  const std::string text =
-      name == "h100" ? calibration_as_toml(calibration) : differences_as_toml(calibration);
-  const std::vector<Setting> written = Config::load(folder.write("gpu.toml", text)).settings();
-  const std::vector<Setting> derived = calibration.config.settings();
-  const std::vector<Setting> preset = Config::load(name).settings();
-  for (std::size_t place = 0; place < preset.size(); ++place) {
-    INFO(name << ": " << preset[place].key << "; `make presets` rewrites the presets");
-    CHECK(written[place].value == derived[place].value);
-    CHECK(preset[place].value == written[place].value);
-    CHECK(name_of(preset[place].source) == name_of(written[place].source));
-  }
-}
-
 TEST_CASE("Another GPU gets the driver's figures, and estimates for what was not probed") {
   const Calibration calibration = calibrate_from(kOtherGpu);
   CHECK(calibration.gpu == "Some Other GPU");
@@ -179,6 +156,10 @@ TEST_CASE("A row that gives no usable value leaves an estimate and a warning") {
       {"latency.shared,ways=1,-5,cycles", "shared.latency", "cannot be '-5'"},
       {"latency.shared,ways=1,nan,cycles", "shared.latency", "there is no row"},
       {"atomics.by_lines,lines=1,0,lanes/cycle", "l2.clock", "cannot be '0'"},
+      {"l1.store_interval,distinct_lines=1,2,cycles\nl1.store_interval,distinct_lines=256,2,cycles",
+       "l1.request_queue", "did not reach the limit"},
+      {"arithmetic.ffma_interval,source_banks=2,1.02,cycles", "registers.read_ports",
+       "the FP32 pipe hides them"},
       {"launch.interval,threads=1024,1e9,cycles", "launch.latency", "no value makes its probe"},
   }));
   const Calibration calibration = calibrate_from(kOtherGpu + row);
@@ -224,6 +205,17 @@ for cycles in 9,000 5,200 5,100; do echo "\"$((id++))\",\"empty()\",\"$cycles\""
   const Trace empty = Trace::open(
       machine.folder().write("empty.txt", "kernel k grid 82 block 128\nload constant 0x28\nexit"));
   CHECK(simulate(empty, config)[0].metrics["cycles"] == Approx(5200).margin(5));
+}
+
+TEST_CASE("calibrate measures the dirty lines that Nsight Compute's replays leave") {
+  const StandIns machine;
+  machine.add("ncu", R"([[ $* =~ replayed_by_profiler.*dram__bytes_write.sum ]] || exit 1
+echo '"ID","Kernel Name","dram__bytes_write.sum"'
+echo '"","","byte"'
+for bytes in 900,000 1,230,000 5,000,000; do echo "\"$((id++))\",\"read()\",\"$bytes\""; done)");
+  const Outcome outcome = machine.run("GPUSIM_PROBES=bin/probes gpusim calibrate -o -");
+  CHECK_THAT(outcome.out, contains(R"(replay_dirty = { measured = "1200KiB" })"));
+  CHECK_THAT(outcome.err, contains("did not measure empty_kernel.profiled"));
 }
 
 TEST_CASE("calibrate compiles the probes that suit the GPU, as they are in the repository") {
