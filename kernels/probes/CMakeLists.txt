@@ -22,6 +22,7 @@ add_executable(gpusim-probes
   dram.cu
   dram_banks.cu
   empty_kernel.cu
+  fences.cu
   l1.cu
   l1_policy.cu
   l2_bandwidth.cu
@@ -30,6 +31,7 @@ add_executable(gpusim-probes
   l2_replacement.cu
   latency.cu
   launch.cu
+  lsu.cu
   misses.cu
   scheduling.cu
   translation.cu)

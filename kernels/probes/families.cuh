@@ -11,6 +11,7 @@ void probe_latency();
 void probe_constants();
 void probe_l1();
 void probe_l1_policy();
+void probe_lsu();
 void probe_misses();
 void probe_l2_latency();
 void probe_l2_bandwidth();
@@ -23,6 +24,7 @@ void probe_atomics();
 void probe_arithmetic();
 void probe_scheduling();
 void probe_control();
+void probe_fences();
 void probe_copies();
 
 // In hopper/, which is compiled for sm_90a.

@@ -28,6 +28,7 @@ constexpr Family kFamilies[] = {
     {"constants", probe_constants, "divergent and first reads of constant memory"},
     {"l1", probe_l1, "throughput of the load/store unit and the L1"},
     {"l1_policy", probe_l1_policy, "what stores leave in the L1; hits behind misses"},
+    {"lsu", probe_lsu, "the queue and the operands of the load/store unit; shuffles"},
     {"misses", probe_misses, "misses in flight per SM and per warp"},
     {"l2_latency", probe_l2_latency, "L2 and DRAM latency, near and far"},
     {"l2_bandwidth", probe_l2_bandwidth, "bandwidth between SMs and the L2"},
@@ -40,6 +41,7 @@ constexpr Family kFamilies[] = {
     {"arithmetic", probe_arithmetic, "latency and issue interval of the execution units"},
     {"scheduling", probe_scheduling, "which warp issues first; the uniform datapath"},
     {"control", probe_control, "branches, barriers, fences and the instruction caches"},
+    {"fences", probe_fences, "a fence on each SM, by what came before it"},
     {"copies", probe_copies, "the link to the host, copies within the GPU, and memsets"},
 #ifdef PROBES_HOPPER
     {"tma_latency", probe_tma_latency, "single TMA copies and tensor maps", true},

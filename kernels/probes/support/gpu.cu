@@ -1,7 +1,9 @@
 #include "support/gpu.cuh"
 
 #include <algorithm>
+#include <chrono>
 #include <stdexcept>
+#include <thread>
 
 namespace probes {
 namespace {
@@ -45,6 +47,14 @@ void check(cudaError_t status) {
   if (status != cudaSuccess) {
     throw std::runtime_error(cudaGetErrorString(status));
   }
+}
+
+void release(void* data, std::size_t bytes) {
+  // The clearing goes on in the background, and takes a sixth of an H100's DRAM bandwidth from the
+  // next probe. Nothing says when it ends, so this is far below its rate.
+  constexpr std::size_t kBytesPerNanosecond = 64;
+  cudaFree(data);
+  std::this_thread::sleep_for(std::chrono::nanoseconds(bytes / kBytesPerNanosecond));
 }
 
 void finish() {

@@ -57,6 +57,9 @@ void allow_shared(Kernel kernel, unsigned bytes) {
                              cudaSharedmemCarveoutMaxL1));
 }
 
+/// Frees the GPU's memory, and waits until the driver has cleared it.
+void release(void* data, std::size_t bytes);
+
 /// An array in the GPU's memory, zeroed unless it is given contents.
 template <typename T>
 class DeviceArray {
@@ -70,7 +73,7 @@ class DeviceArray {
   }
   DeviceArray(const DeviceArray&) = delete;
   DeviceArray& operator=(const DeviceArray&) = delete;
-  ~DeviceArray() { cudaFree(data_); }
+  ~DeviceArray() { release(data_, bytes()); }
 
   T* data() const { return data_; }
   std::size_t size() const { return size_; }
