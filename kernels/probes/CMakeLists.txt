@@ -28,6 +28,7 @@ add_executable(gpusim-probes
   l2_bandwidth.cu
   l2_hints.cu
   l2_latency.cu
+  l2_order.cu
   l2_replacement.cu
   latency.cu
   launch.cu

@@ -55,6 +55,7 @@ constexpr Target kTargets[] = {
     {"one_word_one_lane", 0, 1, 1},
     {"one_word", 0, 32, 1},
     {"one_sector", 1, 8, 1},
+    {"word_of_each_sector", 8, 4, 1},
     {"one_line", 1, 32, 1},
     {"one_kib", 1, 32, kKiB},
     {"spread_lines", 1, 32, 2 * kMiB},

@@ -14,6 +14,7 @@ void probe_l1_policy();
 void probe_lsu();
 void probe_misses();
 void probe_l2_latency();
+void probe_l2_order();
 void probe_l2_bandwidth();
 void probe_l2_hints();
 void probe_l2_replacement();

@@ -38,6 +38,18 @@ struct Fetch {
   cudaTextureObject_t texture;
 };
 
+/// The same by coordinates, from a row of texels.
+struct Sample {
+  using Address = float;
+  __device__ Address locate(std::size_t offset) const { return offset / sizeof(float) + 0.5F; }
+  __device__ unsigned operator()(Address& x) const {
+    x += tex2D<float>(texture, x, 0.5F);
+    return __float_as_uint(x);
+  }
+
+  cudaTextureObject_t texture;
+};
+
 /// Follows each access with enough shared loads to keep the data stage the bottleneck.
 template <typename Access, unsigned kLoads>
 struct AmidSharedLoads : Access {
@@ -105,6 +117,20 @@ void probe_texture() {
   }
 }
 
+void probe_sampling() {
+  constexpr unsigned kSide = 256;
+  const DeviceArray<float> zeros(kSide * kSide);
+  cudaResourceDesc resource{};
+  resource.resType = cudaResourceTypePitch2D;
+  resource.res.pitch2D = {zeros.data(), cudaCreateChannelDesc<float>(), kSide, kSide,
+                          kSide * sizeof(float)};
+  const cudaTextureDesc sampling{};
+  cudaTextureObject_t texture = 0;
+  check(cudaCreateTextureObject(&texture, &resource, &sampling, nullptr));
+  report("l1.sample_interval", {}, interval(Sample{texture}, strided_lanes(4)), "cycles/request");
+  check(cudaDestroyTextureObject(texture));
+}
+
 /// A store that finds its line still waiting to leave the SM joins it, and takes no room on the
 /// link.
 void probe_store_merging(const Buffer& buffer) {
@@ -143,6 +169,7 @@ void probe_l1() {
   probe_hits<uint4>(buffer);
   probe_texture<unsigned>();
   probe_texture<uint4>();
+  probe_sampling();
   probe_data_stage<unsigned>(buffer, 4, 1);
   probe_data_stage<unsigned>(buffer, 1, 1);
   probe_data_stage<unsigned>(buffer, 1, 4);

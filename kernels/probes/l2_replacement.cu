@@ -1,9 +1,12 @@
 // The L2's replacement policy: the share of some lines that outlasts a stream of other data. Under
 // LRU it falls from all to none within a few MiB, and under random replacement exponentially.
 
+#include <algorithm>
 #include <cmath>
+#include <random>
 
 #include "families.cuh"
+#include "support/chase.cuh"
 #include "support/halves.cuh"
 #include "support/report.cuh"
 #include "support/sustain.cuh"
@@ -67,11 +70,27 @@ void probe_survival(const char* home, const Watched& watched, const Buffer& stre
   }
 }
 
+/// One thread follows a random cycle of lines, so its half of the L2 must hold them all.
+void probe_chase(const Buffer& buffer) {
+  const std::size_t step = std::max<std::size_t>(1, properties().l2CacheSize / kMiB / 12);
+  for (std::size_t mib = 4 * step; mib <= 13 * step; mib += step) {
+    const std::vector<unsigned> lines = spaced(kLineBytes, mib * kMiB);
+    std::vector<std::size_t> places(lines.begin(), lines.end());
+    std::shuffle(places.begin(), places.end(), std::mt19937());
+    link_cycle(buffer, places);
+    flush_l2();
+    report("l2.chase", {{"mib", mib}},
+           latency(GlobalStep<Level::L2>{buffer.data(), strided_lanes(0, 1)}, places.size()),
+           "cycles");
+  }
+}
+
 }  // namespace
 
 void probe_l2_replacement() {
   const Buffer lines(8 * kMiB);
   const Buffer stream(properties().l2CacheSize / 4 * 5);
+  probe_chase(stream);
   // An odd number of lines apart, they reach every slice.
   const Halves halves = find_halves(lines, spaced(31 * kLineBytes, lines.bytes()));
   probe_survival("near", Watched(lines, halves.near_places), stream);

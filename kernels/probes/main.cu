@@ -31,6 +31,7 @@ constexpr Family kFamilies[] = {
     {"lsu", probe_lsu, "the queue and the operands of the load/store unit; shuffles"},
     {"misses", probe_misses, "misses in flight per SM and per warp"},
     {"l2_latency", probe_l2_latency, "L2 and DRAM latency, near and far"},
+    {"l2_order", probe_l2_order, "what an L2 hit waits for"},
     {"l2_bandwidth", probe_l2_bandwidth, "bandwidth between SMs and the L2"},
     {"l2_hints", probe_l2_hints, "what the L2 keeps for an evict_last hint"},
     {"l2_replacement", probe_l2_replacement, "how long a line lasts in the L2"},

@@ -1,7 +1,11 @@
 // Address translation. Where a probe's lines fit in the L2, any rise with the span is the TLBs'.
 
+#include <algorithm>
+#include <memory>
+
 #include "families.cuh"
 #include "support/chase.cuh"
+#include "support/halves.cuh"
 #include "support/report.cuh"
 #include "support/sustain.cuh"
 
@@ -109,9 +113,80 @@ std::size_t most_bytes() {
   return std::size_t{1} << log2_of(free - free / 10);
 }
 
+/// Memory that nothing has touched, so that no TLB has an entry for it.
+auto fresh_memory(std::size_t bytes) {
+  char* data = nullptr;
+  check(cudaMalloc(&data, bytes));
+  return std::shared_ptr<char>(data, [bytes](char* freed) { release(freed, bytes); });
+}
+
+/// The places that time_each() takes are counted in MiB. Each is in another slice.
+template <typename Access>
+struct ByMib : Access {
+  __device__ char* locate(std::size_t mib) const {
+    return Access::locate(mib * kMiB + mib % 127 * 33 * kLineBytes);
+  }
+};
+
+/// What the GPU's, or a GPC's, first access to each place takes beyond its second. That rises with
+/// the stride until every place needs an entry of its own.
+void probe_first_touch() {
+  const std::size_t places_that_fit = most_bytes() / (64 * kMiB);
+  const unsigned other_gpc = gpcs().size() > 1 ? gpcs()[1].front() : sm_count() / 2;
+  const unsigned first_gpc = gpcs().empty() ? 0 : gpcs()[0].front();
+  for (const unsigned mib : {2, 4, 8, 16, 32, 64}) {
+    const std::vector<unsigned> places =
+        spaced(mib, mib * std::min<std::size_t>(256, places_that_fit));
+    const auto memory = fresh_memory(places.size() * mib * kMiB);
+    const auto cold_reads = [&] {
+      flush_l2();
+      return mean(time_each(ByMib<Read>{memory.get()}, first_gpc, places));
+    };
+    // An atomic goes to its line's home, so its latency does not depend on which half has a copy.
+    const auto atomics_by = [&](unsigned sm) {
+      return mean(time_each(ByMib<AtomicAdd>{memory.get()}, sm, places));
+    };
+    const auto report_first = [&](const char* by, const auto& pass) {
+      const double first = pass();
+      report("translation.first_touch", {{"by", by}, {"stride_mib", mib}}, first - pass(),
+             "cycles");
+    };
+    report_first("gpu", cold_reads);
+    atomics_by(
+        first_gpc);  // A line's first atomic takes longer, to drop the copy that a read left.
+    report_first("gpc", [&] { return atomics_by(other_gpc); });
+  }
+}
+
+__global__ void touch_at_once(char* base, std::size_t stride, double* cycles) {
+  const std::size_t index = std::size_t{blockIdx.x} * blockDim.x + threadIdx.x;
+  const unsigned start = now();
+  keep(Read{}(base + index * stride + index % 64 * 4 * kKiB));
+  __syncthreads();
+  cycles[blockIdx.x] = now() - start;
+}
+
+/// Every thread needs a walk of its own, so the last ends when the walkers have done them all.
+void probe_walk_rate() {
+  constexpr unsigned kLanes = 8;
+  constexpr std::size_t kStride = 64 * kMiB;
+  const unsigned blocks = std::min<std::size_t>(64, most_bytes() / kStride / kLanes);
+  const auto memory = fresh_memory(blocks * kLanes * kStride);
+  const DeviceArray<double> cycles(blocks);
+  const auto slowest = [&] {
+    flush_l2();
+    touch_at_once<<<blocks, kLanes>>>(memory.get(), kStride, cycles.data());
+    return percentile(cycles.read(), 100);
+  };
+  const double first = slowest();
+  report("translation.walk_interval", {}, (first - slowest()) / (blocks * kLanes), "cycles");
+}
+
 }  // namespace
 
 void probe_translation() {
+  probe_first_touch();
+  probe_walk_rate();
   const Memory memory(most_bytes());
   probe_reach(memory);
   probe_rates(memory);
