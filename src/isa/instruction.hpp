@@ -184,6 +184,8 @@ struct Instruction {
   bool floating_point = false;   ///< An atomic on floating-point values.
   bool counts_lanes = false;     ///< An atomic increment that adds all lanes at an address at once.
   bool slows_clock = false;      ///< A matrix product of any type but FP64.
+  bool samples = false;          ///< A texture fetch by real coordinates, and not by index.
+  bool reads_block_id = false;   ///< An S2R of SR_CTAID, which the LSU serves.
   std::uint16_t bytes_of_b = 0;  ///< What a wgmma reads of its second operand.
   AsyncSupport async_support = AsyncSupport::None;
 

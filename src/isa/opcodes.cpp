@@ -145,7 +145,7 @@ std::uint64_t last_immediate(std::string_view text) {
 
 std::string_view usual_mnemonic(const Instruction& instruction) {
   using Row = std::array<std::string_view, 7>;
-  constexpr Row kLoads{"", "LDG.E", "LDS", "LDL", "LDC", "TEX", "LD.E"};
+  constexpr Row kLoads{"", "LDG.E", "LDS", "LDL", "LDC", "TLD", "LD.E"};
   constexpr Row kStores{"", "STG.E", "STS", "STL", "", "SUST", "ST.E"};
   constexpr std::array<std::string_view, 8> kHopperOperations{
       "UBLKCP.S.G", "HGMMA.64x256x16.F32", "WARPGROUP.DEPBAR.LE", "SYNCS.ARRIVE.TRANS64",
@@ -279,6 +279,9 @@ void classify_opcode(Instruction& instruction) {
   instruction.floating_point = atomic && std::ranges::any_of(parts.modifiers, is_float_modifier);
   instruction.slows_clock = instruction.unit == Unit::Tensor && !parts.is("DMMA");
   instruction.async_support = async_support(parts);
+  instruction.samples = parts.is("TEX TEXS TLD4 TLD4S TXD");
+  instruction.reads_block_id =
+      parts.is("S2R S2UR") && instruction.text.find("SR_CTAID") != std::string::npos;
   instruction.counts_lanes = atomic && parts.has("POPC");
 }
 

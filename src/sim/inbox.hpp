@@ -28,7 +28,7 @@ class Inbox {
     Message message;
   };
 
-  /// Senders are numbered from 0 to `senders` - 1. One more, numbered `senders`, always goes last.
+  /// Senders are numbered from 0 to `senders` - 1. Those with higher numbers always go last.
   Inbox(const Part& owner, std::uint32_t senders)
       : shared_{owner.clock(), owner.timing().lookahead, owner.id(), senders,
                 std::vector<Buffer>(owner.group().group_count)} {}
@@ -40,7 +40,7 @@ class Inbox {
   void post(Group& from, std::uint32_t sender, Time arrival, const Message& message) {
     const auto cycle = static_cast<std::uint64_t>(shared_.clock.cycle_at(arrival));
     const std::uint32_t turn = (sender + static_cast<std::uint32_t>(cycle)) % shared_.senders;
-    const std::uint32_t rank = sender == shared_.senders ? sender : turn;
+    const std::uint32_t rank = sender >= shared_.senders ? sender : turn;
     std::vector<Entry>& entries = shared_.buffers[from.index].entries;
     entries.push_back({(cycle << kRankBits) | rank, message});
     host_prefetch_beyond(&entries.back(), 2 * kHostLineBytes);

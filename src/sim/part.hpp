@@ -2,11 +2,12 @@
 // Parts affect each other only by messages, which take time, so each can run a whole window of time
 // alone, on any thread.
 //
-// A window has three phases, and no message goes between parts of the same phase unless they are
+// A window has four phases, and no message goes between parts of the same phase unless they are
 // peers. Each part's window is shifted by its lookahead, so that every message for it has been sent
 // before it runs. interconnect/gpu_part.hpp in the model says which parts are in each phase.
 //
 //     Endpoints   [----- window -----)
+//     Detours          [----- window -----)
 //     Requests              [----- window -----)
 //     Replies                    [----- window -----)
 //     Endpoints                       [----- next window -----)
@@ -42,7 +43,7 @@ struct alignas(kHostLineBytes) Group {
   HostPrefetcher host_prefetcher;
 };
 
-enum class Phase : std::uint8_t { Endpoints, Requests, Replies };
+enum class Phase : std::uint8_t { Endpoints, Detours, Requests, Replies };
 template <>
 inline constexpr auto kLastValue<Phase> = Phase::Replies;
 

@@ -30,6 +30,7 @@ inline GpuConfig plain_gpu() {
                   .header_cycles = 1};
   gpu.l2.slices = gpu.l2.partitions = gpu.dram.channels = 1;
   gpu.dram.latency = 30;
+  gpu.tlb.perfect = true;
   return gpu;
 }
 

@@ -238,6 +238,18 @@ const std::vector<std::pair<const char*, std::vector<const char*>>> kChoices{
     {"copy.hand_over_latency", {"0ns"}},
     {"copy.in_flight", {"32KiB"}},
     {"copy.to_device.bandwidth", {"2000GB/s"}},
+    {"tlb.page_size", {"4KiB"}},
+    {"tlb.l1.entries", {"1", "70"}},
+    {"tlb.l1.pages", {"1", "3"}},
+    {"tlb.l2.entries", {"1"}},
+    {"tlb.l2.pages", {"1"}},
+    {"tlb.l2.latency", {"0"}},
+    {"tlb.l2.lookups", {"0.3"}},
+    {"tlb.l3.entries", {"1", "2"}},
+    {"tlb.l3.pages", {"1"}},
+    {"tlb.walkers", {"1"}},
+    {"l2.pair_interleave", {"128B", "8KiB"}},
+    {"l2.ordered_reads", {"0", "256"}},
 };
 
 void choose_policies(Dice& dice, Config& config) {

@@ -53,6 +53,7 @@ Calibration calibrate(const ProbeRows& rows, const Config& base) {
                                              version("device.compute_minor")));
   derive_measured_values(draft);
   derive_sm_values(draft);
+  derive_translation_values(draft);
   draft.config().check();
   derive_dram_values(draft);
   derive_fitted_values(draft);

@@ -71,6 +71,8 @@ bool is_from_probes(Setting::Source source);
 void derive_measured_values(Draft& draft);
 /// Does the same for an SM. Call it after derive_measured_values().
 void derive_sm_values(Draft& draft);
+/// Sets the TLBs' values.
+void derive_translation_values(Draft& draft);
 bool has_copy_rows(const ProbeRows& rows);
 /// Sets the values of copies and memsets. They stay as they are if there are no such rows.
 void derive_copy_values(Draft& draft);

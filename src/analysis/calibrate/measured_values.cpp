@@ -1,6 +1,8 @@
 // The driver's figures, and the values of the crossbar and the L2 that follow from the probes' rows
 // by arithmetic alone.
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cmath>
 
@@ -104,6 +106,26 @@ void measure_l2_layout(Draft& draft) {
   });
 }
 
+/// Atomics on a few consecutive lines go as fast as the number of slices that those lie in.
+void measure_slice_interleave(Draft& draft) {
+  const auto slices_reached = [&](double lines) {
+    const auto rate = [&](double count) {
+      return draft.row("atomics.by_lines", fmt::format("stride=128 lines={}", count));
+    };
+    return std::round(rate(lines) / rate(1));
+  };
+  constexpr double kLines = 32;
+  draft.measure("l2.interleave",
+                [&] { return nearest_power_of_two(kLines * kLine / slices_reached(kLines)); });
+  draft.measure("l2.pair_interleave", [&] {
+    double lines = 1;
+    while (lines < kLines && slices_reached(2 * lines) == 1) {
+      lines *= 2;
+    }
+    return lines * kLine;
+  });
+}
+
 void measure_l2_rates(Draft& draft) {
   draft.measure("l2.read_bandwidth", [&] {
     return nearest_power_of_two(per_l2_cycle(draft, "l2.read_hot", "group=sm lines=1"));
@@ -115,6 +137,11 @@ void measure_l2_rates(Draft& draft) {
   };
   draft.measure("l2.integer_atomic_latency", [&] { return same_word("red_int"); });
   draft.measure("l2.float_atomic_latency", [&] { return same_word("red_float"); });
+  draft.measure("l2.partial_atomic_interval", [&] {
+    return to_decimals(1 / per_l2_cycle(draft, "atomics.global",
+                                        "target=word_of_each_sector group=gpu operation=red_int"),
+                       2);
+  });
   if (draft["l2.partitions"] > 1) {
     draft.measure("l2.link_bandwidth", [&] {
       const double senders = draft["l2.slices"] / draft["l2.partitions"];
@@ -163,6 +190,7 @@ void measure_crossbar(Draft& draft) {
 void derive_measured_values(Draft& draft) {
   read_driver_values(draft);
   measure_l2_layout(draft);
+  measure_slice_interleave(draft);
   measure_l2_rates(draft);
   measure_crossbar(draft);
 }

@@ -156,6 +156,7 @@ void measure_constant_caches(Draft& draft) {
 void measure_load_store(Draft& draft) {
   draft.copy_row("texture.latency", "latency.texture", "lanes=1");
   draft.copy_row("texture.interval", "l1.texture_interval", "width=4 stride=4");
+  draft.copy_row("texture.sample_interval", "l1.sample_interval");
   draft.copy_row("load_store.store_interval", "l1.store_interval", "distinct_lines=1");
   draft.measure("load_store.operand_interval",
                 [&] { return draft.row("lsu.store_interval", "registers=5") / 5; });

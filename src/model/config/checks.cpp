@@ -169,7 +169,9 @@ void check_values_fit(const GpuConfig& gpu) {
   check_whole_sets(gpu.l2);
   check_power_of_two("instruction_cache.line_size", gpu.instruction_cache.line_size);
   check_power_of_two("constant.cache.line_size", gpu.constant.cache.line_size);
+  check_power_of_two("tlb.page_size", gpu.tlb.page_size);
   check_power_of_two("l2.interleave", gpu.l2.interleave);
+  check_power_of_two("l2.pair_interleave", gpu.l2.pair_interleave);
   check_power_of_two("l2.partition_interleave", gpu.l2.partition_interleave);
   check_power_of_two("l2.fetch_size", gpu.l2.fetch_size);
   check_power_of_two("dram.row_size", gpu.dram.row_size);

@@ -115,6 +115,7 @@ struct ConstantConfig {
 struct TextureConfig {
   std::uint32_t latency = 0;
   std::uint32_t interval = 0;
+  std::uint32_t sample_interval = 0;
   bool own_cache = false;
 };
 
@@ -162,6 +163,23 @@ struct L1Config {
   bool perfect = false;
 };
 
+struct TlbLevelConfig {
+  std::uint32_t entries = 0;
+  std::uint32_t pages = 0;
+  std::uint32_t latency = 0;
+};
+
+struct TlbConfig {
+  std::uint64_t page_size = 0;
+  TlbLevelConfig l1;
+  TlbLevelConfig l2;
+  TlbLevelConfig l3;
+  double l2_lookups = 0;
+  std::uint32_t walk_latency = 0;
+  std::uint32_t walkers = 0;
+  bool perfect = false;
+};
+
 struct CrossbarConfig {
   std::uint32_t latency = 0;
   std::uint32_t sm_spread = 0;
@@ -190,6 +208,7 @@ struct L2Config {
   double persisting_share = 0;
   std::uint64_t replay_dirty = 0;
   std::uint64_t interleave = 0;
+  std::uint64_t pair_interleave = 0;
   std::uint64_t partition_interleave = 0;
   std::uint64_t fetch_size = 0;
   std::uint32_t latency = 0;
@@ -197,6 +216,7 @@ struct L2Config {
   double write_bandwidth = 0;
   double integer_atomic_latency = 0;
   double float_atomic_latency = 0;
+  double partial_atomic_interval = 0;
   std::uint32_t data_queue = 0;
   std::uint32_t mshrs = 0;
   std::uint32_t write_backs = 0;
@@ -204,6 +224,7 @@ struct L2Config {
   std::uint32_t link_latency = 0;
   double link_bandwidth = 0;
   std::uint32_t link_requests = 0;
+  std::uint32_t ordered_reads = 0;
   bool perfect = false;
 };
 
@@ -302,6 +323,7 @@ struct GpuConfig {
   LoadStoreConfig load_store;
   SharedConfig shared;
   L1Config l1;
+  TlbConfig tlb;
   CrossbarConfig crossbar;
   L2Config l2;
   DramConfig dram;

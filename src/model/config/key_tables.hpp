@@ -26,6 +26,7 @@ inline Allowed one_of(std::vector<std::string> choices) {
 }
 
 std::vector<Key> sm_keys(GpuConfig& gpu);
+std::vector<Key> tlb_keys(GpuConfig& gpu);
 std::vector<Key> l2_keys(GpuConfig& gpu);
 std::vector<Key> dram_keys(GpuConfig& gpu);
 std::vector<Key> copy_keys(GpuConfig& gpu);

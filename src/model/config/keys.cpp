@@ -9,7 +9,7 @@ namespace gpusim {
 
 std::vector<Key> keys_of(GpuConfig& gpu) {
   std::vector<Key> keys;
-  for (const auto part : {sm_keys, l2_keys, dram_keys, copy_keys, hopper_keys}) {
+  for (const auto part : {sm_keys, tlb_keys, l2_keys, dram_keys, copy_keys, hopper_keys}) {
     append_range(keys, part(gpu));
   }
   return with_policy_keys(gpu.policies, std::move(keys));

@@ -52,7 +52,8 @@ void count_in_sm_cycles(std::uint64_t skipped, KernelTotals& totals) {
     return;
   }
   const double rate = 1 - static_cast<double>(skipped) / static_cast<double>(totals.active_cycles);
-  for (const Resource outside_sms : {BlockLaunch, GpcPorts, L2, L2Link, Dram, ClusterNetwork}) {
+  for (const Resource outside_sms :
+       {BlockLaunch, GpcPorts, L2, L2Link, Dram, ClusterNetwork, Translation}) {
     totals.usage[outside_sms].total *= rate;
     totals.usage[outside_sms].busiest *= rate;
   }

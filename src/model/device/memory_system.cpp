@@ -2,6 +2,7 @@
 
 #include "dram/dram_channel.hpp"
 #include "l2/l2_slice.hpp"
+#include "translation/mmu.hpp"
 
 namespace gpusim {
 
@@ -12,6 +13,8 @@ MemorySystem::MemorySystem(const GpuConfig& gpu, GpuParts& parts) : crossbar_(gp
     const PartTiming timing{Phase::Replies, crossing + crossing / 2};
     inboxes.gpcs.push_back(&parts.add<GpcPort>(timing, gpu, crossbar_).replies());
   }
+
+  inboxes.mmu = &parts.add<Mmu>({Phase::Detours, crossing / 2}, gpu, crossbar_).requests();
 
   // The two slices at the ends of a link are peers.
   const std::uint32_t per_partition = gpu.l2.slices / gpu.l2.partitions;

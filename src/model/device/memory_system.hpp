@@ -8,7 +8,7 @@ namespace gpusim {
 
 class L2Slice;
 
-/// The interconnect, the L2 and DRAM, wired together.
+/// The interconnect, the MMU, the L2 and DRAM, wired together.
 class MemorySystem {
  public:
   MemorySystem(const GpuConfig& gpu, GpuParts& parts);

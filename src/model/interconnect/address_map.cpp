@@ -29,6 +29,7 @@ AddressMap::AddressMap(const GpuConfig& gpu)
       banks_(policy::Deal::Places::Banks, gpu.dram.banks, gpu.policies),
       page_bits_(line_bits(gpu.l2.partition_interleave)),
       piece_bits_(line_bits(gpu.l2.interleave)),
+      pair_bits_(std::min(piece_bits_, line_bits(gpu.l2.pair_interleave))),
       run_bits_(std::min(piece_bits_, line_bits(gpu.dram.row_interleave))),
       row_bits_(line_bits(gpu.dram.row_size)) {}
 

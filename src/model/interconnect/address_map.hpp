@@ -52,7 +52,10 @@ class AddressMap {
   explicit AddressMap(const GpuConfig& gpu);
 
   /// The partition whose DRAM holds the line.
-  Location home(Line line) const { return interleave(partitions_, line, page_bits_); }
+  Location home(Line line) const {
+    const Location home = interleave(partitions_, line, page_bits_);
+    return {home.place, gather_pieces(home.index)};
+  }
 
   /// The slice of `partition` that caches a line, whether it is the line's home or keeps a copy.
   Location slice(const Location& home, std::uint32_t partition) const {
@@ -81,6 +84,13 @@ class AddressMap {
  private:
   static unsigned line_bits(std::uint64_t bytes) { return lowest_bit(bytes / kLineBytes); }
 
+  /// Where two pieces alternate in shorter runs, exchanges the two bits of an index that make each
+  /// piece consecutive.
+  std::uint64_t gather_pieces(std::uint64_t index) const {
+    const std::uint64_t differ = ((index >> pair_bits_) ^ (index >> piece_bits_)) & 1;
+    return index ^ (differ << pair_bits_) ^ (differ << piece_bits_);
+  }
+
   static Location interleave(const Interleaver& places, std::uint64_t index, unsigned unit_bits) {
     const Interleave::Location location = places(index >> unit_bits);
     return {location.place, (location.round << unit_bits) | (index & low_bits(unit_bits))};
@@ -92,6 +102,7 @@ class AddressMap {
   Interleaver banks_;
   unsigned page_bits_;
   unsigned piece_bits_;
+  unsigned pair_bits_;
   unsigned run_bits_;
   unsigned row_bits_;
 };

@@ -50,18 +50,28 @@ Crossbar::Crossbar(const GpuConfig& gpu)
 }
 
 void Crossbar::send(GpuGroup& from, Time departure, const Request& request) const {
-  run_optimized([&] { route(from, departure, request); });
+  run_optimized([&] { route(from, request.sender, departure + crossing(), request); });
 }
 
-void Crossbar::route(GpuGroup& from, Time departure, const Request& request) const {
+void Crossbar::send_untranslated(GpuGroup& from, Time departure,
+                                 const UntranslatedRequest& request) const {
+  inboxes_.mmu->post(from, request.request.sender, departure + half_crossing_, request);
+}
+
+void Crossbar::send_translated(GpuGroup& from, Time departure, const Request& request) const {
+  // Among a slice's senders, the MMU comes after the copy engine.
+  route(from, copy_engine_ + 1U, departure + half_crossing_, request);
+}
+
+void Crossbar::route(GpuGroup& from, std::uint32_t sender, Time arrival,
+                     const Request& request) const {
   const AddressMap::Location home = map_.home(request.line);
   // With nothing cached, there is no point in going by way of the SM's own partition.
   const bool direct = !l2_enabled_ || request.sender == copy_engine_;
   const std::uint32_t partition = direct ? home.place : sm_places_[request.sender].partition;
   const std::uint32_t slice = map_.slice(home, partition).place;
   const Time distance = sm_places_[request.sender].distance + slice_distances_[slice];
-  inboxes_.slices[slice].from_sms->post(from, request.sender, departure + crossing() + distance,
-                                        {request});
+  inboxes_.slices[slice].from_sms->post(from, sender, arrival + distance, {request});
 }
 
 void Crossbar::send_bulk(GpuGroup& from, std::uint32_t slice, Time departure,

@@ -53,6 +53,7 @@ class Crossbar final : public RequestSink {
     std::vector<Inbox<GpcReply>*> gpcs;
     std::vector<SliceInboxes> slices;
     std::vector<Inbox<DramRequest>*> channels;
+    Inbox<UntranslatedRequest>* mmu = nullptr;
   };
 
   explicit Crossbar(const GpuConfig& gpu);
@@ -60,7 +61,7 @@ class Crossbar final : public RequestSink {
   Inboxes& inboxes() { return inboxes_; }
   const AddressMap& map() const { return map_; }
   const Clock& l2_clock() const { return l2_clock_; }
-  /// Between an SM and a slice. A reply with data passes its GPC's port half way.
+  /// Between an SM and a slice. The MMU, and the GPC's port for replies, are half way.
   Time crossing() const { return 2 * half_crossing_; }
   Time link_latency() const { return link_latency_; }
   Time dram_latency() const { return dram_latency_; }
@@ -77,6 +78,9 @@ class Crossbar final : public RequestSink {
   std::uint32_t gpc_of(std::uint32_t sm) const { return sm_places_[sm].gpc; }
 
   void send(GpuGroup& from, Time departure, const Request& request) const override;
+  void send_untranslated(GpuGroup& from, Time departure,
+                         const UntranslatedRequest& request) const override;
+  void send_translated(GpuGroup& from, Time departure, const Request& request) const;
   void send_bulk(GpuGroup& from, std::uint32_t slice, Time departure,
                  const BulkTransfer& transfer) const;
   void reply_to_sm(GpuGroup& from, std::uint32_t slice, Time departure,
@@ -102,7 +106,8 @@ class Crossbar final : public RequestSink {
     Time distance = 0;  ///< Added to each of its requests.
   };
 
-  void route(GpuGroup& from, Time departure, const Request& request) const;
+  /// `arrival` is that from the nearest SM at the nearest slice.
+  void route(GpuGroup& from, std::uint32_t sender, Time arrival, const Request& request) const;
   const SliceInboxes& partner_of(std::uint32_t slice) const;
 
   AddressMap map_;

@@ -1,6 +1,7 @@
 // The parts of a GPU, as sim/part.hpp defines parts, and the phases of a window in which they run:
 //
 //     Endpoints   SMs, the copy engine and DRAM channels
+//     Detours     the MMU, for requests that miss in their SM's TLB
 //     Requests    L2 slices, the switches between SMs and the command processor
 //     Replies     GPC ports
 //

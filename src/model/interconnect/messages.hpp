@@ -62,6 +62,13 @@ struct Request {
   bool host : 1 = false;      ///< Its data crosses the link to the host.
 };
 
+/// From an SM to the MMU.
+struct UntranslatedRequest {
+  Request request;
+  bool missed =
+      false;  ///< If not, it found an entry that an earlier miss may still be waiting for.
+};
+
 /// From an L2 slice to a DRAM channel.
 struct DramRequest {
   Line line = 0;

@@ -30,10 +30,10 @@ bool L2Slice::serve_perfectly(Lookup& lookup) {
                recent_reads_.admit(request.line, lookup.requester.origin, lookup.arrival));
   } else if (lookup.remote) {
     return forward_to_home(lookup);
+  } else if (request.kind == RequestKind::Write) {
+    occupy_data_port(lookup.account, write_time(request), lookup.now);
   } else {
-    const bool writes = request.kind == RequestKind::Write;
-    occupy_data_port(lookup.account,
-                     writes ? write_time(request) : atomic_time(request, lookup.now), lookup.now);
+    perform_atomic(lookup);
   }
   reply_to(lookup.requester, lookup.now);
   return true;

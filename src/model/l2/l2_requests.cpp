@@ -35,7 +35,7 @@ bool L2Slice::serve_uncached(const Lookup& lookup) {
                  lookup.now);
   if (request.kind != RequestKind::Read) {
     count_write(lookup, 0);
-    occupy_data_port(lookup.account, atomic_time(request, lookup.now), lookup.now);
+    perform_atomic(lookup);
     start_write_back({.line = request.line, .write = request.sectors}, lookup);
   }
   return true;
@@ -105,8 +105,14 @@ Sharing L2Slice::join_earlier_read(const Lookup& lookup) {
              : recent_reads_.admit(lookup.request.line, read, lookup.arrival);
 }
 
+/// A write cannot change a line while any of its sectors is being fetched, and blocks its queue.
+bool L2Slice::must_wait_for_fill(const Lookup& lookup) const {
+  return lookup.request.kind == RequestKind::Write && lookup.slot != L2Tags::kAbsent &&
+         tags_.pending(lookup.slot) != 0;
+}
+
 bool L2Slice::write(Lookup& lookup) {
-  if (!has_mshr_and_write_credit() || !allocate(lookup)) {
+  if (must_wait_for_fill(lookup) || !has_mshr_and_write_credit() || !allocate(lookup)) {
     return false;
   }
   const Request& request = lookup.request;
@@ -122,7 +128,7 @@ bool L2Slice::atomic(Lookup& lookup) {
     return false;
   }
   count_write(lookup, tags_.mark_dirty(lookup.slot, lookup.request.sectors));
-  occupy_data_port(lookup.account, atomic_time(lookup.request, lookup.now), lookup.now);
+  perform_atomic(lookup);
   enforce_dirty_limits(lookup);
   reply_when_valid(lookup);
   return true;
@@ -130,7 +136,7 @@ bool L2Slice::atomic(Lookup& lookup) {
 
 /// Forwards a write or an atomic to the line's home, and updates or invalidates the local copy.
 bool L2Slice::forward_to_home(Lookup& lookup) {
-  if (link_credits_ <= 0) {
+  if (link_credits_ <= 0 || must_wait_for_fill(lookup)) {
     return false;
   }
   const Request& request = lookup.request;
@@ -182,7 +188,9 @@ bool L2Slice::fetch_missing(Lookup& lookup) {
   const SectorMask present = present_for(lookup);
   const SectorMask missing = without(request.sectors, present);
   const bool promoted = request.promoted_lines > 0 && missing != 0;
-  const SectorMask fetched = without(promoted ? kAllSectors : widen(missing), present);
+  // Only the slice that an SM sends to widens a miss, so a forwarded atomic fetches just its own.
+  const SectorMask wanted = lookup.requester.over_link ? missing : widen(missing);
+  const SectorMask fetched = without(promoted ? kAllSectors : wanted, present);
   if (fetched != 0 && !(lookup.remote ? link_credits_ > 0 : mshrs_.available())) {
     return false;
   }
@@ -240,16 +248,10 @@ SectorMask L2Slice::widen(SectorMask sectors) const {
   return static_cast<SectorMask>(wide);
 }
 
-/// Updates of different sectors are pipelined, but each update of an address waits for the last.
-Time L2Slice::atomic_time(const Request& request, Cycle now) {
-  const Time latency = clock().ticks(request.floating_point ? config_.float_atomic_latency
-                                                            : config_.integer_atomic_latency);
-  const Time free = std::max(clock().time_of(now), data_port_.free_at());
-  const Time start = request.line == last_atomic_line_ ? std::max(free, last_atomic_done_) : free;
-  last_atomic_line_ = request.line;
-  last_atomic_done_ = start + request.rounds * latency;
-  const Time chained = (request.rounds - 1) * latency + write_sector_ticks_;
-  return start - free + std::max(request.updates * write_sector_ticks_, chained);
+void L2Slice::perform_atomic(const Lookup& lookup) {
+  const Request& request = lookup.request;
+  atomics_busy_.add(lookup.account, atomics_.perform(request, clock().time_of(lookup.now)));
+  occupy_data_port(lookup.account, request.updates * read_sector_ticks_, lookup.now);
 }
 
 void L2Slice::enforce_dirty_limits(const Lookup& lookup) {

@@ -26,6 +26,7 @@ L2Slice::L2Slice(const GpuPlacement& placement, const GpuConfig& gpu, const Cros
       choices_(gpu.policies),
       is_default_(gpu.l2.enabled && !gpu.l2.perfect && policy::kL2Roles.all_built_in(gpu.policies)),
       host_ways_(low_bits(host_ways(gpu.l2))),
+      atomics_(gpu.l2, clock()),
       from_sms_(*this, gpu.sm.count),
       from_link_(*this, 1),
       link_replies_(*this, 1),
@@ -33,7 +34,8 @@ L2Slice::L2Slice(const GpuPlacement& placement, const GpuConfig& gpu, const Cros
       invalidations_(*this, 1),
       bulk_transfers_(*this, 1),
       tags_(gpu.l2),
-      recent_reads_(gpu.crossbar.multicast_entries) {
+      recent_reads_(gpu.crossbar.multicast_entries),
+      remote_reads_(gpu.l2.ordered_reads) {
   L2Slice::reset();
 }
 
@@ -42,10 +44,11 @@ void L2Slice::reset() {
   choose_policies();
   recent_reads_.clear();
   next_service_ = 0;
+  link_has_turn_ = true;
   mshrs_.reset(config_.mshrs);
   write_credits_ = static_cast<std::int32_t>(config_.write_backs);
   link_credits_ = static_cast<std::int32_t>(config_.link_requests);
-  last_atomic_done_ = 0;
+  atomics_.reset();
   data_port_ = {};
   write_back_port_ = {};
   link_port_ = {};
@@ -113,8 +116,8 @@ Cycle L2Slice::step(Cycle now) {
     if (skipped_tag_stage_) {
       serve_either(now);
     }
-    next_service_ =
-        std::max(now + 1, clock().cycle_of(data_port_.free_at()) - Cycle{config_.data_queue});
+    const Time drained = std::max(data_port_.free_at(), atomics_.free_at());
+    next_service_ = std::max(now + 1, clock().cycle_of(drained) - Cycle{config_.data_queue});
   }
   const Cycle first_request = std::min(from_sms_.first_arrival(), from_link_.first_arrival());
   return std::min({std::max(first_request, next_service_), dram_replies_.first_arrival(),
@@ -124,6 +127,7 @@ Cycle L2Slice::step(Cycle now) {
 void L2Slice::update_tags(Cycle now) {
   while (invalidations_.has_arrived(now)) {
     drop_copy(invalidations_.take());
+    next_service_ = std::max(next_service_, now) + 1;
   }
   while (bulk_transfers_.has_arrived(now)) {
     run_optimized([&] { apply(bulk_transfers_.take(), now); });
@@ -141,23 +145,18 @@ Cycle L2Slice::next_arrival_after(Cycle now) const {
   return next;
 }
 
-/// Serves the older of the requests at the heads of the two queues or, if that must wait, the
-/// other.
+/// Serves the request at the head of the queue whose turn it is or, if there is none or it must
+/// wait, that of the other.
 bool L2Slice::serve_either(Cycle now) {
-  const bool link_first = from_link_.first_arrival() <= from_sms_.first_arrival();
-  for (bool over_link = link_first;; over_link = !over_link) {
+  for (const bool over_link : {link_has_turn_, !link_has_turn_}) {
     Inbox<SliceRequest>& queue = over_link ? from_link_ : from_sms_;
-    if (!queue.has_arrived(now)) {
-      return false;
-    }
-    if (serve(queue.front(), over_link, queue.first_arrival(), now)) {
+    if (queue.has_arrived(now) && serve(queue.front(), over_link, queue.first_arrival(), now)) {
       take(queue);
+      link_has_turn_ = !over_link;
       return true;
     }
-    if (over_link != link_first) {
-      return false;
-    }
   }
+  return false;
 }
 
 bool L2Slice::serve(SliceRequest& queued, bool over_link, Cycle arrival, Cycle now) {
@@ -183,7 +182,7 @@ bool L2Slice::serve(SliceRequest& queued, bool over_link, Cycle arrival, Cycle n
   if (!(is_default_ && !request.host ? serve_cached(lookup) : serve_non_default(lookup))) {
     return false;
   }
-  skipped_tag_stage_ = lookup.requester.merged() && request.sectors == kAllSectors;
+  skipped_tag_stage_ = lookup.requester.merged();
   count_served(lookup);
   return true;
 }
@@ -289,16 +288,22 @@ void L2Slice::take_reply(const Reply& reply, Cycle now) {
     return;
   }
   tags_.fill(reply.id, reply.sectors);
-  mshrs_.fill(tags_.mshr_targets(reply.id), reply.sectors,
-              [&](const Requester& requester) { reply_to(requester, now); });
+  const auto answer = [&](const Requester& requester) { reply_to(requester, now); };
+  mshrs_.fill(tags_.mshr_targets(reply.id), reply.sectors, [&](const Requester& requester) {
+    answer(requester);
+    if (requester.turn) {
+      remote_reads_.end_miss(*requester.turn, answer);
+    }
+  });
 }
 
-void L2Slice::reply_when_valid(const Lookup& lookup) {
+void L2Slice::reply_when_valid(Lookup& lookup) {
   const SectorMask awaited = without(lookup.request.sectors, tags_.valid(lookup.slot));
-  if (awaited == 0) {
-    reply_to(lookup.requester, lookup.now);
-  } else {
+  if (awaited != 0) {
+    lookup.requester.turn = lookup.remote ? remote_reads_.add_miss() : std::nullopt;
     mshrs_.add_target(tags_.mshr_targets(lookup.slot), lookup.requester, awaited);
+  } else if (!lookup.remote || !remote_reads_.holds_hit(lookup.requester)) {
+    reply_to(lookup.requester, lookup.now);
   }
 }
 
@@ -314,7 +319,9 @@ void L2Slice::reply_to(const Requester& requester, Cycle now) {
   const Time duration =
       reply.kind == RequestKind::Read && !requester.merged() ? sectors * read_sector_ticks_ : 0;
   Account& payer = account(reply.launch);
-  const Time departure = occupy_data_port(payer, duration, now);
+  const bool atomic = reply.kind == RequestKind::Atomic || reply.kind == RequestKind::Reduction;
+  const Time departure =
+      std::max(occupy_data_port(payer, duration, now), atomic ? atomics_.free_at() : 0);
   if (!requester.over_link) {
     crossbar_.reply_to_sm(group(), index_, departure + clock().time_of(config_.latency),
                           {reply, requester.origin.sm, requester.sharing == Sharing::Reply});
@@ -326,7 +333,8 @@ void L2Slice::reply_to(const Requester& requester, Cycle now) {
 
 void L2Slice::add_usage(const Account& account, ResourceUsage& usage) const {
   const Time serving = clock().time_of(served_.read(account));
-  usage[Resource::L2].add(kSmClock.cycles(std::max(data_port_busy_.read(account), serving)));
+  usage[Resource::L2].add(kSmClock.cycles(
+      std::max({data_port_busy_.read(account), atomics_busy_.read(account), serving})));
   usage[Resource::L2Link].add(kSmClock.cycles(link_busy_.read(account)));
 }
 

@@ -5,8 +5,9 @@
 
 #include "cache/mshr.hpp"
 #include "interconnect/crossbar.hpp"
+#include "l2/atomic_unit.hpp"
 #include "l2/l2_tags.hpp"
-#include "l2/multicast.hpp"
+#include "l2/read_order.hpp"
 
 namespace gpusim {
 
@@ -14,9 +15,9 @@ namespace gpusim {
 /// the other partition, the line is remote: the slice fetches it over the link and keeps a copy,
 /// and forwards writes and atomics to the home.
 ///
-/// It serves one request a cycle, the older of the two at the heads of its queues from the SMs and
-/// from the link. A request that finds no free way, MSHR or credit blocks only its own queue. A
-/// read of a whole line that merges with an earlier one leaves its cycle to one more request.
+/// It serves one request a cycle, in turn from the SMs and from the link. A request that finds no
+/// free way, MSHR or credit blocks only its own queue. A read that merges with an earlier one
+/// leaves its cycle to one more request, and an invalidation takes a cycle.
 class L2Slice final : public GpuPart {
  public:
   L2Slice(const GpuPlacement& placement, const GpuConfig& gpu, const Crossbar& crossbar,
@@ -34,17 +35,6 @@ class L2Slice final : public GpuPart {
   // The id of a request that the slice sends is the slot that it fills, or one of these.
   static constexpr std::uint32_t kUncached = 0x80000000;  ///< With the number of a held Requester.
   static constexpr std::uint32_t kNoRequester = L2Tags::kAbsent;
-
-  /// Where a reply goes, and what it says. It is the target of an MSHR.
-  struct Requester {
-    Line line = 0;
-    Reply reply;
-    MulticastGroup origin;  ///< Only a read from an SM has room for others.
-    bool over_link = false;
-    Sharing sharing = Sharing::Nothing;
-
-    bool merged() const { return sharing != Sharing::Nothing; }
-  };
 
   /// A request at the head of its queue, and the result of its tag lookup.
   struct Lookup {
@@ -73,6 +63,7 @@ class L2Slice final : public GpuPart {
   bool read(Lookup& lookup);
   [[gnu::noinline]] bool prefetch(Lookup& lookup);
   [[gnu::noinline]] void fetch_neighbour(const Lookup& miss);
+  bool must_wait_for_fill(const Lookup& lookup) const;
   bool write(Lookup& lookup);
   bool atomic(Lookup& lookup);
   bool forward_to_home(Lookup& lookup);
@@ -125,7 +116,7 @@ class L2Slice final : public GpuPart {
   Time write_time(const Request& request) const {
     return write_turns(request.sectors, request.bytes) * write_sector_ticks_;
   }
-  [[gnu::noinline]] Time atomic_time(const Request& request, Cycle now);
+  [[gnu::noinline]] void perform_atomic(const Lookup& lookup);
   Sharing join_earlier_read(const Lookup& lookup);
   void count_served(const Lookup& lookup);
   static void count_write(const Lookup& lookup, SectorMask overwritten);
@@ -138,7 +129,7 @@ class L2Slice final : public GpuPart {
   Time send_to_home(Request request, std::uint32_t id, Time duration, Cycle now);
 
   void take_reply(const Reply& reply, Cycle now);
-  void reply_when_valid(const Lookup& lookup);
+  void reply_when_valid(Lookup& lookup);
   void reply_to(const Requester& requester, Cycle now);
 
   const L2Config& config_;
@@ -158,18 +149,19 @@ class L2Slice final : public GpuPart {
   std::unique_ptr<policy::CachePolicies> policies_;  ///< Null unless it caches by a policy.
 
   Cycle next_service_ = 0;
-  bool skipped_tag_stage_ = false;  ///< The last request was a whole line's read that merged.
+  bool skipped_tag_stage_ = false;  ///< The last request was a read that merged.
+  bool link_has_turn_ = true;
   Cycle next_tag_update_ = kNever;  ///< The first invalidation or bulk transfer, which are rare.
   // One request may need several transfers, so these can dip a little below zero.
   std::int32_t write_credits_ = 0;
   std::int32_t link_credits_ = 0;
-  Line last_atomic_line_ = 0;
-  Time last_atomic_done_ = 0;
+  AtomicUnit atomics_;
   Port data_port_;
   Port link_port_;
   Port write_back_port_;
   Meter served_ = group().add_meters();
   Meter data_port_busy_ = group().add_meters();
+  Meter atomics_busy_ = group().add_meters();
   Meter link_busy_ = group().add_meters();
 
   Inbox<SliceRequest> from_sms_;
@@ -183,6 +175,7 @@ class L2Slice final : public GpuPart {
   /// A read of DRAM occupies an MSHR. A read over the link takes a link credit instead.
   MshrFile<Requester> mshrs_;
   RecentReads recent_reads_;
+  ReadOrder remote_reads_;
 };
 
 }  // namespace gpusim

@@ -65,6 +65,7 @@ class L2Tags {
   LaunchId last_user(Slot slot) const { return lines_[slot].launch; }
 
   SectorMask valid(Slot slot) const { return lines_[slot].valid; }
+  SectorMask pending(Slot slot) const { return lines_[slot].pending; }
   /// Valid, or being fetched.
   SectorMask present(Slot slot) const { return lines_[slot].valid | lines_[slot].pending; }
   PoolList& mshr_targets(Slot slot) { return lines_[slot].mshr_targets; }

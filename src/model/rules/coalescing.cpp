@@ -1,6 +1,9 @@
 #include "rules/coalescing.hpp"
 
 #include <algorithm>
+#include <array>
+#include <span>
+#include <utility>
 
 #include "base/bits.hpp"
 #include "base/host_instructions.hpp"
@@ -194,12 +197,32 @@ class Transactions {
   Footprint wanted_;  ///< What the lanes of the request in hand touch.
 };
 
+constexpr unsigned kLinesInWavefront = 4;
+
 unsigned tag_bank(Line line) {
   // Each bit of the bank is the parity of some bits of the line. These give the H100's count of
   // tag wavefronts on every measured pattern.
   constexpr Line kUpperBitMask = 0b1110111101010110101;
   constexpr Line kLowerBitMask = 0b1011010111101101111;
   return 2 * __builtin_parityll(line & kUpperBitMask) + __builtin_parityll(line & kLowerBitMask);
+}
+
+/// The most lines that want a word from the same bank.
+unsigned deepest_bank(std::span<const LineAccess> lines) {
+  constexpr std::uint32_t kFirstByteOfEachWord = 0x11111111;
+  // A bit for each bank that more than 0, 1, 2 and 3 of the lines use.
+  std::array<std::uint32_t, kLinesInWavefront> deeper{};
+  for (const LineAccess& line : lines) {
+    std::uint32_t banks = 0;
+    for (unsigned sector = 0; sector < kSectorsPerLine; ++sector) {
+      const std::uint32_t halves = line.bytes.sectors[sector] | line.bytes.sectors[sector] >> 1;
+      banks |= ((halves | halves >> 2) & kFirstByteOfEachWord) << sector;
+    }
+    for (std::uint32_t& level : deeper) {
+      banks &= std::exchange(level, level | banks);
+    }
+  }
+  return kLinesInWavefront - static_cast<unsigned>(std::ranges::count(deeper, 0U));
 }
 
 }  // namespace
@@ -261,6 +284,16 @@ unsigned tag_wavefronts(const Footprint& footprint, unsigned banks, Line shift) 
     ++lines_in_bank[tag_bank(access.line + shift) & (banks - 1)];
   }
   return *std::max_element(lines_in_bank.begin(), lines_in_bank.end());
+}
+
+unsigned data_wavefronts(const Footprint& footprint) {
+  unsigned wavefronts = 0;
+  for (std::span rest = footprint.lines; !rest.empty();) {
+    const std::size_t count = std::min<std::size_t>(rest.size(), kLinesInWavefront);
+    wavefronts += deepest_bank(rest.first(count));
+    rest = rest.subspan(count);
+  }
+  return wavefronts;
 }
 
 }  // namespace gpusim

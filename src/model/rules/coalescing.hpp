@@ -89,4 +89,8 @@ constexpr unsigned alignment_under(Coalescing rule, unsigned bytes) {
 /// banks. A bank looks up one line a cycle, and whole transactions take a cycle each.
 unsigned tag_wavefronts(const Footprint& footprint, unsigned banks, Line shift = 0);
 
+/// The passes through the L1's data array for an access of up to 8 bytes a lane. It gets the lines
+/// four at a time, and each four take as many passes as the most that use one bank.
+unsigned data_wavefronts(const Footprint& footprint);
+
 }  // namespace gpusim

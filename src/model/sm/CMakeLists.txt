@@ -1,1 +1,1 @@
-gpusim_add_module(sm USES cache interconnect trace LIBRARIES fmt::fmt)
+gpusim_add_module(sm USES cache interconnect translation trace LIBRARIES fmt::fmt)

@@ -84,6 +84,13 @@ void choose_caching(const Instruction& instruction, const GpuConfig& gpu, Decode
   decoded.coalescing = rule_for(gpu.load_store.coalescing, texture ? AccessWay::Texture : way);
 }
 
+std::uint32_t texture_cycles(const Instruction& instruction, const TextureConfig& texture) {
+  constexpr unsigned kBytesInPass = 8;
+  const std::uint32_t pass =
+      std::max(texture.interval, instruction.samples ? texture.sample_interval : 0);
+  return instruction.bytes > kBytesInPass ? 2 * pass : pass;
+}
+
 void time_access(const Instruction& instruction, const GpuConfig& gpu, Decoded& decoded) {
   choose_caching(instruction, gpu, decoded);
   switch (instruction.space) {
@@ -103,6 +110,7 @@ void time_access(const Instruction& instruction, const GpuConfig& gpu, Decoded& 
       break;
     case Space::Texture:
       take_path(decoded, Route::Memory, Pipe::Texture, Stall::Texture, gpu.texture.latency);
+      decoded.texture_cycles = texture_cycles(instruction, gpu.texture);
       break;
     case Space::Global:
     case Space::Local:
@@ -183,6 +191,10 @@ void time_operation(const Instruction& instruction, const GpuConfig& gpu, Decode
   switch (instruction.operation) {
     case Operation::Compute:
       time_async_support(instruction, gpu, decoded);
+      if (instruction.reads_block_id) {
+        take_path(decoded, Route::Shuffle, Pipe::Shared, Stall::SharedMemory,
+                  gpu.units.system.latency);
+      }
       break;
     case Operation::Exit:
       break;

@@ -139,6 +139,8 @@ struct alignas(kHostLineBytes) Decoded {
   std::uint8_t pending_groups = 0;
   BarrierFields barrier;
 
+  std::uint32_t texture_cycles = 0;  ///< For which a fetch occupies the texture unit.
+
   // For the tensor cores and the asynchronous routes.
   std::uint32_t hold_cycles = 0;  ///< For which its warp waits, once what it needs has happened.
   std::uint32_t tensor_load = 0;  ///< Its arithmetic, in cycles of a tensor core at its peak.

@@ -238,7 +238,7 @@ bool L1Cache::send_for_tma(Request request, Cycle now) {
 
 /// Returns false if the write can neither merge with a queued one nor be sent.
 bool L1Cache::send_write(const Request& request, Cycle now) {
-  if (requests_.merge(request)) {
+  if (requests_.merge(request, now)) {
     return true;
   }
   if (!can_send(RequestKind::Write)) {
@@ -251,7 +251,7 @@ bool L1Cache::send_write(const Request& request, Cycle now) {
 /// Fetches sectors into the slot that the request's id names.
 void L1Cache::send_fetch(const Request& request, Cycle now) {
   tags_.reserve(request.id, request.sectors);
-  if (!requests_.merge(request)) {
+  if (!requests_.merge(request, now)) {
     send(request, now);
   }
 }

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <cstdint>
 
 #include "base/pool.hpp"
@@ -8,6 +7,9 @@
 #include "rules/sectors.hpp"
 
 namespace gpusim {
+
+/// Local memory lies far above any address that a program uses.
+constexpr Line kLocalRegion = Line{1} << 56;
 
 struct L1Line {
   PoolList mshr_targets;
@@ -23,11 +25,14 @@ class L1Tags : public TagArray<L1Line> {
   L1Tags() : TagArray(/*state_words=*/1) {}
 
   /// Empties the array. No fetch may be outstanding.
-  void resize(std::uint64_t bytes, std::uint32_t ways) {
-    reset(static_cast<std::uint32_t>(std::max<std::uint64_t>(1, bytes / kLineBytes / ways)), ways);
-  }
+  void resize(std::uint64_t bytes, std::uint32_t ways);
 
-  Place place_of(Line line) { return locate(set_for(line), line); }
+  /// An H100 spreads every power-of-two stride evenly over its sets, as a remainder by a prime
+  /// does. It has conflicts among the short runs of local memory, as a random hash does.
+  Place place_of(Line line) {
+    const bool by_remainder = has_prime_sets_ && line < kLocalRegion;
+    return locate(by_remainder ? static_cast<std::uint32_t>(line % sets()) : set_for(line), line);
+  }
 
   /// A mask of the ways that can be replaced, since they await no data.
   std::uint64_t unreserved_ways(std::uint32_t set) const {
@@ -56,6 +61,9 @@ class L1Tags : public TagArray<L1Line> {
   void invalidate_all() {
     for_each_slot([this](Slot slot) { (*this)[slot].valid &= (*this)[slot].dirty; });
   }
+
+ private:
+  bool has_prime_sets_ = false;
 };
 
 }  // namespace gpusim

@@ -6,9 +6,9 @@ namespace gpusim {
 namespace {
 
 constexpr Line kLineMask = ~Address{0} / kLineBytes;
-/// Each warp slot has its own area of local memory, far above any address that a program uses.
-constexpr Line kLocalRegion = Line{1} << 56;
-constexpr Line kLocalAreaLines = Line{1} << 22;
+constexpr Line kLocalAreaLines = Line{1} << 22;  ///< For each warp slot.
+/// The driver's default stack of 1 KiB a thread, for a warp.
+constexpr Line kStackLines = 1024 * kWarpSize / kLineBytes;
 
 }  // namespace
 
@@ -35,7 +35,7 @@ void LoadStoreUnit::issue(const Issue& issue, Cycle now) {
   const bool texture = issue.decoded.pipe == Pipe::Texture;
   const Cycle usual =
       issue.decoded.request == RequestKind::Read ? 1 : gpu_.load_store.store_interval;
-  const Cycle interval = texture ? gpu_.texture.interval : usual;
+  const Cycle interval = texture ? issue.decoded.texture_cycles : usual;
   const Cycle start = (texture ? texture_stage_ : address_stage_).reserve(now, interval);
   (texture ? texture_stage_busy_ : address_stage_busy_).add(issue.account, interval);
   Access access{.decoded = &issue.decoded,
@@ -89,14 +89,13 @@ void LoadStoreUnit::queue_lines(const LaneAddresses& addresses, Access& access) 
   const auto [footprint, shift, banks] =
       local ? patterns_.local(addresses, decoded.bytes, decoded.coalescing)
             : patterns_.global(addresses, decoded.bytes, decoded.coalescing);
-  const Line area = local ? local_area(access.origin.warp) : 0;
-  const Line within_area = local ? kLocalAreaLines - 1 : kLineMask;
   const AllocationCount traffic = decoded.request == RequestKind::Read
                                       ? AllocationCount::ReadSectors
                                       : AllocationCount::WriteSectors;
   AllocationTraffic& allocations = account_of(access).allocations;
   for (const LineAccess& part : footprint.lines) {
-    const Line line = area + ((part.line + shift) & within_area);
+    const Line line =
+        local ? local_line(access.origin.warp, part.line + shift) : (part.line + shift) & kLineMask;
     lines_.push(part).line = line;
     host_prefetch_queued_line();
     allocations.count(line, traffic, count_sectors(part.sectors));
@@ -117,8 +116,11 @@ void LoadStoreUnit::queue_lines(const LaneAddresses& addresses, Access& access) 
   counts[InstructionCount::TagWavefronts] += tag_cycles;
 }
 
-Line LoadStoreUnit::local_area(unsigned warp) const {
-  return kLocalRegion + (Line{wiring_.sm_index} * gpu_.sm.max_warps + warp) * kLocalAreaLines;
+/// The stacks of an SM's warp slots lie side by side, and so share pages. A deeper stack goes on in
+/// further rounds of them.
+Line LoadStoreUnit::local_line(unsigned warp, Line in_warp) const {
+  const Line round = (wiring_.sm_index * kLocalAreaLines + in_warp % kLocalAreaLines) / kStackLines;
+  return kLocalRegion + (round * gpu_.sm.max_warps + warp) * kStackLines + in_warp % kStackLines;
 }
 
 void LoadStoreUnit::step(Cycle now) {
@@ -179,7 +181,7 @@ void LoadStoreUnit::leave_tag_stage(AccessId id, Cycle now) {
   l1_.end_access(account_of(access), access.tag_cycles, now);
   wiring_.listener.left_queue(access.origin.warp, access.decoded->pipe, now);
   if (access.lines_pending == 0) {
-    finish(id, now);
+    data_queue_free_ = data_queue_.join(finish(id, now));
   } else {
     ++accesses_missing_;
     accesses_.link(misses_[access.origin.warp], id);
@@ -197,15 +199,16 @@ void LoadStoreUnit::line_arrived(AccessId id, Cycle now) {
   }
 }
 
-void LoadStoreUnit::finish(AccessId id, Cycle now) {
+/// Passes an access through the data stage, and returns when that starts.
+Cycle LoadStoreUnit::finish(AccessId id, Cycle now) {
   const Access access = accesses_[id];
   accesses_.release(id);
   const Service service = data_path_.serve(account_of(access), access.origin.warp,
                                            access.data_cycles, access.conflicts, now);
-  data_queue_free_ = data_queue_.join(service.start);
   // The latency runs from issue, so it includes the cycle before the tag stage.
   const Cycle ready = service.ready + access.decoded->latency - 1;
   wiring_.listener.finished(access.origin, std::max(ready, now + 1), now);
+  return service.start;
 }
 
 void LoadStoreUnit::add_usage(const Account& account, ResourceUsage& usage) const {

@@ -78,13 +78,13 @@ class LoadStoreUnit {
   [[gnu::noinline]] void coalesce_copy(LaneAddresses source, LaneAddresses destination,
                                        Access& access);
   void queue_lines(const LaneAddresses& addresses, Access& access);
-  Line local_area(unsigned warp) const;
+  Line local_line(unsigned warp, Line in_warp) const;
 
   Cycle next_tag_cycle() const;
   void run_tag_stage(Cycle now);
   void leave_tag_stage(AccessId id, Cycle now);
   void line_arrived(AccessId id, Cycle now);
-  void finish(AccessId id, Cycle now);
+  Cycle finish(AccessId id, Cycle now);
 
   // host_prefetch.cpp
   void host_prefetch_queued_line() const;
@@ -117,7 +117,7 @@ class LoadStoreUnit {
   Ring<AccessId> queue_;
   Ring<LineAccess> lines_;        ///< Those of all the queued accesses, in order.
   std::vector<PoolList> misses_;  ///< For each warp, its accesses that wait for the L2.
-  PortQueue data_queue_;
+  PortQueue data_queue_;  ///< Of hits. Misses whose data has come do not hold up the tag stage.
   L1Cache l1_;
 };
 

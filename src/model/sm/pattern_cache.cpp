@@ -1,5 +1,7 @@
 #include "sm/pattern_cache.hpp"
 
+#include <algorithm>
+
 #include "base/bits.hpp"
 
 namespace gpusim {
@@ -40,6 +42,9 @@ PatternCache::Coalesced PatternCache::global(const LaneAddresses& addresses, uns
     coalesce(moved, bytes, entry.footprint, coalescing);
     // Unlike a shared load, a global one gains nothing when its lanes read in pairs.
     entry.cost = bank_cost(moved, bytes, BankAccess::Store, kL1Banks);
+    if (bytes <= 2 * kWordBytes && coalescing == Coalescing::Sectors) {
+      entry.cost.cycles = std::max(entry.cost.cycles, data_wavefronts(entry.footprint));
+    }
   });
   return {found.footprint, addresses.base / kLineBytes - kOrigin / kLineBytes, found.cost};
 }

@@ -8,14 +8,13 @@ RequestQueue::RequestQueue(const GpuConfig& gpu, const GpuPart& sm, const SmCloc
                            const RequestSink& memory)
     : sm_(sm),
       clock_(clock),
-      memory_(memory),
       depth_(gpu.l1.request_queue),
       merge_window_(gpu.l1.merge_window),
       merges_(gpu.load_store.coalescing != Coalescing::Strict),
       header_ticks_(gpu.crossbar.perfect ? 0 : kSmClock.ticks(gpu.crossbar.header_cycles)),
-      sector_ticks_(gpu.crossbar.perfect
-                        ? 0
-                        : kSmClock.ticks(kSectorBytes / gpu.crossbar.request_bandwidth)) {}
+      sector_ticks_(
+          gpu.crossbar.perfect ? 0 : kSmClock.ticks(kSectorBytes / gpu.crossbar.request_bandwidth)),
+      tlb_(gpu.tlb, memory) {}
 
 void RequestQueue::push(const Request& request, Cycle now) {
   ++sm_.account(request.launch).in_flight;
@@ -31,7 +30,7 @@ void RequestQueue::note_next_departure() {
                         : std::max(queue_.front().earliest, kSmClock.cycle_of(port_.free_at()));
 }
 
-bool RequestQueue::merge(const Request& request) {
+bool RequestQueue::merge(const Request& request, Cycle now) {
   if (!queued_lines_.may_contain(request.line) || !merges_) {
     return false;
   }
@@ -52,6 +51,10 @@ bool RequestQueue::merge(const Request& request) {
     counts[InstructionCount::MergedStoreSectors] += count_sectors(queued.sectors & request.sectors);
     queued.sectors |= request.sectors;
     queued.bytes |= request.bytes;
+    if (stores) {
+      queue_[place].earliest = now + merge_window_;
+      note_next_departure();
+    }
     return true;
   }
   return false;
@@ -69,7 +72,7 @@ void RequestQueue::send_from_first(Cycle now) {
     const Time duration = port_time(request);
     busy_.add(account, duration);
     const Time start = port_.reserve(next_departure_ * kTicksPerCycle, duration);
-    memory_.send(group, clock_.time_of(start + duration), request);
+    tlb_.send(group, account, clock_.time_of(start + duration), request);
     queue_.pop();
     note_next_departure();
   }

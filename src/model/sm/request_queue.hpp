@@ -8,23 +8,27 @@
 #include "interconnect/request_sink.hpp"
 #include "sim/port.hpp"
 #include "sm/sm_clock.hpp"
+#include "translation/sm_tlb.hpp"
 
 namespace gpusim {
 
 /// The L1's miss queue, and the SM's port into the crossbar. Every request waits for at least
 /// l1.merge_window, even at an idle port. Meanwhile later reads of its line merge into a read, and
-/// later stores into a store.
+/// later stores into a store, which then starts its wait again.
 class RequestQueue {
  public:
   RequestQueue(const GpuConfig& gpu, const GpuPart& sm, const SmClock& clock,
                const RequestSink& memory);
 
-  void reset() { port_ = {}; }
+  void reset() {
+    port_ = {};
+    tlb_.clear();
+  }
 
   bool full() const { return queue_.size() >= depth_; }
   void push(const Request& request, Cycle now);
   /// Returns whether the request was merged into a queued one.
-  bool merge(const Request& request);
+  bool merge(const Request& request, Cycle now);
 
   /// Sends the requests that were due to leave by `now`, each with its own time of departure. The
   /// SM therefore need not wake for a departure, provided that it calls this before using the
@@ -50,7 +54,6 @@ class RequestQueue {
 
   const GpuPart& sm_;
   const SmClock& clock_;
-  const RequestSink& memory_;
   const std::uint32_t depth_;
   const Cycle merge_window_;
   const bool merges_;  ///< Under the strict rule, each transaction goes alone.
@@ -59,6 +62,7 @@ class RequestQueue {
   Cycle next_departure_ = kNever;
   Port port_;
   Meter busy_ = sm_.group().add_meters();
+  SmTlb tlb_;
   Ring<Queued> queue_;
   CountingFilter queued_lines_;  ///< Spares the host most searches of the queue.
 };

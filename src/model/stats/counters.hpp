@@ -43,6 +43,9 @@ enum class MachineCount : std::uint8_t {
   RegisterReuseHits,
   InstructionCacheMisses,
   ConstantCacheMisses,
+  SmTlbMisses,
+  GpcTlbMisses,
+  PageWalks,
   CrossbarRequestBytes,
   CrossbarReplyBytes,
   LinkSectors,
@@ -150,9 +153,10 @@ enum class Resource : std::uint8_t {
   Dram,
   Tma,
   ClusterNetwork,
+  Translation,
 };
 template <>
-inline constexpr auto kLastValue<Resource> = Resource::ClusterNetwork;
+inline constexpr auto kLastValue<Resource> = Resource::Translation;
 
 /// The kinds of access that a kernel's metrics tell apart.
 enum class AccessClass : std::uint8_t {

@@ -251,6 +251,14 @@ void add_warpgroups_and_clusters(Table& table) {
             total(ClusterBytes));
 }
 
+void add_translation(Table& table) {
+  table.add({"tlb.misses", Count, "Requests to the L2 that missed in their SM's TLB"},
+            total(SmTlbMisses));
+  table.add({"tlb.l2.misses", Count, "Those that also missed in their GPC's TLB"},
+            total(GpcTlbMisses));
+  table.add({"tlb.walks", Count, "Walks of the page table"}, total(PageWalks));
+}
+
 /// Of the sectors that would have missed, the share that a prefetch fetched.
 Formula coverage(MachineCount useful, const Formula& sectors, const Formula& hits) {
   return Table::percent(total(useful), [=](const KernelTotals& totals) {
@@ -330,9 +338,10 @@ void add_shares(Table& table) {
 const Table& kernel_table() {
   static const Table table = [] {
     Table rows;
-    for (const auto add : {add_time, add_core, add_global, add_local, add_shared, add_read_only,
-                           add_l2, add_dram, add_shares, add_l1_policies, add_l2_policies,
-                           add_policies_own, add_tma, add_warpgroups_and_clusters}) {
+    for (const auto add :
+         {add_time, add_core, add_global, add_local, add_shared, add_read_only, add_l2, add_dram,
+          add_shares, add_l1_policies, add_l2_policies, add_policies_own, add_tma,
+          add_warpgroups_and_clusters, add_translation}) {
       add(rows);
     }
     return rows;

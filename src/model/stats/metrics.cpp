@@ -73,6 +73,8 @@ constexpr EnumArray<Resource, ShareName> kResourceNames{{{
      "Use of the TMAs' rate of requests, or of their ports into shared memory"},
     {"use.sm_network", "network between SMs",
      "Use of the links over which the blocks of a cluster reach each other"},
+    {"use.translation", "address translation",
+     "Use of the GPCs' TLBs, or of the page table walkers if they are busier"},
 }}};
 
 }  // namespace

@@ -164,6 +164,7 @@ const std::vector<Known> kHidden = {
     {"constant.cache.fill_size", "128B"},
     {"texture.latency", "110"},
     {"texture.interval", "6"},
+    {"texture.sample_interval", "12"},
 
     {"load_store.loads", "128"},
     {"load_store.store_interval", "3"},
@@ -191,6 +192,7 @@ const std::vector<Known> kHidden = {
     {"l2.read_bandwidth", "32B/cycle"},
     {"l2.integer_atomic_latency", "2.5"},
     {"l2.float_atomic_latency", "5"},
+    {"l2.partial_atomic_interval", "1.5"},
     {"l2.link_latency", "120"},
     {"l2.link_bandwidth", "12B/cycle"},
     {"dram.latency", "150", 0.01},
@@ -250,6 +252,14 @@ void check_recovery(const std::vector<Known>& hidden,
 TEST_CASE("The probes' patterns, run on a simulated GPU, give back its values") {
   check_recovery(
       kHidden, {probe_device, probe_launches, probe_sm, probe_memory, probe_copies, probe_hopper});
+}
+
+TEST_CASE("The probes' patterns give back a simulated GPU's first TLB, and what its misses cost") {
+  check_recovery({{"tlb.l1.entries", "24"},
+                  {"tlb.l1.pages", "4"},
+                  {"tlb.l2.latency", "25"},
+                  {"tlb.l2.lookups", "1.5"}},
+                 {probe_device, probe_translation});
 }
 
 TEST_CASE("The probes' patterns tell a simulated GPU's older rules, and its prefetching") {

@@ -181,6 +181,9 @@ void probe_atomics(Bench& bench, unsigned place) {
   bench.report("atomics.by_lines", "lines=1 stride=128",
                32 * rounds_per_cycle(bench, bench.sms() / 2,
                                      fmt::format("RED.E.ADD {} + 4*lane", line), 16));
+  bench.report("atomics.global", "operation=red_int target=word_of_each_sector group=gpu",
+               4 * rounds_per_cycle(bench, bench.sms() / 2,
+                                    fmt::format("RED.E.ADD {} + 32*lane lanes 0-3", line), 16));
   for (const auto& [operation, opcode] :
        {std::pair{"red_int", "RED.E.ADD"}, {"red_float", "RED.E.ADD.F32"}}) {
     bench.report("atomics.global", fmt::format("operation={} target=one_word group=sm", operation),

@@ -15,6 +15,12 @@ std::string copies_of(const std::string& text, unsigned count) {
 
 }  // namespace
 
+Bench Bench::with(std::string_view key, std::string_view value) const {
+  Config changed = gpu_;
+  changed.set(key, value);
+  return Bench(changed);
+}
+
 double Bench::published(std::string_view key) const {
   return number_of(gpu_, key);
 }

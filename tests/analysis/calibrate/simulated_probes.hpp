@@ -17,6 +17,9 @@ class Bench {
  public:
   explicit Bench(Config gpu) : gpu_(std::move(gpu)) {}
 
+  /// The same GPU, but for one key.
+  Bench with(std::string_view key, std::string_view value) const;
+
   /// A value that the driver would report.
   double published(std::string_view key) const;
   unsigned sms() const { return static_cast<unsigned>(published("sm.count")); }
@@ -45,6 +48,7 @@ void probe_device(Bench& bench);
 void probe_launches(Bench& bench);
 void probe_sm(Bench& bench);
 void probe_memory(Bench& bench);
+void probe_translation(Bench& bench);
 void probe_copies(Bench& bench);
 void probe_hopper(Bench& bench);
 

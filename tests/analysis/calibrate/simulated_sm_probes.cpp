@@ -106,6 +106,7 @@ void probe_lsu(Bench& bench) {
   bench.report("latency.texture", "lanes=1", latency_of(bench, "load texture 0x100000 lanes 0"));
   bench.report("l1.texture_interval", "width=4 stride=4",
                interval_of(bench, "load texture 0x100000 + 4*lane"));
+  bench.report("l1.sample_interval", "", interval_of(bench, "TEX 0x100000 + 4*lane"));
 }
 
 void probe_l1(Bench& bench) {

@@ -1,5 +1,7 @@
 #include "interconnect/crossbar.hpp"
 
+#include <map>
+
 #include "model/fakes.hpp"
 #include "support/catch.hpp"
 
@@ -34,6 +36,16 @@ TEST_CASE("a perfect crossbar has no queue at a GPC's port") {
     crossbar.reply_to_sm(group, 0, at(100), {{1, RequestKind::Read, 0xf}});
   });
   CHECK(sm.cycles == Cycles{120, 120});
+}
+
+TEST_CASE("a page's lines lie in an H100's slices as its atomics show") {
+  const Crossbar crossbar(Config::load("h100").gpu());
+  std::map<std::uint32_t, char> names;
+  std::string slices;
+  for (Line line = 0; line < 32; ++line) {
+    slices += names.try_emplace(crossbar.home_slice(line), 'A' + names.size()).first->second;
+  }
+  CHECK(slices == "AABBAABBCCDDCCDDEEFFEEFFGGHHGGHH");
 }
 
 TEST_CASE("lines spread evenly over any number of slices and channels, at any stride") {

@@ -45,10 +45,10 @@ TEST_CASE_METHOD(SliceRig, "an SM's second read of a line shares the lookup, but
   CHECK(multicast == std::vector{false, false, true});
 }
 
-TEST_CASE_METHOD(SliceRig, "a whole line's read that merges leaves its cycle to the next request") {
-  gpu.crossbar.multicast = 2;
-  const auto [sectors, served] =
-      GENERATE(std::pair<SectorMask, Cycle>{0xf, 200}, std::pair<SectorMask, Cycle>{0x3, 201});
+TEST_CASE_METHOD(SliceRig, "a read that merges leaves its cycle to the next request") {
+  gpu.crossbar.multicast = GENERATE(1, 2);
+  const auto sectors = static_cast<SectorMask>(GENERATE(0xf, 0x3));
+  const Cycle served = gpu.crossbar.multicast == 2 ? 200 : 201;
   gpu.crossbar.multicast_window = 100;
   const Cycles departures =
       serve({{10, read_of(0, sectors, 0)}, {200, read_of(0, sectors, 1)}, {200, read_of(1, 1)}});
@@ -129,6 +129,59 @@ TEST_CASE_METHOD(SliceRig, "atomics on one address take turns") {
   CHECK(replies ==
         (floating_point ? Cycles{19, 100 + 22 + 5, 124 + 22 + 5} : Cycles{19, 113, 121}));
   CHECK(count(InstructionCount::L2AtomicSectors) == 2);
+}
+
+TEST_CASE_METHOD(SliceRig, "an atomic waits only for an update of its own sector") {
+  const auto add_to = [](SectorMask sector) {
+    return Request{
+        .kind = Atomic, .sectors = sector, .updates = 1, .rounds = 1, .floating_point = true};
+  };
+  CHECK(serve({{10, write_of(0, 0xf, kWholeLine)},
+               {100, add_to(1)},
+               {100, add_to(2)},
+               {100, add_to(1)}}) == Cycles{19, 106, 107, 109});
+}
+
+TEST_CASE_METHOD(SliceRig, "an atomic on part of a sector takes longer, and reads pass it") {
+  gpu.l2.partial_atomic_interval = 10;
+  const bool whole = GENERATE(false, true);
+  const Request atomic{
+      .bytes = {{whole ? ~0U : 0xfU}}, .kind = Atomic, .sectors = 1, .updates = 1, .rounds = 1};
+  CHECK(serve({{10, write_of(0, 0xf, kWholeLine)}, {100, atomic}, {100, read_of(0, 2)}}) ==
+        Cycles{19, whole ? 106 : 115, 107});
+}
+
+TEST_CASE_METHOD(SliceRig, "a write to a line that awaits data waits, and holds up its queue") {
+  CHECK(serve({{10, read_of(0, 1)},
+               {20, write_of(0, 0b1000, {{0, 0, 0, ~0U}})},
+               {30, read_of(1, 1)}}) == Cycles{116, 117, 111 + kDramTime + 1 + 5});
+}
+
+TEST_CASE_METHOD(SliceRig, "the SMs and the link take turns at a slice") {
+  use_two_partitions();
+  const Line far = line_in_partition(1);
+  std::vector<Ask> asks{{10, write_of(far, 0xf, kWholeLine), 1}, {60, read_of(far, 1)}};
+  asks.insert(asks.end(), 20, {95, read_of(far, 1), 1});
+  // The read that crosses arrives behind a backlog of 15, and is served at once.
+  CHECK(serve(asks).at(1) == 60 + 40 + 2 + 2 + 40 + 1 + 5);
+}
+
+TEST_CASE_METHOD(SliceRig, "an atomic from the other partition fetches only its own sector") {
+  use_two_partitions();
+  const Line far = line_in_partition(1);
+  const unsigned slice = GENERATE(0, 1);
+  serve({{10, {.line = far, .kind = Atomic, .sectors = 1, .updates = 1, .rounds = 1}, slice}});
+  CHECK(to_dram == Transfers{{Read, far, slice == 0 ? 1 : 3}});
+}
+
+TEST_CASE_METHOD(SliceRig,
+                 "a hit on a remote line waits for earlier misses, if the queue has room") {
+  use_two_partitions();
+  gpu.l2.ordered_reads = GENERATE(0, 1, 2);
+  const Line far = line_in_partition(1);
+  const Cycles left =
+      serve({{10, read_of(far, 1)}, {500, read_of(far, 0b0100)}, {510, read_of(far, 1)}});
+  CHECK(left[2] == (gpu.l2.ordered_reads == 2 ? left[1] + 1 : 516));
 }
 
 TEST_CASE_METHOD(SliceRig, "a line of the other partition crosses the link once, and is kept") {

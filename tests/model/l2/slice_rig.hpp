@@ -35,6 +35,7 @@ struct SliceRig : Rig {
     gpu.l2.link_latency = 40;
     gpu.l2.integer_atomic_latency = 1;
     gpu.l2.float_atomic_latency = 3;
+    gpu.l2.partial_atomic_interval = 1;
     gpu.dram.latency = kDramTime / 2;
   }
 

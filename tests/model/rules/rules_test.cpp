@@ -53,6 +53,14 @@ TEST_CASE("an atomic updates each sector as often as its busiest address") {
   CHECK(footprint.lines.at(0).atomic_rounds() == 3);
 }
 
+TEST_CASE("the L1's banks conflict within each four lines of an access") {
+  const auto [stride, wavefronts] = GENERATE(
+      table<Address, unsigned>({{4, 1}, {36, 3}, {64, 16}, {96, 12}, {128, 32}, {132, 8}}));
+  Footprint footprint;
+  coalesce(all_of(strided(0, stride)), 4, footprint);
+  CHECK(data_wavefronts(footprint) == wavefronts);
+}
+
 TEST_CASE("banks need not be 32, nor a power of two") {
   const LaneArray column = strided(0, 128);
   CHECK(bank_cost(all_of(column), 4, BankAccess::Load, {33}).wavefronts == 1);

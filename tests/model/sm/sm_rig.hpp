@@ -20,6 +20,11 @@ struct FakeMemory final : RequestSink {
         {request.id, request.kind, request.sectors, static_cast<LaunchId>(request.launch)});
   }
 
+  void send_untranslated(GpuGroup& from, Time departure,
+                         const UntranslatedRequest& untranslated) const override {
+    send(from, departure, untranslated.request);
+  }
+
   Inbox<Reply>* replies = nullptr;
   mutable std::vector<Request> requests;
 };

@@ -1,4 +1,5 @@
 #include "gpusim/error.hpp"
+#include "isa/opcodes.hpp"
 #include "model/sm/sm_rig.hpp"
 #include "support/catch.hpp"
 
@@ -256,6 +257,53 @@ TEST_CASE_METHOD(SmRig, "a store joins one to the same line that has not left ye
   CHECK(memory.requests[1].bytes.whole_sectors() == 0xf);
 }
 
+TEST_CASE_METHOD(SmRig, "each store that merges keeps the line waiting for the next") {
+  gpu.l1.merge_window = 6;
+  time(16, {op("STG.E")}, strided(kBuffer, 0));
+  CHECK(memory.requests.size() == 1);
+}
+
+TEST_CASE_METHOD(SmRig, "loads whose data has come do not hold up the next miss") {
+  gpu.load_store.data_queue = 1;
+  gpu.load_store.loads = 8;
+  // The ninth load starts when the first eight's data comes, and not after their 32 cycles.
+  CHECK(time(1, repeated(op("LDG.E.128"), 9), [](WarpScript& warp) {
+          for (std::uint32_t index = 0; index < 9; ++index) {
+            warp.access(index, strided(index < 8 ? kBuffer : 2 * kBuffer, 0));
+          }
+        }) < 2 * (kMemoryTime + 5));
+}
+
+TEST_CASE_METHOD(SmRig, "the L1 holds as many lines at a power-of-two stride as side by side") {
+  constexpr unsigned kLoads = 48;
+  const Address stride = GENERATE(128, 4096, 1 << 20);
+  time(1, repeated(op("LDG.E", {4}), 2), [stride](WarpScript& warp) {
+    for (unsigned load = 0; load < 2 * kLoads; ++load) {
+      warp.access(load / kLoads, strided(kBuffer + load % kLoads * kWarpSize * stride, stride));
+    }
+  });
+  CHECK(count(1, InstructionCount::L1HitSectors) == kLoads * kWarpSize);
+}
+
+TEST_CASE_METHOD(SmRig, "a fetch by coordinates, or of 16 bytes, keeps the texture unit longer") {
+  gpu.texture.sample_interval = 10;
+  const auto [opcode, bytes, interval] = GENERATE(table<std::string, std::uint8_t, Cycle>(
+      {{"TLD", 4, 4}, {"TLD", 16, 8}, {"TEX", 4, 10}, {"TEX", 16, 20}}));
+  Instruction fetch = op(opcode);
+  fetch.bytes = bytes;
+  classify_opcode(fetch);
+  CHECK(decode(fetch, gpu).texture_cycles == interval);
+}
+
+TEST_CASE_METHOD(SmRig, "reading a block's index takes a turn on the data path") {
+  const auto [text, route] = GENERATE(table<std::string, Route>(
+      {{"S2R R0, SR_CTAID.X", Route::Shuffle}, {"S2R R0, SR_TID.X", Route::Arithmetic}}));
+  Instruction read = op("S2R", {0});
+  read.text = text;
+  classify_opcode(read);
+  CHECK(decode(read, gpu).route == route);
+}
+
 TEST_CASE_METHOD(SmRig, "reads of one line merge while the first waits to leave") {
   gpu.l1.merge_window = GENERATE(0, 16);
   time(4, {op("LDG.E.U8", {4})},
@@ -307,7 +355,9 @@ TEST_CASE_METHOD(SmRig, "cp.async reads its source once for each pass of its des
 TEST_CASE_METHOD(SmRig, "local memory is interleaved by thread, and private to each warp") {
   time(2, {op("STL.64")}, strided(16, 0));
   CHECK(count(0, InstructionCount::Sectors) == 2 * 8);
-  CHECK(memory.requests.size() == 4);
+  REQUIRE(memory.requests.size() == 4);
+  // The second warp's stack of 1 KiB a thread follows the first's.
+  CHECK(memory.requests[2].line - memory.requests[0].line == 1024 * kWarpSize / kLineBytes);
 }
 
 TEST_CASE_METHOD(SmRig, "an empty mask makes no traffic, but takes a pass") {
