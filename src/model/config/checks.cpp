@@ -81,17 +81,27 @@ void check_bus(const DramConfig& dram) {
   }
 }
 
+void check_watermarks(const DramConfig& dram) {
+  if (dram.write_low_watermark >= dram.write_high_watermark) {
+    throw InputError(
+        fmt::format("dram.write_low_watermark = {} must be below dram.write_high_watermark = {}",
+                    dram.write_low_watermark, dram.write_high_watermark));
+  }
+}
+
 /// A bank must have time to open a row and use it between two refreshes.
 void check_refresh(const DramConfig& dram) {
   const DramTimingConfig& timing = dram.timing;
   constexpr std::uint64_t kPicosecondsPerSecond = 1'000'000'000'000;
   // Every delay is rounded up to whole cycles.
   const std::uint64_t rounding = 16 * kPicosecondsPerSecond / dram.clock;
+  const std::uint64_t activations = std::max(2U, pseudo_channels_of(dram)) *
+                                    (timing.four_activates + timing.activate_to_activate);
   const std::uint64_t least =
-      2 * (timing.refresh + timing.precharge + timing.activate_to_precharge +
-           std::max(timing.activate_to_read, timing.activate_to_write) + timing.write +
-           timing.write_recovery + timing.read_to_precharge + timing.four_activates +
-           timing.activate_to_activate + timing.read_to_write + timing.write_to_read + rounding);
+      activations + 2 * (timing.refresh + timing.precharge + timing.activate_to_precharge +
+                         std::max(timing.activate_to_read, timing.activate_to_write) +
+                         timing.write + timing.write_recovery + timing.read_to_precharge +
+                         timing.read_to_write + timing.write_to_read + rounding);
   if (dram.refresh != RefreshMode::Off && timing.refresh_interval < least) {
     throw InputError(fmt::format(
         "dram.timing.refresh_interval = {} leaves no time to use a bank; with this dram.clock and "
@@ -179,6 +189,7 @@ void check_values_fit(const GpuConfig& gpu) {
   check_size_within("dram.row_interleave", gpu.dram.row_interleave, "dram.row_size",
                     gpu.dram.row_size);
   check_bus(gpu.dram);
+  check_watermarks(gpu.dram);
   check_refresh(gpu.dram);
   check_total_of_sm_caches(gpu);
   check_total_of_warps(gpu.sm);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <numeric>
 
 namespace gpusim {
 
@@ -22,6 +23,7 @@ struct DramTimingConfig {
   std::uint64_t write_to_read = 0;
   std::uint64_t refresh = 0;
   std::uint64_t refresh_interval = 0;
+  std::uint64_t refresh_stall = 0;
   std::uint32_t same_group_bursts = 0;
 };
 
@@ -29,6 +31,7 @@ struct DramConfig {
   std::uint32_t channels = 0;
   std::uint64_t clock = 0;
   std::uint32_t bus_bandwidth = 0;
+  std::uint32_t pseudo_channels = 0;
   std::uint32_t bank_groups = 0;
   std::uint32_t banks = 0;
   std::uint64_t row_size = 0;
@@ -36,6 +39,10 @@ struct DramConfig {
   std::uint32_t latency = 0;
   std::uint32_t read_queue = 0;
   std::uint32_t write_queue = 0;
+  std::uint32_t read_rows = 0;
+  std::uint32_t write_rows = 0;
+  double write_high_watermark = 0;
+  double write_low_watermark = 0;
   std::uint32_t batch = 0;
   std::uint32_t row_hit_limit = 0;
   bool masked_writes = false;
@@ -43,5 +50,10 @@ struct DramConfig {
   DramTimingConfig timing;
   bool perfect = false;
 };
+
+/// Each pseudo-channel has as many banks, so a channel with an odd count of them stays whole.
+inline std::uint32_t pseudo_channels_of(const DramConfig& dram) {
+  return std::gcd(dram.pseudo_channels, dram.banks);
+}
 
 }  // namespace gpusim

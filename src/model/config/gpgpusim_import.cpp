@@ -252,6 +252,7 @@ class Importer {
                          number_of("dram_data_command_freq_ratio", 2);
     const double bus = std::bit_floor(static_cast<unsigned>(std::clamp(bytes, 1.0, kWidestBus)));
     set(*option, "dram.bus_bandwidth", bus);
+    set(*option, "dram.pseudo_channels", 1);
     set_nearest(*option, "dram.clock", std::round(dram_hertz_ * bytes / bus));
   }
 

@@ -12,12 +12,13 @@ DramChannel::DramChannel(const GpuPlacement& placement, const GpuConfig& gpu,
       config_(gpu.dram),
       crossbar_(crossbar),
       index_(index),
+      drain_(gpu.dram),
       timing_(gpu.dram),
       scheduler_(gpu, *this, index, timing_),
       inbox_(*this, gpu.l2.slices) {}
 
 void DramChannel::reset() {
-  served_in_batch_ = 0;
+  drain_.reset();
   timing_.reset();
   scheduler_.reset();
 }
@@ -32,19 +33,17 @@ Cycle DramChannel::step(Cycle now) {
   }
   if (timing_.next_refresh() <= now) {
     for (const unsigned bank : SetBits(timing_.refresh_until(now))) {
-      scheduler_.update_bank(bank);
+      scheduler_.note_refresh(bank, now);
     }
   }
-  while (inbox_.has_arrived(now) && has_room_for_first()) {
-    accept(inbox_.take(), now);
+  admit_arrivals(now);
+  turn_around_if_due(now);
+  for (unsigned pseudo_channel = 0; pseudo_channel < timing_.pseudo_channels(); ++pseudo_channel) {
+    transfer_if_ready(pseudo_channel, now);
+    scheduler_.activate_row(pseudo_channel, now);
   }
-  turn_around_if_due();
-  transfer_if_ready(now);
-  turn_around_if_due();
-  scheduler_.activate_rows(now);
-
-  const bool blocked = inbox_.has_arrived(now) && !has_room_for_first();
-  return std::min(blocked ? kNever : inbox_.first_arrival(), scheduler_.next_command());
+  turn_around_if_due(now);
+  return std::min(is_blocked() ? kNever : inbox_.first_arrival(), scheduler_.next_command());
 }
 
 Cycle DramChannel::serve_perfectly(Cycle now) {
@@ -56,44 +55,50 @@ Cycle DramChannel::serve_perfectly(Cycle now) {
   return inbox_.first_arrival();
 }
 
-bool DramChannel::has_room_for_first() const {
-  const Direction direction = direction_of(inbox_.front());
-  return scheduler_.queued(direction) <
-         (direction == Direction::Read ? config_.read_queue : config_.write_queue);
+bool DramChannel::is_blocked() const {
+  return first_ && !scheduler_.has_room_for(*first_);
 }
 
-void DramChannel::accept(const DramRequest& request, Cycle now) {
+void DramChannel::admit_arrivals(Cycle now) {
   const AddressMap& map = crossbar_.map();
-  const auto [bank, row] = map.row(map.channel(map.home(request.line)));
-  scheduler_.enqueue(request, bank, row);
-  if (request.kind != RequestKind::Read) {
-    // Writes are posted: the slice needs only its credit back.
-    reply(request, now);
+  while (inbox_.has_arrived(now) && !is_blocked()) {
+    const DramRequest& request = inbox_.front();
+    if (!first_) {
+      const auto [bank, row] = map.row(map.channel(map.home(request.line)));
+      first_ = scheduler_.entry_for(request, bank, row);
+      continue;
+    }
+    scheduler_.enqueue(request, *first_, now);
+    first_.reset();
+    if (request.kind != RequestKind::Read) {
+      // Writes are posted: the slice needs only its credit back.
+      reply(request, now);
+    }
+    inbox_.take();
   }
 }
 
-/// Writes wait until a batch of them has gathered, unless there is nothing to read.
-void DramChannel::turn_around_if_due() {
-  const Direction other = opposite(scheduler_.direction());
-  const std::uint32_t waiting = scheduler_.queued(other);
-  const std::uint32_t enough =
-      other == Direction::Write ? std::min(config_.batch, config_.write_queue) : 1;
-  const bool batch_done = served_in_batch_ >= config_.batch && waiting >= enough;
-  if (waiting > 0 && (batch_done || scheduler_.queued(scheduler_.direction()) == 0)) {
-    served_in_batch_ = 0;
+void DramChannel::turn_around_if_due(Cycle now) {
+  if (drain_.turns(scheduler_.direction(), scheduler_.level(Direction::Read),
+                   scheduler_.level(Direction::Write))) {
     ++turnarounds_;
-    scheduler_.switch_direction();
+    scheduler_.switch_direction(now);
   }
 }
 
-void DramChannel::transfer_if_ready(Cycle now) {
-  if (const auto served = scheduler_.issue_column_command(now)) {
-    ++served_in_batch_;
+void DramChannel::transfer_if_ready(unsigned pseudo_channel, Cycle now) {
+  if (const auto served = scheduler_.issue_column_command(pseudo_channel, now)) {
+    if (first_ && !first_->new_row) {
+      first_.reset();  // That may have been the last other request for its row.
+    }
+    if (direction_of(served->request) == scheduler_.direction()) {
+      drain_.note_served();
+    }
     if (served->request.kind == RequestKind::Read) {
       reply(served->request, served->data_end);
     }
     bus_busy_.add(account(served->request.launch),
-                  timing_.bus_cycles(count_sectors(served->request.sectors)));
+                  timing_.channel_cycles(count_sectors(served->request.sectors)));
     count_access(served->request, served->row_hit);
   }
 }

@@ -1,15 +1,18 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 
 #include "dram/dram_scheduler.hpp"
 #include "dram/dram_timing.hpp"
+#include "dram/write_drain.hpp"
 #include "interconnect/crossbar.hpp"
 
 namespace gpusim {
 
-/// A DRAM channel's memory controller. It admits requests to the DramScheduler's queues, refreshes
-/// the banks, and drains reads and writes in batches, since turning the bus around is slow.
+/// A DRAM channel's memory controller. It admits requests to the DramScheduler's queues in order of
+/// arrival, refreshes the banks, and turns between reads and writes when the WriteDrain says. Its
+/// pseudo-channels share the queues and the direction.
 class DramChannel final : public GpuPart {
  public:
   DramChannel(const GpuPlacement& placement, const GpuConfig& gpu, const Crossbar& crossbar,
@@ -26,19 +29,21 @@ class DramChannel final : public GpuPart {
   Cycle collect(std::span<const std::uint32_t> senders) override { return inbox_.collect(senders); }
 
   [[gnu::noinline]] Cycle serve_perfectly(Cycle now);
-  bool has_room_for_first() const;
-  void accept(const DramRequest& request, Cycle now);
-  void turn_around_if_due();
-  void transfer_if_ready(Cycle now);
+  bool is_blocked() const;
+  void admit_arrivals(Cycle now);
+  void turn_around_if_due(Cycle now);
+  void transfer_if_ready(unsigned pseudo_channel, Cycle now);
   void reply(const DramRequest& request, Cycle departure);
   void count_access(const DramRequest& request, bool row_hit);
 
   const DramConfig& config_;
   const Crossbar& crossbar_;
   const std::uint32_t index_;
-  std::uint32_t served_in_batch_ = 0;
+  /// What the first arrival needs, kept while it waits for room.
+  std::optional<DramScheduler::Entry> first_;
   std::uint32_t turnarounds_ = 0;  ///< They are counted for the next request that is served.
   Meter bus_busy_ = group().add_meters();
+  WriteDrain drain_;
   DramTiming timing_;
   DramScheduler scheduler_;
   Inbox<DramRequest> inbox_;

@@ -12,32 +12,44 @@ void DramScheduler::choose_policies() {
   const policy::Site site{index_, channel_.policy_counts()};
   policy_ = policy::make<policy::DramScheduler>(policy::Role::DramScheduler, gpu_.policies, site);
   page_policy_ = policy::make<policy::Page>(policy::Role::DramPage, gpu_.policies, site);
-  chosen_.resize(policy_ ? banks_.size() : 0);
+  in_order_ = policy_ && policy_->in_order();
 }
 
-/// Both lists of banks are kept in the order of the requests chosen in them.
-void DramScheduler::update_bank_by_policy(unsigned bank) {
-  Command& next = banks_[bank].next;
-  if (next != Command::None) {
-    std::erase(list_for(next).banks, bank);
-  }
+void DramScheduler::update_bank_by_policy(unsigned bank, Cycle now) {
+  const unsigned pseudo_channel = timing_.pseudo_channel_of(bank);
   const Choice choice = choose_in(bank);
   chosen_[bank] = choice;
+  move_bank(bank, Command::None, now);
+  if (in_order_) {
+    // Another request may now be the first.
+    list_for(pseudo_channel, column_command(direction_)).earliest = 0;
+  }
   if (choice.id == kNoPoolItem) {
-    next = Command::None;
     return;
   }
-  next = requests_[choice.id].row == timing_.open_row(bank) ? Command::Column : Command::Activate;
-  list_for(next).earliest = 0;
-  std::vector<std::uint8_t>& list = list_for(next).banks;
-  const auto is_later = [&](unsigned other) { return choice.precedes(chosen_[other]); };
-  list.insert(std::ranges::find_if(list, is_later), static_cast<std::uint8_t>(bank));
+  const bool row_hit = requests_[choice.id].row == timing_.open_row(bank);
+  move_bank(bank, row_hit ? column_command(direction_) : Command::Activate, now);
+}
+
+std::optional<DramScheduler::Served> DramScheduler::issue_in_order(unsigned pseudo_channel,
+                                                                   Cycle now) {
+  BankList& open = list_for(pseudo_channel, column_command(direction_));
+  const std::vector<std::uint8_t>& closed = list_for(pseudo_channel, Command::Activate).banks;
+  const bool first_is_open =
+      !open.banks.empty() &&
+      (closed.empty() || chosen_[open.banks.front()].precedes(chosen_[closed.front()]));
+  open.earliest =
+      first_is_open ? timing_.bank_can_transfer(open.banks.front(), direction_) : kNever;
+  if (open.earliest > now) {
+    return std::nullopt;
+  }
+  return serve(open.banks.front(), direction_, now);
 }
 
 DramScheduler::Choice DramScheduler::choose_in(unsigned bank) const {
   // A row that has just opened serves a request first. Otherwise a policy could open one row after
   // another, and never serve any.
-  const bool hits_only = banks_[bank].row_accesses == 0 && has_row_hit(bank, direction_);
+  const bool hits_only = banks_[bank].opened_for != Command::None;
   const PoolList& queue = banks_[bank].queues[direction_];
   Choice best;
   for (auto id = requests_.first(queue); id != kNoPoolItem; id = requests_.next(queue, id)) {
@@ -62,25 +74,16 @@ policy::DramAccess DramScheduler::access_of(const Queued& queued, unsigned bank)
           .streak = open_row == DramTiming::kClosed ? 0 : banks_[bank].row_accesses};
 }
 
-bool DramScheduler::has_row_hit(unsigned bank, Direction direction) const {
-  const PoolList& queue = banks_[bank].queues[direction];
-  for (auto id = requests_.first(queue); id != kNoPoolItem; id = requests_.next(queue, id)) {
-    if (requests_[id].row == timing_.open_row(bank)) {
-      return true;
-    }
-  }
-  return false;
-}
-
-void DramScheduler::tell_policies(const Queued& served, unsigned bank) {
+void DramScheduler::tell_policies(const Queued& served, unsigned bank, Cycle now) {
   const policy::DramAccess access = access_of(served, bank);
-  const bool wanted = has_row_hit(bank, Direction::Read) || has_row_hit(bank, Direction::Write);
+  const bool wanted =
+      banks_[bank].row_hits[Direction::Read] + banks_[bank].row_hits[Direction::Write] > 0;
   if (page_policy_ && page_policy_->closes_after(access, wanted)) {
     timing_.close(bank);
   }
   if (policy_ && policy_->served(access)) {
     for (unsigned other = 0; other < banks_.size(); ++other) {
-      update_bank(other);
+      update_bank(other, now);
     }
   }
 }

@@ -11,97 +11,167 @@ DramScheduler::DramScheduler(const GpuConfig& gpu, GpuPart& channel, std::uint32
       channel_(channel),
       index_(index),
       row_hit_limit_(gpu.dram.row_hit_limit),
+      capacities_{{QueueLevel{gpu.dram.read_queue, gpu.dram.read_rows},
+                   QueueLevel{gpu.dram.write_queue, gpu.dram.write_rows}}},
       timing_(timing),
-      banks_(gpu.dram.banks) {
+      banks_(gpu.dram.banks),
+      chosen_(gpu.dram.banks) {
   reset();
 }
 
 void DramScheduler::reset() {
   direction_ = Direction::Read;
-  to_activate_.earliest = kNever;
-  to_access_.earliest = kNever;
+  lists_.assign(timing_.pseudo_channels(), {});
   choose_policies();
 }
 
-void DramScheduler::enqueue(const DramRequest& request, unsigned bank, std::uint64_t row) {
+DramScheduler::Entry DramScheduler::entry_for(const DramRequest& request, unsigned bank,
+                                              std::uint64_t row) const {
   const Direction direction = direction_of(request);
-  requests_.append(banks_[bank].queues[direction], {request, row, arrivals_++});
-  ++queued_[direction];
-  if (direction == direction_) {
-    update_bank(bank);
+  return {row, bank, direction, !wants_row(bank, direction, row)};
+}
+
+void DramScheduler::enqueue(const DramRequest& request, const Entry& entry, Cycle now) {
+  Bank& state = banks_[entry.bank];
+  requests_.append(state.queues[entry.direction], {request, entry.row, arrivals_++});
+  state.row_hits[entry.direction] += entry.row == timing_.open_row(entry.bank) ? 1 : 0;
+  ++unserved_;
+  ++levels_[entry.direction].requests;
+  levels_[entry.direction].rows += entry.new_row ? 1 : 0;
+  if (entry.direction == direction_) {
+    update_bank(entry.bank, now);
   }
 }
 
-void DramScheduler::switch_direction() {
+bool DramScheduler::wants_row(unsigned bank, Direction direction, std::uint64_t row) const {
+  const PoolList& queue = banks_[bank].queues[direction];
+  // Neighbouring lines usually come one after the other.
+  return !queue.empty() &&
+         (requests_[queue.last].row == row || requests_for(bank, direction, row) > 0);
+}
+
+std::uint32_t DramScheduler::requests_for(unsigned bank, Direction direction,
+                                          std::uint64_t row) const {
+  const PoolList& queue = banks_[bank].queues[direction];
+  std::uint32_t count = 0;
+  for (auto id = requests_.first(queue); id != kNoPoolItem; id = requests_.next(queue, id)) {
+    count += requests_[id].row == row ? 1 : 0;
+  }
+  return count;
+}
+
+void DramScheduler::switch_direction(Cycle now) {
   direction_ = opposite(direction_);
   for (unsigned bank = 0; bank < banks_.size(); ++bank) {
-    update_bank(bank);
+    // Its place in the list was that of a request of the other direction.
+    if (banks_[bank].next == Command::Activate) {
+      timing_.settle_precharge(bank, now);
+      move_bank(bank, Command::None, now);
+    }
+    update_bank(bank, now);
   }
-  to_access_.earliest = 0;
-  if (!policy_) {
-    const auto arrival = [this](unsigned bank) { return oldest_in(bank).arrival; };
-    std::ranges::sort(to_activate_.banks, {}, arrival);
-    std::ranges::sort(to_access_.banks, {}, arrival);
+  for (unsigned pseudo_channel = 0; pseudo_channel < lists_.size(); ++pseudo_channel) {
+    // Strict order may have held these back, and no longer applies to them.
+    list_for(pseudo_channel, column_command(opposite(direction_))).earliest = 0;
   }
+}
+
+void DramScheduler::note_refresh(unsigned bank, Cycle now) {
+  Bank& state = banks_[bank];
+  if (std::exchange(state.holds_request, false)) {
+    ++levels_[state.opened_for == Command::Read ? Direction::Read : Direction::Write].requests;
+  }
+  state.opened_for = Command::None;
+  update_bank(bank, now);
+}
+
+/// The direction of a pseudo-channel's next column command.
+Direction DramScheduler::bus_direction(unsigned pseudo_channel) const {
+  const Direction before = opposite(direction_);
+  return list_for(pseudo_channel, column_command(before)).banks.empty() ? direction_ : before;
 }
 
 /// A row hit overtakes older requests until the open row has served dram.row_hit_limit accesses.
 DramScheduler::Command DramScheduler::fr_fcfs_command(unsigned bank) const {
-  const PoolList& queue = banks_[bank].queues[direction_];
-  for (auto id = requests_.first(queue); id != kNoPoolItem; id = requests_.next(queue, id)) {
-    if (requests_[id].row == timing_.open_row(bank)) {
-      return Command::Column;
-    }
-    if (banks_[bank].row_accesses >= row_hit_limit_) {
-      break;
-    }
+  const Bank& state = banks_[bank];
+  if (state.queues[direction_].empty()) {
+    return Command::None;
   }
-  return queue.empty() ? Command::None : Command::Activate;
+  const std::uint64_t open_row = timing_.open_row(bank);
+  const bool hit = state.row_accesses < row_hit_limit_
+                       ? open_row != DramTiming::kClosed && state.row_hits[direction_] > 0
+                       : oldest_in(bank).row == open_row;
+  return hit ? column_command(direction_) : Command::Activate;
 }
 
 /// Moves a bank to the list for the command that it now needs.
-void DramScheduler::update_bank(unsigned bank) {
-  if (policy_) [[unlikely]] {
-    update_bank_by_policy(bank);
+void DramScheduler::update_bank(unsigned bank, Cycle now) {
+  if (banks_[bank].next == Command::Activate) {
+    timing_.settle_precharge(bank, now);
+  }
+  if (policy_ && !is_left_over(bank)) [[unlikely]] {
+    update_bank_by_policy(bank, now);
     return;
   }
-  const Command next = fr_fcfs_command(bank);
-  const Command previous = std::exchange(banks_[bank].next, next);
-  if (next == previous) {
-    return;
-  }
-  if (previous != Command::None) {
-    BankList& left = list_for(previous);
-    left.banks.erase(std::ranges::find(left.banks, bank));
-    left.earliest = left.banks.empty() ? kNever : left.earliest;
-  }
-  if (next != Command::None) {
-    BankList& joined = list_for(next);
-    joined.banks.push_back(static_cast<std::uint8_t>(bank));
-    joined.earliest = std::min(joined.earliest, next == Command::Activate
-                                                    ? timing_.earliest_open(bank)
-                                                    : timing_.earliest_transfer(bank, direction_));
+  const Command opened_for = banks_[bank].opened_for;
+  const Command next = opened_for != Command::None ? opened_for : fr_fcfs_command(bank);
+  if (next != banks_[bank].next) {
+    if (next != Command::None) {
+      chosen_[bank].arrival = oldest_in(bank).arrival;
+    }
+    move_bank(bank, next, now);
   }
 }
 
-std::optional<DramScheduler::Served> DramScheduler::issue_column_command(Cycle now) {
-  if (std::max(timing_.earliest_transfer(direction_), to_access_.earliest) > now) {
+void DramScheduler::move_bank(unsigned bank, Command next, Cycle now) {
+  const unsigned pseudo_channel = timing_.pseudo_channel_of(bank);
+  const Command previous = std::exchange(banks_[bank].next, next);
+  if (previous != Command::None) {
+    BankList& left = list_for(pseudo_channel, previous);
+    left.banks.erase(std::ranges::find(left.banks, bank));
+    left.earliest = left.banks.empty() ? kNever : left.earliest;
+  }
+  if (next == Command::Activate) {
+    timing_.plan_precharge(bank, now);
+  }
+  if (next != Command::None) {
+    BankList& joined = list_for(pseudo_channel, next);
+    joined.banks.push_back(0);
+    auto place = joined.banks.end() - 1;
+    for (; place != joined.banks.begin() && chosen_[bank].precedes(chosen_[place[-1]]); --place) {
+      *place = place[-1];
+    }
+    *place = static_cast<std::uint8_t>(bank);
+    joined.earliest = std::min(joined.earliest, next == Command::Activate
+                                                    ? timing_.bank_can_activate(bank)
+                                                    : timing_.bank_can_transfer(bank, direction_));
+  }
+}
+
+std::optional<DramScheduler::Served> DramScheduler::issue_column_command(unsigned pseudo_channel,
+                                                                         Cycle now) {
+  const Direction direction = bus_direction(pseudo_channel);
+  BankList& waiting = list_for(pseudo_channel, column_command(direction));
+  if (std::max(timing_.bus_can_transfer(pseudo_channel, direction), waiting.earliest) > now) {
     return std::nullopt;
   }
+  if (in_order_ && direction == direction_) [[unlikely]] {
+    return issue_in_order(pseudo_channel, now);
+  }
   Cycle earliest = kNever;
-  for (const unsigned bank : to_access_.banks) {
-    earliest = std::min(earliest, timing_.earliest_transfer(bank, direction_));
+  for (const unsigned bank : waiting.banks) {
+    earliest = std::min(earliest, timing_.bank_can_transfer(bank, direction));
     if (earliest <= now) {
-      return serve(bank, now);
+      return serve(bank, direction, now);
     }
   }
-  to_access_.earliest = earliest;
+  waiting.earliest = earliest;
   return std::nullopt;
 }
 
 /// Serves the bank's oldest row hit, or the request that a policy chose.
-DramScheduler::Served DramScheduler::serve(unsigned bank, Cycle now) {
-  PoolList& queue = banks_[bank].queues[direction_];
+DramScheduler::Served DramScheduler::serve(unsigned bank, Direction direction, Cycle now) {
+  PoolList& queue = banks_[bank].queues[direction];
   auto previous = kNoPoolItem;
   auto id = requests_.first(queue);
   while (policy_ ? id != chosen_[bank].id : requests_[id].row != timing_.open_row(bank)) {
@@ -109,56 +179,78 @@ DramScheduler::Served DramScheduler::serve(unsigned bank, Cycle now) {
   }
   const Queued queued = requests_[id];
   requests_.erase_after(queue, previous);
-  --queued_[direction_];
+  --unserved_;
+  levels_[direction].requests -= std::exchange(banks_[bank].holds_request, false) ? 0 : 1;
+  levels_[direction].rows -= --banks_[bank].row_hits[direction] == 0 ? 1 : 0;
 
   const Cycle data_end =
-      timing_.transfer(bank, direction_, count_sectors(queued.request.sectors), now);
+      timing_.transfer(bank, direction, count_sectors(queued.request.sectors), now);
   const bool row_hit = banks_[bank].row_accesses++ > 0;
+  banks_[bank].opened_for = Command::None;
   if (has_policies()) [[unlikely]] {
-    tell_policies(queued, bank);
+    tell_policies(queued, bank, now);
   }
-  update_bank(bank);
+  update_bank(bank, now);
   return {queued.request, data_end, row_hit};
 }
 
-void DramScheduler::activate_rows(Cycle now) {
-  if (to_activate_.earliest > now) {
+void DramScheduler::activate_row(unsigned pseudo_channel, Cycle now) {
+  BankList& waiting = list_for(pseudo_channel, Command::Activate);
+  if (std::max(timing_.bus_can_activate(pseudo_channel), waiting.earliest) > now) {
     return;
   }
   Cycle earliest = kNever;
-  for (std::size_t place = 0; place < to_activate_.banks.size();) {
-    if (timing_.earliest_open() > now) {
+  for (const unsigned bank : waiting.banks) {
+    earliest = std::min(earliest, timing_.bank_can_activate(bank));
+    if (earliest <= now) {
+      activate(bank, now);
       return;
     }
-    const unsigned bank = to_activate_.banks[place];
-    if (timing_.earliest_open(bank) > now) {
-      earliest = std::min(earliest, timing_.earliest_open(bank));
-      ++place;
-      continue;
-    }
-    const Queued& wanted = policy_ ? requests_[chosen_[bank].id] : oldest_in(bank);
-    timing_.open(bank, wanted.row, now);
-    banks_[bank].row_accesses = 0;
-    ++channel_.account(wanted.request.launch).machine[MachineCount::DramActivations];
-    update_bank(bank);
   }
-  to_activate_.earliest = earliest;
+  waiting.earliest = earliest;
+}
+
+void DramScheduler::activate(unsigned bank, Cycle now) {
+  const Queued& wanted = policy_ ? requests_[chosen_[bank].id] : oldest_in(bank);
+  timing_.activate(bank, wanted.row, now);
+  Bank& state = banks_[bank];
+  state.row_accesses = 0;
+  for (const Direction direction : {Direction::Read, Direction::Write}) {
+    state.row_hits[direction] = requests_for(bank, direction, wanted.row);
+  }
+  state.opened_for = column_command(direction_);
+  state.holds_request = count_sectors(wanted.request.sectors) == 1;
+  levels_[direction_].requests -= state.holds_request ? 1 : 0;
+  ++channel_.account(wanted.request.launch).machine[MachineCount::DramActivations];
+  update_bank(bank, now);
 }
 
 /// An idle channel sleeps through its refreshes, and catches up when the next request arrives.
 Cycle DramScheduler::next_command() const {
-  if (queued_[direction_] == 0) {
+  if (unserved_ == 0) {
     return kNever;
   }
-  const Cycle activate = std::max(timing_.earliest_open(), to_activate_.earliest);
-  const Cycle column = std::max(timing_.earliest_transfer(direction_), to_access_.earliest);
-  return std::min({activate, column, timing_.next_refresh()});
+  Cycle next = timing_.next_refresh();
+  for (unsigned pseudo_channel = 0; pseudo_channel < lists_.size(); ++pseudo_channel) {
+    const Direction direction = bus_direction(pseudo_channel);
+    const Cycle activate = std::max(timing_.bus_can_activate(pseudo_channel),
+                                    list_for(pseudo_channel, Command::Activate).earliest);
+    const Cycle column = std::max(timing_.bus_can_transfer(pseudo_channel, direction),
+                                  list_for(pseudo_channel, column_command(direction)).earliest);
+    next = std::min({next, activate, column});
+  }
+  return next;
 }
 
 void DramScheduler::list_working_set(WorkingSet& memory) const {
-  memory.add(to_activate_.banks);
-  memory.add(to_access_.banks);
+  memory.add(lists_);
+  for (const BankLists& lists : lists_) {
+    for (const BankList& list : lists) {
+      memory.add(list.banks);
+    }
+  }
   memory.add(banks_);
+  memory.add(chosen_);
   requests_.list_working_set(memory);
 }
 

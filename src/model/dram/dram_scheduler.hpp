@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -13,14 +14,21 @@
 
 namespace gpusim {
 
-/// A channel's request queues, and the choice of its next command. Unless policies say otherwise
-/// it is first-ready, first-come-first-served (FR-FCFS) with open pages: row hits go first, up to
-/// dram.row_hit_limit, and then a bank's oldest request. dram_policies.cpp has the other cases.
+/// How full the read or the write queue is.
+struct QueueLevel {
+  std::uint32_t requests = 0;
+  std::uint32_t rows = 0;  ///< The distinct rows that they want.
+};
+
+/// A channel's request queues, and the choice of each pseudo-channel's next command. Unless
+/// policies say otherwise it is first-ready, first-come-first-served (FR-FCFS) with open pages: row
+/// hits go first, up to dram.row_hit_limit, and then a bank's oldest request. dram_policies.cpp has
+/// the other cases.
 ///
-/// It serves one direction, reads or writes, at a time. For that direction it lists the banks that
-/// need a column command and those that need a row activated, each in the order in which they came
-/// to need it. The next command is thus nearly always for one of the first few banks, however many
-/// requests wait.
+/// It opens rows for one direction, reads or writes, at a time. For that direction it lists the
+/// banks that need a column command and those that need a row activated, each in the order of their
+/// oldest requests. The next command is thus nearly always for one of the first few banks,
+/// however many requests wait.
 class DramScheduler {
  public:
   struct Served {
@@ -29,23 +37,40 @@ class DramScheduler {
     bool row_hit = false;
   };
 
+  /// What a request needs of the queues.
+  struct Entry {
+    std::uint64_t row = 0;
+    unsigned bank = 0;
+    Direction direction = Direction::Read;
+    bool new_row = false;  ///< No other request of its queue wants the row.
+  };
+
   DramScheduler(const GpuConfig& gpu, GpuPart& channel, std::uint32_t index, DramTiming& timing);
 
   /// The queues must be empty.
   void reset();
 
-  void enqueue(const DramRequest& request, unsigned bank, std::uint64_t row);
-  std::uint32_t queued(Direction direction) const { return queued_[direction]; }
+  /// Serving a request can make the entry's row a new one, and nothing else but enqueue() changes
+  /// it.
+  Entry entry_for(const DramRequest& request, unsigned bank, std::uint64_t row) const;
+  bool has_room_for(const Entry& entry) const {
+    const QueueLevel& level = levels_[entry.direction];
+    const QueueLevel& capacity = capacities_[entry.direction];
+    return level.requests < capacity.requests && (!entry.new_row || level.rows < capacity.rows);
+  }
+  void enqueue(const DramRequest& request, const Entry& entry, Cycle now);
+  const QueueLevel& level(Direction direction) const { return levels_[direction]; }
   bool has_policies() const { return policy_ || page_policy_; }
   Direction direction() const { return direction_; }
-  [[gnu::noinline]] void switch_direction();
-  /// Must be called when something else, such as a refresh, has closed a bank's row.
-  void update_bank(unsigned bank);
+  /// Requests whose rows have been opened for them are still served, before any others.
+  [[gnu::noinline]] void switch_direction(Cycle now);
+  /// Must be called when a refresh has closed a bank's row.
+  void note_refresh(unsigned bank, Cycle now);
 
   /// Issues the read or write that is first in line, if the timing allows one.
-  std::optional<Served> issue_column_command(Cycle now);
-  /// Opens every row that is needed and that the timing allows.
-  void activate_rows(Cycle now);
+  std::optional<Served> issue_column_command(unsigned pseudo_channel, Cycle now);
+  /// Opens the row that is first in line, if the timing allows one.
+  void activate_row(unsigned pseudo_channel, Cycle now);
   /// A cycle before which no command can issue.
   Cycle next_command() const;
 
@@ -59,23 +84,30 @@ class DramScheduler {
   };
   using QueuedId = Pool<Queued>::Id;
 
-  enum class Command : std::uint8_t { None, Activate, Column };
+  enum class Command : std::uint8_t { Activate, Read, Write, None };
 
   struct Bank {
     EnumArray<Direction, PoolList> queues;
+    EnumArray<Direction, std::uint32_t>
+        row_hits;                    ///< The requests for its row, while that is open.
     std::uint32_t row_accesses = 0;  ///< Since its row was opened.
     Command next = Command::None;
+    /// The column command for which its row was opened, until that has issued.
+    Command opened_for = Command::None;
+    /// That command is a whole request of one burst, which the bank holds in place of the queue.
+    bool holds_request = false;
   };
 
-  /// The banks that need one kind of command.
+  /// The banks of a pseudo-channel that need one kind of command.
   struct BankList {
     std::vector<std::uint8_t> banks;
     /// A lower bound on when one of them is ready. Commands only delay a bank, so the bound is
     /// recomputed only once it has passed with no bank ready.
     Cycle earliest = kNever;
   };
+  using BankLists = std::array<BankList, static_cast<std::size_t>(Command::None)>;
 
-  /// The request that a policy has chosen in a bank.
+  /// The request that a policy has chosen in a bank. FR-FCFS sets only the arrival.
   struct Choice {
     QueuedId id = kNoPoolItem;
     std::int64_t priority = 0;
@@ -86,40 +118,59 @@ class DramScheduler {
     }
   };
 
-  Command fr_fcfs_command(unsigned bank) const;
-  Served serve(unsigned bank, Cycle now);
+  static Command column_command(Direction direction) {
+    return direction == Direction::Read ? Command::Read : Command::Write;
+  }
+  BankList& list_for(unsigned pseudo_channel, Command command) {
+    return lists_[pseudo_channel][static_cast<std::size_t>(command)];
+  }
+  const BankList& list_for(unsigned pseudo_channel, Command command) const {
+    return lists_[pseudo_channel][static_cast<std::size_t>(command)];
+  }
   const Queued& oldest_in(unsigned bank) const {
     return requests_[requests_.first(banks_[bank].queues[direction_])];
   }
-  BankList& list_for(Command command) {
-    return command == Command::Activate ? to_activate_ : to_access_;
+  /// Whether the bank's row was opened before the last turnaround, and is still unused.
+  bool is_left_over(unsigned bank) const {
+    return banks_[bank].opened_for == column_command(opposite(direction_));
   }
+
+  bool wants_row(unsigned bank, Direction direction, std::uint64_t row) const;
+  std::uint32_t requests_for(unsigned bank, Direction direction, std::uint64_t row) const;
+  Direction bus_direction(unsigned pseudo_channel) const;
+  Command fr_fcfs_command(unsigned bank) const;
+  void update_bank(unsigned bank, Cycle now);
+  void move_bank(unsigned bank, Command next, Cycle now);
+  void activate(unsigned bank, Cycle now);
+  Served serve(unsigned bank, Direction direction, Cycle now);
 
   // dram_policies.cpp
   void choose_policies();
-  [[gnu::noinline]] void update_bank_by_policy(unsigned bank);
+  [[gnu::noinline]] void update_bank_by_policy(unsigned bank, Cycle now);
+  [[gnu::noinline]] std::optional<Served> issue_in_order(unsigned pseudo_channel, Cycle now);
   Choice choose_in(unsigned bank) const;
   policy::DramAccess access_of(const Queued& queued, unsigned bank) const;
-  bool has_row_hit(unsigned bank, Direction direction) const;
-  [[gnu::noinline]] void tell_policies(const Queued& served, unsigned bank);
+  [[gnu::noinline]] void tell_policies(const Queued& served, unsigned bank, Cycle now);
 
   const GpuConfig& gpu_;
   GpuPart& channel_;
   const std::uint32_t index_;
   const std::uint32_t row_hit_limit_;
+  const EnumArray<Direction, QueueLevel> capacities_;
   DramTiming& timing_;
   // Each is null if it is the default.
   std::unique_ptr<policy::DramScheduler> policy_;
   std::unique_ptr<policy::Page> page_policy_;
+  bool in_order_ = false;
 
   Direction direction_ = Direction::Read;
   std::uint64_t arrivals_ = 0;
-  EnumArray<Direction, std::uint32_t> queued_;
-  BankList to_activate_;
-  BankList to_access_;
+  std::uint32_t unserved_ = 0;
+  EnumArray<Direction, QueueLevel> levels_;
+  std::vector<BankLists> lists_;  ///< For each pseudo-channel.
   std::vector<Bank> banks_;
   Pool<Queued> requests_;
-  std::vector<Choice> chosen_;  ///< For each bank, if a policy schedules.
+  std::vector<Choice> chosen_;  ///< For each bank. It orders the lists.
 };
 
 inline Direction direction_of(const DramRequest& request) {

@@ -1,6 +1,7 @@
 #include "dram/dram_timing.hpp"
 
 #include <cmath>
+#include <tuple>
 
 #include "base/bits.hpp"
 #include "rules/sectors.hpp"
@@ -19,11 +20,16 @@ Cycle cycles_of(std::uint64_t picoseconds, const DramConfig& config) {
 
 DramTiming::DramTiming(const DramConfig& config)
     : config_(config),
-      burst_(divide_up(kSectorBytes, config.bus_bandwidth)),
+      buses_(pseudo_channels_of(config)),
+      channel_burst_(divide_up(kSectorBytes, config.bus_bandwidth)),
+      interleaved_(config.timing.same_group_bursts),
+      burst_(channel_burst_ * pseudo_channels()),
+      same_group_burst_(burst_ * interleaved_),
       precharge_(cycles_of(config.timing.precharge, config)),
       activate_to_precharge_(cycles_of(config.timing.activate_to_precharge, config)),
-      activate_to_activate_(cycles_of(config.timing.activate_to_activate, config)),
-      four_activates_(cycles_of(config.timing.four_activates, config)),
+      activate_to_activate_(
+          cycles_of(config.timing.activate_to_activate * pseudo_channels(), config)),
+      four_activates_(cycles_of(config.timing.four_activates * pseudo_channels(), config)),
       read_to_precharge_(cycles_of(config.timing.read_to_precharge, config)),
       write_recovery_(cycles_of(config.timing.write_recovery, config)),
       read_to_write_(cycles_of(config.timing.read_to_write, config)),
@@ -35,49 +41,63 @@ DramTiming::DramTiming(const DramConfig& config)
       to_data_{{cycles_of(config.timing.read, config), cycles_of(config.timing.write, config)}} {
   if (config.refresh == RefreshMode::PerBank) {
     refresh_step_ = divide_up<Cycle>(refresh_step_, config.banks);
+    // The stalls must leave time to work in.
+    refresh_stall_ = std::min(cycles_of(config.timing.refresh_stall, config),
+                              refresh_step_ * pseudo_channels() / 2);
   }
   reset();
 }
 
 void DramTiming::reset() {
-  bus_free_ = {};
-  next_activate_ = 0;
+  for (Bus& bus : buses_) {
+    bus = {};
+    bus.recent_activations.fill(-four_activates_);
+  }
   next_refresh_ = config_.refresh == RefreshMode::Off ? kNever : refresh_step_;
   bank_to_refresh_ = 0;
-  activations_ = 0;
-  recent_activations_.fill(-four_activates_);
-  group_free_.assign(config_.bank_groups, 0);
+  const unsigned groups = round_up(config_.bank_groups, pseudo_channels());
+  group_free_.assign(groups, 0);
   banks_.assign(config_.banks, {});
   for (unsigned bank = 0; bank < config_.banks; ++bank) {
-    banks_[bank].group = bank % config_.bank_groups;
+    banks_[bank].pseudo_channel = bank % pseudo_channels();
+    banks_[bank].group = bank % groups;
   }
 }
 
-Cycle DramTiming::open(unsigned bank, std::uint64_t row, Cycle now) {
+void DramTiming::activate(unsigned bank, std::uint64_t row, Cycle now) {
   Bank& state = banks_[bank];
-  const Cycle activation = std::max(now + (state.row == kClosed ? 0 : precharge_), next_activate_);
   state.row = row;
-  state.activated = activation;
-  state.earliest_open = activation + activate_to_precharge_;
+  state.activated = now;
+  state.idle_from = now + activate_to_precharge_;
 
-  recent_activations_[activations_++ % 4] = activation;
-  const Cycle fourth_last = recent_activations_[activations_ % 4];
-  next_activate_ = std::max(activation + activate_to_activate_, fourth_last + four_activates_);
-  return activation;
+  Bus& bus = buses_[state.pseudo_channel];
+  bus.recent_activations[bus.activations++ % 4] = now;
+  const Cycle fourth_last = bus.recent_activations[bus.activations % 4];
+  bus.next_activate = std::max(now + activate_to_activate_, fourth_last + four_activates_);
 }
 
 Cycle DramTiming::transfer(unsigned bank, Direction direction, unsigned sectors, Cycle now) {
   Bank& state = banks_[bank];
-  const Cycle duration = bus_cycles(sectors);
-  const Cycle end = now + duration;
-  const Cycle arrived = end + to_data_[direction];
-  group_free_[state.group] = now + duration * config_.timing.same_group_bursts;
+  Bus& bus = buses_[state.pseudo_channel];
+  const Cycle end = now + sectors * same_group_burst_;
+  group_free_[state.group] = end;
+  bus.interleaved[0] = end;
+  for (unsigned next = 1; next < interleaved_; ++next) {
+    std::tie(bus.interleaved[next - 1], bus.interleaved[next]) =
+        std::minmax({bus.interleaved[next - 1], bus.interleaved[next]});
+  }
+  bus.free[direction] = std::max(now + burst_, bus.interleaved[0]);
+
+  const Cycle last_burst = end - same_group_burst_;
+  const Cycle arrived = last_burst + burst_ + to_data_[direction];
+  Cycle& turned = bus.free[opposite(direction)];
+  turned = std::max(turned, bus.free[direction]);
   if (direction == Direction::Read) {
-    bus_free_ = {{end, end + read_to_write_}};
-    state.earliest_open = std::max(state.earliest_open, end - burst_ + read_to_precharge_);
+    turned = std::max(turned, last_burst + burst_ + read_to_write_);
+    state.idle_from = std::max(state.idle_from, last_burst + read_to_precharge_);
   } else {
-    bus_free_ = {{arrived + write_to_read_, end}};
-    state.earliest_open = std::max(state.earliest_open, arrived + write_recovery_);
+    turned = std::max(turned, arrived + write_to_read_);
+    state.idle_from = std::max(state.idle_from, arrived + write_recovery_);
   }
   return arrived;
 }
@@ -104,9 +124,20 @@ std::uint64_t DramTiming::refresh_until(Cycle now) {
 
 void DramTiming::refresh(unsigned bank, Cycle now) {
   Bank& state = banks_[bank];
-  const Cycle start = std::max(now, state.earliest_open) + (state.row == kClosed ? 0 : precharge_);
+  const Cycle start = std::max(now, state.idle_from) + (state.row == kClosed ? 0 : precharge_);
   state.row = kClosed;
-  state.earliest_open = start + refresh_;
+  state.idle_from = start + refresh_;
+  if (refresh_stall_ > 0) {
+    stall(buses_[state.pseudo_channel], now);
+  }
+}
+
+void DramTiming::stall(Bus& bus, Cycle now) const {
+  const auto delay = [&](Cycle& time) { time = std::max(time, now) + refresh_stall_; };
+  delay(bus.free[Direction::Read]);
+  delay(bus.free[Direction::Write]);
+  std::for_each_n(bus.interleaved.begin(), interleaved_, delay);
+  delay(bus.next_activate);
 }
 
 }  // namespace gpusim

@@ -30,7 +30,7 @@ AddressMap::AddressMap(const GpuConfig& gpu)
       page_bits_(line_bits(gpu.l2.partition_interleave)),
       piece_bits_(line_bits(gpu.l2.interleave)),
       pair_bits_(std::min(piece_bits_, line_bits(gpu.l2.pair_interleave))),
-      run_bits_(std::min(piece_bits_, line_bits(gpu.dram.row_interleave))),
-      row_bits_(line_bits(gpu.dram.row_size)) {}
+      run_bits_(line_bits(gpu.dram.row_interleave)),
+      runs_in_row_bits_(line_bits(gpu.dram.row_size) - run_bits_) {}
 
 }  // namespace gpusim

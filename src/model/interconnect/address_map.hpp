@@ -71,14 +71,12 @@ class AddressMap {
   /// Whether each line's channel has the number of its home slice.
   bool pairs_slices_with_channels() const { return slices_.matches(channels_); }
 
-  /// A piece is cut into runs of dram.row_interleave bytes, which go to different rows. The pieces
-  /// that follow it in the channel continue those rows.
+  /// A channel's memory is interleaved over its banks in runs of dram.row_interleave bytes, and
+  /// each bank's runs fill its rows in order. The runs of one row are thus a round of all banks
+  /// apart.
   Row row(const Location& channel) const {
-    const unsigned spread_bits = piece_bits_ - run_bits_;
-    const std::uint64_t run_in_piece = (channel.index >> run_bits_) & low_bits(spread_bits);
-    const std::uint64_t stripe = channel.index >> (spread_bits + row_bits_);
-    const Interleave::Location location = banks_((stripe << spread_bits) | run_in_piece);
-    return {location.place, location.round};
+    const Interleave::Location run = banks_(channel.index >> run_bits_);
+    return {run.place, run.round >> runs_in_row_bits_};
   }
 
  private:
@@ -104,7 +102,7 @@ class AddressMap {
   unsigned piece_bits_;
   unsigned pair_bits_;
   unsigned run_bits_;
-  unsigned row_bits_;
+  unsigned runs_in_row_bits_;
 };
 
 }  // namespace gpusim

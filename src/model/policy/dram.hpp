@@ -24,6 +24,8 @@ class DramScheduler : public Policy {
 
   /// The highest goes first, in a bank and among the banks that are ready, and then the oldest.
   virtual std::int64_t priority(const DramAccess& access) const = 0;
+  /// Whether a pseudo-channel's bus waits for the request that is first, even if others are ready.
+  virtual bool in_order() const { return false; }
   /// Returns whether this changes any priority in another bank.
   virtual bool served(const DramAccess& /*access*/) { return false; }
 };

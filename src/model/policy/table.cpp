@@ -46,6 +46,7 @@ constexpr std::array kTable{
     Row{"fr_fcfs", Kind::DramScheduler,
         "FR-FCFS: row hits first, up to dram.row_hit_limit, then the oldest"},
     named<Fcfs>("fcfs"),
+    named<BankFcfs>("bank_fcfs"),
     named<DemandFirst>("demand_first"),
     named<LeastServed>("least_served"),
 

@@ -10,8 +10,12 @@ namespace gpusim::test {
 inline GpuConfig dram_gpu() {
   GpuConfig gpu = plain_gpu();
   gpu.dram.bus_bandwidth = 16;
+  gpu.dram.pseudo_channels = 1;
   gpu.dram.banks = 8;
   gpu.dram.bank_groups = 4;
+  gpu.dram.read_queue = gpu.dram.write_queue = 16;
+  gpu.dram.write_high_watermark = 1;
+  gpu.dram.write_low_watermark = 0;
   gpu.dram.refresh = RefreshMode::Off;
   gpu.dram.timing = {.read = 14'000,
                      .write = 5'000,

@@ -30,10 +30,16 @@ std::set<std::uint32_t> places_of(const Overrides& policies, Line stride, bool c
 
 }  // namespace
 
-TEST_CASE_METHOD(ChannelRig, "under fcfs no row hit overtakes, but banks still overlap") {
-  choose(gpu, {{"dram.scheduler", "fcfs"}});
-  CHECK(serve({{100, 0, 0}, {101, 0, 1}, {102, 0, 0}, {103, 1, 0}}) ==
-        Cycles{129, 129 + kRowCycle, 129 + 2 * kRowCycle, 132});
+TEST_CASE_METHOD(ChannelRig, "first come, first served") {
+  const std::vector<DramAsk> asks{{100, 0, 0}, {101, 0, 1}, {102, 0, 0}, {103, 1, 0}};
+  SECTION("under bank_fcfs no row hit overtakes, but another bank does") {
+    choose(gpu, {{"dram.scheduler", "bank_fcfs"}});
+    CHECK(serve(asks) == Cycles{129, 129 + kRowCycle, 129 + 2 * kRowCycle, 132});
+  }
+  SECTION("under fcfs that bank only opens its row, and its data waits") {
+    choose(gpu, {{"dram.scheduler", "fcfs"}});
+    CHECK(serve(asks) == Cycles{129, 129 + kRowCycle, 129 + 2 * kRowCycle, 131 + 2 * kRowCycle});
+  }
 }
 
 TEST_CASE_METHOD(ChannelRig, "under demand_first a prefetch waits for later reads") {
