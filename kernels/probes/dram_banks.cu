@@ -1,11 +1,14 @@
 // DRAM's banks and rows. Two reads that arrive together take a row cycle longer if they want
 // different rows of one bank. The places that conflict with one place are thus its bank, and those
-// among them that do not conflict with each other are a row.
+// among them that do not conflict with each other are a row. A read that meets its bank's refresh
+// waits for it to end.
 
 #include <algorithm>
 #include <climits>
+#include <cmath>
 #include <iterator>
 #include <stdexcept>
+#include <utility>
 
 #include "families.cuh"
 #include "support/halves.cuh"
@@ -131,6 +134,64 @@ double run_in_row(const Buffer& buffer, const std::vector<unsigned>& bank) {
   return median(bytes);
 }
 
+struct TimedRead {
+  unsigned end;
+  unsigned latency;
+};
+
+/// Reads one place from DRAM again and again, at uneven times.
+__global__ void time_rereads(char* address, unsigned count, TimedRead* reads) {
+  for (unsigned index = 0; index < count; ++index) {
+    discard(address);
+    __threadfence();
+    spin_until(now(), scramble(index) >> 52);
+    const unsigned latency = time_one(Read{}, address);
+    reads[index] = {now(), latency};
+  }
+}
+
+/// The period of events that were seen only now and then, from the gaps between those seen.
+double period_of(const std::vector<double>& gaps) {
+  const double about = percentile(gaps, 5);
+  std::vector<double> periods;
+  for (const double gap : gaps) {
+    if (const double count = std::round(gap / about); count >= 1 && count <= 8) {
+      periods.push_back(gap / count);
+    }
+  }
+  return median(periods);
+}
+
+/// The reads that a refresh delays all end as it does, and their delays are spread evenly up to its
+/// length.
+void probe_refresh(const Buffer& buffer) {
+  constexpr unsigned kReads = 20'000;
+  constexpr double kLeastDelay = 100;
+  const DeviceArray<TimedRead> timed(kReads);
+  time_rereads<<<1, 1>>>(buffer.data(), kReads, timed.data());
+  const std::vector<TimedRead> reads = timed.read();
+  std::vector<double> latencies;
+  for (const TimedRead& read : reads) {
+    latencies.push_back(read.latency);
+  }
+  const double usual = median(latencies);
+  std::vector<double> delays;
+  std::vector<double> gaps;
+  unsigned last_end = reads.front().end;
+  for (const TimedRead& read : reads) {
+    if (read.latency >= usual + kLeastDelay) {
+      delays.push_back(read.latency - usual);
+      gaps.push_back(read.end - std::exchange(last_end, read.end));
+    }
+  }
+  if (delays.size() < kReads / 200) {
+    throw std::runtime_error("too few reads were delayed to show a refresh");
+  }
+  report("dram.refresh_period", {}, period_of(gaps), "cycles");
+  report("dram.refresh_delay", {}, kLeastDelay + (percentile(delays, 90) - kLeastDelay) / 0.9,
+         "cycles");
+}
+
 }  // namespace
 
 void probe_dram_banks() {
@@ -154,6 +215,7 @@ void probe_dram_banks() {
   report("dram.banks", {}, buffer.bytes() / bank_bytes, "banks");
   report("dram.row", {}, median(sizes), "bytes");
   report("dram.row_span", {}, median(spans), "bytes");
+  probe_refresh(buffer);
 }
 
 }  // namespace probes
