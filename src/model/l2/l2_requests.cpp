@@ -221,7 +221,7 @@ bool L2Slice::allocate(Lookup& lookup) {
     if (victim == L2Tags::kAbsent || (tags_.dirty(victim) && !has_mshr_and_write_credit())) {
       return false;
     }
-    start_write_back(tags_.replace(lookup.place, victim, request.launch), lookup);
+    write_back_with_run(tags_.replace(lookup.place, victim, request.launch), lookup);
     lookup.slot = victim;
   }
   tags_.touch(lookup.slot, request.evict_first);
@@ -252,13 +252,6 @@ void L2Slice::perform_atomic(const Lookup& lookup) {
   const Request& request = lookup.request;
   atomics_busy_.add(lookup.account, atomics_.perform(request, clock().time_of(lookup.now)));
   occupy_data_port(lookup.account, request.updates * read_sector_ticks_, lookup.now);
-}
-
-void L2Slice::enforce_dirty_limits(const Lookup& lookup) {
-  while (const std::optional<L2Tags::WriteBack> write_back =
-             tags_.clean_excess(lookup.place, lookup.request.launch)) {
-    start_write_back(*write_back, lookup);
-  }
 }
 
 }  // namespace gpusim

@@ -8,6 +8,14 @@ namespace {
 /// Keeps a remote line out of the set that holds the home line with the same index.
 constexpr std::uint64_t kRemoteIndexOffset = std::uint64_t{1} << 60;
 
+std::uint32_t lines_in_run(const GpuConfig& gpu) {
+  constexpr std::uint64_t kMostBytes = 1024;  // Each line costs a look-up at every write-back.
+  return static_cast<std::uint32_t>(
+      std::min({gpu.dram.row_interleave, gpu.l2.interleave, gpu.l2.pair_interleave,
+                gpu.l2.partition_interleave, kMostBytes}) /
+      kLineBytes);
+}
+
 }  // namespace
 
 L2Slice::L2Slice(const GpuPlacement& placement, const GpuConfig& gpu, const Crossbar& crossbar,
@@ -16,6 +24,7 @@ L2Slice::L2Slice(const GpuPlacement& placement, const GpuConfig& gpu, const Cros
       config_(gpu.l2),
       crossbar_config_(gpu.crossbar),
       masked_writes_(gpu.dram.masked_writes),
+      run_lines_(lines_in_run(gpu)),
       crossbar_(crossbar),
       index_(index),
       partition_(index / (gpu.l2.slices / gpu.l2.partitions)),
@@ -91,9 +100,12 @@ Cycle L2Slice::run(Cycle first, Cycle end) {
 
 Cycle L2Slice::step(Cycle now) {
   while (dram_replies_.has_arrived(now)) {
-    const Reply reply = take(dram_replies_);
+    Reply reply = take(dram_replies_);
     if (reply.kind == RequestKind::Read) {
       mshrs_.release();
+      if (reply.id >= kFillForWrite) {
+        reply.id = write_after_fill(reply.id - kFillForWrite, now);
+      }
     } else {
       ++write_credits_;
     }
@@ -206,28 +218,6 @@ void L2Slice::count_served(const Lookup& lookup) {
 void L2Slice::count_write(const Lookup& lookup, SectorMask overwritten) {
   lookup.account.machine[MachineCount::L2WrittenBytes] += bytes_of(lookup.request.sectors);
   lookup.account.machine[MachineCount::L2OverwrittenBytes] += bytes_of(overwritten);
-}
-
-/// A write-back is counted for the request that causes it, as the hardware's counters do.
-void L2Slice::start_write_back(const L2Tags::WriteBack& write_back, const Lookup& cause) {
-  Counts<MachineCount>& machine = cause.account.machine;
-  const auto send = [&](std::uint32_t id, RequestKind kind, SectorMask sectors) {
-    send_to_dram({.line = write_back.line,
-                  .id = id,
-                  .kind = kind,
-                  .sectors = sectors,
-                  .launch = cause.request.launch},
-                 write_back_port_.reserve(clock().time_of(cause.now), write_back_ticks_));
-  };
-  if (write_back.fill != 0) {
-    machine[MachineCount::L2FillBytes] += bytes_of(write_back.fill);
-    send(write_back.slot, RequestKind::Read, write_back.fill);
-  }
-  if (write_back.write != 0) {
-    machine[MachineCount::L2WriteBackBytes] += bytes_of(write_back.write);
-    machine[MachineCount::L2InheritedWriteBackBytes] += bytes_of(write_back.inherited);
-    send(kNoRequester, RequestKind::Write, write_back.write);
-  }
 }
 
 void L2Slice::load_from_dram(const Request& request, SectorMask sectors, std::uint32_t id,

@@ -34,7 +34,13 @@ class L2Slice final : public GpuPart {
  private:
   // The id of a request that the slice sends is the slot that it fills, or one of these.
   static constexpr std::uint32_t kUncached = 0x80000000;  ///< With the number of a held Requester.
+  static constexpr std::uint32_t kFillForWrite = 0xc0000000;  ///< With that of an AwaitingFill.
   static constexpr std::uint32_t kNoRequester = L2Tags::kAbsent;
+
+  struct AwaitingFill {
+    DramRequest write;
+    L2Tags::Slot slot = L2Tags::kAbsent;
+  };
 
   /// A request at the head of its queue, and the result of its tag lookup.
   struct Lookup {
@@ -71,6 +77,12 @@ class L2Slice final : public GpuPart {
   void drop_copy(const Invalidation& invalidation);
   bool fetch_missing(Lookup& lookup);
   bool allocate(Lookup& lookup);
+
+  // l2_write_backs.cpp
+  void enforce_dirty_limits(const Lookup& lookup);
+  void write_back_with_run(const L2Tags::WriteBack& write_back, const Lookup& cause);
+  void start_write_back(const L2Tags::WriteBack& write_back, const Lookup& cause);
+  L2Tags::Slot write_after_fill(std::uint32_t number, Cycle now);
 
   // l2_policies.cpp
   void choose_policies();
@@ -122,8 +134,6 @@ class L2Slice final : public GpuPart {
   static void count_write(const Lookup& lookup, SectorMask overwritten);
   Time occupy_data_port(Account& account, Time duration, Cycle now);
   Time cross_link(Account& account, Time departure, Time duration);
-  void enforce_dirty_limits(const Lookup& lookup);
-  void start_write_back(const L2Tags::WriteBack& write_back, const Lookup& cause);
   void load_from_dram(const Request& request, SectorMask sectors, std::uint32_t id, Cycle now);
   void send_to_dram(DramRequest request, Time departure);
   Time send_to_home(Request request, std::uint32_t id, Time duration, Cycle now);
@@ -135,6 +145,7 @@ class L2Slice final : public GpuPart {
   const L2Config& config_;
   const CrossbarConfig& crossbar_config_;
   const bool masked_writes_;
+  const std::uint32_t run_lines_;  ///< Consecutive lines in one slice and one DRAM row.
   const Crossbar& crossbar_;
   const std::uint32_t index_;
   const std::uint32_t partition_;
@@ -159,6 +170,7 @@ class L2Slice final : public GpuPart {
   Port data_port_;
   Port link_port_;
   Port write_back_port_;
+  Pool<AwaitingFill> awaiting_fill_;
   Meter served_ = group().add_meters();
   Meter data_port_busy_ = group().add_meters();
   Meter atomics_busy_ = group().add_meters();

@@ -83,6 +83,7 @@ class L2Tags {
         place, ways & unreserved_ways(place.set) & ~lines_.state_word(place.set, Dirty));
   }
   bool dirty(Slot slot) const { return (ways_in_state(Dirty, slot) & way_bit(slot)) != 0; }
+  bool dirty_in_whole_sectors(Slot slot) const { return dirty(slot) && lines_[slot].partial == 0; }
   /// Puts the place's line in `slot`, and returns the write-back of the line that it evicts.
   WriteBack replace(const Place& place, Slot slot, unsigned launch);
 

@@ -76,6 +76,7 @@ TEST_CASE("the L2 keeps its share of dirty lines, even between whole ways") {
                                  {{"l2.size", "64KiB"},
                                   {"l2.slices", "2"},
                                   {"l2.partitions", "1"},
+                                  {"dram.row_interleave", "128B"},
                                   {"l2.dirty_share", std::to_string(sixty_fourths / 64.0)}});
   CHECK(run.kernels.at(0).metrics["dram.write.bytes"] == (4096 - sixty_fourths) * 1024);
 }

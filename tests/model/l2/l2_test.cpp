@@ -91,6 +91,28 @@ TEST_CASE_METHOD(SliceRig, "a set keeps only so many dirty lines, and those clea
   CHECK(count(InstructionCount::L2ReadHitSectors) == 4);
 }
 
+TEST_CASE_METHOD(SliceRig, "the dirty lines of a run in a DRAM row are written back together") {
+  gpu.dram.row_interleave = 2 * kLineBytes;
+  const Ask first{10, write_of(0, 0xf, kWholeLine)};
+  const Ask evicting{30, write_of(2, 0xf, kWholeLine)};
+  SECTION("if they are dirty in whole sectors") {
+    serve({first, {20, write_of(1, 0xf, kWholeLine)}, evicting});
+    CHECK(to_dram == Transfers{{Write, 0, 0xf}, {Write, 1, 0xf}});
+  }
+  SECTION("but not if one would need a read") {
+    serve({first, {20, write_of(1, 1, {{1}})}, evicting});
+    CHECK(to_dram == Transfers{{Write, 0, 0xf}});
+  }
+}
+
+TEST_CASE_METHOD(SliceRig, "a partly written sector is written back once it has been read") {
+  gpu.l2.partial_share = 0;
+  gpu.l2.write_backs = 1;
+  // The second write needs the first one's credit, which takes two trips to DRAM.
+  CHECK(serve({{10, write_of(0, 1, {{1}})}, {11, write_of(1, 0xf, kWholeLine)}}).back() ==
+        10 + 2 * kDramTime + 4 + 5);
+}
+
 TEST_CASE_METHOD(SliceRig, "a slice writes lines back at a limited rate") {
   gpu.l2.dirty_share = 0;
   gpu.l2.write_back_interval = 50;

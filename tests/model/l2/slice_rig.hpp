@@ -37,6 +37,7 @@ struct SliceRig : Rig {
     gpu.l2.float_atomic_latency = 3;
     gpu.l2.partial_atomic_interval = 1;
     gpu.dram.latency = kDramTime / 2;
+    gpu.dram.row_interleave = kLineBytes;
   }
 
   void use_two_partitions() {
