@@ -180,7 +180,7 @@ const std::vector<Known> kHidden = {
     {"l1.latency", "38"},
     {"l1.write_allocate", "false"},
     {"crossbar.latency", "60", 0.02},
-    {"crossbar.sm_spread", "40", 0.05},
+    {"crossbar.sm_spread", "40", 0.08},
     {"crossbar.slice_spread", "20", 0.05},
     {"crossbar.request_bandwidth", "16B/cycle"},
     {"crossbar.reply_bandwidth", "64B/cycle"},

@@ -98,9 +98,9 @@ end
 
 TEST_CASE("a wait at an mbarrier ends when the simulated data comes") {
   const std::string load = one_load("sizes 32,8 box 32,1", "a at 0,0", 128);
-  const double usual = hopper_cycles(load);
+  const double usual = hopper_cycles(load, {{"dram.latency", "100"}, {"dram.refresh", "off"}});
   const double l2_cycle = 1980.0 / 1710;
-  CHECK(hopper_cycles(load, {{"dram.latency", "1101"}}) - usual ==
+  CHECK(hopper_cycles(load, {{"dram.latency", "1100"}, {"dram.refresh", "off"}}) - usual ==
         Approx(2000 * l2_cycle).epsilon(0.02));
   CHECK(hopper_cycles(load, {{"tma.latency", "500"}}) -
             hopper_cycles(load, {{"tma.latency", "100"}}) ==

@@ -88,7 +88,8 @@ const std::vector<std::pair<std::string, KernelResult>>& run_with_each_policy() 
                                       {"l2.slices", "4"},
                                       {"l2.size", "32KiB"},
                                       {"dram.channels", "4"},
-                                      {"dram.banks", "4"}});
+                                      {"dram.banks", "4"},
+                                      {"dram.demand_first.row_hit_limit", "2"}});
     std::vector all{std::pair(std::string("built in"), run(trace, cramped).at(0))};
     for (const policy::RoleEntry& role : policy::catalogue().roles.values) {
       for (const policy::Option& option : std::span(role.options).subspan(1)) {
@@ -181,7 +182,7 @@ TEST_CASE("what leaves one level enters the next, and every metric moves") {
       std::erase_if(still, [&result](std::string_view key) { return result.metrics[key] > 0; });
     }
   }
-  for (std::uint32_t seed = 0; seed < 30; ++seed) {
+  for (std::uint32_t seed = 0; seed < 60; ++seed) {
     for (const KernelResult& result : run(random_program(seed), random_config(seed))) {
       std::erase_if(still, [&result](std::string_view key) { return result.metrics[key] > 0; });
     }
