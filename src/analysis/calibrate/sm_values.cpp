@@ -89,7 +89,7 @@ void measure_control(Draft& draft) {
   });
   // With no lane diverging, a round has two taken branches and one BSYNC.
   draft.measure("sm.reconverge_latency", [&] {
-    constexpr double kStallCountsOfRound = 55;
+    constexpr double kStallCountsOfRound = 60;
     return draft.row("control.diamond", "split=0") - kStallCountsOfRound -
            2 * draft["sm.branch_latency"];
   });

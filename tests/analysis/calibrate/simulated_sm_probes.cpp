@@ -39,7 +39,7 @@ void probe_control(Bench& bench) {
   bench.report("control.diamond", "split=0",
                bench.per_step("repeat {0}\nBSSY" + stalling(9) + "FADD independent" + stalling(15) +
                                   "FADD independent" + stalling(1) + "branch" + stalling(6) +
-                                  "BSYNC" + stalling(5) + "ISETP independent" + stalling(14) +
+                                  "BSYNC" + stalling(5) + "NOP" + stalling(5) + "ISETP independent" + stalling(14) +
                                   "branch" + stalling(5) + "end",
                               16));
   for (const unsigned warps : {1, 16, 32}) {
