@@ -65,6 +65,6 @@ def family_table(kernels: Kernels, cases: Sequence[SourceCase]) -> str:
 def fill(page: str, kernels: Kernels, cases: Sequence[SourceCase]) -> str:
     headlines = headline_table(kernels)
     if absent := [f"`{case.name}`" for case in cases if case.name not in kernels]:
-        headlines += f"\n\nLeft out, for want of host memory: {', '.join(absent)}."
+        headlines += f"\n\nLeft out, as too large to trace with no GPU: {', '.join(absent)}."
     contents = [headlines, family_table(kernels, cases), kernel_tables(kernels)]
     return replace_parts(page, dict(zip(PARTS, contents, strict=True)), WRITER)

@@ -15,6 +15,8 @@ SUITE = Path(__file__).resolve().parents[2] / "kernels" / "suite"
 RESULTS = SUITE / "results"
 MIB = 1 << 20
 GIB = 1 << 30
+# What a program with no GPU can allocate on the largest host; see docs/limits.md.
+MOST_ALLOCATED = 32 * GIB
 
 
 @dataclass(frozen=True)
@@ -32,7 +34,7 @@ class SourceCase:
 
     def fits_in(self, host_bytes: int) -> bool:
         """With no GPU, the device's memory is the host's."""
-        return self.named_bytes() < host_bytes
+        return self.named_bytes() < min(host_bytes, MOST_ALLOCATED)
 
 
 def recorded_cases() -> list[SourceCase]:
@@ -83,8 +85,8 @@ def make_traces(gpusim: Path, cases: Sequence[SourceCase], folder: Path) -> list
         if not trace.exists():
             if not case.fits_in(host_bytes):
                 log(
-                    f"leaving out {case.name}, which needs more memory than this host has: "
-                    "trace it on a larger host, and put the trace in the folder of --traces"
+                    f"leaving out {case.name}, which is too large to trace here: "
+                    "capture it on a GPU, and put the trace in the folder of --traces"
                 )
                 continue
             log(f"tracing {case.name}")

@@ -40,6 +40,9 @@ class FullSizeTest(unittest.TestCase):
         self.assertFalse(SourceCase("gather_32_gib", "table").fits_in(24 * GIB))
         self.assertTrue(SourceCase("gather_256_mib", "table").fits_in(24 * GIB))
 
+    def test_no_host_is_large_enough_for_32_gib(self) -> None:
+        self.assertFalse(SourceCase("gather_32_gib", "table").fits_in(1024 * GIB))
+
     def test_the_launch_overhead_hides_error(self) -> None:
         self.assertAlmostEqual(runs.less(Comparison(5500, 5000, 10), 4000).error, 50)
         self.assertFalse(runs.less(Comparison(4400, 4000, 10), 4000).judged)
@@ -50,7 +53,7 @@ class FullSizeTest(unittest.TestCase):
         page = full_size_page.fill(Path("docs/full-size.md").read_text(), kernels, cases)
         self.assertIn("| Cycles, mean | 9.0% | 2.0% | 4% | **missed** |", page)
         self.assertIn("| `table` | 2 | 6.0% | 9.0% |", page)
-        self.assertIn("for want of host memory: `d`.", page)
+        self.assertIn("too large to trace with no GPU: `d`.", page)
 
     def test_only_large_gathers_and_scatters_are_in_their_headline(self) -> None:
         errors = {"gather_256_mib": 2, "scatter_4_gib": -7, "gather_32_mib": 50, "sweep_1_gib": 60}

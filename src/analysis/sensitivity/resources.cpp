@@ -96,7 +96,7 @@ const std::vector<GpuResource>& gpu_resources() {
                               twice("cluster.in_flight")}},
      {}, if_any({"cluster.bytes"})},
     {"texture",
-     {"texture units", {half("texture.interval")}},
+     {"texture units", {half("texture.interval"), half("texture.sample_interval")}},
      {}, if_any({"texture.requests"})},
     {"instruction_cache",
      {"instruction cache", {twice("instruction_cache.size"),
