@@ -12,7 +12,7 @@ namespace {
 
 constexpr unsigned kLifeCycles = 20'000;
 
-enum class Ending { Plain, Store, ScatteredStores, OthersLeaveEarly };
+enum class Ending { Plain, Store, ScatteredStores };
 
 struct Birth {
   unsigned sm;
@@ -20,17 +20,11 @@ struct Birth {
 };
 
 /// Notes when each warp starts, and lives for a known time.
-template <Ending kEnding, unsigned kWords = 1>
-__global__ void live(Birth* births, unsigned* scratch, unsigned* null) {
+template <Ending kEnding>
+__global__ void live(Birth* births, unsigned* scratch, unsigned* /*null*/) {
   const unsigned start = now();
   const unsigned thread = blockIdx.x * blockDim.x + threadIdx.x;
   births[thread / kWarpSize] = {sm_id(), start};
-  if (null != nullptr) {
-    claim_registers<kWords>(null);
-  }
-  if (kEnding == Ending::OthersLeaveEarly && threadIdx.x >= kWarpSize) {
-    return;
-  }
   unsigned* const target = scratch + (kEnding == Ending::Store ? thread : threadIdx.x * kWarpSize);
   spin_until(start, kLifeCycles);
   if (kEnding == Ending::Store || kEnding == Ending::ScatteredStores) {
@@ -94,16 +88,37 @@ void probe_succession(const char* ending) {
   }
 }
 
-/// More blocks than fit whole are resident if a warp's resources are freed as soon as it ends.
+/// Only each block's first warp lives on, and only block 0 ends before the others.
 template <unsigned kWords>
-void probe_early_release() {
-  const auto kernel = live<Ending::OthersLeaveEarly, kWords>;
-  for (const unsigned threads : {256, 512}) {
-    const std::vector<double> starts = starts_on(0, watch(kernel, 64, threads, 0));
-    const auto resident = std::lower_bound(starts.begin(), starts.end(), kLifeCycles);
-    report("block.resident_with_one_live_warp",
-           {{"threads", threads}, {"registers", registers_of(kernel)}}, resident - starts.begin(),
-           "blocks");
+__global__ void live_in_one_warp(Birth* births, unsigned* /*scratch*/, unsigned* null) {
+  const unsigned start = now();
+  births[(blockIdx.x * blockDim.x + threadIdx.x) / kWarpSize] = {sm_id(), start};
+  if (null != nullptr) {
+    claim_registers<kWords>(null);
+  }
+  if (threadIdx.x < kWarpSize) {
+    spin_until(start, blockIdx.x == 0 ? kLifeCycles / 2 : kLifeCycles);
+  }
+}
+
+/// Counts the blocks that start when one block has ended. That is one on its own SM, unless the
+/// warps of other blocks have freed their resources as they exited.
+template <unsigned kWords>
+void probe_early_release(const char* registers) {
+  for (const unsigned threads : {256, 1024}) {
+    const auto blocks = watch(live_in_one_warp<kWords>, 32, threads, 0);
+    const auto successors = [&](unsigned sm) {
+      const std::vector<double> starts = starts_on(sm, blocks);
+      return std::count_if(starts.begin(), starts.end(), [](double start) {
+        return start > kLifeCycles / 2 && start < kLifeCycles;
+      });
+    };
+    const unsigned sm = blocks.front().front().sm;
+    for (const auto& [where, other] :
+         {std::pair{"same_sm", sm}, {"same_tpc", sm ^ 1}, {"other_tpc", sm ^ 2}}) {
+      report("block.successors", {{"where", where}, {"threads", threads}, {"registers", registers}},
+             successors(other), "blocks");
+    }
   }
 }
 
@@ -122,8 +137,8 @@ void probe_warp_skew() {
 
 void probe_block_life() {
   probe_warp_skew();
-  probe_early_release<1>();
-  probe_early_release<100>();
+  probe_early_release<1>("few");
+  probe_early_release<40>("many");
   probe_succession<Ending::Plain>("plain");
   probe_succession<Ending::Store>("store");
   probe_succession<Ending::ScatteredStores>("scattered_stores");

@@ -35,6 +35,9 @@ void measure_launch(Draft& draft) {
   draft.measure("launch.retire_interval", [&] {
     return to_decimals(draft.row("launch.interval", "threads=128 shared=0") / draft["sm.count"], 2);
   });
+  draft.measure("launch.warp_release", [&] {
+    return draft.row("block.successors", "where=same_sm threads=256 registers=few") > 1 ? 1 : 0;
+  });
   draft.measure("launch.warp_interval",
                 [&] { return to_decimals(draft.row("block.warp_start", "warp=8") / 8, 1); });
 }

@@ -32,6 +32,7 @@ struct LaunchConfig {
   double start_interval = 0;
   double retire_interval = 0;
   double warp_interval = 0;
+  bool warp_release = false;
 };
 
 /// How the SMs' clock falls while their tensor cores work.

@@ -42,6 +42,8 @@ std::vector<Key> sm_keys(GpuConfig& gpu) {
      "Cycles between the ends of two blocks, over the whole GPU"},
     {"launch.warp_interval", &gpu.launch.warp_interval, Number, {0, 1000},
      "Cycles between the starts of a block's warps"},
+    {"launch.warp_release", &gpu.launch.warp_release, Boolean, {},
+     "Whether a warp frees its slot and registers when it exits, and not with its block"},
 
     {"sm.count", &gpu.sm.count, Count, {1, 1024},
      "Streaming multiprocessors"},

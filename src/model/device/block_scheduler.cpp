@@ -174,25 +174,39 @@ void BlockScheduler::retire(Cycle now) {
   const Time retired = retirement_.reserve(kSmClock.time_of(now), interval);
   busy_.add(owner_.account(grid.id), interval);
 
-  Target& sm = sms_[block.sm];
-  sm.resources.release(grid.needs);
-  --grid.resident[block.sm];
+  release_warps(grid, block.sm, block.warps);
+  sms_[block.sm].resources.release_block(grid.needs);
   --grid.running;
   grid.awaited_writes += block.writes_remain ? 1 : 0;
   grid.end = std::max(grid.end, kSmClock.cycle_of(retired + interval) - gpu_.launch.latency);
   next_cluster_ = std::min(next_cluster_, kSmClock.cycle_of(retired));
-  const bool was_candidate = sm.credits > 0;
-  sm.credits = queue_.empty() ? 0 : room_on(block.sm, head());
-  if (!was_candidate && sm.credits > 0) {
-    offer(block.sm, std::max(sm.free_at, retired));
+  renew_credits(block.sm, retired);
+  if (const std::uint32_t twin = block.sm ^ 1U; twin < sms_.size() && gpu_.launch.warp_release) {
+    renew_credits(twin, retired);
   }
   end_if_done(grid);
+}
+
+void BlockScheduler::release_warps(Grid& grid, std::uint32_t sm, std::uint32_t count) {
+  sms_[sm].resources.release_warps(grid.needs, count);
+  grid.resident[sm] -= count;
+}
+
+void BlockScheduler::renew_credits(std::uint32_t sm, Time since) {
+  Target& target = sms_[sm];
+  const bool was_candidate = target.credits > 0;
+  target.credits = queue_.empty() ? 0 : room_on(sm, head());
+  if (!was_candidate && target.credits > 0) {
+    offer(sm, std::max(target.free_at, since));
+  }
 }
 
 void BlockScheduler::take_notice(const SmNotice& notice, Cycle now) {
   Grid& grid = grids_.at(notice.launch);
   const Cycle sent = now - gpu_.launch.latency;
-  if (notice.kind == SmNotice::Kind::WritesDone) {
+  if (notice.kind == SmNotice::Kind::WarpExited) {
+    release_warps(grid, notice.sm, 1);
+  } else if (notice.kind == SmNotice::Kind::WritesDone) {
     --grid.awaited_writes;
     grid.end = std::max(grid.end, sent);
     end_if_done(grid);
@@ -330,7 +344,7 @@ void BlockScheduler::start_block(Grid& grid, std::uint32_t sm, SmCommand block, 
                                  Cycle now) {
   Target& target = sms_[sm];
   target.resources.take(grid.needs);
-  ++grid.resident[sm];
+  grid.resident[sm] += grid.needs.warps;
   ++grid.running;
   ++grid.next_ordinal;
   block.carve_out = target.resources.carve_out();

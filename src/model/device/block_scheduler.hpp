@@ -24,6 +24,9 @@ namespace gpusim {
 /// room for longest. Blocks start on all SMs at once, but they retire through one queue, which
 /// therefore limits the rate of a grid of short blocks. The blocks of a cluster start together,
 /// when some GPC has room for them all.
+///
+/// A warp frees its slot and registers when it exits, but the scheduler uses that room only once a
+/// block ends on either SM of the pair (TPC).
 class BlockScheduler {
  public:
   /// The times given are those at which the SMs see each event.
@@ -70,7 +73,7 @@ class BlockScheduler {
     const Launch* launch = nullptr;  ///< Null for a transfer.
     BlockNeeds needs;
     bool primary_ended = true;
-    std::vector<std::uint16_t> resident;  ///< Its blocks on each SM.
+    std::vector<std::uint32_t> resident;  ///< Its warps on each SM.
     /// Finds the blocks that have no instruction, if the trace leaves any out.
     std::optional<BlockReader> reader;
     std::optional<ClusterPlacer> clusters;
@@ -114,6 +117,8 @@ class BlockScheduler {
 
   Cycle next_retirement() const;
   void retire(Cycle now);
+  void release_warps(Grid& grid, std::uint32_t sm, std::uint32_t count);
+  void renew_credits(std::uint32_t sm, Time since);
   void take_notice(const SmNotice& notice, Cycle now);
   void end_if_done(Grid& grid);
 

@@ -10,10 +10,10 @@ namespace gpusim {
 /// What the block scheduler knows to be taken of one SM.
 class SmResources {
  public:
-  /// How many more blocks fit, of a kernel that has `own_blocks` there already. The split between
+  /// How many more blocks fit, of a kernel that has `own_warps` there already. The split between
   /// shared memory and L1 changes only on an empty SM, so a kernel must wait for that unless the
   /// SM has set aside enough shared memory for its full occupancy.
-  std::uint32_t room_for(const BlockNeeds& needs, std::uint32_t own_blocks,
+  std::uint32_t room_for(const BlockNeeds& needs, std::uint32_t own_warps,
                          const GpuConfig& gpu) const {
     if (blocks_ == 0) {
       return needs.most_blocks;
@@ -22,11 +22,11 @@ class SmResources {
       return 0;
     }
     const auto fit = [&](std::uint32_t free, std::uint32_t each) {
-      return each == 0 ? needs.most_blocks : free / each;
+      return each == 0 ? gpu.sm.max_blocks : free / each;
     };
-    return std::min({needs.most_blocks - own_blocks, gpu.sm.max_blocks - blocks_,
+    return std::min({fit(needs.most_warps - own_warps, needs.warps), gpu.sm.max_blocks - blocks_,
                      fit(gpu.sm.max_warps - warps_, needs.warps),
-                     fit(gpu.registers.count - registers_, needs.registers),
+                     fit(gpu.registers.count - registers_, needs.warps * needs.registers_per_warp),
                      fit(barriers_per_sm(gpu.sm) - barriers_, needs.barriers),
                      fit(carve_out_ - shared_bytes_, needs.shared_bytes)});
   }
@@ -34,15 +34,19 @@ class SmResources {
   void take(const BlockNeeds& needs) {
     carve_out_ = blocks_++ == 0 ? needs.carve_out : carve_out_;
     warps_ += needs.warps;
-    registers_ += needs.registers;
+    registers_ += needs.warps * needs.registers_per_warp;
     barriers_ += needs.barriers;
     shared_bytes_ += needs.shared_bytes;
   }
 
-  void release(const BlockNeeds& needs) {
+  void release_warps(const BlockNeeds& needs, std::uint32_t count) {
+    warps_ -= count;
+    registers_ -= count * needs.registers_per_warp;
+  }
+
+  /// Frees what a block holds besides its warps.
+  void release_block(const BlockNeeds& needs) {
     --blocks_;
-    warps_ -= needs.warps;
-    registers_ -= needs.registers;
     barriers_ -= needs.barriers;
     shared_bytes_ -= needs.shared_bytes;
   }

@@ -44,13 +44,18 @@ std::uint64_t registers_per_warp(const KernelInfo& kernel, const RegistersConfig
 }
 
 /// Each scheduler has its own share of the register file, and a warp cannot span two shares.
+std::uint64_t warps_in_register_file(std::uint64_t per_warp, const GpuConfig& gpu) {
+  const std::uint64_t schedulers = gpu.sm.schedulers;
+  return per_warp == 0 ? kUnlimited : gpu.registers.count / schedulers / per_warp * schedulers;
+}
+
 Limit limit_of_registers(const KernelInfo& kernel, const GpuConfig& gpu, std::uint64_t warps) {
   const std::uint64_t per_warp = registers_per_warp(kernel, gpu.registers);
   if (per_warp == 0) {
     return {"registers", kUnlimited};
   }
   const std::uint64_t schedulers = gpu.sm.schedulers;
-  const std::uint64_t warps_that_fit = gpu.registers.count / schedulers / per_warp * schedulers;
+  const std::uint64_t warps_that_fit = warps_in_register_file(per_warp, gpu);
   if (warps > warps_that_fit) {
     refuse(kernel,
            fmt::format("{} registers at {} a thread", round_up(warps, schedulers) * per_warp,
@@ -167,15 +172,19 @@ BlockNeeds needs_of_block(const KernelInfo& kernel, const GpuConfig& gpu, std::u
   const std::uint64_t warps = warps_in_block(kernel);
   const std::uint64_t shared = shared_bytes_per_block(kernel, gpu.shared);
   const std::uint64_t carve_out = choose_carve_out(kernel, gpu, blocks);
-  return {
-      .warps = static_cast<std::uint32_t>(warps),
-      .registers = static_cast<std::uint32_t>(warps * registers_per_warp(kernel, gpu.registers)),
-      .shared_bytes = static_cast<std::uint32_t>(shared),
-      .barriers = barriers_per_sm(gpu.sm) == 0 ? 0 : barriers,
-      .carve_out = static_cast<std::uint32_t>(carve_out),
-      .least_carve_out = static_cast<std::uint32_t>(
-          std::min(carve_out, next_carve_out(blocks * shared, gpu.shared))),
-      .most_blocks = static_cast<std::uint32_t>(blocks)};
+  const std::uint64_t registers = registers_per_warp(kernel, gpu.registers);
+  const std::uint64_t most_warps =
+      std::min<std::uint64_t>(gpu.sm.max_warps, warps_in_register_file(registers, gpu));
+  return {.warps = static_cast<std::uint32_t>(warps),
+          .registers_per_warp = static_cast<std::uint32_t>(registers),
+          .shared_bytes = static_cast<std::uint32_t>(shared),
+          .barriers = barriers_per_sm(gpu.sm) == 0 ? 0 : barriers,
+          .carve_out = static_cast<std::uint32_t>(carve_out),
+          .least_carve_out = static_cast<std::uint32_t>(
+              std::min(carve_out, next_carve_out(blocks * shared, gpu.shared))),
+          .most_blocks = static_cast<std::uint32_t>(blocks),
+          .most_warps = static_cast<std::uint32_t>(
+              std::min(most_warps, limit_of_slots(kernel, gpu).blocks * warps))};
 }
 
 Occupancy find_occupancy(const KernelInfo& kernel, const GpuConfig& gpu, std::uint32_t barriers) {

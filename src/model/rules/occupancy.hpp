@@ -20,12 +20,13 @@ Occupancy find_occupancy(const KernelInfo& kernel, const GpuConfig& gpu,
 /// What each block of a kernel takes of an SM.
 struct BlockNeeds {
   std::uint32_t warps = 1;
-  std::uint32_t registers = 0;
+  std::uint32_t registers_per_warp = 0;
   std::uint32_t shared_bytes = 0;
   std::uint32_t barriers = 0;         ///< 0 on a GPU whose barriers set no limit.
   std::uint32_t carve_out = 0;        ///< The shared memory that it has an empty SM set aside.
   std::uint32_t least_carve_out = 0;  ///< The least with room for `most_blocks`.
   std::uint32_t most_blocks = 1;      ///< That fit in an empty SM.
+  std::uint32_t most_warps = 1;       ///< That an SM can hold, if some of each block's have exited.
 };
 
 /// Throws as find_occupancy() does.

@@ -102,6 +102,7 @@ struct BlockEnd {
   std::uint16_t sm = 0;
   LaunchId launch = 0;
   bool writes_remain = false;  ///< A WritesDone will follow.
+  std::uint16_t warps = 0;     ///< Those for which no WarpExited was sent.
 };
 
 /// From an SM to the block scheduler.
@@ -109,10 +110,12 @@ struct SmNotice {
   enum class Kind : std::uint8_t {
     WritesDone,  ///< The L2 has acknowledged the SM's writes for the launch.
     Triggered,   ///< Every warp of a block has let the dependent kernel start, or has exited.
+    WarpExited,  ///< A warp has freed its slot and registers, and its block goes on.
   };
 
   Kind kind = Kind::WritesDone;
   LaunchId launch = 0;
+  std::uint16_t sm = 0;
 };
 
 }  // namespace gpusim

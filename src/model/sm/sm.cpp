@@ -1,5 +1,7 @@
 #include "sm/sm.hpp"
 
+#include <algorithm>
+#include <functional>
 #include <numeric>
 #include <utility>
 
@@ -16,6 +18,7 @@ Sm::Sm(const GpuPlacement& placement, const GpuConfig& gpu, const Wiring& wiring
       sub_core_meters_(group().add_meters(scheduler_count_ * SubCore::kMeterCount)),
       warps_(gpu.sm.max_warps),
       blocks_(std::min(gpu.sm.max_blocks, gpu.sm.max_warps)),
+      warp_slots_(gpu.sm),
       data_path_(gpu, group().add_meters()),
       shared_memory_(data_path_, wiring.scratch.patterns),
       load_store_(gpu, {*this, wiring.index, wiring.memory, *this, own_clock_}, data_path_,
@@ -36,7 +39,8 @@ Sm::Sm(const GpuPlacement& placement, const GpuConfig& gpu, const Wiring& wiring
     warps_[index].index_in_scheduler = static_cast<std::uint8_t>(index / gpu.sm.schedulers);
   }
   meter_count_ = group().meter_count - sub_core_meters_.place();
-  free_every_slot();
+  free_blocks_.resize(blocks_.size());
+  std::iota(free_blocks_.rbegin(), free_blocks_.rend(), std::uint16_t{0});
   Sm::reset();
 }
 
@@ -105,8 +109,8 @@ void Sm::admit_kernel(Launch& launch, std::uint32_t carve_out) {
   kernel.account = &account(launch.id);
   kernel.reader = &launch.readers[group().index];
   if (idle()) {
-    // In order, so that consecutive warps go to different schedulers.
-    free_every_slot();
+    // In order, so that a kernel's timing does not depend on how the last one ended.
+    std::ranges::sort(free_blocks_, std::greater{});
     scoreboard_size_ = 0;
     divide_storage(carve_out);
     load_store_.delay_next_access(first_access_latency(launch.queued));
@@ -120,13 +124,6 @@ Cycle Sm::first_access_latency(bool queued) const {
 void Sm::divide_storage(std::uint32_t carve_out) {
   carve_out_ = carve_out;
   load_store_.l1().reconfigure(gpu_.l1.size - carve_out);
-}
-
-void Sm::free_every_slot() {
-  free_blocks_.resize(blocks_.size());
-  std::iota(free_blocks_.rbegin(), free_blocks_.rend(), std::uint16_t{0});
-  free_warps_.resize(warps_.size());
-  std::iota(free_warps_.rbegin(), free_warps_.rend(), std::uint16_t{0});
 }
 
 /// Moves the warps' scoreboards apart, the last first.
@@ -151,19 +148,19 @@ void Sm::start_block(Residency& kernel, const SmCommand& command, Cycle now) {
   const std::uint16_t slot = free_blocks_.back();
   free_blocks_.pop_back();
   Block& block = blocks_[slot];
-  block = {.start = own_clock_.reference(now),
+  block = {.launch = kernel.launch,
+           .start = own_clock_.reference(now),
            .resident_warps = count,
            .untriggered_warps = count,
            .barriers = Barriers(count)};
 
+  warp_slots_.take(std::span(block.warps).first(count));
   std::array<WarpStream*, WarpScheduler::kMaxWarps> streams{};
   for (unsigned index = 0; index < count; ++index) {
-    Warp& warp = warps_[free_warps_.back()];
-    free_warps_.pop_back();
+    Warp& warp = warps_[block.warps[index]];
     warp.kernel = &kernel;
     warp.block = slot;
     warp.index_in_block = static_cast<std::uint8_t>(index);
-    block.warps[index] = warp.index;
     streams[index] = &warp.stream;
   }
   block.index_in_grid = kernel.reader->open_block(command.ordinal, {streams.data(), count});
@@ -220,7 +217,7 @@ void Sm::trigger(Warp& warp, Cycle now) {
 void Sm::notify(SmNotice::Kind kind, const Residency& kernel, Cycle when) {
   wiring_.notices.post(group(), wiring_.index,
                        clock().time_of(own_clock_.reference(when) + gpu_.launch.latency),
-                       {kind, kernel.id});
+                       {kind, kernel.id, wiring_.index});
 }
 
 void Sm::arrive_at_barrier(Warp& warp, const BarrierFields& fields, Cycle now) {
@@ -268,11 +265,16 @@ void Sm::retire_if_drained(Warp& warp, Cycle now) {
   Block& block = blocks_[warp.block];
   block.end = std::max(block.end, end);
   if (--block.resident_warps == 0) {
-    end_block(warp.block, *warp.kernel);
+    end_block(warp);
+  } else if (releases_warps_early(*block.launch)) {
+    warp_slots_.release(warp.index);
+    notify(SmNotice::Kind::WarpExited, *warp.kernel, now);
   }
 }
 
-void Sm::end_block(std::uint16_t slot, Residency& kernel) {
+void Sm::end_block(const Warp& last) {
+  Residency& kernel = *last.kernel;
+  const std::uint16_t slot = last.block;
   const Block& block = blocks_[slot];
   const Cycle end = own_clock_.reference(block.end);
   kernel.skipped_cycles = end - block.end - kernel.skipped_before;
@@ -283,8 +285,13 @@ void Sm::end_block(std::uint16_t slot, Residency& kernel) {
     async_.end_block(slot);
   }
   free_blocks_.push_back(slot);
-  const auto warps = std::span(block.warps).first(kernel.launch->warps_per_block);
-  free_warps_.insert(free_warps_.end(), warps.rbegin(), warps.rend());
+  const std::span<const std::uint16_t> held =
+      releases_warps_early(*block.launch)
+          ? std::span(&last.index, 1)
+          : std::span(block.warps.data(), block.launch->warps_per_block);
+  for (const std::uint16_t warp : held) {
+    warp_slots_.release(warp);
+  }
   // A block does not wait for its writes to be acknowledged, but its kernel does.
   const bool writes_remain =
       !kernel.writes_awaited && (kernel.unacknowledged > 0 || kernel.writes_done > block.end);
@@ -293,8 +300,9 @@ void Sm::end_block(std::uint16_t slot, Residency& kernel) {
   } else if (writes_remain) {
     notify(SmNotice::Kind::WritesDone, kernel, kernel.writes_done);
   }
-  wiring_.block_ends.post(group(), wiring_.index, clock().time_of(end + gpu_.launch.latency),
-                          {wiring_.index, kernel.id, writes_remain});
+  wiring_.block_ends.post(
+      group(), wiring_.index, clock().time_of(end + gpu_.launch.latency),
+      {wiring_.index, kernel.id, writes_remain, static_cast<std::uint16_t>(held.size())});
 }
 
 std::uint64_t Sm::register_reads(const Account& account) const {

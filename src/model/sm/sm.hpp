@@ -17,6 +17,7 @@
 #include "sm/shared_memory.hpp"
 #include "sm/warp.hpp"
 #include "sm/warp_scheduler.hpp"
+#include "sm/warp_slots.hpp"
 
 namespace gpusim {
 
@@ -91,6 +92,7 @@ class Sm final : public GpuPart, private AsyncUnits::Core {
   };
 
   struct Block {
+    const Launch* launch = nullptr;
     std::uint64_t index_in_grid = 0;
     Cycle start = 0;  ///< On the reference clock.
     Cycle end = 0;
@@ -122,12 +124,14 @@ class Sm final : public GpuPart, private AsyncUnits::Core {
   void admit_kernel(Launch& launch, std::uint32_t carve_out);
   Cycle first_access_latency(bool queued) const;
   void divide_storage(std::uint32_t carve_out);
-  void free_every_slot();
   void widen_scoreboards(std::uint32_t size);
   void start_block(Residency& kernel, const SmCommand& command, Cycle now);
   void resume(Residency& kernel, Cycle now);
   [[gnu::noinline]] void trigger(Warp& warp, Cycle now);
-  void end_block(std::uint16_t slot, Residency& kernel);
+  bool releases_warps_early(const Launch& launch) const {
+    return gpu_.launch.warp_release && !launch.is_async;
+  }
+  void end_block(const Warp& last);
   void notify(SmNotice::Kind kind, const Residency& kernel, Cycle when);
   void start_warp(Warp& warp, Cycle start, Cycle now);
   [[gnu::noinline]] void arrive_at_barrier(Warp& warp, const BarrierFields& fields, Cycle now);
@@ -200,9 +204,8 @@ class Sm final : public GpuPart, private AsyncUnits::Core {
   std::vector<Readiness, LineAligned<Readiness>> readiness_;
   std::vector<LoadCount> loads_in_flight_;
   std::vector<Block> blocks_;
-  // Stacks of slots.
-  std::vector<std::uint16_t> free_blocks_;
-  std::vector<std::uint16_t> free_warps_;
+  std::vector<std::uint16_t> free_blocks_;  ///< A stack of slots.
+  WarpSlots warp_slots_;
 
   Port barrier_unit_;
   // Of the latest flush for fences.

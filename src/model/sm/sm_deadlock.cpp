@@ -36,12 +36,13 @@ std::string Sm::describe_waits(const Warp& warp) const {
 
 Sm::StuckBlock Sm::describe_stuck_block(std::uint16_t slot) const {
   const Block& block = blocks_[slot];
-  const Launch& launch = *warps_[block.warps[0]].kernel->launch;
+  const Launch& launch = *block.launch;
   std::string waits;
   bool at_barriers_only = true;
   for (unsigned index = 0; index < launch.warps_per_block; ++index) {
     const Warp& warp = warps_[block.warps[index]];
-    const std::string lines = describe_waits(warp);
+    // The slot of a warp that has exited may have gone to another block.
+    const std::string lines = warp.block == slot ? describe_waits(warp) : "";
     at_barriers_only &= lines.empty() || warp.state == Warp::State::AtBarrier;
     waits += lines;
   }

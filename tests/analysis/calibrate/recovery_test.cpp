@@ -265,8 +265,9 @@ TEST_CASE("The probes' patterns give back a simulated GPU's first TLB, and what 
 TEST_CASE("The probes' patterns tell a simulated GPU's older rules, and its prefetching") {
   check_recovery({{"load_store.coalescing", "lines"},
                   {"shared.conflict_rule", "half_warp"},
+                  {"launch.warp_release", "false"},
                   {"constant.cache.prefetch", "1"}},
-                 {probe_device, probe_sm});
+                 {probe_device, probe_warp_release, probe_sm});
 }
 
 }  // namespace

@@ -1,5 +1,7 @@
 #include "analysis/calibrate/simulated_probes.hpp"
 
+#include <algorithm>
+
 #include "calibrate/fitting.hpp"
 
 namespace gpusim {
@@ -26,7 +28,7 @@ double Bench::published(std::string_view key) const {
 }
 
 std::vector<KernelResult> Bench::run(const std::string& text) const {
-  return simulate(trace_of(text), gpu_, {.threads = 1, .serialize = true});
+  return simulate(trace_of(text), gpu_, {.threads = 1, .blocks = true, .serialize = true});
 }
 
 double Bench::cycles(const std::string& text) const {
@@ -79,6 +81,23 @@ void probe_device(Bench& bench) {
   for (unsigned gpc = 0; gpc < gpcs; ++gpc) {
     bench.report("device.gpc_sms", fmt::format("gpc={}", gpc), bench.sms() / gpcs);
   }
+}
+
+void probe_warp_release(Bench& bench) {
+  const std::string life = "compute int repeat 2000 dependent\n";
+  const std::vector<BlockSpan> blocks =
+      bench
+          .run(fmt::format("kernel k grid {0} block 256 registers 16\ncompute\nwarp 0\n{2}"
+                           "block 1-{1} warp 0\n{2}",
+                           10 * bench.sms(), 10 * bench.sms() - 1, life))
+          .back()
+          .blocks;
+  const BlockSpan first = std::ranges::min(blocks, {}, &BlockSpan::end);
+  const auto succeeds = [&](const BlockSpan& block) {
+    return block.sm == first.sm && block.start > first.end && block.start < first.end * 5 / 4;
+  };
+  bench.report("block.successors", "where=same_sm threads=256 registers=few",
+               static_cast<double>(std::ranges::count_if(blocks, succeeds)));
 }
 
 void probe_launches(Bench& bench) {

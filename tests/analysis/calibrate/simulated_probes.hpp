@@ -45,6 +45,7 @@ class Bench {
 std::string stalling(unsigned cycles);
 
 void probe_device(Bench& bench);
+void probe_warp_release(Bench& bench);
 void probe_launches(Bench& bench);
 void probe_sm(Bench& bench);
 void probe_memory(Bench& bench);

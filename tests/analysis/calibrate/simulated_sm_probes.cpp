@@ -36,12 +36,13 @@ void probe_control(Bench& bench) {
                bench.per_step(loop_of("FFMA repeat 64 independent\n"), 16));
   bench.report("fences.latency_over_sms", "scope=gpu after=pause percentile=50",
                bench.per_step("fence repeat {0}", 16));
-  bench.report("control.diamond", "split=0",
-               bench.per_step("repeat {0}\nBSSY" + stalling(9) + "FADD independent" + stalling(15) +
-                                  "FADD independent" + stalling(1) + "branch" + stalling(6) +
-                                  "BSYNC" + stalling(5) + "NOP" + stalling(5) + "ISETP independent" + stalling(14) +
-                                  "branch" + stalling(5) + "end",
-                              16));
+  bench.report(
+      "control.diamond", "split=0",
+      bench.per_step("repeat {0}\nBSSY" + stalling(9) + "FADD independent" + stalling(15) +
+                         "FADD independent" + stalling(1) + "branch" + stalling(6) + "BSYNC" +
+                         stalling(5) + "NOP" + stalling(5) + "ISETP independent" + stalling(14) +
+                         "branch" + stalling(5) + "end",
+                     16));
   for (const unsigned warps : {1, 16, 32}) {
     bench.report(
         "control.barrier", fmt::format("warps={}", warps),

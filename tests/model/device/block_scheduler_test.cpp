@@ -71,7 +71,9 @@ struct SchedulerRig : Rig {
       sm.react = [this, &owner, index](GpuGroup& group, const SmCommand& command, Cycle now) {
         if (command.kind == SmCommand::Kind::StartBlock) {
           blocks.at(command.launch).push_back({now, index});
-          owner.scheduler.block_ends().post(group, index, at(now + 90), {index, command.launch});
+          const auto warps = static_cast<std::uint16_t>(launches[command.launch].warps_per_block);
+          owner.scheduler.block_ends().post(group, index, at(now + 90),
+                                            {index, command.launch, false, warps});
         }
       };
     }
