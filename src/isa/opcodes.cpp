@@ -145,7 +145,7 @@ std::uint64_t last_immediate(std::string_view text) {
 
 std::string_view usual_mnemonic(const Instruction& instruction) {
   using Row = std::array<std::string_view, 7>;
-  constexpr Row kLoads{"", "LDG.E", "LDS", "LDL", "LDC", "TLD", "LD.E"};
+  constexpr Row kLoads{"", "LDG.E", "LDS", "LDL", "LDC", "TEX", "LD.E"};
   constexpr Row kStores{"", "STG.E", "STS", "STL", "", "SUST", "ST.E"};
   constexpr std::array<std::string_view, 8> kHopperOperations{
       "UBLKCP.S.G", "HGMMA.64x256x16.F32", "WARPGROUP.DEPBAR.LE", "SYNCS.ARRIVE.TRANS64",

@@ -81,7 +81,7 @@ TEST_CASE("each operation, space and unit has a word") {
     opcodes += instruction.opcode + " ";
   }
   CHECK(opcodes ==
-        "ATOMS.ADD RED.E.ADD.64 TLD STL CCTL.E.PF2 LDSM.16.M88.4 LDG.E.STRONG.GPU BAR.SYNC BAR.ARV "
+        "ATOMS.ADD RED.E.ADD.64 TEX STL CCTL.E.PF2 LDSM.16.M88.4 LDG.E.STRONG.GPU BAR.SYNC BAR.ARV "
         "LDGDEPBAR DEPBAR.LE MEMBAR.SC.GPU SHFL.IDX DFMA HMMA.16816.F32 FROB EXIT ");
   CHECK(listing.at(8).barrier == BarrierFields{3, false, 64});
   CHECK(listing.at(10).pending_groups == 2);

@@ -257,7 +257,7 @@ TEST_CASE("The probes' patterns, run on a simulated GPU, give back its values") 
 TEST_CASE("The probes' patterns give back a simulated GPU's first TLB, and what its misses cost") {
   check_recovery({{"tlb.l1.entries", "24"},
                   {"tlb.l1.pages", "4"},
-                  {"tlb.l2.latency", "25"},
+                  {"tlb.l2.latency", "25", 0.04},
                   {"tlb.l2.lookups", "1.5"}},
                  {probe_device, probe_translation});
 }

@@ -28,7 +28,7 @@ double Bench::published(std::string_view key) const {
 }
 
 std::vector<KernelResult> Bench::run(const std::string& text) const {
-  return simulate(trace_of(text), gpu_, {.threads = 1, .blocks = true, .serialize = true});
+  return simulate(trace_of(text), gpu_, {.blocks = true, .threads = 1, .serialize = true});
 }
 
 double Bench::cycles(const std::string& text) const {
@@ -92,9 +92,10 @@ void probe_warp_release(Bench& bench) {
                            10 * bench.sms(), 10 * bench.sms() - 1, life))
           .back()
           .blocks;
-  const BlockSpan first = std::ranges::min(blocks, {}, &BlockSpan::end);
+  const BlockSpan first = std::ranges::min(blocks, {}, &BlockSpan::first_block);
+  const std::uint64_t end = first.first_cycle + first.cycles;
   const auto succeeds = [&](const BlockSpan& block) {
-    return block.sm == first.sm && block.start > first.end && block.start < first.end * 5 / 4;
+    return block.sm == first.sm && block.first_cycle > end && block.first_cycle < end * 5 / 4;
   };
   bench.report("block.successors", "where=same_sm threads=256 registers=few",
                static_cast<double>(std::ranges::count_if(blocks, succeeds)));

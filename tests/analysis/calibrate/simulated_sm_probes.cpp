@@ -104,9 +104,9 @@ void probe_lsu(Bench& bench) {
   bench.report("lsu.shuffle_latency", "", latency_of(bench, "shuffle"));
   bench.report("lsu.store_interval", "registers=5",
                bench.per_step("store shared 0 bytes 16 lanes 0 src R0,R4*4 repeat {0}", 128));
-  bench.report("latency.texture", "lanes=1", latency_of(bench, "load texture 0x100000 lanes 0"));
+  bench.report("latency.texture", "lanes=1", latency_of(bench, "TLD 0x100000 lanes 0"));
   bench.report("l1.texture_interval", "width=4 stride=4",
-               interval_of(bench, "load texture 0x100000 + 4*lane"));
+               interval_of(bench, "TLD 0x100000 + 4*lane"));
   bench.report("l1.sample_interval", "", interval_of(bench, "TEX 0x100000 + 4*lane"));
 }
 

@@ -63,7 +63,6 @@ inline void check_traffic(const Metrics& metrics) {
   CHECK(metrics["l2.read.hit_sectors"] <= metrics["l2.read.sectors"]);
   CHECK(metrics["dram.load.bytes"] + metrics["dram.fill.bytes"] == metrics["dram.read.bytes"]);
   CHECK(metrics["l2.write_back.bytes"] == metrics["dram.write.bytes"]);
-  CHECK(metrics["l1.write_back.sectors"] <= metrics["l1.kept_store.sectors"]);
   CHECK(metrics["l1.prefetch.useful_sectors"] <= metrics["l1.prefetch.sectors"]);
   CHECK(metrics["l1.prefetch.late_sectors"] <= metrics["l1.prefetch.useful_sectors"]);
   CHECK(metrics["l2.prefetch.useful_sectors"] <=

@@ -179,6 +179,7 @@ TEST_CASE("what leaves one level enters the next, and every metric moves") {
     CAPTURE(seed);
     for (const KernelResult& result : run(random_trace(seed), random_config(seed))) {
       check_conservation(result);
+      CHECK(result.metrics["l1.write_back.sectors"] <= result.metrics["l1.kept_store.sectors"]);
       std::erase_if(still, [&result](std::string_view key) { return result.metrics[key] > 0; });
     }
   }

@@ -170,8 +170,10 @@ TEST_CASE("A memset and a copy within the GPU dirty the L2, and the host's copie
 }
 
 TEST_CASE("Kernels and copies contend for DRAM") {
+  // It leaves half of the SMs to the other kernel, whose younger blocks would lose to it on its
+  // own.
   const std::string reader =
-      "kernel reader grid 8 block 512 stream 1\n"
+      "kernel reader grid 4 block 1024 stream 1\n"
       "load 16MiB + 64KiB*i + 16*gid bytes 16 repeat 64\n";
   const std::string other =
       GENERATE(sweep("load 64MiB", 4, "stream 2"), "copy d2d 64MiB 2MiB from 128MiB stream 2\n",

@@ -8,11 +8,11 @@ using namespace gpusim::test;
 
 namespace {
 
-using Counts = std::vector<unsigned>;
+using BySm = std::vector<unsigned>;
 
 /// The pattern of the probe block.successors: only each block's first warp lives on, and block 0,
-/// on SM 0, ends half way through the others. Counts the blocks that each SM starts in between.
-Counts successors(const std::string& shape, const std::string& warp_release = "true") {
+/// on SM 0, ends half way through the others. BySm the blocks that each SM starts in between.
+BySm successors(const std::string& shape, const std::string& warp_release = "true") {
   const Simulated run = run_text("kernel k grid 128 " + shape +
                                      "\ncompute\nwarp 0\ncompute int repeat 2000 dependent\n"
                                      "block 1-127 warp 0\ncompute int repeat 2000 dependent\n",
@@ -21,10 +21,11 @@ Counts successors(const std::string& shape, const std::string& warp_release = "t
                                   {"launch.warp_release", warp_release}},
                                  {.blocks = true});
   const std::vector<BlockSpan>& blocks = run.kernels.front().blocks;
-  const auto first_end = std::ranges::min(blocks, {}, &BlockSpan::end).end;
-  Counts counts(4);
+  const BlockSpan first = std::ranges::min(blocks, {}, &BlockSpan::first_block);
+  const std::uint64_t end = first.first_cycle + first.cycles;
+  BySm counts(4);
   for (const BlockSpan& block : blocks) {
-    counts.at(block.sm) += block.start > first_end && block.start < first_end * 5 / 4 ? 1 : 0;
+    counts.at(block.sm) += block.first_cycle > end && block.first_cycle < end * 5 / 4 ? 1 : 0;
   }
   return counts;
 }
@@ -33,16 +34,16 @@ Counts successors(const std::string& shape, const std::string& warp_release = "t
 
 // An H100 and an H200 give the same counts.
 TEST_CASE("A block's end fills the room that exited warps have left on both SMs of its TPC") {
-  CHECK(successors("block 256 registers 16") == Counts{7, 7, 0, 0});
-  CHECK(successors("block 1024 registers 16") == Counts{1, 1, 0, 0});
-  CHECK(successors("block 256 registers 48") == Counts{4, 4, 0, 0});
-  CHECK(successors("block 1024 registers 48") == Counts{1, 1, 0, 0});
+  CHECK(successors("block 256 registers 16") == BySm{7, 7, 0, 0});
+  CHECK(successors("block 1024 registers 16") == BySm{1, 1, 0, 0});
+  CHECK(successors("block 256 registers 48") == BySm{4, 4, 0, 0});
+  CHECK(successors("block 1024 registers 48") == BySm{1, 1, 0, 0});
 }
 
 TEST_CASE("A block keeps its shared memory until its last warp exits") {
-  CHECK(successors("block 256 registers 16 shared 100KiB") == Counts{1, 0, 0, 0});
+  CHECK(successors("block 256 registers 16 shared 100KiB") == BySm{1, 0, 0, 0});
 }
 
 TEST_CASE("Without launch.warp_release a block's end makes room for one block") {
-  CHECK(successors("block 256 registers 16", "false") == Counts{1, 0, 0, 0});
+  CHECK(successors("block 256 registers 16", "false") == BySm{1, 0, 0, 0});
 }

@@ -18,6 +18,7 @@ constexpr Cycle kRowCycle = 34 + 11;
 std::set<std::uint32_t> places_of(const Overrides& policies, Line stride, bool channels) {
   GpuConfig gpu = plain_gpu();
   gpu.l2.slices = gpu.dram.channels = 8;
+  gpu.l2.pair_interleave = gpu.l2.interleave;
   choose(gpu, policies);
   const AddressMap map(gpu);
   std::set<std::uint32_t> places;

@@ -75,6 +75,7 @@ GpuConfig hbm3(const Case& setup) {
   gpu.dram.bank_groups = 8;
   gpu.dram.row_size = 1024;
   gpu.dram.row_interleave = 256;
+  gpu.l2.pair_interleave = gpu.l2.interleave;  // The streams are of a channel's own addresses.
   gpu.dram.read_queue = gpu.dram.write_queue = setup.queue;
   gpu.dram.write_high_watermark = 0.8;
   gpu.dram.write_low_watermark = 0.2;
