@@ -25,7 +25,7 @@ double end_of_rise(const Series& series, double floor) {
 /// A chase over more regions than there are entries misses once for each entry that it crosses.
 void measure_sm_tlb(Draft& draft) {
   const auto by_regions = [&] {
-    const Series series = draft.rows().series("translation.latency", "stride_mib=64", "regions");
+    Series series = draft.rows().series("translation.latency", "stride_mib=64", "regions");
     if (series.rbegin()->second < series.begin()->second + 2) {
       throw InputError("its probe did not reach the limit");
     }
