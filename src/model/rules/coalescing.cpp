@@ -222,7 +222,7 @@ unsigned deepest_bank(std::span<const LineAccess> lines) {
       banks &= std::exchange(level, level | banks);
     }
   }
-  return kLinesInWavefront - static_cast<unsigned>(std::ranges::count(deeper, 0U));
+  return kLinesInWavefront - static_cast<unsigned>(std::count(deeper.begin(), deeper.end(), 0U));
 }
 
 }  // namespace
