@@ -88,8 +88,8 @@ class DramScheduler {
 
   struct Bank {
     EnumArray<Direction, PoolList> queues;
-    EnumArray<Direction, std::uint32_t>
-        row_hits;                    ///< The requests for its row, while that is open.
+    /// The requests for its row, while that is open.
+    EnumArray<Direction, std::uint32_t> row_hits;
     std::uint32_t row_accesses = 0;  ///< Since its row was opened.
     Command next = Command::None;
     /// The column command for which its row was opened, until that has issued.

@@ -65,8 +65,8 @@ struct Request {
 /// From an SM to the MMU.
 struct UntranslatedRequest {
   Request request;
-  bool missed =
-      false;  ///< If not, it found an entry that an earlier miss may still be waiting for.
+  /// If not, it found an entry that an earlier miss may still be waiting for.
+  bool missed = false;
 };
 
 /// From an L2 slice to a DRAM channel.

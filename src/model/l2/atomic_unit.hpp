@@ -29,8 +29,8 @@ class AtomicUnit {
     const Time latency = request.floating_point ? float_latency_ : integer_latency_;
     const Time turn = std::max(now, free_at_);
     const Time start = std::max(turn, operands_ready(request));
-    const unsigned whole = std::min<unsigned>(count_sectors(request.bytes.whole_sectors()),  //
-                                              request.updates);
+    const unsigned whole =
+        std::min<unsigned>(count_sectors(request.bytes.whole_sectors()), request.updates);
     const Time pipelined = whole * whole_ticks_ + (request.updates - whole) * partial_ticks_;
     free_at_ = start + std::max(pipelined, (request.rounds - 1) * latency + whole_ticks_);
     recent_ = {{{request.line, request.sectors, start + request.rounds * latency}, recent_[0]}};

@@ -51,9 +51,6 @@ std::uint64_t warps_in_register_file(std::uint64_t per_warp, const GpuConfig& gp
 
 Limit limit_of_registers(const KernelInfo& kernel, const GpuConfig& gpu, std::uint64_t warps) {
   const std::uint64_t per_warp = registers_per_warp(kernel, gpu.registers);
-  if (per_warp == 0) {
-    return {"registers", kUnlimited};
-  }
   const std::uint64_t schedulers = gpu.sm.schedulers;
   const std::uint64_t warps_that_fit = warps_in_register_file(per_warp, gpu);
   if (warps > warps_that_fit) {
