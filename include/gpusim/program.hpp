@@ -4,6 +4,7 @@
 #include <optional>
 #include <vector>
 
+#include "gpusim/estimate.hpp"
 #include "gpusim/kernel_info.hpp"
 
 namespace gpusim {
@@ -47,6 +48,8 @@ struct ProgramStep {
   std::uint64_t dram_write_bytes = 0;
   /// False for an incomplete kernel. Its time then only keeps its place among the other steps.
   bool complete = true;
+  /// If `time_us` is an estimate. So then are its traffic, and the starts of later steps.
+  std::optional<Interval> time_us_interval;
 };
 
 /// What became of the data that a program wrote, in whole sectors. The first is the sum of the
@@ -79,6 +82,16 @@ struct ProgramResult {
   std::vector<LinkSample> link;    ///< If the options ask for a timeline.
   std::vector<Note> notes;
   std::optional<WrittenBytes> written;  ///< Absent with cold caches.
+
+  /// For the figures above that a sampled run has estimated.
+  struct Intervals {
+    Interval time_us;
+    Interval kernel_time_us;
+    Interval overwritten;
+    Interval to_dram;
+    Interval still_dirty;
+  };
+  std::optional<Intervals> intervals;  ///< Absent if nothing was skipped.
 };
 
 }  // namespace gpusim

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "gpusim/estimate.hpp"
 #include "gpusim/kernel_info.hpp"
 
 namespace gpusim {
@@ -32,20 +33,30 @@ std::span<const MetricDefinition> allocation_metrics();
 /// incomplete, its times and all that derives from them are unknown, and are NaN.
 class Metrics {
  public:
+  /// One for each value, or none at all if every value is exact.
+  using Intervals = std::vector<std::optional<Interval>>;
+
   Metrics() = default;
-  Metrics(std::span<const MetricDefinition> definitions, std::vector<double> values);
+  Metrics(std::span<const MetricDefinition> definitions, std::vector<double> values,
+          Intervals intervals = {});
 
   /// Throws InputError if the table has no such key.
   double operator[](std::string_view key) const;
   std::span<const MetricDefinition> definitions() const { return definitions_; }
   const std::vector<double>& values() const { return values_; }
+  /// Nothing unless the value is an estimate. Throws as operator[] does.
+  std::optional<Interval> interval(std::string_view key) const;
+  const Intervals& intervals() const { return intervals_; }
 
   /// Unknown values equal each other.
   bool operator==(const Metrics& other) const;
 
  private:
+  std::size_t place_of(std::string_view key) const;
+
   std::span<const MetricDefinition> definitions_;
   std::vector<double> values_;
+  Intervals intervals_;
 };
 
 /// How many of a kernel's blocks share an SM, and why not more.
@@ -123,6 +134,8 @@ struct KernelResult {
   std::vector<Note> notes;                      ///< The trace's notes on it, and the simulator's.
   std::vector<TimeSlice> timeline;              ///< At most 200 slices, if the options ask for it.
   std::vector<BlockSpan> blocks;                ///< About 50,000 at most, if they ask for those.
+  /// Only in a sampled run. Skipped work has no blocks, and is one level slice of the timeline.
+  std::optional<Sampling> sampling;
 };
 
 }  // namespace gpusim

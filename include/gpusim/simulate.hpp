@@ -44,6 +44,8 @@ struct SimulationOptions {
   /// With cold caches, each kernel finds the dirty lines that Nsight Compute leaves in the L2 when
   /// it replays a kernel: l2.replay_dirty.
   bool replayed = false;
+  /// Simulates a part of the work and estimates the rest: see docs/sampling.md.
+  bool sample = false;
 };
 
 /// Simulates a trace, and hands each kernel's result to `on_result`, if there is one, in the order

@@ -87,19 +87,30 @@ const ShareName& name_of(Resource resource) {
   return kResourceNames[resource];
 }
 
-Metrics::Metrics(std::span<const MetricDefinition> definitions, std::vector<double> values)
-    : definitions_(definitions), values_(std::move(values)) {}
+Metrics::Metrics(std::span<const MetricDefinition> definitions, std::vector<double> values,
+                 Intervals intervals)
+    : definitions_(definitions), values_(std::move(values)), intervals_(std::move(intervals)) {}
 
 bool Metrics::operator==(const Metrics& other) const {
-  return std::ranges::equal(values_, other.values_, [](double a, double b) {
-    return a == b || (std::isnan(a) && std::isnan(b));
-  });
+  return intervals_ == other.intervals_ &&
+         std::ranges::equal(values_, other.values_, [](double a, double b) {
+           return a == b || (std::isnan(a) && std::isnan(b));
+         });
 }
 
 double Metrics::operator[](std::string_view key) const {
+  return values_[place_of(key)];
+}
+
+std::optional<Interval> Metrics::interval(std::string_view key) const {
+  const std::size_t place = place_of(key);
+  return intervals_.empty() ? std::nullopt : intervals_[place];
+}
+
+std::size_t Metrics::place_of(std::string_view key) const {
   for (std::size_t index = 0; index < definitions_.size(); ++index) {
     if (definitions_[index].key == key) {
-      return values_[index];
+      return index;
     }
   }
   throw InputError(fmt::format("there is no metric '{}'; `gpusim metrics` lists them", key));
