@@ -21,6 +21,10 @@ std::string digest_of(const File& file) {
   return digest_of(digests);
 }
 
+std::uint64_t hash_of(std::span<const std::byte> bytes, std::uint64_t seed) {
+  return XXH3_64bits_withSeed(bytes.data(), bytes.size(), seed);
+}
+
 bool is_digest(std::string_view text) {
   // Version 0.1 wrote its digests as UUIDs, which have four hyphens more.
   return (text.size() == 32 || text.size() == 36) &&

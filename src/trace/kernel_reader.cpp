@@ -122,6 +122,10 @@ std::span<const TensorMap> KernelReader::tensor_maps() const {
   return shared_->index.tensor_maps;
 }
 
+std::span<const LaneArray> KernelReader::shapes() const {
+  return shared_->index.shapes;
+}
+
 std::uint64_t BlockReader::index_in_grid(std::uint64_t ordinal) {
   KernelReader::Shared& kernel = *kernel_.shared_;
   if (ordinal >= kernel.info.recorded_blocks) {
@@ -140,25 +144,45 @@ std::uint64_t BlockReader::open_block(std::uint64_t ordinal, std::span<WarpStrea
   if (ordinal >= kernel.info.recorded_blocks || warps.size() != warps_per_block(kernel.info)) {
     throw std::logic_error("no such block, or the wrong number of warps for it");
   }
-  const std::size_t place = ordinal - frame_holding(ordinal).first_block;
-  for (std::size_t warp = 0; warp < warps.size(); ++warp) {
-    const BlockFrame::Warp& start = frame_->warps[place * warps.size() + warp];
-    WarpStream& stream = *warps[warp];
-    stream.file_ = kernel.file.get();
-    stream.shapes_ = kernel.index.shapes.data();
-    stream.shape_count_ = static_cast<std::uint32_t>(kernel.index.shapes.size());
-    stream.instruction_count_ = static_cast<std::uint32_t>(kernel.code->instructions.size());
-    stream.last_partial_mask_ = 0;
-    stream.tail_offset_ = start.tail_offset;
-    stream.tail_end_ = start.tail_offset + start.tail_size;
-    std::size_t base = start.first_base;
-    for (const unsigned slot : SetBits(start.used_slots)) {
-      stream.bases_[slot] = frame_->bases[base++];
-    }
-    stream.set_chunk(ByteView(frame_->bytes).subspan(start.head_offset, start.head_size));
-    stream.start_run(*this);
+  for (unsigned warp = 0; warp < warps.size(); ++warp) {
+    open_warp(ordinal, warp, *warps[warp]);
   }
-  return frame_->blocks[place];
+  return frame_->blocks[ordinal - frame_->first_block];
+}
+
+void BlockReader::open_warp(std::uint64_t ordinal, unsigned warp, WarpStream& stream) {
+  const KernelReader::Shared& kernel = *kernel_.shared_;
+  const BlockFrame& frame = frame_holding(ordinal);
+  const BlockFrame::Warp& start =
+      frame.warps[(ordinal - frame.first_block) * warps_per_block_ + warp];
+  stream.file_ = kernel.file.get();
+  stream.shapes_ = kernel.index.shapes.data();
+  stream.shape_count_ = static_cast<std::uint32_t>(kernel.index.shapes.size());
+  stream.instruction_count_ = static_cast<std::uint32_t>(kernel.code->instructions.size());
+  stream.last_partial_mask_ = 0;
+  stream.run_end_position_ = 0;
+  stream.tail_offset_ = start.tail_offset;
+  stream.tail_end_ = start.tail_offset + start.tail_size;
+  std::size_t base = start.first_base;
+  for (const unsigned slot : SetBits(start.used_slots)) {
+    stream.bases_[slot] = frame.bases[base++];
+  }
+  stream.set_chunk(ByteView(frame.bytes).subspan(start.head_offset, start.head_size));
+  stream.start_run(*this);
+}
+
+PackedWarp BlockReader::packed_warp(std::uint64_t ordinal, unsigned warp) {
+  const BlockFrame& frame = frame_holding(ordinal);
+  const BlockFrame::Warp& start =
+      frame.warps[(ordinal - frame.first_block) * warps_per_block_ + warp];
+  if (start.tail_size > 0) {
+    tail_.resize(start.tail_size);
+    read_exactly(*kernel_.shared_->file, start.tail_offset, tail_);
+  }
+  return {start.used_slots,
+          std::span(frame.bases).subspan(start.first_base, count_bits(start.used_slots)),
+          ByteView(frame.bytes).subspan(start.head_offset, start.head_size),
+          ByteView(tail_).first(start.tail_size)};
 }
 
 const BlockFrame& BlockReader::frame_holding(std::uint64_t ordinal) {

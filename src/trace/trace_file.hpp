@@ -38,6 +38,8 @@ class TraceFile {
 
   /// The reader may outlive this object.
   KernelReader open_kernel(std::size_t index) const;
+  /// A number that is the same for launches of the same code.
+  std::uint64_t code_of(std::size_t kernel) const { return locations_.at(kernel).code; }
   /// Where the kernel's packed warps lie in the file, and the tables that they refer to.
   KernelIndex index_of(std::size_t kernel) const;
 

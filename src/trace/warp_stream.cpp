@@ -51,6 +51,7 @@ void WarpStream::start_run(BlockReader& reader) {
   }
   instruction_ = static_cast<std::uint32_t>(first);
   run_end_ = static_cast<std::uint32_t>(first + length);
+  run_end_position_ += length;
 }
 
 void WarpStream::read_list(LaneMask mask, LaneArray& offsets) {

@@ -36,6 +36,14 @@ class alignas(64) WarpStream {
   /// The lanes that are active and pass its guard; there may be none.
   LaneMask mask() const { return mask_; }
 
+  /// How many instructions it has moved past.
+  std::uint64_t position() const { return run_end_position_ - run_left(); }
+  /// How many consecutive instructions come next under this mask.
+  std::uint32_t run_left() const { return run_end_ - instruction_; }
+  /// The base slot of the next address set.
+  unsigned next_slot() const { return *cursor_ & stream_format::kSlotBits; }
+  Address base_in(unsigned slot) const { return bases_[slot]; }
+
   /// Must be called exactly Instruction::address_sets times before advance(), even when the mask
   /// is empty. The offsets lie in the kernel's table of shapes or, with kNoShape, in `scratch`.
   LaneAddresses read_addresses(LaneArray& scratch) {
@@ -62,8 +70,10 @@ class alignas(64) WarpStream {
   /// Where it reads next, for the host to prefetch.
   const void* upcoming_bytes() const { return cursor_; }
 
-  void advance(BlockReader& reader) {
-    if (++instruction_ == run_end_) {
+  /// Up to run_left() at once, if their address sets have been read.
+  void advance(BlockReader& reader, std::uint32_t instructions = 1) {
+    instruction_ += instructions;
+    if (instruction_ == run_end_) {
       start_run(reader);
     }
   }
@@ -86,6 +96,7 @@ class alignas(64) WarpStream {
   const std::uint8_t* cursor_ = nullptr;
   const std::uint8_t* end_ = nullptr;
   const LaneArray* shapes_ = nullptr;
+  std::uint64_t run_end_position_ = 0;
   /// The part of the file that holds this warp's later chunks.
   std::uint64_t tail_offset_ = 0;
   std::uint64_t tail_end_ = 0;

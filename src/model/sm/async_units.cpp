@@ -4,6 +4,7 @@
 #include <cmath>
 #include <utility>
 
+#include "sm/async_rules.hpp"
 #include "trace/kernel_walk.hpp"
 
 namespace gpusim {
@@ -11,33 +12,6 @@ namespace {
 
 /// setmaxnreg counts in steps of this many.
 constexpr std::uint32_t kRegisterStep = 8;
-
-/// What a warpgroup reads from shared memory: 64 rows of A, and B once for its four warps.
-std::uint32_t operand_bytes(const Decoded& decoded, const WarpgroupMma& product) {
-  constexpr std::uint32_t kBytesOfA = 64 * 32;
-  return (product.a ? kBytesOfA : 0) + decoded.bytes_of_b;
-}
-
-/// Calls `visit` with each run of lanes that do the same to the same mbarrier, as one action.
-template <typename Visit>
-void for_each_action(const LaneAddresses& addresses, const LaneAddresses& actions, Visit visit) {
-  for (LaneMask left = addresses.mask & actions.mask; left != 0;) {
-    const unsigned first = lowest_bit(left);
-    std::int32_t lanes = 0;
-    for (const unsigned lane : SetBits(left)) {
-      if (addresses[lane] == addresses[first] && actions[lane] == actions[first]) {
-        left &= ~(LaneMask{1} << lane);
-        ++lanes;
-      }
-    }
-    MbarrierAction action = unpack_mbarrier_action(actions[first]);
-    if (action.kind != MbarrierAction::Kind::Init && action.kind != MbarrierAction::Kind::Wait) {
-      action.count *= lanes;
-      action.bytes *= lanes;
-    }
-    visit(static_cast<ClusterAddress>(addresses[first]), action);
-  }
-}
 
 }  // namespace
 

@@ -149,6 +149,7 @@ void Sm::start_block(Residency& kernel, const SmCommand& command, Cycle now) {
   free_blocks_.pop_back();
   Block& block = blocks_[slot];
   block = {.launch = kernel.launch,
+           .ordinal = command.ordinal,
            .start = own_clock_.reference(now),
            .resident_warps = count,
            .untriggered_warps = count,
@@ -303,6 +304,15 @@ void Sm::end_block(const Warp& last) {
   wiring_.block_ends.post(
       group(), wiring_.index, clock().time_of(end + gpu_.launch.latency),
       {wiring_.index, kernel.id, writes_remain, static_cast<std::uint16_t>(held.size())});
+}
+
+void Sm::list_running_warps(LaunchId launch, std::vector<RunningWarp>& warps) {
+  for (Warp& warp : warps_) {
+    if (warp.state != Warp::State::Idle && warp.kernel->id == launch && !warp.stream.done()) {
+      warps.push_back(
+          {blocks_[warp.block].ordinal, warp.index_in_block, wiring_.index, &warp.stream});
+    }
+  }
 }
 
 std::uint64_t Sm::register_reads(const Account& account) const {

@@ -52,6 +52,15 @@ class Sm final : public GpuPart, private AsyncUnits::Core {
     std::string message;
   };
 
+  /// A warp that has instructions left. Between windows, a sampled run may move its stream on to a
+  /// later execution of the same instruction.
+  struct RunningWarp {
+    std::uint64_t block = 0;  ///< An ordinal.
+    unsigned index_in_block = 0;
+    std::uint16_t sm = 0;
+    WarpStream* stream = nullptr;
+  };
+
   Sm(const GpuPlacement& placement, const GpuConfig& gpu, const Wiring& wiring);
 
   void reset() override;
@@ -61,6 +70,10 @@ class Sm final : public GpuPart, private AsyncUnits::Core {
   Inbox<ClusterMessage>& cluster_messages() { return async_.messages(); }
   /// Its blocks, once nothing more can happen in the GPU.
   std::vector<StuckBlock> stuck_blocks() const;
+
+  void list_running_warps(LaunchId launch, std::vector<RunningWarp>& warps);
+  /// Stands in for the tensor cores' work that a sampled run has skipped.
+  void assume_tensor_load(double load, Cycle reference) { own_clock_.assume(load, reference); }
 
   /// Whether it has work for a launch that has ended, and has sent no message for that work yet.
   bool holds_work_of(LaunchId launch) const { return load_store_.l1().holds_work_of(launch); }
@@ -93,6 +106,7 @@ class Sm final : public GpuPart, private AsyncUnits::Core {
 
   struct Block {
     const Launch* launch = nullptr;
+    std::uint64_t ordinal = 0;
     std::uint64_t index_in_grid = 0;
     Cycle start = 0;  ///< On the reference clock.
     Cycle end = 0;

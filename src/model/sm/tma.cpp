@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "sm/async_rules.hpp"
+
 namespace gpusim {
 namespace {
 
@@ -16,36 +18,6 @@ constexpr std::uint32_t kMulticastBatchBytes = 1024;
 constexpr Address kZeros = Address{1} << 62;
 constexpr Address kZeroLineStride = 4608;
 constexpr Address kZeroLines = 16;
-
-bool goes_to_another_block(CopyKind kind) {
-  return kind == CopyKind::ClusterStore || kind == CopyKind::ClusterReduce;
-}
-
-RequestKind request_kind_of(CopyKind kind) {
-  switch (kind) {
-    case CopyKind::Store:
-      return RequestKind::Write;
-    case CopyKind::Reduce:
-      return RequestKind::Reduction;
-    case CopyKind::Prefetch:
-      return RequestKind::Prefetch;
-    default:
-      return RequestKind::Read;
-  }
-}
-
-MachineCount byte_counter_of(CopyKind kind) {
-  switch (kind) {
-    case CopyKind::Load:
-      return MachineCount::TmaLoadBytes;
-    case CopyKind::Store:
-      return MachineCount::TmaStoreBytes;
-    case CopyKind::Reduce:
-      return MachineCount::TmaReduceBytes;
-    default:
-      return MachineCount::TmaPrefetchBytes;
-  }
-}
 
 }  // namespace
 

@@ -1,0 +1,1 @@
+gpusim_add_module(survey USES sm)

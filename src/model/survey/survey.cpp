@@ -1,0 +1,285 @@
+#include "survey/survey.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "base/digest.hpp"
+#include "rules/occupancy.hpp"
+
+namespace gpusim {
+namespace {
+
+constexpr std::uint64_t kMostStretches = 1024;
+constexpr std::size_t kMostClassBytes = std::size_t{128} << 20;
+
+std::uint64_t mix_all(std::uint64_t hash, const auto& values) {
+  for (const auto value : values) {
+    hash = mix(hash, static_cast<std::uint64_t>(value));
+  }
+  return hash;
+}
+
+std::uint64_t hash_of_shape(const KernelInfo& info, std::uint64_t code) {
+  for (const Dim3& size : {info.grid, info.block, info.cluster}) {
+    code = mix_all(code, std::array{size.x, size.y, size.z});
+  }
+  return mix(mix(code, info.registers_per_thread), info.shared_bytes);
+}
+
+/// Of the tables that the kernel's packed warps refer to, but for where its tensors lie.
+std::uint64_t hash_of_tables(const KernelReader& kernel, std::uint64_t code) {
+  std::uint64_t hash = hash_of(std::as_bytes(kernel.shapes()), code);
+  for (const TensorMap& map : kernel.tensor_maps()) {
+    hash =
+        mix_all(hash, std::array<std::uint64_t, 4>{static_cast<std::uint64_t>(map.mode), map.rank,
+                                                   map.element_bytes, map.address % kLineBytes});
+    hash = mix_all(mix_all(mix_all(hash, map.sizes), map.strides), map.box);
+    hash = mix_all(mix_all(mix_all(hash, map.element_strides), map.lower_corner), map.upper_corner);
+  }
+  return hash;
+}
+
+}  // namespace
+
+/// The survey of one launch.
+class Surveyor::Pass {
+ public:
+  Pass(Surveyor& owner, std::size_t kernel)
+      : owner_(owner),
+        index_(kernel),
+        survey_{owner.trace_.open_kernel(kernel)},
+        info_(survey_.kernel.info()),
+        maps_(survey_.kernel.tensor_maps()),
+        reader_(survey_.kernel),
+        tables_(hash_of_tables(survey_.kernel, owner.trace_.code_of(kernel))),
+        argument_slots_(owner.argument_slots_[owner.trace_.code_of(kernel)]),
+        sites_(survey_.kernel.code().instructions.size()) {
+    survey_.pattern = hash_of_shape(info_, owner.trace_.code_of(kernel));
+    survey_.counters.instructions.resize(sites_.size());
+  }
+
+  Survey run() {
+    const std::uint64_t blocks = info_.recorded_blocks;
+    survey_.wave_blocks =
+        std::uint64_t{owner_.gpu_.sm.count} *
+        needs_of_block(info_, owner_.gpu_, count_barriers(survey_.kernel.code())).most_blocks;
+    survey_.stretch_blocks =
+        survey_.wave_blocks *
+        std::max<std::uint64_t>(1, divide_up(blocks, survey_.wave_blocks * kMostStretches));
+    owner_.shadow_.begin_launch();
+    for (std::uint64_t first = 0; first < blocks; first += survey_.stretch_blocks) {
+      survey_.stretches.push_back(
+          take_stretch(first, std::min(blocks, first + survey_.stretch_blocks)));
+      survey_.demands += survey_.stretches.back().demands;
+    }
+    add_uses();
+    count_blocks();
+    survey_.placement = mix(survey_.placement, survey_.pattern);
+    return std::move(survey_);
+  }
+
+ private:
+  /// What the launch has seen of one instruction.
+  struct SiteState {
+    std::optional<Line> first_line;
+    AllocationHistory::Stretch allocation;  ///< The last that it touched.
+    std::size_t place = 0;                  ///< That one's in Survey::allocations.
+  };
+
+  Stretch take_stretch(std::uint64_t first, std::uint64_t end) {
+    Stretch stretch;
+    const std::uint64_t lines_before = owner_.shadow_.lines_brought();
+    const unsigned warps = warps_per_block(info_);
+    const bool in_clusters = info_.cluster.volume() > 1;
+    const std::uint64_t first_index = next_index_;
+    for (std::uint64_t ordinal = first; ordinal < end; ++ordinal) {
+      const std::uint64_t index = reader_.index_in_grid(ordinal);
+      rank_ = in_clusters ? rank_in(info_.cluster, coordinates_in(info_.grid, index)) : 0;
+      survey_.pattern = mix(survey_.pattern, index);
+      next_index_ = index + 1;
+      for (unsigned warp = 0; warp < warps; ++warp) {
+        take_warp(ordinal, warp, stretch);
+      }
+    }
+    stretch.demands[Demand::Blocks] = static_cast<double>(next_index_ - first_index);
+    owner_.shadow_.take(stretch.demands);
+    stretch.lines_brought = owner_.shadow_.lines_brought() - lines_before;
+    return stretch;
+  }
+
+  void take_warp(std::uint64_t ordinal, unsigned warp, Stretch& stretch) {
+    const PackedWarp packed = reader_.packed_warp(ordinal, warp);
+    const double before = stretch.demands[Demand::Instructions];
+    const std::uint64_t key = key_of(packed);
+    if (last_class_ == nullptr || key != last_key_) {
+      const auto found = owner_.classes_.find(key);
+      last_class_ = found != owner_.classes_.end() ? &found->second : nullptr;
+      last_key_ = key;
+    }
+    if (last_class_ != nullptr) {
+      use(*last_class_, packed, stretch);
+    } else {
+      reader_.open_warp(ordinal, warp, stream_);
+      take_new_warp(packed, stretch);
+    }
+    stretch.longest_warp =
+        std::max(stretch.longest_warp, stretch.demands[Demand::Instructions] - before);
+  }
+
+  /// The rules see only an address's place in its line, but arguments matter in full.
+  std::uint64_t key_of(const PackedWarp& warp) const {
+    std::uint64_t key = mix(tables_ + rank_, warp.used_slots);
+    const Address* base = warp.bases.data();
+    for (const unsigned slot : SetBits(warp.used_slots)) {
+      key = mix(key, (argument_slots_ & bit(slot)) != 0 ? *base : *base % kLineBytes);
+      ++base;
+    }
+    key = hash_of(std::as_bytes(warp.head), key ^ argument_slots_);
+    return warp.tail.empty() ? key : hash_of(std::as_bytes(warp.tail), key);
+  }
+
+  [[gnu::noinline]] void take_new_warp(const PackedWarp& packed, Stretch& stretch) {
+    if (!classifier_) {
+      classifier_.emplace(survey_.kernel, owner_.gpu_);
+    }
+    WarpClass made = classifier_->classify(stream_, reader_, packed, rank_);
+    if (stream_.done()) {
+      argument_slots_ |= classifier_->argument_slots();
+      use(keep(key_of(packed), std::move(made)), packed, stretch);
+      return;
+    }
+    for (; !made.executed.empty(); made = classifier_->classify(stream_, reader_, packed, rank_)) {
+      use(made, packed, stretch);
+      add_uses();
+    }
+  }
+
+  WarpClass& keep(std::uint64_t key, WarpClass made) {
+    if (owner_.class_bytes_ > kMostClassBytes) {
+      add_uses();
+      owner_.classes_.clear();
+      owner_.class_bytes_ = 0;
+    }
+    owner_.class_bytes_ += made.host_bytes();
+    return owner_.classes_.try_emplace(key, std::move(made)).first->second;
+  }
+
+  void use(WarpClass& used, const PackedWarp& packed, Stretch& stretch) {
+    if (used.uses++ == 0) {
+      in_use_.push_back(&used);
+    }
+    stretch.demands += used.demands;
+    for (const WarpClass::Site& site : used.sites) {
+      const Line origin = site.origin_in(packed, maps_);
+      note_pattern(site, origin);
+      const bool writes = changes_data(site.kind);
+      for (const WarpClass::LineRun& run : site.runs) {
+        Line line = origin + run.first;
+        count_in_allocations(site, line, run);
+        for (unsigned left = run.count; left > 0; --left, line += run.stride) {
+          owner_.shadow_.touch(line, static_cast<SectorMask>(run.sectors), writes);
+        }
+      }
+    }
+  }
+
+  void note_pattern(const WarpClass::Site& site, Line origin) {
+    const Line first = origin + site.runs.front().first;
+    const bool by_map = site.origin == WarpClass::Site::Origin::TensorMap;
+    std::optional<Line>& first_of_launch = sites_[site.instruction].first_line;
+    if (!first_of_launch) {
+      first_of_launch = first;
+      survey_.placement = mix(survey_.placement, first);
+    }
+    const Line distance = first - (by_map ? origin : *first_of_launch);
+    survey_.pattern = mix(survey_.pattern, site.pattern + site.instruction + scramble(distance));
+  }
+
+  void count_in_allocations(const WarpClass::Site& site, Line first,
+                            const WarpClass::LineRun& run) {
+    const bool prefetches = site.kind == RequestKind::Prefetch;
+    if (owner_.allocations_.empty() || (site.by_tma && prefetches)) {
+      return;
+    }
+    const AllocationCount what = site.kind == RequestKind::Read ? AllocationCount::ReadSectors
+                                                                : AllocationCount::WriteSectors;
+    SiteState& state = sites_[site.instruction];
+    const auto holds = [&state](Line line) {
+      return line - state.allocation.first < state.allocation.count;
+    };
+    const Line last = first + static_cast<Line>(std::int64_t{run.stride} * (run.count - 1));
+    for (unsigned left = run.count; left > 0; first += run.stride) {
+      if (!holds(first)) [[unlikely]] {
+        find_allocation(state, first);
+      }
+      const unsigned lines = holds(last) ? left : 1;
+      if (state.allocation.allocation) {
+        survey_.allocation_counts[state.place][what] +=
+            std::uint64_t{lines} * count_sectors(static_cast<SectorMask>(run.sectors));
+      }
+      left -= lines;
+    }
+  }
+
+  [[gnu::noinline]] void find_allocation(SiteState& state, Line line) {
+    state.allocation = owner_.allocations_.stretch_around(line, index_);
+    if (const std::optional<std::size_t> allocation = state.allocation.allocation) {
+      const auto [known, is_new] = places_.try_emplace(*allocation, survey_.allocations.size());
+      if (is_new) {
+        survey_.allocations.push_back(*allocation);
+        survey_.allocation_counts.emplace_back();
+      }
+      state.place = known->second;
+    }
+  }
+
+  void add_uses() {
+    for (WarpClass* used : in_use_) {
+      used->add_uses_to(survey_.counters);
+    }
+    in_use_.clear();
+  }
+
+  void count_blocks() {
+    Counts<MachineCount>& machine = survey_.counters.machine;
+    machine[MachineCount::Blocks] = info_.recorded_blocks;
+    machine[MachineCount::Warps] = info_.recorded_blocks * warps_per_block(info_);
+    machine[MachineCount::EndedWarps] = machine[MachineCount::Warps];
+  }
+
+  Surveyor& owner_;
+  const std::size_t index_;
+  Survey survey_;
+  const KernelInfo& info_;
+  const std::span<const TensorMap> maps_;
+  BlockReader reader_;
+  const std::uint64_t tables_;
+  std::uint64_t& argument_slots_;
+  std::optional<WarpClassifier> classifier_;  ///< Made for the first warp of a new class.
+  WarpStream stream_;
+
+  std::uint64_t next_index_ = 0;
+  unsigned rank_ = 0;
+  std::uint64_t last_key_ = 0;
+  WarpClass* last_class_ = nullptr;
+  std::vector<WarpClass*> in_use_;
+  std::vector<SiteState> sites_;
+  std::unordered_map<std::size_t, std::size_t> places_;
+};
+
+Survey Surveyor::survey(std::size_t kernel) {
+  return Pass(*this, kernel).run();
+}
+
+/// Only its end can be left in the cache.
+void Surveyor::note_transfer(const ByteRange& range, bool writes) {
+  const std::uint64_t lines = std::min(range.lines(), gpu_.l2.size / kLineBytes + 1);
+  const Line end = range.first_line() + range.lines();
+  for (Line line = end - lines; line < end; ++line) {
+    shadow_.touch(line, kAllSectors, writes);
+  }
+  Demands ignored;
+  shadow_.take(ignored);
+}
+
+}  // namespace gpusim
