@@ -1,1 +1,1 @@
-gpusim_add_module(device USES sm l2 dram LIBRARIES fmt::fmt)
+gpusim_add_module(device USES sm l2 dram survey LIBRARIES fmt::fmt)

@@ -79,6 +79,21 @@ void BlockScheduler::resume(LaunchId launch, Cycle now) {
   }
 }
 
+std::optional<std::uint64_t> BlockScheduler::next_block(LaunchId launch) const {
+  const auto found = grids_.find(launch);
+  return found != grids_.end() && found->second.next_ordinal < found->second.blocks()
+             ? std::optional(found->second.next_ordinal)
+             : std::nullopt;
+}
+
+std::uint64_t BlockScheduler::skip_blocks(LaunchId launch, std::uint64_t count) {
+  Grid& grid = grids_.at(launch);
+  grid.next_ordinal += count;
+  grid.triggered += count;
+  grid.next_index = grid.reader ? grid.reader->index_in_grid(grid.next_ordinal) : grid.next_ordinal;
+  return grid.next_ordinal;
+}
+
 void BlockScheduler::command(std::uint32_t sm, const SmCommand& command, Cycle now) const {
   sms_[sm].commands->post(owner_.group(), 0, kSmClock.time_of(now + gpu_.launch.latency), command);
 }

@@ -59,6 +59,11 @@ class BlockScheduler {
   /// Tells a programmatic dependent's blocks that their primary has ended.
   void resume(LaunchId launch, Cycle now);
 
+  /// For a sampled run: the ordinal of the block that is to be dispatched next, if there is one.
+  std::optional<std::uint64_t> next_block(LaunchId launch) const;
+  /// Passes over so many, and returns the new ordinal, which must be a block's. Not for clusters.
+  std::uint64_t skip_blocks(LaunchId launch, std::uint64_t count);
+
   Cycle collect(std::span<const std::uint32_t> senders);
   void step(Cycle now);
   Cycle next_event() const;

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "device/launch_timing.hpp"
+#include "device/sampling/sampler.hpp"
 #include "device/time_limit.hpp"
 
 namespace gpusim {
@@ -154,7 +155,10 @@ void CommandProcessor::fire(const Timer& timer) {
   switch (timer.kind) {
     case Timer::Kind::Resume:
       state.primary_ended = true;
-      if (state.launch && !state.ended) {
+      state.resumed = timer.time;
+      if (state.stand_in) {
+        run_stand_in(timer.task, timer.time);
+      } else if (state.launch && !state.ended) {
         block_scheduler_.resume(*state.launch, cycle());
       }
       break;
@@ -171,6 +175,9 @@ void CommandProcessor::fire(const Timer& timer) {
     case Timer::Kind::LaunchEnd:
       launching_kernels_ -= work_of(timer.task).kind == Work::Kind::Kernel ? 1 : 0;
       waiting_.push_back(timer.task);
+      break;
+    case Timer::Kind::End:
+      end_stand_in(timer.task, timer.time);
       break;
     case Timer::Kind::Retry:
       break;
@@ -190,7 +197,8 @@ void CommandProcessor::queue_released() {
   admit_waiting();
   // A kernel that is about to start counts too, so that a transfer beside a chain of kernels does
   // not stop to drain in every gap.
-  transfers_.set_beside_kernels(launching_kernels_ > 0 || block_scheduler_.runs_kernels());
+  transfers_.set_beside_kernels(launching_kernels_ + stand_ins_ > 0 ||
+                                block_scheduler_.runs_kernels());
 }
 
 /// Returns when the front end starts on it.
@@ -249,6 +257,9 @@ void CommandProcessor::start_movement(TaskId task) {
     }
     launch = launches_->open_transfer(task);
   }
+  if (Sampler* sampler = launches_->sampler()) {
+    sampler->transfer_started(movement);
+  }
   transfers_.start(task, movement, makes_requests ? launch : std::nullopt);
 }
 
@@ -294,21 +305,27 @@ void CommandProcessor::admit_waiting() {
       return;
     }
     const TaskId task = waiting_.front();
-    const std::int32_t priority = tasks_[task].queue.priority;
-    TaskState& state = states_[task];
     ++under_way_;
-    if (const Work& work = work_of(task); work.kind == Work::Kind::Kernel) {
-      Launch& launch = launches_->open_kernel(task, work.kernel);
-      launch.queued = state.queued;
-      launch.has_dependent = dependences_.dependent_of(task).has_value();
-      state.launch = launch.id;
-      block_scheduler_.submit(launch, priority, state.primary_ended, cycle());
-    } else {
+    if (work_of(task).kind != Work::Kind::Kernel) {
       const LaunchId launch = launches_->open_transfer(task);
-      state.launch = launch;
-      block_scheduler_.submit_transfer(launch, priority, cycle());
+      states_[task].launch = launch;
+      block_scheduler_.submit_transfer(launch, tasks_[task].queue.priority, cycle());
+    } else if (!admit_stand_in(task)) {
+      admit_kernel(task);
     }
   }
+}
+
+void CommandProcessor::admit_kernel(TaskId task) {
+  TaskState& state = states_[task];
+  Launch& launch = launches_->open_kernel(task, work_of(task).kernel);
+  launch.queued = state.queued;
+  launch.has_dependent = dependences_.dependent_of(task).has_value();
+  state.launch = launch.id;
+  if (Sampler* sampler = launches_->sampler()) {
+    sampler->opened(task, launch);
+  }
+  block_scheduler_.submit(launch, tasks_[task].queue.priority, state.primary_ended, cycle());
 }
 
 /// A wait for room on the SMs is no part of a task's time, as it is not in a profiler's.
@@ -324,12 +341,23 @@ void CommandProcessor::started(LaunchId launch, Cycle now) {
 }
 
 void CommandProcessor::triggered(LaunchId launch, Cycle when) {
-  dependences_.trigger(launches_->task_of(launch), static_cast<double>(when));
+  const TaskId task = launches_->task_of(launch);
+  states_[task].triggered = static_cast<double>(when) + skipped_cycles(task);
+  dependences_.trigger(task, states_[task].triggered);
 }
 
 void CommandProcessor::ended(LaunchId launch, Cycle when) {
+  const TaskId task = launches_->task_of(launch);
+  const double end = static_cast<double>(when) + skipped_cycles(task);
   launches_->end(launch, when);
-  end_on_sms(launches_->task_of(launch), static_cast<double>(when));
+  tell_sampler_of_end(task, end);
+  if (end == static_cast<double>(when)) {
+    end_on_sms(task, end);
+  } else {
+    ++stand_ins_;
+    states_[task].launch.reset();
+    timers_.push({end, Timer::Kind::End, task});
+  }
 }
 
 void CommandProcessor::end_on_sms(TaskId task, double time) {

@@ -11,6 +11,7 @@
 #include "device/block_scheduler.hpp"
 #include "device/dependences.hpp"
 #include "device/launches.hpp"
+#include "device/sampling/stand_in.hpp"
 #include "device/transfers.hpp"
 
 namespace gpusim {
@@ -55,6 +56,7 @@ class CommandProcessor final : public GpuPart, private BlockScheduler::Listener 
       LatencyEnd,  ///< A transfer starts to move its data.
       LaunchDue,   ///< The launch reaches the front end.
       LaunchEnd,   ///< The launch has passed the front end.
+      End,         ///< A kernel that was not all simulated has had its estimated time.
       Retry,       ///< Launch ids had run out, which takes thousands of steps that cost no time.
     };
 
@@ -82,6 +84,9 @@ class CommandProcessor final : public GpuPart, private BlockScheduler::Listener 
     bool queued = false;     ///< That is a gap.
     double host_resumed = kLongAgo;
     std::optional<LaunchId> launch;
+    std::optional<StandIn> stand_in;  ///< If a sampled run does not simulate it.
+    double resumed = kLongAgo;
+    double triggered = kLongAgo;
     bool primary_ended = true;
     bool ended = false;
     bool complete = false;  ///< It has ended, and so has its primary.
@@ -104,9 +109,17 @@ class CommandProcessor final : public GpuPart, private BlockScheduler::Listener 
   double launch_lead(TaskId task) const;
   void plan_launch(TaskId task, const Antecedents& before);
   void admit_waiting();
+  void admit_kernel(TaskId task);
   void end_on_sms(TaskId task, double time);
   void complete(TaskId task, double time);
   double pass_front_end(double arrival, double duration);
+
+  // sampling/stand_ins.cpp
+  bool admit_stand_in(TaskId task);
+  void run_stand_in(TaskId task, double start);
+  void end_stand_in(TaskId task, double time);
+  double skipped_cycles(TaskId task) const;
+  void tell_sampler_of_end(TaskId task, double time) const;
 
   void started(LaunchId launch, Cycle now) override;
   void triggered(LaunchId launch, Cycle when) override;
@@ -138,6 +151,7 @@ class CommandProcessor final : public GpuPart, private BlockScheduler::Listener 
   std::deque<TaskId> waiting_;  ///< For fewer than launch.concurrent_kernels to be under way.
   std::uint32_t under_way_ = 0;
   std::uint32_t launching_kernels_ = 0;
+  std::uint32_t stand_ins_ = 0;  ///< Kernels that are running out their estimated time.
 };
 
 }  // namespace gpusim

@@ -4,6 +4,7 @@
 #include <iterator>
 #include <stdexcept>
 
+#include "device/sampling/sampler.hpp"
 #include "gpusim/error.hpp"
 
 namespace gpusim {
@@ -57,17 +58,26 @@ void Gpu::load(std::span<const Task> tasks, const LaunchOptions& options, Ending
   launches_ = std::make_unique<Launches>(
       Launches::Machine{config_, parts_, sms_, launch_table_, kernels_launched_}, options);
   windows_ = 0;
+  if (options.sampler != nullptr) {
+    options.sampler->begin(tasks);
+  }
   command_processor_.load(tasks, *launches_, ending);
 }
 
 void Gpu::end_window(Time now, const OnProgress& on_progress) {
   launches_->report_finished(now);
+  Sampler* const sampler = launches_->sampler();
+  if (sampler != nullptr) {
+    sampler->end_window({config_, *launches_, command_processor_.block_scheduler(), memory_, sms_},
+                        kSmClock.cycle_of(std::max<Time>(0, now)));
+  }
   // SMs are much closer to each other than to the L2, but only clusters send anything between them.
   loop_->set_window(launches_->any_in_clusters()
                         ? std::min(longest_window_, 2 * cluster_hop(config_))
                         : longest_window_);
   if (++windows_ % kWindowsBetweenReports == 0) {
-    on_progress(launches_->instructions_issued());
+    on_progress(launches_->instructions_issued() +
+                (sampler != nullptr ? sampler->instructions_skipped() : 0));
   }
 }
 

@@ -6,6 +6,7 @@
 #include <functional>
 
 #include "device/bottleneck.hpp"
+#include "device/sampling/margins.hpp"
 #include "device/unknown_times.hpp"
 #include "rules/occupancy.hpp"
 #include "stats/metrics.hpp"
@@ -100,7 +101,8 @@ const char* space_name(Space space) {
 }
 
 std::vector<InstructionResult> instruction_results(const KernelCode& code,
-                                                   const Counters& counters) {
+                                                   const LaunchReport& run) {
+  const Counters& counters = run.counters;
   std::vector<InstructionResult> results;
   for (std::size_t index = 0; index < code.instructions.size(); ++index) {
     const Instruction& instruction = code.instructions[index];
@@ -114,6 +116,9 @@ std::vector<InstructionResult> instruction_results(const KernelCode& code,
                        .source_file = has_file ? code.source_files[instruction.source_file] : "",
                        .source_line = instruction.source_line,
                        .metrics = measure_instruction(counters.instructions[index])});
+    if (run.margins) {
+      add_instruction_intervals(*run.margins, index, results.back().metrics);
+    }
   }
   std::ranges::stable_sort(results, {}, &InstructionResult::pc);
   return results;
@@ -147,6 +152,11 @@ std::vector<Note> notes_on(const KernelReader& kernel, const GpuConfig& gpu) {
 
 }  // namespace
 
+Metrics measure_launch(const KernelReader& kernel, const GpuConfig& gpu, const LaunchReport& run) {
+  const Occupancy occupancy = find_occupancy(kernel.info(), gpu, count_barriers(kernel.code()));
+  return measure_kernel(total_up(kernel.code(), gpu, run, occupancy));
+}
+
 KernelResult make_result(const KernelReader& kernel, const GpuConfig& gpu, const LaunchReport& run,
                          const std::vector<const Event*>& allocations) {
   const Occupancy occupancy = find_occupancy(kernel.info(), gpu, count_barriers(kernel.code()));
@@ -154,11 +164,18 @@ KernelResult make_result(const KernelReader& kernel, const GpuConfig& gpu, const
   KernelResult result{.kernel = kernel.info(),
                       .metrics = measure_kernel(totals),
                       .occupancy = occupancy,
-                      .instructions = instruction_results(kernel.code(), run.counters),
+                      .instructions = instruction_results(kernel.code(), run),
                       .allocations = allocation_results(allocations, run.allocations),
                       .notes = notes_on(kernel, gpu),
                       .timeline = run.timeline,
-                      .blocks = run.blocks};
+                      .blocks = run.blocks,
+                      .sampling = run.sampling};
+  if (run.margins) {
+    add_kernel_intervals(*run.margins, result.metrics);
+    for (AllocationResult& allocation : result.allocations) {
+      add_allocation_intervals(result.metrics, allocation.metrics);
+    }
+  }
   result.resources = shares_of<Resource>(result.metrics);
   result.stalls = shares_of<Stall>(result.metrics);
   result.bottleneck = find_bottleneck(totals);

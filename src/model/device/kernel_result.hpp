@@ -12,4 +12,7 @@ namespace gpusim {
 KernelResult make_result(const KernelReader& kernel, const GpuConfig& gpu, const LaunchReport& run,
                          const std::vector<const Event*>& allocations);
 
+/// Only the kernel's own metrics.
+Metrics measure_launch(const KernelReader& kernel, const GpuConfig& gpu, const LaunchReport& run);
+
 }  // namespace gpusim

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "device/sampling/sampler.hpp"
 #include "sm/sm.hpp"
 
 namespace gpusim {
@@ -74,10 +75,21 @@ void Launches::report_finished(Time now) {
       return false;
     }
     in_clusters_ -= record.kernel && record.kernel->in_clusters() ? 1 : 0;
-    options_.on_report(report_of(record));
+    LaunchReport report = report_of(record);
+    if (options_.sampler != nullptr && report.kernel) {
+      options_.sampler->complete(report);
+    }
+    options_.on_report(std::move(report));
     records_.erase(id);
     return true;
   });
+}
+
+void Launches::report_stand_in(LaunchReport report) const {
+  if (!options_.timeline) {
+    report.timeline.clear();
+  }
+  options_.on_report(std::move(report));
 }
 
 bool Launches::drained(LaunchId launch, const Record& record) const {
@@ -93,11 +105,26 @@ bool Launches::drained(LaunchId launch, const Record& record) const {
 std::uint64_t Launches::instructions_issued() const {
   std::uint64_t issued = 0;
   for (const auto& [id, record] : records_) {
-    for (const Account& account : record.accounts) {
-      issued += account.stalls[Stall::Issuing];
-    }
+    issued += instructions_issued_by(id);
   }
   return issued;
+}
+
+std::uint64_t Launches::instructions_issued_by(LaunchId launch) const {
+  std::uint64_t issued = 0;
+  for (const Account& account : records_.at(launch).accounts) {
+    issued += account.stalls[Stall::Issuing];
+  }
+  return issued;
+}
+
+std::optional<Cycle> Launches::cycles_so_far(LaunchId launch, Cycle now) const {
+  const std::optional<Cycle> start = records_.at(launch).start;
+  return start && now > *start ? std::optional(now - *start) : std::nullopt;
+}
+
+LaunchReport Launches::report_so_far(LaunchId launch, Cycle now) const {
+  return counts_of(records_.at(launch), now);
 }
 
 void Launches::add_to_timeline(Record& record, Time now) {
@@ -118,7 +145,7 @@ void Launches::add_to_timeline(Record& record, Time now) {
   record.timeline.add(reading);
 }
 
-LaunchReport Launches::report_of(Record& record) const {
+LaunchReport Launches::counts_of(const Record& record, Cycle end) const {
   LaunchReport report{.task = record.task,
                       .counters = record.accounts.front(),
                       .launch_cycles = record.launch_cycles};
@@ -128,10 +155,8 @@ LaunchReport Launches::report_of(Record& record) const {
   if (!record.kernel) {
     return report;
   }
-  const Cycle start = record.start.value_or(0);
   report.kernel = record.kernel->kernel;
-  report.active_cycles = record.end - start;
-  report.timeline = record.timeline.finish(report.active_cycles);
+  report.active_cycles = end - record.start.value_or(0);
   for (const Account& account : record.accounts) {
     account.allocations.add_to(report.allocations);
   }
@@ -142,10 +167,19 @@ LaunchReport Launches::report_of(Record& record) const {
     report.counters.machine[MachineCount::RegisterReads] +=
         sm->register_reads(record.accounts[sm->group().index]);
   }
+  return report;
+}
+
+LaunchReport Launches::report_of(Record& record) const {
+  LaunchReport report = counts_of(record, record.end);
+  if (!record.kernel) {
+    return report;
+  }
+  report.timeline = record.timeline.finish(report.active_cycles);
   for (const Residency& sm : record.kernel->sms) {
     report.skipped_cycles = std::max(report.skipped_cycles, sm.skipped_cycles);
     for (BlockSpan span : sm.block_log ? sm.block_log->spans() : std::vector<BlockSpan>()) {
-      span.first_cycle -= start;
+      span.first_cycle -= record.start.value_or(0);
       report.blocks.push_back(span);
     }
   }

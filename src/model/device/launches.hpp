@@ -16,7 +16,9 @@
 
 namespace gpusim {
 
+class Sampler;
 class Sm;
+struct Margins;
 
 /// All that was counted for a kernel, a copy or a memset.
 struct LaunchReport {
@@ -32,6 +34,8 @@ struct LaunchReport {
   Cycle skipped_cycles = 0;  ///< Of those reference cycles, by the SM whose clock was slowest.
   std::vector<TimeSlice> timeline;
   std::vector<BlockSpan> blocks;
+  std::optional<Sampling> sampling;
+  std::shared_ptr<const Margins> margins;  ///< Null unless some of this is estimated.
 };
 
 /// What is wanted of a program's launches.
@@ -44,6 +48,7 @@ struct LaunchOptions {
   std::function<void(LaunchReport)> on_report;
   /// The L2 starts with this much dirty data that is not the program's.
   std::uint64_t dirty_bytes = 0;
+  Sampler* sampler = nullptr;  ///< Null in an exact run.
 };
 
 /// The launches that are under way, each with its id and its accounts. This is the simulator's
@@ -74,10 +79,20 @@ class Launches {
 
   /// Between windows: reports the launches that have ended and whose traffic has drained.
   void report_finished(Time now);
+  /// Between windows, for a launch that was never opened.
+  void report_stand_in(LaunchReport report) const;
   bool empty() const { return records_.empty(); }
   bool any_in_clusters() const { return in_clusters_ > 0; }
   /// By the kernels that have yet to be reported.
   std::uint64_t instructions_issued() const;
+  Sampler* sampler() const { return options_.sampler; }
+
+  // Between windows, of a kernel that has yet to be reported.
+  std::uint64_t instructions_issued_by(LaunchId launch) const;
+  /// Nothing if it has not started.
+  std::optional<Cycle> cycles_so_far(LaunchId launch, Cycle now) const;
+  /// With no timeline or blocks.
+  LaunchReport report_so_far(LaunchId launch, Cycle now) const;
 
  private:
   struct Record {
@@ -93,6 +108,7 @@ class Launches {
   std::pair<const LaunchId, Record>& open(TaskId task, std::size_t instructions);
   bool drained(LaunchId launch, const Record& record) const;
   static void add_to_timeline(Record& record, Time now);
+  LaunchReport counts_of(const Record& record, Cycle end) const;
   LaunchReport report_of(Record& record) const;
 
   Machine machine_;

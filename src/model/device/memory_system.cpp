@@ -2,6 +2,7 @@
 
 #include "dram/dram_channel.hpp"
 #include "l2/l2_slice.hpp"
+#include "rules/gpcs.hpp"
 #include "translation/mmu.hpp"
 
 namespace gpusim {
@@ -33,12 +34,29 @@ MemorySystem::MemorySystem(const GpuConfig& gpu, GpuParts& parts) : crossbar_(gp
     const PartTiming timing{Phase::Endpoints, crossing - crossbar_.dram_latency()};
     inboxes.channels.push_back(&parts.add<DramChannel>(timing, gpu, crossbar_, index).requests());
   }
+  for (std::uint32_t sm = 0; sm < gpu.sm.count; ++sm) {
+    partitions_.push_back(partition_of(sm, gpu));
+  }
 }
 
 void MemorySystem::leave_dirty(std::uint64_t bytes) {
   constexpr Line kFirstLine = (Address{3} << 61) / kLineBytes;
   for (Line line = kFirstLine; line < kFirstLine + bytes / kLineBytes; ++line) {
     slices_[crossbar_.home_slice(line)]->start_dirty(line);
+  }
+}
+
+void MemorySystem::warm(const Request& request, LaunchId user) {
+  const AddressMap& map = crossbar_.map();
+  const AddressMap::Location home = map.home(request.line);
+  const std::uint32_t partition = partitions_[request.sender];
+  if (!slices_[map.slice(home, partition).place]->warm(request, user, /*over_link=*/false)) {
+    return;
+  }
+  if (partition != home.place) {
+    slices_[map.slice(home, home.place).place]->warm(request, user, /*over_link=*/true);
+  } else {
+    slices_[map.slice(home, partition ^ 1U).place]->drop_copy({request.line});
   }
 }
 

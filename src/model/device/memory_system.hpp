@@ -26,10 +26,13 @@ class MemorySystem {
   /// Puts that much dirty data in the empty L2, at addresses that no program uses.
   void leave_dirty(std::uint64_t bytes);
   std::uint64_t dirty_bytes() const;
+  /// Between windows, leaves the L2 as an SM's request would have for the launch `user`.
+  void warm(const Request& request, LaunchId user);
 
  private:
   Crossbar crossbar_;
-  std::vector<L2Slice*> slices_;  ///< By index.
+  std::vector<L2Slice*> slices_;           ///< By index.
+  std::vector<std::uint32_t> partitions_;  ///< Of each SM.
 };
 
 }  // namespace gpusim

@@ -11,6 +11,8 @@
 #include "device/allocations.hpp"
 #include "device/kernel_result.hpp"
 #include "device/program/program.hpp"
+#include "device/sampling/program_margins.hpp"
+#include "device/sampling/sampler.hpp"
 #include "device/unknown_times.hpp"
 #include "gpusim/error.hpp"
 #include "rules/occupancy.hpp"
@@ -75,6 +77,9 @@ class Simulation {
     for (const std::size_t index : kernels_) {
       progress_.instructions_total += trace.kernels()[index].warp_instructions;
     }
+    if (options.sample) {
+      sampler_ = std::make_unique<Sampler>(trace.file(), gpu, allocations_.history);
+    }
   }
 
   ProgramResult run(const HostOptions& host) {
@@ -92,14 +97,16 @@ class Simulation {
       written_.still_dirty = machine.dirty_bytes();
       result_.written = written_;
     }
+    margins_.set_intervals(result_);
     drop_unknown_times(result_);
     return std::move(result_);
   }
 
  private:
   LaunchOptions launch_options(std::function<void(LaunchReport)> on_report) const {
-    return {trace_.file(), allocations_.history, options_.timeline, options_.blocks,
-            std::move(on_report)};
+    return {trace_.file(),   allocations_.history, options_.timeline,
+            options_.blocks, std::move(on_report), 0,
+            sampler_.get()};
   }
 
   void time_kernels_alone(Gpu& machine) {
@@ -130,6 +137,9 @@ class Simulation {
     written_.total += counts[MachineCount::L2WrittenBytes];
     written_.overwritten += counts[MachineCount::L2OverwrittenBytes];
     written_.to_dram += step.dram_write_bytes;
+    if (sampler_ && sampler_->has_skipped()) {
+      margins_.add(static_cast<std::size_t>(&step - result_.steps.data()), report);
+    }
     if (!report.kernel) {
       return;
     }
@@ -202,6 +212,8 @@ class Simulation {
   Program program_;
   const Gpu::OnProgress on_progress_ = [this](std::uint64_t issued) { report_progress(issued); };
 
+  std::unique_ptr<Sampler> sampler_;  ///< Null in an exact run.
+  ProgramMargins margins_;
   Progress progress_;
   ProgramResult result_;
   WrittenBytes written_;

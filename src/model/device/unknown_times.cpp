@@ -21,12 +21,16 @@ bool derives_from_time(std::string_view metric) {
 
 void drop_times(Metrics& metrics) {
   std::vector<double> values = metrics.values();
+  Metrics::Intervals intervals = metrics.intervals();
   for (std::size_t place = 0; place < values.size(); ++place) {
     if (derives_from_time(metrics.definitions()[place].key)) {
       values[place] = kUnknown;
+      if (!intervals.empty()) {
+        intervals[place].reset();
+      }
     }
   }
-  metrics = {metrics.definitions(), std::move(values)};
+  metrics = {metrics.definitions(), std::move(values), std::move(intervals)};
 }
 
 }  // namespace
@@ -49,6 +53,9 @@ void drop_unknown_times(KernelResult& result) {
 void drop_unknown_times(ProgramResult& program) {
   if (marks_incomplete(program.notes)) {
     program.time_us = program.kernel_time_us = kUnknown;
+    if (program.intervals) {
+      program.intervals->time_us = program.intervals->kernel_time_us = {kUnknown, kUnknown};
+    }
   }
 }
 

@@ -26,6 +26,10 @@ class L2Slice final : public GpuPart {
   void reset() override;
   /// Makes one of its own lines dirty before the run, if the set has room for another.
   void start_dirty(Line line);
+  /// Between windows, changes the tags as the request would have for the launch `user`. Returns
+  /// whether the other partition must hear: as the line's home, or else to drop its copy.
+  bool warm(const Request& request, LaunchId user, bool over_link);
+  void drop_copy(const Invalidation& invalidation);
   std::uint64_t dirty_bytes() const { return tags_.dirty_bytes(); }
   Crossbar::SliceInboxes inboxes();
   void list_working_set(WorkingSet& memory) const override;
@@ -74,7 +78,6 @@ class L2Slice final : public GpuPart {
   bool atomic(Lookup& lookup);
   bool forward_to_home(Lookup& lookup);
   void keep_coherent(const Lookup& lookup);
-  void drop_copy(const Invalidation& invalidation);
   bool fetch_missing(Lookup& lookup);
   bool allocate(Lookup& lookup);
 
@@ -104,6 +107,14 @@ class L2Slice final : public GpuPart {
   void write_back_in_bulk(const L2Tags::WriteBack& write_back, Account& account);
   void take_clean_way(Lookup& lookup);
   void note_use(Lookup& lookup, bool found);
+  void tell_policies_of_use(const Request& request, const L2Tags::Place& place, L2Tags::Slot slot,
+                            bool found);
+
+  // l2_warming.cpp
+  L2Tags::Slot take_way_to_warm(const Request& request, const L2Tags::Place& place, bool remote,
+                                LaunchId user);
+  void write_to_warm(const Request& request, const L2Tags::Place& place, L2Tags::Slot slot,
+                     LaunchId user);
 
   // host_prefetch.cpp
   void host_prefetch_queue_heads();

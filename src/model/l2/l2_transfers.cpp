@@ -43,12 +43,16 @@ void L2Slice::note_use(Lookup& lookup, bool found) {
   tags_.touch(lookup.slot, /*evict_first=*/false);
   keep_coherent(lookup);
   if (policies_) {
-    const policy::RequestView view = view_of(lookup.request, group());
-    const unsigned way = SetDirectory::way_of(lookup.slot);
-    found ? policies_->hit(lookup.place.set, way, view)
-          : policies_->inserted(lookup.place.set, way, view);
-    policies_->take_prefetched(lookup.place.set, way, kAllSectors);
+    tell_policies_of_use(lookup.request, lookup.place, lookup.slot, found);
   }
+}
+
+void L2Slice::tell_policies_of_use(const Request& request, const L2Tags::Place& place,
+                                   L2Tags::Slot slot, bool found) {
+  const policy::RequestView view = view_of(request, group());
+  const unsigned way = SetDirectory::way_of(slot);
+  found ? policies_->hit(place.set, way, view) : policies_->inserted(place.set, way, view);
+  policies_->take_prefetched(place.set, way, kAllSectors);
 }
 
 void L2Slice::apply(const BulkTransfer& transfer, Cycle now) {

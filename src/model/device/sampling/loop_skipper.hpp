@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "device/sampling/skipper.hpp"
+#include "survey/loop_scout.hpp"
+
+namespace gpusim {
+
+/// Skips iterations of long loops. While the same warps keep running, it measures how fast each
+/// goes, and then moves each on by what it would execute in one and the same span of time.
+class LoopSkipper {
+ public:
+  LoopSkipper(const GpuConfig& gpu, const Survey& survey);
+
+  /// Whether the warps are long, and wait for each other only at barriers of the whole block.
+  static bool suits(const Survey& survey, const Launch& launch);
+
+  std::optional<Skip> end_window(const Moment& now);
+  /// Forgets what it has measured.
+  void restart(double cycle);
+  bool was_steady() const { return was_steady_; }
+
+ private:
+  using Positions = std::vector<std::uint64_t>;  ///< One for each of `warps_`.
+
+  LoopScout::Place place_of(std::size_t warp) const;
+  std::vector<double> paces(std::size_t first_mark) const;
+  std::optional<Positions> plan(const SteadyRate& rate, const Moment& now);
+  std::optional<Positions> land(std::span<const double> paces, double windows);
+  bool align_at_barriers(std::span<const std::size_t> block,
+                         std::vector<LoopScout::Landing>& landings);
+  Skip skip(const Moment& now, SteadyRate rate, const Positions& landings);
+
+  const Survey& survey_;
+  LoopScout scout_;
+  SteadyState steady_;
+  std::vector<Sm::RunningWarp> warps_;
+  std::vector<Positions> marks_;
+  double next_try_ = 0;  ///< Scouting costs time, so a plan that failed is not soon tried again.
+  bool was_steady_ = false;
+};
+
+}  // namespace gpusim

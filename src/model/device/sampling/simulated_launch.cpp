@@ -1,0 +1,146 @@
+#include "device/sampling/simulated_launch.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace gpusim {
+namespace {
+
+/// How well a rate must be known. The more that has been simulated, the less is left to gain, and
+/// the less an error in the rest weighs.
+double tolerance_at(double simulated_share) {
+  constexpr double kAtStart = 0.008;
+  constexpr double kGrowth = 0.1;
+  constexpr double kMost = 0.025;
+  return std::min(kAtStart + kGrowth * simulated_share, kMost);
+}
+
+std::uint64_t whole(double figure) {
+  return static_cast<std::uint64_t>(std::llround(std::max(0.0, figure)));
+}
+
+/// Makes room for the skipped work in the timeline and among the blocks.
+void insert_skip(const TimeSlice& skip, LaunchReport& report) {
+  if (!report.timeline.empty()) {
+    auto place =
+        std::ranges::lower_bound(report.timeline, skip.first_cycle, {}, &TimeSlice::first_cycle);
+    const TimeSlice& before = *std::prev(place);
+    const std::uint64_t start = before.first_cycle + before.cycles;
+    place = report.timeline.insert(place, skip);
+    place->first_cycle = start;
+    for (TimeSlice& later : std::span(place + 1, report.timeline.end())) {
+      later.first_cycle += skip.cycles;
+    }
+  }
+  for (BlockSpan& span : report.blocks) {
+    if (span.first_cycle >= skip.first_cycle) {
+      span.first_cycle += skip.cycles;
+    } else if (span.first_cycle + span.cycles > skip.first_cycle) {
+      span.cycles += skip.cycles;
+    }
+  }
+}
+
+}  // namespace
+
+TimeSlice slice_of(const Figures& figures, std::uint64_t first_cycle) {
+  using enum MachineCount;
+  return {.first_cycle = first_cycle,
+          .cycles = whole(cycles_in(figures)),
+          .instructions = whole(instructions_in(figures)),
+          .resident_warps = warp_cycles_in(figures) / std::max(1.0, cycles_in(figures)),
+          .l2_bytes = whole(count_in(figures, CrossbarRequestBytes) +
+                            count_in(figures, CrossbarReplyBytes)),
+          .dram_read_bytes = whole(count_in(figures, DramReadBytes)),
+          .dram_write_bytes = whole(count_in(figures, DramWriteBytes))};
+}
+
+SimulatedLaunch::SimulatedLaunch(const GpuConfig& gpu, const Survey& survey, const Launch& launch)
+    : survey_(survey), id_(launch.id), is_async_(launch.is_async) {
+  constexpr std::size_t kFewestStretches = 5;
+  if (!launch.in_clusters() && survey.stretches.size() >= kFewestStretches) {
+    blocks_.emplace(gpu, survey);
+  }
+  if (LoopSkipper::suits(survey, launch)) {
+    loops_.emplace(gpu, survey);
+  }
+}
+
+void SimulatedLaunch::end_window(const SampledMachine& machine, Cycle now) {
+  const std::optional<Cycle> simulated = machine.launches.cycles_so_far(id_, now);
+  if (!simulated || (!blocks_ && !loops_)) {
+    return;
+  }
+  const auto totals = [&] {
+    Figures figures = figures_of(machine.launches.report_so_far(id_, now), survey_);
+    count_in(figures, MachineCount::MissCycles) =
+        0;  // It means nothing until all replies have come.
+    return skips_.empty() ? figures : Figures(figures + skipped_);
+  };
+  const double share = static_cast<double>(machine.launches.instructions_issued_by(id_)) /
+                       survey_.demands[Demand::Instructions];
+  const Moment moment{machine, id_, static_cast<double>(*simulated) + skipped_cycles(),
+                      tolerance_at(share), totals};
+  if (const std::optional<Skip> skip = blocks_ ? blocks_->end_window(moment) : std::nullopt) {
+    add(*skip, moment.cycle);
+    if (loops_) {
+      loops_->restart(static_cast<double>(*simulated) + skipped_cycles());
+    }
+  } else if (const auto in_loops = loops_ ? loops_->end_window(moment) : std::nullopt) {
+    add(*in_loops, moment.cycle);
+  }
+}
+
+void SimulatedLaunch::add(const Skip& skip, double cycle) {
+  using enum MachineCount;
+  Figures figures = skip.rate.per_instruction * skip.instructions;
+  // Whatever was dirtied and is not in the L2 has gone to DRAM, even if none had in the window.
+  const double written_back =
+      std::max(0.0, count_in(figures, L2WrittenBytes) - count_in(figures, L2OverwrittenBytes) -
+                        skip.dirty_bytes_added);
+  count_in(figures, DramWriteBytes) = count_in(figures, L2WriteBackBytes) = written_back;
+
+  // The deviations of different skips are added place by place, which keeps their number bounded.
+  Deviations added{figures * skip.mismatch};
+  for (const Figures& deviation : skip.rate.deviations) {
+    added.emplace_back(deviation * skip.instructions);
+  }
+  deviations_.resize(std::max(deviations_.size(), added.size()), Figures(figures.size()));
+  for (std::size_t place = 0; place < added.size(); ++place) {
+    deviations_[place] += added[place];
+  }
+  skipped_ = skips_.empty() ? figures : Figures(skipped_ + figures);
+  skips_.push_back(slice_of(figures, whole(cycle)));
+}
+
+void SimulatedLaunch::complete(LaunchReport& report) const {
+  using enum MachineCount;
+  report.sampling = {.simulated_instructions = report.counters.stalls[Stall::Issuing]};
+  if (skips_.empty()) {
+    report.sampling->reason = why_in_full();
+    return;
+  }
+  report.sampling->method = Sampling::Method::Part;
+  const Figures simulated = figures_of(report, survey_);
+  Figures all = simulated + skipped_;
+  // These two are settled only as a reply comes or a block ends, so a window does not show them.
+  count_in(all, MissCycles) = count_in(simulated, MissCycles) * count_in(all, MissRequests) /
+                              std::max(1.0, count_in(simulated, MissRequests));
+  const double slow_share = static_cast<double>(report.skipped_cycles) / cycles_in(simulated);
+  set_figures(all, survey_, report);
+  report.skipped_cycles = std::llround(slow_share * cycles_in(all));
+  for (const TimeSlice& skip : skips_) {
+    insert_skip(skip, report);
+  }
+}
+
+std::string SimulatedLaunch::why_in_full() const {
+  if (!blocks_ && !loops_) {
+    return is_async_ ? "it uses clusters or asynchronous units, and has no waves to skip"
+                     : "it has few waves and no long loops";
+  }
+  const bool was_steady = (blocks_ && blocks_->was_steady()) || (loops_ && loops_->was_steady());
+  return was_steady ? "its later work is unlike what was measured" : "it reached no steady state";
+}
+
+}  // namespace gpusim

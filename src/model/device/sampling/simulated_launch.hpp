@@ -1,0 +1,45 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "device/sampling/block_skipper.hpp"
+#include "device/sampling/loop_skipper.hpp"
+
+namespace gpusim {
+
+/// A launch that a sampled run simulates, and the account of what it skips within it.
+///
+/// Skipped work takes no time on the GPU's clock. The command processor adds its estimated time to
+/// the launch's end, which is sound because no other kernel runs beside this one.
+class SimulatedLaunch {
+ public:
+  /// `survey` must outlive this.
+  SimulatedLaunch(const GpuConfig& gpu, const Survey& survey, const Launch& launch);
+
+  void end_window(const SampledMachine& machine, Cycle now);
+  double skipped_cycles() const { return skips_.empty() ? 0 : cycles_in(skipped_); }
+  double skipped_instructions() const { return skips_.empty() ? 0 : instructions_in(skipped_); }
+  const Deviations& deviations() const { return deviations_; }
+  /// Adds the skipped work to the report of what was simulated.
+  void complete(LaunchReport& report) const;
+
+ private:
+  void add(const Skip& skip, double cycle);
+  std::string why_in_full() const;
+
+  const Survey& survey_;
+  const LaunchId id_;
+  const bool is_async_;
+  std::optional<BlockSkipper> blocks_;
+  std::optional<LoopSkipper> loops_;
+  Figures skipped_;
+  Deviations deviations_;
+  std::vector<TimeSlice> skips_;  ///< Each starts at a cycle that counts the earlier ones.
+};
+
+/// One level slice of a timeline.
+TimeSlice slice_of(const Figures& figures, std::uint64_t first_cycle);
+
+}  // namespace gpusim

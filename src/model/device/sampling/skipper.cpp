@@ -1,0 +1,61 @@
+#include "device/sampling/skipper.hpp"
+
+#include <algorithm>
+
+namespace gpusim {
+
+std::vector<Sm::RunningWarp> SampledMachine::running_warps(LaunchId launch) const {
+  std::vector<Sm::RunningWarp> warps;
+  for (Sm* sm : sms) {
+    sm->list_running_warps(launch, warps);
+  }
+  return warps;
+}
+
+Replay::Sink SampledMachine::warmer(LaunchId running, LaunchId user) const {
+  return [&warmed = memory, running, user](Request request) {
+    request.launch = running & kLaunchMask;
+    warmed.warm(request, user);
+  };
+}
+
+double lines_to_warm(const GpuConfig& gpu) {
+  return kWarmedCapacities * static_cast<double>(gpu.l2.size) / kLineBytes;
+}
+
+void warm_with_blocks(Replay& replay, const Survey& survey, std::uint64_t first_block,
+                      std::uint64_t end_block, double lines) {
+  const auto stretch_of = [&survey](std::uint64_t block) -> const Stretch& {
+    return survey.stretches[block / survey.stretch_blocks];
+  };
+  const auto wave_before = [&](std::uint64_t end) {
+    return std::max(first_block, (end - 1) / survey.wave_blocks * survey.wave_blocks);
+  };
+  // Work that brings in little, as it reuses a small set, shows that set in a few waves.
+  constexpr double kMostTouchesPerLine = 16;
+  std::uint64_t start = end_block;
+  double unneeded = 0;  // The share of the first wave.
+  while (start > first_block && lines > 0) {
+    const Stretch& stretch = stretch_of(start - 1);
+    const std::uint64_t first_of_stretch =
+        (start - 1) / survey.stretch_blocks * survey.stretch_blocks;
+    const auto blocks = static_cast<double>(
+        std::min(survey.stretch_blocks, survey.kernel.block_count() - first_of_stretch));
+    const double of_stretch = std::max(static_cast<double>(stretch.lines_brought),
+                                       stretch.demands[Demand::Lines] / kMostTouchesPerLine);
+    const double of_wave = of_stretch * static_cast<double>(start - wave_before(start)) / blocks;
+    unneeded = of_wave > lines ? 1 - lines / of_wave : 0;
+    lines -= of_wave;
+    start = wave_before(start);
+  }
+  while (start < end_block) {
+    const std::uint64_t end =
+        std::min(end_block, (start / survey.wave_blocks + 1) * survey.wave_blocks);
+    const double longest = stretch_of(start).longest_warp;
+    replay.run_wave(start, end, static_cast<std::uint64_t>(std::exchange(unneeded, 0) * longest),
+                    static_cast<std::uint64_t>(longest));
+    start = end;
+  }
+}
+
+}  // namespace gpusim

@@ -1,0 +1,57 @@
+// What the two ways of skipping within a launch have in common.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <span>
+#include <vector>
+
+#include "device/block_scheduler.hpp"
+#include "device/memory_system.hpp"
+#include "device/sampling/steady_state.hpp"
+#include "sm/sm.hpp"
+#include "survey/replay.hpp"
+
+namespace gpusim {
+
+/// The parts of the GPU that a sampled run reaches into, between windows.
+struct SampledMachine {
+  const GpuConfig& gpu;
+  Launches& launches;
+  BlockScheduler& block_scheduler;
+  MemorySystem& memory;
+  std::span<Sm* const> sms;
+
+  std::vector<Sm::RunningWarp> running_warps(LaunchId launch) const;
+  /// Warms the L2 as the launch `user` would. `running` must be under way.
+  Replay::Sink warmer(LaunchId running, LaunchId user) const;
+};
+
+/// How much of the work before a skip's end is replayed, in times the L2's lines. Replacement is
+/// only roughly by age, so it takes more than the capacity to displace everything.
+constexpr double kWarmedCapacities = 1.5;
+
+double lines_to_warm(const GpuConfig& gpu);
+/// Replays the end of some of a launch's stretches, enough to bring in so many lines.
+void warm_with_blocks(Replay& replay, const Survey& survey, std::uint64_t first_block,
+                      std::uint64_t end_block, double lines);
+
+/// A running launch, at the end of a window.
+struct Moment {
+  const SampledMachine& machine;
+  LaunchId launch = 0;
+  double cycle = 0;      ///< Since its start, with what has been skipped.
+  double tolerance = 0;  ///< For SteadyState::find().
+  /// The launch's figures so far, with what has been skipped.
+  std::function<Figures()> totals;
+};
+
+/// Work that has just been skipped.
+struct Skip {
+  SteadyRate rate;
+  double instructions = 0;
+  double mismatch = 0;  ///< The share by which its demands differ from those that were measured.
+  double dirty_bytes_added = 0;  ///< To the L2, by warming it.
+};
+
+}  // namespace gpusim
