@@ -81,7 +81,8 @@ gpusim_add_tests(analysis/sites USES sites device)
 # This one sees only the public headers.
 gpusim_add_tests(analysis/public_api PROGRAM USES library)
 
-gpusim_add_tests(analysis/report USES report)
+gpusim_add_tests(analysis/report USES report LIBRARIES ${json})
+gpusim_add_tests(analysis/sweep USES sweep LIBRARIES ${json})
 
 gpusim_add_tests(analysis/validate USES validate LIBRARIES fmt::fmt rapidcheck)
 

@@ -39,6 +39,7 @@ struct TimePart {
   std::string_view key;  ///< "launch_overhead", or the stall's metric.
   std::string_view label;
   Both<double> time_us{};
+  Both<std::optional<Interval>> intervals;  ///< If those are estimates.
 
   double change_us() const { return time_us[1] - time_us[0]; }
 };
@@ -58,6 +59,7 @@ struct KernelComparison {
   double speedup = 1;           ///< A's time divided by B's.
   std::vector<TimePart> parts;  ///< They add up to each side's time. Largest change first.
   std::vector<SitePair> sites;  ///< Largest change first.
+  std::optional<Interval> speedup_interval;  ///< If either time is an estimate.
 
   double change_us() const {
     return sides[1].totals.metrics["time_us"] - sides[0].totals.metrics["time_us"];
@@ -86,6 +88,9 @@ struct RunComparison {
   std::vector<UnpairedLaunches> unpaired;
   Both<ProgramResult> programs;
   double program_speedup = 1;  ///< The same ratio for the whole programs, with their copies.
+  // If either side's time is an estimate. They hold whatever the two sides' intervals allow.
+  std::optional<Interval> speedup_interval;
+  std::optional<Interval> program_speedup_interval;
 };
 
 struct CompareOptions {

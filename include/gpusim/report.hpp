@@ -29,6 +29,7 @@ struct RunDescription {
   Config config;
   Caches caches = Caches::Carried;
   bool serialized = false;  ///< SimulationOptions::serialize.
+  bool sampled = false;     ///< SimulationOptions::sample.
 
   /// The whole program's time is shown only if every kernel was simulated.
   bool is_of_whole_trace() const { return kernels_chosen == kernels_in_trace; }
@@ -45,7 +46,8 @@ inline RunDescription describe_run(std::string name, const Trace& trace, const C
           .kernels_chosen = options.kernels ? options.kernels->size() : kernels,
           .config = config,
           .caches = options.caches,
-          .serialized = options.serialize};
+          .serialized = options.serialize,
+          .sampled = options.sample};
 }
 
 /// One form of a run's results. It writes each kernel as it comes and keeps little, so that memory

@@ -15,6 +15,7 @@ struct Scenario {
   std::vector<std::string> kernels;
   Caches caches = Caches::Carried;
   std::string name = "trace";  ///< What the text and the JSON call the trace: usually its path.
+  bool sample = false;         ///< SimulationOptions::sample.
 };
 
 }  // namespace gpusim

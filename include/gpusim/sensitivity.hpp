@@ -19,11 +19,12 @@ struct ResourceTrial {
 
   std::string resource;  ///< Its name, such as "l2_size".
   Change change = Change::Doubled;
-  std::string description;               ///< "L2 size", or "the L2 always hits".
-  std::vector<std::string> assignments;  ///< "KEY=VALUE", as --set takes them.
-  std::optional<WorkloadTotals> totals;  ///< Absent if it was not simulated.
-  double speedup = 1;                    ///< The baseline's time over this trial's; may be NaN.
-  std::string reason;                    ///< Why it was not simulated.
+  std::string description;                   ///< "L2 size", or "the L2 always hits".
+  std::vector<std::string> assignments;      ///< "KEY=VALUE", as --set takes them.
+  std::optional<WorkloadTotals> totals;      ///< Absent if it was not simulated.
+  double speedup = 1;                        ///< The baseline's time over this trial's; may be NaN.
+  std::string reason;                        ///< Why it was not simulated.
+  std::optional<Interval> speedup_interval;  ///< If either time is an estimate.
 };
 
 struct Sensitivity {

@@ -2,7 +2,10 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string>
+
+#include "gpusim/estimate.hpp"
 
 namespace gpusim {
 
@@ -37,6 +40,11 @@ struct CodeSite {
   AccessCost wavefronts;
   double l2_sectors = 0;  ///< Read, written or updated atomically.
   double dram_bytes = 0;  ///< Read from DRAM.
+
+  // For those of the figures above that are estimates.
+  std::optional<Interval> time_us_interval;
+  std::optional<Interval> l2_sectors_interval;
+  std::optional<Interval> dram_bytes_interval;
 
   /// The wavefronts for shared and constant memory, and the sectors for any other space.
   const AccessCost& cost() const;

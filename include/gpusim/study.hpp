@@ -58,6 +58,7 @@ struct Study {
   std::vector<TracePath> traces;
   std::vector<std::string> kernels;  ///< As select_kernels() takes them.
   Caches caches = Caches::Carried;
+  bool sample = false;  ///< SimulationOptions::sample.
   Timing timing = Timing::Kernels;
   ImportOptions import;
   std::vector<Assignment> settings;  ///< For every point.

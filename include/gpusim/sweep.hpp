@@ -73,12 +73,16 @@ struct Outcome {
   double program_time_us = 0;
   double time_us = 0;    ///< The kernels' or the program's, as the study's timing has it.
   bool complete = true;  ///< If not, that time is unknown and the run has no speed-up.
+  // If those times are estimates.
+  std::optional<Interval> program_time_interval;
+  std::optional<Interval> time_interval;
 };
 
 /// One kernel of a finished run.
 struct KernelRow {
   KernelResult result;
   std::optional<double> speedup;
+  std::optional<Interval> speedup_interval;  ///< If either time is an estimate.
 };
 
 /// Between two neighbouring values of a key, or the baseline and another choice.
@@ -111,6 +115,9 @@ class Results {
   std::optional<double> speedup(std::size_t workload, std::size_t point) const;
   /// Their geometric mean; nothing unless every workload has one, since a failure would bias it.
   std::optional<double> mean_speedup(std::size_t point) const;
+  // Those two figures' intervals, if they are estimates.
+  std::optional<Interval> speedup_interval(std::size_t workload, std::size_t point) const;
+  std::optional<Interval> mean_speedup_interval(std::size_t point) const;
   /// Along each axis, with the others at the baseline.
   std::vector<BottleneckMove> bottleneck_moves() const;
   /// "triad: from DRAM bandwidth at l2.size=10MiB to latency at 20MiB".
@@ -124,6 +131,8 @@ class Results {
   std::string describe_baseline() const;
   /// A sentence that names the presets that are not validated against hardware, or empty.
   std::string unvalidated_presets() const;
+  /// Sentences on how much a sampled study simulated; empty for an exact one.
+  std::string describe_sampling() const;
   /// Whether the store has runs of another build of gpusim, which this one does not use.
   bool store_has_other_builds() const;
 

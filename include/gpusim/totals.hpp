@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -8,12 +10,37 @@
 
 namespace gpusim {
 
+/// What a sampled run did with some launches.
+struct SamplingTotals {
+  struct Launch {
+    std::uint64_t number = 0;
+    std::string name;
+    std::uint64_t instructions = 0;
+    std::string reason;  ///< Why none of it was skipped.
+  };
+
+  // The launches of each Sampling::Method.
+  std::uint64_t full = 0;
+  std::uint64_t part = 0;
+  std::uint64_t reused = 0;
+
+  std::uint64_t instructions = 0;
+  std::uint64_t simulated_instructions = 0;
+  std::optional<Launch> costliest_full;  ///< By its warp instructions.
+
+  void add(const SamplingTotals& more);
+};
+
+/// Counts a launch of a sampled run. One of an exact run leaves `totals` as they are.
+void count_sampling(const KernelResult& result, std::optional<SamplingTotals>& totals);
+
 /// A workload's kernels as one. For a single kernel, these are its own figures.
 struct WorkloadTotals {
   /// Counts and times are sums. A rate or a share is a mean, weighted by what it is a share of.
-  /// What is NaN for any kernel is so here.
+  /// What is NaN for any kernel is so here. The ends of intervals are combined as the values are.
   Metrics metrics;
   std::string bottleneck;  ///< Of most of the time; empty if the trace is incomplete.
+  std::optional<SamplingTotals> sampling;  ///< Only in a sampled run.
 };
 
 /// As if the kernels ran one after another.

@@ -79,6 +79,10 @@ unsigned threads_from(const Arguments& arguments) {
   return arguments.number("threads", 0, kMostThreads).value_or(0);
 }
 
+Option sample_option() {
+  return {"sample", "", "simulate a part and estimate the rest, with error bars: for long runs"};
+}
+
 TerminalOptions terminal_options_from(const Arguments& arguments) {
   constexpr std::uint32_t kMostRows = 1'000'000;
   TerminalOptions options{.style = output_style(), .each_kernel = arguments.has("each")};

@@ -26,6 +26,8 @@ Caches caches_from(const Arguments& arguments, Caches by_default = Caches::Carri
 /// 0 if the choice is left to the library.
 unsigned threads_from(const Arguments& arguments);
 
+Option sample_option();
+
 /// From --top and --each, which each subcommand words for itself.
 TerminalOptions terminal_options_from(const Arguments& arguments);
 

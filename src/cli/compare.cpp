@@ -41,6 +41,7 @@ Options own_options() {
       {"set-b", "KEY=VALUE", "the same, for B alone", true},
       kernel_option(),
       {"kernel-b", "NAME|N", "B's kernels, if they are other than A's", true},
+      sample_option(),
       {"each", "", "details for every kernel, however many there are"},
       {"top", "N", "rows in each ranked list (default 6)"},
       as_output({"json", "FILE|-", "write every figure of both sides as JSON"}),
@@ -83,6 +84,7 @@ Arguments arguments_of_side(const Arguments& arguments, unsigned side) {
   if (arguments.has("config")) {
     options.emplace("config", own(arguments.values("config")));
   }
+  copy("sample", "sample");
   copy("set", "set");
   copy(side == 0 ? "set-a" : "set-b", "set");
   copy(side == 1 && arguments.has("kernel-b") ? "kernel-b" : "kernel", "kernel");
@@ -114,7 +116,8 @@ Both<Subject> subjects_from(const Arguments& arguments) {
 int run(const Arguments& arguments) {
   const TerminalOptions terminal = terminal_options_from(arguments);
   ProgressBar bar = progress_bar();
-  const CompareOptions options{threads_from(arguments), shown_on(bar)};
+  const CompareOptions options{threads_from(arguments),
+                               shown_with_notice(bar, arguments.has("sample"))};
   const Both<Subject> subjects = subjects_from(arguments);
   const Scenario& a = subjects[0].required();
   const Scenario& b = subjects[1].required();

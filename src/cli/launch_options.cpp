@@ -43,10 +43,13 @@ Subject subject_of_program(const Arguments& arguments, const Config& config) {
     log_warning(fmt::format("the program ended with status {}", run.exit_status));
   }
   if (run.trace) {
-    subject.scenario = {*run.trace, config,
+    subject.scenario = {*run.trace,
+                        config,
                         plain_names(run.traced_launches == 0 ? std::vector<std::string>()
                                                              : arguments.values("kernel")),
-                        caches_from(arguments), arguments.operands.front()};
+                        caches_from(arguments),
+                        arguments.operands.front(),
+                        arguments.has("sample")};
   }
   return subject;
 }
@@ -207,7 +210,8 @@ Subject subject_from(const Arguments& arguments, const Config& config, const Tra
                      config,
                      {},
                      caches_from(arguments),
-                     path}};
+                     path,
+                     arguments.has("sample")}};
   }
   arguments.refuse(launch_options(),
                    "is for a .cu, .ptx or .cubin file, which " + quote(path) + " is not");
@@ -219,7 +223,8 @@ Subject subject_from(const Arguments& arguments, const Config& config, const Tra
     };
   }
   return {Scenario{opened != nullptr ? *opened : Trace::open(path, options), config,
-                   arguments.values("kernel"), caches_from(arguments), path}};
+                   arguments.values("kernel"), caches_from(arguments), path,
+                   arguments.has("sample")}};
 }
 
 const Scenario& Subject::required() const {

@@ -38,6 +38,7 @@ Examples:
   gpusim run main.cpp kernels.cu -I include --launches 1-10 -- input.bin
   gpusim run app.gtrace
   gpusim run app.gtrace --config h200 --set l2.size=30MiB --kernel softmax
+  gpusim run model.gtrace --sample
   gpusim run app.gtrace --timeline timeline.json
   gpusim run app.gtrace --caches cold --kernel 7
   gpusim run app.gtrace --json - | jq '.kernels[].metrics.cycles'
@@ -136,7 +137,7 @@ void simulate_into(Outputs& outputs, const Trace& trace, const Config& config,
                    SimulationOptions options) {
   const auto start = ProgressBar::Clock::now();
   ProgressBar bar = progress_bar();
-  options.on_progress = shown_on(bar);
+  options.on_progress = shown_with_notice(bar, options.sample);
   std::uint64_t instructions = 0;
   const ProgramResult program = simulate(trace, config, options, [&](const KernelResult& result) {
     bar.clear();
@@ -153,7 +154,9 @@ void simulate_into(Outputs& outputs, const Trace& trace, const Config& config,
 int run(const Arguments& arguments) {
   const Config config = config_from(arguments);
   const TerminalOptions terminal = terminal_options_from(arguments);
-  SimulationOptions options{.caches = caches_from(arguments), .threads = threads_from(arguments)};
+  SimulationOptions options{.caches = caches_from(arguments),
+                            .threads = threads_from(arguments),
+                            .sample = arguments.has("sample")};
 
   const std::vector<std::filesystem::path> folders = source_folders(arguments);
   if (runs_whole_program(arguments)) {
@@ -184,6 +187,7 @@ int run(const Arguments& arguments) {
 Subcommand run_subcommand() {
   const Options own = {
       kernel_option(),
+      sample_option(),
       {"each", "", "a screen for every launch, however many there are"},
       {"top", "N", "rows in each ranked list (default 6)"},
       as_output({"json", "FILE|-", "write every result as JSON"}),

@@ -37,7 +37,7 @@ int run(const Arguments& arguments) {
   const Config config = config_from(arguments);
   ProgressBar bar = progress_bar();
   const SensitivityOptions options{resources_from(arguments), threads_from(arguments),
-                                   shown_on(bar)};
+                                   shown_with_notice(bar, arguments.has("sample"))};
   const Subject subject = subject_from(arguments, config);
   const Scenario& scenario = subject.required();
   ResultFiles files(arguments, {"json"}, scenario.trace.sources());
@@ -60,6 +60,7 @@ int run(const Arguments& arguments) {
 Subcommand sensitivity_subcommand() {
   const Options own = {
       kernel_option(),
+      sample_option(),
       {"only", "RESOURCE,...", "try only these, such as sms, l1_size or dram_bandwidth", true},
       {"all", "", "a row for every trial, even if it changes little"},
       as_output({"json", "FILE|-", "write every trial's figures as JSON"}),

@@ -5,11 +5,14 @@
 #include <cerrno>
 #include <csignal>
 #include <iostream>
+#include <memory>
 #include <string_view>
 #include <system_error>
 
 #include "base/environment.hpp"
 #include "base/text.hpp"
+#include "cli/log.hpp"
+#include "render/long_run.hpp"
 
 namespace gpusim::cli {
 namespace {
@@ -105,6 +108,21 @@ ProgressBar progress_bar() {
 std::function<void(const Progress&)> shown_on(ProgressBar& bar) {
   return [&bar](const Progress& progress) {
     bar.update(progress.instructions_done, progress.instructions_total);
+  };
+}
+
+std::function<void(const Progress&)> shown_with_notice(ProgressBar& bar, bool is_sampled) {
+  if (is_sampled) {
+    return shown_on(bar);
+  }
+  // Copies of the callback share one notice, so that it is said once.
+  return [&bar, notice = std::make_shared<LongRunNotice>()](const Progress& progress) {
+    const auto [done, total] = progress;
+    if (const std::optional<std::string> line = notice->update(done, total)) {
+      bar.clear();
+      log_note(*line);
+    }
+    bar.update(done, total);
   };
 }
 

@@ -44,5 +44,7 @@ Style error_style();
 ProgressBar progress_bar();
 /// For the `on_progress` of a simulation.
 std::function<void(const Progress&)> shown_on(ProgressBar& bar);
+/// The same for a command that has --sample. Without it, a long run says what to expect.
+std::function<void(const Progress&)> shown_with_notice(ProgressBar& bar, bool is_sampled);
 
 }  // namespace gpusim::cli

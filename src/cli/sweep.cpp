@@ -128,6 +128,7 @@ sweep::Study study_from(const Arguments& arguments, const std::optional<std::str
   study.title = arguments.value("title").value_or(study.title);
   study.kernels = arguments.has("kernel") ? arguments.values("kernel") : study.kernels;
   study.caches = arguments.has("caches") ? caches_from(arguments) : study.caches;
+  study.sample = arguments.has("sample") || (study.sample && !arguments.has("exact"));
   study.import = import_options_from(arguments);
   return study;
 }
@@ -137,7 +138,7 @@ Results run_with_progress(const Plan& plan, SweepOptions options) {
   static constexpr std::chrono::seconds kLineInterval{10};
   ProgressBar bar = progress_bar();
   auto next_line = ProgressBar::Clock::now() + kLineInterval;
-  options.on_progress = shown_on(bar);
+  options.on_progress = shown_with_notice(bar, plan.study.sample);
   options.on_run_end = [&](const sweep::RunEnd& end) {
     const std::string line = fmt::format("{} of {}: {}{}", end.ended, end.total,
                                          plan.describe_run(end.run), end.failure ? " failed" : "");
@@ -203,6 +204,7 @@ int manage_jobs(const std::string& action, const Plan& plan, const sweep::Submit
 int run(const Arguments& arguments) {
   constexpr std::uint32_t kMostTasks = 1'000'000;
   arguments.refuse_together("slurm", {"shard", "merge", "dry-run"});
+  arguments.refuse_together("sample", {"exact"});
   arguments.refuse_together("merge", {"shard", "dry-run"});
   const std::optional<std::string> slurm =
       arguments.choice("slurm", {"submit", "status", "collect", "resubmit", "cancel", "run"});
@@ -252,6 +254,8 @@ Subcommand sweep_subcommand() {
       {"variant", "NAME:KEY=VALUE,...", "a named set of changes, beside the unchanged GPU", true},
       {"baseline", "KEY=VALUE|NAME", "the point that speed-ups are measured from", true},
       kernel_option(),
+      sample_option(),
+      {"exact", "", "simulate everything, though the study file has sample = true"},
       {"time", "kernels|program", "time the kernels alone (default), or with the copies"},
       {"plot", "METRIC", "a metric to plot beside the speed-up", true},
       {"title", "TEXT", "the heading of the summary and the page"},

@@ -24,4 +24,18 @@ std::string csv_kernel_cells(const KernelResult& result);
 std::string csv_config_headings();
 std::string csv_config_cells(const Config& config, Caches caches);
 
+// The cells that a sampled run adds after those. Each has a comma before it, and those of an exact
+// figure are empty.
+
+/// KEY.low and KEY.high.
+std::string csv_interval_headings(std::string_view key);
+std::string csv_interval(const std::optional<Interval>& interval,
+                         MetricUnit unit = MetricUnit::Ratio);
+/// The same for each metric. `metrics` may have no values.
+std::string csv_interval_headings(std::span<const MetricDefinition> definitions);
+std::string csv_intervals(std::span<const MetricDefinition> definitions, const Metrics& metrics);
+/// How the launch was sampled, and its metrics' intervals.
+std::string csv_sampling_headings();
+std::string csv_sampling_cells(const KernelResult& result);
+
 }  // namespace gpusim

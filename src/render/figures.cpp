@@ -42,8 +42,17 @@ std::string format_time(double microseconds) {
   return scaled(microseconds, 1000, {"us", "ms", "s"});
 }
 
-std::string format_bandwidth(double bytes, double microseconds) {
-  return three_digits(microseconds > 0 ? bytes / microseconds / 1000 : 0) + " GB/s";
+std::string format_wait(double exact_seconds) {
+  const long long seconds = std::llround(std::ceil(exact_seconds));
+  if (seconds < 60) {
+    return fmt::format("{} s", seconds);
+  }
+  return seconds < 3600 ? fmt::format("{} min {} s", seconds / 60, seconds % 60)
+                        : fmt::format("{} h {} min", seconds / 3600, seconds / 60 % 60);
+}
+
+std::string format_bandwidth(double gigabytes_a_second) {
+  return three_digits(gigabytes_a_second) + " GB/s";
 }
 
 std::string format_percent(double percent) {
@@ -77,6 +86,10 @@ std::string format_metric(MetricUnit unit, double value) {
 
 bool is_whole(MetricUnit unit) {
   return unit == MetricUnit::Count || unit == MetricUnit::Cycles || unit == MetricUnit::Bytes;
+}
+
+Interval rounded_outwards(const Interval& interval, MetricUnit unit) {
+  return is_whole(unit) ? Interval{std::floor(interval.low), std::ceil(interval.high)} : interval;
 }
 
 }  // namespace gpusim

@@ -14,8 +14,10 @@ std::string format_count(double count);
 std::string format_bytes(double bytes);
 /// "2.07 us", "35.2 ms".
 std::string format_time(double microseconds);
+/// A wait on the host, rounded up: "45 s", "1 min 30 s", "2 h 5 min".
+std::string format_wait(double exact_seconds);
 /// "2,950 GB/s", in powers of ten as data sheets have it.
-std::string format_bandwidth(double bytes, double microseconds);
+std::string format_bandwidth(double gigabytes_a_second);
 /// Whole percent, but "0%" and "100%" only when that is exact.
 std::string format_percent(double percent);
 /// "1.25x"; "-" for nothing.
@@ -29,5 +31,7 @@ std::string format_metric(MetricUnit unit, double value);
 
 /// Whether values of the unit are whole numbers.
 bool is_whole(MetricUnit unit);
+/// To whole numbers, if the unit's values are.
+Interval rounded_outwards(const Interval& interval, MetricUnit unit);
 
 }  // namespace gpusim

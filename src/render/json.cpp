@@ -7,10 +7,37 @@
 #include "base/text.hpp"
 #include "config/document.hpp"
 #include "render/figures.hpp"
+#include "render/margins.hpp"
+#include "render/program_estimates.hpp"
 #include "render/program_time.hpp"
 #include "render/wording.hpp"
 
 namespace gpusim {
+namespace {
+
+void add_time_intervals(Json& json, const ProgramResult& program, const ProgramTime& time) {
+  add_interval(json, "time_us", duration_of(program).interval);
+  add_interval(json, "kernel_time_us", kernel_sum_of(program).interval);
+  add_interval(json, "elapsed.kernels_us",
+               scaled_to(kernel_sum_of(program), time.kernels_us).interval);
+  for (const auto& [key, us] : {std::pair{"copy_time_us", program.copy_time_us},
+                                std::pair{"elapsed.copies_us", time.copies_us}}) {
+    add_interval(json, key, time_of_kind(us, program, is_copy_or_memset).interval);
+  }
+  const ScheduleFigures scheduled(program);
+  for (const std::string key : {"idle_us", "only_launching_us", "kernels_beside_kernels_us",
+                                "kernels_beside_copies_us", "copies_beside_copies_us"}) {
+    add_interval(json, "elapsed." + key, scheduled(json["elapsed"][key]).interval);
+  }
+}
+
+void add_written_intervals(Json& json, const WrittenFigures& written) {
+  add_interval(json, "written.to_dram_bytes", written.to_dram.interval, MetricUnit::Bytes);
+  add_interval(json, "written.overwritten_bytes", written.overwritten.interval, MetricUnit::Bytes);
+  add_interval(json, "written.still_dirty_bytes", written.still_dirty.interval, MetricUnit::Bytes);
+}
+
+}  // namespace
 
 Json result_header(const Config& config) {
   Json values = {{"name", config.name()}, {"preset", config.preset()}};
@@ -88,8 +115,61 @@ Json json_of(const ProgramResult& program) {
       elapsed = nullptr;
     }
     json["most_kernels_at_once"] = json["kernels_share_gpu"] = nullptr;
+  } else {
+    add_time_intervals(json, program, time);
   }
+  add_written_intervals(json, written_by(program));
   return json;
+}
+
+Json json_of(const Sampling& sampling) {
+  return {{"method", name_of(sampling.method)},
+          {"simulated_instructions", sampling.simulated_instructions},
+          {"like", sampling.like},
+          {"reason", sampling.reason}};
+}
+
+Json json_of(const SamplingTotals& totals) {
+  Json costliest;
+  if (const std::optional<SamplingTotals::Launch>& launch = totals.costliest_full) {
+    costliest = {
+        {"number", launch->number}, {"name", demangle(launch->name)}, {"reason", launch->reason}};
+  }
+  return {{"instructions", totals.instructions},
+          {"simulated_instructions", totals.simulated_instructions},
+          {"full", totals.full},
+          {"part", totals.part},
+          {"reused", totals.reused},
+          {"costliest_full", costliest}};
+}
+
+void add_interval(Json& object, std::string_view key, const std::optional<Interval>& interval,
+                  MetricUnit unit) {
+  if (interval) {
+    const auto [low, high] = rounded_outwards(*interval, unit);
+    object["intervals"][std::string(key)] =
+        Json::array({metric_value(unit, low), metric_value(unit, high)});
+  }
+}
+
+void add_intervals(Json& object, const Metrics& metrics) {
+  for (std::size_t place = 0; place < metrics.intervals().size(); ++place) {
+    const MetricDefinition& metric = metrics.definitions()[place];
+    add_interval(object, metric.key, metrics.intervals()[place], metric.unit);
+  }
+}
+
+void add_speedup_interval(Json& object, const std::string& key,
+                          const std::optional<Interval>& interval) {
+  if (interval) {
+    object[key + "_is_clear"] = !may_be_no_change({.interval = interval});
+    add_interval(object, key, interval);
+  }
+}
+
+Json page_figure(const Figure& figure) {
+  return figure.is_estimate() ? Json::array({figure.value, figure.low(), figure.high()})
+                              : Json(figure.value);
 }
 
 Json number_or_null(const std::optional<double>& number) {

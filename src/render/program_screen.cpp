@@ -10,64 +10,111 @@
 #include "base/text.hpp"
 #include "render/figures.hpp"
 #include "render/layout.hpp"
+#include "render/margins.hpp"
+#include "render/program_estimates.hpp"
 #include "render/program_time.hpp"
 #include "render/wording.hpp"
 
 namespace gpusim {
 namespace {
 
-std::string time_and_share(double microseconds, const ProgramResult& program) {
-  return fmt::format("{} ({})", format_time(microseconds),
-                     format_percent(percent_of_program(microseconds, program)));
-}
+/// The sentences of a program's summary.
+class ProgramSummary {
+ public:
+  ProgramSummary(const ProgramResult& program, const Style& style)
+      : program_(program), style_(style), time_(time_of(program)), scheduled_(program) {}
 
-std::string describe_whole(const ProgramTime& time, const ProgramResult& program) {
-  const auto time_or_none = [](double us) { return us > 0 ? format_time(us) : "none"; };
-  return fmt::format("{}: {} in kernels, {} in copies, {} in migration{}",
-                     format_time(program.time_us), time_or_none(time.kernels_us),
-                     time_or_none(time.copies_us), time_or_none(time.migration_us),
-                     time.idle_us > 0 ? fmt::format("; {} idle", format_time(time.idle_us)) : "");
-}
+  std::string whole() const {
+    const auto time_or_none = [this](const Figure& us) { return us.value > 0 ? time(us) : "none"; };
+    return fmt::format(
+        "{}: {} in kernels, {} in copies, {} in migration{}", time(duration_of(program_)),
+        time_or_none(scaled_to(kernel_sum_of(program_), time_.kernels_us)),
+        time_or_none(time_of_kind(time_.copies_us, program_, is_copy_or_memset)),
+        time_or_none({time_.migration_us}),
+        time_.idle_us > 0 ? fmt::format("; {} idle", time(scheduled_(time_.idle_us))) : "");
+  }
 
-std::string describe_overlap(const ProgramTime& time, const ProgramResult& program) {
-  std::vector<std::string> parts;
-  const auto mention = [&](double us, std::string_view what) {
-    if (us > 0) {
-      parts.push_back(fmt::format("{} of {}", time_and_share(us, program), what));
+  std::string overlap() const {
+    std::vector<std::string> parts;
+    const auto mention = [&](double us, std::string_view what) {
+      if (us > 0) {
+        parts.push_back(fmt::format("{} of {}", time_and_share(us), what));
+      }
+    };
+    mention(time_.kernels_overlap_us,
+            fmt::format("kernels beside each other, up to {} at once", time_.most_kernels_at_once));
+    mention(time_.kernels_and_copies_overlap_us, "kernels beside copies");
+    mention(time_.copies_overlap_us, "copies beside each other");
+    return join(parts, "; ");
+  }
+
+  std::string launching() const {
+    if (time_.launch_sum_us == 0) {
+      return "";
     }
-  };
-  mention(time.kernels_overlap_us,
-          fmt::format("kernels beside each other, up to {} at once", time.most_kernels_at_once));
-  mention(time.kernels_and_copies_overlap_us, "kernels beside copies");
-  mention(time.copies_overlap_us, "copies beside each other");
-  return join(parts, "; ");
-}
+    const std::string sum = format_time(time_.launch_sum_us);
+    if (time_.exposed_launch_us == 0) {
+      return sum + " of overhead and gaps, all hidden behind other steps";
+    }
+    const std::string exposed = time_and_share(time_.exposed_launch_us);
+    return sum == format_time(time_.exposed_launch_us)
+               ? exposed + " of overhead and gaps"
+               : fmt::format("{} of overhead and gaps with nothing running, out of {} added up",
+                             exposed, sum);
+  }
 
-std::string describe_launching(const ProgramTime& time, const ProgramResult& program) {
-  if (time.launch_sum_us == 0) {
-    return "";
+  std::string written() const {
+    const auto size = [this](const Figure& bytes) {
+      return bytes.high() > 0 ? with_margin(bytes, format_bytes, style_) : "none";
+    };
+    const auto total = static_cast<double>(program_.written.value_or(WrittenBytes{}).total);
+    if (total == 0) {
+      return "";
+    }
+    const WrittenFigures written = written_by(program_);
+    return fmt::format("{}: {} reached DRAM, {} overwritten in the L2, {} still dirty there",
+                       size({total}), size(written.to_dram), size(written.overwritten),
+                       size(written.still_dirty));
   }
-  const std::string sum = format_time(time.launch_sum_us);
-  if (time.exposed_launch_us == 0) {
-    return sum + " of overhead and gaps, all hidden behind other steps";
-  }
-  const std::string exposed = time_and_share(time.exposed_launch_us, program);
-  return sum == format_time(time.exposed_launch_us)
-             ? exposed + " of overhead and gaps"
-             : fmt::format("{} of overhead and gaps with nothing running, out of {} added up",
-                           exposed, sum);
-}
 
-std::string describe_written(const WrittenBytes& written) {
-  const auto size = [](std::uint64_t bytes) {
-    return bytes > 0 ? format_bytes(static_cast<double>(bytes)) : "none";
-  };
-  if (written.total == 0) {
-    return "";
+ private:
+  std::string time(const Figure& us) const { return with_margin(us, format_time, style_); }
+
+  std::string time_and_share(double microseconds) const {
+    const Figure us = scheduled_(microseconds);
+    return fmt::format("{} ({})", time(us),
+                       marked(percent_of_program(us, program_), format_percent));
   }
-  return fmt::format("{}: {} reached DRAM, {} overwritten in the L2, {} still dirty there",
-                     size(written.total), size(written.to_dram), size(written.overwritten),
-                     size(written.still_dirty));
+
+  const ProgramResult& program_;
+  Style style_;
+  ProgramTime time_;
+  ScheduleFigures scheduled_;
+};
+
+FigureTable kind_table(const ProgramResult& program) {
+  FigureTable table({{"Step", Table::Align::Left},
+                     {"Count"},
+                     {"Time"},
+                     {"Share"},
+                     {"Added up"},
+                     {"Size"},
+                     {"Rate"}});
+  Margins& margins = table.margins;
+  const bool incomplete = misses_work(program);
+  for (const StepTotals& kind : totals_by_kind(program)) {
+    const bool is_unknown = incomplete && kind.label == label_of(ProgramStep{});
+    const bool overlaps = !incomplete && kind.sum_us.value > kind.microseconds.value;
+    const Figure rate = bandwidth_of({kind.bytes}, kind.microseconds);
+    table.add_row(
+        {kind.label, with_thousands(kind.count),
+         is_unknown ? kUnknownTime : margins.amount(kind.microseconds, format_time),
+         incomplete ? "" : margins.percent(percent_of_program(kind.microseconds, program)),
+         overlaps ? margins.amount(kind.sum_us, format_time) : "",
+         kind.bytes > 0 ? format_bytes(kind.bytes) : "",
+         kind.bytes > 0 ? margins.amount(rate, format_bandwidth) : ""});
+  }
+  return table;
 }
 
 }  // namespace
@@ -92,6 +139,10 @@ double percent_of_program(double microseconds, const ProgramResult& program) {
   return percent_of_time(microseconds, program.time_us);
 }
 
+Figure percent_of_program(const Figure& microseconds, const ProgramResult& program) {
+  return percent_of_time(microseconds, duration_of(program));
+}
+
 std::vector<StepTotals> totals_by_kind(const ProgramResult& program) {
   std::vector<StepTotals> totals;
   std::map<std::string, std::vector<TimeSpan>> spans;
@@ -103,26 +154,27 @@ std::vector<StepTotals> totals_by_kind(const ProgramResult& program) {
     }
     ++kind->count;
     kind->bytes += static_cast<double>(step.bytes);
-    kind->sum_us += step.time_us;
+    kind->sum_us += duration_of(step);
     spans[label].push_back(span_of(step));
   }
   for (StepTotals& kind : totals) {
-    kind.microseconds = kind.sum_us - time_counted_again(spans[kind.label]);
+    kind.microseconds =
+        scaled_to(kind.sum_us, kind.sum_us.value - time_counted_again(spans[kind.label]));
   }
-  std::ranges::stable_sort(totals, std::greater(), &StepTotals::microseconds);
+  std::ranges::stable_sort(totals, std::greater(),
+                           [](const StepTotals& kind) { return kind.microseconds.value; });
   return totals;
 }
 
-std::vector<LabelledText> describe_program(const ProgramResult& program) {
+std::vector<LabelledText> describe_program(const ProgramResult& program, const Style& style) {
   if (misses_work(program)) {
     return {{"Program", fmt::format("its time is {}", kWhyTimeIsUnknown)}};
   }
-  const ProgramTime time = time_of(program);
-  std::vector<LabelledText> lines{
-      {"Program", describe_whole(time, program)},
-      {"Overlap", describe_overlap(time, program)},
-      {"Launching", describe_launching(time, program)},
-      {"Written", describe_written(program.written.value_or(WrittenBytes{}))}};
+  const ProgramSummary summary(program, style);
+  std::vector<LabelledText> lines{{"Program", summary.whole()},
+                                  {"Overlap", summary.overlap()},
+                                  {"Launching", summary.launching()},
+                                  {"Written", summary.written()}};
   std::erase_if(lines, [](const LabelledText& line) { return line.text.empty(); });
   return lines;
 }
@@ -133,31 +185,15 @@ bool is_more_than_a_kernel(const ProgramResult& program) {
 }
 
 std::string program_screen(const ProgramResult& program, const Style& style) {
-  Table table({{"Step", Table::Align::Left},
-               {"Count"},
-               {"Time"},
-               {"Share"},
-               {"Added up"},
-               {"Size"},
-               {"Rate"}});
-  const bool incomplete = misses_work(program);
-  for (const StepTotals& kind : totals_by_kind(program)) {
-    const bool is_unknown = incomplete && kind.label == label_of(ProgramStep{});
-    table.add_row({kind.label, with_thousands(kind.count),
-                   time_or_unknown(kind.microseconds, is_unknown),
-                   incomplete ? "" : format_percent(percent_of_program(kind.microseconds, program)),
-                   !incomplete && kind.sum_us > kind.microseconds ? format_time(kind.sum_us) : "",
-                   kind.bytes > 0 ? format_bytes(kind.bytes) : "",
-                   kind.bytes > 0 ? format_bandwidth(kind.bytes, kind.microseconds) : ""});
-  }
   std::string screen = style.heading("The whole program");
-  for (const auto& [label, text] : describe_program(program)) {
+  for (const auto& [label, text] : describe_program(program, style)) {
     screen += labelled(label, text);
   }
   for (const Note& note : program.notes) {
     screen += format_note(note, style);
   }
-  return screen + (table.empty() ? "" : "\n" + table.render(style));
+  const FigureTable table = kind_table(program);
+  return screen + (table.empty() ? "" : "\n" + table.with_margins(style));
 }
 
 }  // namespace gpusim

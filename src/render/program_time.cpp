@@ -14,10 +14,6 @@ bool is_anything(Activity /*activity*/) {
   return true;
 }
 
-bool is_copy_or_memset(Activity activity) {
-  return !is_kernel(activity) && !is_migration(activity);
-}
-
 std::vector<TimeSpan> spans_of(const ProgramResult& program,
                                const std::function<bool(Activity)>& counts,
                                TimeSpan (*span)(const ProgramStep&)) {
@@ -84,6 +80,10 @@ TimeSpan running_span_of(const ProgramStep& step) {
 bool is_migration(Activity activity) {
   return activity == Activity::PageFaults || activity == Activity::PrefetchToDevice ||
          activity == Activity::PrefetchToHost;
+}
+
+bool is_copy_or_memset(Activity activity) {
+  return !is_kernel(activity) && !is_migration(activity);
 }
 
 double percent_of_time(double part_us, double whole_us) {

@@ -15,6 +15,7 @@ TimeSpan span_of(const ProgramStep& step);
 /// Without its launch.
 TimeSpan running_span_of(const ProgramStep& step);
 bool is_migration(Activity activity);
+bool is_copy_or_memset(Activity activity);
 /// Exactly 100 if the two differ only by rounding, so that a whole does not show as ">99%".
 double percent_of_time(double part_us, double whole_us);
 /// The kernels' places among the steps, in the order in which their results are handed over.

@@ -6,6 +6,8 @@
 #include <cmath>
 #include <ostream>
 
+#include "render/figures.hpp"
+
 namespace gpusim {
 namespace {
 
@@ -13,15 +15,6 @@ constexpr std::chrono::milliseconds kFirstDelay{500};
 constexpr std::chrono::milliseconds kInterval{100};
 constexpr std::size_t kBarWidth = 30;
 constexpr std::string_view kEraseLine = "\r\x1b[K";
-
-std::string format_wait(double exact_seconds) {
-  const long long seconds = std::llround(std::ceil(exact_seconds));
-  if (seconds < 60) {
-    return fmt::format("{} s", seconds);
-  }
-  return seconds < 3600 ? fmt::format("{} min {} s", seconds / 60, seconds % 60)
-                        : fmt::format("{} h {} min", seconds / 3600, seconds / 60 % 60);
-}
 
 }  // namespace
 

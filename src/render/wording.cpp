@@ -7,7 +7,6 @@
 #include <cmath>
 
 #include "base/text.hpp"
-#include "render/figures.hpp"
 #include "render/layout.hpp"
 
 namespace gpusim {
@@ -111,10 +110,6 @@ bool is_incomplete(const WorkloadTotals& totals) {
 
 bool misses_work(const ProgramResult& program) {
   return std::ranges::count(program.notes, Note::Level::Incomplete, &Note::level) > 0;
-}
-
-std::string time_or_unknown(double microseconds, bool incomplete) {
-  return incomplete ? kUnknownTime : format_time(microseconds);
 }
 
 }  // namespace gpusim

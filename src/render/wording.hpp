@@ -52,7 +52,5 @@ bool misses_work(const ProgramResult& program);
 constexpr const char* kUnknownTime = "unknown";
 /// The same in a sentence, with the reason.
 constexpr const char* kWhyTimeIsUnknown = "unknown, since the trace misses some of the work";
-/// "2.07 us", or kUnknownTime.
-std::string time_or_unknown(double microseconds, bool incomplete);
 
 }  // namespace gpusim

@@ -53,8 +53,8 @@ TEST_CASE("A program's summary gives its overlap, its launches and its written b
   CHECK(lines[3].text ==
         "7.00 MiB: 6.00 MiB reached DRAM, 1.00 MiB overwritten in the L2, none still dirty there");
   const StepTotals kernels = totals_by_kind(program).at(0);
-  CHECK(kernels.microseconds == 65);
-  CHECK(kernels.sum_us == 87);
+  CHECK(kernels.microseconds.value == 65);
+  CHECK(kernels.sum_us.value == 87);
 }
 
 TEST_CASE("A kernel runs beside another only once both are launched") {

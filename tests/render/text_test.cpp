@@ -15,7 +15,7 @@ TEST_CASE("Figures are rounded as a reader would") {
   CHECK(format_bytes(1536) == "1.50 KiB");
   CHECK(format_bytes(64 << 20) == "64.0 MiB");
   CHECK(format_time(35210) == "35.2 ms");
-  CHECK(format_bandwidth(2950e3, 1) == "2,950 GB/s");
+  CHECK(format_bandwidth(2950) == "2,950 GB/s");
   CHECK(format_percent(0.2) == "<1%");
   CHECK(format_percent(99.9) == ">99%");
   CHECK(format_percent(100) == "100%");

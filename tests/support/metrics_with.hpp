@@ -20,4 +20,15 @@ inline Metrics metrics_with(std::span<const MetricDefinition> table,
   return {table, values};
 }
 
+/// The same metrics, of which those given are estimates.
+inline Metrics estimated(const Metrics& metrics,
+                         const std::map<std::string_view, Interval>& given) {
+  Metrics::Intervals intervals;
+  for (const MetricDefinition& metric : metrics.definitions()) {
+    const auto found = given.find(metric.key);
+    intervals.push_back(found == given.end() ? std::nullopt : std::optional(found->second));
+  }
+  return {metrics.definitions(), metrics.values(), intervals};
+}
+
 }  // namespace gpusim

@@ -16,4 +16,14 @@ inline bool fits_80_columns(const std::string& screen) {
   return !screen.empty();
 }
 
+/// Its words with one space between each two, so that a test need not know where lines wrap.
+inline std::string unwrapped(const std::string& screen) {
+  std::istringstream words(screen);
+  std::string text;
+  for (std::string word; words >> word;) {
+    text += (text.empty() ? "" : " ") + word;
+  }
+  return text;
+}
+
 }  // namespace gpusim

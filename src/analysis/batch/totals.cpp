@@ -34,22 +34,102 @@ double sum_of(const std::vector<KernelResult>& kernels, std::size_t metric) {
   return sum;
 }
 
-double mean_of(const std::vector<KernelResult>& kernels, std::size_t metric) {
+/// The place of the metric that a rate is a share of.
+std::size_t weights_for(std::size_t metric) {
   const std::span<const MetricDefinition> definitions = kernel_metrics();
   const Weight& weight = *std::ranges::find_if(kWeights, [&](const Weight& candidate) {
     return definitions[metric].key.starts_with(candidate.prefix);
   });
-  const std::size_t weights =
-      std::ranges::find(definitions, weight.metric, &MetricDefinition::key) - definitions.begin();
+  return std::ranges::find(definitions, weight.metric, &MetricDefinition::key) -
+         definitions.begin();
+}
+
+/// A kernel's part in a mean, given the sum of all the kernels' weights.
+double share_in_mean(double weight, double whole, std::size_t kernels) {
+  return whole == 0 || kernels == 1 ? 1 / static_cast<double>(kernels) : weight / whole;
+}
+
+double mean_of(const std::vector<KernelResult>& kernels, std::size_t metric) {
+  const std::size_t weights = weights_for(metric);
   const double whole = sum_of(kernels, weights);
   double mean = 0;
   for (const KernelResult& kernel : kernels) {
     const std::vector<double>& values = kernel.metrics.values();
-    const bool is_plain_mean = whole == 0 || kernels.size() == 1;
-    mean += values[metric] *
-            (is_plain_mean ? 1 / static_cast<double>(kernels.size()) : values[weights] / whole);
+    mean += values[metric] * share_in_mean(values[weights], whole, kernels.size());
   }
   return mean;
+}
+
+bool is_estimated(const Metrics& metrics, std::size_t metric) {
+  return !metrics.intervals().empty() && metrics.intervals()[metric];
+}
+
+/// Both are the value if it is exact.
+Interval ends_of(const Metrics& metrics, std::size_t metric) {
+  const Interval exact{metrics.values()[metric], metrics.values()[metric]};
+  return metrics.intervals().empty() ? exact : metrics.intervals()[metric].value_or(exact);
+}
+
+/// Launches that reuse the same figures err together, so the errors add up in full.
+std::optional<Interval> interval_of_sum(const std::vector<KernelResult>& kernels,
+                                        std::size_t metric) {
+  Interval sum;
+  bool is_estimate = false;
+  for (const KernelResult& kernel : kernels) {
+    const auto [low, high] = ends_of(kernel.metrics, metric);
+    sum = {sum.low + low, sum.high + high};
+    is_estimate = is_estimate || is_estimated(kernel.metrics, metric);
+  }
+  return is_estimate ? std::optional(sum) : std::nullopt;
+}
+
+/// The mean of the ends, widened by how far the errors of the weights can pull it.
+std::optional<Interval> interval_of_mean(const std::vector<KernelResult>& kernels,
+                                         std::size_t metric, double mean) {
+  constexpr double kRoundingError = 1e-9;
+  const std::size_t weights = weights_for(metric);
+  const double whole = sum_of(kernels, weights);
+  Interval ends;
+  double pull = 0;
+  bool is_estimate = false;
+  for (const KernelResult& kernel : kernels) {
+    const double weight = kernel.metrics.values()[weights];
+    const double share = share_in_mean(weight, whole, kernels.size());
+    const auto [low, high] = ends_of(kernel.metrics, metric);
+    ends = {ends.low + low * share, ends.high + high * share};
+    is_estimate = is_estimate || is_estimated(kernel.metrics, metric);
+
+    const auto [least, most] = ends_of(kernel.metrics, weights);
+    const double distance = std::abs(kernel.metrics.values()[metric] - mean);
+    pull += whole > 0 ? distance * std::max(weight - least, most - weight) / whole : 0;
+  }
+  if (!is_estimate && !(pull > kRoundingError * mean)) {
+    return std::nullopt;
+  }
+  const bool is_percent = kernel_metrics()[metric].unit == MetricUnit::Percent;
+  return Interval{
+      std::max(0.0, ends.low - pull),
+      is_percent ? std::min(ends.high + pull, std::max(ends.high, 100.0)) : ends.high + pull};
+}
+
+bool is_rate(const MetricDefinition& metric) {
+  return metric.unit == MetricUnit::Percent || metric.unit == MetricUnit::Ratio;
+}
+
+Metrics::Intervals intervals_of(const std::vector<KernelResult>& kernels,
+                                const std::vector<double>& totals) {
+  if (std::ranges::all_of(kernels, [](auto& each) { return each.metrics.intervals().empty(); })) {
+    return {};
+  }
+  Metrics::Intervals intervals(totals.size());
+  for (std::size_t metric = 0; metric < totals.size(); ++metric) {
+    if (!std::isnan(totals[metric])) {
+      intervals[metric] = is_rate(kernel_metrics()[metric])
+                              ? interval_of_mean(kernels, metric, totals[metric])
+                              : interval_of_sum(kernels, metric);
+    }
+  }
+  return intervals;
 }
 
 std::string longest_bottleneck(const std::vector<KernelResult>& kernels) {
@@ -113,23 +193,70 @@ double with_overlap(std::string_view key, double value, const Shrinkage& shrinka
 
 }  // namespace
 
+void SamplingTotals::add(const SamplingTotals& more) {
+  full += more.full;
+  part += more.part;
+  reused += more.reused;
+  instructions += more.instructions;
+  simulated_instructions += more.simulated_instructions;
+  if (more.costliest_full &&
+      (!costliest_full || more.costliest_full->instructions > costliest_full->instructions)) {
+    costliest_full = more.costliest_full;
+  }
+}
+
+void count_sampling(const KernelResult& result, std::optional<SamplingTotals>& totals) {
+  if (!result.sampling) {
+    return;
+  }
+  const KernelInfo& kernel = result.kernel;
+  SamplingTotals launch{.instructions = kernel.warp_instructions,
+                        .simulated_instructions = result.sampling->simulated_instructions};
+  switch (result.sampling->method) {
+    case Sampling::Method::Full:
+      launch.full = 1;
+      launch.costliest_full = {kernel.number, kernel.name, kernel.warp_instructions,
+                               result.sampling->reason};
+      break;
+    case Sampling::Method::Part:
+      launch.part = 1;
+      break;
+    case Sampling::Method::Reused:
+      launch.reused = 1;
+      break;
+  }
+  (totals ? *totals : totals.emplace()).add(launch);
+}
+
 WorkloadTotals total_of(const std::vector<KernelResult>& kernels) {
   std::vector<double> values;
   for (const MetricDefinition& metric : kernel_metrics()) {
-    const bool is_rate = metric.unit == MetricUnit::Percent || metric.unit == MetricUnit::Ratio;
-    values.push_back((is_rate ? mean_of : sum_of)(kernels, values.size()));
+    values.push_back((is_rate(metric) ? mean_of : sum_of)(kernels, values.size()));
   }
-  return {{kernel_metrics(), std::move(values)}, longest_bottleneck(kernels)};
+  WorkloadTotals totals{{kernel_metrics(), values, intervals_of(kernels, values)},
+                        longest_bottleneck(kernels)};
+  for (const KernelResult& kernel : kernels) {
+    count_sampling(kernel, totals.sampling);
+  }
+  return totals;
 }
 
 WorkloadTotals total_of(const std::vector<KernelResult>& kernels, const ProgramResult& program) {
   WorkloadTotals totals = total_of(kernels);
   const Shrinkage shrinkage = shrinkage_in(program);
   std::vector<double> values = totals.metrics.values();
+  Metrics::Intervals intervals = totals.metrics.intervals();
   for (std::size_t metric = 0; metric < values.size(); ++metric) {
-    values[metric] = with_overlap(kernel_metrics()[metric].key, values[metric], shrinkage);
+    const auto overlapped = [&](double value) {
+      return with_overlap(kernel_metrics()[metric].key, value, shrinkage);
+    };
+    values[metric] = overlapped(values[metric]);
+    if (is_estimated(totals.metrics, metric)) {
+      const auto [low, high] = ends_of(totals.metrics, metric);
+      intervals[metric] = {overlapped(low), overlapped(high)};
+    }
   }
-  totals.metrics = {kernel_metrics(), std::move(values)};
+  totals.metrics = {kernel_metrics(), std::move(values), std::move(intervals)};
   return totals;
 }
 

@@ -7,6 +7,7 @@
 
 #include "base/text.hpp"
 #include "render/figures.hpp"
+#include "render/margins.hpp"
 #include "sites/sites.hpp"
 
 namespace gpusim::what_if {
@@ -26,6 +27,10 @@ double share_of_change(const auto& item, const KernelComparison& kernel) {
   return item.change_us() / kernel.change_us();
 }
 
+std::string describe_change(const Both<Figure>& times_us) {
+  return with_range(times_us[1] - times_us[0], format_time_change);
+}
+
 /// An instruction that does other work is a cause; one that only waits longer is a symptom.
 std::string describe_changed_work(const KernelComparison& kernel) {
   const auto site = std::ranges::find_if(kernel.sites, [&kernel](const SitePair& pair) {
@@ -34,16 +39,18 @@ std::string describe_changed_work(const KernelComparison& kernel) {
   return site == kernel.sites.end()
              ? ""
              : fmt::format("The work of {} changed ({}), and its time by {}. ",
-                           describe_site(*site), cause_at(*site),
-                           format_time_change(site->change_us()));
+                           describe_site(*site), cause_at(*site), describe_change(times_of(*site)));
 }
 
 std::string describe_changed_traffic(const KernelComparison& kernel) {
   const auto [a, b] = both_of({kernel.sides[0].totals, kernel.sides[1].totals},
                               {"dram.read.bytes", "dram.write.bytes"});
-  const bool explains =
-      (b - a) * kernel.change_us() > 0 && std::abs(b - a) >= kLeastCause * std::max(a, b);
-  return explains ? fmt::format("DRAM moves {} instead of {}. ", format_bytes(b), format_bytes(a))
+  const double change = b.value - a.value;
+  const bool explains = change * kernel.change_us() > 0 &&
+                        std::abs(change) >= kLeastCause * std::max(a.value, b.value) &&
+                        !cannot_tell_apart(a, b);
+  return explains ? fmt::format("DRAM moves {} instead of {}. ", marked(b, format_bytes),
+                                marked(a, format_bytes))
                   : "";
 }
 
@@ -69,29 +76,50 @@ std::string format_time_change(double microseconds) {
   return (microseconds < 0 ? "-" : "+") + format_time(std::abs(microseconds));
 }
 
-Both<double> both_of(const Both<WorkloadTotals>& totals,
+Both<Figure> both_of(const Both<WorkloadTotals>& totals,
                      const std::vector<std::string_view>& keys) {
-  Both<double> sums{};
+  Both<Figure> sums{};
   for (const std::string_view key : keys) {
-    sums = {sums[0] + totals[0].metrics[key], sums[1] + totals[1].metrics[key]};
+    sums[0] += figure_of(totals[0].metrics, key);
+    sums[1] += figure_of(totals[1].metrics, key);
   }
   return sums;
 }
 
-std::string describe_speed(const Both<double>& times_us) {
-  const auto [a, b] = times_us;
+Both<Figure> times_of(const TimePart& part) {
+  return {Figure{part.time_us[0], part.intervals[0]}, Figure{part.time_us[1], part.intervals[1]}};
+}
+
+Both<Figure> times_of(const SitePair& pair) {
+  return {pair.a ? time_of(*pair.a) : Figure{}, pair.b ? time_of(*pair.b) : Figure{}};
+}
+
+std::string describe_speed(const Both<Figure>& times_us, const std::optional<Interval>& ratio,
+                           const Style& style) {
+  const double a = times_us[0].value;
+  const double b = times_us[1].value;
+  const std::string time_of_a = with_margin(times_us[0], format_time, style);
+  const std::string time_of_b = with_margin(times_us[1], format_time, style);
+  const Figure speedup{a / b, ratio};
+  if (may_be_no_change(speedup)) {
+    return fmt::format(
+        "B's time cannot be told from A's: {} against {}. A run without --sample would tell.",
+        time_of_b, time_of_a);
+  }
   if (a == b) {
-    return fmt::format("B takes the same time as A, {}.", format_time(a));
+    return fmt::format("B takes the same time as A, {}.", time_of_a);
   }
   if (!differs(a, b)) {
-    return fmt::format("B takes about the same time as A, {} against {}.", format_time(b),
-                       format_time(a));
+    return fmt::format("B takes about the same time as A, {} against {}.", time_of_b, time_of_a);
   }
-  const double ratio = std::max(a, b) / std::min(a, b);
-  const std::string times = fmt::format("{:.{}f} times", ratio, ratio < 10 ? 2 : 1);
+  const Figure factor = b < a ? speedup : Figure{b / a, (Figure{1} / speedup).interval};
+  const std::string times =
+      with_range(factor,
+                 [](double value) { return fmt::format("{:.{}f}", value, value < 10 ? 2 : 1); }) +
+      " times";
   return fmt::format("B {}: {} instead of {}.",
                      b < a ? "is " + times + " as fast as A" : "takes " + times + " as long as A",
-                     format_time(b), format_time(a));
+                     time_of_b, time_of_a);
 }
 
 std::string describe_bottlenecks(const Both<WorkloadTotals>& totals) {
@@ -121,15 +149,18 @@ std::string cause_at(const SitePair& pair) {
   }
   constexpr std::array kNames = {"executed", "wavefronts", "sectors", "L2 sectors", "DRAM bytes"};
   const auto figures_of = [](const CodeSite& site) {
-    return std::array{static_cast<double>(site.instructions),
-                      static_cast<double>(site.wavefronts.taken),
-                      static_cast<double>(site.sectors.taken), site.l2_sectors, site.dram_bytes};
+    return std::array{Figure{static_cast<double>(site.instructions)},
+                      Figure{static_cast<double>(site.wavefronts.taken)},
+                      Figure{static_cast<double>(site.sectors.taken)}, l2_sectors_of(site),
+                      dram_bytes_of(site)};
   };
   const auto a = figures_of(*pair.a);
   const auto b = figures_of(*pair.b);
   for (std::size_t figure = 0; figure < kNames.size(); ++figure) {
-    if (differs(a[figure], b[figure])) {
-      return fmt::format("{} {}", kNames[figure], format_change(a[figure], b[figure]));
+    if (differs(a[figure].value, b[figure].value) && !cannot_tell_apart(a[figure], b[figure])) {
+      return fmt::format(
+          "{} {}", kNames[figure],
+          Margins().change(a[figure], b[figure], format_change(a[figure].value, b[figure].value)));
     }
   }
   return std::string(kSameWork);
@@ -140,7 +171,7 @@ std::string describe_causes(const KernelComparison& kernel) {
       kernel.parts, {}, [&kernel](const TimePart& each) { return share_of_change(each, kernel); });
   return describe_changed_work(kernel) + describe_changed_traffic(kernel) +
          fmt::format("The largest part of the change, {}, is under \"{}\".",
-                     format_time_change(part.change_us()), part.label);
+                     describe_change(times_of(part)), part.label);
 }
 
 }  // namespace gpusim::what_if

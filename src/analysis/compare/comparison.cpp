@@ -4,6 +4,7 @@
 
 #include "base/lists.hpp"
 #include "compare/sides.hpp"
+#include "render/program_estimates.hpp"
 #include "rules/occupancy.hpp"
 #include "scenario/scenario.hpp"
 #include "sites/sites.hpp"
@@ -25,7 +26,7 @@ struct KernelAccumulator {
   LaunchGroup launches;
   RunningTotals sum;
   std::vector<CodeSite> sites;
-  EnumArray<Stall, double> stall_us{};
+  EnumArray<Stall, Figure> stall_us{};
 
   void add(const KernelResult& result) {
     if (launches.numbers.empty()) {
@@ -35,8 +36,9 @@ struct KernelAccumulator {
     launches.numbers.push_back(result.kernel.number);
     sum.add(result);
     const double running_us = running_time_us(result.metrics);
+    const Figure running = scaled_to(figure_of(result.metrics, "active_cycles"), running_us);
     for (const Stall stall : enum_values<Stall>()) {
-      stall_us[stall] += running_us * result.metrics[name_of(stall).key] / 100;
+      stall_us[stall] += running * figure_of(result.metrics, name_of(stall).key) / Figure{100};
     }
     const double warp_cycles = result.metrics["warp_cycles"];
     for (const InstructionResult& instruction : result.instructions) {
@@ -117,7 +119,9 @@ KernelComparison compare_kernel(KernelGroup& group) {
   KernelComparison kernel{.paired_by = group.paired_by,
                           .sides = {a.finish(), b.finish()},
                           .sites = pair_sites(a.sites, b.sites)};
-  kernel.speedup = speedup_of(kernel.sides[0].totals, kernel.sides[1].totals);
+  const Figure speedup = speedup_of(kernel.sides[0].totals, kernel.sides[1].totals);
+  kernel.speedup = speedup.value;
+  kernel.speedup_interval = speedup.interval;
   if (std::isnan(kernel.speedup)) {
     return kernel;
   }
@@ -127,8 +131,12 @@ KernelComparison compare_kernel(KernelGroup& group) {
   };
   kernel.parts.push_back({"launch_overhead", "launch overhead", {overhead_us(0), overhead_us(1)}});
   for (const Stall stall : enum_values<Stall>()) {
-    kernel.parts.push_back(
-        {name_of(stall).key, name_of(stall).label, {a.stall_us[stall], b.stall_us[stall]}});
+    const Figure& in_a = a.stall_us[stall];
+    const Figure& in_b = b.stall_us[stall];
+    kernel.parts.push_back({name_of(stall).key,
+                            name_of(stall).label,
+                            {in_a.value, in_b.value},
+                            {in_a.interval, in_b.interval}});
   }
   sort_by_change(kernel.parts);
   return kernel;
@@ -171,9 +179,13 @@ RunComparison compare_runs(const Scenario& a, const Scenario& b, const CompareOp
     }
   }
   sort_by_change(comparison.kernels);
-  comparison.speedup = speedup_of(comparison.totals[0], comparison.totals[1]);
-  comparison.program_speedup =
-      speedup_of(comparison.programs[0].time_us, comparison.programs[1].time_us);
+  const Figure of_kernels = speedup_of(comparison.totals[0], comparison.totals[1]);
+  comparison.speedup = of_kernels.value;
+  comparison.speedup_interval = of_kernels.interval;
+  const Figure of_programs =
+      speedup_of(duration_of(comparison.programs[0]), duration_of(comparison.programs[1]));
+  comparison.program_speedup = of_programs.value;
+  comparison.program_speedup_interval = of_programs.interval;
   return comparison;
 }
 

@@ -11,6 +11,8 @@
 #include "compare/changes.hpp"
 #include "compare/sides.hpp"
 #include "render/figures.hpp"
+#include "render/margins.hpp"
+#include "render/program_estimates.hpp"
 #include "render/program_screen.hpp"
 #include "render/program_time.hpp"
 #include "render/wording.hpp"
@@ -31,21 +33,36 @@ constexpr std::size_t kMostInDetail = 3;
 constexpr double kLeastPoints = 3;
 
 /// A blank line and the table; nothing if it has no rows.
-std::string section(const Table& table, const Style& style) {
-  return table.empty() ? "" : "\n" + table.render(style, kWidth);
+std::string section(const FigureTable& table, const Style& style) {
+  return table.empty() ? "" : "\n" + table.with_margins(style, kWidth);
 }
 
-Table side_by_side(std::string heading) {
-  return Table({{std::move(heading), Align::Shrink}, {"A"}, {"B"}, {"Change"}});
+FigureTable side_by_side(std::string heading) {
+  return FigureTable({{std::move(heading), Align::Shrink}, {"A"}, {"B"}, {"Change"}});
 }
 
-void add_percentage(Table& table, std::string label, Both<double> percents) {
-  table.add_row({std::move(label), format_percent(percents[0]), format_percent(percents[1]),
-                 fmt::format("{:+.0f} points", percents[1] - percents[0])});
+double change_in(const Both<Figure>& sides) {
+  return sides[1].value - sides[0].value;
 }
 
-Table launch_table(const Both<LaunchGroup>& sides) {
-  Table table({{"Launch", Align::Left}, {"A"}, {"B"}});
+void add_percentage(FigureTable& table, std::string label, const Both<Figure>& percents) {
+  const auto& [a, b] = percents;
+  Margins& margins = table.margins;
+  table.add_row({std::move(label), margins.percent(a), margins.percent(b),
+                 margins.change(a, b, fmt::format("{:+.0f} points", change_in(percents)))});
+}
+
+/// "-" stands for a side that has none.
+std::string time_or_dash(const Figure& microseconds, Margins& margins) {
+  return microseconds.value > 0 ? margins.amount(microseconds, format_time) : "-";
+}
+
+std::string time_change(const Both<Figure>& times_us, Margins& margins) {
+  return margins.change(times_us[0], times_us[1], format_time_change(change_in(times_us)));
+}
+
+FigureTable launch_table(const Both<LaunchGroup>& sides) {
+  FigureTable table({{"Launch", Align::Left}, {"A"}, {"B"}});
   const auto add = [&](std::string label, const auto& describe) {
     if (describe(sides[0]) != describe(sides[1])) {
       table.add_row({std::move(label), describe(sides[0]), describe(sides[1])});
@@ -70,7 +87,7 @@ struct Traffic {
   unsigned bytes_each = 0;  ///< 0 for a plain count.
 };
 
-Table traffic_table(const Both<WorkloadTotals>& totals) {
+FigureTable traffic_table(const Both<WorkloadTotals>& totals) {
   static const std::vector<Traffic> rows = {
       {"warp instructions", {"instructions"}},
       {"register bank conflicts", {"register.conflicts"}},
@@ -90,21 +107,23 @@ Table traffic_table(const Both<WorkloadTotals>& totals) {
       {"written to DRAM", {"dram.write.bytes"}, 1},
       {"cycles for an L1 miss", {"l1.miss_latency"}},
   };
-  Table table = side_by_side("Work and traffic");
+  FigureTable table = side_by_side("Work and traffic");
+  Margins& margins = table.margins;
   for (const Traffic& row : rows) {
-    if (const auto [a, b] = both_of(totals, row.keys); differs(a, b)) {
+    if (const auto [a, b] = both_of(totals, row.keys); differs(a.value, b.value)) {
       const auto format = [&row](double sum) {
         return row.bytes_each == 0 ? format_count(sum) : format_bytes(sum * row.bytes_each);
       };
-      table.add_row({std::string(row.label), format(a), format(b), format_change(a, b)});
+      table.add_row({std::string(row.label), margins.amount(a, format), margins.amount(b, format),
+                     margins.change(a, b, format_change(a.value, b.value))});
     }
   }
   for (const auto& [label, key] : {std::pair{"L1 hit rate", "global.load.l1_hit_rate"},
                                    std::pair{"L2 hit rate", "l2.read.hit_rate"},
                                    std::pair{"DRAM row hit rate", "dram.row_hit_rate"},
                                    std::pair{"achieved occupancy", "occupancy.achieved"}}) {
-    if (const Both<double> rates = both_of(totals, {key});
-        std::abs(rates[1] - rates[0]) >= kLeastPoints) {
+    if (const Both<Figure> rates = both_of(totals, {key});
+        std::abs(change_in(rates)) >= kLeastPoints) {
       add_percentage(table, label, rates);
     }
   }
@@ -112,18 +131,19 @@ Table traffic_table(const Both<WorkloadTotals>& totals) {
 }
 
 /// The busiest resources among those whose use moved.
-Table use_table(const Both<WorkloadTotals>& totals, std::size_t rows) {
-  std::vector<std::pair<std::string_view, Both<double>>> uses;
+FigureTable use_table(const Both<WorkloadTotals>& totals, std::size_t rows) {
+  std::vector<std::pair<std::string_view, Both<Figure>>> uses;
   for (const Resource resource : enum_values<Resource>()) {
-    const Both<double> use = both_of(totals, {name_of(resource).key});
-    if (std::abs(use[1] - use[0]) >= kLeastPoints) {
+    const Both<Figure> use = both_of(totals, {name_of(resource).key});
+    if (std::abs(change_in(use)) >= kLeastPoints) {
       uses.emplace_back(name_of(resource).label, use);
     }
   }
-  std::ranges::stable_sort(uses, std::greater(),
-                           [](const auto& use) { return std::ranges::max(use.second); });
+  std::ranges::stable_sort(uses, std::greater(), [](const auto& use) {
+    return std::max(use.second[0].value, use.second[1].value);
+  });
   uses.resize(std::min(rows, uses.size()));
-  Table table = side_by_side("Use of peak");
+  FigureTable table = side_by_side("Use of peak");
   for (const auto& [label, use] : uses) {
     add_percentage(table, std::string(label), use);
   }
@@ -142,22 +162,24 @@ std::span<const Item> largest(const std::vector<Item>& items, const KernelCompar
   return std::span(items).first(std::min<std::size_t>(rows, end - items.begin()));
 }
 
-Table part_table(const KernelComparison& kernel, std::size_t rows) {
-  Table table = side_by_side("Time, by what warps did");
+FigureTable part_table(const KernelComparison& kernel, std::size_t rows) {
+  FigureTable table = side_by_side("Time, by what warps did");
   for (const TimePart& part : largest(kernel.parts, kernel, rows)) {
-    table.add_row({std::string(part.label), format_time(part.time_us[0]),
-                   format_time(part.time_us[1]), format_time_change(part.change_us())});
+    const Both<Figure> times = times_of(part);
+    table.add_row({std::string(part.label), table.margins.amount(times[0], format_time),
+                   table.margins.amount(times[1], format_time), time_change(times, table.margins)});
   }
   return table;
 }
 
-Table site_table(const KernelComparison& kernel, std::size_t rows) {
-  Table table(
+FigureTable site_table(const KernelComparison& kernel, std::size_t rows) {
+  FigureTable table(
       {{"Time, by instruction", Align::Shrink}, {"A"}, {"B"}, {"Change"}, {"", Align::Left}});
   for (const SitePair& pair : largest(kernel.sites, kernel, rows)) {
-    table.add_row({describe_site(pair), pair.a ? format_time(pair.a->time_us) : "-",
-                   pair.b ? format_time(pair.b->time_us) : "-",
-                   format_time_change(pair.change_us()), cause_at(pair)});
+    const Both<Figure> times = times_of(pair);
+    table.add_row({describe_site(pair), pair.a ? table.margins.amount(times[0], format_time) : "-",
+                   pair.b ? table.margins.amount(times[1], format_time) : "-",
+                   time_change(times, table.margins), cause_at(pair)});
   }
   return table;
 }
@@ -172,13 +194,15 @@ std::string names_of(const KernelComparison& kernel) {
   return a == b ? a : a + " > " + b;
 }
 
-std::string describe_speed_of(const Both<WorkloadTotals>& totals) {
+std::string describe_speed_of(const Both<WorkloadTotals>& totals,
+                              const std::optional<Interval>& ratio, const Style& style) {
   return either_is_incomplete(totals) ? kWhyTimeIsUnknown
-                                      : describe_speed(both_of(totals, {"time_us"}));
+                                      : describe_speed(both_of(totals, {"time_us"}), ratio, style);
 }
 
-std::string time_of_launches(const LaunchGroup& launches) {
-  return time_or_unknown(launches.totals.metrics["time_us"], is_incomplete(launches.totals));
+std::string time_of_launches(const LaunchGroup& launches, Margins& margins) {
+  return is_incomplete(launches.totals) ? kUnknownTime
+                                        : margins.amount(time_in(launches.totals), format_time);
 }
 
 std::string kernel_details(const KernelComparison& kernel, const TerminalOptions& options) {
@@ -191,18 +215,18 @@ std::string kernel_details(const KernelComparison& kernel, const TerminalOptions
   if (kernel.paired_by == PairedBy::Position) {
     text += entry("Paired", "by position, since neither name is on the other side");
   }
-  const Both<double> times_us = both_of(totals, {"time_us"});
-  text += entry("Time", describe_speed_of(totals));
+  const auto [a, b] = both_of(totals, {"time_us"});
+  text += entry("Time", describe_speed_of(totals, kernel.speedup_interval, style));
   text += entry("Bottleneck", describe_bottlenecks(totals));
   if (either_is_incomplete(totals)) {
     return text + section(launch_table(kernel.sides), style) +
            section(traffic_table(totals), style);
   }
-  if (differs(times_us[0], times_us[1])) {
+  if (differs(a.value, b.value) && !cannot_tell_apart(a, b)) {
     text += entry("Why", describe_causes(kernel));
   }
   std::string tables;
-  for (const Table& table :
+  for (const FigureTable& table :
        {launch_table(kernel.sides), traffic_table(totals), use_table(totals, options.rows),
         part_table(kernel, options.rows), site_table(kernel, options.rows)}) {
     tables += section(table, style);
@@ -213,7 +237,7 @@ std::string kernel_details(const KernelComparison& kernel, const TerminalOptions
 std::string config_table(const std::vector<ConfigDifference>& differences,
                          const TerminalOptions& options) {
   const std::size_t shown = std::min(differences.size(), 2 * options.rows);
-  Table table({{"Config", Align::Shrink}, {"A"}, {"B"}});
+  FigureTable table({{"Config", Align::Shrink}, {"A"}, {"B"}});
   for (const ConfigDifference& difference : std::span(differences).first(shown)) {
     table.add_row({difference.key, difference.values[0], difference.values[1]});
   }
@@ -244,24 +268,28 @@ std::string all_kernels(const RunComparison& comparison, const TerminalOptions& 
   constexpr std::size_t kLeastRows = 20;
   const std::size_t rows = std::max(options.rows, kLeastRows);
   const Style& style = options.style;
-  Table paired({{"Paired", Align::Shrink}, {"Launches"}, {"A"}, {"B"}, {"Change"}});
+  FigureTable paired({{"Paired", Align::Shrink}, {"Launches"}, {"A"}, {"B"}, {"Change"}});
   for (const KernelComparison& kernel :
        std::span(comparison.kernels).first(std::min(rows, comparison.kernels.size()))) {
     const Both<WorkloadTotals> totals = {kernel.sides[0].totals, kernel.sides[1].totals};
     const auto [a, b] = both_of(totals, {"time_us"});
     paired.add_row({names_of(kernel), with_thousands(kernel.sides[0].numbers.size()),
-                    time_of_launches(kernel.sides[0]), time_of_launches(kernel.sides[1]),
-                    either_is_incomplete(totals) ? "" : format_change(a, b)});
+                    time_of_launches(kernel.sides[0], paired.margins),
+                    time_of_launches(kernel.sides[1], paired.margins),
+                    either_is_incomplete(totals)
+                        ? ""
+                        : paired.margins.change(a, b, format_change(a.value, b.value))});
   }
-  Table unpaired(
+  FigureTable unpaired(
       {{"Could not be paired", Align::Shrink}, {"Only in"}, {"Launch", Align::Left}, {"Time"}});
   for (const auto& [side, launches] : comparison.unpaired) {
     unpaired.add_row({name_of_kernel(launches), std::string(kSideNames[side]),
-                      describe_numbers(launches.numbers), time_of_launches(launches)});
+                      describe_numbers(launches.numbers),
+                      time_of_launches(launches, unpaired.margins)});
   }
   std::string text = "\n" + style.heading("All kernels, without copies", kWidth);
   if (both_have_kernels(comparison)) {
-    text += entry("Time", describe_speed_of(comparison.totals));
+    text += entry("Time", describe_speed_of(comparison.totals, comparison.speedup_interval, style));
   }
   if (std::ranges::any_of(comparison.programs, has_overlapping_kernels)) {
     text += entry("Note",
@@ -287,52 +315,73 @@ std::string notes_of_both(const Both<std::vector<Note>>& notes, const Style& sty
   return text;
 }
 
+std::string sampling_entries(const Both<WorkloadTotals>& totals) {
+  std::string text;
+  for (unsigned side = 0; side < 2; ++side) {
+    if (const std::optional<SamplingTotals>& sampling = totals[side].sampling) {
+      text += entry("", fmt::format("{}: {}", kSideNames[side], describe(*sampling)));
+    }
+  }
+  return text.empty() ? "" : entry("Sampled", kEstimateLegend) + text;
+}
+
 /// How much less the steps take together than they would one after another.
-double saved_by_overlap(const ProgramResult& program) {
-  return time_counted_again(transformed(program.steps, span_of));
+Figure saved_by_overlap(const ProgramResult& program) {
+  return ScheduleFigures(program)(time_counted_again(transformed(program.steps, span_of)));
+}
+
+Figure idle_time(const ProgramResult& program) {
+  return ScheduleFigures(program)(time_of(program).idle_us);
 }
 
 /// How the programs use the GPU, in the respects in which they differ.
-Table overlap_table(const Both<ProgramResult>& programs) {
+FigureTable overlap_table(const Both<ProgramResult>& programs) {
   const Both<ProgramTime> times = {time_of(programs[0]), time_of(programs[1])};
-  Table table = side_by_side("Time with");
+  const Both<ScheduleFigures> scheduled = {ScheduleFigures(programs[0]),
+                                           ScheduleFigures(programs[1])};
+  FigureTable table = side_by_side("Time with");
+  Margins& margins = table.margins;
   for (const auto& [label, figure] :
        {std::pair{"kernels beside each other", &ProgramTime::kernels_overlap_us},
         std::pair{"kernels beside copies", &ProgramTime::kernels_and_copies_overlap_us},
         std::pair{"copies beside each other", &ProgramTime::copies_overlap_us},
         std::pair{"only launch overhead or gaps", &ProgramTime::exposed_launch_us}}) {
-    if (const double a = times[0].*figure, b = times[1].*figure; differs(a, b)) {
-      table.add_row({label, a > 0 ? format_time(a) : "-", b > 0 ? format_time(b) : "-",
-                     format_time_change(b - a)});
+    const Figure a = scheduled[0](times[0].*figure);
+    const Figure b = scheduled[1](times[1].*figure);
+    if (differs(a.value, b.value)) {
+      table.add_row({label, time_or_dash(a, margins), time_or_dash(b, margins),
+                     time_change({a, b}, margins)});
     }
   }
   return table;
 }
 
 /// A row for each kind of step, and for gaps and overlap, so that the changes add up.
-Table step_table(const Both<ProgramResult>& programs) {
-  std::map<std::string, Both<double>> times_us;
+FigureTable step_table(const Both<ProgramResult>& programs) {
+  std::map<std::string, Both<Figure>> times_us;
   for (unsigned side = 0; side < 2; ++side) {
     for (const StepTotals& kind : totals_by_kind(programs[side])) {
       times_us[kind.label][side] = kind.sum_us;
     }
   }
-  Table table = side_by_side("Steps, added up");
-  const auto add = [&table](const std::string& label, double a, double b, double change) {
-    table.add_row({label, a > 0 ? format_time(a) : "-", b > 0 ? format_time(b) : "-",
-                   change == 0 ? "same" : format_time_change(change)});
+  FigureTable table = side_by_side("Steps, added up");
+  const auto add = [&table](const std::string& label, const Both<Figure>& times, double sign) {
+    const auto& [a, b] = times;
+    const double change = sign * change_in(times);
+    table.add_row({label, time_or_dash(a, table.margins), time_or_dash(b, table.margins),
+                   table.margins.change(a, b, change == 0 ? "same" : format_time_change(change))});
   };
   for (const auto& [label, times] : times_us) {
-    add(label, times[0], times[1], times[1] - times[0]);
+    add(label, times, 1);
   }
-  const Both<double> idle = {time_of(programs[0]).idle_us, time_of(programs[1]).idle_us};
-  if (idle[0] > 0 || idle[1] > 0) {
-    add("Idle", idle[0], idle[1], idle[1] - idle[0]);
-  }
-  const Both<double> saved = {saved_by_overlap(programs[0]), saved_by_overlap(programs[1])};
-  if (saved[0] > 0 || saved[1] > 0) {
-    add("Saved by overlap", saved[0], saved[1], saved[0] - saved[1]);
-  }
+  const auto add_if_any = [&](const std::string& label, const auto& time_in_side, double sign) {
+    const Both<Figure> times = {time_in_side(programs[0]), time_in_side(programs[1])};
+    if (times[0].value > 0 || times[1].value > 0) {
+      add(label, times, sign);
+    }
+  };
+  add_if_any("Idle", idle_time, 1);
+  add_if_any("Saved by overlap", saved_by_overlap, -1);
   return table;
 }
 
@@ -350,7 +399,9 @@ std::string whole_programs(const RunComparison& comparison, const Style& style) 
   if (misses_work(a) || misses_work(b)) {
     return heading + entry("Time", kWhyTimeIsUnknown);
   }
-  return heading + entry("Time", describe_speed({a.time_us, b.time_us})) +
+  return heading +
+         entry("Time", describe_speed({duration_of(a), duration_of(b)},
+                                      comparison.program_speedup_interval, style)) +
          notes_of_both({a.notes, b.notes}, style) +
          section(step_table(comparison.programs), style) +
          section(overlap_table(comparison.programs), style);
@@ -369,6 +420,7 @@ std::string comparison_as_text(const RunComparison& comparison, const TerminalOp
   text += entry("Caches", a.caches == b.caches ? describe(a.caches)
                                                : fmt::format("{} in A, but {} in B",
                                                              name_of(a.caches), name_of(b.caches)));
+  text += sampling_entries(comparison.totals);
   const std::string state_of_a = starting_state_entry(a);
   text += state_of_a.empty() ? starting_state_entry(b) : state_of_a;
   text += notes_of_both(comparison.warnings, options.style);

@@ -13,7 +13,10 @@
 #include "base/text.hpp"
 #include "config/gpu_config.hpp"
 #include "gpusim/report.hpp"
+#include "render/figures.hpp"
 #include "render/json.hpp"
+#include "render/margins.hpp"
+#include "render/program_estimates.hpp"
 #include "render/wording.hpp"
 #include "report/launch_schedule.hpp"
 #include "report/step_tracks.hpp"
@@ -104,6 +107,8 @@ class ChromeTrace : public RunReport {
                   .inherited_read_bytes = std::llround(result.metrics["l2.inherited.read_bytes"]),
                   .inherited_write_back_bytes =
                       std::llround(result.metrics["l2.inherited.write_back_bytes"])};
+    kernel.sampling = sampling_arguments_of(result);
+    count_sampling(result, sampling_);
     const std::size_t details = result.blocks.size() + result.timeline.size();
     if (details_ + details <= kMostDetails) {
       details_ += details;
@@ -119,6 +124,9 @@ class ChromeTrace : public RunReport {
   void add_program(const ProgramResult& program) override {
     Json about = {
         {"trace", run_.trace}, {"config", describe(run_.config)}, {"caches", name_of(run_.caches)}};
+    if (sampling_) {
+      about["sampled"] = fmt::format("{} {}.", describe(*sampling_), kEstimateLegend);
+    }
     for (const Note& note : program.notes) {
       about["notes"].push_back(describe(note));
     }
@@ -148,6 +156,7 @@ class ChromeTrace : public RunReport {
     std::int64_t inherited_write_back_bytes = 0;
     std::vector<BlockSpan> blocks;
     std::vector<TimeSlice> slices;
+    Json sampling;  ///< More arguments, or null.
   };
 
   struct PlacedBlocks {
@@ -155,6 +164,21 @@ class ChromeTrace : public RunReport {
     std::size_t launch = 0;
     const BlockSpan* blocks = nullptr;
   };
+
+  static Json sampling_arguments_of(const KernelResult& result) {
+    Json arguments;
+    if (result.sampling) {
+      arguments["sampled"] = describe(*result.sampling, result.kernel);
+    }
+    for (const auto& [name, key] :
+         {std::pair{"inherited bytes read, estimated", "l2.inherited.read_bytes"},
+          std::pair{"inherited bytes written back, estimated", "l2.inherited.write_back_bytes"}}) {
+      if (const Figure bytes = figure_of(result.metrics, key); bytes.is_estimate()) {
+        arguments[name] = with_range(bytes, format_count);
+      }
+    }
+    return arguments;
+  }
 
   static TimeSlice as_one_slice(const std::vector<TimeSlice>& slices) {
     TimeSlice whole;
@@ -169,6 +193,7 @@ class ChromeTrace : public RunReport {
 
   void write_tracks(const TraceEventWriter::Group& group, const std::vector<StepTrack>& tracks,
                     const ProgramResult& program, const LaunchSchedule& schedule) {
+    const std::vector<Figure> starts = starts_of(program);
     std::uint32_t number = 0;
     for (const auto& [label, lanes] : tracks) {
       for (std::size_t lane = 0; lane < lanes.size(); ++lane) {
@@ -176,18 +201,19 @@ class ChromeTrace : public RunReport {
             group, number++, lane == 0 ? label : fmt::format("{}, lane {}", label, lane + 1));
         for (const std::size_t place : lanes[lane]) {
           const ProgramStep& step = program.steps[place];
-          Json arguments = arguments_of(step);
+          Json arguments = arguments_of(step, starts[place]);
           if (step.activity == Activity::Kernel) {
             arguments.update(arguments_of(schedule.launch_of_step(place), schedule));
           }
-          events_.span(track, schedule.label_of_step(place), step.start_us, span_of(step).end,
-                       dump(arguments));
+          const std::string mark = step.time_us_interval ? "~" : "";
+          events_.span(track, mark + schedule.label_of_step(place), step.start_us,
+                       span_of(step).end, dump(arguments));
         }
       }
     }
   }
 
-  static Json arguments_of(const ProgramStep& step) {
+  static Json arguments_of(const ProgramStep& step, const Figure& start) {
     Json arguments = {{"stream", step.stream}};
     const auto add_if_any = [&arguments](const char* name, auto value) {
       if (value != decltype(value){}) {
@@ -201,6 +227,12 @@ class ChromeTrace : public RunReport {
     add_if_any("launch overhead (ns)", std::llround(step.launch_us * 1e3));
     if (step.activity != Activity::Kernel) {
       arguments["bytes"] = step.bytes;
+    }
+    for (const auto& [name, time] :
+         {std::pair{"start, estimated", start}, std::pair{"time, estimated", duration_of(step)}}) {
+      if (time.is_estimate()) {
+        arguments[name] = with_margin(time, format_time, {});
+      }
     }
     return arguments;
   }
@@ -217,6 +249,9 @@ class ChromeTrace : public RunReport {
     }
     if (const std::string overlap = schedule.describe_overlap(launch); !overlap.empty()) {
       arguments["overlap"] = overlap;
+    }
+    if (!kernel.sampling.is_null()) {
+      arguments.update(kernel.sampling);
     }
     return arguments;
   }
@@ -320,6 +355,7 @@ class ChromeTrace : public RunReport {
   std::function<void(const std::string&)> warn_;
   LaunchNames names_;
   std::vector<Kernel> kernels_;
+  std::optional<SamplingTotals> sampling_;
   std::size_t details_ = 0;
   std::uint64_t kernels_without_details_ = 0;
 };

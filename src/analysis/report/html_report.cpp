@@ -16,7 +16,9 @@
 #include "explain/survey.hpp"
 #include "gpusim/report.hpp"
 #include "render/json.hpp"
+#include "render/margins.hpp"
 #include "render/page.hpp"
+#include "render/program_estimates.hpp"
 #include "render/program_screen.hpp"
 #include "render/source_lines.hpp"
 #include "render/wording.hpp"
@@ -38,15 +40,32 @@ Json rounded(double value) {
   return hundredths == std::floor(hundredths) ? Json(std::llround(value)) : Json(hundredths);
 }
 
-Json costs_of(const InstructionResult& instruction) {
-  return transformed(instruction.metrics.values(), rounded);
+Json rounded_figure(const Figure& figure) {
+  const Json numbers = page_figure(figure);
+  return numbers.is_array() ? Json(transformed(numbers, rounded)) : rounded(figure.value);
 }
 
-Json rows_of(const std::vector<Share>& shares) {
+Json figures_of(const Metrics& metrics) {
+  Json figures = Json::array();
+  for (const double value : metrics.values()) {
+    const Metrics::Intervals& intervals = metrics.intervals();
+    figures.push_back(
+        rounded_figure({value, intervals.empty() ? std::nullopt : intervals[figures.size()]}));
+  }
+  return figures;
+}
+
+Json costs_of(const InstructionResult& instruction) {
+  return figures_of(instruction.metrics);
+}
+
+Json rows_of(const std::vector<Share>& shares, const Metrics& metrics) {
   Json list = Json::array();
   for (const Share& share : shares) {
     if (share.percent > 0) {
-      list.push_back({{"label", share.label}, {"percent", rounded(share.percent)}});
+      const Figure percent{
+          share.percent, metrics.intervals().empty() ? std::nullopt : metrics.interval(share.key)};
+      list.push_back({{"label", share.label}, {"percent", rounded_figure(percent)}});
     }
   }
   return list;
@@ -68,16 +87,18 @@ Json rows_of(const std::vector<StepTrack>& tracks, const ProgramResult& program,
 Json page_data_of(const ProgramResult& program, const LaunchSchedule& schedule) {
   constexpr std::size_t kMostStreams = 32;
   const auto kind_row = [&program](const StepTotals& kind) {
-    return Json{
-        {"label", kind.label},         {"count", kind.count},
-        {"bytes", kind.bytes},         {"microseconds", rounded(kind.microseconds)},
-        {"sum", rounded(kind.sum_us)}, {"percent", percent_of_program(kind.microseconds, program)}};
+    return Json{{"label", kind.label},
+                {"count", kind.count},
+                {"bytes", kind.bytes},
+                {"microseconds", rounded_figure(kind.microseconds)},
+                {"sum", rounded_figure(kind.sum_us)},
+                {"percent", page_figure(percent_of_program(kind.microseconds, program))}};
   };
   const auto summary_row = [](const LabelledText& line) {
     return Json{{"label", line.label}, {"text", line.text}};
   };
   Json data = {{"complete", !misses_work(program)},
-               {"summary", transformed(describe_program(program), summary_row)},
+               {"summary", transformed(describe_program(program, kPageStyle), summary_row)},
                {"notes", rows_of(program.notes)}};
   if (misses_work(program)) {
     return data;
@@ -131,39 +152,44 @@ class HtmlReport : public RunReport {
     const std::string bottleneck = has_verdict ? result.bottleneck->name : "no verdict";
     const Json kernel = {
         {"name", printable(demangle(result.kernel.name))},
-        {"explanation", has_verdict ? result.bottleneck->explanation
-                                    : "The trace misses some of this kernel's work."},
+        {"explanation",
+         has_verdict ? explain_bottleneck(result) : "The trace misses some of this kernel's work."},
         {"launch", describe_launch(result.kernel)},
         {"occupancy", describe_occupancy(result)},
-        {"inherited", describe_inheritance(result.metrics)},
+        {"inherited", describe_inheritance(result.metrics, kPageStyle)},
+        {"sampled", result.sampling ? describe(*result.sampling, result.kernel) : ""},
         {"waste", describe_waste(result)},
         {"notes", rows_of(result.notes)},
-        {"metrics", transformed(result.metrics.values(), rounded)},
-        {"resources", rows_of(result.resources)},
-        {"stalls", rows_of(result.stalls)},
+        {"metrics", figures_of(result.metrics)},
+        {"resources", rows_of(result.resources, result.metrics)},
+        {"stalls", rows_of(result.stalls, result.metrics)},
         {"charts", is_incomplete(result) ? Json() : charts_of(result)},
         {"listing", store(listing_of(result))},
         {"costs", store(transformed(result.instructions, costs_of))},
         {"pictures", pictures_of(result)}};
     names_.add(result);
-    kernel_sum_us_ += result.metrics["time_us"];
-    launches_.push_back({{"number", result.kernel.number},
-                         {"name", names_.brief(launches_.size())},
-                         {"microseconds", rounded(result.metrics["time_us"])},
-                         {"complete", !is_incomplete(result)},
-                         {"dramBytes", rounded(result.metrics["dram.read.bytes"] +
-                                               result.metrics["dram.write.bytes"])},
-                         {"inheritedBytes", rounded(result.metrics["l2.inherited.read_bytes"])},
-                         {"bottleneck", bottleneck},
-                         {"details", store(kernel)}});
+    count_sampling(result, sampling_);
+    const auto figure = [&result](std::string_view key) { return figure_of(result.metrics, key); };
+    kernel_sum_us_ += figure("time_us");
+    launches_.push_back(
+        {{"number", result.kernel.number},
+         {"name", names_.brief(launches_.size())},
+         {"microseconds", rounded_figure(figure("time_us"))},
+         {"complete", !is_incomplete(result)},
+         {"dramBytes", rounded_figure(figure("dram.read.bytes") + figure("dram.write.bytes"))},
+         {"inheritedBytes", rounded_figure(figure("l2.inherited.read_bytes"))},
+         {"bottleneck", bottleneck},
+         {"details", store(kernel)}});
   }
 
   void add_program(const ProgramResult& program) override {
     const LaunchSchedule schedule(program, names_);
+    const std::vector<std::size_t> steps = kernel_steps(program);
+    const std::vector<Figure> starts = starts_of(program);
     for (std::size_t launch = 0; launch < launches_.size(); ++launch) {
       launches_[launch]["start"] =
-          misses_work(program) ? Json() : rounded(schedule.step(launch).start_us);
-      launches_[launch]["percentBeside"] = rounded(schedule.percent_beside_kernels(launch));
+          misses_work(program) ? Json() : rounded_figure(starts[steps.at(launch)]);
+      launches_[launch]["percentBeside"] = rounded_figure(schedule.percent_beside_kernels(launch));
       launches_[launch]["overlap"] = schedule.describe_overlap(launch);
     }
     kernel_overlap_us_ = kernel_time_counted_again(program);
@@ -174,13 +200,15 @@ class HtmlReport : public RunReport {
 
   void finish() override {
     open();
+    const Figure kernel_time = scaled_to(kernel_sum_us_, kernel_sum_us_.value - kernel_overlap_us_);
     const Json run = {
+        {"sampled", sampling_ ? fmt::format("{} {}.", describe(*sampling_), kEstimateLegend) : ""},
         {"notes", rows_of(run_.notes)},
         {"kernelMetrics", transformed(kernel_metrics(), &MetricDefinition::key)},
         {"instructionMetrics", transformed(instruction_metrics(), &MetricDefinition::key)},
         {"launches", launches_},
         {"kernelTime",
-         {{"microseconds", kernel_sum_us_ - kernel_overlap_us_}, {"sum", kernel_sum_us_}}},
+         {{"microseconds", page_figure(kernel_time)}, {"sum", page_figure(kernel_sum_us_)}}},
         {"program", program_}};
     out_ << page_data("run", dump(run)) << page_closing({picture_page_files(), run_page_files()});
   }
@@ -276,7 +304,8 @@ class HtmlReport : public RunReport {
   bool opened_ = false;
   Json launches_ = Json::array();
   LaunchNames names_;
-  double kernel_sum_us_ = 0;
+  std::optional<SamplingTotals> sampling_;
+  Figure kernel_sum_us_;
   double kernel_overlap_us_ = 0;  ///< The part of that sum that counts some time again.
   Json program_;
   std::map<std::size_t, std::size_t> stored_;  ///< From the hash of some data to its number.

@@ -7,6 +7,7 @@
 #include "render/json.hpp"
 #include "render/program_time.hpp"
 #include "render/wording.hpp"
+#include "report/step_estimates.hpp"
 
 namespace gpusim {
 namespace {
@@ -20,20 +21,27 @@ Json occupancy_json(const Occupancy& occupancy) {
           {"l1_bytes", occupancy.l1_bytes}};
 }
 
+Json with_intervals(Json json, const Metrics& metrics) {
+  add_intervals(json, metrics);
+  return json;
+}
+
 Json instruction_json(const InstructionResult& instruction) {
-  return {{"pc", instruction.pc},
-          {"text", instruction.text},
-          {"space", instruction.space},
-          {"source_file", instruction.source_file},
-          {"source_line", instruction.source_line},
-          {"metrics", json_of(instruction.metrics)}};
+  return with_intervals({{"pc", instruction.pc},
+                         {"text", instruction.text},
+                         {"space", instruction.space},
+                         {"source_file", instruction.source_file},
+                         {"source_line", instruction.source_line},
+                         {"metrics", json_of(instruction.metrics)}},
+                        instruction.metrics);
 }
 
 Json allocation_json(const AllocationResult& allocation) {
-  return {{"name", allocation.name},
-          {"address", allocation.address},
-          {"bytes", allocation.bytes},
-          {"metrics", json_of(allocation.metrics)}};
+  return with_intervals({{"name", allocation.name},
+                         {"address", allocation.address},
+                         {"bytes", allocation.bytes},
+                         {"metrics", json_of(allocation.metrics)}},
+                        allocation.metrics);
 }
 
 Json step_json(const ProgramStep& step, const Overlap& overlap, const ProgramResult& program) {
@@ -64,6 +72,13 @@ Json step_json(const ProgramStep& step, const Overlap& overlap, const ProgramRes
           {"complete", step.complete}};
 }
 
+void add_step_intervals(Json& step, const StepEstimates::Intervals& intervals) {
+  for (std::size_t place = 0; place < intervals.size(); ++place) {
+    const auto& [key, unit] = StepEstimates::kMembers.at(place);
+    add_interval(step, key, intervals[place], unit);
+  }
+}
+
 Json kernel_json(const KernelResult& result) {
   const std::optional<Bottleneck>& limit = result.bottleneck;
   Json json = json_of(result.kernel);
@@ -75,7 +90,10 @@ Json kernel_json(const KernelResult& result) {
                {"notes", json_of(result.notes)},
                {"instructions", transformed(result.instructions, instruction_json)},
                {"allocations", transformed(result.allocations, allocation_json)}});
-  return json;
+  if (result.sampling) {
+    json["sampling"] = json_of(*result.sampling);
+  }
+  return with_intervals(std::move(json), result.metrics);
 }
 
 class JsonReport : public RunReport {
@@ -85,6 +103,8 @@ class JsonReport : public RunReport {
   void add(const KernelResult& result) override {
     out_ << (started_ ? "," : opening()) << "\n    " << dump(kernel_json(result));
     started_ = true;
+    estimates_.add(result);
+    count_sampling(result, sampling_);
   }
 
   void add_program(const ProgramResult& program) override {
@@ -95,15 +115,23 @@ class JsonReport : public RunReport {
     const std::string text = dump(totals);
     out_ << ",\n  \"program\": " << text.substr(0, text.rfind(']'));
     const std::vector<Overlap> overlaps = overlaps_of(program);
+    const auto estimates =
+        run_.sampled ? estimates_.of(program, overlaps) : std::vector<StepEstimates::Intervals>();
     for (std::size_t place = 0; place < program.steps.size(); ++place) {
-      out_ << (place == 0 ? "\n    " : ",\n    ")
-           << dump(step_json(program.steps[place], overlaps[place], program));
+      Json step = step_json(program.steps[place], overlaps[place], program);
+      if (run_.sampled) {
+        add_step_intervals(step, estimates[place]);
+      }
+      out_ << (place == 0 ? "\n    " : ",\n    ") << dump(step);
     }
     out_ << "\n  ]}";
   }
 
   void finish() override {
     end_kernels();
+    if (sampling_) {
+      out_ << ",\n  \"sampling\": " << dump(json_of(*sampling_));
+    }
     out_ << "\n}\n";
   }
 
@@ -118,6 +146,9 @@ class JsonReport : public RunReport {
   std::string opening() const {
     Json document = result_header(run_.config);
     document["caches"] = name_of(run_.caches);
+    if (run_.sampled) {
+      document["sampled"] = true;
+    }
     document["trace"] = {
         {"path", run_.trace}, {"format", run_.format}, {"notes", json_of(run_.notes)}};
     document["kernels"] = Json::array();
@@ -127,6 +158,8 @@ class JsonReport : public RunReport {
 
   std::ostream& out_;
   const RunDescription& run_;
+  StepEstimates estimates_;
+  std::optional<SamplingTotals> sampling_;
   bool started_ = false;
   bool kernels_ended_ = false;
 };

@@ -10,6 +10,7 @@
 #include "base/text.hpp"
 #include "render/figures.hpp"
 #include "render/layout.hpp"
+#include "render/margins.hpp"
 #include "render/wording.hpp"
 #include "rules/sectors.hpp"
 
@@ -28,21 +29,29 @@ std::string shape_of(const Dim3& shape, std::string_view noun) {
   return fmt::format("{} {}{}", format_shape(shape), noun, shape.volume() == 1 ? "" : "s");
 }
 
-std::string describe_time(const Metrics& metrics) {
+std::string one_decimal(double value) {
+  return fmt::format("{:.1f}", value);
+}
+
+std::string describe_time(const Metrics& metrics, const Style& style) {
   // Work on the tensor cores lowers the clock.
   const std::string clock =
-      metrics["use.tensor"] > 0 ? " at " + format_count(metrics["clock_mhz"]) + " MHz" : "";
+      metrics["use.tensor"] > 0
+          ? " at " + marked(figure_of(metrics, "clock_mhz"), format_count) + " MHz"
+          : "";
   return fmt::format("{}: {} cycles{}, of which {} are launch overhead",
-                     format_time(metrics["time_us"]), format_count(metrics["cycles"]), clock,
+                     with_margin(figure_of(metrics, "time_us"), format_time, style),
+                     marked(figure_of(metrics, "cycles"), format_count), clock,
                      format_count(metrics["cycles"] - metrics["active_cycles"]));
 }
 
-std::string describe_work(const Metrics& metrics, bool has_time) {
+std::string describe_work(const Metrics& metrics, bool has_time, const Style& style) {
+  const Figure rate = figure_of(metrics, "instructions_per_cycle");
   return fmt::format(
-      "{}, {}with {:.1f} lanes active on average",
+      "{}, {}with {} lanes active on average",
       count_of(static_cast<std::uint64_t>(metrics["instructions"]), "warp instruction"),
-      has_time ? fmt::format("{:.1f} a cycle, ", metrics["instructions_per_cycle"]) : "",
-      metrics["lanes_per_instruction"]);
+      has_time ? with_margin(rate, one_decimal, style) + " a cycle, " : "",
+      with_margin(figure_of(metrics, "lanes_per_instruction"), one_decimal, style));
 }
 
 std::string verdict(const KernelResult& result, const Style& style) {
@@ -50,21 +59,25 @@ std::string verdict(const KernelResult& result, const Style& style) {
     return labelled("Bottleneck", "no verdict, since the trace misses some of this kernel's work");
   }
   const std::string name = result.bottleneck->name;
-  std::string lines = labelled("Bottleneck", name + ". " + result.bottleneck->explanation);
+  std::string lines = labelled("Bottleneck", name + ". " + explain_bottleneck(result));
   return lines.replace(0, kLabelWidth + name.size(),
                        style.strong(lines.substr(0, kLabelWidth + name.size())));
 }
 
 /// A line for each of the largest shares, all of one width.
-std::vector<std::string> share_lines(const std::vector<Share>& shares,
-                                     const TerminalOptions& options, std::size_t width) {
+std::vector<std::string> share_lines(const std::vector<Share>& shares, const Metrics& metrics,
+                                     const TerminalOptions& options, std::size_t width,
+                                     Margins& margins) {
   constexpr std::size_t kBarWidth = 10;
-  constexpr std::size_t kFigureWidth = 4;
-  const std::size_t label_width = width - kBarWidth - kFigureWidth - 2;
+  const bool has_estimates = !metrics.intervals().empty();
+  const std::size_t figure_width = has_estimates ? 5 : 4;
+  const std::size_t label_width = width - kBarWidth - figure_width - 2;
   std::vector<std::string> lines;
   for (const Share& share : shares) {
     if (share.percent > 0 && lines.size() < options.rows) {
-      lines.push_back(fmt::format("{:>{}} {} {}", format_percent(share.percent), kFigureWidth,
+      const Figure percent{share.percent,
+                           has_estimates ? metrics.interval(share.key) : std::nullopt};
+      lines.push_back(fmt::format("{:>{}} {} {}", margins.percent(percent), figure_width,
                                   options.style.bar(share.percent, kBarWidth),
                                   fit(share.label, label_width)));
     }
@@ -74,8 +87,11 @@ std::vector<std::string> share_lines(const std::vector<Share>& shares,
 
 std::string shares_side_by_side(const KernelResult& result, const TerminalOptions& options) {
   constexpr std::size_t kLeftWidth = 46;
-  std::vector<std::string> left = share_lines(result.resources, options, kLeftWidth - 2);
-  std::vector<std::string> right = share_lines(result.stalls, options, kScreenWidth - kLeftWidth);
+  Margins margins;
+  std::vector<std::string> left =
+      share_lines(result.resources, result.metrics, options, kLeftWidth - 2, margins);
+  std::vector<std::string> right =
+      share_lines(result.stalls, result.metrics, options, kScreenWidth - kLeftWidth, margins);
   const std::size_t height = std::max(left.size(), right.size());
   left.resize(height);
   right.resize(height);
@@ -84,7 +100,7 @@ std::string shares_side_by_side(const KernelResult& result, const TerminalOption
   for (std::size_t row = 0; row < height; ++row) {
     text += (right[row].empty() ? left[row] : pad(left[row], kLeftWidth) + right[row]) + "\n";
   }
-  return height == 0 ? "" : text;
+  return height == 0 ? "" : text + margins.footnote(options.style);
 }
 
 using enum Table::Align;
@@ -110,8 +126,8 @@ constexpr std::array kAccessKinds = std::to_array<AccessKind>({
     {"texture", "sectors", false, true},
 });
 
-std::string share_of(double part, double whole) {
-  return whole > 0 ? format_percent(100 * part / whole) : "";
+std::string share_of(const Figure& part, const Figure& whole, Margins& margins) {
+  return whole.value > 0 ? margins.percent(percent_of(part, whole)) : "";
 }
 
 /// The `rows` items with the largest weights above 0. Ties keep their order.
@@ -153,114 +169,120 @@ std::string conflict_degree(const Metrics& metrics) {
 }
 
 /// The requests to each memory space, with their coalescing or bank conflicts.
-Table access_table(const Metrics& metrics) {
-  Table table({{"Access", Left},
-               {"Requests"},
-               {"Took"},
-               {"", Left},
-               {"Per request"},
-               {"At best"},
-               {"L1 hits"}});
+FigureTable access_table(const Metrics& metrics) {
+  FigureTable table({{"Access", Left},
+                     {"Requests"},
+                     {"Took"},
+                     {"", Left},
+                     {"Per request"},
+                     {"At best"},
+                     {"L1 hits"}});
+  Margins& margins = table.margins;
   for (const AccessKind& kind : kAccessKinds) {
     const auto metric = [&](std::string_view stem, std::string_view unit = "") {
-      return metrics[fmt::format("{}.{}{}", kind.prefix, stem, unit)];
+      return figure_of(metrics, fmt::format("{}.{}{}", kind.prefix, stem, unit));
     };
-    const double requests = metric("requests");
-    if (requests == 0) {
+    const Figure requests = metric("requests");
+    if (requests.value == 0) {
       continue;
     }
-    const double taken = metric(kind.unit);
+    const Figure taken = metric(kind.unit);
     std::string label(kind.prefix);
     std::replace(label.begin(), label.end(), '.', ' ');
     table.add_row({
         label,
-        format_count(requests),
-        format_count(taken),
+        margins.amount(requests, format_count),
+        margins.amount(taken, format_count),
         std::string(kind.unit),
-        fmt::format("{:.1f}", taken / requests),
-        kind.has_ideal ? fmt::format("{:.1f}", metric("ideal_", kind.unit) / requests) : "",
-        kind.has_hits ? share_of(metric("l1_hit_sectors"), taken) : "",
+        margins.amount(taken / requests, one_decimal),
+        kind.has_ideal ? margins.amount(metric("ideal_", kind.unit) / requests, one_decimal) : "",
+        kind.has_hits ? share_of(metric("l1_hit_sectors"), taken, margins) : "",
     });
   }
   return table;
 }
 
 /// The bytes through L1, the TMA, L2 and DRAM, and the hit rates.
-Table level_table(const Metrics& metrics, bool has_time) {
-  Table table({{"Level", Left}, {"Read"}, {"Written"}, {"Bandwidth"}, {"", Left}});
-  const auto add = [&](std::string level, double read, double written, const std::string& hits,
-                       std::string_view what_hit) {
-    table.add_row({std::move(level), format_bytes(read), format_bytes(written),
-                   has_time ? format_bandwidth(read + written, metrics["time_us"]) : "",
+FigureTable level_table(const Metrics& metrics, bool has_time) {
+  FigureTable table({{"Level", Left}, {"Read"}, {"Written"}, {"Bandwidth"}, {"", Left}});
+  Margins& margins = table.margins;
+  const auto figure = [&metrics](std::string_view key) { return figure_of(metrics, key); };
+  const auto add = [&](std::string level, const Figure& read, const Figure& written,
+                       const std::string& hits, std::string_view what_hit) {
+    const Figure rate = bandwidth_of(read + written, figure("time_us"));
+    table.add_row({std::move(level), margins.amount(read, format_bytes),
+                   margins.amount(written, format_bytes),
+                   has_time ? margins.amount(rate, format_bandwidth) : "",
                    hits.empty() ? "" : fmt::format("{:>4} {}", hits, what_hit)});
   };
-  const double l1_read =
-      metrics["global.load.sectors"] + metrics["local.load.sectors"] + metrics["texture.sectors"];
-  const double l1_hits = metrics["global.load.l1_hit_sectors"] +
-                         metrics["local.load.l1_hit_sectors"] + metrics["texture.l1_hit_sectors"];
-  const double l1_written = metrics["global.store.sectors"] + metrics["local.store.sectors"] +
-                            metrics["global.atomic.sectors"];
-  const double tma_read = metrics["tma.load.bytes"];
-  const double tma_written = metrics["tma.store.bytes"] + metrics["tma.reduce.bytes"];
-  if (l1_read + l1_written > 0) {
-    add("L1", l1_read * kSectorBytes, l1_written * kSectorBytes, share_of(l1_hits, l1_read),
-        "of reads hit");
+  const Figure l1_read =
+      figure("global.load.sectors") + figure("local.load.sectors") + figure("texture.sectors");
+  const Figure l1_hits = figure("global.load.l1_hit_sectors") +
+                         figure("local.load.l1_hit_sectors") + figure("texture.l1_hit_sectors");
+  const Figure l1_written = figure("global.store.sectors") + figure("local.store.sectors") +
+                            figure("global.atomic.sectors");
+  const Figure tma_read = figure("tma.load.bytes");
+  const Figure tma_written = figure("tma.store.bytes") + figure("tma.reduce.bytes");
+  if (l1_read.value + l1_written.value > 0) {
+    add("L1", l1_read * kSectorBytes, l1_written * kSectorBytes,
+        share_of(l1_hits, l1_read, margins), "of reads hit");
   }
-  if (tma_read + tma_written > 0) {
-    const double copied = metrics["tma.multicast.bytes"];
-    add("TMA", tma_read, tma_written, copied > 0 ? format_bytes(copied) : "", "more by multicast");
+  if (tma_read.value + tma_written.value > 0) {
+    const Figure copied = figure("tma.multicast.bytes");
+    add("TMA", tma_read, tma_written, copied.value > 0 ? margins.amount(copied, format_bytes) : "",
+        "more by multicast");
   }
   if (table.empty() && metrics["tma.prefetch.bytes"] == 0) {
     return table;
   }
-  add("L2", metrics["l2.read.sectors"] * kSectorBytes,
-      (metrics["l2.write.sectors"] + metrics["l2.atomic.sectors"]) * kSectorBytes,
-      share_of(metrics["l2.read.hit_sectors"], metrics["l2.read.sectors"]), "of reads hit");
-  add("DRAM", metrics["dram.read.bytes"], metrics["dram.write.bytes"],
-      metrics["dram.accesses"] > 0 ? format_percent(metrics["dram.row_hit_rate"]) : "",
+  add("L2", figure("l2.read.sectors") * kSectorBytes,
+      (figure("l2.write.sectors") + figure("l2.atomic.sectors")) * kSectorBytes,
+      share_of(figure("l2.read.hit_sectors"), figure("l2.read.sectors"), margins), "of reads hit");
+  add("DRAM", figure("dram.read.bytes"), figure("dram.write.bytes"),
+      metrics["dram.accesses"] > 0 ? margins.percent(figure("dram.row_hit_rate")) : "",
       "of accesses found their row open");
   return table;
 }
 
 /// The instructions that cost the warps most time or, if that is unknown, that access most.
-Table instruction_table(const KernelResult& result, std::size_t rows) {
-  Table table({{"Cost"},
-               {"PC"},
-               {"Instruction", Shrink},
-               {"Source", Left},
-               {"Executed"},
-               {"Sectors (best)"},
-               {"Conflict"}});
-  const auto cost = [](const Metrics& metrics) { return metrics["warp_cycles"]; };
+FigureTable instruction_table(const KernelResult& result, std::size_t rows) {
+  FigureTable table({{"Cost"},
+                     {"PC"},
+                     {"Instruction", Shrink},
+                     {"Source", Left},
+                     {"Executed"},
+                     {"Sectors (best)"},
+                     {"Conflict"}});
+  const auto cost = [](const Metrics& metrics) { return figure_of(metrics, "warp_cycles"); };
   const auto weight = [&cost, has_time = !is_incomplete(result)](const Metrics& metrics) {
-    return has_time ? cost(metrics) : metrics["sectors"] + metrics["wavefronts"];
+    return has_time ? cost(metrics).value : metrics["sectors"] + metrics["wavefronts"];
   };
   for (const InstructionResult* instruction : heaviest(result.instructions, rows, weight)) {
     const Metrics& metrics = instruction->metrics;
-    table.add_row({share_of(cost(metrics), cost(result.metrics)), format_pc(instruction->pc),
-                   brief_text(*instruction), source_of(*instruction),
-                   format_count(metrics["instructions"]), sectors_per_request(metrics),
-                   conflict_degree(metrics)});
+    table.add_row({share_of(cost(metrics), cost(result.metrics), table.margins),
+                   format_pc(instruction->pc), brief_text(*instruction), source_of(*instruction),
+                   table.margins.amount(figure_of(metrics, "instructions"), format_count),
+                   sectors_per_request(metrics), conflict_degree(metrics)});
   }
   return table;
 }
 
 /// The allocations with the most traffic.
-Table allocation_table(const KernelResult& result, std::size_t rows) {
-  Table table(
+FigureTable allocation_table(const KernelResult& result, std::size_t rows) {
+  FigureTable table(
       {{"Allocation", Shrink}, {"Size"}, {"Read"}, {"Written"}, {"From DRAM"}, {"To DRAM"}});
   const auto traffic = [](const Metrics& metrics) {
     return metrics["read.sectors"] + metrics["write.sectors"];
   };
   for (const AllocationResult* allocation : heaviest(result.allocations, rows, traffic)) {
-    const Metrics& metrics = allocation->metrics;
+    const auto bytes = [&](std::string_view key, double bytes_each) {
+      return table.margins.amount(figure_of(allocation->metrics, key) * bytes_each, format_bytes);
+    };
     table.add_row({allocation->name.empty() ? fmt::format("{:#x}", allocation->address)
                                             : printable(allocation->name),
                    format_bytes(static_cast<double>(allocation->bytes)),
-                   format_bytes(metrics["read.sectors"] * kSectorBytes),
-                   format_bytes(metrics["write.sectors"] * kSectorBytes),
-                   format_bytes(metrics["dram.read.bytes"]),
-                   format_bytes(metrics["dram.write.bytes"])});
+                   bytes("read.sectors", kSectorBytes), bytes("write.sectors", kSectorBytes),
+                   bytes("dram.read.bytes", 1), bytes("dram.write.bytes", 1)});
   }
   return table;
 }
@@ -281,24 +303,39 @@ std::string describe_launch(const KernelInfo& kernel) {
   return text;
 }
 
+std::string explain_bottleneck(const KernelResult& result) {
+  std::string text = result.bottleneck.value_or(Bottleneck{}).explanation;
+  if (!result.metrics.interval("active_cycles")) {
+    return text;
+  }
+  // Its percentages are shares of the estimated time.
+  for (std::size_t end = text.find('%'); end != std::string::npos; end = text.find('%', end + 2)) {
+    text.insert(text.find_last_not_of("0123456789.", end - 1) + 1, "~");
+  }
+  return text;
+}
+
 std::string describe_occupancy(const KernelResult& result) {
   const Occupancy& occupancy = result.occupancy;
-  const std::string achieved =
-      is_incomplete(result) ? ""
-                            : format_percent(result.metrics["occupancy.achieved"]) + " achieved, ";
+  const Figure percent = figure_of(result.metrics, "occupancy.achieved");
+  const auto in_tenths = [](double value) { return format_metric(MetricUnit::Percent, value); };
+  const std::string figure =
+      percent.is_estimate() ? with_range(percent, in_tenths) : format_percent(percent.value);
+  const std::string achieved = is_incomplete(result) ? "" : figure + " achieved, ";
   return fmt::format("{}{} possible: {} ({} of {} warps) an SM, limited by {}", achieved,
                      format_percent(result.metrics["occupancy.theoretical"]),
                      count_of(occupancy.blocks_per_sm, "block"), occupancy.warps_per_sm,
                      occupancy.max_warps_per_sm, occupancy.limit);
 }
 
-std::string describe_inheritance(const Metrics& metrics) {
+std::string describe_inheritance(const Metrics& metrics, const Style& style) {
   std::vector<std::string> parts;
-  if (const double read = metrics["l2.inherited.read_bytes"]; read > 0) {
-    parts.push_back(format_bytes(read) + " that it read was already in the L2");
+  if (const Figure read = figure_of(metrics, "l2.inherited.read_bytes"); read.value > 0) {
+    parts.push_back(with_margin(read, format_bytes, style) + " that it read was already in the L2");
   }
-  if (const double dirty = metrics["l2.inherited.write_back_bytes"]; dirty > 0) {
-    parts.push_back(format_bytes(dirty) + " of its DRAM writes is dirty data that others left" +
+  if (const Figure dirty = figure_of(metrics, "l2.inherited.write_back_bytes"); dirty.value > 0) {
+    parts.push_back(with_margin(dirty, format_bytes, style) +
+                    " of its DRAM writes is dirty data that others left" +
                     (parts.empty() ? " in the L2" : ""));
   }
   return join(parts, "; ");
@@ -314,27 +351,29 @@ std::string kernel_screen(const KernelResult& result, const TerminalOptions& opt
   }
   std::string screen = style.heading(title(result.kernel)) + alarms;
   const bool has_time = !is_incomplete(result);
-  screen += labelled("Time", has_time ? describe_time(result.metrics) : kWhyTimeIsUnknown);
+  screen += labelled("Time", has_time ? describe_time(result.metrics, style) : kWhyTimeIsUnknown);
+  screen += result.sampling ? labelled("Sampled", describe(*result.sampling, result.kernel)) : "";
   screen += verdict(result, style);
   for (const std::string& sentence : describe_waste(result)) {
     screen += labelled("Wasted", sentence);
   }
   screen += overlap.empty() || !has_time ? "" : labelled("Overlap", overlap);
-  const std::string inheritance = describe_inheritance(result.metrics);
+  const std::string inheritance = describe_inheritance(result.metrics, style);
   screen += inheritance.empty() ? "" : labelled("Inherited", inheritance);
   screen += labelled("Launch", describe_launch(result.kernel));
   screen += labelled("Occupancy", describe_occupancy(result));
-  screen += labelled("Work", describe_work(result.metrics, has_time));
-  if (const double bytes = result.metrics["cluster.bytes"]; bytes > 0) {
-    screen += labelled("Clusters", format_bytes(bytes) + " moved between the SMs' shared memories");
+  screen += labelled("Work", describe_work(result.metrics, has_time, style));
+  if (const Figure bytes = figure_of(result.metrics, "cluster.bytes"); bytes.value > 0) {
+    screen += labelled("Clusters", with_margin(bytes, format_bytes, style) +
+                                       " moved between the SMs' shared memories");
   }
   screen += notes;
   for (const std::string& section : {
-           access_table(result.metrics).render(style),
-           level_table(result.metrics, has_time).render(style),
+           access_table(result.metrics).with_margins(style),
+           level_table(result.metrics, has_time).with_margins(style),
            has_time ? shares_side_by_side(result, options) : "",
-           instruction_table(result, options.rows).render(style),
-           allocation_table(result, options.rows).render(style),
+           instruction_table(result, options.rows).with_margins(style),
+           allocation_table(result, options.rows).with_margins(style),
        }) {
     screen += section.empty() ? "" : "\n" + section;
   }

@@ -11,8 +11,10 @@ namespace gpusim {
 /// The grid, the block, and the registers and shared memory that they take.
 std::string describe_launch(const KernelInfo& kernel);
 std::string describe_occupancy(const KernelResult& result);
+/// Bottleneck::explanation, with its estimates marked.
+std::string explain_bottleneck(const KernelResult& result);
 /// What it found in the L2 from earlier kernels and copies; empty if nothing.
-std::string describe_inheritance(const Metrics& metrics);
+std::string describe_inheritance(const Metrics& metrics, const Style& style);
 /// For each memory space that takes many more sectors or wavefronts than it needs, a sentence that
 /// says why and names the worst line of code.
 ///

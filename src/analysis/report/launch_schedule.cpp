@@ -7,6 +7,7 @@
 #include "base/text.hpp"
 #include "render/figures.hpp"
 #include "render/layout.hpp"
+#include "render/margins.hpp"
 #include "render/program_screen.hpp"
 #include "render/wording.hpp"
 
@@ -17,7 +18,8 @@ LaunchSchedule::LaunchSchedule(const ProgramResult& program, const LaunchNames& 
       names_(names),
       steps_(kernel_steps(program)),
       overlaps_(misses_work(program) ? std::vector<Overlap>(program.steps.size())
-                                     : overlaps_of(program)) {}
+                                     : overlaps_of(program)),
+      scheduled_(program) {}
 
 std::string LaunchSchedule::label_of_step(std::size_t place) const {
   const ProgramStep& step = program_.steps[place];
@@ -31,11 +33,11 @@ std::size_t LaunchSchedule::launch_of_step(std::size_t place) const {
   return std::ranges::lower_bound(steps_, place) - steps_.begin();
 }
 
-double LaunchSchedule::percent_of_launch(double microseconds, std::size_t launch) const {
-  return percent_of_time(microseconds, running_span_of(step(launch)).length());
+Figure LaunchSchedule::percent_of_launch(double microseconds, std::size_t launch) const {
+  return percent_of_time(scheduled_(microseconds), Figure{running_span_of(step(launch)).length()});
 }
 
-double LaunchSchedule::percent_beside_kernels(std::size_t launch) const {
+Figure LaunchSchedule::percent_beside_kernels(std::size_t launch) const {
   return percent_of_launch(overlaps_[steps_.at(launch)].with_kernels_us, launch);
 }
 
@@ -48,7 +50,7 @@ std::string LaunchSchedule::describe_neighbours(std::size_t launch) const {
     if (parts.size() == kMostNamed) {
       break;
     }
-    const std::string share = format_percent(percent_of_launch(microseconds, launch));
+    const std::string share = marked(percent_of_launch(microseconds, launch), format_percent);
     parts.push_back(fmt::format("#{} {}{}", program_.steps[place].kernel,
                                 fit(label_of_step(place), kLongestName),
                                 overlap.kernels > 1 ? " (" + share + ")" : ""));
@@ -61,14 +63,16 @@ std::string LaunchSchedule::describe_overlap(std::size_t launch) const {
   const Overlap& overlap = overlaps_[steps_.at(launch)];
   std::vector<std::string> parts;
   if (overlap.kernels > 0) {
-    parts.push_back(fmt::format(
-        "{} of its running time beside {}{}", format_percent(percent_beside_kernels(launch)),
-        overlap.kernels > 1 ? "other kernels: " : "kernel ", describe_neighbours(launch)));
+    parts.push_back(fmt::format("{} of its running time beside {}{}",
+                                with_range(percent_beside_kernels(launch), format_percent),
+                                overlap.kernels > 1 ? "other kernels: " : "kernel ",
+                                describe_neighbours(launch)));
   }
   if (overlap.with_copies_us > 0) {
-    parts.push_back(fmt::format("{}{} beside copies",
-                                format_percent(percent_of_launch(overlap.with_copies_us, launch)),
-                                parts.empty() ? " of its running time" : ""));
+    parts.push_back(
+        fmt::format("{}{} beside copies",
+                    with_range(percent_of_launch(overlap.with_copies_us, launch), format_percent),
+                    parts.empty() ? " of its running time" : ""));
   }
   return join(parts, "; ");
 }

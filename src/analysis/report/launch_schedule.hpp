@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "gpusim/program.hpp"
+#include "render/program_estimates.hpp"
 #include "render/program_time.hpp"
 #include "report/launch_names.hpp"
 
@@ -22,18 +23,19 @@ class LaunchSchedule {
   std::size_t launch_of_step(std::size_t place) const;
 
   /// The share of its running time in which other kernels ran too.
-  double percent_beside_kernels(std::size_t launch) const;
+  Figure percent_beside_kernels(std::size_t launch) const;
   /// What it ran beside, and for how much of its running time; empty if it ran alone.
   std::string describe_overlap(std::size_t launch) const;
 
  private:
-  double percent_of_launch(double microseconds, std::size_t launch) const;
+  Figure percent_of_launch(double microseconds, std::size_t launch) const;
   std::string describe_neighbours(std::size_t launch) const;
 
   const ProgramResult& program_;
   const LaunchNames& names_;
   std::vector<std::size_t> steps_;
   std::vector<Overlap> overlaps_;
+  ScheduleFigures scheduled_;
 };
 
 }  // namespace gpusim

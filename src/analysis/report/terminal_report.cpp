@@ -12,6 +12,8 @@
 #include "gpusim/report.hpp"
 #include "render/figures.hpp"
 #include "render/layout.hpp"
+#include "render/margins.hpp"
+#include "render/program_estimates.hpp"
 #include "render/program_screen.hpp"
 #include "render/wording.hpp"
 #include "report/kernel_screen.hpp"
@@ -29,15 +31,17 @@ struct LaunchTotals {
   std::uint64_t launches = 0;
   std::uint64_t longest_number = 0;
   double longest_microseconds = -1;
-  double sum_us = 0;
-  double dram_bytes = 0;
-  double inherited_bytes = 0;
+  Figure sum_us;
+  Figure dram_bytes;
+  Figure inherited_bytes;
   bool incomplete = false;
   std::map<std::string, double> time_by_bottleneck;
   std::vector<TimeSpan> spans;  ///< When each ran. They are known once the program has ended.
 
   /// The time in which any of them is under way.
-  double microseconds() const { return sum_us - time_counted_again(spans); }
+  Figure microseconds() const {
+    return scaled_to(sum_us, sum_us.value - time_counted_again(spans));
+  }
 
   void add(const LaunchTotals& more) {
     launches += more.launches;
@@ -66,29 +70,31 @@ struct LaunchTotals {
 };
 
 LaunchTotals totals_of(const KernelResult& result) {
-  const double time = is_incomplete(result) ? 0 : result.metrics["time_us"];
+  const Metrics& metrics = result.metrics;
+  const Figure time = is_incomplete(result) ? Figure{} : figure_of(metrics, "time_us");
   LaunchTotals launch{
       .launches = 1,
       .longest_number = result.kernel.number,
-      .longest_microseconds = time,
+      .longest_microseconds = time.value,
       .sum_us = time,
-      .dram_bytes = result.metrics["dram.read.bytes"] + result.metrics["dram.write.bytes"],
-      .inherited_bytes = result.metrics["l2.inherited.read_bytes"],
+      .dram_bytes = figure_of(metrics, "dram.read.bytes") + figure_of(metrics, "dram.write.bytes"),
+      .inherited_bytes = figure_of(metrics, "l2.inherited.read_bytes"),
       .incomplete = is_incomplete(result),
   };
   if (result.bottleneck) {
-    launch.time_by_bottleneck[result.bottleneck->name] = time;
+    launch.time_by_bottleneck[result.bottleneck->name] = time.value;
   }
   return launch;
 }
 
 /// A row for each of the `rows` costliest names, one for the rest, and the total.
-Table totals_table(const std::map<std::string, LaunchTotals>& by_name, std::size_t rows) {
+FigureTable totals_table(const std::map<std::string, LaunchTotals>& by_name, std::size_t rows) {
   std::multimap<double, std::string, std::greater<>> ranked;
   for (const auto& [name, totals] : by_name) {
     // An unknown time may be the longest.
     ranked.emplace(
-        totals.incomplete ? std::numeric_limits<double>::infinity() : totals.microseconds(), name);
+        totals.incomplete ? std::numeric_limits<double>::infinity() : totals.microseconds().value,
+        name);
   }
   std::vector<std::string> listed;
   LaunchTotals all;
@@ -102,24 +108,26 @@ Table totals_table(const std::map<std::string, LaunchTotals>& by_name, std::size
     }
   }
 
-  Table table({{"Kernel", Table::Align::Shrink},
-               {"Launches"},
-               {"Time"},
-               {"Share"},
-               {"Inherited"},
-               {"DRAM"},
-               {"Longest"},
-               {"Bottleneck", Table::Align::Left}});
-  const double whole = all.microseconds();
+  FigureTable table({{"Kernel", Table::Align::Shrink},
+                     {"Launches"},
+                     {"Time"},
+                     {"Share"},
+                     {"Inherited"},
+                     {"DRAM"},
+                     {"Longest"},
+                     {"Bottleneck", Table::Align::Left}});
+  Margins& margins = table.margins;
+  const Figure whole = all.microseconds();
   const auto add_row = [&](std::string name, const LaunchTotals& totals, std::string bottleneck) {
-    const double time = totals.microseconds();
-    table.add_row({std::move(name), with_thousands(totals.launches),
-                   time_or_unknown(time, totals.incomplete),
-                   all.incomplete ? "" : format_percent(percent_of_time(time, whole)),
-                   all.inherited_bytes > 0 ? format_bytes(totals.inherited_bytes) : "",
-                   format_bytes(totals.dram_bytes),
-                   totals.incomplete ? "" : fmt::format("#{}", totals.longest_number),
-                   std::move(bottleneck)});
+    const Figure time = totals.microseconds();
+    table.add_row(
+        {std::move(name), with_thousands(totals.launches),
+         totals.incomplete ? kUnknownTime : margins.amount(time, format_time),
+         all.incomplete ? "" : margins.percent(percent_of_time(time, whole)),
+         all.inherited_bytes.value > 0 ? margins.amount(totals.inherited_bytes, format_bytes) : "",
+         margins.amount(totals.dram_bytes, format_bytes),
+         totals.incomplete ? "" : fmt::format("#{}", totals.longest_number),
+         std::move(bottleneck)});
   };
   for (const std::string& name : listed) {
     add_row(printable(short_kernel_name(name)), by_name.at(name), by_name.at(name).bottleneck());
@@ -192,6 +200,7 @@ class TerminalReport : public RunReport {
       longest_ = {result, launch};
     }
     by_name_[result.kernel.name].add(totals_of(result));
+    count_sampling(result, sampling_);
     for (const Note& note : result.notes) {
       notes_.add(note, result.kernel.number);
     }
@@ -220,7 +229,7 @@ class TerminalReport : public RunReport {
       overlap_footnote_ = fmt::format(
           "Each time is that in which any such launch is under way. They overlap, and add up to "
           "{}.\n",
-          format_time(program.kernel_time_us));
+          marked(kernel_sum_of(program), format_time));
     }
     if (run_.is_of_whole_trace() && is_more_than_a_kernel(program)) {
       program_screen_ = "\n" + program_screen(program, options_.style);
@@ -270,8 +279,11 @@ class TerminalReport : public RunReport {
     }
     out_ << '\n'
          << style.heading("All launches, by kernel name")
-         << totals_table(by_name_, std::max(options_.rows, kLeastSummaryRows)).render(style);
+         << totals_table(by_name_, std::max(options_.rows, kLeastSummaryRows)).with_margins(style);
     out_ << overlap_footnote_;
+    if (sampling_) {
+      out_ << '\n' << labelled("Sampled", describe(*sampling_));
+    }
     if (!shows_each_kernel()) {
       out_ << '\n' << notes_.render(style) << hint();
     }
@@ -303,6 +315,7 @@ class TerminalReport : public RunReport {
                                  run_.format, chosen, count_of(run_.kernels_in_trace, "kernel")))
          << labelled("GPU", describe(run_.config))
          << labelled("Caches", describe(run_.caches, run_.serialized));
+    out_ << (run_.sampled ? labelled("Sampled", kEstimateLegend) : "");
     for (const Note& note : run_.notes) {
       out_ << format_note(note, options_.style);
     }
@@ -312,6 +325,7 @@ class TerminalReport : public RunReport {
   const RunDescription& run_;
   TerminalOptions options_;
   std::map<std::string, LaunchTotals> by_name_;
+  std::optional<SamplingTotals> sampling_;
   LaunchNotes notes_;
   LaunchNames names_;
   std::optional<Screen> longest_;

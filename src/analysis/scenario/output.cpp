@@ -35,15 +35,22 @@ std::string starting_state_entry(const Scenario& scenario) {
 Json header_of(const Scenario& scenario, const std::vector<Note>& warnings) {
   Json header = result_header(scenario.config);
   header["caches"] = name_of(scenario.caches);
+  if (scenario.sample) {
+    header["sampled"] = true;
+  }
   header["trace"] = {{"path", scenario.name}, {"format", scenario.trace.format()}};
   header["warnings"] = json_of(warnings);
   return header;
 }
 
-Json json_of_totals(const WorkloadTotals& totals) {
-  return {{"complete", !is_incomplete(totals)},
-          {"bottleneck", totals.bottleneck.empty() ? Json() : Json(totals.bottleneck)},
-          {"metrics", json_of(totals.metrics)}};
+void add_totals(Json& object, const WorkloadTotals& totals) {
+  object["complete"] = !is_incomplete(totals);
+  object["bottleneck"] = totals.bottleneck.empty() ? Json() : Json(totals.bottleneck);
+  object["metrics"] = json_of(totals.metrics);
+  add_intervals(object, totals.metrics);
+  if (totals.sampling) {
+    object["sampling"] = json_of(*totals.sampling);
+  }
 }
 
 bool either_is_incomplete(const std::array<WorkloadTotals, 2>& totals) {

@@ -28,7 +28,8 @@ std::string starting_state_entry(const Scenario& scenario);
 
 /// What a result of `gpusim run` starts with, so that `--config` reads it in the same way.
 Json header_of(const Scenario& scenario, const std::vector<Note>& warnings);
-Json json_of_totals(const WorkloadTotals& totals);
+/// Adds "complete", "bottleneck" and "metrics", and what a sampled run says of them.
+void add_totals(Json& object, const WorkloadTotals& totals);
 /// Then neither is known to be faster.
 bool either_is_incomplete(const std::array<WorkloadTotals, 2>& totals);
 

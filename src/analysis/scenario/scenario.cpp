@@ -18,10 +18,11 @@ std::vector<std::size_t> kernels_of(const Scenario& scenario) {
 Simulation simulation_of(const Scenario& scenario) {
   return {scenario.trace,
           scenario.config,
-          {.caches = scenario.caches, .kernels = kernels_of(scenario)}};
+          {.caches = scenario.caches, .kernels = kernels_of(scenario), .sample = scenario.sample}};
 }
 
 void RunningTotals::add(const KernelResult& result) {
+  count_sampling(result, sampling_);
   KernelResult figures;
   figures.metrics = result.metrics;
   figures.bottleneck = result.bottleneck;
@@ -33,8 +34,10 @@ void RunningTotals::add(const KernelResult& result) {
 }
 
 WorkloadTotals RunningTotals::totals(const ProgramResult& program) const {
-  return total_of(transformed(by_bottleneck_, [](const auto& entry) { return entry.second; }),
-                  program);
+  WorkloadTotals totals = total_of(
+      transformed(by_bottleneck_, [](const auto& entry) { return entry.second; }), program);
+  totals.sampling = sampling_;
+  return totals;
 }
 
 void keep_warnings(const std::vector<Note>& notes, std::vector<Note>& warnings) {
@@ -47,12 +50,12 @@ void keep_warnings(const std::vector<Note>& notes, std::vector<Note>& warnings) 
   }
 }
 
-double speedup_of(double before_us, double after_us) {
-  return after_us == 0 && !std::isnan(before_us) ? 1 : before_us / after_us;
+Figure speedup_of(const Figure& before_us, const Figure& after_us) {
+  return after_us.value == 0 && !std::isnan(before_us.value) ? Figure{1} : before_us / after_us;
 }
 
-double speedup_of(const WorkloadTotals& before, const WorkloadTotals& after) {
-  return speedup_of(before.metrics["time_us"], after.metrics["time_us"]);
+Figure speedup_of(const WorkloadTotals& before, const WorkloadTotals& after) {
+  return speedup_of(time_in(before), time_in(after));
 }
 
 }  // namespace gpusim::what_if

@@ -6,6 +6,7 @@
 #include "batch/batch.hpp"
 #include "gpusim/scenario.hpp"
 #include "gpusim/totals.hpp"
+#include "render/estimates.hpp"
 
 namespace gpusim::what_if {
 
@@ -23,13 +24,18 @@ class RunningTotals {
  private:
   /// A sum for each bottleneck, so that the one with the most time can still be named.
   std::map<std::string, KernelResult> by_bottleneck_;
+  std::optional<SamplingTotals> sampling_;
 };
 
 /// Adds each of `notes` that is more than an assumption to `warnings`, unless it is there already.
 void keep_warnings(const std::vector<Note>& notes, std::vector<Note>& warnings);
 
+inline Figure time_in(const WorkloadTotals& totals) {
+  return figure_of(totals.metrics, "time_us");
+}
+
 // How many times as fast `after` is.
-double speedup_of(double before_us, double after_us);
-double speedup_of(const WorkloadTotals& before, const WorkloadTotals& after);
+Figure speedup_of(const Figure& before_us, const Figure& after_us);
+Figure speedup_of(const WorkloadTotals& before, const WorkloadTotals& after);
 
 }  // namespace gpusim::what_if

@@ -137,7 +137,9 @@ void run_trials(Sensitivity& sensitivity, const std::set<std::string_view>& used
         std::rethrow_exception(outcomes[place].error);
       }
       tried[place]->totals = sums[place].totals(outcomes[place].program);
-      tried[place]->speedup = speedup_of(sensitivity.baseline, *tried[place]->totals);
+      const Figure speedup = speedup_of(sensitivity.baseline, *tried[place]->totals);
+      tried[place]->speedup = speedup.value;
+      tried[place]->speedup_interval = speedup.interval;
     } catch (const InputError& refusal) {
       tried[place]->reason = refusal.what();  // Such as a block that no longer fits.
     }

@@ -9,6 +9,7 @@
 #include "base/text.hpp"
 #include "gpusim/sensitivity.hpp"
 #include "render/figures.hpp"
+#include "render/margins.hpp"
 #include "render/wording.hpp"
 #include "scenario/output.hpp"
 #include "sensitivity/resources.hpp"
@@ -21,6 +22,15 @@ using Change = ResourceTrial::Change;
 
 /// Any change reorders requests and moves lines between slices, which alters the time this much.
 constexpr double kLeastGain = 0.02;
+
+Figure gain_of(const ResourceTrial& trial) {
+  return {trial.speedup, trial.speedup_interval};
+}
+
+std::string describe_gain(const ResourceTrial& trial) {
+  return with_range(gain_of(trial), format_speedup) +
+         (may_be_no_change(gain_of(trial)) ? ", which cannot be told from no change" : "");
+}
 
 /// The trial of this kind that gains most, if any gains.
 const ResourceTrial* best(const Sensitivity& sensitivity, Change change) {
@@ -36,10 +46,10 @@ std::string answer(const Sensitivity& sensitivity) {
   std::string text = doubled == nullptr
                          ? "Doubling any one of the resources tried gains next to nothing."
                          : fmt::format("Doubling the {} gains most: {}.", doubled->description,
-                                       format_speedup(doubled->speedup));
+                                       describe_gain(*doubled));
   if (ideal != nullptr) {
-    text += fmt::format(" The best ideal case is {}: {}.", format_speedup(ideal->speedup),
-                        ideal->description);
+    text +=
+        fmt::format(" The best ideal case is {}: {}.", describe_gain(*ideal), ideal->description);
   }
   return text;
 }
@@ -69,16 +79,18 @@ std::string ranking(const Sensitivity& sensitivity, Change change, const Style& 
                     bool every_trial) {
   std::string rows;
   std::vector<std::string> small;
+  Margins margins;
   for (const ResourceTrial& trial : sensitivity.trials) {
     if (trial.change != change || !trial.totals) {
       continue;
     }
     if (every_trial || std::abs(trial.speedup - 1) >= kLeastGain) {
-      rows += row(trial.description, format_speedup(trial.speedup),
-                  format_time(trial.totals->metrics["time_us"]), trial.totals->bottleneck);
+      rows += row(trial.description, margins.speedup(gain_of(trial)),
+                  margins.amount(time_in(*trial.totals), format_time), trial.totals->bottleneck);
       rows += "\n" + flags(trial);
     } else {
       small.emplace_back(trial.description);
+      margins.amount(gain_of(trial), format_speedup);  // The footnote covers these too.
     }
   }
   if (rows.empty() && small.empty()) {
@@ -87,8 +99,11 @@ std::string ranking(const Sensitivity& sensitivity, Change change, const Style& 
   const std::string title = change == Change::Doubled ? "Doubled" : "Made ideal";
   const std::string heading =
       rows.empty() ? title : row(title, "Speed-up", "Time", "Bottleneck then");
-  const std::string rest = fmt::format("Within {:.0f}%: {}.", 100 * kLeastGain, join(small, "; "));
-  return "\n" + style.strong(heading) + "\n" + rows + (small.empty() ? "" : wrap("", rest, kWidth));
+  const std::string rest = fmt::format("Within {}{:.0f}%: {}.",
+                                       sensitivity.baseline.metrics.interval("time_us") ? "~" : "",
+                                       100 * kLeastGain, join(small, "; "));
+  return "\n" + style.strong(heading) + "\n" + rows +
+         (small.empty() ? "" : wrap("", rest, kWidth)) + margins.footnote(style, kWidth);
 }
 
 /// A resource is named once for each reason.
@@ -118,6 +133,10 @@ std::string sensitivity_as_text(const Sensitivity& sensitivity, const Style& sty
   std::string text = entry("Trace", describe_selection(scenario));
   text += entry("GPU", describe(scenario.config));
   text += entry("Caches", describe(scenario.caches));
+  if (baseline.sampling) {
+    text += entry("Sampled",
+                  fmt::format("{}. As it is, {}", kEstimateLegend, describe(*baseline.sampling)));
+  }
   text += starting_state_entry(scenario);
   for (const Note& warning : warnings) {
     text += note_entry(warning, "", style);
@@ -127,9 +146,9 @@ std::string sensitivity_as_text(const Sensitivity& sensitivity, const Style& sty
                                               "launches.",
                                               kWhyTimeIsUnknown));
   }
-  text +=
-      entry("As it is", fmt::format("{}; bottleneck: {}", format_time(baseline.metrics["time_us"]),
-                                    baseline.bottleneck));
+  text += entry("As it is", fmt::format("{}; bottleneck: {}",
+                                        with_margin(time_in(baseline), format_time, style),
+                                        baseline.bottleneck));
   text += entry("Answer", answer(sensitivity));
   text += ranking(sensitivity, Change::Doubled, style, every_trial);
   text += ranking(sensitivity, Change::Ideal, style, every_trial);
@@ -138,7 +157,7 @@ std::string sensitivity_as_text(const Sensitivity& sensitivity, const Style& sty
 
 std::string sensitivity_as_json(const Sensitivity& sensitivity) {
   Json document = header_of(sensitivity.scenario, sensitivity.warnings);
-  document["baseline"] = json_of_totals(sensitivity.baseline);
+  add_totals(document["baseline"], sensitivity.baseline);
   document["ranking"] = Json::array();
   document["not_tried"] = Json::array();
   for (const ResourceTrial& trial : sensitivity.trials) {
@@ -148,7 +167,8 @@ std::string sensitivity_as_json(const Sensitivity& sensitivity) {
     if (trial.totals) {
       json["speedup"] = trial.speedup;
       json["set"] = trial.assignments;
-      json.update(json_of_totals(*trial.totals));
+      add_totals(json, *trial.totals);
+      add_speedup_interval(json, "speedup", trial.speedup_interval);
     } else {
       json["reason"] = trial.reason;
     }

@@ -13,6 +13,9 @@ const AccessCost& CodeSite::cost() const {
 }
 
 void CodeSite::add(const CodeSite& other) {
+  time_us_interval = (time_of(*this) + time_of(other)).interval;
+  l2_sectors_interval = (l2_sectors_of(*this) + l2_sectors_of(other)).interval;
+  dram_bytes_interval = (dram_bytes_of(*this) + dram_bytes_of(other)).interval;
   time_us += other.time_us;
   instructions += other.instructions;
   requests += other.requests;
@@ -25,6 +28,11 @@ void CodeSite::add(const CodeSite& other) {
 CodeSite site_of(const InstructionResult& instruction, double us_per_warp_cycle) {
   const Metrics& metrics = instruction.metrics;
   const auto count = [&](std::string_view key) { return static_cast<std::uint64_t>(metrics[key]); };
+  const auto figure = [&](std::string_view key) { return figure_of(metrics, key); };
+  const Figure time = figure("warp_cycles") * us_per_warp_cycle;
+  const Figure l2_sectors =
+      figure("l2.read.sectors") + figure("l2.write.sectors") + figure("l2.atomic.sectors");
+  const Figure dram_bytes = figure("dram.load.bytes");
   // The opcode is the first word that is not a guard, such as "@P0".
   const std::vector<std::string_view> words = split_words(instruction.text);
   const auto word = std::ranges::find_if(words, [](auto each) { return !each.starts_with('@'); });
@@ -33,14 +41,16 @@ CodeSite site_of(const InstructionResult& instruction, double us_per_warp_cycle)
           .source_file = instruction.source_file,
           .source_line = instruction.source_line,
           .pc = instruction.pc,
-          .time_us = metrics["warp_cycles"] * us_per_warp_cycle,
+          .time_us = time.value,
           .instructions = count("instructions"),
           .requests = count("requests"),
           .sectors = {count("sectors"), count("ideal_sectors")},
           .wavefronts = {count("wavefronts"), count("ideal_wavefronts")},
-          .l2_sectors = metrics["l2.read.sectors"] + metrics["l2.write.sectors"] +
-                        metrics["l2.atomic.sectors"],
-          .dram_bytes = metrics["dram.load.bytes"]};
+          .l2_sectors = l2_sectors.value,
+          .dram_bytes = dram_bytes.value,
+          .time_us_interval = time.interval,
+          .l2_sectors_interval = l2_sectors.interval,
+          .dram_bytes_interval = dram_bytes.interval};
 }
 
 std::string location_of(const CodeSite& site) {

@@ -8,12 +8,24 @@
 #include "base/lists.hpp"
 #include "gpusim/results.hpp"
 #include "gpusim/sites.hpp"
+#include "render/estimates.hpp"
 
 namespace gpusim {
 
 /// One instruction of a simulated kernel, with its opcode stripped of modifiers. Its time is its
 /// warp cycles at the given rate.
 CodeSite site_of(const InstructionResult& instruction, double us_per_warp_cycle = 0);
+
+// Those of a site's figures that a sampled run may estimate.
+inline Figure time_of(const CodeSite& site) {
+  return {site.time_us, site.time_us_interval};
+}
+inline Figure l2_sectors_of(const CodeSite& site) {
+  return {site.l2_sectors, site.l2_sectors_interval};
+}
+inline Figure dram_bytes_of(const CodeSite& site) {
+  return {site.dram_bytes, site.dram_bytes_interval};
+}
 
 /// "tile.cu:12", or "0x0040" if the line is unknown.
 std::string location_of(const CodeSite& site);

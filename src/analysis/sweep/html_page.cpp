@@ -10,6 +10,7 @@
 #include "render/json.hpp"
 #include "render/wording.hpp"
 #include "sweep/page/files.hpp"
+#include "sweep/speedups.hpp"
 
 namespace gpusim::sweep {
 namespace {
@@ -23,13 +24,17 @@ Json page_axis(const Axis& axis) {
   return {{"name", axis.name}, {"levels", levels}};
 }
 
+Json figure_or_null(const std::optional<Figure>& figure) {
+  return figure ? page_figure(*figure) : Json();
+}
+
 Json page_points(const Results& results) {
   const Plan& plan = results.plan();
   Json points = Json::array();
   for (std::size_t point = 0; point < plan.points.size(); ++point) {
     points.push_back({{"name", plan.describe_point(point)},
                       {"levels", plan.points[point].levels},
-                      {"speedup", number_or_null(results.mean_speedup(point))}});
+                      {"speedup", figure_or_null(mean_speedup_at(results, point))}});
   }
   return points;
 }
@@ -41,13 +46,15 @@ Json page_runs(const Results& results, const std::vector<std::string>& metrics) 
     if (outcome.status != Status::Done) {
       continue;
     }
-    const auto value_of = [&](const std::string& key) { return outcome.totals.metrics[key]; };
+    const auto figure = [&](const std::string& key) {
+      return page_figure(figure_of(outcome.totals.metrics, key));
+    };
     runs.push_back({{"trace", results.plan().workloads[run.workload].name},
                     {"point", run.point},
-                    {"speedup", number_or_null(results.speedup(run.workload, run.point))},
-                    {"time", outcome.time_us},
+                    {"speedup", figure_or_null(speedup_at(results, run.workload, run.point))},
+                    {"time", page_figure(time_of(outcome))},
                     {"bottleneck", outcome.totals.bottleneck},
-                    {"values", transformed(metrics, value_of)}});
+                    {"values", transformed(metrics, figure)}});
   }
   return runs;
 }
@@ -71,6 +78,7 @@ void write_page(std::ostream& out, const Results& results) {
                      {"runs", page_runs(results, metrics)},
                      {"plots", transformed(plots_of(results), page_plot)},
                      {"moves", transformed(results.bottleneck_moves(), in_words)},
+                     {"sampled", results.describe_sampling()},
                      {"unvalidated", results.unvalidated_presets()},
                      {"warnings", results.warnings()},
                      {"problems", results.problems()}};

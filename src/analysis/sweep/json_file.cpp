@@ -29,6 +29,7 @@ Json points_of(const Results& results) {
                       {"preset_status", preset_status(config)},
                       {"overrides", overrides_of(config)},
                       {"mean_speedup", number_or_null(results.mean_speedup(point))}});
+    add_speedup_interval(points.back(), "mean_speedup", results.mean_speedup_interval(point));
   }
   return points;
 }
@@ -56,28 +57,41 @@ Json named(const std::string& bottleneck) {
 
 Json kernel_of(const KernelRow& row) {
   const KernelResult& result = row.result;
-  return {{"name", demangle(result.kernel.name)},
-          {"number", result.kernel.number},
-          {"complete", !is_incomplete(result)},
-          {"speedup", number_or_null(row.speedup)},
-          {"bottleneck", named(result.bottleneck ? result.bottleneck->name : "")},
-          {"metrics", json_of(result.metrics)}};
+  Json json = {{"name", demangle(result.kernel.name)},
+               {"number", result.kernel.number},
+               {"complete", !is_incomplete(result)},
+               {"speedup", number_or_null(row.speedup)},
+               {"bottleneck", named(result.bottleneck ? result.bottleneck->name : "")},
+               {"metrics", json_of(result.metrics)}};
+  if (result.sampling) {
+    json["sampling"] = json_of(*result.sampling);
+  }
+  add_speedup_interval(json, "speedup", row.speedup_interval);
+  add_intervals(json, result.metrics);
+  return json;
 }
 
 Json run_of(const Results& results, const Run& run) {
   const Outcome& outcome = results.at(run);
   const bool done = outcome.status == Status::Done;
-  return {{"trace", results.plan().workloads[run.workload].source.written},
-          {"point", run.point},
-          {"values", values_at(results.plan(), run.point)},
-          {"status", name_of(outcome.status)},
-          {"error", outcome.error.empty() ? Json() : Json(outcome.error)},
-          {"complete", done ? Json(outcome.complete) : Json()},
-          {"speedup", number_or_null(results.speedup(run.workload, run.point))},
-          {"bottleneck", named(outcome.totals.bottleneck)},
-          {"program_time_us", done ? Json(outcome.program_time_us) : Json()},
-          {"metrics", done ? json_of(outcome.totals.metrics) : Json()},
-          {"kernels", transformed(results.kernels(run), kernel_of)}};
+  Json json = {{"trace", results.plan().workloads[run.workload].source.written},
+               {"point", run.point},
+               {"values", values_at(results.plan(), run.point)},
+               {"status", name_of(outcome.status)},
+               {"error", outcome.error.empty() ? Json() : Json(outcome.error)},
+               {"complete", done ? Json(outcome.complete) : Json()},
+               {"speedup", number_or_null(results.speedup(run.workload, run.point))},
+               {"bottleneck", named(outcome.totals.bottleneck)},
+               {"program_time_us", done ? Json(outcome.program_time_us) : Json()},
+               {"metrics", done ? json_of(outcome.totals.metrics) : Json()},
+               {"kernels", transformed(results.kernels(run), kernel_of)}};
+  if (outcome.totals.sampling) {
+    json["sampling"] = json_of(*outcome.totals.sampling);
+  }
+  add_speedup_interval(json, "speedup", results.speedup_interval(run.workload, run.point));
+  add_interval(json, "program_time_us", outcome.program_time_interval);
+  add_intervals(json, outcome.totals.metrics);
+  return json;
 }
 
 }  // namespace
@@ -86,6 +100,9 @@ void write_json(std::ostream& out, const Results& results) {
   const Plan& plan = results.plan();
   Json document = result_header(plan.points[plan.baseline].config);
   document["caches"] = gpusim::name_of(plan.study.caches);
+  if (plan.study.sample) {
+    document["sampled"] = true;
+  }
   document["time"] = name_of(plan.study.timing);
   document["title"] = plan.study.title;
   document["warnings"] = results.warnings();

@@ -246,9 +246,9 @@ std::string config_digest(const Point& point) {
 }
 
 /// Every format is read into the native one, which is all that the simulator then sees.
-std::string workload_digest(const Workload& workload, Caches caches) {
-  std::string text =
-      fmt::format("{} {}", digest_of(workload.trace.file().bytes()), name_of(caches));
+std::string workload_digest(const Workload& workload, const Study& study) {
+  std::string text = fmt::format("{} {} {}", digest_of(workload.trace.file().bytes()),
+                                 name_of(study.caches), study.sample ? "sampled" : "exact");
   for (const std::size_t kernel : workload.kernels) {
     text += fmt::format(" {}", kernel);
   }
@@ -259,7 +259,7 @@ std::vector<Run> runs_of(const Plan& plan) {
   const std::vector<std::string> configs = transformed(plan.points, config_digest);
   std::vector<Run> runs;
   for (std::size_t workload = 0; workload < plan.workloads.size(); ++workload) {
-    const std::string trace = workload_digest(plan.workloads[workload], plan.study.caches);
+    const std::string trace = workload_digest(plan.workloads[workload], plan.study);
     for (std::size_t point = 0; point < configs.size(); ++point) {
       runs.push_back({workload, point, digest_of(trace + configs[point])});
     }

@@ -8,6 +8,7 @@
 #include "base/text.hpp"
 #include "gpusim/sweep.hpp"
 #include "render/chart/chart.hpp"
+#include "sweep/speedups.hpp"
 
 namespace gpusim::sweep {
 namespace {
@@ -115,15 +116,17 @@ class PlotMaker {
   /// `metric` is null for the speed-up.
   Datum datum_at(const Line& line, std::size_t point, const MetricDefinition* metric) const {
     if (!line.workload) {
-      return {results_.mean_speedup(point)};
+      const std::optional<Figure> mean = mean_speedup_at(results_, point);
+      return {value_of(mean), "", interval_of(mean)};
     }
     const Outcome& outcome = results_.at(*line.workload, point);
     if (outcome.status != Status::Done || !outcome.complete) {
       return {};
     }
-    return {metric != nullptr ? outcome.totals.metrics[metric->key]
-                              : results_.speedup(*line.workload, point),
-            outcome.totals.bottleneck};
+    const std::optional<Figure> figure = metric != nullptr
+                                             ? figure_of(outcome.totals.metrics, metric->key)
+                                             : speedup_at(results_, *line.workload, point);
+    return {value_of(figure), outcome.totals.bottleneck, interval_of(figure)};
   }
 
   std::vector<std::string> remarks_on(const View& view) const {
@@ -134,6 +137,7 @@ class PlotMaker {
     if (const std::size_t all = plan_.axes[view.axis].levels.size(); view.levels.size() < all) {
       remark += fmt::format(" {} of the {} values are shown.", view.levels.size(), all);
     }
+    remark += plan_.study.sample ? " Sampled: ~ or an error bar marks an estimate." : "";
     return {remark, results_.unvalidated_presets()};
   }
 

@@ -7,16 +7,14 @@
 #include <stdexcept>
 
 #include "base/text.hpp"
+#include "render/margins.hpp"
+#include "render/program_estimates.hpp"
 #include "render/wording.hpp"
+#include "sweep/speedups.hpp"
 #include "sweep/store.hpp"
 
 namespace gpusim::sweep {
 namespace {
-
-/// By time rather than cycles, since a clock may be what is varied. None if a time is unknown.
-std::optional<double> speedup_of(double time_before, double time_after) {
-  return time_before > 0 && time_after > 0 ? std::optional(time_before / time_after) : std::nullopt;
-}
 
 /// Whether the sweep changes a key that mainly decides how long copies and page faults take.
 bool changes_transfers(const Plan& plan) {
@@ -83,13 +81,16 @@ Outcome Results::read(const Run& run) {
   }
   Outcome outcome{.status = Status::Done,
                   .totals = total_of(stored->kernels, stored->program),
-                  .program_time_us = stored->program.time_us};
+                  .program_time_us = stored->program.time_us,
+                  .program_time_interval = duration_of(stored->program).interval};
   if (plan_.study.timing == Timing::Program) {
     warn_of(stored->program.notes, workload);
     outcome.time_us = outcome.program_time_us;
+    outcome.time_interval = outcome.program_time_interval;
     outcome.complete = !misses_work(stored->program);
   } else {
     outcome.time_us = outcome.totals.metrics["time_us"];
+    outcome.time_interval = outcome.totals.metrics.interval("time_us");
     outcome.complete = !is_incomplete(outcome.totals);
   }
   return outcome;
@@ -127,30 +128,30 @@ std::vector<KernelRow> Results::kernels(const Run& run) const {
   const std::vector<KernelResult> baseline = load(plan_.baseline);
   std::vector<KernelRow> rows;
   for (KernelResult& kernel : load(run.point)) {
-    const std::optional<double> speedup =
-        baseline.empty()
-            ? std::nullopt
-            : speedup_of(baseline[rows.size()].metrics["time_us"], kernel.metrics["time_us"]);
-    rows.push_back({std::move(kernel), speedup});
+    const std::optional<Figure> speedup =
+        baseline.empty() ? std::nullopt
+                         : speedup_of(figure_of(baseline[rows.size()].metrics, "time_us"),
+                                      figure_of(kernel.metrics, "time_us"),
+                                      is_baseline(plan_, run.workload, run.point));
+    rows.push_back({std::move(kernel), value_of(speedup), interval_of(speedup)});
   }
   return rows;
 }
 
 std::optional<double> Results::speedup(std::size_t workload, std::size_t point) const {
-  return speedup_of(at(workload, plan_.baseline).time_us, at(workload, point).time_us);
+  return value_of(speedup_at(*this, workload, point));
 }
 
 std::optional<double> Results::mean_speedup(std::size_t point) const {
-  const std::size_t workloads = plan_.workloads.size();
-  double mean = 1;
-  for (std::size_t workload = 0; workload < workloads; ++workload) {
-    const std::optional<double> each = speedup(workload, point);
-    if (!each) {
-      return std::nullopt;
-    }
-    mean *= std::pow(*each, 1 / static_cast<double>(workloads));
-  }
-  return mean;
+  return value_of(mean_speedup_at(*this, point));
+}
+
+std::optional<Interval> Results::speedup_interval(std::size_t workload, std::size_t point) const {
+  return interval_of(speedup_at(*this, workload, point));
+}
+
+std::optional<Interval> Results::mean_speedup_interval(std::size_t point) const {
+  return interval_of(mean_speedup_at(*this, point));
 }
 
 std::vector<BottleneckMove> Results::bottleneck_moves() const {
@@ -208,6 +209,16 @@ std::string Results::unvalidated_presets() const {
   return presets.empty() ? ""
                          : "Presets that are not validated against hardware: " +
                                join({presets.begin(), presets.end()}, ", ") + ".";
+}
+
+std::string Results::describe_sampling() const {
+  std::optional<SamplingTotals> all;
+  for (const Outcome& outcome : outcomes_) {
+    if (const std::optional<SamplingTotals>& sampling = outcome.totals.sampling) {
+      (all ? *all : all.emplace()).add(*sampling);
+    }
+  }
+  return all ? fmt::format("{}. Over all runs, {}", kEstimateLegend, describe(*all)) : "";
 }
 
 bool Results::store_has_other_builds() const {

@@ -14,7 +14,9 @@ namespace {
 
 Simulation simulation_of(const Plan& plan, const Run& run) {
   const Workload& workload = plan.workloads[run.workload];
-  Simulation simulation{workload.trace, plan.points[run.point].config, {plan.study.caches}};
+  Simulation simulation{workload.trace,
+                        plan.points[run.point].config,
+                        {.caches = plan.study.caches, .sample = plan.study.sample}};
   // Thousands of runs each get a copy of the list, so it is left out when it names every kernel.
   if (workload.kernels.size() < workload.trace.kernels().size()) {
     simulation.options.kernels = workload.kernels;

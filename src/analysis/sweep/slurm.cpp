@@ -64,7 +64,8 @@ std::string option_word(std::string_view option, std::string_view value) {
 
 std::string options_of_study(const Study& study, const Store& store) {
   std::string words = option_word("store", std::filesystem::absolute(store.folder()).string()) +
-                      option_word("caches", gpusim::name_of(study.caches));
+                      option_word("caches", gpusim::name_of(study.caches)) +
+                      (study.sample ? " --sample" : "");
   for (const std::string& choice : study.kernels) {
     words += option_word("kernel", choice);
   }

@@ -16,6 +16,7 @@
 #include "base/text.hpp"
 #include "gpusim/error.hpp"
 #include "render/json.hpp"
+#include "render/program_estimates.hpp"
 #include "sweep/digest.hpp"
 
 namespace gpusim::sweep {
@@ -77,13 +78,28 @@ ProgramStep decode_step(const Json& times) {
   return {.start_us = times.at(0), .time_us = times.at(1), .launch_us = times.at(2)};
 }
 
+Json encode_interval(const std::optional<Interval>& interval) {
+  return interval ? Json::array({interval->low, interval->high}) : Json();
+}
+
+std::optional<Interval> decode_interval(const Json& ends) {
+  return ends.is_null()
+             ? std::nullopt
+             : std::optional(Interval{decode_number(ends.at(0)), decode_number(ends.at(1))});
+}
+
 KernelResult decode_kernel(const Json& json, const KernelInfo& kernel) {
   KernelResult result{.kernel = kernel,
-                      .metrics = {kernel_metrics(), transformed(json.at("metrics"), decode_number)},
+                      .metrics = {kernel_metrics(), transformed(json.at("metrics"), decode_number),
+                                  transformed(json.at("intervals"), decode_interval)},
                       .occupancy = {.limit = json.at("occupancy_limit")},
                       .notes = decode_notes(json.at("notes"))};
   if (json.contains("bottleneck")) {
     result.bottleneck = {json.at("bottleneck").at(0), json.at("bottleneck").at(1)};
+  }
+  if (json.contains("sampling")) {
+    const Json& sampling = json.at("sampling");
+    result.sampling = {sampling.at(0), sampling.at(1), sampling.at(2), sampling.at(3)};
   }
   return result;
 }
@@ -208,6 +224,9 @@ std::optional<StoredRun> Store::load(const Run& run, const Workload& workload) c
   StoredRun stored{.program = {.time_us = decode_number(program.at("time_us")),
                                .steps = transformed(program.at("kernels"), decode_step),
                                .notes = decode_notes(program.at("notes"))}};
+  if (const std::optional<Interval> interval = decode_interval(program.at("interval"))) {
+    stored.program.intervals = ProgramResult::Intervals{.time_us = *interval};
+  }
   for (const std::size_t kernel : workload.kernels) {
     const Json line = Json::parse(lines.at(stored.kernels.size()));
     stored.kernels.push_back(decode_kernel(line, workload.trace.kernels()[kernel]));
@@ -221,10 +240,15 @@ void Store::save(const Run& run, const std::string& lines) const {
 
 std::string Store::encode(const KernelResult& result) {
   Json json = {{"metrics", result.metrics.values()},
+               {"intervals", transformed(result.metrics.intervals(), encode_interval)},
                {"occupancy_limit", result.occupancy.limit},
                {"notes", encode_notes(result.notes)}};
   if (result.bottleneck) {
     json["bottleneck"] = Json::array({result.bottleneck->name, result.bottleneck->explanation});
+  }
+  if (result.sampling) {
+    const auto& [method, simulated, like, reason] = *result.sampling;
+    json["sampling"] = Json::array({method, simulated, like, reason});
   }
   return dump(json) + "\n";
 }
@@ -237,6 +261,7 @@ std::string Store::encode(const ProgramResult& program) {
     }
   }
   return dump({{"time_us", program.time_us},
+               {"interval", encode_interval(duration_of(program).interval)},
                {"kernels", kernels},
                {"notes", encode_notes(program.notes)}}) +
          "\n";

@@ -18,9 +18,10 @@
 namespace gpusim::sweep {
 
 struct StoredRun {
-  /// Each one's metrics, occupancy limit, bottleneck and notes; not its instructions.
+  /// Each one's metrics, occupancy limit, bottleneck, notes and sampling; not its instructions.
   std::vector<KernelResult> kernels;
-  ProgramResult program;  ///< Its time, its notes, and when its kernels ran.
+  ProgramResult
+      program;  ///< Its time and that time's interval, its notes, and when its kernels ran.
 };
 
 /// What a shard has to do. Runs with the same key count as one.

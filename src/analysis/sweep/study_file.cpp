@@ -58,7 +58,8 @@ Caches caches_named(const std::string& name) {
 }
 
 std::vector<std::string> top_level_keys() {
-  return {"title", "traces", "kernels", "config", "caches", "time", "baseline", "plot", "sbatch"};
+  return {"title",  "traces", "kernels",  "config", "caches",
+          "sample", "time",   "baseline", "plot",   "sbatch"};
 }
 
 /// TOML puts all that follows a table's heading into that table, which is easily forgotten.
@@ -81,6 +82,15 @@ const std::string& one_value(const DocumentEntry& entry) {
   return entry.text;
 }
 
+bool truth_of(const DocumentEntry& entry) {
+  const std::string& value = one_value(entry);
+  if (value != "true" && value != "false") {
+    throw InputError(
+        fmt::format("{} cannot be {}: it takes true or false", entry.key, quote(value)));
+  }
+  return value == "true";
+}
+
 void take_option(const DocumentEntry& entry, const fs::path& folder, Study& study) {
   const std::string& key = entry.key;
   if (key == "title") {
@@ -95,6 +105,8 @@ void take_option(const DocumentEntry& entry, const fs::path& folder, Study& stud
     study.set(kConfigKey, one_value(entry), folder);
   } else if (key == "caches") {
     study.caches = caches_named(one_value(entry));
+  } else if (key == "sample") {
+    study.sample = truth_of(entry);
   } else if (key == "time") {
     study.set_timing(one_value(entry));
   } else if (key == "baseline") {

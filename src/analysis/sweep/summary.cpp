@@ -1,12 +1,15 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <tuple>
 
 #include "base/text.hpp"
 #include "gpusim/sweep.hpp"
 #include "render/figures.hpp"
 #include "render/layout.hpp"
+#include "render/margins.hpp"
 #include "render/wording.hpp"
+#include "sweep/speedups.hpp"
 
 namespace gpusim::sweep {
 namespace {
@@ -20,25 +23,29 @@ Columns figure_columns() {
   return {{"Cycles"}, {"Time"}, {"Speed-up"}, {"DRAM"}, {"Bottleneck", Table::Align::Left}};
 }
 
-Cells figure_cells(const Results& results, std::size_t workload, std::size_t point) {
+Cells figure_cells(const Results& results, std::size_t workload, std::size_t point,
+                   Margins& margins) {
   const Outcome& outcome = results.at(workload, point);
   if (outcome.status != Status::Done) {
     return {"", "", "", "", to_upper(name_of(outcome.status))};
   }
   const Metrics& metrics = outcome.totals.metrics;
-  return {outcome.complete ? format_count(metrics["cycles"]) : kUnknownTime,
-          time_or_unknown(outcome.time_us, !outcome.complete),
-          results.plan().axes.empty() ? "" : format_speedup(results.speedup(workload, point)),
-          format_bytes(metrics["dram.read.bytes"] + metrics["dram.write.bytes"]),
-          outcome.totals.bottleneck.empty() ? "INCOMPLETE" : outcome.totals.bottleneck};
+  const Figure dram_bytes =
+      figure_of(metrics, "dram.read.bytes") + figure_of(metrics, "dram.write.bytes");
+  return {
+      outcome.complete ? margins.amount(figure_of(metrics, "cycles"), format_count) : kUnknownTime,
+      outcome.complete ? margins.amount(time_of(outcome), format_time) : kUnknownTime,
+      results.plan().axes.empty() ? "" : margins.speedup(speedup_at(results, workload, point)),
+      margins.amount(dram_bytes, format_bytes),
+      outcome.totals.bottleneck.empty() ? "INCOMPLETE" : outcome.totals.bottleneck};
 }
 
-Table table_of_workloads(const Results& results) {
+FigureTable table_of_workloads(const Results& results) {
   Columns columns = figure_columns();
   columns.insert(columns.begin(), {"Trace", Table::Align::Shrink});
-  Table table(columns);
+  FigureTable table(columns);
   for (std::size_t workload = 0; workload < results.plan().workloads.size(); ++workload) {
-    Cells cells = figure_cells(results, workload, 0);
+    Cells cells = figure_cells(results, workload, 0, table.margins);
     cells.insert(cells.begin(), results.plan().workloads[workload].name);
     table.add_row(cells);
   }
@@ -46,16 +53,16 @@ Table table_of_workloads(const Results& results) {
 }
 
 /// A row for each point: its values, and then whatever `cells_at` gives.
-Table table_of_points(const Plan& plan, const Columns& more,
-                      const std::function<Cells(std::size_t point)>& cells_at) {
+FigureTable table_of_points(const Plan& plan, const Columns& more,
+                            const std::function<Cells(std::size_t point, Margins&)>& cells_at) {
   Columns columns;
   for (const Axis& axis : plan.axes) {
     columns.push_back({axis.name, axis.has_scale() ? Table::Align::Right : Table::Align::Left});
   }
   columns.insert(columns.end(), more.begin(), more.end());
-  Table table(columns);
+  FigureTable table(columns);
   for (std::size_t point = 0; point < plan.points.size(); ++point) {
-    Cells cells = cells_at(point);
+    Cells cells = cells_at(point, table.margins);
     for (std::size_t axis = plan.axes.size(); axis-- > 0;) {
       cells.insert(cells.begin(), fit(printable(plan.label(point, axis)), 2 * kLongestName));
     }
@@ -64,59 +71,62 @@ Table table_of_points(const Plan& plan, const Columns& more,
   return table;
 }
 
-Table table_of_speedups(const Results& results) {
+FigureTable table_of_speedups(const Results& results) {
   const Plan& plan = results.plan();
   Columns columns;
   for (const Workload& workload : plan.workloads) {
     columns.push_back({fit(workload.name, kLongestName)});
   }
   columns.push_back({"Geomean"});
-  return table_of_points(plan, columns, [&](std::size_t point) {
+  return table_of_points(plan, columns, [&](std::size_t point, Margins& margins) {
     Cells cells;
     for (std::size_t workload = 0; workload < plan.workloads.size(); ++workload) {
       const Outcome& outcome = results.at(workload, point);
       const std::string speedup =
-          outcome.complete ? format_speedup(results.speedup(workload, point)) : "INCOMPLETE";
+          outcome.complete ? margins.speedup(speedup_at(results, workload, point)) : "INCOMPLETE";
       cells.push_back(outcome.status == Status::Failed ? "FAILED" : speedup);
     }
-    cells.push_back(format_speedup(results.mean_speedup(point)));
+    cells.push_back(margins.speedup(mean_speedup_at(results, point)));
     return cells;
   });
 }
 
-Cells extremes_at(const Results& results, std::size_t point) {
+Cells extremes_at(const Results& results, std::size_t point, Margins& margins) {
   const std::vector<Workload>& workloads = results.plan().workloads;
-  std::vector<std::pair<double, std::string>> speedups;
+  std::vector<std::tuple<double, std::string, std::size_t>> speedups;
   for (std::size_t workload = 0; workload < workloads.size(); ++workload) {
     if (const std::optional<double> speedup = results.speedup(workload, point)) {
-      speedups.emplace_back(*speedup, workloads[workload].name);
+      speedups.emplace_back(*speedup, workloads[workload].name, workload);
     }
   }
-  Cells cells{format_speedup(results.mean_speedup(point))};
+  Cells cells{margins.speedup(mean_speedup_at(results, point))};
   if (!speedups.empty() && point != results.plan().baseline) {
-    for (const auto& [speedup, name] : {std::ranges::min(speedups), std::ranges::max(speedups)}) {
-      cells.push_back(format_speedup(speedup) + " " + fit(name, kLongestName));
+    for (const auto& [speedup, name, workload] :
+         {std::ranges::min(speedups), std::ranges::max(speedups)}) {
+      cells.push_back(margins.speedup(speedup_at(results, workload, point)) + " " +
+                      fit(name, kLongestName));
     }
   }
   return cells;
 }
 
-Table table_of(const Results& results) {
+FigureTable table_of(const Results& results) {
   const Plan& plan = results.plan();
   if (plan.axes.empty()) {
     return table_of_workloads(results);
   }
   if (plan.workloads.size() == 1) {
-    return table_of_points(plan, figure_columns(),
-                           [&](std::size_t point) { return figure_cells(results, 0, point); });
+    return table_of_points(plan, figure_columns(), [&](std::size_t point, Margins& margins) {
+      return figure_cells(results, 0, point, margins);
+    });
   }
-  Table each = table_of_speedups(results);
+  FigureTable each = table_of_speedups(results);
   if (width_of(split(each.render(), '\n').front()) <= kScreenWidth) {
     return each;
   }
-  return table_of_points(plan,
-                         {{"Geomean"}, {"Least", Table::Align::Left}, {"Most", Table::Align::Left}},
-                         [&](std::size_t point) { return extremes_at(results, point); });
+  return table_of_points(
+      plan, {{"Geomean"}, {"Least", Table::Align::Left}, {"Most", Table::Align::Left}},
+      [&](std::size_t point, Margins& margins) { return extremes_at(results, point, margins); });
 }
 
 std::string list_of_moves(const Results& results, const Style& style) {
@@ -144,7 +154,10 @@ std::string summary_of(const Results& results, const Style& style) {
   if (const std::string presets = results.unvalidated_presets(); !presets.empty()) {
     text += style.alarm(presets) + "\n";
   }
-  return text + "\n" + table_of(results).render(style) + list_of_moves(results, style);
+  if (const std::string sampling = results.describe_sampling(); !sampling.empty()) {
+    text += wrap("Sampled: ", sampling);
+  }
+  return text + "\n" + table_of(results).with_margins(style) + list_of_moves(results, style);
 }
 
 }  // namespace gpusim::sweep

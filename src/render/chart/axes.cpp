@@ -34,6 +34,10 @@ Axis value_axis(const Chart& chart, bool from_zero) {
     for (const Datum& datum : series.data) {
       low = std::min(low, datum.value.value_or(low));
       high = std::max(high, datum.value.value_or(high));
+      if (datum.interval && std::isfinite(datum.interval->high)) {
+        low = std::min(low, datum.interval->low);
+        high = std::max(high, datum.interval->high);
+      }
     }
   }
   const double padding = std::max(0.0, kLeastSpan - (high - low)) / 2;
@@ -103,6 +107,16 @@ PlotArea::PlotArea(Canvas& canvas, const Chart& chart, bool from_zero)
     : PlotArea(canvas, value_axis(chart, from_zero), kValuePlotHeight) {
   if (chart.metric == nullptr) {
     canvas.path(fmt::format("M{} {:.1f}H{:.1f}", box_.left, y(1), box_.right()), kDashedLine);
+  }
+}
+
+void PlotArea::draw_error_bar(Canvas& canvas, double x, const Datum& datum,
+                              const std::string& line) const {
+  if (datum.interval) {
+    const double top = std::max(box_.top, y(datum.interval->high));
+    const double bottom = std::min(box_.bottom(), y(datum.interval->low));
+    canvas.path(fmt::format("M{0:.1f} {1:.1f}h8m-4 0V{2:.1f}m-4 0h8", x - 4, top, bottom),
+                R"(fill="none" )" + line);
   }
 }
 

@@ -39,6 +39,8 @@ class PlotArea {
   }
   double y(double value) const { return box_.bottom() - y_axis_.fraction(value) * box_.height; }
   void draw_x_axis(Canvas& canvas, const Axis& x_axis) const;
+  /// Draws nothing unless the datum is an estimate. `line` has the attributes of the stroke.
+  void draw_error_bar(Canvas& canvas, double x, const Datum& datum, const std::string& line) const;
 
  private:
   Axis y_axis_;

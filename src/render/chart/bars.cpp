@@ -22,11 +22,14 @@ std::string bar_style(std::size_t bar, std::size_t bars) {
 }
 
 /// Writes the value above the bar, or above the baseline if the baseline would cross the text.
-void write_figure(Canvas& canvas, const PlotArea& plot, const Box& bar, double speedup) {
-  const std::string figure = fmt::format("{:.2f}", speedup);
+void write_figure(Canvas& canvas, const PlotArea& plot, const Box& bar, const Datum& datum) {
+  const double speedup = datum.value.value_or(0);
+  const double top =
+      datum.interval ? std::max(plot.box().top, plot.y(datum.interval->high)) : bar.top;
+  const std::string figure = fmt::format("{}{:.2f}", datum.interval ? "~" : "", speedup);
   const bool is_upright = bar.width >= kWideBar;
-  const bool is_crossed = speedup < 1 && bar.top - plot.y(1) < (is_upright ? 16 : 28);
-  const double foot = is_crossed ? plot.y(1) : bar.top;
+  const bool is_crossed = speedup < 1 && top - plot.y(1) < (is_upright ? 16 : 28);
+  const double foot = is_crossed ? std::min(top, plot.y(1)) : top;
   if (is_upright) {
     canvas.text(bar.left + bar.width / 2, foot - 8, figure, {.size = 11});
   } else {
@@ -47,8 +50,10 @@ void draw_group(Canvas& canvas, const Chart& chart, const Series& series, const 
     }
     const Box bar{x, plot.y(*value), bar_width, plot.y(0) - plot.y(*value)};
     canvas.box(bar, bar_style(place, series.data.size()), tooltip_for(chart, series, place));
+    plot.draw_error_bar(canvas, x + bar_width / 2, series.data[place],
+                        R"(class="ink-line" stroke="#16191f")");
     if (chart.metric == nullptr && (series.is_mean || bar_width >= kWideBar)) {
-      write_figure(canvas, plot, bar, *value);
+      write_figure(canvas, plot, bar, series.data[place]);
     }
   }
 }

@@ -9,6 +9,7 @@
 #include "base/text.hpp"
 #include "render/figures.hpp"
 #include "render/layout.hpp"
+#include "render/margins.hpp"
 
 namespace gpusim::chart {
 namespace {
@@ -156,8 +157,10 @@ std::string tooltip_for(const Chart& chart, const Series& series, std::size_t la
   const Datum& datum = series.data[label];
   std::string value = "no result";
   if (datum.value) {
-    value = chart.metric != nullptr ? format_metric(chart.metric->unit, *datum.value)
-                                    : fmt::format("{:.3f}×", *datum.value);
+    value = with_range({*datum.value, datum.interval}, [&chart](double number) {
+      return chart.metric != nullptr ? format_metric(chart.metric->unit, number)
+                                     : fmt::format("{:.3f}×", number);
+    });
   }
   return fmt::format("{}{}, {}={}: {}{}",
                      chart.series_title.empty() ? "" : chart.series_title + "=", series.name,

@@ -18,6 +18,7 @@ constexpr std::size_t kMostBars = 8;
 struct Datum {
   std::optional<double> value;
   std::string bottleneck;
+  std::optional<gpusim::Interval> interval;  ///< If the value is an estimate.
 };
 
 struct Series {

@@ -81,6 +81,7 @@ void draw_curve(Canvas& canvas, const Chart& chart, const Series& series, const 
   canvas.path(commands, R"(fill="none" stroke-linejoin="round" )" + pen.line, series.name);
   for (std::size_t label = 0; label < xs.size(); label += spacing) {
     if (const std::optional<double> value = series.data[label].value) {
+      plot.draw_error_bar(canvas, xs[label], series.data[label], pen.line);
       canvas.path(fmt::format("M{:.1f} {:.1f}{}", xs[label], plot.y(*value), pen.marker), pen.fill,
                   tooltip_for(chart, series, label));
     }

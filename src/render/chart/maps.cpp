@@ -138,7 +138,8 @@ std::string draw_heat_map(const Chart& chart) {
       const Box cell = grid.cells(row, column, column + 1);
       grid.canvas().box(cell, heat_style(value.value_or(1), reach),
                         tooltip_for(chart, series, column));
-      grid.write_in(cell, value ? fmt::format("{:.2f}", *value) : "-", series.is_mean);
+      const std::string_view mark = series.data[column].interval ? "~" : "";
+      grid.write_in(cell, value ? fmt::format("{}{:.2f}", mark, *value) : "-", series.is_mean);
     }
   }
   std::vector<LegendEntry> legend;

@@ -17,6 +17,11 @@ function numberColumn(title, value, format = formatFigure) {
   return { title, kind: "number", value, text: (row) => format(value(row), row) };
 }
 
+// The same for figures that may be estimates.
+function figureColumn(title, figure, format = formatFigure) {
+  return numberColumn(title, (row) => valueIn(figure(row)), (_, row) => withMargin(figure(row), format));
+}
+
 // A search field and the element that it fills with `draw(text)`, where the text is in lower case.
 function filtered(label, draw) {
   const shown = html("div", {}, draw(""));

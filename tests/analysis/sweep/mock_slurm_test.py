@@ -37,6 +37,12 @@ class MockSlurmTest(SweepCase):
     def tally(self, status: int = 0) -> str:
         return self.sweep(*STUDY, "--slurm=status", status=status).stdout
 
+    def test_the_tasks_of_a_sampled_study_store_sampled_runs(self) -> None:
+        self.change(runs_tasks=True)
+        self.sweep(*STUDY, "--sample", "--slurm=run")
+        self.assertIn("4 done", self.sweep(*STUDY, "--sample", "--slurm=status").stdout)
+        self.assertIn("0 done", self.tally())
+
     def test_tasks_are_followed_and_cancelled_on_the_cluster_that_took_them(self) -> None:
         done = self.sweep(*STUDY, "--slurm=submit", "--sbatch=-Mfar")
         self.assertIn("job 2 on far", done.stderr)

@@ -48,6 +48,18 @@ class StoreTest(SweepCase):
             time.sleep(0.002)
         return int(workers[0])
 
+    def test_sampled_and_exact_runs_are_kept_apart(self) -> None:
+        self.write("study.toml", 'traces = "app.txt"\nsample = true\n')
+        self.assertEqual(self.simulated("study.toml"), 1)
+        self.assertEqual(self.simulated("app.txt", "--sample"), 0)
+        self.assertEqual(self.simulated("app.txt"), 1)
+        self.assertEqual(self.simulated("study.toml", "--exact"), 0)
+        self.assertIn("time_us.low", self.rows("study.toml")[0])
+        self.assertNotIn("time_us.low", self.rows("study.toml", "--exact")[0])
+        self.sweep("app.txt", "--sample", "--exact", status=2)
+        self.write("study.toml", 'traces = "app.txt"\nsample = "often"\n')
+        self.assertIn("it takes true or false", self.sweep("study.toml", status=2).stderr)
+
     def test_only_what_could_differ_runs_again(self) -> None:
         words = ["app.txt", "--vary=l2.size=25MiB,50MiB"]
         self.assertEqual(self.simulated(*words), 2)

@@ -20,24 +20,28 @@ function hierarchy(metric) {
   const lines = (texts) => texts.filter(Boolean).map((text) => html("div", {}, text));
   const part = (name, ...facts) => div("part", html("b", {}, name), lines(facts));
   const level = (...items) => div("level", items);
-  const hits = (found, all) => all > 0 && `${formatPercent((100 * found) / all)} of reads hit`;
+  const { mark } = metric;
+  const hits = (all, ...found) =>
+    all > 0 && `${mark(...found)}${formatPercent((100 * sum(...found)) / all)} of reads hit`;
   // An incomplete kernel has no time, and so no rates.
   const hasTime = metric("time_us") !== null;
-  const use = (key, what) => hasTime && `${what} at ${formatPercent(metric(key))} of peak`;
-  const counted = (count, noun) => count > 0 && `${withThousands(count)} ${noun}`;
+  const use = (key, what) => hasTime && `${what} at ${mark(key)}${formatPercent(metric(key))} of peak`;
+  const counted = (noun, ...keys) => sum(...keys) > 0 && `${mark(...keys)}${withThousands(sum(...keys))} ${noun}`;
 
   function link(place, traffic, ...useKeys) {
     const percent = Math.max(...useKeys.map(metric));
     const kind = percent >= BUSY_PERCENT ? "link busy" : "link";
-    const used = div(kind, lines([...traffic, hasTime && `${formatPercent(percent)} of peak`]), hasTime && bar(percent));
+    const ofPeak = hasTime && `${mark(...useKeys)}${formatPercent(percent)} of peak`;
+    const used = div(kind, lines([...traffic, ofPeak]), hasTime && bar(percent));
     return div(place, traffic.some(Boolean) ? used : div("link unused", "unused"));
   }
 
   // The traffic in both directions between two levels.
   function trunk(readKey, writeKey, ...useKeys) {
-    const rate = (bytes) => (hasTime ? `, ${withThreeDigits(bytes / metric("time_us") / 1e3)}\u00a0GB/s` : "");
-    const flow = (bytes, verb) => bytes > 0 && `${formatBytes(bytes)} ${verb}${rate(bytes)}`;
-    const traffic = [flow(metric(readKey), "read"), flow(metric(writeKey), "written")];
+    const rate = (key) =>
+      hasTime ? `, ${mark(key, "time_us")}${withThreeDigits(metric(key) / metric("time_us") / 1e3)}\u00a0GB/s` : "";
+    const flow = (key, verb) => amount(key, `${verb}${rate(key)}`);
+    const traffic = [flow(readKey, "read"), flow(writeKey, "written")];
     return link("trunk", traffic, ...useKeys);
   }
 
@@ -46,12 +50,12 @@ function hierarchy(metric) {
   const wavefronts = sum("shared.load.wavefronts", "shared.store.wavefronts");
   const conflicts =
     wavefronts - sum("shared.load.ideal_wavefronts", "shared.store.ideal_wavefronts");
-  const allWavefronts = wavefronts + sum("shared.atomic.wavefronts", "shared.copy.wavefronts");
+  const allWavefronts = ["load", "store", "atomic", "copy"].map((kind) => `shared.${kind}.wavefronts`);
   const bytes = (sectors, verb) => sectors > 0 && `${formatBytes(sectors * SECTOR_BYTES)} ${verb}`;
-  const amount = (key, what) => metric(key) > 0 && `${formatBytes(metric(key))} ${what}`;
+  const amount = (key, what) => metric(key) > 0 && `${marked(metric.figure(key), formatBytes)} ${what}`;
   const busy = (count, key, what) => metric(count) > 0 && use(key, what);
   const crossbarUses = ["use.crossbar_replies", "use.crossbar_requests", "use.cluster_ports"];
-  const crossed = formatBytes(metric("l2.link.sectors") * SECTOR_BYTES);
+  const crossed = mark("l2.link.sectors") + formatBytes(metric("l2.link.sectors") * SECTOR_BYTES);
 
   return div(
     "hierarchy",
@@ -64,14 +68,14 @@ function hierarchy(metric) {
       link("branch", [bytes(metric("texture.sectors"), "read")], "use.texture"),
       link(
         "branch",
-        [counted(allWavefronts, "wavefronts"), amount("wgmma.operand.bytes", "for wgmma")],
+        [counted("wavefronts", ...allWavefronts), amount("wgmma.operand.bytes", "for wgmma")],
         "use.data_path",
       ),
-      link("branch", [counted(metric("constant.wavefronts"), "wavefronts")], "use.constant"),
+      link("branch", [counted("wavefronts", "constant.wavefronts")], "use.constant"),
     ),
     level(
-      part("L1", hits(sum("global.load.l1_hit_sectors", "local.load.l1_hit_sectors"), loaded)),
-      part("Texture", hits(metric("texture.l1_hit_sectors"), metric("texture.sectors"))),
+      part("L1", hits(loaded, "global.load.l1_hit_sectors", "local.load.l1_hit_sectors")),
+      part("Texture", hits(metric("texture.sectors"), "texture.l1_hit_sectors")),
       part(
         "Shared",
         wavefronts > 0 && `${formatPercent((100 * conflicts) / wavefronts)} lost to conflicts`,
@@ -83,12 +87,12 @@ function hierarchy(metric) {
         amount("cluster.bytes", "between SMs"),
         busy("cluster.bytes", "use.sm_network", "their network"),
       ),
-      part("Constant", counted(metric("constant.misses"), "lines missed")),
+      part("Constant", counted("lines missed", "constant.misses")),
     ),
     trunk("crossbar.reply.bytes", "crossbar.request.bytes", ...crossbarUses),
     part(
       "L2",
-      hits(metric("l2.read.hit_sectors"), metric("l2.read.sectors")),
+      hits(metric("l2.read.sectors"), "l2.read.hit_sectors"),
       use("use.l2", "slices"),
       use("use.l2_link", `${crossed} between partitions,`),
     ),
@@ -96,7 +100,7 @@ function hierarchy(metric) {
     part(
       "DRAM",
       metric("dram.accesses") > 0 &&
-        `${formatPercent(metric("dram.row_hit_rate"))} of accesses found their row open`,
+        `${marked(metric.figure("dram.row_hit_rate"), formatPercent)} of accesses found their row open`,
     ),
   );
 }

@@ -1,11 +1,23 @@
-// Looks up a metric by its key, in values that are in the order of `keys`.
-function metricReader(keys, values) {
-  return (key) => {
+// Looks up a metric's value by its key, in figures that are in the order of `keys`. The reader's
+// `figure(key)` gives it with its interval, and `mark(...keys)` gives "~" if any is an estimate.
+function metricReader(keys, figures) {
+  const figure = (key) => {
     if (!keys.includes(key)) {
       throw new Error(`there is no metric ${key}`);
     }
-    return values[keys.indexOf(key)];
+    return figures[keys.indexOf(key)];
   };
+  const mark = (...some) => (some.map(figure).some(isEstimate) ? "~" : "");
+  return Object.assign((key) => valueIn(figure(key)), { keys, figure, mark });
+}
+
+// Every estimate among the metrics, with its interval.
+function estimateList(metric) {
+  const keys = metric.keys.filter((key) => metric.mark(key));
+  const end = (title, place) => numberColumn(title, (key) => metric.figure(key)[place]);
+  const columns = [{ title: "Metric", kind: "mono", value: (key) => key }, end("Estimate", 0), end("From", 1), end("To", 2)];
+  const summary = html("summary", {}, `The intervals of its ${keys.length} estimated metrics`);
+  return keys.length > 0 && html("details", { class: "estimates" }, summary, sortableTable("Estimates", columns, keys));
 }
 
 function formatPc(pc) {
@@ -25,6 +37,7 @@ function instructionRows(kernel, keys) {
 function instructionColumns(warpCycles) {
   const perRequest = (row, count) => count / (row.metric("requests") || 1);
   const asShare = (cycles) => (cycles === null ? "unknown" : `${((100 * cycles) / (warpCycles || 1)).toFixed(1)}%`);
+  const timeShare = (_, row) => withRange(row.metric.figure("warp_cycles"), asShare);
   const asWaste = (count) => (count > 0 ? withThousands(count) : "");
   const withIdeal = (each, row) =>
     each > 0
@@ -32,7 +45,7 @@ function instructionColumns(warpCycles) {
       : "";
   return [
     { title: "PC", kind: "mono", value: (row) => row.pc, text: (row) => formatPc(row.pc) },
-    numberColumn("Time", (row) => row.metric("warp_cycles"), asShare),
+    numberColumn("Time", (row) => row.metric("warp_cycles"), timeShare),
     numberColumn("Wasted", (row) => row.taken - row.ideal, asWaste),
     numberColumn("Each (at best)", (row) => perRequest(row, row.taken), withIdeal),
     { title: "Instruction", kind: "mono", value: (row) => row.text },
@@ -64,6 +77,7 @@ function instructionDetails(row, kernel, number) {
   return [
     html("pre", {}, `${formatPc(row.pc)}  ${row.text}\n${row.place}  ${row.source}`.trim()),
     html("p", {}, summary, ids.length > 0 && html("code", {}, command)),
+    estimateList(row.metric),
     pictures,
   ];
 }

@@ -35,9 +35,9 @@ function withMicro(text) {
 
 function programOverTime(program) {
   const shares = program.kinds.map(({ label, count, microseconds, sum, bytes, percent }) => {
-    const added = sum > microseconds ? ` (${formatTime(sum)} added up)` : "";
+    const added = valueIn(sum) > valueIn(microseconds) ? ` (${marked(sum, formatTime)} added up)` : "";
     const size = bytes > 0 ? `, ${formatBytes(bytes)}` : "";
-    return { label: `${label} (${withThousands(count)}): ${formatTime(microseconds)}${added}${size}`, percent };
+    return { label: `${label} (${withThousands(count)}): ${withMargin(microseconds, formatTime)}${added}${size}`, percent };
   });
   return [
     html("h3", {}, "The engines over time"),

@@ -18,16 +18,16 @@ function noteList(notes) {
 
 function shareList(title, shares, mostRows = 7) {
   const row = ({ label, percent }) =>
-    div("share", html("span", { class: "number" }, formatPercent(percent)), bar(percent), label);
+    div("share", html("span", { class: "number" }, marked(percent, formatPercent)), bar(valueIn(percent)), label);
   return [html("h3", {}, title), ...shares.slice(0, mostRows).map(row)];
 }
 
 function headlineFacts(metric, complete) {
   return factList([
-    ["Time", complete ? formatTime(metric("time_us")) : "unknown"],
-    ["Cycles", complete ? withThousands(metric("cycles")) : "unknown"],
+    ["Time", complete ? withMargin(metric.figure("time_us"), formatTime) : "unknown"],
+    ["Cycles", complete ? marked(metric.figure("cycles"), withThousands) : "unknown"],
     ["Warp instructions", withThousands(metric("instructions"))],
-    complete && ["Occupancy", formatPercent(metric("occupancy.achieved"))],
+    complete && ["Occupancy", marked(metric.figure("occupancy.achieved"), formatPercent)],
   ]);
 }
 
@@ -51,6 +51,8 @@ function kernelSection(launch) {
     html("h2", {}, `Kernel ${launch.number}: ${launch.name}`),
     kernel.name !== launch.name && html("p", { class: "quiet mono" }, kernel.name),
     headlineFacts(metric, launch.complete),
+    kernel.sampled && labelled("Sampled:", `${kernel.sampled}.`),
+    estimateList(metric),
     labelled("Bottleneck:", `${launch.bottleneck}. ${kernel.explanation}`),
     kernel.waste.map((sentence) => labelled("Wasted:", sentence)),
     launch.overlap && labelled("Overlap:", `${launch.overlap}.`),
@@ -64,19 +66,21 @@ function kernelSection(launch) {
       launch.complete && html("div", {}, resources, stalls),
     ),
     launch.complete && timeCharts(kernel.charts),
+    metric.mark("time_us") && quietText("In the charts over time, skipped work is drawn level, at its estimated rates."),
     instructionSection(kernel, launch.number, run.instructionMetrics, metric("warp_cycles")),
   );
 }
 
 // An incomplete launch's time is unknown, so it sorts last.
 function knownTime(launch) {
-  return launch.complete ? launch.microseconds : 0;
+  return launch.complete ? valueIn(launch.microseconds) : 0;
 }
 
 function launchList(longest, onChoose) {
-  const ifAny = (title, value, format) => (run.launches.some(value) ? [numberColumn(title, value, format)] : []);
+  const ifAny = (title, figure, format) =>
+    run.launches.map(figure).some(valueIn) ? [figureColumn(title, figure, format)] : [];
   const complete = run.launches.every((launch) => launch.complete);
-  const timeOf = (time, launch) => (launch.complete ? formatTime(time) : "unknown");
+  const timeOf = (_, launch) => (launch.complete ? withMargin(launch.microseconds, formatTime) : "unknown");
   const columns = [
     { title: "Launch", value: (launch) => launch.number },
     { title: "Kernel", value: (launch) => launch.name },
@@ -84,7 +88,7 @@ function launchList(longest, onChoose) {
     ...ifAny("Start", (launch) => launch.start, formatTime),
     ...ifAny("Beside kernels", (launch) => launch.percentBeside, formatPercent),
     ...ifAny("Inherited in L2", (launch) => launch.inheritedBytes, formatBytes),
-    numberColumn("DRAM", (launch) => launch.dramBytes, formatBytes),
+    figureColumn("DRAM", (launch) => launch.dramBytes, formatBytes),
     { title: "Bottleneck", value: (launch) => launch.bottleneck },
   ];
   const options = { sortBy: 2, descending: true, chosen: longest, onChoose };
@@ -93,8 +97,11 @@ function launchList(longest, onChoose) {
     return sortableTable("Launches", columns, rows, options);
   });
   const { microseconds, sum } = run.kernelTime;
-  const overlap = sum > microseconds ? ` They overlap: their times add up to ${formatTime(sum)}.` : "";
-  const time = complete ? `${formatTime(microseconds)}.${overlap}` : "an unknown time, since some are incomplete.";
+  const overlap =
+    valueIn(sum) > valueIn(microseconds) ? ` They overlap: their times add up to ${marked(sum, formatTime)}.` : "";
+  const time = complete
+    ? `${withMargin(microseconds, formatTime)}.${overlap}`
+    : "an unknown time, since some are incomplete.";
   const summary = `${withThousands(run.launches.length)} launches take ${time}`;
   return html("div", {}, div("controls", filter, summary), table);
 }
@@ -111,6 +118,7 @@ function drawRun() {
   const [longest] = [...run.launches].sort((a, b) => knownTime(b) - knownTime(a));
   fill(main, {}, [
     noteList(run.notes),
+    run.sampled && labelled("Sampled:", run.sampled),
     run.program && longest && programLink(run.program),
     run.launches.length > 1 && launchList(longest, show),
     shown,

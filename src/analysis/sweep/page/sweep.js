@@ -11,6 +11,11 @@ const SECTIONS = {
 const asFigure = (value) => (value === null ? "unknown" : formatFigure(value));
 const asSpeedup = (value) => (value === null ? "-" : `${value.toFixed(2)}×`);
 
+function withDoubt(speedup) {
+  const mayBeNone = isEstimate(speedup) && speedup[1] <= 1 && speedup[2] >= 1;
+  return withRange(speedup, asSpeedup) + (mayBeNone ? ", maybe no change" : "");
+}
+
 function save(plot) {
   const href = URL.createObjectURL(new Blob([plot.svg], { type: "image/svg+xml" }));
   html("a", { href, download: plot.file }).click();
@@ -53,10 +58,10 @@ function plotSection(kind) {
 function headlines() {
   const ranked = sweep.points
     .filter((point) => point.speedup !== null)
-    .sort((first, second) => first.speedup - second.speedup);
+    .sort((first, second) => valueIn(first.speedup) - valueIn(second.speedup));
   const mean = sweep.traces > 1 ? ", geometric mean" : "";
   const extreme = (term, point) =>
-    ranked.length > 1 && [term + mean, asSpeedup(point.speedup), point.name];
+    ranked.length > 1 && [term + mean, withDoubt(point.speedup), point.name];
   return factList([
     ["Points", withThousands(sweep.points.length), sweep.axes.map((a) => a.name).join(" × ")],
     ["Traces", withThousands(sweep.traces)],
@@ -88,10 +93,10 @@ function runColumns() {
   return [
     { title: "Trace", value: (run) => run.trace },
     ...sweep.axes.map(axisColumn),
-    numberColumn("Speed-up", (run) => run.speedup, asSpeedup),
-    numberColumn("Time, µs", (run) => run.time, asFigure),
+    numberColumn("Speed-up", (run) => valueIn(run.speedup), (_, run) => withDoubt(run.speedup)),
+    figureColumn("Time, µs", (run) => run.time, asFigure),
     { title: "Bottleneck", value: (run) => run.bottleneck || "INCOMPLETE" },
-    ...sweep.metrics.map((title, index) => numberColumn(title, (run) => run.values[index], asFigure)),
+    ...sweep.metrics.map((title, index) => figureColumn(title, (run) => run.values[index], asFigure)),
   ];
 }
 
@@ -115,6 +120,7 @@ function drawSweep() {
   fill(document.querySelector("main"), {}, [
     alarms.map(alarmText),
     sweep.problems.length > 0 && html("div", { class: "alarm" }, leftOut, list(sweep.problems)),
+    sweep.sampled && quietText(`Sampled: ${sweep.sampled}`),
     headlines(),
     html("div", { class: "columns" }, sections),
     runsSection(),
