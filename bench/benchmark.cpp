@@ -23,6 +23,7 @@ options::options_description describe_options() {
   add("executing", "trace kernels with no GPU");
   add("program", "build, run and simulate a whole CUDA program");
   add("reading", "read the traces as Accel-Sim text");
+  add("sampling", "simulate the traces sampled and exactly, and compare");
   add("scaling", "simulate very long traces, and very short ones");
   add("trace", options::value<Words>()->default_value({}, ""), "the same as TRACE");
   add("help", "show this help");
@@ -53,6 +54,8 @@ void run(int argc, char** argv) {
     measure_whole_program();
   } else if (given.contains("reading")) {
     measure_reading(paths("trace"));
+  } else if (given.contains("sampling")) {
+    measure_sampling(paths("trace"));
   } else if (given.contains("scaling")) {
     measure_scaling();
   } else {

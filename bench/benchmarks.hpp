@@ -25,6 +25,10 @@ void measure_executing();
 /// Times `gpusim run` on examples/vector_add.cu, with an empty cache and then unchanged.
 void measure_whole_program();
 
+/// Simulates each trace sampled and exactly on two GPUs, with a run on each core. The traces of
+/// each folder are summed up apart.
+void measure_sampling(const Paths& traces);
+
 /// Simulates made-up traces that are very long, and very short.
 void measure_scaling();
 
