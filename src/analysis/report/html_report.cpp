@@ -40,9 +40,12 @@ Json rounded(double value) {
   return hundredths == std::floor(hundredths) ? Json(std::llround(value)) : Json(hundredths);
 }
 
+/// An estimate keeps more digits, since the page works out its margin.
 Json rounded_figure(const Figure& figure) {
-  const Json numbers = page_figure(figure);
-  return numbers.is_array() ? Json(transformed(numbers, rounded)) : rounded(figure.value);
+  const auto fine = [](double value) { return std::round(value * 1e4) / 1e4; };
+  return figure.is_estimate()
+             ? page_figure({fine(figure.value), Interval{fine(figure.low()), fine(figure.high())}})
+             : rounded(figure.value);
 }
 
 Json figures_of(const Metrics& metrics) {

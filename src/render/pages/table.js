@@ -17,9 +17,9 @@ function numberColumn(title, value, format = formatFigure) {
   return { title, kind: "number", value, text: (row) => format(value(row), row) };
 }
 
-// The same for figures that may be estimates.
-function figureColumn(title, figure, format = formatFigure) {
-  return numberColumn(title, (row) => valueIn(figure(row)), (_, row) => withMargin(figure(row), format));
+// The same for figures that may be estimates. `describe` is withMargin or withRange.
+function figureColumn(title, figure, format = formatFigure, describe = withMargin) {
+  return numberColumn(title, (row) => valueIn(figure(row)), (_, row) => describe(figure(row), format));
 }
 
 // A search field and the element that it fills with `draw(text)`, where the text is in lower case.

@@ -77,8 +77,8 @@ function knownTime(launch) {
 }
 
 function launchList(longest, onChoose) {
-  const ifAny = (title, figure, format) =>
-    run.launches.map(figure).some(valueIn) ? [figureColumn(title, figure, format)] : [];
+  const ifAny = (title, figure, ...formats) =>
+    run.launches.map(figure).some(valueIn) ? [figureColumn(title, figure, ...formats)] : [];
   const complete = run.launches.every((launch) => launch.complete);
   const timeOf = (_, launch) => (launch.complete ? withMargin(launch.microseconds, formatTime) : "unknown");
   const columns = [
@@ -86,7 +86,7 @@ function launchList(longest, onChoose) {
     { title: "Kernel", value: (launch) => launch.name },
     numberColumn("Time", knownTime, timeOf),
     ...ifAny("Start", (launch) => launch.start, formatTime),
-    ...ifAny("Beside kernels", (launch) => launch.percentBeside, formatPercent),
+    ...ifAny("Beside kernels", (launch) => launch.percentBeside, formatPercent, withRange),
     ...ifAny("Inherited in L2", (launch) => launch.inheritedBytes, formatBytes),
     figureColumn("DRAM", (launch) => launch.dramBytes, formatBytes),
     { title: "Bottleneck", value: (launch) => launch.bottleneck },

@@ -96,7 +96,7 @@ function runColumns() {
     numberColumn("Speed-up", (run) => valueIn(run.speedup), (_, run) => withDoubt(run.speedup)),
     figureColumn("Time, µs", (run) => run.time, asFigure),
     { title: "Bottleneck", value: (run) => run.bottleneck || "INCOMPLETE" },
-    ...sweep.metrics.map((title, index) => figureColumn(title, (run) => run.values[index], asFigure)),
+    ...sweep.metrics.map((title, index) => figureColumn(title, (run) => run.values[index], asFigure, withRange)),
   ];
 }
 
