@@ -10,7 +10,10 @@ namespace gpusim {
 
 std::optional<std::string> LongRunNotice::update(std::uint64_t done, std::uint64_t total,
                                                  Clock::time_point now) {
-  constexpr double kSecondsToKnow = 2;
+  // Kernels differ in speed, so the rate is trusted early only if it is of much of the work.
+  constexpr double kLeastSeconds = 2;
+  constexpr double kMostSeconds = 6;
+  constexpr std::uint64_t kPartsOfWork = 10;
   constexpr double kLongSeconds = 10;
   if (is_said_) {
     return std::nullopt;
@@ -21,7 +24,8 @@ std::optional<std::string> LongRunNotice::update(std::uint64_t done, std::uint64
     first_ = {done, now};
   }
   const double elapsed = std::chrono::duration<double>(now - first_->time).count();
-  if (elapsed < kSecondsToKnow || done == first_->done || done >= total) {
+  const double needed = done - first_->done >= total / kPartsOfWork ? kLeastSeconds : kMostSeconds;
+  if (elapsed < needed || done == first_->done || done >= total) {
     return std::nullopt;
   }
   const double left =
@@ -31,7 +35,7 @@ std::optional<std::string> LongRunNotice::update(std::uint64_t done, std::uint64
     return std::nullopt;
   }
   return fmt::format(
-      "expect about {} more; --sample simulates a part and estimates the rest, with error bars",
+      "about {} to go at this rate; --sample simulates a part and estimates the rest",
       format_wait(left));
 }
 

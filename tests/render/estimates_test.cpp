@@ -73,10 +73,10 @@ TEST_CASE("A long run says once what to expect, and a short one never") {
   CHECK_FALSE(notice.update(0, 1000, start));
   // The time before the first instruction, as for a large copy, says nothing of the rate.
   CHECK_FALSE(notice.update(10, 1000, start + 60s));
-  CHECK_FALSE(notice.update(20, 1000, start + 61s));
-  CHECK_THAT(notice.update(40, 1000, start + 63s).value_or(""),
-             contains("expect about 1 min 36 s more; --sample"));
-  CHECK_FALSE(notice.update(50, 1000, start + 70s));
+  CHECK_FALSE(notice.update(40, 1000, start + 63s));
+  CHECK_THAT(notice.update(70, 1000, start + 66s).value_or(""),
+             contains("about 1 min 33 s to go at this rate; --sample"));
+  CHECK_FALSE(notice.update(110, 1000, start + 70s));
 
   LongRunNotice quick;
   for (unsigned second = 0; second <= 10; ++second) {
