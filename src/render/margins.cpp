@@ -140,13 +140,14 @@ std::string Margins::footnote(const Style& style, std::size_t width) const {
 }
 
 std::string describe(const SamplingTotals& totals) {
+  constexpr std::size_t kLongestName = 40;
   std::string text =
       fmt::format("{} of the warp instructions were simulated. Launches: {}.",
                   simulated_share(totals.simulated_instructions, totals.instructions),
                   describe_methods(totals));
   if (const std::optional<SamplingTotals::Launch>& launch = totals.costliest_full) {
     text += fmt::format(" The costliest in full is #{} {}{}{}.", launch->number,
-                        printable(base_kernel_name(launch->name)),
+                        fit(printable(base_kernel_name(launch->name)), kLongestName),
                         launch->reason.empty() ? "" : ": ", printable(launch->reason));
   }
   return text;

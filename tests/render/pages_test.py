@@ -175,6 +175,19 @@ class PageTest(unittest.TestCase):
             self.browser.press(Keys.DOWN)
         self.assertGreater(len(labels), 5)
 
+    def test_sampled_pages_give_each_estimate_with_its_interval(self) -> None:
+        trace = self.folder / "long.txt"
+        trace.write_text("kernel work grid 60000 block 256\nload 0x10000000\ncompute 8\n")
+        self.open_at_each_width(self.make_page("run", trace, "--sample"), "sampled")
+        self.assertRegex(self.browser.text(".facts"), r"~[\d.]+ µs ±[\d.]+%")
+        self.assertIn("Sampled: cut short", self.browser.text("#kernel"))
+        self.browser.click(".estimates summary")
+        self.assertRegex(self.browser.text(".estimates"), r"active_cycles(\s+[\d,]+){3}")
+
+        options = ["--sample", "--vary=sm.count=66,132", f"--store={self.folder}/store"]
+        self.open_at_each_width(self.make_page("sweep", trace, *options), "sampled-sweep")
+        self.assertRegex(self.browser.text("#runs"), r"~0\.\d\d× \(0\.\d\d× to 0\.\d\d×\)")
+
     def test_sweep_shows_and_saves_each_plot(self) -> None:
         traces = [self.folder / "<b>.txt", self.folder / "stream.txt"]
         traces[0].write_text("kernel k grid 8 block 256\nload shared 128*lane repeat 64\n")
