@@ -182,7 +182,7 @@ class PageTest(unittest.TestCase):
         self.assertRegex(self.browser.text(".facts"), r"~[\d.]+ µs ±[\d.]+%")
         self.assertIn("Sampled: cut short", self.browser.text("#kernel"))
         self.browser.click(".estimates summary")
-        self.assertRegex(self.browser.text(".estimates"), r"active_cycles(\s+[\d,]+){3}")
+        self.assertRegex(self.browser.text(".estimates tbody tr"), r"^active_cycles[\d,]{15,}$")
 
         options = ["--sample", "--vary=sm.count=66,132", f"--store={self.folder}/store"]
         self.open_at_each_width(self.make_page("sweep", trace, *options), "sampled-sweep")

@@ -11,9 +11,9 @@ function metricReader(keys, figures) {
   return Object.assign((key) => valueIn(figure(key)), { keys, figure, mark });
 }
 
-// Every estimate among the metrics, with its interval.
+// Every estimate among the metrics that may be above 0, with its interval.
 function estimateList(metric) {
-  const keys = metric.keys.filter((key) => metric.mark(key));
+  const keys = metric.keys.filter((key) => metric.mark(key) && metric.figure(key)[2] > 0);
   const end = (title, place) => numberColumn(title, (key) => metric.figure(key)[place]);
   const columns = [{ title: "Metric", kind: "mono", value: (key) => key }, end("Estimate", 0), end("From", 1), end("To", 2)];
   const summary = html("summary", {}, `The intervals of its ${keys.length} estimated metrics`);
