@@ -61,6 +61,8 @@ struct ProgramRequest {
   Log log;
   /// Called often, on the calling thread.
   std::function<void(const ProgramProgress&)> on_progress;
+  /// Whether cudaEventElapsedTime gives the estimate of a sampled run.
+  bool sample = false;
 };
 
 struct ProgramRun {

@@ -42,7 +42,8 @@ ProgramRequest program_request_from(const Arguments& arguments, const Config& co
                          .config = config,
                          .caches = caches_from(arguments),
                          .instruction_limit = instruction_limit_from(arguments),
-                         .threads = threads_from(arguments)};
+                         .threads = threads_from(arguments),
+                         .sample = arguments.has("sample")};
   if (!toolchain::is_executable(first)) {
     request.sources = {arguments.operands.begin(), arguments.operands.end()};
   } else if (arguments.operands.size() > 1) {

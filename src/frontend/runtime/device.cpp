@@ -21,11 +21,15 @@ Device::Device(const ProgramRequest& asked, Program& running, Recorder& trace,
       allocations(memory, program, facts.memory_bytes),
       modules({request.compile, request.code, gpu.sm.architecture, memory}),
       streams(1 - static_cast<std::int32_t>(std::max(gpu.launch.priorities, 1U))),
-      stopwatch(request.config, request.caches, request.threads, [this](const Progress& progress) {
-        report_progress({.stage = ProgramProgress::Stage::Timing,
-                         .done = progress.instructions_done,
-                         .total = progress.instructions_total});
-      }) {}
+      stopwatch(request.config, {.caches = request.caches,
+                                 .threads = request.threads,
+                                 .on_progress =
+                                     [this](const Progress& progress) {
+                                       report_progress({.stage = ProgramProgress::Stage::Timing,
+                                                        .done = progress.instructions_done,
+                                                        .total = progress.instructions_total});
+                                     },
+                                 .sample = request.sample}) {}
 
 Allocation& Device::allocate(const Origin& origin, MemoryKind kind, Word bytes) {
   std::string name = messages.variable(origin);

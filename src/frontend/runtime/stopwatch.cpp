@@ -13,10 +13,8 @@ constexpr double kEventPairMicroseconds = 1.3;
 
 }  // namespace
 
-Stopwatch::Stopwatch(Config config, Caches caches, unsigned threads,
-                     std::function<void(const Progress&)> on_progress)
-    : config_(std::move(config)),
-      options_{.caches = caches, .threads = threads, .on_progress = std::move(on_progress)} {}
+Stopwatch::Stopwatch(Config config, SimulationOptions options)
+    : config_(std::move(config)), options_(std::move(options)) {}
 
 Stopwatch::~Stopwatch() = default;
 

@@ -15,9 +15,7 @@ class TraceWriter;
 /// question, and no step twice.
 class Stopwatch {
  public:
-  /// `threads` and `on_progress`, which may be empty, are as in SimulationOptions.
-  Stopwatch(Config config, Caches caches, unsigned threads,
-            std::function<void(const Progress&)> on_progress);
+  Stopwatch(Config config, SimulationOptions options);
   ~Stopwatch();
 
   /// What the GPU's own timer would read between two markers that are recorded in `trace`; negative

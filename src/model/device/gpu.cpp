@@ -98,6 +98,13 @@ void Gpu::begin(std::span<const Task> tasks, const LaunchOptions& options) {
   loop_->rewind();
 }
 
+void Gpu::extend(std::span<const Task> tasks) {
+  if (Sampler* sampler = launches_->sampler()) {
+    sampler->extend(tasks);
+  }
+  command_processor_.extend(tasks, loop_->reached());
+}
+
 double Gpu::run_until(TaskId task, const OnProgress& on_progress) {
   if (!command_processor_.end_of(task)) {
     loop_->resume([&](Time now) {

@@ -45,7 +45,7 @@ class Gpu {
   /// last as long as it does.
   void begin(std::span<const Task> tasks, const LaunchOptions& options);
   /// `tasks` are those given before, and more.
-  void extend(std::span<const Task> tasks) { command_processor_.extend(tasks, loop_->reached()); }
+  void extend(std::span<const Task> tasks);
   /// Runs that program until `task` has ended and no further, and returns when that was, in cycles
   /// from its start.
   double run_until(TaskId task, const OnProgress& on_progress);

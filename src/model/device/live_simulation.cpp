@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "device/program/program.hpp"
+#include "device/sampling/sampler.hpp"
 #include "device/simulate.hpp"
 #include "rules/occupancy.hpp"
 
@@ -47,13 +48,13 @@ class LiveSimulation::State {
     for (const ProgramStep& step : program_.take_steps()) {
       std::optional<Work>& work = program_.tasks()[program_.task_of_step()[steps_seen_++]].work;
       if (work && options_.caches == Caches::Cold && step.activity == Activity::Kernel) {
-        time_alone(spare_machine(), *work, launch_options_, on_progress_);
+        time_alone(spare_machine(), *work, kernel_options_, on_progress_);
       }
     }
     if (std::exchange(begun_, true)) {
       machine_.extend(program_.tasks());
     } else {
-      machine_.begin(program_.tasks(), launch_options_);
+      machine_.begin(program_.tasks(), program_options_);
     }
   }
 
@@ -62,6 +63,13 @@ class LiveSimulation::State {
       spare_machine_ = std::make_unique<Gpu>(gpu_, host_options(options_.threads));
     }
     return *spare_machine_;
+  }
+
+  LaunchOptions launch_options(Sampler* sampler) {
+    return {.trace = trace_.file(),
+            .allocations = no_allocations_,
+            .on_report = [this](const LaunchReport& report) { count(report); },
+            .sampler = sampler};
   }
 
   void count(const LaunchReport& report) {
@@ -78,10 +86,12 @@ class LiveSimulation::State {
   const GpuConfig gpu_;
   const SimulationOptions options_;
   const AllocationHistory no_allocations_{{}, 0};
-  const LaunchOptions launch_options_{
-      .trace = trace_.file(),
-      .allocations = no_allocations_,
-      .on_report = [this](const LaunchReport& report) { count(report); }};
+  const std::unique_ptr<Sampler> sampler_ =
+      options_.sample ? std::make_unique<Sampler>(trace_.file(), gpu_, no_allocations_) : nullptr;
+  // With cold caches, only the spare machine runs kernels.
+  const LaunchOptions kernel_options_ = launch_options(sampler_.get());
+  const LaunchOptions program_options_ =
+      launch_options(options_.caches == Caches::Cold ? nullptr : sampler_.get());
   const Gpu::OnProgress on_progress_ = [this](std::uint64_t issued) { report_progress(issued); };
   Program program_;
   Gpu machine_;

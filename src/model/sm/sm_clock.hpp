@@ -43,13 +43,13 @@ class SmClock {
     last_work_ = now;
     next_review_ = next_review_ == kNever ? now + 1 : next_review_;
   }
-  /// Takes this for the mean load until a reference cycle, unless the tensor cores are at work.
+  /// Takes this for the mean load up to a reference cycle, as a sampled run has skipped work.
   void assume(double mean_load, Cycle reference_now) {
     if (next_review_ == kNever) {
       own_origin_ = own(reference_now);
       origin_ = reference_now;
-      mean_load_ = mean_load;
     }
+    mean_load_ = mean_load;
   }
   Cycle next_review() const { return next_review_; }
   /// Chooses the rate from this cycle on.

@@ -5,6 +5,7 @@
 
 #include "base/digest.hpp"
 #include "rules/occupancy.hpp"
+#include "survey/code_hash.hpp"
 
 namespace gpusim {
 namespace {
@@ -44,17 +45,17 @@ std::uint64_t hash_of_tables(const KernelReader& kernel, std::uint64_t code) {
 /// The survey of one launch.
 class Surveyor::Pass {
  public:
-  Pass(Surveyor& owner, std::size_t kernel)
+  Pass(Surveyor& owner, std::size_t index, const KernelReader& kernel)
       : owner_(owner),
-        index_(kernel),
-        survey_{owner.trace_.open_kernel(kernel)},
+        index_(index),
+        survey_{kernel, owner.code_of(index, kernel)},
         info_(survey_.kernel.info()),
         maps_(survey_.kernel.tensor_maps()),
         reader_(survey_.kernel),
-        tables_(hash_of_tables(survey_.kernel, owner.trace_.code_of(kernel))),
-        argument_slots_(owner.argument_slots_[owner.trace_.code_of(kernel)]),
+        tables_(hash_of_tables(survey_.kernel, survey_.code)),
+        argument_slots_(owner.argument_slots_[survey_.code]),
         sites_(survey_.kernel.code().instructions.size()) {
-    survey_.pattern = hash_of_shape(info_, owner.trace_.code_of(kernel));
+    survey_.pattern = hash_of_shape(info_, survey_.code);
     survey_.counters.instructions.resize(sites_.size());
   }
 
@@ -148,25 +149,26 @@ class Surveyor::Pass {
       use(keep(key_of(packed), std::move(made)), packed, stretch);
       return;
     }
-    for (; !made.executed.empty(); made = classifier_->classify(stream_, reader_, packed, rank_)) {
+    for (; !made.counts->executed.empty();
+         made = classifier_->classify(stream_, reader_, packed, rank_)) {
       use(made, packed, stretch);
       add_uses();
     }
   }
 
-  WarpClass& keep(std::uint64_t key, WarpClass made) {
+  const WarpClass& keep(std::uint64_t key, WarpClass made) {
     if (owner_.class_bytes_ > kMostClassBytes) {
       add_uses();
       owner_.classes_.clear();
       owner_.class_bytes_ = 0;
     }
-    owner_.class_bytes_ += made.host_bytes();
+    owner_.class_bytes_ += made.host_bytes() + classifier_->take_new_bytes();
     return owner_.classes_.try_emplace(key, std::move(made)).first->second;
   }
 
-  void use(WarpClass& used, const PackedWarp& packed, Stretch& stretch) {
-    if (used.uses++ == 0) {
-      in_use_.push_back(&used);
+  void use(const WarpClass& used, const PackedWarp& packed, Stretch& stretch) {
+    if (used.counts->uses++ == 0) {
+      in_use_.push_back(used.counts.get());
     }
     stretch.demands += used.demands;
     for (const WarpClass::Site& site : used.sites) {
@@ -234,7 +236,7 @@ class Surveyor::Pass {
   }
 
   void add_uses() {
-    for (WarpClass* used : in_use_) {
+    for (WarpCounts* used : in_use_) {
       used->add_uses_to(survey_.counters);
     }
     in_use_.clear();
@@ -261,14 +263,23 @@ class Surveyor::Pass {
   std::uint64_t next_index_ = 0;
   unsigned rank_ = 0;
   std::uint64_t last_key_ = 0;
-  WarpClass* last_class_ = nullptr;
-  std::vector<WarpClass*> in_use_;
+  const WarpClass* last_class_ = nullptr;
+  std::vector<WarpCounts*> in_use_;
   std::vector<SiteState> sites_;
   std::unordered_map<std::size_t, std::size_t> places_;
 };
 
 Survey Surveyor::survey(std::size_t kernel) {
-  return Pass(*this, kernel).run();
+  return Pass(*this, kernel, trace_.open_kernel(kernel)).run();
+}
+
+/// The model's instruction caches tell kernels apart by their names.
+std::uint64_t Surveyor::code_of(std::size_t index, const KernelReader& kernel) {
+  const auto [known, is_new] = code_hashes_.try_emplace(trace_.code_of(index));
+  if (is_new) {
+    known->second = hash_of_code(kernel.code());
+  }
+  return hash_of(std::as_bytes(std::span(kernel.info().name)), known->second);
 }
 
 /// Only its end can be left in the cache.

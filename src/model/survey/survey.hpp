@@ -23,6 +23,7 @@ struct Stretch {
 /// All that is known of a launch without timing.
 struct Survey {
   KernelReader kernel;
+  std::uint64_t code = 0;  ///< A hash of its code and its name.
   /// Is equal for launches of the same code and shape whose every instruction touches the same
   /// lines, but for a shift that is the same in all warps.
   std::uint64_t pattern = 0;
@@ -54,6 +55,8 @@ class Surveyor {
  private:
   class Pass;
 
+  std::uint64_t code_of(std::size_t index, const KernelReader& kernel);
+
   const TraceFile& trace_;
   const GpuConfig& gpu_;
   const AllocationHistory& allocations_;
@@ -61,6 +64,7 @@ class Surveyor {
   /// By a hash of all that decides the class. Launches of the same code share theirs.
   std::unordered_map<std::uint64_t, WarpClass> classes_;
   std::size_t class_bytes_ = 0;
+  std::unordered_map<std::uint64_t, std::uint64_t> code_hashes_;  ///< By TraceFile::code_of().
   /// For each code, WarpClassifier::argument_slots() so far.
   std::unordered_map<std::uint64_t, std::uint64_t> argument_slots_;
 };

@@ -10,6 +10,8 @@
 namespace gpusim {
 namespace {
 
+constexpr ByteMask kWholeLine{{~0U, ~0U, ~0U, ~0U}};
+
 void count_mbarrier_actions(const LaneAddresses& addresses, const LaneAddresses& actions,
                             Counts<MachineCount>& machine) {
   using enum MbarrierAction::Kind;
@@ -84,7 +86,8 @@ TouchedLines UntimedExecution::copy_in_bulk(const BulkCopy& copy, Counts<Instruc
     machine[byte_counter_of(copy.kind)] += rest.bytes;
     while (rest.bytes > 0) {
       const ByteRange piece{rest.first, std::min(rest.bytes, kLineBytes - rest.first % kLineBytes)};
-      const ByteMask bytes = piece.bytes_in(piece.first_line());
+      const ByteMask bytes =
+          piece.bytes == kLineBytes ? kWholeLine : piece.bytes_in(piece.first_line());
       lines_.push_back({piece.first_line(), bytes, bytes.touched_sectors()});
       sectors += piece.sectors();
       counts[InstructionCount::IdealSectors] += divide_up<std::uint64_t>(piece.bytes, kSectorBytes);

@@ -41,7 +41,7 @@ std::uint64_t pattern_of(std::span<const WarpClass::LineRun> runs) {
 
 }  // namespace
 
-void WarpClass::add_uses_to(Counters& counters) {
+void WarpCounts::add_uses_to(Counters& counters) {
   for (const Executed& each : executed) {
     for (std::size_t place = 0; place < each.counts.size(); ++place) {
       counters.instructions[each.instruction][kUntimedInstructionCounts[place]] +=
@@ -55,8 +55,7 @@ void WarpClass::add_uses_to(Counters& counters) {
 }
 
 std::size_t WarpClass::host_bytes() const {
-  std::size_t bytes =
-      sizeof(WarpClass) + executed.capacity() * sizeof(Executed) + sites.capacity() * sizeof(Site);
+  std::size_t bytes = sizeof(WarpClass) + sites.capacity() * sizeof(Site);
   for (const Site& site : sites) {
     bytes += site.runs.capacity() * sizeof(LineRun);
   }
@@ -88,7 +87,8 @@ WarpClass WarpClassifier::classify(WarpStream& stream, BlockReader& reader, cons
     site.runs.shrink_to_fit();
     site.pattern = pattern_of(site.runs);
   }
-  take_counts(made);
+  take_counts(made.demands);
+  made.counts = share_counts();
   return made;
 }
 
@@ -139,25 +139,41 @@ void WarpClassifier::add_lines(WarpClass::Site& site, Line origin, const Touched
   demands[Demand::Lines] += static_cast<double>(touched.lines.size());
 }
 
-void WarpClassifier::take_counts(WarpClass& made) {
-  made.executed.reserve(executed_.size());
+void WarpClassifier::take_counts(Demands& demands) {
+  taken_.executed.clear();
   for (const std::uint32_t instruction : executed_) {
     const Counts<InstructionCount> counts = std::exchange(counts_[instruction], {});
-    WarpClass::Executed& kept = made.executed.emplace_back(WarpClass::Executed{instruction});
+    WarpCounts::Executed& kept = taken_.executed.emplace_back(WarpCounts::Executed{instruction});
     std::ranges::transform(kUntimedInstructionCounts, kept.counts.begin(),
                            [&counts](InstructionCount key) { return counts[key]; });
     const Decoded& decoded = execution_.decoded(instruction);
     const auto executions = static_cast<double>(counts[InstructionCount::Executions]);
-    made.demands[Demand::Instructions] += executions;
-    made.demands[Demand::PipeCycles] += executions * decoded.pipe_cycles;
-    made.demands[Demand::TensorCycles] += executions * decoded.tensor_load;
-    made.demands[Demand::Sectors] += static_cast<double>(counts[InstructionCount::Sectors]);
-    made.demands[Demand::Wavefronts] += static_cast<double>(counts[InstructionCount::Wavefronts]);
+    demands[Demand::Instructions] += executions;
+    demands[Demand::PipeCycles] += executions * decoded.pipe_cycles;
+    demands[Demand::TensorCycles] += executions * decoded.tensor_load;
+    demands[Demand::Sectors] += static_cast<double>(counts[InstructionCount::Sectors]);
+    demands[Demand::Wavefronts] += static_cast<double>(counts[InstructionCount::Wavefronts]);
   }
   executed_.clear();
-  std::ranges::transform(kUntimedMachineCounts, made.machine.begin(),
+  std::ranges::transform(kUntimedMachineCounts, taken_.machine.begin(),
                          [this](MachineCount key) { return machine_[key]; });
   machine_ = {};
+}
+
+std::shared_ptr<WarpCounts> WarpClassifier::share_counts() {
+  constexpr std::size_t kMostKnown = std::size_t{1} << 16;
+  if (known_counts_.size() == kMostKnown) {
+    known_counts_.clear();
+  }
+  std::weak_ptr<WarpCounts>& known =
+      known_counts_[hash_of(std::as_bytes(std::span(taken_.executed)),
+                            hash_of(std::as_bytes(std::span(taken_.machine))))];
+  std::shared_ptr<WarpCounts> counts = known.lock();
+  if (!counts) {
+    known = counts = std::make_shared<WarpCounts>(taken_);
+    new_bytes_ += counts->host_bytes();
+  }
+  return counts;
 }
 
 }  // namespace gpusim

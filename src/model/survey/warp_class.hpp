@@ -2,12 +2,31 @@
 
 #include <array>
 #include <cstdint>
+#include <memory>
+#include <unordered_map>
+#include <utility>
 #include <vector>
 
 #include "survey/demands.hpp"
 #include "survey/untimed_execution.hpp"
 
 namespace gpusim {
+
+/// A warp's untimed counts. Many classes have the same, and share them.
+struct WarpCounts {
+  struct Executed {
+    std::uint64_t instruction = 0;
+    std::array<std::uint64_t, kUntimedInstructionCounts.size()> counts{};
+  };
+
+  std::vector<Executed> executed;
+  std::array<std::uint64_t, kUntimedMachineCounts.size()> machine{};
+  std::uint64_t uses = 0;  ///< By the launch in hand, and not yet added to its counts.
+
+  /// Adds its uses, and sets them to 0.
+  void add_uses_to(Counters& counters);
+  std::size_t host_bytes() const { return sizeof *this + executed.size() * sizeof(Executed); }
+};
 
 /// What a warp does, with its addresses as distances from its bases. All warps with the same packed
 /// bytes and the same alignment are of one class, so a regular kernel of any size has few.
@@ -39,19 +58,11 @@ struct WarpClass {
     }
   };
 
-  struct Executed {
-    std::uint32_t instruction = 0;
-    std::array<std::uint64_t, kUntimedInstructionCounts.size()> counts{};
-  };
-
   Demands demands;
   std::vector<Site> sites;
-  std::uint64_t uses = 0;  ///< By the launch in hand, and not yet added to its counts.
-  std::vector<Executed> executed;
-  std::array<std::uint64_t, kUntimedMachineCounts.size()> machine{};
+  std::shared_ptr<WarpCounts> counts;
 
-  /// Adds its uses, and sets them to 0.
-  void add_uses_to(Counters& counters);
+  /// Without its counts.
   std::size_t host_bytes() const;
 };
 
@@ -65,17 +76,24 @@ class WarpClassifier {
   WarpClass classify(WarpStream& stream, BlockReader& reader, const PackedWarp& warp,
                      unsigned rank);
   std::uint64_t argument_slots() const { return execution_.argument_slots(); }
+  /// Of the counts that are new since the last call.
+  std::size_t take_new_bytes() { return std::exchange(new_bytes_, 0); }
 
  private:
   WarpClass::Site& site_for(std::uint32_t instruction, const TouchedLines& touched,
                             const PackedWarp& warp, WarpClass& made);
   void add_lines(WarpClass::Site& site, Line origin, const TouchedLines& touched, Demands& demands);
-  void take_counts(WarpClass& made);
+  void take_counts(Demands& demands);
+  std::shared_ptr<WarpCounts> share_counts();
 
   std::span<const TensorMap> maps_;
   UntimedExecution execution_;
 
+  std::unordered_map<std::uint64_t, std::weak_ptr<WarpCounts>> known_counts_;  ///< By their hash.
+  std::size_t new_bytes_ = 0;
+
   // Of the class in hand.
+  WarpCounts taken_;
   std::vector<Counts<InstructionCount>> counts_;
   Counts<MachineCount> machine_;
   std::vector<std::uint32_t> executed_;

@@ -15,20 +15,26 @@ constexpr double kMeanTolerance = 0.015;
 /// ends.
 constexpr double kLongerWarp = 1.5;
 
-/// The greatest difference between the means of two sums of so many stretches, as a share.
-double mismatch_of(const Demands& measured, double measured_count, const Demands& other,
-                   double other_count) {
+constexpr std::size_t kLeapsInLaunch = 3;
+
+Demands mean_of(Demands sum, std::size_t count) {
+  for (double& demand : sum.values) {
+    demand /= static_cast<double>(count);
+  }
+  return sum;
+}
+
+/// The greatest difference in any demand, as a share.
+double mismatch_of(const Demands& measured, const Demands& other, bool with_cache) {
   // Traffic that is a small part of all accesses matters less than its own share would say.
   constexpr double kLeastShareOfSectors = 0.05;
   double worst = 0;
   for (const Demand demand : enum_values<Demand>()) {
-    const double expected = measured[demand] / measured_count;
-    const double found = other[demand] / other_count;
-    const double least = demand >= Demand::WrittenSectors && demand != Demand::Wavefronts
-                             ? kLeastShareOfSectors * measured[Demand::Sectors] / measured_count
-                             : 1;
-    if (demand != Demand::Footprint && found != expected) {
-      worst = std::max(worst, std::abs(found - expected) / std::max({expected, found, least}));
+    const bool is_traffic = demand == Demand::WrittenSectors || depends_on_cache(demand);
+    const double least = is_traffic ? kLeastShareOfSectors * measured[Demand::Sectors] : 0;
+    if (demand != Demand::Footprint && (with_cache || !depends_on_cache(demand))) {
+      worst = std::max(worst, std::abs(other[demand] - measured[demand]) /
+                                  std::max({measured[demand], other[demand], least, 1.0}));
     }
   }
   return worst;
@@ -37,8 +43,7 @@ double mismatch_of(const Demands& measured, double measured_count, const Demands
 }  // namespace
 
 BlockSkipper::BlockSkipper(const GpuConfig& gpu, const Survey& survey)
-    : survey_(survey),
-      steady_(gpu, survey.demands[Demand::TensorCycles] / survey.demands[Demand::Instructions]) {}
+    : survey_(survey), steady_(gpu, survey) {}
 
 std::optional<Skip> BlockSkipper::end_window(const Moment& now) {
   const std::optional<std::uint64_t> next = now.machine.block_scheduler.next_block(now.launch);
@@ -56,18 +61,11 @@ std::optional<Skip> BlockSkipper::end_window(const Moment& now) {
   steady_.mark(now.totals());
   marks_.push_back({stretch, oldest / survey_.stretch_blocks});
 
-  Reach reach;
-  std::optional<SteadyRate> rate = steady_.find(now.tolerance, [&](std::size_t first) {
-    // A block that has outlasted the window would run beside the skipped work, and not after it.
-    if (marks_.back().oldest < marks_[first].stretch) {
-      return false;
-    }
-    was_steady_ = true;
-    reach = reach_from(first);
-    return 2 * reach.stretches >= stretch - marks_[first].stretch;
-  });
-  if (rate) {
-    return skip(now, std::move(*rate), reach);
+  if (std::optional<Skip> made = skip_if_steady(now)) {
+    return made;
+  }
+  if (std::optional<Skip> made = now.may_leap ? leap_if_unsettled(now) : std::nullopt) {
+    return made;
   }
   if (marks_.size() > SteadyState::kMostMarks) {
     steady_.thin();
@@ -76,22 +74,70 @@ std::optional<Skip> BlockSkipper::end_window(const Moment& now) {
   return std::nullopt;
 }
 
+/// A block that has outlasted the window would run beside the skipped work, and not after it.
+bool BlockSkipper::holds_a_lifetime(std::size_t first_mark) const {
+  return marks_.back().oldest >= marks_[first_mark].stretch;
+}
+
+std::optional<Skip> BlockSkipper::skip_if_steady(const Moment& now) {
+  Reach reach;
+  std::optional<SteadyRate> rate = steady_.find(now.tolerance, [&](std::size_t first) {
+    was_steady_ = was_steady_ || holds_a_lifetime(first);
+    reach = holds_a_lifetime(first) ? reach_from(first, Compared::All) : Reach{};
+    return 2 * reach.stretches >= stretch_ - marks_[first].stretch;
+  });
+  return rate ? std::optional(skip(now, std::move(*rate), reach)) : std::nullopt;
+}
+
+/// Leaps to where the L2 has turned over and the clock has settled, if the blocks stay alike for
+/// much longer than that, and the caches or the clock will be different there.
+std::optional<Skip> BlockSkipper::leap_if_unsettled(const Moment& now) {
+  std::optional<SteadyRate> rate =
+      steady_.find_rough([this](std::size_t first) { return holds_a_lifetime(first); });
+  if (!rate) {
+    return std::nullopt;
+  }
+  const Reach alike = reach_from(rate->first_mark, Compared::ButForCache);
+  const double settling = steady_.cycles_to_settle(cycles_in(rate->per_instruction));
+  const bool cache_changes =
+      2 * reach_from(rate->first_mark, Compared::All).stretches < alike.stretches;
+  double lines = cache_changes ? lines_to_warm(now.machine.gpu) : 0;
+  double cycles = settling - now.cycle;
+  std::size_t end = 0;
+  for (; end < survey_.stretches.size() && (lines > 0 || cycles > 0); ++end) {
+    const Stretch& stretch = survey_.stretches[end];
+    lines -= lines_standing_for(stretch);
+    cycles -= end < stretch_
+                  ? 0
+                  : stretch.demands[Demand::Instructions] * cycles_in(rate->per_instruction);
+  }
+  if (end <= stretch_ || kLeapsInLaunch * (end - stretch_) > alike.stretches) {
+    return std::nullopt;
+  }
+  Skip made = skip(now, std::move(*rate), {end - stretch_, alike.mismatch});
+  made.is_leap = true;
+  return made;
+}
+
 /// How many of the next stretches are like those of the window. The last few of them are left to be
 /// simulated, as many as a block lives for, since they run beside whatever comes next.
-BlockSkipper::Reach BlockSkipper::reach_from(std::size_t first_mark) const {
+BlockSkipper::Reach BlockSkipper::reach_from(std::size_t first_mark, Compared compared) const {
   const std::vector<Stretch>& stretches = survey_.stretches;
   const std::size_t first = marks_[first_mark].stretch;
   const std::size_t present = marks_.back().stretch;
-  const auto count = static_cast<double>(present - first);
   Demands measured;
   double longest_warp = 0;
   for (const Stretch& stretch : std::span(stretches).subspan(first, present - first)) {
     measured += stretch.demands;
     longest_warp = std::max(longest_warp, stretch.longest_warp);
   }
+  const auto mismatch_with = [&](const Demands& sum, std::size_t count) {
+    return mismatch_of(mean_of(measured, present - first), mean_of(sum, count),
+                       compared == Compared::All);
+  };
   std::size_t end = present;
   while (end < stretches.size() && stretches[end].longest_warp <= kLongerWarp * longest_warp &&
-         mismatch_of(measured, count, stretches[end].demands, 1) <= kStretchTolerance) {
+         mismatch_with(stretches[end].demands, 1) <= kStretchTolerance) {
     ++end;
   }
   const std::size_t lifetime = std::max<std::size_t>(1, present - marks_.back().oldest);
@@ -99,7 +145,7 @@ BlockSkipper::Reach BlockSkipper::reach_from(std::size_t first_mark) const {
   Demands skipped;
   for (std::size_t taken = 1; present + taken + lifetime <= end; ++taken) {
     skipped += stretches[present + taken - 1].demands;
-    const double mismatch = mismatch_of(measured, count, skipped, static_cast<double>(taken));
+    const double mismatch = mismatch_with(skipped, taken);
     reach = mismatch <= kMeanTolerance ? Reach{taken, mismatch} : reach;
   }
   return reach;

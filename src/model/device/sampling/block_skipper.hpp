@@ -29,7 +29,12 @@ class BlockSkipper {
     double mismatch = 0;
   };
 
-  Reach reach_from(std::size_t first_mark) const;
+  enum class Compared : std::uint8_t { All, ButForCache };
+
+  bool holds_a_lifetime(std::size_t first_mark) const;
+  std::optional<Skip> skip_if_steady(const Moment& now);
+  std::optional<Skip> leap_if_unsettled(const Moment& now);
+  Reach reach_from(std::size_t first_mark, Compared compared) const;
   Skip skip(const Moment& now, SteadyRate rate, const Reach& reach);
 
   const Survey& survey_;

@@ -84,6 +84,10 @@ double cycles_in(const Figures& figures) {
   return figures[0];
 }
 
+double& cycles_in(Figures& figures) {
+  return figures[0];
+}
+
 double instructions_in(const Figures& figures) {
   return figures[kFirstStall + static_cast<std::size_t>(Stall::Issuing)];
 }

@@ -17,6 +17,7 @@ Figures figures_of(const LaunchReport& report, const Survey& survey);
 void set_figures(const Figures& figures, const Survey& survey, LaunchReport& report);
 
 double cycles_in(const Figures& figures);
+double& cycles_in(Figures& figures);
 double instructions_in(const Figures& figures);
 double warp_cycles_in(const Figures& figures);
 double count_in(const Figures& figures, MachineCount count);

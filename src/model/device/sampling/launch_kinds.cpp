@@ -61,10 +61,10 @@ bool LaunchKind::matches(const Traits& launch) const {
          (demands_[Demand::TensorCycles] == 0 || clock_change * clock_lasts <= kClockDifference);
 }
 
-bool LaunchKind::admit() {
+bool LaunchKind::admit(double elapsed) {
   ++launches_;
   const bool is_checked = launches_ >= kFirstCheck && std::has_single_bit(launches_);
-  return is_known() && !is_checked;
+  return is_known(elapsed) && !is_checked;
 }
 
 /// The first may still have met what is left of another state.
@@ -72,7 +72,7 @@ std::span<const LaunchKind::Member> LaunchKind::settled_members() const {
   return std::span(members_).subspan(members_.size() > 2 ? 1 : 0);
 }
 
-bool LaunchKind::is_known() const {
+bool LaunchKind::is_known(double elapsed) const {
   const std::span<const Member> members = settled_members();
   if (members.size() < 2 || members_.size() >= kMostAtFirst) {
     return members.size() >= 2 || (!members.empty() && is_large(demands_, gpu_));
@@ -83,7 +83,11 @@ bool LaunchKind::is_known() const {
   }
   const auto count = static_cast<double>(members.size());
   const double whole = stand_in_.after_resuming + gpu_.launch.overhead;
-  return std::sqrt(squares / (count - 1) / count) <= kStandardError * whole;
+  // The errors of different kinds are independent, so one with a small share of the time may have
+  // more.
+  const double share =
+      std::min(1.0, static_cast<double>(launches_) * whole / std::max(1.0, elapsed));
+  return std::sqrt(share * squares / (count - 1) / count) <= kStandardError * whole;
 }
 
 void LaunchKind::add(const Simulated& launch, const Survey& survey) {

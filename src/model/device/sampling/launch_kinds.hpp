@@ -43,8 +43,9 @@ class LaunchKind {
   LaunchKind(const Traits& first, const GpuConfig& gpu);
 
   bool matches(const Traits& launch) const;
-  /// Counts another launch of this kind, and returns whether it can be reused.
-  bool admit();
+  /// Counts another launch of this kind, and returns whether it can be reused. The program has run
+  /// for so many cycles.
+  bool admit(double elapsed);
   void add(const Simulated& launch, const Survey& survey);
 
   // For a launch that can be reused.
@@ -61,7 +62,7 @@ class LaunchKind {
   };
 
   std::span<const Member> settled_members() const;
-  bool is_known() const;
+  bool is_known(double elapsed) const;
   Deviations deviations() const;
 
   const GpuConfig& gpu_;

@@ -43,17 +43,21 @@ void require_order(std::span<const Task> tasks, const Edges& edges, std::span<co
 
 }  // namespace
 
-std::vector<bool> find_lone_kernels(std::span<const Task> tasks) {
+std::vector<bool> find_lone_kernels(std::span<const Task> tasks, TaskId first) {
+  tasks = tasks.subspan(first);
   Edges before(tasks.size());
   Edges after(tasks.size());
   std::vector<bool> lone;
   for (TaskId id = 0; id < tasks.size(); ++id) {
-    before[id] = tasks[id].predecessors;
+    const auto follows = [&](TaskId earlier) {
+      if (earlier >= first) {
+        before[id].push_back(earlier - first);
+        after[earlier - first].push_back(id);
+      }
+    };
+    std::ranges::for_each(tasks[id].predecessors, follows);
     if (const std::optional<TaskId> primary = tasks[id].primary) {
-      before[id].push_back(*primary);
-    }
-    for (const TaskId earlier : before[id]) {
-      after[earlier].push_back(id);
+      follows(*primary);
     }
     lone.push_back(runs_on_sms(tasks[id]));
   }

@@ -4,10 +4,7 @@
 #include <cmath>
 #include <limits>
 #include <map>
-#include <numeric>
 #include <utility>
-
-#include "device/sampling/shrinkage.hpp"
 
 namespace gpusim {
 namespace {
@@ -16,27 +13,18 @@ constexpr double kShortestWarp = 500;
 /// In lengths of the measured window: what a warp has left after a skip, and the least skip.
 constexpr double kRoomToLand = 0.5;
 constexpr double kLeastSkip = 1;
+constexpr double kWindowsWorthLeap = 20;
+constexpr double kForever = 1e12;
+constexpr double kLeapShare = 0.25;  ///< Of what is left of the loop.
 
 bool is_same_warp(const Sm::RunningWarp& one, const Sm::RunningWarp& other) {
   return one.block == other.block && one.stream == other.stream;
 }
 
-/// Scattered accesses hit more and more often until the L2 is full, too slowly to show as drift.
-bool l2_is_filling(const SteadyRate& rate, const Figures& totals, const GpuConfig& gpu) {
-  constexpr double kFewMisses = 0.02;
-  const double misses = count_in(rate.per_instruction, MachineCount::DramReadBytes);
-  return misses > kFewMisses * count_in(rate.per_instruction, MachineCount::CrossbarReplyBytes) &&
-         count_in(totals, MachineCount::DramReadBytes) -
-                 misses * rate.cycles / cycles_in(rate.per_instruction) <
-             static_cast<double>(gpu.l2.size);
-}
-
 }  // namespace
 
 LoopSkipper::LoopSkipper(const GpuConfig& gpu, const Survey& survey)
-    : survey_(survey),
-      scout_(survey.kernel),
-      steady_(gpu, survey.demands[Demand::TensorCycles] / survey.demands[Demand::Instructions]) {}
+    : survey_(survey), scout_(survey.kernel), steady_(gpu, survey) {}
 
 bool LoopSkipper::suits(const Survey& survey, const Launch& launch) {
   const auto is_long = [](const Stretch& stretch) { return stretch.longest_warp >= kShortestWarp; };
@@ -68,15 +56,8 @@ std::optional<Skip> LoopSkipper::end_window(const Moment& now) {
   for (const Sm::RunningWarp& warp : warps_) {
     positions.push_back(warp.stream->position());
   }
-  std::optional<SteadyRate> rate =
-      now.cycle < next_try_ ? std::nullopt
-                            : steady_.find(now.tolerance, [](std::size_t) { return true; });
-  if (rate) {
-    was_steady_ = true;
-    if (const std::optional<Positions> landings = plan(*rate, now)) {
-      return skip(now, std::move(*rate), *landings);
-    }
-    next_try_ = now.cycle + rate->cycles;
+  if (std::optional<Skip> made = now.cycle >= next_try_ ? try_to_skip(now) : std::nullopt) {
+    return made;
   }
   if (marks_.size() > SteadyState::kMostMarks) {
     steady_.thin();
@@ -85,93 +66,92 @@ std::optional<Skip> LoopSkipper::end_window(const Moment& now) {
   return std::nullopt;
 }
 
-LoopScout::Place LoopSkipper::place_of(std::size_t warp) const {
-  return {warps_[warp].block, warps_[warp].index_in_block, marks_.back()[warp]};
-}
-
-/// How many instructions each warp is expected to execute in another such window.
-std::vector<double> LoopSkipper::paces(std::size_t first_mark) const {
-  const Positions& first = marks_[first_mark];
-  const Positions& middle = marks_[(first_mark + marks_.size() - 1) / 2];
-  std::vector<Halves> measured;
-  std::vector<std::size_t> sms;
-  for (std::size_t warp = 0; warp < warps_.size(); ++warp) {
-    measured.push_back({static_cast<double>(middle[warp] - first[warp]),
-                        static_cast<double>(marks_.back()[warp] - middle[warp])});
-    sms.push_back(warps_[warp].sm);
-  }
-  return shrink_within_groups(measured, sms);
-}
-
-std::optional<LoopSkipper::Positions> LoopSkipper::plan(const SteadyRate& rate, const Moment& now) {
-  const std::vector<double> pace = paces(rate.first_mark);
-  // The fastest warp is likely to end first, and then no other needs to be read further.
-  std::vector<std::size_t> order(warps_.size());
-  std::iota(order.begin(), order.end(), std::size_t{0});
-  std::ranges::stable_sort(order, std::greater(), [&](std::size_t warp) { return pace[warp]; });
-  double windows = survey_.demands[Demand::Instructions];
-  for (const std::size_t warp : order) {
-    if (pace[warp] <= 0 || windows < kLeastSkip + kRoomToLand) {
-      break;
-    }
-    const LoopScout::Place place = place_of(warp);
-    const std::uint64_t limit = place.position + std::llround(std::ceil(windows * pace[warp]));
-    const std::uint64_t horizon = scout_.horizon(place, marks_[rate.first_mark][warp], limit);
-    windows = std::min(windows, static_cast<double>(horizon - place.position) / pace[warp]);
-  }
-  if (windows < kLeastSkip + kRoomToLand ||
-      (scout_.saw_scattered_access() && l2_is_filling(rate, now.totals(), now.machine.gpu))) {
+std::optional<Skip> LoopSkipper::try_to_skip(const Moment& now) {
+  const bool leaps = now.may_leap && !is_too_short_to_leap_;
+  // Scattered accesses hit more and more often until the L2 is full, too slowly to show as drift.
+  const auto is_late_enough = [&](std::size_t first) {
+    return leaps || !scout_.saw_scattered_access() || !steady_.l2_was_filling(first);
+  };
+  std::optional<SteadyRate> rate =
+      leaps ? steady_.find_rough(is_late_enough) : steady_.find(now.tolerance, is_late_enough);
+  if (!rate) {
     return std::nullopt;
   }
-  return land(pace, windows - kRoomToLand);
+  was_steady_ = was_steady_ || !leaps;
+  const WarpPaces paces = paces_since(rate->first_mark);
+  double windows =
+      scout_.windows_alike(with_paces(paces.over(kForever), rate->first_mark), kForever);
+  if (leaps) {
+    windows = windows >= kWindowsWorthLeap ? windows * kLeapShare : 0;
+  }
+  const std::vector<LoopScout::Warp> warps = with_paces(paces.over(windows), rate->first_mark);
+  windows = scout_.windows_alike(warps, windows) - kRoomToLand;
+  const std::optional<Positions> landings =
+      windows >= kLeastSkip && is_late_enough(rate->first_mark) ? land(warps, windows)
+                                                                : std::nullopt;
+  if (!landings) {
+    next_try_ = now.cycle + (leaps ? 0 : rate->cycles);
+    is_too_short_to_leap_ = true;
+    return std::nullopt;
+  }
+  Skip made = skip(now, std::move(*rate), *landings);
+  made.is_leap = leaps;
+  return made;
 }
 
-std::optional<LoopSkipper::Positions> LoopSkipper::land(std::span<const double> paces,
-                                                        double windows) {
-  std::vector<LoopScout::Landing> landings;
-  std::map<std::uint64_t, std::vector<std::size_t>> blocks;
+WarpPaces LoopSkipper::paces_since(std::size_t first_mark) const {
+  std::vector<WarpPaces::ByPart> progress(warps_.size());
+  std::vector<std::size_t> sms;
   for (std::size_t warp = 0; warp < warps_.size(); ++warp) {
-    const LoopScout::Place place = place_of(warp);
-    const auto after = [&](double count) {
-      return place.position + static_cast<std::uint64_t>(count * paces[warp]);
-    };
-    const auto landing =
-        scout_.landing_from(place, after(windows), after(windows + kRoomToLand) + 1);
+    for (std::size_t mark = first_mark + 1; mark < marks_.size(); ++mark) {
+      progress[warp].push_back(static_cast<double>(marks_[mark][warp] - marks_[mark - 1][warp]));
+    }
+    sms.push_back(warps_[warp].sm);
+  }
+  return {progress, sms};
+}
+
+std::vector<LoopScout::Warp> LoopSkipper::with_paces(std::span<const double> paces,
+                                                     std::size_t first_mark) const {
+  std::vector<LoopScout::Warp> warps;
+  for (std::size_t warp = 0; warp < warps_.size(); ++warp) {
+    warps.push_back({warps_[warp].block, warps_[warp].index_in_block, marks_[first_mark][warp],
+                     marks_.back()[warp], paces[warp]});
+  }
+  return warps;
+}
+
+std::optional<LoopSkipper::Positions> LoopSkipper::land(std::span<const LoopScout::Warp> warps,
+                                                        double windows) {
+  const auto landings = scout_.landings(warps, windows, kRoomToLand);
+  if (!landings) {
+    return std::nullopt;
+  }
+  // All warps of a block must skip the same number of barriers.
+  std::map<std::uint64_t, std::uint64_t> barriers_of_block;
+  for (std::size_t warp = 0; warp < warps.size(); ++warp) {
+    const std::uint64_t barriers = (*landings)[warp].barriers;
+    std::uint64_t& fewest =
+        barriers_of_block.try_emplace(warps[warp].block, barriers).first->second;
+    fewest = std::min(fewest, barriers);
+  }
+  Positions positions;
+  for (std::size_t warp = 0; warp < warps.size(); ++warp) {
+    const std::uint64_t barriers = barriers_of_block[warps[warp].block];
+    const std::optional<LoopScout::Landing> landing =
+        (*landings)[warp].barriers == barriers ? (*landings)[warp]
+                                               : scout_.landing_after(warps[warp], barriers);
     if (!landing) {
       return std::nullopt;
     }
-    landings.push_back(*landing);
-    blocks[place.block].push_back(warp);
+    positions.push_back(landing->position);
   }
-  for (const auto& [block, warps] : blocks) {
-    if (!align_at_barriers(warps, landings)) {
-      return std::nullopt;
-    }
-  }
-  Positions positions;
-  std::ranges::transform(landings, std::back_inserter(positions), &LoopScout::Landing::position);
   return positions;
-}
-
-/// All warps of a block must skip the same number of barriers.
-bool LoopSkipper::align_at_barriers(std::span<const std::size_t> block,
-                                    std::vector<LoopScout::Landing>& landings) {
-  std::uint64_t barriers = std::numeric_limits<std::uint64_t>::max();
-  for (const std::size_t warp : block) {
-    barriers = std::min(barriers, landings[warp].barriers);
-  }
-  return std::ranges::all_of(block, [&](std::size_t warp) {
-    const std::optional<LoopScout::Landing> landing =
-        landings[warp].barriers == barriers ? landings[warp]
-                                            : scout_.landing_after(place_of(warp), barriers);
-    landings[warp] = landing.value_or(landings[warp]);
-    return landing.has_value();
-  });
 }
 
 Skip LoopSkipper::skip(const Moment& now, SteadyRate rate, const Positions& landings) {
   const SampledMachine& machine = now.machine;
-  Skip skip{.rate = std::move(rate)};
+  Skip skip{.rate = std::move(rate), .in_loops = true};
   for (std::size_t warp = 0; warp < warps_.size(); ++warp) {
     skip.instructions += static_cast<double>(landings[warp] - marks_.back()[warp]);
   }

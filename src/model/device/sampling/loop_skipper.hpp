@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "device/sampling/skipper.hpp"
+#include "device/sampling/warp_paces.hpp"
 #include "survey/loop_scout.hpp"
 
 namespace gpusim {
@@ -26,12 +27,11 @@ class LoopSkipper {
  private:
   using Positions = std::vector<std::uint64_t>;  ///< One for each of `warps_`.
 
-  LoopScout::Place place_of(std::size_t warp) const;
-  std::vector<double> paces(std::size_t first_mark) const;
-  std::optional<Positions> plan(const SteadyRate& rate, const Moment& now);
-  std::optional<Positions> land(std::span<const double> paces, double windows);
-  bool align_at_barriers(std::span<const std::size_t> block,
-                         std::vector<LoopScout::Landing>& landings);
+  std::optional<Skip> try_to_skip(const Moment& now);
+  WarpPaces paces_since(std::size_t first_mark) const;
+  std::vector<LoopScout::Warp> with_paces(std::span<const double> paces,
+                                          std::size_t first_mark) const;
+  std::optional<Positions> land(std::span<const LoopScout::Warp> warps, double windows);
   Skip skip(const Moment& now, SteadyRate rate, const Positions& landings);
 
   const Survey& survey_;
@@ -40,6 +40,7 @@ class LoopSkipper {
   std::vector<Sm::RunningWarp> warps_;
   std::vector<Positions> marks_;
   double next_try_ = 0;  ///< Scouting costs time, so a plan that failed is not soon tried again.
+  bool is_too_short_to_leap_ = false;
   bool was_steady_ = false;
 };
 

@@ -15,7 +15,7 @@ constexpr double kExact = std::numeric_limits<double>::quiet_NaN();
 // The spread of what was measured does not show a bias, such as that of a slow drift or of a cache
 // that was only warmed. These allow for it, as shares of a launch that is all estimated and of one
 // that is all simulated but follows skipped work.
-constexpr double kTimeBias = 0.01;
+constexpr double kTimeBias = 0.0125;
 constexpr double kCountBias = 0.03;
 constexpr double kPointsOfBias = 1;
 constexpr double kBiasWhenSimulated = 0.5;
@@ -76,9 +76,10 @@ double bias_of(const MetricDefinition& metric, double value, double cycles, doub
   const bool is_time = metric.key == "cycles" || metric.key == "active_cycles" ||
                        metric.key == "time_us" || metric.key == "instructions_per_cycle";
   const double chance = value * kCyclesOfChance / std::max(cycles, kCyclesOfChance);
-  return chance + weight * (metric.unit == MetricUnit::Percent
-                                ? kPointsOfBias + kTimeBias * value
-                                : (is_time ? kTimeBias : kCountBias) * value);
+  const double bias = metric.unit == MetricUnit::Percent
+                          ? kPointsOfBias + kTimeBias * value
+                          : (is_time ? kTimeBias : kCountBias) * value;
+  return std::hypot(chance, weight * bias);
 }
 
 void set_intervals(Metrics& metrics, const auto& margin_at) {
@@ -129,7 +130,8 @@ std::shared_ptr<const Margins> margins_of(const LaunchReport& report, const Surv
   for (std::size_t place = 0; place < values.size(); ++place) {
     const double bias =
         bias_of(metrics.definitions()[place], values[place], metrics["cycles"], weight);
-    margins.kernel.push_back(is_timed[place] ? std::sqrt(metric_squares[place]) + bias : kExact);
+    margins.kernel.push_back(is_timed[place] ? std::sqrt(metric_squares[place] + bias * bias)
+                                             : kExact);
   }
   set_figures(std::sqrt(figure_squares) + figures * (weight * kCountBias), survey, varied);
   margins.instructions = std::move(varied.counters.instructions);

@@ -10,10 +10,11 @@
 namespace gpusim {
 
 Sampler::Sampler(const TraceFile& trace, const GpuConfig& gpu, const AllocationHistory& allocations)
-    : trace_(trace), gpu_(gpu), surveyor_(trace, gpu, allocations), kinds_(gpu), unwarmed_(gpu) {}
+    : gpu_(gpu), surveyor_(trace, gpu, allocations), kinds_(gpu), unwarmed_(gpu) {}
 
 void Sampler::begin(std::span<const Task> tasks) {
-  lone_ = find_lone_kernels(tasks);
+  last_lone_ = 0;
+  extend(tasks);
   surveyor_.empty_caches();
   unwarmed_.clear();
   has_skipped_ = false;
@@ -23,11 +24,17 @@ void Sampler::begin(std::span<const Task> tasks) {
   tensor_load_time_ = 0;
 }
 
+void Sampler::extend(std::span<const Task> tasks) {
+  lone_.resize(last_lone_);
+  std::ranges::copy(find_lone_kernels(tasks, last_lone_), std::back_inserter(lone_));
+}
+
 std::optional<StandIn> Sampler::admit(const Admission& launch) {
+  last_lone_ = lone_[launch.task] ? launch.task : last_lone_;
   Survey survey = surveyor_.survey(launch.kernel);
   const LaunchKind::Traits traits{survey, context_of(launch, survey), tensor_load_at(launch.now)};
   std::shared_ptr<LaunchKind> kind = lone_[launch.task] ? kinds_.kind_of(traits) : nullptr;
-  if (!kind || !kind->admit()) {
+  if (!kind || !kind->admit(static_cast<double>(launch.now))) {
     running_.emplace(launch.task, Running{std::move(survey), std::move(kind), launch.now});
     return std::nullopt;
   }
@@ -40,9 +47,8 @@ std::optional<StandIn> Sampler::admit(const Admission& launch) {
 }
 
 LaunchContext Sampler::context_of(const Admission& launch, const Survey& survey) {
-  const std::uint64_t code = trace_.code_of(launch.kernel);
-  const std::uint64_t previous = std::exchange(previous_code_, code);
-  const bool has_run = !codes_run_.insert(code).second;
+  const std::uint64_t previous = std::exchange(previous_code_, survey.code);
+  const bool has_run = !codes_run_.insert(survey.code).second;
   const bool large = is_large(survey.demands, gpu_);
   return {launch.queued, launch.programmatic, launch.has_dependent, has_run || large,
           large ? 0 : previous};
@@ -51,7 +57,7 @@ LaunchContext Sampler::context_of(const Admission& launch, const Survey& survey)
 void Sampler::opened(TaskId task, const Launch& launch) {
   Running& running = running_.at(task);
   if (running.kind) {
-    running.skipper.emplace(gpu_, running.survey, launch);
+    running.skipper.emplace(gpu_, running.survey, launch, tensor_load_at(running.start));
   }
   if (!unwarmed_.empty()) {
     awaits_warming_ = launch.id;
@@ -84,14 +90,13 @@ void Sampler::ended(TaskId task, Cycle when, const std::optional<StandIn>& times
 void Sampler::follow_tensor_load(const Survey& survey, Cycle start, double cycles) {
   const double load = survey.demands[Demand::TensorCycles] /
                       (std::max(1.0, cycles) * gpu_.sm.count * gpu_.sm.schedulers);
-  const double kept = std::exp(-cycles / (gpu_.sm.tensor_clock.settling + 1.0));
-  tensor_load_ = load + (tensor_load_at(start) - load) * kept;
+  tensor_load_ = followed_load(tensor_load_at(start), load, cycles, gpu_);
   tensor_load_time_ = std::max(tensor_load_time_, static_cast<double>(start)) + cycles;
 }
 
 double Sampler::tensor_load_at(Cycle now) const {
   const double idle = std::max(0.0, static_cast<double>(now) - tensor_load_time_);
-  return tensor_load_ * std::exp(-idle / (gpu_.sm.tensor_clock.settling + 1.0));
+  return followed_load(tensor_load_, 0, idle, gpu_);
 }
 
 void Sampler::end_window(const SampledMachine& machine, Cycle now) {
@@ -119,7 +124,7 @@ void Sampler::complete(LaunchReport& report) {
   double estimated = 0;
   if (running.skipper) {
     running.skipper->complete(report);
-    deviations = running.skipper->deviations();
+    deviations = running.skipper->deviations(report);
     estimated = running.skipper->skipped_cycles() /
                 std::max(1.0, static_cast<double>(report.active_cycles));
   } else {

@@ -36,6 +36,8 @@ class Sampler {
 
   /// A program starts, from empty caches.
   void begin(std::span<const Task> tasks);
+  /// `tasks` are those given before, and more.
+  void extend(std::span<const Task> tasks);
   /// Nothing if the launch is to be simulated, and then opened() must follow.
   std::optional<StandIn> admit(const Admission& launch);
   void opened(TaskId task, const Launch& launch);
@@ -69,12 +71,12 @@ class Sampler {
   void follow_tensor_load(const Survey& survey, Cycle start, double cycles);
   double tensor_load_at(Cycle now) const;
 
-  const TraceFile& trace_;
   const GpuConfig& gpu_;
   Surveyor surveyor_;
   LaunchKinds kinds_;
   UnwarmedLaunches unwarmed_;
   std::vector<bool> lone_;
+  TaskId last_lone_ = 0;  ///< That has been admitted.
   std::map<TaskId, Running> running_;
   std::vector<LaunchReport> reused_;        ///< To be reported.
   std::optional<LaunchId> awaits_warming_;  ///< A simulated launch that follows reused ones.

@@ -9,8 +9,8 @@ namespace {
 /// How well a rate must be known. The more that has been simulated, the less is left to gain, and
 /// the less an error in the rest weighs.
 double tolerance_at(double simulated_share) {
-  constexpr double kAtStart = 0.008;
-  constexpr double kGrowth = 0.1;
+  constexpr double kAtStart = 0.012;
+  constexpr double kGrowth = 0.2;
   constexpr double kMost = 0.025;
   return std::min(kAtStart + kGrowth * simulated_share, kMost);
 }
@@ -55,8 +55,9 @@ TimeSlice slice_of(const Figures& figures, std::uint64_t first_cycle) {
           .dram_write_bytes = whole(count_in(figures, DramWriteBytes))};
 }
 
-SimulatedLaunch::SimulatedLaunch(const GpuConfig& gpu, const Survey& survey, const Launch& launch)
-    : survey_(survey), id_(launch.id), is_async_(launch.is_async) {
+SimulatedLaunch::SimulatedLaunch(const GpuConfig& gpu, const Survey& survey, const Launch& launch,
+                                 double tensor_load)
+    : survey_(survey), id_(launch.id), is_async_(launch.is_async), tensor_load_(tensor_load) {
   constexpr std::size_t kFewestStretches = 5;
   if (!launch.in_clusters() && survey.stretches.size() >= kFewestStretches) {
     blocks_.emplace(gpu, survey);
@@ -71,24 +72,73 @@ void SimulatedLaunch::end_window(const SampledMachine& machine, Cycle now) {
   if (!simulated || (!blocks_ && !loops_)) {
     return;
   }
-  const auto totals = [&] {
-    Figures figures = figures_of(machine.launches.report_so_far(id_, now), survey_);
-    count_in(figures, MachineCount::MissCycles) =
-        0;  // It means nothing until all replies have come.
-    return skips_.empty() ? figures : Figures(figures + skipped_);
-  };
+  const auto cycle = [&] { return static_cast<double>(*simulated) + unrevised_cycles(); };
+  if (leap_ && leap_->is_due(cycle())) {
+    leap_->look_at(totals(machine, now));
+  }
   const double share = static_cast<double>(machine.launches.instructions_issued_by(id_)) /
                        survey_.demands[Demand::Instructions];
-  const Moment moment{machine, id_, static_cast<double>(*simulated) + skipped_cycles(),
-                      tolerance_at(share), totals};
-  if (const std::optional<Skip> skip = blocks_ ? blocks_->end_window(moment) : std::nullopt) {
-    add(*skip, moment.cycle);
-    if (loops_) {
-      loops_->restart(static_cast<double>(*simulated) + skipped_cycles());
-    }
-  } else if (const auto in_loops = loops_ ? loops_->end_window(moment) : std::nullopt) {
-    add(*in_loops, moment.cycle);
+  const Moment moment{machine,        id_,
+                      cycle(),        tolerance_at(share),
+                      skips_.empty(), [&] { return totals(machine, now); }};
+  std::optional<Skip> skip = blocks_ ? blocks_->end_window(moment) : std::nullopt;
+  if (!skip && loops_) {
+    skip = loops_->end_window(moment);
   }
+  if (!skip) {
+    return;
+  }
+  add(*skip, moment.cycle);
+  advance_clocks(machine, *skip, now);
+  end_without_tail_.reset();
+  if (skip->in_loops) {
+    const double left =
+        (1 - share) * survey_.demands[Demand::Instructions] - skipped_instructions();
+    end_without_tail_ = cycle() + left * cycles_in(skip->rate.per_instruction);
+  }
+  if (loops_) {
+    loops_->restart(cycle());
+  }
+}
+
+Figures SimulatedLaunch::totals(const SampledMachine& machine, Cycle now) const {
+  Figures figures = figures_of(machine.launches.report_so_far(id_, now), survey_);
+  // It means nothing until every reply has come.
+  count_in(figures, MachineCount::MissCycles) = 0;
+  return skips_.empty() ? figures : Figures(figures + skipped_);
+}
+
+void SimulatedLaunch::advance_clocks(const SampledMachine& machine, const Skip& skip,
+                                     Cycle now) const {
+  const double load = tensor_load_of(survey_, cycles_in(skip.rate.per_instruction), machine.gpu);
+  if (load == 0) {
+    return;
+  }
+  const auto cycles = static_cast<double>(skips_.back().first_cycle + skips_.back().cycles);
+  for (Sm* sm : machine.sms) {
+    sm->assume_tensor_load(followed_load(tensor_load_, load, cycles, machine.gpu), now);
+  }
+}
+
+double SimulatedLaunch::skipped_cycles() const {
+  return unrevised_cycles() + (leap_ ? cycles_in(leap_->revision()) : 0);
+}
+
+Deviations SimulatedLaunch::deviations(const LaunchReport& report) const {
+  Deviations all = deviations_;
+  if (leap_) {
+    all.push_back(leap_->deviation());
+  }
+  // The tail follows from how far apart the warps were put, which is a prediction.
+  if (end_without_tail_) {
+    constexpr double kDoubtOfTail = 0.5;
+    constexpr double kMostDoubt = 0.02;
+    const auto cycles = static_cast<double>(report.active_cycles);
+    const double tail = cycles - (skipped_cycles() - unrevised_cycles()) - *end_without_tail_;
+    cycles_in(all.emplace_back(skipped_.size())) =
+        std::min(kDoubtOfTail * std::abs(tail), kMostDoubt * cycles);
+  }
+  return all;
 }
 
 void SimulatedLaunch::add(const Skip& skip, double cycle) {
@@ -100,10 +150,16 @@ void SimulatedLaunch::add(const Skip& skip, double cycle) {
                         skip.dirty_bytes_added);
   count_in(figures, DramWriteBytes) = count_in(figures, L2WriteBackBytes) = written_back;
 
+  if (leap_) {
+    leap_->settle(skip.rate.per_instruction);
+  } else if (skip.is_leap) {
+    leap_.emplace(skip.rate.per_instruction, figures, cycle + cycles_in(figures));
+  }
   // The deviations of different skips are added place by place, which keeps their number bounded.
+  constexpr double kWeightOfRoughRate = 0.3;
   Deviations added{figures * skip.mismatch};
   for (const Figures& deviation : skip.rate.deviations) {
-    added.emplace_back(deviation * skip.instructions);
+    added.emplace_back(deviation * (skip.instructions * (skip.is_leap ? kWeightOfRoughRate : 1)));
   }
   deviations_.resize(std::max(deviations_.size(), added.size()), Figures(figures.size()));
   for (std::size_t place = 0; place < added.size(); ++place) {
@@ -123,13 +179,22 @@ void SimulatedLaunch::complete(LaunchReport& report) const {
   report.sampling->method = Sampling::Method::Part;
   const Figures simulated = figures_of(report, survey_);
   Figures all = simulated + skipped_;
+  std::vector<TimeSlice> skips = skips_;
+  if (leap_) {
+    all += leap_->revision();
+    const auto longer = static_cast<std::uint64_t>(std::llround(cycles_in(leap_->revision())));
+    skips.front().cycles += longer;
+    for (TimeSlice& later : std::span(skips).subspan(1)) {
+      later.first_cycle += longer;
+    }
+  }
   // These two are settled only as a reply comes or a block ends, so a window does not show them.
   count_in(all, MissCycles) = count_in(simulated, MissCycles) * count_in(all, MissRequests) /
                               std::max(1.0, count_in(simulated, MissRequests));
   const double slow_share = static_cast<double>(report.skipped_cycles) / cycles_in(simulated);
   set_figures(all, survey_, report);
   report.skipped_cycles = std::llround(slow_share * cycles_in(all));
-  for (const TimeSlice& skip : skips_) {
+  for (const TimeSlice& skip : skips) {
     insert_skip(skip, report);
   }
 }

@@ -1,6 +1,7 @@
 #include "device/sampling/skipper.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace gpusim {
 
@@ -23,6 +24,12 @@ double lines_to_warm(const GpuConfig& gpu) {
   return kWarmedCapacities * static_cast<double>(gpu.l2.size) / kLineBytes;
 }
 
+double lines_standing_for(const Stretch& stretch) {
+  constexpr double kMostTouchesPerLine = 16;
+  return std::max(static_cast<double>(stretch.lines_brought),
+                  stretch.demands[Demand::Lines] / kMostTouchesPerLine);
+}
+
 void warm_with_blocks(Replay& replay, const Survey& survey, std::uint64_t first_block,
                       std::uint64_t end_block, double lines) {
   const auto stretch_of = [&survey](std::uint64_t block) -> const Stretch& {
@@ -31,8 +38,6 @@ void warm_with_blocks(Replay& replay, const Survey& survey, std::uint64_t first_
   const auto wave_before = [&](std::uint64_t end) {
     return std::max(first_block, (end - 1) / survey.wave_blocks * survey.wave_blocks);
   };
-  // Work that brings in little, as it reuses a small set, shows that set in a few waves.
-  constexpr double kMostTouchesPerLine = 16;
   std::uint64_t start = end_block;
   double unneeded = 0;  // The share of the first wave.
   while (start > first_block && lines > 0) {
@@ -41,9 +46,8 @@ void warm_with_blocks(Replay& replay, const Survey& survey, std::uint64_t first_
         (start - 1) / survey.stretch_blocks * survey.stretch_blocks;
     const auto blocks = static_cast<double>(
         std::min(survey.stretch_blocks, survey.kernel.block_count() - first_of_stretch));
-    const double of_stretch = std::max(static_cast<double>(stretch.lines_brought),
-                                       stretch.demands[Demand::Lines] / kMostTouchesPerLine);
-    const double of_wave = of_stretch * static_cast<double>(start - wave_before(start)) / blocks;
+    const double of_wave =
+        lines_standing_for(stretch) * static_cast<double>(start - wave_before(start)) / blocks;
     unneeded = of_wave > lines ? 1 - lines / of_wave : 0;
     lines -= of_wave;
     start = wave_before(start);

@@ -32,6 +32,9 @@ struct SampledMachine {
 constexpr double kWarmedCapacities = 1.5;
 
 double lines_to_warm(const GpuConfig& gpu);
+/// The lines that a stretch brings in. One that reuses a small set shows all of that set in a few
+/// waves, and so counts for a share of those that it touches.
+double lines_standing_for(const Stretch& stretch);
 /// Replays the end of some of a launch's stretches, enough to bring in so many lines.
 void warm_with_blocks(Replay& replay, const Survey& survey, std::uint64_t first_block,
                       std::uint64_t end_block, double lines);
@@ -42,15 +45,22 @@ struct Moment {
   LaunchId launch = 0;
   double cycle = 0;      ///< Since its start, with what has been skipped.
   double tolerance = 0;  ///< For SteadyState::find().
+  bool may_leap = false;
   /// The launch's figures so far, with what has been skipped.
   std::function<Figures()> totals;
 };
 
 /// Work that has just been skipped.
+///
+/// A launch takes long to reach its steady state: the L2 must fill, its warps must drift apart and
+/// the clock must settle. So its first skip may be a *leap* over that time, at a rate that is only
+/// roughly known, and is revised by what is measured after it.
 struct Skip {
   SteadyRate rate;
   double instructions = 0;
   double mismatch = 0;  ///< The share by which its demands differ from those that were measured.
+  bool is_leap = false;
+  bool in_loops = false;
   double dirty_bytes_added = 0;  ///< To the L2, by warming it.
 };
 

@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "device/sampling/figures.hpp"
+#include "device/sampling/rate_fit.hpp"
 
 namespace gpusim {
 
@@ -21,12 +21,12 @@ struct SteadyRate {
 /// marked now and then, and a batch is what lies between two marks.
 class SteadyState {
  public:
+  using Accepts = std::function<bool(std::size_t)>;
+
   /// With more marks than this, the caller thins them.
   static constexpr std::size_t kMostMarks = 16;
 
-  /// `tensor_cycles` is the launch's Demand::TensorCycles for each instruction.
-  SteadyState(const GpuConfig& gpu, double tensor_cycles)
-      : gpu_(gpu), tensor_cycles_(tensor_cycles) {}
+  SteadyState(const GpuConfig& gpu, const Survey& survey) : gpu_(gpu), survey_(survey) {}
 
   /// Whether a batch that ended in this cycle of the launch would be long enough.
   bool is_due(double cycle) const { return cycle >= last_mark_ + batch_cycles_; }
@@ -39,25 +39,40 @@ class SteadyState {
 
   /// The longest window up to the last mark that `accepts` by its first mark, and whose time for an
   /// instruction is known to within this share.
-  std::optional<SteadyRate> find(double tolerance,
-                                 const std::function<bool(std::size_t)>& accepts) const;
+  std::optional<SteadyRate> find(double tolerance, const Accepts& accepts) const;
+  /// The same for a rate that is only roughly known, and need not last.
+  std::optional<SteadyRate> find_rough(const Accepts& accepts) const;
+  /// Whether the launch misses in the L2, and had not yet filled it at this mark.
+  bool l2_was_filling(std::size_t first) const;
+  /// How long the SMs' clock takes to follow the tensor cores' load at this rate.
+  double cycles_to_settle(double cycles_per_instruction) const;
 
  private:
-  bool is_steady(std::size_t first, double tolerance) const;
-  double cycles_per_instruction(std::size_t first, std::size_t last) const;
-  double margin_of_time(std::size_t first) const;
-  bool dirty_data_is_level(std::size_t first, std::size_t last) const;
-  bool clock_has_settled(std::size_t first) const;
-  SteadyRate rate_from(std::size_t first) const;
+  std::optional<SteadyRate> find_first(
+      const std::function<bool(std::size_t, const RateFit&)>& suits) const;
+  bool is_steady(std::size_t first, const RateFit& fit, double tolerance) const;
+  bool dirty_data_is_level(std::size_t first, const RateFit& fit) const;
+  double change_since(std::size_t first, MachineCount count) const {
+    return count_in(marks_.back(), count) - count_in(marks_[first], count);
+  }
+  double cycles_since(std::size_t first) const {
+    return cycles_in(marks_.back()) - cycles_in(marks_[first]);
+  }
 
   static constexpr double kShortestBatch = 2000;
 
   const GpuConfig& gpu_;
-  double tensor_cycles_;
+  const Survey& survey_;
   double batch_cycles_ = kShortestBatch;
   double last_mark_ = 0;
   std::vector<Figures> marks_;
 };
+
+/// The share of their peak at which the tensor cores work, if the launch runs at this rate.
+double tensor_load_of(const Survey& survey, double cycles_per_instruction, const GpuConfig& gpu);
+
+/// The mean load that the SMs' clock follows, after so many cycles under a new load.
+double followed_load(double before, double load, double cycles, const GpuConfig& gpu);
 
 /// What SteadyState::thin() does, for whatever is kept beside each mark.
 template <typename Item>
