@@ -28,7 +28,7 @@ from whole_files import write_whole
 ROOT = Path(__file__).resolve().parent.parent
 PROGRAM = [sys.executable, str(ROOT / "kernels" / "programs" / "models.py")]
 RESULTS = ROOT / "kernels" / "programs" / "results" / "models"
-MODELS = ["llama_prefill", "llama_decode", "resnet50"]
+MODELS = ["llama_prefill", "llama_decode", "llama_8b_decode", "resnet50"]
 STEPS = ["time", "count", "capture", "compare"]
 RANGE_RUNS = 5
 

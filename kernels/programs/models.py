@@ -21,16 +21,44 @@ HEAD_WIDTH = 128
 KEY_HEADS = 8
 HIDDEN_WIDTH = 14336
 ROTARY_BASE = 500_000
+LAYERS = 32
+WORDS = 128_256
 
 Named = dict[str, torch.Tensor]
 
 
 @dataclass
 class Model:
-    """A step gives the same result each time, and the same code gives the reference on the CPU."""
+    """A step gives the same result each time, and the same code gives the reference in FP32."""
 
     step: Callable[[Named], torch.Tensor]
     tensors: Named
+    in_graph: bool = False
+    reference_device: str = "cpu"
+    tolerance: float = TOLERANCE
+
+    def launcher(self) -> Callable[[], torch.Tensor]:
+        """What launches one step, already warmed up."""
+        self.step(self.tensors)  # The libraries load their code and make their workspaces.
+        if not self.in_graph:
+            return partial(self.step, self.tensors)
+        graph = torch.cuda.CUDAGraph()
+        with torch.cuda.graph(graph):
+            output = self.step(self.tensors)
+
+        def replay() -> torch.Tensor:
+            graph.replay()
+            return output
+
+        replay()  # The first launch uploads the graph.
+        return replay
+
+    def reference(self) -> torch.Tensor:
+        def widened(tensor: torch.Tensor) -> torch.Tensor:
+            moved = tensor.to(self.reference_device)
+            return moved.float() if moved.is_floating_point() else moved
+
+        return self.step({name: widened(tensor) for name, tensor in self.tensors.items()}).cpu()
 
 
 def rotate(heads: torch.Tensor, tensors: Named) -> torch.Tensor:
@@ -57,12 +85,14 @@ def attend(normal: torch.Tensor, tensors: Named) -> torch.Tensor:
     return functional.linear(attended.transpose(1, 2).flatten(2), tensors["from_heads"])
 
 
-def llama_layer(tensors: Named) -> torch.Tensor:
-    def normalise(tokens: torch.Tensor, weight: str) -> torch.Tensor:
-        return functional.rms_norm(tokens, (WIDTH,), tensors[weight], eps=1e-5)
+def normalise(tokens: torch.Tensor, weight: torch.Tensor) -> torch.Tensor:
+    return functional.rms_norm(tokens, (WIDTH,), weight, eps=1e-5)
 
-    tokens = tensors["tokens"] + attend(normalise(tensors["tokens"], "first_norm"), tensors)
-    normal = normalise(tokens, "second_norm")
+
+def llama_layer(tensors: Named) -> torch.Tensor:
+    tokens = tensors["tokens"]
+    tokens = tokens + attend(normalise(tokens, tensors["first_norm"]), tensors)
+    normal = normalise(tokens, tensors["second_norm"])
     gates = functional.silu(functional.linear(normal, tensors["gate"]))
     hidden = gates * functional.linear(normal, tensors["up"])
     return tokens + functional.linear(hidden, tensors["down"])
@@ -91,6 +121,33 @@ def llama(batch: int, tokens: int, context: int) -> Model:
     return Model(llama_layer, {name: t.to("cuda", torch.bfloat16) for name, t in tensors.items()})
 
 
+def llama_step(tensors: Named) -> torch.Tensor:
+    """The tensors of layer N have names that start with "N.". Returns the next word's logits."""
+    tokens = functional.embedding(tensors["words"], tensors["embedding"])
+    for layer in range(LAYERS):
+        own = {name.removeprefix(f"{layer}."): tensor for name, tensor in tensors.items()}
+        tokens = llama_layer(own | {"tokens": tokens})
+    return functional.linear(normalise(tokens, tensors["last_norm"]), tensors["to_words"])
+
+
+def whole_llama(batch: int, context: int) -> Model:
+    """A stream cannot queue its thousand launches ahead, so they are a graph, as in servers."""
+    random = partial(torch.randn, device="cuda", dtype=torch.bfloat16)
+    tensors = {
+        "words": torch.randint(WORDS, (batch, 1), device="cuda"),
+        "embedding": random(WORDS, WIDTH),
+        "last_norm": random(WIDTH),
+        "to_words": random(WORDS, WIDTH) * WIDTH**-0.5,
+    }
+    for layer in range(LAYERS):
+        own = llama(batch, 1, context).tensors
+        del own["tokens"]
+        tensors |= {name: own.pop(name) for name in ("cosines", "sines")}
+        tensors |= {f"{layer}.{name}": tensor for name, tensor in own.items()}
+    # Rounding to 16 bits adds up over the layers.
+    return Model(llama_step, tensors, in_graph=True, reference_device="cuda", tolerance=0.1)
+
+
 def resnet(batch: int) -> Model:
     from torchvision.models import resnet50
 
@@ -108,6 +165,7 @@ def resnet(batch: int) -> Model:
 MODELS: dict[str, Callable[[], Model]] = {
     "llama_prefill": partial(llama, batch=1, tokens=1024, context=1024),
     "llama_decode": partial(llama, batch=8, tokens=1, context=2048),
+    "llama_8b_decode": partial(whole_llama, batch=8, context=2048),
     "resnet50": partial(resnet, batch=8),
 }
 
@@ -115,8 +173,10 @@ MODELS: dict[str, Callable[[], Model]] = {
 def time_and_check(model: Model, filler: torch.Tensor) -> dict[str, list[float]]:
     from sm_clock import SmClock
 
+    launch = model.launcher()
+
     def step() -> Tensors:
-        return [model.step(model.tensors)]
+        return [launch()]
 
     microseconds = [time_queued(step, filler)[0] for _ in range(RUNS)]
     clock = SmClock()
@@ -124,16 +184,15 @@ def time_and_check(model: Model, filler: torch.Tensor) -> dict[str, list[float]]
     for _ in range(CLOCK_RUNS):
         outputs = time_queued(partial(clock.around, step), filler)[1]
         megahertz.append(clock.megahertz())
-    reference = model.step({name: t.cpu().float() for name, t in model.tensors.items()})
-    expect_close(outputs, [reference], TOLERANCE)
+    expect_close(outputs, [model.reference()], model.tolerance)
     return {"microseconds": microseconds, "megahertz": megahertz}
 
 
-def run_once(model: Model, filler: torch.Tensor) -> None:
+def run_once(launch: Callable[[], torch.Tensor], filler: torch.Tensor) -> None:
     filler.sum()
     torch.cuda.synchronize()
     torch.cuda.profiler.start()
-    model.step(model.tensors)
+    launch()
     torch.cuda.synchronize()
     torch.cuda.profiler.stop()
 
@@ -148,12 +207,12 @@ def main() -> None:
     for name in arguments.names:
         torch.manual_seed(1)
         model = MODELS[name]()
-        model.step(model.tensors)  # The libraries load their code and make their workspaces.
         if arguments.action == "time":
             print(json.dumps({"model": name, **time_and_check(model, filler)}), flush=True)
         else:
+            launch = model.launcher()
             with torch.cuda.nvtx.range(f"case/{name}"):
-                run_once(model, filler)
+                run_once(launch, filler)
 
 
 if __name__ == "__main__":
