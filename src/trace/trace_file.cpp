@@ -3,11 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 
 #include "base/text.hpp"
 #include "gpusim/error.hpp"
 #include "isa/checks.hpp"
-#include "isa/opcodes.hpp"
 #include "trace/graph_rules.hpp"
 #include "trace/missing_arguments.hpp"
 #include "trace/native/record_codec.hpp"
@@ -16,16 +16,20 @@
 namespace gpusim {
 namespace {
 
-constexpr std::size_t kRecentCodeCount = 32;
-/// Code larger than this evicts all other code from the cache.
-constexpr std::uint64_t kLargeCodeBytes = std::uint64_t{8} << 20;
-
-template <typename Record>
-Record read_record(MemoryBudget& budget, std::uint64_t offset, SectionKind kind) {
-  return decode_record<Record>(read_section(budget, offset, kind), budget);
+SharingIndex read_index(MemoryBudget& budget, std::uint64_t offset) {
+  const std::optional<Section> section = read_section_header(budget.file(), offset);
+  if (section && section->kind == SectionKind::SharingIndex) {
+    return read_record<SharingIndex>(budget, offset, section->kind);
+  }
+  return {.index = read_record<KernelIndex>(budget, offset, SectionKind::Index)};
 }
 
-/// The headers of all of a file's sections. A file that is cut off is an error.
+bool is_read_on_opening(SectionKind kind) {
+  using enum SectionKind;
+  return kind == Provenance || kind == Note || kind == Events || kind == Kernel;
+}
+
+/// The headers of the sections that are read on opening. A file that is cut off is an error.
 std::vector<Section> list_sections(const File& file) {
   std::vector<Section> sections;
   std::uint64_t offset = read_file_header(file);
@@ -37,7 +41,9 @@ std::vector<Section> list_sections(const File& file) {
       }
       return sections;
     }
-    sections.push_back(*section);
+    if (is_read_on_opening(section->kind)) {
+      sections.push_back(*section);
+    }
   }
   const auto kernels = std::ranges::count(sections, SectionKind::Kernel, &Section::kind);
   throw InputError(fmt::format("{}: the trace is cut off or damaged at byte {}, after {}",
@@ -101,6 +107,9 @@ TraceFile::TraceFile(File file, std::string format)
     : file_(std::make_shared<const File>(std::move(file))), format_(std::move(format)) {
   const std::vector<Section> sections = list_sections(*file_);
   events_.reserve(count_events(*file_, sections));
+  const auto launches = std::ranges::count(sections, SectionKind::Kernel, &Section::kind);
+  kernels_.reserve(launches);
+  locations_.reserve(launches);
   read(sections);
   mark_missing_arguments();
 }
@@ -166,29 +175,17 @@ void TraceFile::mark_missing_arguments() {
 }
 
 KernelReader TraceFile::open_kernel(std::size_t index) const {
-  return {file_, kernels_.at(index), code_at(locations_.at(index).code), index_of(index)};
+  return {file_, kernels_.at(index), code_.code_at(*file_, locations_.at(index).code),
+          index_of(index)};
 }
 
 KernelIndex TraceFile::index_of(std::size_t kernel) const {
   MemoryBudget budget(*file_);
-  return read_record<KernelIndex>(budget, locations_.at(kernel).index, SectionKind::Index);
-}
-
-std::shared_ptr<const KernelCode> TraceFile::code_at(std::uint64_t offset) const {
-  const std::scoped_lock lock(code_mutex_);
-  if (const auto found = recent_code_.find(offset); found != recent_code_.end()) {
-    return found->second;
+  SharingIndex stored = read_index(budget, locations_.at(kernel).index);
+  if (stored.shapes_offset != 0) {
+    stored.index.shapes = read_index(budget, stored.shapes_offset).index.shapes;
   }
-  MemoryBudget budget(*file_);
-  auto code = read_record<KernelCode>(budget, offset, SectionKind::Code);
-  if (const auto fault = code_fault(code)) {
-    fail_damaged(file_->name(), *fault);
-  }
-  std::ranges::for_each(code.instructions, classify_opcode);
-  if (recent_code_.size() == kRecentCodeCount || budget.spent() > kLargeCodeBytes) {
-    recent_code_.clear();
-  }
-  return recent_code_[offset] = std::make_shared<const KernelCode>(std::move(code));
+  return std::move(stored.index);
 }
 
 }  // namespace gpusim

@@ -2,9 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <map>
 #include <memory>
-#include <mutex>
 #include <string>
 #include <vector>
 
@@ -12,6 +10,7 @@
 #include "gpusim/kernel_info.hpp"
 #include "trace/event.hpp"
 #include "trace/kernel_reader.hpp"
+#include "trace/native/code_cache.hpp"
 
 namespace gpusim {
 
@@ -52,7 +51,6 @@ class TraceFile {
 
   void read(const std::vector<Section>& sections);
   void mark_missing_arguments();
-  std::shared_ptr<const KernelCode> code_at(std::uint64_t offset) const;
 
   std::shared_ptr<const File> file_;
   std::string format_;
@@ -62,10 +60,7 @@ class TraceFile {
   std::vector<KernelInfo> kernels_;
   std::vector<Location> locations_;
   std::vector<Event> events_;
-
-  /// Repeated launches share their code, so that it is decoded once.
-  mutable std::mutex code_mutex_;
-  mutable std::map<std::uint64_t, std::shared_ptr<const KernelCode>> recent_code_;
+  mutable CodeCache code_;
 };
 
 }  // namespace gpusim

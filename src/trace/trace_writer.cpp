@@ -1,7 +1,6 @@
 #include "trace/trace_writer.hpp"
 
 #include <fmt/core.h>
-#include <lzma.h>
 
 #include <algorithm>
 #include <map>
@@ -99,10 +98,11 @@ void TraceWriter::check_launch(const KernelInfo& info) const {
   }
 }
 
-std::uint64_t TraceWriter::begin_kernel(const KernelInfo& info) {
+void TraceWriter::begin_kernel(const KernelInfo& info) {
   check_launch(info);
   write_events();
-  return between_kernels().begin_section();
+  require(!kernel_open_, "a kernel was begun while another was open");
+  data_.begin();
 }
 
 void TraceWriter::write_events() {
@@ -120,45 +120,44 @@ void TraceWriter::write_notes() {
 
 std::uint64_t TraceWriter::write_code_once(const KernelCode& code) {
   const ByteBuffer bytes = encode_record(code);
-  const auto [entry, is_new] =
-      code_offsets_.try_emplace({lzma_crc64(bytes.data(), bytes.size(), 0), bytes.size()});
-  if (is_new) {
-    entry->second = output_.write_section(SectionKind::Code, bytes);
+  const Fingerprint content = fingerprint_of(bytes);
+  if (const std::uint64_t* stored = code_offsets_.find(content)) {
+    return *stored;
   }
-  return entry->second;
+  const std::uint64_t offset = output_.write_section(SectionKind::Code, bytes);
+  code_offsets_.add(content, offset);
+  code_offsets_.keep_added();
+  return offset;
 }
 
-void TraceWriter::end_kernel(const KernelInfo& info, KernelCode& code, const KernelIndex& index) {
-  output_.require_version(format_version_for(info, code, index.tensor_maps));
+void TraceWriter::end_kernel(const KernelInfo& info, KernelCode& code,
+                             std::span<const TensorMap> tensor_maps) {
+  output_.require_version(format_version_for(info, code, tensor_maps));
   last_kernel_number_ = info.number;
   for (Instruction& instruction : code.instructions) {
     instruction.operation = stored_operation(instruction.operation);
   }
-  const KernelRecord record{info, write_code_once(code),
-                            output_.write_section(SectionKind::Index, encode_record(index))};
+  const KernelRecord record{info, write_code_once(code), data_.write_index()};
   output_.write_section(SectionKind::Kernel, encode_record(record));
   output_.flush();
 }
 
 void TraceWriter::add_kernel(const TraceFile& source, std::size_t kernel, std::uint64_t stream) {
-  KernelInfo info = source.kernels().at(kernel);
+  const KernelReader reader = source.open_kernel(kernel);
+  KernelInfo info = reader.info();
   info.stream = stream;
   KernelIndex index = source.index_of(kernel);
-  const std::uint64_t data_offset = begin_kernel(info);
-  ByteBuffer bytes;
-  for (FrameEntry& frame : index.frames) {
-    bytes.resize(frame.tails_size + frame.size);
-    read_exactly(source.bytes(), std::exchange(frame.tails_offset, output_.offset()), bytes);
-    output_.write(bytes);
-  }
-  output_.end_section(data_offset, SectionKind::Data);
+  begin_kernel(info);
+  data_.copy_frames(source.bytes(), info, index.frames);
+  data_.end(std::move(index.shapes), std::move(index.tensor_maps));
   write_notes();
-  KernelCode code = source.open_kernel(kernel).code();
-  end_kernel(info, code, index);
+  KernelCode code = reader.code();
+  end_kernel(info, code, reader.tensor_maps());
 }
 
 KernelWriter::KernelWriter(TraceWriter& trace, KernelInfo info, AppendOrder order)
     : trace_(trace), info_(std::move(info)), order_(order) {
+  trace.begin_kernel(info_);
   info_.warp_instructions = 0;
   if (info_.number == 0) {
     info_.number = trace.last_kernel_number_ + 1;
@@ -168,7 +167,7 @@ KernelWriter::KernelWriter(TraceWriter& trace, KernelInfo info, AppendOrder orde
 
 KernelWriter::~KernelWriter() {
   if (!finished_) {
-    trace_.output_.rewind(data_offset_);
+    trace_.data_.abandon();
     trace_.kernel_open_ = false;
   }
 }
@@ -236,11 +235,11 @@ void KernelWriter::finish() {
   refuse_fault(info_, launch_fault(info_));
   refuse_fault(info_, code_fault(code_));
   drain();
-  const KernelIndex index{shapes_.shapes(), encoder_.finish(), tensor_maps_};
+  encoder_.finish();
   info_.recorded_blocks = encoder_.block_count();
   add_warnings();
 
-  trace_.output_.end_section(data_offset_, SectionKind::Data);
+  trace_.data_.end(shapes_.shapes(), tensor_maps_);
   finished_ = true;
   trace_.kernel_open_ = false;
   trace_.write_notes();
@@ -248,7 +247,7 @@ void KernelWriter::finish() {
     trace_.add_event({.kind = Event::Kind::Programmatic, .stream = info_.stream});
     trace_.write_events();
   }
-  trace_.end_kernel(info_, code_, index);
+  trace_.end_kernel(info_, code_, tensor_maps_);
 }
 
 void KernelWriter::check_run(std::uint32_t first, std::uint32_t count) {

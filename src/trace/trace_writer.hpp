@@ -9,6 +9,7 @@
 
 #include "gpusim/kernel_info.hpp"
 #include "isa/instruction.hpp"
+#include "trace/native/data_writer.hpp"
 #include "trace/native/regrouper.hpp"
 #include "trace/native/shape_table.hpp"
 #include "trace/trace_file.hpp"
@@ -23,7 +24,8 @@ inline KernelInfo assumed_launch(const std::string& name = "kernel") {
   return {.name = name, .block = {kWarpSize}, .registers_per_thread = kAssumedRegisters};
 }
 
-/// Writes a native trace, one kernel at a time. Each finished kernel is in the file at once.
+/// Writes a native trace, one kernel at a time. Each finished kernel is in the file at once, but
+/// for the code and the data that an earlier one has put there.
 class TraceWriter {
  public:
   /// Writes to a temporary file without a name, packing lightly; for traces that are read at once.
@@ -57,15 +59,16 @@ class TraceWriter {
   friend class KernelWriter;
 
   SectionWriter& between_kernels();
-  /// Checks the launch, and returns the offset of the kernel's data section.
-  std::uint64_t begin_kernel(const KernelInfo& info);
+  /// Checks the launch, and begins its data.
+  void begin_kernel(const KernelInfo& info);
   void write_events();
   void write_notes();
   std::uint64_t write_code_once(const KernelCode& code);
   /// Writes the sections that follow a kernel's data.
-  void end_kernel(const KernelInfo& info, KernelCode& code, const KernelIndex& index);
+  void end_kernel(const KernelInfo& info, KernelCode& code, std::span<const TensorMap> tensor_maps);
 
   SectionWriter output_;
+  DataWriter data_{output_};
   std::shared_ptr<TraceFile> so_far_;
   std::function<void(const KernelInfo&)> launch_check_;
   bool kernel_open_ = false;
@@ -73,8 +76,7 @@ class TraceWriter {
   std::vector<Event> events_;
   std::vector<Note> notes_;
   std::size_t notes_written_ = 0;
-  /// By the code's checksum and size.
-  std::map<std::pair<std::uint64_t, std::size_t>, std::uint64_t> code_offsets_;
+  StoredParts<std::uint64_t> code_offsets_{std::size_t{1} << 16};
 };
 
 /// The order in which a kernel's instructions will be appended. Each warp's own are always in
@@ -143,11 +145,10 @@ class KernelWriter {
   std::vector<TensorMap> tensor_maps_;
   std::multimap<Address, std::uint32_t> maps_by_address_;
   AppendOrder order_;
-  std::uint64_t data_offset_ = trace_.begin_kernel(info_);
   std::vector<Site> sites_;
   ShapeTable shapes_;
   Regrouper regrouper_;
-  StreamEncoder encoder_{trace_.output_, code_, info_};
+  StreamEncoder encoder_{trace_.data_, code_, info_};
   std::uint64_t held_block_ = 0;
   std::uint64_t global_loads_ = 0;
   bool any_global_load_address_ = false;

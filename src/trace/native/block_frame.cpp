@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <array>
+#include <span>
+#include <utility>
 
 #include "base/bits.hpp"
 #include "base/host_instructions.hpp"
@@ -9,18 +11,56 @@
 #include "trace/native/sections.hpp"
 
 namespace gpusim {
+namespace {
+
+/// Says where each tail of a frame lies, in the order of its warps.
+class TailFinder {
+ public:
+  TailFinder(const File& file, const FrameEntry& entry)
+      : file_(file),
+        gaps_(entry.tail_gaps),
+        has_gaps_(!gaps_.empty()),
+        next_(entry.tails_offset),
+        limit_(has_gaps_ ? file.size() : entry.tails_offset + entry.tails_size) {}
+
+  std::uint64_t offset_of_next(std::uint64_t size) {
+    if (has_gaps_ && size > 0) {
+      if (gaps_.empty()) {
+        fail_damaged(file_.name(), "a frame has more tails than its index says");
+      }
+      next_ += gaps_.front().value;
+      gaps_ = gaps_.subspan(1);
+    }
+    if (next_ > limit_ || size > limit_ - next_) {
+      fail_damaged(file_.name(), "a warp's stream is longer than its place");
+    }
+    return std::exchange(next_, next_ + size);
+  }
+
+ private:
+  const File& file_;
+  std::span<const Difference> gaps_;
+  bool has_gaps_;
+  std::uint64_t next_;
+  std::uint64_t limit_;
+};
+
+}  // namespace
 
 BlockFrame::BlockFrame(const File& file, const KernelInfo& info, const FrameEntry& entry,
                        std::uint64_t block_count)
     : first_block(entry.first_block) {
   ByteBuffer packed(entry.size);
-  const std::uint64_t tails_end = entry.tails_offset + entry.tails_size;
-  read_exactly(file, tails_end, packed);
+  read_exactly(file, entry.tails_offset + entry.tails_size, packed);
   decompress(packed, stream_format::kMaxFrameBytes, file.name(), bytes);
 
   ByteReader reader(bytes, file.name());
   std::array<Address, stream_format::kSlotCount> last_bases{};
-  std::uint64_t tail_offset = entry.tails_offset;
+  if (entry.base_shifts.size() > last_bases.size()) {
+    reader.fail("a frame has more base shifts than slots");
+  }
+  std::ranges::transform(entry.base_shifts, last_bases.begin(), &Difference::value);
+  TailFinder tails(file, entry);
   const auto read_warp = [&] {
     Warp warp{.used_slots = reader.number(),
               .first_base = static_cast<std::uint32_t>(bases.size())};
@@ -29,15 +69,14 @@ BlockFrame::BlockFrame(const File& file, const KernelInfo& info, const FrameEntr
       base += unzigzag(reader.number());
       bases.push_back(base);
     }
-    warp.tail_offset = tail_offset;
     warp.tail_size = reader.number();
+    warp.tail_offset = tails.offset_of_next(warp.tail_size);
     const ByteView head = reader.bytes(reader.number());
-    if (warp.tail_size > tails_end - tail_offset || head.size() > stream_format::kChunkBytes) {
+    if (head.size() > stream_format::kChunkBytes) {
       reader.fail("a warp's stream is longer than its place");
     }
     warp.head_offset = static_cast<std::uint32_t>(head.data() - bytes.data());
     warp.head_size = static_cast<std::uint32_t>(head.size());
-    tail_offset += warp.tail_size;
     return warp;
   };
 

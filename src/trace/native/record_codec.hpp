@@ -86,6 +86,13 @@ void fields(auto& visit, Is<KernelIndex> auto& it) {
   visit.last(it.tensor_maps);
 }
 
+void fields(auto& visit, Is<SharingIndex> auto& it) {
+  visit(it.shapes_offset, it.index.shapes, it.index.frames, it.index.tensor_maps);
+  for (auto& frame : it.index.frames) {
+    visit(frame.base_shifts, frame.tail_gaps);
+  }
+}
+
 class Encoder {
  public:
   void operator()(const auto&... values) { (put(values), ...); }
@@ -109,6 +116,8 @@ class Encoder {
   }
 
   void put(std::int32_t value) { put(zigzag(static_cast<std::uint64_t>(std::int64_t{value}))); }
+
+  void put(const Difference& difference) { put(zigzag(difference.value)); }
 
   void put(const std::string& text) {
     put(text.size());
@@ -188,6 +197,8 @@ class Decoder {
         unzigzag(number_up_to(std::numeric_limits<std::uint32_t>::max())));
   }
 
+  void get(Difference& difference) { difference.value = unzigzag(reader_.number()); }
+
   void get(std::string& text) {
     const ByteView bytes = reader_.bytes(reader_.number());
     budget_.spend(bytes.size(), 1);
@@ -245,6 +256,12 @@ Record decode_record(ByteView bytes, MemoryBudget& budget) {
   budget.spend(1, sizeof record);
   codec::Decoder(bytes, budget)(record);
   return record;
+}
+
+/// The same for the section at `offset` in the budget's file, which must be of this kind.
+template <typename Record>
+Record read_record(MemoryBudget& budget, std::uint64_t offset, SectionKind kind) {
+  return decode_record<Record>(read_section(budget, offset, kind), budget);
 }
 
 }  // namespace gpusim

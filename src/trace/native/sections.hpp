@@ -12,19 +12,22 @@ namespace gpusim {
 
 constexpr std::string_view kNativeMagic = "\x89GTRACE\n";
 /// The highest that is read.
-constexpr std::uint32_t kNativeVersion = 3;
+constexpr std::uint32_t kNativeVersion = 4;
+/// The first in which launches share parts of their data.
+constexpr std::uint32_t kSharingVersion = 4;
 constexpr std::size_t kFileHeaderBytes = kNativeMagic.size() + sizeof kNativeVersion;
 
 /// Four letters, read as a little-endian number. A reader skips a kind that it does not know.
 enum class SectionKind : std::uint32_t {
-  Provenance = 0x564f5250,  // PROV
-  Note = 0x45544f4e,        // NOTE
-  Events = 0x544e5645,      // EVNT
-  Data = 0x41544144,        // DATA
-  Code = 0x45444f43,        // CODE
-  Index = 0x58444e49,       // INDX
-  Kernel = 0x4e52454b,      // KERN
-  End = 0x2e444e45,         // END.
+  Provenance = 0x564f5250,    // PROV
+  Note = 0x45544f4e,          // NOTE
+  Events = 0x544e5645,        // EVNT
+  Data = 0x41544144,          // DATA
+  Code = 0x45444f43,          // CODE
+  Index = 0x58444e49,         // INDX
+  SharingIndex = 0x58444953,  // SIDX
+  Kernel = 0x4e52454b,        // KERN
+  End = 0x2e444e45,           // END.
 };
 
 /// As it lies in the file.

@@ -1,6 +1,7 @@
 #include "trace/native/stream_encoder.hpp"
 
 #include <stdexcept>
+#include <utility>
 
 #include "base/bits.hpp"
 #include "trace/native/address_list.hpp"
@@ -21,11 +22,6 @@ constexpr unsigned kSlotsByShape = 8;
 
 }  // namespace
 
-StreamEncoder::StreamEncoder(SectionWriter& output, const KernelCode& code, const KernelInfo& info)
-    : output_(output), code_(code), info_(info) {
-  entry_.tails_offset = output.offset();
-}
-
 void StreamEncoder::append(WarpId warp, const Step& step) {
   if (warp_ != warp) {
     move_to(warp);
@@ -45,10 +41,9 @@ void StreamEncoder::append(WarpId warp, const Step& step) {
   }
 }
 
-std::vector<FrameEntry> StreamEncoder::finish() {
+void StreamEncoder::finish() {
   end_block();
   end_frame();
-  return std::move(frames_);
 }
 
 void StreamEncoder::move_to(WarpId warp) {
@@ -154,8 +149,8 @@ void StreamEncoder::end_chunk() {
   } else {
     const ByteView packed = output_.pack(chunk_, previous_chunk_);
     const auto size = static_cast<std::uint16_t>(packed.size());
-    output_.write(fixed_bytes(size));
-    output_.write(packed);
+    output_.add_to_tail(fixed_bytes(size));
+    output_.add_to_tail(packed);
     tail_size_ += sizeof size + size;
   }
   previous_chunk_.swap(chunk_);
@@ -165,6 +160,9 @@ void StreamEncoder::end_chunk() {
 void StreamEncoder::end_warp() {
   end_run();
   end_chunk();
+  if (tail_size_ > 0) {
+    output_.end_tail();
+  }
   append_number(frame_, used_slots_);
   for (const unsigned slot : SetBits(used_slots_)) {
     append_number(frame_, zigzag(first_bases_[slot] - frame_first_bases_[slot]));
@@ -195,12 +193,8 @@ void StreamEncoder::end_frame() {
   if (frame_.empty()) {
     return;
   }
-  const ByteView packed = output_.pack(frame_);
-  entry_.tails_size = output_.offset() - entry_.tails_offset;
-  entry_.size = static_cast<std::uint32_t>(packed.size());
-  output_.write(packed);
-  frames_.push_back(entry_);
-  entry_ = {.first_block = block_count_, .tails_offset = output_.offset()};
+  output_.add_frame(std::exchange(frame_first_block_, block_count_), frame_,
+                    warps_per_block(info_));
   frame_.clear();
   frame_first_bases_ = {};
   next_block_ = 0;

@@ -8,8 +8,7 @@
 
 #include "isa/lanes.hpp"
 #include "trace/kernel_reader.hpp"
-#include "trace/native/records.hpp"
-#include "trace/native/sections.hpp"
+#include "trace/native/data_writer.hpp"
 #include "trace/native/stream_format.hpp"
 
 namespace gpusim {
@@ -26,11 +25,11 @@ struct Step {
 /// Turns steps, given warp by warp, into the frames and tails of a data section.
 class StreamEncoder {
  public:
-  StreamEncoder(SectionWriter& output, const KernelCode& code, const KernelInfo& info);
+  StreamEncoder(DataWriter& output, const KernelCode& code, const KernelInfo& info)
+      : output_(output), code_(code), info_(info) {}
 
   void append(WarpId warp, const Step& step);
-  /// Returns the index of the frames.
-  std::vector<FrameEntry> finish();
+  void finish();
   std::uint64_t block_count() const { return block_count_; }
 
  private:
@@ -45,7 +44,7 @@ class StreamEncoder {
   void end_block();
   void end_frame();
 
-  SectionWriter& output_;
+  DataWriter& output_;
   const KernelCode& code_;
   const KernelInfo& info_;
   /// The slot of each instruction's first address set; 0 until it has one.
@@ -69,11 +68,10 @@ class StreamEncoder {
   std::uint64_t tail_size_ = 0;
 
   ByteBuffer frame_;
-  FrameEntry entry_;
+  std::uint64_t frame_first_block_ = 0;
   Bases frame_first_bases_{};  ///< Those of the last warp in this frame that used each slot.
   std::uint64_t next_block_ = 0;
   std::uint64_t block_count_ = 0;
-  std::vector<FrameEntry> frames_;
 };
 
 }  // namespace gpusim
