@@ -27,18 +27,18 @@ void BarrierArrivals::wait(const Record& record) {
 
 bool BarrierArrivals::leads_to(std::uint32_t place, const Record& next) {
   is_in_doubt_ = true;
-  guessed_before_ = next.words;
+  guessed_before_ = next.position;
   // Going back to an arrival that has been made could loop for ever.
-  return !repeats_.contains({next.words, place}) &&
-         (is_trial_ || choices_.contains({next.words, place, 0}));
+  return !repeats_.contains({next.position, place}) &&
+         (is_trial_ || choices_.contains({next.position, place, 0}));
 }
 
 std::optional<BarrierFields> BarrierArrivals::arrive(std::uint32_t place, const Record& next,
                                                      BarrierUse use) {
-  const Key key{next.words, place, repeats_[{next.words, place}]++};
+  const Key key{next.position, place, repeats_[{next.position, place}]++};
   is_in_doubt_ |= !use.is_known();
   if (is_trial_) {
-    use.has_happened &= next.words != guessed_before_;
+    use.has_happened &= next.position != guessed_before_;
     if (!use.is_known()) {
       candidates_.push_back({key, uses_.size() - 1, uses_.back().size()});
     }

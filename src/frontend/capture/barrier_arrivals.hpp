@@ -17,9 +17,9 @@ namespace gpusim::capture {
 
 class BarrierArrivals {
  public:
-  /// An arrival is known to both walks by its lanes' next record, its place, and how many like it
-  /// came before.
-  using Key = std::tuple<const record::Word*, std::uint32_t, std::uint32_t>;
+  /// An arrival is known to both walks by the position of its lanes' next record, its place, and
+  /// how many like it came before.
+  using Key = std::tuple<std::uint64_t, std::uint32_t, std::uint32_t>;
   using Choices = std::map<Key, BarrierFields>;
 
   /// Without `chosen`, the walk is the trial.
@@ -64,8 +64,8 @@ class BarrierArrivals {
   bool is_in_doubt_ = false;
 
   // Of the present warp.
-  std::map<std::pair<const record::Word*, std::uint32_t>, std::uint32_t> repeats_;
-  const record::Word* guessed_before_ = nullptr;  ///< The record that the latest guess leads to.
+  std::map<std::pair<std::uint64_t, std::uint32_t>, std::uint32_t> repeats_;
+  std::uint64_t guessed_before_ = 0;  ///< The record that the latest guess leads to.
 };
 
 }  // namespace gpusim::capture

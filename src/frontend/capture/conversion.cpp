@@ -25,36 +25,73 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Converts each launch of the trace into a file of its own in `folder`, on all cores.
-void convert_launches(const Spool& spool, const Journal& journal,
-                      std::vector<const Launch*> launches, const fs::path& folder) {
+/// Launches are converted so many at a time, which bounds the files that wait to join the trace.
+constexpr std::size_t kLaunchesAtOnce = 1024;
+
+/// Converts launches ahead of their turn, on all cores, each into a native file of its own.
+class LaunchConverter {
+ public:
+  LaunchConverter(const Spool& spool, const Journal& journal, std::span<const Event> events)
+      : spool_(spool), journal_(journal) {
+    for (const Event& event : events) {
+      if (event.kind == Event::Kind::Launch) {
+        launches_.push_back(&journal.launches[event.kernel]);
+      }
+    }
+  }
+
+  /// The file of the next launch among the events.
+  File next() {
+    if (taken_ % kLaunchesAtOnce == 0) {
+      convert_from(taken_);
+    }
+    const fs::path path = path_of(taken_++);
+    File file = File::open(path);
+    fs::remove(path);
+    return file;
+  }
+
+ private:
   struct Kernel {
     std::mutex mutex;
     std::optional<KernelFiles> files;
   };
-  std::map<fs::path, Kernel> kernels;
-  std::map<const Launch*, std::uintmax_t> sizes;
-  for (const Launch* launch : launches) {
-    std::error_code reported_later;
-    kernels[spool.listing_of(*launch)];
-    sizes[launch] = fs::file_size(spool.events_of(*launch), reported_later);
+
+  fs::path path_of(std::size_t place) const { return parts_.path() / std::to_string(place); }
+
+  void convert_from(std::size_t first) {
+    std::vector<std::pair<std::uint64_t, std::size_t>> largest_first;
+    for (std::size_t place = first; place < std::min(first + kLaunchesAtOnce, launches_.size());
+         ++place) {
+      kernels_[spool_.listing_of(*launches_[place])];
+      largest_first.emplace_back(spool_.records_of(*launches_[place]).stored_bytes(), place);
+    }
+    std::ranges::stable_sort(largest_first, std::greater(), [](auto each) { return each.first; });
+    parallel_for(largest_first.size(), available_cores(),
+                 [&](std::size_t index) { convert(largest_first[index].second); });
   }
-  std::ranges::stable_sort(launches, std::greater(),
-                           [&](const Launch* each) { return sizes[each]; });
-  parallel_for(launches.size(), available_cores(), [&](std::size_t index) {
-    const Launch& launch = *launches[index];
-    Kernel& kernel = kernels.at(spool.listing_of(launch));
+
+  void convert(std::size_t place) {
+    const Launch& launch = *launches_[place];
+    Kernel& kernel = kernels_.at(spool_.listing_of(launch));
     {
       const std::scoped_lock lock(kernel.mutex);
       if (!kernel.files) {
-        kernel.files.emplace(spool, launch);
+        kernel.files.emplace(spool_, launch);
       }
     }
-    TraceWriter part(folder / std::to_string(&launch - journal.launches.data()));
-    convert_launch(spool, journal, launch, *kernel.files, part);
+    TraceWriter part(path_of(place));
+    convert_launch(spool_, journal_, launch, *kernel.files, part);
     part.finish();
-  });
-}
+  }
+
+  const Spool& spool_;
+  const Journal& journal_;
+  std::vector<const Launch*> launches_;
+  std::size_t taken_ = 0;
+  std::map<fs::path, Kernel> kernels_;  ///< By listing.
+  TemporaryFolder parts_;
+};
 
 Note left_out(const Launch& launch) {
   return {Note::Level::Incomplete,
@@ -84,18 +121,10 @@ std::shared_ptr<const TraceFile> convert_spool(const Spool& spool, const Journal
   for (const Note& note : notes) {
     trace.add_note(note);
   }
-  std::vector<const Launch*> launches;
+  LaunchConverter converter(spool, journal, events);
   for (const Event& event : events) {
     if (event.kind == Event::Kind::Launch) {
-      launches.push_back(&journal.launches[event.kernel]);
-    }
-  }
-  const TemporaryFolder parts;
-  convert_launches(spool, journal, launches, parts.path());
-  for (const Event& event : events) {
-    if (event.kind == Event::Kind::Launch) {
-      const TraceFile part(File::open(parts.path() / std::to_string(event.kernel)), "native");
-      trace.add_kernel(part, 0, event.stream);
+      trace.add_kernel(TraceFile(converter.next(), "native"), 0, event.stream);
     } else {
       trace.add_event(event);
     }

@@ -195,21 +195,25 @@ void HopperWriter::fail(std::string cause) {
 
 void HopperWriter::expect_bytes(Address mbarrier, std::int64_t bytes) {
   if (bytes != 0) {
-    owed_bytes_[{writer_.first_block_of_cluster(), rank_of(mbarrier, writer_.window().rank),
-                 offset_of(mbarrier)}] += bytes;
+    const std::tuple key(writer_.first_block_of_cluster(), rank_of(mbarrier, writer_.window().rank),
+                         offset_of(mbarrier));
+    const auto owed = owed_bytes_.try_emplace(key).first;
+    owed->second += bytes;
+    if (owed->second == 0) {
+      owed_bytes_.erase(owed);
+    }
   }
 }
 
 void HopperWriter::check_bytes() {
-  for (const auto& [mbarrier, bytes] : owed_bytes_) {
-    if (const auto [block, rank, offset] = mbarrier; bytes != 0) {
-      fail(fmt::format(
-          "the mbarrier at {:#x} in rank {} of block {}'s cluster gets {} bytes {} than "
-          "it expects",
-          offset, rank, block, std::abs(bytes), bytes > 0 ? "fewer" : "more"));
-      return;
-    }
+  if (owed_bytes_.empty()) {
+    return;
   }
+  const auto& [mbarrier, bytes] = *owed_bytes_.begin();
+  const auto [block, rank, offset] = mbarrier;
+  fail(fmt::format(
+      "the mbarrier at {:#x} in rank {} of block {}'s cluster gets {} bytes {} than it expects",
+      offset, rank, block, std::abs(bytes), bytes > 0 ? "fewer" : "more"));
 }
 
 }  // namespace gpusim::capture

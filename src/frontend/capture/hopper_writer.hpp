@@ -57,6 +57,7 @@ class HopperWriter {
   StepWriter& writer_;
   TensorMaps& maps_;
   /// Bytes expected less bytes sent, by the cluster's first block, a rank and an mbarrier's offset.
+  /// None is 0, so a large grid takes no more room than a small one.
   std::map<std::tuple<std::uint64_t, unsigned, std::uint32_t>, std::int64_t> owed_bytes_;
   std::optional<std::string> fault_;
 };

@@ -153,6 +153,9 @@ bool JournalReader::read_execution(std::string_view keyword) {
   } else if (keyword == "took") {
     Launch& launch = earlier_launch();
     launch.nanoseconds = number();
+  } else if (keyword == "pieces") {
+    Launch& launch = earlier_launch();
+    launch.pieces = number();
   } else if (keyword == "function") {
     Launch& launch = earlier_launch();
     const std::string name(word());

@@ -32,6 +32,7 @@ struct Launch {
   std::uint64_t code_address = 0;
   std::map<std::string, std::uint64_t> function_addresses;  ///< Of those compiled separately.
   std::uint64_t nanoseconds = 0;  ///< How long it ran under the tracer, at most.
+  std::uint64_t pieces = 0;       ///< Of its records.
   std::string failure;
 
   bool is_recorded() const { return !module_file.empty() && failure.empty(); }

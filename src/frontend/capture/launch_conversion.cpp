@@ -36,8 +36,8 @@ struct RecordedLaunch {
       : journal(whole),
         launch(recorded),
         code(files.code),
-        records(spool.events_of(launch), extent_of(launch, code.listing)),
-        sites(survey_sites(code, records.all())),
+        records(spool.records_of(launch), extent_of(launch, code.listing)),
+        sites(survey_sites(code, records.firsts())),
         maps(code, records) {
     std::ranges::copy(files.banks, banks.begin());
     for (const unsigned bank : {record::kParameterBank, record::kVariableBank}) {
@@ -49,20 +49,20 @@ struct RecordedLaunch {
   }
 
   KernelInfo info() const {
-    const auto exit = std::ranges::find(records.all(), record::Kind::Exit, &Record::kind);
+    const auto exit = std::ranges::find(records.firsts(), record::Kind::Exit, &Record::kind);
     KernelInfo result = launch.info;
     result.cluster = launch.cluster;
     result.architecture = code.listing.architecture;
     result.registers_per_thread = code.listing.resources.registers_per_thread;
     result.shared_bytes =
-        code.listing.static_shared_bytes() + (exit == records.all().end() ? 0 : exit->detail());
+        code.listing.static_shared_bytes() + (exit == records.firsts().end() ? 0 : exit->detail());
     return result;
   }
 
   const Journal& journal;
   const Launch& launch;
   const SlicedCode& code;
-  const LaunchRecords records;
+  LaunchRecords records;
   const std::vector<Site> sites;
   sass::ConstantBanks banks;
   TensorMaps maps;
@@ -76,7 +76,7 @@ struct Walk {
         kernel(trace, recorded.info(), AppendOrder::WarpByWarp),
         executor(std::make_unique<SliceExecutor>(recorded.code, recorded.journal, recorded.launch,
                                                  recorded.banks)),
-        writer(kernel, recorded.code, recorded.sites, records.all(), promotes),
+        writer(kernel, recorded.code, recorded.sites, records.local_range(), promotes),
         hopper(recorded.code, *executor, writer, recorded.maps),
         arrivals(recorded.code, std::move(chosen_arrivals)),
         walker(recorded.code, recorded.sites, *executor, writer, hopper, arrivals,
@@ -102,7 +102,7 @@ struct Walk {
     hopper.check_bytes();
   }
 
-  const LaunchRecords& records;
+  LaunchRecords& records;
   KernelWriter kernel;
   std::unique_ptr<SliceExecutor> executor;
   StepWriter writer;

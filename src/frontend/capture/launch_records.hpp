@@ -4,45 +4,15 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
-#include <filesystem>
 #include <map>
-#include <memory>
+#include <optional>
 #include <span>
 #include <vector>
 
-#include "capture/record_format.hpp"
-#include "isa/instruction.hpp"
-#include "isa/lanes.hpp"
+#include "capture/record_batches.hpp"
+#include "capture/record_files.hpp"
 
 namespace gpusim::capture {
-
-constexpr unsigned kMostValueBytes = 4 * record::kMostColumns;
-using LaneValues = std::array<std::array<std::uint8_t, kMostValueBytes>, kWarpSize>;
-
-/// One execution of a patched instruction. A view into a LaunchRecords.
-struct Record {
-  const record::Word* words = nullptr;
-  std::uint32_t place = 0;  ///< Of the instruction in the kernel's code.
-  LaneMask mask = 0;
-
-  record::Kind kind() const;
-  std::uint32_t detail() const;
-  /// For a record of a wait at a barrier.
-  BarrierFields barrier() const {
-    return {static_cast<std::uint8_t>(detail() % 16), true, detail() / 16};
-  }
-  unsigned set_count() const;
-  /// Fills in the active lanes.
-  void read_addresses(unsigned set, LaneArray& addresses) const;
-  /// How many times 32 bits each lane's value has; 0 if it was not recorded.
-  unsigned value_columns() const {
-    return kind() <= record::Kind::Local || kind() == record::Kind::Remote ? detail() : 0;
-  }
-  /// Fills in what a load of that many bytes read, and returns the lanes for which that is known.
-  LaneMask read_values(unsigned bytes, LaneValues& values) const;
-  /// Whether this record repeats the earlier one's access, with some or all of its lanes.
-  bool repeats(const Record& earlier) const;
-};
 
 /// Where some consecutive instructions of a listing were loaded.
 struct LoadedCode {
@@ -57,15 +27,27 @@ struct LaunchExtent {
   std::uint32_t warps_per_block = 0;
 };
 
+/// The lowest and highest addresses that a launch accessed in its window of local memory. If it
+/// accessed none, they are the wrong way round.
+struct LocalRange {
+  Address lowest = kWindowBytes;
+  Address highest = 0;
+};
+
+/// Holds one batch of consecutive warps at a time, so a launch may be larger than memory.
 class LaunchRecords {
  public:
-  /// Maps the file. Throws InputError if it is cut off or damaged.
-  LaunchRecords(const std::filesystem::path& path, const LaunchExtent& extent);
+  /// Throws InputError if the files are cut off or damaged.
+  LaunchRecords(const RecordFiles& files, LaunchExtent extent,
+                std::size_t batch_bytes = std::size_t{16} << 20);
 
-  std::uint64_t warp_count() const { return warp_starts_.size() - 1; }
-  /// In program order. Warps are numbered block by block.
-  std::span<const Record> of_warp(std::uint64_t warp) const;
-  std::span<const Record> all() const { return records_; }
+  std::uint64_t warp_count() const { return extent_.blocks * extent_.warps_per_block; }
+  /// In program order, and valid until the next call. Warps are numbered block by block, and are
+  /// fastest to ask for in that order.
+  std::span<const Record> of_warp(std::uint64_t warp);
+  /// Each instruction's first record of each kind, in the order of warps and then of time.
+  std::span<const Record> firsts() const { return firsts_; }
+  const LocalRange& local_range() const { return local_range_; }
   /// As the launch saw it; empty if it was not recorded.
   std::span<const std::uint8_t> constant_bank(unsigned bank) const { return banks_.at(bank); }
   /// What global memory held there when the launch ended; empty if it was not recorded.
@@ -74,11 +56,38 @@ class LaunchRecords {
   std::uint64_t outside_count() const { return outside_count_; }
 
  private:
-  void read_contents(const Record& record);
+  struct First {
+    std::uint64_t warp = 0;
+    std::uint64_t position = 0;
+    std::vector<record::Word> words;
+  };
 
-  std::shared_ptr<const record::Word> mapping_;
+  /// Nothing for a record that is no execution, or comes from code outside the listing.
+  std::optional<std::uint32_t> place_of(const Record& record) const;
+  /// Nothing for a record from outside the grid.
+  std::optional<std::uint64_t> warp_of(const Record& record) const;
+  void read_contents(const Record& record);
+  void take_note_of(const Record& record, std::uint32_t place, std::uint64_t warp);
+  void list_firsts();
+  void cut_into_batches(std::span<const std::uint64_t> group_bytes, std::uint64_t warps_in_group,
+                        std::size_t batch_bytes);
+  std::size_t batch_of(std::uint64_t warp) const;
+  void sort_batch(std::uint64_t first_warp, std::uint64_t end_warp);
+
+  LaunchExtent extent_;
+  /// The first warp of each batch, and then the count of warps.
+  std::vector<std::uint64_t> batch_starts_;
+  std::optional<RecordBatches> batches_;  ///< If there are several.
+
+  // The batch in memory.
+  std::optional<std::size_t> batch_;
+  std::vector<record::Word> words_;
   std::vector<Record> records_;
   std::vector<std::size_t> warp_starts_;
+
+  std::vector<std::vector<First>> firsts_by_place_;
+  std::vector<Record> firsts_;
+  LocalRange local_range_;
   std::array<std::vector<std::uint8_t>, record::kAddressBank + 1> banks_;
   std::map<Address, std::vector<std::uint8_t>> tensor_maps_;
   std::uint64_t outside_count_ = 0;

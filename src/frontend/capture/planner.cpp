@@ -1,15 +1,7 @@
 #include "capture/planner.hpp"
 
-#include <fcntl.h>
-#include <sys/file.h>
-#include <unistd.h>
-
-#include <chrono>
-#include <csignal>
-#include <fstream>
 #include <sstream>
 #include <stdexcept>
-#include <system_error>
 #include <utility>
 
 #include "base/output_file.hpp"
@@ -18,19 +10,6 @@
 
 namespace gpusim::capture {
 namespace {
-
-constexpr std::chrono::milliseconds kQuestionInterval{2};
-
-int lock_questions(const Spool& spool) {
-  const std::filesystem::path path = spool.folder() / kQuestionsFile;
-  const int descriptor = open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666);
-  if (descriptor < 0) {
-    throw std::system_error(errno, std::generic_category(), "cannot write " + path.string());
-  }
-  // On a file system that has no locks, the tracer takes the file to be locked.
-  flock(descriptor, LOCK_EX);
-  return descriptor;
-}
 
 bool reads_bank(const SlicedCode& code, unsigned bank) {
   const auto is_in_bank = [bank](const sass::Value& value) {
@@ -64,42 +43,8 @@ Dim3 shape_of(const std::array<std::uint32_t, 3>& sides) {
 
 Planner::Planner(const Spool& spool)
     : spool_(spool),
-      lock_(lock_questions(spool)),
-      thread_([this](const std::stop_token& stop) { serve(stop); }) {}
-
-Planner::~Planner() {
-  thread_.request_stop();
-  thread_.join();
-  close(lock_);
-}
-
-void Planner::serve(const std::stop_token& stop) {
-  // Ctrl-C is to end only the program, so no thread of ours may take the signal.
-  sigset_t interrupt;
-  sigemptyset(&interrupt);
-  sigaddset(&interrupt, SIGINT);
-  pthread_sigmask(SIG_BLOCK, &interrupt, nullptr);
-
-  std::ifstream questions(spool_.folder() / kQuestionsFile);
-  std::string question;
-  while (!stop.stop_requested()) {
-    std::string part;
-    std::getline(questions, part);
-    question += part;
-    if (questions.good()) {
-      try {
-        answer(std::exchange(question, {}));
-      } catch (const std::exception&) {
-        // The spool cannot be written. Without the lock, the tracer stops waiting and says so.
-        flock(lock_, LOCK_UN);
-        return;
-      }
-    } else {
-      questions.clear();
-      std::this_thread::sleep_for(kQuestionInterval);
-    }
-  }
-}
+      listener_(spool.folder() / kQuestionsFile, 1,
+                [this](const std::string& question) { answer(question); }) {}
 
 void Planner::answer(const std::string& question) {
   std::istringstream words(question);
@@ -144,6 +89,7 @@ std::set<Address> Planner::maps_to_record(Launch launch, const EndedLaunch& ende
   launch.cluster = shape_of(ended.cluster);
   launch.code_address = ended.code_address;
   launch.nanoseconds = ended.nanoseconds;
+  launch.pieces = ended.pieces;
   return missing_tensor_maps(spool_, launch, kernels_with_maps_.at(spool_.listing_of(launch)));
 } catch (const std::exception&) {
   return {};  // As above.

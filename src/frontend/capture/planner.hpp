@@ -5,9 +5,9 @@
 #include <optional>
 #include <set>
 #include <string>
-#include <thread>
 
 #include "capture/launch_conversion.hpp"
+#include "capture/listener.hpp"
 #include "capture/spool.hpp"
 #include "isa/sass/cubin.hpp"
 
@@ -17,21 +17,16 @@ namespace gpusim::capture {
 class Planner {
  public:
   explicit Planner(const Spool& spool);
-  Planner(const Planner&) = delete;
-  Planner& operator=(const Planner&) = delete;
-  ~Planner();
 
  private:
-  void serve(const std::stop_token& stop);
   void answer(const std::string& question);
   RecordingPlan plan_for(const Launch& launch);
   std::set<Address> maps_to_record(Launch launch, const EndedLaunch& ended);
 
   const Spool& spool_;
-  int lock_;                          ///< A descriptor of the questions' file.
   std::optional<sass::Cubin> cubin_;  ///< The latest, which often has the next kernel too.
   std::map<std::filesystem::path, KernelFiles> kernels_with_maps_;  ///< By listing.
-  std::jthread thread_;
+  Listener listener_;
 };
 
 }  // namespace gpusim::capture

@@ -34,6 +34,10 @@ std::string events_file_name(std::uint64_t launch_number) {
   return "launch-" + std::to_string(launch_number) + ".events";
 }
 
+std::string piece_file_name(const std::string& events_file, std::uint64_t piece) {
+  return events_file + '.' + std::to_string(piece);
+}
+
 void write_request(std::ostream& out, const TracerRequest& request) {
   const LaunchFilter& filter = request.filter;
   out << "list " << request.list_only << '\n';
@@ -107,7 +111,8 @@ RecordingPlan read_plan(std::istream& in) {
 }
 
 void write_launch(std::ostream& out, const EndedLaunch& launch) {
-  out << launch.number << ' ' << launch.code_address << ' ' << launch.nanoseconds;
+  out << launch.number << ' ' << launch.code_address << ' ' << launch.nanoseconds << ' '
+      << launch.pieces;
   for (const auto* shape : {&launch.grid, &launch.block, &launch.cluster}) {
     for (const std::uint32_t side : *shape) {
       out << ' ' << side;
@@ -117,7 +122,7 @@ void write_launch(std::ostream& out, const EndedLaunch& launch) {
 
 std::optional<EndedLaunch> read_launch(std::istream& in) {
   EndedLaunch launch;
-  in >> launch.number >> launch.code_address >> launch.nanoseconds;
+  in >> launch.number >> launch.code_address >> launch.nanoseconds >> launch.pieces;
   for (auto* shape : {&launch.grid, &launch.block, &launch.cluster}) {
     for (std::uint32_t& side : *shape) {
       in >> side;

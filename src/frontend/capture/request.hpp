@@ -25,8 +25,15 @@ constexpr const char* kLaunchCounterFile = "launch-counter";
 /// in, the module's file and the kernel's name. If an EndedLaunch follows those, it asks instead
 /// for the addresses of the tensor maps to record. Whoever answers holds a lock on the file.
 constexpr const char* kQuestionsFile = "questions.txt";
+/// The tracer adds the name of each piece of records that it has written. Whoever packs them holds
+/// a lock on the file.
+constexpr const char* kPiecesFile = "pieces.txt";
+/// The tracer writes out the records that it holds once they reach this size.
+constexpr std::size_t kPieceBytes = std::size_t{4} << 20;
 
+/// A launch's records are in its pieces, from 0, and then in this file.
 std::string events_file_name(std::uint64_t launch_number);
+std::string piece_file_name(const std::string& events_file, std::uint64_t piece);
 
 struct LaunchRange {
   std::uint64_t first = 1;
@@ -76,6 +83,7 @@ struct EndedLaunch {
   std::uint64_t number = 0;
   std::uint64_t code_address = 0;
   std::uint64_t nanoseconds = 0;
+  std::uint64_t pieces = 0;
   std::array<std::uint32_t, 3> grid{};
   std::array<std::uint32_t, 3> block{};
   std::array<std::uint32_t, 3> cluster{};

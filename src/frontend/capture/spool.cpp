@@ -49,8 +49,8 @@ Spool::Spool() : temporary_(std::in_place), folder_(fs::absolute(temporary_->pat
 
 Spool::Spool(const fs::path& folder) : folder_(fs::absolute(folder)) {}
 
-fs::path Spool::events_of(const Launch& launch) const {
-  return folder_ / events_file_name(launch.info.number);
+RecordFiles Spool::records_of(const Launch& launch) const {
+  return {folder_ / events_file_name(launch.info.number), launch.pieces};
 }
 
 fs::path Spool::cubin_of(const Launch& launch) const {

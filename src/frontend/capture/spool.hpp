@@ -6,6 +6,7 @@
 
 #include "base/temporary_folder.hpp"
 #include "capture/journal.hpp"
+#include "capture/record_files.hpp"
 #include "capture/request.hpp"
 
 namespace gpusim::capture {
@@ -20,7 +21,7 @@ class Spool {
 
   const std::filesystem::path& folder() const { return folder_; }
 
-  std::filesystem::path events_of(const Launch& launch) const;
+  RecordFiles records_of(const Launch& launch) const;
   std::filesystem::path cubin_of(const Launch& launch) const;
   /// Launches of the same code share one listing.
   std::filesystem::path listing_of(const Launch& launch) const;

@@ -12,8 +12,6 @@ namespace {
 
 using record::Kind;
 
-/// Above these bits, an address in shared or local memory names a window, not a place in it.
-constexpr Address kWindowBytes = Address{1} << 24;
 /// Past this many copies of instructions, a constant at a uniform index keeps its listed address.
 constexpr std::size_t kMostVariants = 1 << 14;
 
@@ -27,7 +25,7 @@ LaneMask lanes_with_a_source(LaneMask mask, const LaneArray& sources) {
 }  // namespace
 
 StepWriter::StepWriter(KernelWriter& kernel, const SlicedCode& code, const std::vector<Site>& sites,
-                       std::span<const Record> all_records, bool promotes)
+                       const LocalRange& local, bool promotes)
     : kernel_(kernel),
       code_(code),
       sites_(sites),
@@ -35,7 +33,7 @@ StepWriter::StepWriter(KernelWriter& kernel, const SlicedCode& code, const std::
       next_with_addresses_(sites.size() + 1, code.listing.size()),
       execution_steps_(sites.size() + 1) {
   const Listing& listing = code.listing;
-  measure_local_memory(all_records);
+  place_local_memory(local);
   kernel.code().source_files = listing.code.source_files;
   for (std::uint32_t place = 0; place < listing.size(); ++place) {
     Instruction instruction = code.instruction(place);
@@ -60,20 +58,9 @@ StepWriter::StepWriter(KernelWriter& kernel, const SlicedCode& code, const std::
 
 /// The stack grows down from the top of its window. The trace counts up from the lowest recorded
 /// word, and puts spills above the highest, since where their frame lies is unknown.
-void StepWriter::measure_local_memory(std::span<const Record> records) {
+void StepWriter::place_local_memory(const LocalRange& range) {
   constexpr Address kAlignment = 16;
-  Address lowest = kWindowBytes;
-  Address highest = 0;
-  for (const Record& record : records) {
-    if (record.kind() == Kind::Local) {
-      record.read_addresses(0, addresses_[0]);
-      for (const unsigned lane : SetBits(record.mask)) {
-        const Address address = addresses_[0][lane] % kWindowBytes;
-        lowest = std::min(lowest, address);
-        highest = std::max(highest, address);
-      }
-    }
-  }
+  const auto [lowest, highest] = range;
   local_base_ = lowest / kAlignment * kAlignment;
   spill_base_ = highest < lowest ? 0 : (highest / kAlignment + 1) * kAlignment - local_base_;
 }

@@ -20,7 +20,7 @@ class StepWriter {
  public:
   /// If it `promotes`, Hopper's asynchronous instructions get their operations and sets.
   StepWriter(KernelWriter& kernel, const SlicedCode& code, const std::vector<Site>& sites,
-             std::span<const Record> all_records, bool promotes);
+             const LocalRange& local, bool promotes);
 
   bool promotes() const { return promotes_; }
   // Of the present warp.
@@ -53,7 +53,7 @@ class StepWriter {
     LaneMask mask = 0;
   };
 
-  void measure_local_memory(std::span<const Record> records);
+  void place_local_memory(const LocalRange& range);
   bool has_address_set(std::uint32_t place) const;
   Instruction as_recorded(const Record& record) const;
   template <typename Make>

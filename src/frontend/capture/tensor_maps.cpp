@@ -38,7 +38,7 @@ std::optional<TensorMap> loaded_by(const Record& load) {
 
 }  // namespace
 
-TensorMaps::TensorMaps(const SlicedCode& code, const LaunchRecords& records) : records_(records) {
+TensorMaps::TensorMaps(const SlicedCode& code, LaunchRecords& records) : records_(records) {
   if (std::ranges::any_of(code.dataflow, &Dataflow::publishes_map)) {
     for (std::uint64_t warp = 0; warp < records.warp_count(); ++warp) {
       read_published(code, records.of_warp(warp));
@@ -60,7 +60,8 @@ void TensorMaps::read_published(const SlicedCode& code, std::span<const Record> 
     });
     LaneArray addresses{};
     store.read_addresses(0, addresses);
-    versions_[addresses[0]][store.words] = load == earlier.rend() ? std::nullopt : loaded_by(*load);
+    versions_[addresses[0]][store.position] =
+        load == earlier.rend() ? std::nullopt : loaded_by(*load);
   }
 }
 
@@ -90,10 +91,10 @@ const TensorMap* TensorMaps::find(Address address, const Record& next) {
     if (bytes.empty()) {
       missing_.insert(address);
     } else {
-      versions[nullptr] = decoded(bytes);
+      versions[0] = decoded(bytes);
     }
   }
-  const auto later = versions.lower_bound(next.words);
+  const auto later = versions.lower_bound(next.position);
   if (later == versions.begin()) {
     return nullptr;
   }

@@ -16,7 +16,7 @@ namespace gpusim::capture {
 /// ended.
 class TensorMaps {
  public:
-  TensorMaps(const SlicedCode& code, const LaunchRecords& records);
+  TensorMaps(const SlicedCode& code, LaunchRecords& records);
 
   /// As it was just before the record `next`. Null if it was not recorded or is no map.
   const TensorMap* find(Address address, const Record& next);
@@ -25,8 +25,8 @@ class TensorMaps {
   const std::set<Address>& missing() const { return missing_; }
 
  private:
-  /// By the place in the launch's file from which each holds; null for its start.
-  using Versions = std::map<const record::Word*, std::optional<TensorMap>>;
+  /// By the position of the record from which each holds; 0 for the launch's start.
+  using Versions = std::map<std::uint64_t, std::optional<TensorMap>>;
 
   void read_published(const SlicedCode& code, std::span<const Record> records);
   std::span<const std::uint8_t> fixed_bytes(Address address) const;

@@ -6,6 +6,7 @@
 #include <fstream>
 #include <set>
 
+#include "base/cores.hpp"
 #include "base/environment.hpp"
 #include "base/output_file.hpp"
 #include "base/text.hpp"
@@ -20,6 +21,8 @@ namespace fs = std::filesystem;
 constexpr const char* kTracerFile = "libgpusim_tracer.so";
 /// The tracer is linked to this library of the toolkit, which is kept off the loader's path.
 constexpr const char* kSanitizerFile = "libsanitizer-public.so";
+/// Enough to keep up with the one thread that empties the ring.
+constexpr unsigned kMostPackingThreads = 4;
 
 fs::path find_tracer(const std::vector<fs::path>& folders) {
   if (const char* chosen = std::getenv("GPUSIM_TRACER")) {
@@ -74,6 +77,14 @@ Provenance describe_gpu() {
   return {.gpu = std::string(fields[0]), .driver = std::string(fields[1])};
 }
 
+ExitStatus run_while_serving(const Command& traced, const Spool& spool) {
+  const Planner planner(spool);
+  const Listener packer(
+      spool.folder() / kPiecesFile, std::clamp(available_cores(), 1U, kMostPackingThreads),
+      [&](const std::string& name) { pack_piece(spool.folder() / fs::path(name).filename()); });
+  return run_in_foreground(traced);
+}
+
 std::string explain_no_tracer() {
   std::string message =
       "the tracer was never loaded. Check that the program uses CUDA, and that whatever starts it "
@@ -106,8 +117,7 @@ TracedRun run_traced(const CaptureOptions& options, const TracerRequest& request
   if (output == ProgramOutput::Hidden) {
     traced.log = spool.folder() / "program.log";
   }
-  const Planner planner(spool);
-  const ExitStatus status = run_in_foreground(traced);
+  const ExitStatus status = run_while_serving(traced, spool);
   // The tracer cannot ask for the GPU's name or the driver's version, so they are added here.
   const Provenance provenance = describe_gpu();
   std::ofstream(spool.folder() / kJournalFile, std::ios::app)

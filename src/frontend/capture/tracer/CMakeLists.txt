@@ -41,7 +41,7 @@ set_source_files_properties(modules.cpp PROPERTIES
 
 add_library(gpusim_tracer MODULE
   ../request.cpp event_ring.cpp graphs.cpp host_events.cpp injection.cpp journal.cpp launches.cpp
-  modules.cpp plans.cpp priorities.cpp stream_captures.cpp textures.cpp)
+  modules.cpp pieces.cpp plans.cpp priorities.cpp stream_captures.cpp textures.cpp)
 target_compile_features(gpusim_tracer PRIVATE cxx_std_20)
 target_compile_options(gpusim_tracer PRIVATE -O2 -Wall -Wextra)
 target_sources(gpusim_tracer PRIVATE imports.cpp torch_tensors.cpp)

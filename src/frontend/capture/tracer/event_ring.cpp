@@ -79,7 +79,7 @@ unsigned EventRing::open(std::uint64_t launch_number, std::optional<std::uint64_
   const std::scoped_lock lock(mutex_);
   const unsigned tag = grid_in_graph ? record::kGraphTag + *grid_in_graph % record::kGraphTag
                                      : next_tag_++ % record::kGraphTag;
-  if (!outputs_.try_emplace(tag, Output{events_file_name(launch_number), {}, {}}).second) {
+  if (!outputs_.try_emplace(tag, Output{launch_number, 0, {}, {}}).second) {
     throw std::runtime_error("too many launches are being recorded at once");
   }
   bank_sizes_[tag] = banks;
@@ -103,7 +103,7 @@ void EventRing::want_values(const RecordingPlan& plan, const FunctionSection& fu
   }
 }
 
-void EventRing::close(unsigned tag, Sanitizer_StreamHandle stream) {
+std::uint64_t EventRing::close(unsigned tag, Sanitizer_StreamHandle stream) {
   std::uint64_t reserved = 0;
   SanitizerResult result = sanitizerStreamSynchronize(stream);
   if (result == SANITIZER_SUCCESS) {
@@ -112,16 +112,18 @@ void EventRing::close(unsigned tag, Sanitizer_StreamHandle stream) {
   while (result == SANITIZER_SUCCESS && delivered_ < reserved) {
     std::this_thread::sleep_for(kPollInterval);
   }
-  std::unique_lock lock(mutex_);
-  auto entry = outputs_.extract(tag);
-  lock.unlock();
+  const std::scoped_lock lock(mutex_);
+  Output output = std::move(outputs_.extract(tag).mapped());
+  if (!output.words.empty() || output.pieces == 0) {
+    flush(output);
+  }
   if (result != SANITIZER_SUCCESS) {
     throw std::runtime_error("the kernel failed on the GPU");
   }
-  flush(entry.mapped());
-  if (!entry.mapped().error.empty()) {
-    throw std::runtime_error(entry.mapped().error);
+  if (!output.error.empty()) {
+    throw std::runtime_error(output.error);
   }
+  return output.pieces;
 }
 
 void EventRing::drain_until_stopped() {
@@ -164,24 +166,31 @@ void EventRing::deliver() {
     if (const auto output = outputs_.find(record::tag_of(next[1])); output != outputs_.end()) {
       std::vector<Word>& words = output->second.words;
       words.insert(words.end(), next, end);
-      if (words.size() >= kBatchWords) {
-        flush(output->second);
-      }
+      held_words_ += end - next;
     }
     next = end;
   }
   delivered_ += next - undelivered_.begin();
   undelivered_.erase(undelivered_.begin(), next);
+  // A graph's launches are closed only when all have ended, so theirs are written here too.
+  if (held_words_ * sizeof(Word) >= kPieceBytes) {
+    for (auto& entry : outputs_) {
+      if (!entry.second.words.empty()) {
+        flush(entry.second);
+      }
+    }
+  }
 }
 
 void EventRing::flush(Output& output) {
   // The ring must go on draining after a failure, or the kernel would never end.
   try {
-    append_to_file(output.file, output.words.data(), output.words.size() * sizeof(Word));
+    pieces_.write(output.launch_number, output.pieces++, output.words);
   } catch (const std::exception& error) {
     output.error = error.what();
   }
-  output.words.clear();
+  held_words_ -= output.words.size();
+  output.words = std::vector<Word>();
 }
 
 }  // namespace gpusim::capture::tracer

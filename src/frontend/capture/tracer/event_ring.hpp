@@ -15,11 +15,12 @@
 
 #include "../record_format.hpp"
 #include "../request.hpp"
+#include "pieces.hpp"
 
 namespace gpusim::capture::tracer {
 
-/// The buffer through which one context's kernels send their records. A thread empties it into a
-/// file for each launch while they run, and warps wait when it is full, so its size loses nothing.
+/// The buffer through which one context's kernels send their records. A thread empties it into
+/// files for each launch while they run, and warps wait when it is full, so its size loses nothing.
 class EventRing {
  public:
   EventRing(CUcontext context, Sanitizer_StreamHandle stream, std::uint64_t bytes);
@@ -28,7 +29,7 @@ class EventRing {
   /// Leaves the memory to the context, which is ending.
   ~EventRing();
 
-  /// Starts a launch's file, and returns its tag. Only a node of a graph gives its grid's id.
+  /// Starts a launch's records, and returns its tag. Only a node of a graph gives its grid's id.
   unsigned open(std::uint64_t launch_number, std::optional<std::uint64_t> grid_in_graph,
                 const record::BankSizes& banks);
   /// Has the plan's loads, and no others of the function at that address, record their values.
@@ -38,12 +39,14 @@ class EventRing {
   const void* userdata(unsigned tag) const {
     return device_state_ + std::min(tag, record::kGraphTag);
   }
-  /// Waits for the stream, then ends the file. Throws if the kernel or a write failed.
-  void close(unsigned tag, Sanitizer_StreamHandle stream);
+  /// Waits for the stream, writes the last records, and returns how many pieces they all make.
+  /// Throws if the kernel or a write failed.
+  std::uint64_t close(unsigned tag, Sanitizer_StreamHandle stream);
 
  private:
   struct Output {
-    std::string file;
+    std::uint64_t launch_number = 0;
+    std::uint64_t pieces = 0;
     std::vector<record::Word> words;
     std::string error;
   };
@@ -51,7 +54,7 @@ class EventRing {
   void drain_until_stopped();
   bool drain();
   void deliver();
-  static void flush(Output& output);
+  void flush(Output& output);
 
   record::RingState state_;
   char* device_state_ = nullptr;
@@ -63,6 +66,8 @@ class EventRing {
   std::mutex mutex_;
   std::condition_variable changed_;
   std::map<unsigned, Output> outputs_;  ///< By tag.
+  std::size_t held_words_ = 0;          ///< In all of those.
+  PieceWriter pieces_;
   unsigned next_tag_ = 0;
   bool stopping_ = false;
 

@@ -1,6 +1,7 @@
 #include "journal.hpp"
 
 #include <fcntl.h>
+#include <sys/file.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -84,6 +85,16 @@ void append_to_file(const std::string& name, const void* data, std::size_t bytes
   if (close(descriptor) != 0 || !written) {
     fail_on(name);
   }
+}
+
+bool has_listener(const std::string& name) {
+  const int descriptor = open(spool_path(name).c_str(), O_RDONLY | O_CLOEXEC);
+  if (descriptor < 0) {
+    return false;
+  }
+  const bool is_locked = flock(descriptor, LOCK_SH | LOCK_NB) != 0;
+  close(descriptor);
+  return is_locked;
 }
 
 std::uint64_t next_launch_number() {

@@ -17,6 +17,9 @@ void check(SanitizerResult result, const char* call);
 std::string spool_path(const std::string& name);
 /// Throws std::system_error.
 void append_to_file(const std::string& name, const void* data, std::size_t bytes);
+/// Whether `gpusim capture` is serving the lines of that file. A process of the program can outlive
+/// it.
+bool has_listener(const std::string& name);
 
 /// The next in a sequence that all of the program's processes share, from 1.
 std::uint64_t next_launch_number();

@@ -207,13 +207,14 @@ void Launches::end(Sanitizer_StreamHandle stream) {
   for (Recording& recording : std::exchange(begun, {})) {
     EndedLaunch& launch = recording.launch;
     try {
-      recording.ring->close(recording.tag, stream);
+      launch.pieces = recording.ring->close(recording.tag, stream);
       launch.nanoseconds = std::chrono::nanoseconds(Clock::now() - recording.start).count();
       if (recording.uses_tensor_maps) {
         const std::scoped_lock one_question_at_a_time(mutex_);
         record_tensor_maps(recording, stream);
       }
       journal("took", launch.number, launch.nanoseconds);
+      journal("pieces", launch.number, launch.pieces);
       journal("recorded", launch.number, recording.module_file, launch.code_address);
     } catch (const std::exception& error) {
       journal("failed", launch.number, error.what());

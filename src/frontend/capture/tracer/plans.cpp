@@ -1,7 +1,5 @@
 #include "plans.hpp"
 
-#include <fcntl.h>
-#include <sys/file.h>
 #include <unistd.h>
 
 #include <chrono>
@@ -19,24 +17,13 @@ namespace {
 
 constexpr std::chrono::milliseconds kAnswerInterval{2};
 
-/// A process of the program can outlive `gpusim capture`.
-bool is_anyone_answering() {
-  const int descriptor = open(spool_path(kQuestionsFile).c_str(), O_RDONLY | O_CLOEXEC);
-  if (descriptor < 0) {
-    return false;
-  }
-  const bool is_locked = flock(descriptor, LOCK_SH | LOCK_NB) != 0;
-  close(descriptor);
-  return is_locked;
-}
-
 std::ifstream ask(const std::string& subject) {
   const std::string answer_file = "answer-" + std::to_string(getpid());
   const std::string question = answer_file + ' ' + subject + '\n';
   append_to_file(kQuestionsFile, question.data(), question.size());
   const std::string path = spool_path(answer_file);
   while (access(path.c_str(), F_OK) != 0) {
-    if (!is_anyone_answering()) {
+    if (!has_listener(kQuestionsFile)) {
       throw std::runtime_error("it came after gpusim capture had stopped recording");
     }
     std::this_thread::sleep_for(kAnswerInterval);
