@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <filesystem>
 #include <functional>
@@ -46,6 +47,10 @@ class Trace {
 
   /// The format that it was read from, in words.
   const std::string& format() const;
+  std::size_t kernel_count() const;
+  /// One launch, by its place from 0. Throws std::out_of_range.
+  KernelInfo kernel(std::size_t place) const;
+  /// Every launch. The first call makes the list, which can take a kilobyte for each.
   const std::vector<KernelInfo>& kernels() const;
   /// Notes on the whole trace; each kernel has its own too.
   const std::vector<Note>& notes() const;

@@ -132,7 +132,7 @@ Trace Trace::open(const fs::path& path, const ImportOptions& options) {
   // Copies alone make a program, but another tool's trace without kernels is a failed recording.
   const bool is_ours = trace.format() == "native" || trace.format() == "text";
   const bool copies = is_ours && std::ranges::any_of(trace.file().events(), is_transfer);
-  if (trace.kernels().empty() && !copies) {
+  if (trace.kernel_count() == 0 && !copies) {
     throw InputError(fmt::format("{}: the trace has no kernel",
                                  path == "-" ? "standard input" : printable(path.string())));
   }
@@ -144,6 +144,14 @@ Trace::Trace(std::shared_ptr<const TraceFile> file, std::vector<fs::path> source
 
 const std::string& Trace::format() const {
   return file_->format();
+}
+
+std::size_t Trace::kernel_count() const {
+  return file_->kernel_count();
+}
+
+KernelInfo Trace::kernel(std::size_t place) const {
+  return file_->kernel(place);
 }
 
 const std::vector<KernelInfo>& Trace::kernels() const {

@@ -107,9 +107,7 @@ TraceFile::TraceFile(File file, std::string format)
     : file_(std::make_shared<const File>(std::move(file))), format_(std::move(format)) {
   const std::vector<Section> sections = list_sections(*file_);
   events_.reserve(count_events(*file_, sections));
-  const auto launches = std::ranges::count(sections, SectionKind::Kernel, &Section::kind);
-  kernels_.reserve(launches);
-  locations_.reserve(launches);
+  launches_.reserve(std::ranges::count(sections, SectionKind::Kernel, &Section::kind));
   read(sections);
   mark_missing_arguments();
 }
@@ -144,9 +142,9 @@ void TraceFile::read(const std::vector<Section>& sections) {
       }
     } else if (kind == SectionKind::Kernel) {
       auto record = read_record<KernelRecord>(budget, offset, kind);
-      events_.push_back({.kernel = kernels_.size(), .stream = record.info.stream});
-      kernels_.push_back(checked(std::move(record.info), *file_, budget));
-      locations_.push_back({record.code_offset, record.index_offset});
+      events_.push_back({.kernel = launches_.size(), .stream = record.info.stream});
+      record.info = checked(std::move(record.info), *file_, budget);
+      launches_.add(std::move(record));
     }
   }
   if (graphs.open_stream()) {
@@ -158,30 +156,30 @@ void TraceFile::read(const std::vector<Section>& sections) {
 void TraceFile::mark_missing_arguments() {
   MemoryBudget budget(*file_);
   std::map<std::uint64_t, bool> suspects;
-  for (std::size_t index = 0; index < kernels_.size(); ++index) {
-    const auto [suspect, is_new] = suspects.try_emplace(locations_[index].code);
+  for (std::size_t index = 0; index < launches_.size(); ++index) {
+    const auto [suspect, is_new] = suspects.try_emplace(launches_.code_offset(index));
     if (is_new) {
       suspect->second = may_lack_arguments(read_section(budget, suspect->first, SectionKind::Code));
     }
-    if (!suspect->second || is_incomplete(kernels_[index])) {
+    if (!suspect->second || is_incomplete(kernel(index))) {
       continue;
     }
-    const KernelReader kernel = open_kernel(index);
-    suspect->second = std::ranges::any_of(kernel.code().instructions, lacks_arguments);
-    if (const auto note = suspect->second ? find_missing_arguments(kernel) : std::nullopt) {
-      kernels_[index].notes.push_back(*note);
+    const KernelReader reader = open_kernel(index);
+    suspect->second = std::ranges::any_of(reader.code().instructions, lacks_arguments);
+    if (const auto note = suspect->second ? find_missing_arguments(reader) : std::nullopt) {
+      launches_.add_note(index, *note);
     }
   }
 }
 
 KernelReader TraceFile::open_kernel(std::size_t index) const {
-  return {file_, kernels_.at(index), code_.code_at(*file_, locations_.at(index).code),
+  return {file_, kernel(index), code_.code_at(*file_, launches_.code_offset(index)),
           index_of(index)};
 }
 
 KernelIndex TraceFile::index_of(std::size_t kernel) const {
   MemoryBudget budget(*file_);
-  SharingIndex stored = read_index(budget, locations_.at(kernel).index);
+  SharingIndex stored = read_index(budget, launches_.index_offset(kernel));
   if (stored.shapes_offset != 0) {
     stored.index.shapes = read_index(budget, stored.shapes_offset).index.shapes;
   }

@@ -11,6 +11,7 @@
 #include "trace/event.hpp"
 #include "trace/kernel_reader.hpp"
 #include "trace/native/code_cache.hpp"
+#include "trace/native/launch_list.hpp"
 
 namespace gpusim {
 
@@ -31,24 +32,21 @@ class TraceFile {
   const File& bytes() const { return *file_; }
   const Provenance& provenance() const { return provenance_; }
   const std::vector<Note>& notes() const { return notes_; }
-  const std::vector<KernelInfo>& kernels() const { return kernels_; }
+  std::size_t kernel_count() const { return launches_.size(); }
+  KernelInfo kernel(std::size_t index) const { return launches_.info(index); }
+  /// All of those at once. The first call makes the list, with a name and notes for each launch.
+  const std::vector<KernelInfo>& kernels() const { return launches_.all(); }
   /// The program in host order, with one Launch for each kernel.
   const std::vector<Event>& events() const { return events_; }
 
   /// The reader may outlive this object.
   KernelReader open_kernel(std::size_t index) const;
   /// A number that is the same for launches of the same code.
-  std::uint64_t code_of(std::size_t kernel) const { return locations_.at(kernel).code; }
+  std::uint64_t code_of(std::size_t kernel) const { return launches_.code_offset(kernel); }
   /// Where the kernel's packed warps lie in the file, and the tables that they refer to.
   KernelIndex index_of(std::size_t kernel) const;
 
  private:
-  /// Where a kernel's sections start.
-  struct Location {
-    std::uint64_t code = 0;
-    std::uint64_t index = 0;
-  };
-
   void read(const std::vector<Section>& sections);
   void mark_missing_arguments();
 
@@ -57,8 +55,7 @@ class TraceFile {
   std::uint64_t followed_to_ = 0;  ///< In an unfinished file.
   Provenance provenance_;
   std::vector<Note> notes_;
-  std::vector<KernelInfo> kernels_;
-  std::vector<Location> locations_;
+  LaunchList launches_;
   std::vector<Event> events_;
   mutable CodeCache code_;
 };

@@ -42,12 +42,12 @@ void require_regular_file(const OutputFile& file, const fs::path& name) {
   }
 }
 
-Capture result_of(const TracedRun& run, bool succeeded) {
+Capture result_of(TracedRun run, bool succeeded) {
   Capture result{.failure = succeeded ? "" : explain_no_launches(run.journal),
                  .exit_status = run.status.code};
-  for (const Launch& launch : run.journal.launches) {
+  for (Launch& launch : run.journal.launches) {
     if (launch.chosen) {
-      result.launches.push_back(launch.info);
+      result.launches.push_back(std::move(launch.info));
     }
   }
   return result;
@@ -60,7 +60,8 @@ TracedRun run_for_list(const CaptureOptions& options, ProgramOutput output) {
 }
 
 void log_notes(const Trace& trace, const Log& log) {
-  for (const KernelInfo& kernel : trace.kernels()) {
+  for (std::size_t place = 0; place < trace.kernel_count(); ++place) {
+    const KernelInfo kernel = trace.kernel(place);
     for (const Note& note : kernel.notes) {
       const Log::Sink& sink = note.level == Note::Level::Assumption ? log.detail : log.warning;
       sink(fmt::format(
@@ -73,21 +74,21 @@ void log_notes(const Trace& trace, const Log& log) {
   }
 }
 
-Capture write_trace(const Spool& spool, TracedRun& run, OutputFile& file, const fs::path& name,
+Capture write_trace(const Spool& spool, TracedRun run, OutputFile& file, const fs::path& name,
                     const Log& log) {
   disassemble(spool, run.journal);
   const Trace trace(convert_spool(spool, run.journal, file.path()), {name});
   file.commit();
   log_notes(trace, log);
   std::uint64_t instructions = 0;
-  for (const KernelInfo& kernel : trace.kernels()) {
-    instructions += kernel.warp_instructions;
+  for (std::size_t place = 0; place < trace.kernel_count(); ++place) {
+    instructions += trace.kernel(place).warp_instructions;
   }
   log.note(fmt::format("wrote {}: {} of {} launched, {}", printable(name.string()),
-                       count_of(trace.kernels().size(), "kernel"),
+                       count_of(trace.kernel_count(), "kernel"),
                        with_thousands(run.journal.launches.size()),
                        count_of(instructions, "warp instruction")));
-  Capture result = result_of(run, true);
+  Capture result = result_of(std::move(run), true);
   result.trace = trace;
   result.complete = std::ranges::count(trace.notes(), Note::Level::Incomplete, &Note::level) == 0;
   return result;
@@ -123,9 +124,9 @@ Capture capture_program(const CaptureOptions& options, const std::filesystem::pa
   const Spool spool = Spool::create(options.kept_spool);
   if (options.last_of_each) {
     options.log.note("running the program once to find the last launch of each kernel");
-    const TracedRun survey = run_for_list(options, ProgramOutput::Hidden);
+    TracedRun survey = run_for_list(options, ProgramOutput::Hidden);
     if (std::ranges::none_of(survey.journal.launches, &Launch::chosen)) {
-      return result_of(survey, false);
+      return result_of(std::move(survey), false);
     }
     request.filter = last_of_each(request.filter, survey.journal);
   }
@@ -135,7 +136,7 @@ Capture capture_program(const CaptureOptions& options, const std::filesystem::pa
     options.log.warning(fmt::format("the program was ended by signal {}", run.status.signal));
   }
   if (std::ranges::none_of(run.journal.launches, &Launch::is_recorded)) {
-    return result_of(run, false);
+    return result_of(std::move(run), false);
   }
   if (std::cmp_less(std::ranges::count_if(run.journal.launches, &Launch::chosen),
                     request.filter.nth_by_name.size())) {
@@ -145,15 +146,16 @@ Capture capture_program(const CaptureOptions& options, const std::filesystem::pa
   }
 
   const bool profiled = !options.profile || run_profiler(options, spool, run, output);
-  Capture result = write_trace(spool, run, file, output, options.log);
+  Capture result = write_trace(spool, std::move(run), file, output, options.log);
   result.complete = result.complete && profiled;
   return result;
 }
 
 Capture list_launches(const CaptureOptions& options) {
   using namespace capture;
-  const TracedRun run = run_for_list(options, ProgramOutput::Shown);
-  return result_of(run, std::ranges::any_of(run.journal.launches, &Launch::chosen));
+  TracedRun run = run_for_list(options, ProgramOutput::Shown);
+  const bool chose_any = std::ranges::any_of(run.journal.launches, &Launch::chosen);
+  return result_of(std::move(run), chose_any);
 }
 
 Capture capture_from_spool(const std::filesystem::path& folder, const std::filesystem::path& output,
@@ -166,7 +168,7 @@ Capture capture_from_spool(const std::filesystem::path& folder, const std::files
   if (std::ranges::none_of(run.journal.launches, &Launch::is_recorded)) {
     throw InputError(quote(folder.string()) + " holds no recorded launch");
   }
-  return write_trace(spool, run, file, output, log);
+  return write_trace(spool, std::move(run), file, output, log);
 }
 
 }  // namespace gpusim

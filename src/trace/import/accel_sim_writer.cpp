@@ -305,7 +305,7 @@ bool shapes_overlap(const Event& event) {
 
 bool uses_global_address_zero(const TraceFile& trace) {
   bool found = false;
-  for (std::size_t index = 0; index < trace.kernels().size() && !found; ++index) {
+  for (std::size_t index = 0; index < trace.kernel_count() && !found; ++index) {
     const KernelReader kernel = trace.open_kernel(index);
     for_each_execution(kernel, [&](const Execution& execution) {
       const Space space = kernel.code().instructions[execution.instruction].space;

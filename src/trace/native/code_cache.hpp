@@ -15,7 +15,7 @@ namespace gpusim {
 /// bytes, the least recently used go. Any thread may use it.
 class CodeCache {
  public:
-  explicit CodeCache(std::uint64_t limit_bytes = std::uint64_t{48} << 20) : limit_(limit_bytes) {}
+  explicit CodeCache(std::uint64_t limit_bytes = std::uint64_t{32} << 20) : limit_(limit_bytes) {}
 
   /// Throws InputError if the section at `offset` is damaged.
   std::shared_ptr<const KernelCode> code_at(const File& file, std::uint64_t offset);

@@ -250,7 +250,7 @@ void write_text_trace(const TraceFile& trace, std::ostream& output) {
   for (const Event& event : trace.events()) {
     version = std::max(version, format_version_for(event));
   }
-  for (std::size_t index = 0; index < trace.kernels().size(); ++index) {
+  for (std::size_t index = 0; index < trace.kernel_count(); ++index) {
     const KernelReader kernel = trace.open_kernel(index);
     version =
         std::max(version, format_version_for(kernel.info(), kernel.code(), kernel.tensor_maps()));
