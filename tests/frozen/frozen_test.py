@@ -215,7 +215,7 @@ class Studies(FrozenCase):
 
 class TracesOfLaterVersions(FrozenCase):
     def test_each_converts_to_the_same_text(self) -> None:
-        for folder in (FROZEN.with_name("v2"), FROZEN.with_name("v3")):
+        for folder in map(FROZEN.with_name, ("v2", "v3", "v4")):
             expected = (folder / "program.txt").read_text(encoding="utf-8")
             for name in ("program.gtrace", "program.txt", "script.txt"):
                 with self.subTest(f"{folder.name}/{name}"):

@@ -287,8 +287,8 @@ TEST_CASE("damage anywhere in a file is noticed") {
     CHECK_THROWS_AS(read_everything(folder.write(std::to_string(place), damaged)), InputError);
   }
   std::string newer = whole;
-  newer[8] = 4;
-  CHECK_THROWS_WITH(open_native(folder.write("newer", newer)), contains("format version 4"));
+  newer[8] = 5;
+  CHECK_THROWS_WITH(open_native(folder.write("newer", newer)), contains("format version 5"));
   CHECK_THROWS_WITH(open_native(folder.write("twice", whole + whole)), contains("follow its end"));
 }
 

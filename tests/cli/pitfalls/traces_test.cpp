@@ -110,7 +110,7 @@ TEST_CASE("A broken trace gets status 2 with its file, line and cause, and no re
       {"MemcpyHtoD,0x7000,64\n", "input: the trace has no kernel"},
       {"", "input: the trace has no kernel"},
       {"version 4\nload 0\n", "input:1: the text has version 4"},
-      {std::string("\x89GTRACE\n\4\0\0\0", 12), "input: the trace has format version 4"},
+      {std::string("\x89GTRACE\n\5\0\0\0", 12), "input: the trace has format version 5"},
       {std::string("\x89GTRACE\n\1\0\0\0KE", 14), "input: the trace is cut off"},
   }));
   const OneTrace trace(content);

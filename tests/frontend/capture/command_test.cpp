@@ -110,6 +110,21 @@ TEST_CASE("The tracer is told what to record while the program waits") {
         "banks 0 0 0\nbanks 548 0 0\nload 1\n");
 }
 
+TEST_CASE("Pieces of records are packed while the program runs, and give the same trace") {
+  const Machine machine;
+  const Outcome outcome = machine.run(R"(gpusim capture -o a.gtrace -- app
+    export ENDING='cd "$GPUSIM_SPOOL"; split -d -a1 -b 160 launch-2.events launch-2.events.
+      rm launch-2.events; echo "pieces 2 3" >>journal.txt
+      flock --nonblock --shared pieces.txt echo "nobody packs"
+      printf "launch-2.events.%s\n" 0 2 >>pieces.txt
+      timeout 60 bash -c "while ls launch-2.events.[02] &>/dev/null; do sleep 0.01; done"'
+    gpusim capture -o b.gtrace --keep-spool kept -- app >said; cmp a.gtrace b.gtrace)");
+  CHECK(outcome.status == 0);
+  CHECK_FALSE(says(machine.read("said"), "nobody"));
+  CHECK(machine.run("cd kept; echo launch-2*").out ==
+        "launch-2.events.0.zst launch-2.events.1 launch-2.events.2.zst\n");
+}
+
 TEST_CASE("The program's exit status passes through, and a crash keeps the trace") {
   const Machine machine;
   CHECK(machine.run("ENDING='exit 7' gpusim capture -o a.gtrace -- app").status == 7);
