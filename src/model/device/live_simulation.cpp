@@ -13,7 +13,7 @@ namespace gpusim {
 namespace {
 
 std::vector<std::size_t> every_kernel_of(const Trace& trace) {
-  std::vector<std::size_t> kernels(trace.kernels().size());
+  std::vector<std::size_t> kernels(trace.kernel_count());
   std::iota(kernels.begin(), kernels.end(), std::size_t{0});
   return kernels;
 }
@@ -40,9 +40,9 @@ class LiveSimulation::State {
 
  private:
   void catch_up() {
-    for (; kernels_seen_ < trace_.kernels().size(); ++kernels_seen_) {
-      find_occupancy(trace_.kernels()[kernels_seen_], gpu_);
-      progress_.instructions_total += trace_.kernels()[kernels_seen_].warp_instructions;
+    for (; kernels_seen_ < trace_.kernel_count(); ++kernels_seen_) {
+      find_occupancy(trace_.kernel(kernels_seen_), gpu_);
+      progress_.instructions_total += trace_.kernel(kernels_seen_).warp_instructions;
     }
     program_.extend();
     for (const ProgramStep& step : program_.take_steps()) {

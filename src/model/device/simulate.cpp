@@ -28,7 +28,7 @@ constexpr unsigned kMostThreads = 64;
 
 std::vector<std::size_t> chosen_kernels(const Trace& trace, const GpuConfig& gpu,
                                         const SimulationOptions& options) {
-  std::vector<std::size_t> all(trace.kernels().size());
+  std::vector<std::size_t> all(trace.kernel_count());
   std::iota(all.begin(), all.end(), std::size_t{0});
   std::vector<std::size_t> chosen = options.kernels.value_or(all);
   if (!std::ranges::is_sorted(chosen) || !std::ranges::includes(all, chosen)) {
@@ -37,7 +37,7 @@ std::vector<std::size_t> chosen_kernels(const Trace& trace, const GpuConfig& gpu
   }
   // A kernel that cannot fit is refused before any time is spent on the others.
   for (const std::size_t index : chosen) {
-    find_occupancy(trace.kernels()[index], gpu);
+    find_occupancy(trace.kernel(index), gpu);
   }
   return chosen;
 }
@@ -72,10 +72,10 @@ class Simulation {
         options_(options),
         on_result_(on_result),
         kernels_(chosen_kernels(trace, gpu, options)),
-        allocations_(Allocations::of(trace.file().events(), trace.kernels().size())),
+        allocations_(Allocations::of(trace.file().events(), trace.kernel_count())),
         program_(trace, gpu, options, kernels_) {
     for (const std::size_t index : kernels_) {
-      progress_.instructions_total += trace.kernels()[index].warp_instructions;
+      progress_.instructions_total += trace.kernel(index).warp_instructions;
     }
     if (options.sample) {
       sampler_ = std::make_unique<Sampler>(trace.file(), gpu, allocations_.history);

@@ -42,7 +42,7 @@ Program::Program(const Trace& trace, const GpuConfig& gpu, const SimulationOptio
     } else if (std::ranges::binary_search(kernels, event.kernel)) {
       launch(event.kernel);
     } else {
-      streams_.skip_kernel(trace.kernels()[event.kernel].stream);
+      streams_.skip_kernel(event.stream);
     }
   }
   events_taken_ = events.size();
@@ -62,7 +62,7 @@ void Program::extend() {
 
 /// Moves the managed pages that a kernel touches, and waits for those that are moving already.
 void Program::fault_in(std::size_t index) {
-  const KernelInfo& info = trace_.kernels()[index];
+  const KernelInfo info = trace_.kernel(index);
   const ManagedMemory::Faults faults = managed_.fault_in(trace_.file().open_kernel(index), index);
   for (const std::size_t kernel : faults.moved_by) {
     streams_.wait_for_task(faults_of_kernel_.at(kernel), info.stream);
@@ -82,7 +82,7 @@ void Program::fault_in(std::size_t index) {
 }
 
 void Program::launch(std::size_t index) {
-  const KernelInfo& info = trace_.kernels()[index];
+  const KernelInfo info = trace_.kernel(index);
   if (managed_.concerns_kernels()) {
     fault_in(index);
   }
@@ -255,11 +255,11 @@ Work Program::within_device(const DeviceCopyConfig& config, std::uint64_t bytes,
 /// Those outside a profiler range are no part of the program.
 std::uint64_t Program::launches_left_out() const {
   std::uint64_t numbered = 0;
-  for (const KernelInfo& kernel : trace_.kernels()) {
-    numbered = std::max(numbered, kernel.number);
+  for (std::size_t index = 0; index < trace_.kernel_count(); ++index) {
+    numbered = std::max(numbered, trace_.kernel(index).number);
   }
   numbered -= std::min(numbered, launches_outside_range_);
-  return std::max<std::uint64_t>(numbered, trace_.kernels().size()) - launches_;
+  return std::max<std::uint64_t>(numbered, trace_.kernel_count()) - launches_;
 }
 
 std::vector<Note> Program::notes() const {
