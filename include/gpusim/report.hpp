@@ -38,7 +38,7 @@ struct RunDescription {
 /// `name` is what the reports call the trace. The rest are the arguments of simulate().
 inline RunDescription describe_run(std::string name, const Trace& trace, const Config& config,
                                    const SimulationOptions& options) {
-  const std::size_t kernels = trace.kernels().size();
+  const std::size_t kernels = trace.kernel_count();
   return {.trace = std::move(name),
           .format = trace.format(),
           .notes = trace.notes(),

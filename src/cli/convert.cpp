@@ -1,9 +1,10 @@
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <filesystem>
+#include <iterator>
 #include <set>
 
-#include "base/lists.hpp"
 #include "base/text.hpp"
 #include "cli/common_options.hpp"
 #include "cli/launch_options.hpp"
@@ -53,13 +54,17 @@ int run(const Arguments& arguments) {
   const TraceFormat format = format_for(output, arguments);
   refuse_kernel_source(arguments.operands[0]);
   const Trace trace = Trace::open(arguments.operands[0], import_options_from(arguments));
-  std::vector<Note> notes = trace.notes();
-  for (const KernelInfo& kernel : trace.kernels()) {
-    append_range(notes, kernel.notes);
-  }
-  append_range(notes, trace.save(output, format));
+  std::vector<Note> notes;
   std::set<std::string> seen;
-  std::erase_if(notes, [&seen](const Note& note) { return !seen.insert(note.text).second; });
+  const auto add_once = [&](const std::vector<Note>& more) {
+    std::ranges::copy_if(more, std::back_inserter(notes),
+                         [&seen](const Note& note) { return seen.insert(note.text).second; });
+  };
+  add_once(trace.notes());
+  for (std::size_t place = 0; place < trace.kernel_count(); ++place) {
+    add_once(trace.kernel(place).notes);
+  }
+  add_once(trace.save(output, format));
   log_trace_notes(notes);
   return kExitDone;
 }

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <functional>
 #include <map>
 #include <nlohmann/json.hpp>
 #include <set>
@@ -46,9 +47,10 @@ std::string launch_table(const std::vector<KernelInfo>& kernels) {
   return table.render();
 }
 
-std::string name_table(const std::vector<KernelInfo>& kernels) {
+std::string name_table(const Trace& trace) {
   std::map<std::string, std::pair<std::uint64_t, std::uint64_t>> totals;
-  for (const KernelInfo& kernel : kernels) {
+  for (std::size_t place = 0; place < trace.kernel_count(); ++place) {
+    const KernelInfo kernel = trace.kernel(place);
     auto& [launches, instructions] = totals[kernel.name];
     ++launches;
     instructions += kernel.warp_instructions;
@@ -63,7 +65,7 @@ std::string name_table(const std::vector<KernelInfo>& kernels) {
 
 KernelProfile profile_of_all(const TraceFile& file, TensorMapList& maps) {
   KernelProfile all;
-  for (std::size_t index = 0; index < file.kernels().size(); ++index) {
+  for (std::size_t index = 0; index < file.kernel_count(); ++index) {
     const KernelReader kernel = file.open_kernel(index);
     const KernelProfile profile = profile_of(kernel);
     maps.add(kernel, profile);
@@ -125,8 +127,8 @@ std::string event_table(const std::vector<Event>& events) {
 std::string origin_of(const TraceFile& file) {
   const Provenance& from = file.provenance();
   std::set<std::uint32_t> architectures;
-  for (const KernelInfo& kernel : file.kernels()) {
-    architectures.insert(kernel.architecture);
+  for (std::size_t place = 0; place < file.kernel_count(); ++place) {
+    architectures.insert(file.kernel(place).architecture);
   }
   architectures.erase(0);
   std::vector<std::string> parts{from.gpu, from.driver.empty() ? "" : "driver " + from.driver,
@@ -144,11 +146,12 @@ std::string notes_of(const Trace& trace) {
     text += format_note(note, {});
   }
   std::set<std::string> seen;
-  for (const KernelInfo& kernel : trace.kernels()) {
+  for (std::size_t place = 0; place < trace.kernel_count(); ++place) {
+    const KernelInfo kernel = trace.kernel(place);
     for (const Note& note : kernel.notes) {
       if (seen.insert(note.text).second && seen.size() <= kMostNotesShown) {
         const std::string subject =
-            trace.kernels().size() > 1 ? fmt::format("Kernel {}: ", kernel.number) : "";
+            trace.kernel_count() > 1 ? fmt::format("Kernel {}: ", kernel.number) : "";
         text += format_note({note.level, subject + note.text}, {});
       }
     }
@@ -206,6 +209,18 @@ Json event_as_json(const Event& event) {
   return json;
 }
 
+/// Adds a member to the outermost object, making each item of its list only as it is written.
+void write_list(std::ostream& out, std::string_view key, std::size_t count,
+                const std::function<Json(std::size_t)>& item_at) {
+  constexpr std::string_view kNewLine = "\n    ";
+  out << ",\n  \"" << key << "\": [";
+  for (std::size_t place = 0; place < count; ++place) {
+    out << (place == 0 ? "" : ",") << kNewLine
+        << replace_all(dump(item_at(place), 2), "\n", kNewLine);
+  }
+  out << (count == 0 ? "]" : "\n  ]");
+}
+
 }  // namespace
 
 std::string launches_as_text(const std::vector<KernelInfo>& launches) {
@@ -228,22 +243,22 @@ std::string launches_as_text(const std::vector<KernelInfo>& launches) {
 }
 
 void describe_trace(const Trace& trace, bool every_launch, std::ostream& out) {
-  const std::vector<KernelInfo>& kernels = trace.kernels();
   TensorMapList maps(every_launch);
   const KernelProfile all = profile_of_all(trace.file(), maps);
   std::uint64_t instructions = 0;
-  for (const KernelInfo& kernel : kernels) {
-    instructions += kernel.warp_instructions;
+  for (std::size_t place = 0; place < trace.kernel_count(); ++place) {
+    instructions += trace.kernel(place).warp_instructions;
   }
   out << labelled("Format", trace.format()) << origin_of(trace.file())
       << labelled("Holds", fmt::format("{}, {}; {} scheduling fields, {} source lines",
-                                       count_of(kernels.size(), "kernel"),
+                                       count_of(trace.kernel_count(), "kernel"),
                                        count_of(instructions, "warp instruction"),
                                        all.has_control_fields ? "with" : "no",
                                        all.has_source_lines ? "with" : "no"))
       << '\n'
-      << (every_launch || kernels.size() <= kMostLaunchesListed ? launch_table(kernels)
-                                                                : name_table(kernels))
+      << (every_launch || trace.kernel_count() <= kMostLaunchesListed
+              ? launch_table(trace.kernels())
+              : name_table(trace))
       << access_table(all) << maps.render() << event_table(trace.file().events())
       << notes_of(trace);
 }
@@ -251,19 +266,17 @@ void describe_trace(const Trace& trace, bool every_launch, std::ostream& out) {
 void describe_trace_as_json(const Trace& trace, std::ostream& out) {
   const TraceFile& file = trace.file();
   const Provenance& from = file.provenance();
-  Json json{{"schema", kResultSchema},
-            {"format", trace.format()},
-            {"recorded", {{"gpu", from.gpu}, {"driver", from.driver}, {"tool", from.tool}}},
-            {"notes", json_of(trace.notes())},
-            {"kernels", Json::array()},
-            {"events", Json::array()}};
-  for (const Event& event : file.events()) {
-    json["events"].push_back(event_as_json(event));
-    if (event.kind == Event::Kind::Launch) {
-      json["kernels"].push_back(kernel_as_json(file.open_kernel(event.kernel)));
-    }
-  }
-  out << dump(json, 2) << '\n';
+  const Json json{{"schema", kResultSchema},
+                  {"format", trace.format()},
+                  {"recorded", {{"gpu", from.gpu}, {"driver", from.driver}, {"tool", from.tool}}},
+                  {"notes", json_of(trace.notes())}};
+  const std::string opening = dump(json, 2);
+  out << opening.substr(0, opening.rfind('\n'));
+  write_list(out, "kernels", file.kernel_count(),
+             [&](std::size_t place) { return kernel_as_json(file.open_kernel(place)); });
+  write_list(out, "events", file.events().size(),
+             [&](std::size_t place) { return event_as_json(file.events()[place]); });
+  out << "\n}\n";
 }
 
 }  // namespace gpusim

@@ -3,14 +3,19 @@
 #include <algorithm>
 #include <cmath>
 
+#include <numeric>
+
 #include "base/lists.hpp"
 #include "gpusim/selection.hpp"
 
 namespace gpusim::what_if {
 
 std::vector<std::size_t> kernels_of(const Scenario& scenario) {
-  if (scenario.trace.kernels().empty() && scenario.kernels.empty()) {
-    return {};  // A trace may hold nothing but copies.
+  if (scenario.kernels.empty()) {
+    // Choosing takes a list of all launches, and refuses a trace that holds nothing but copies.
+    std::vector<std::size_t> all(scenario.trace.kernel_count());
+    std::iota(all.begin(), all.end(), std::size_t{0});
+    return all;
   }
   return select_kernels(scenario.trace.kernels(), scenario.kernels);
 }
