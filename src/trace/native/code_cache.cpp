@@ -7,6 +7,12 @@
 #include "trace/native/record_codec.hpp"
 
 namespace gpusim {
+namespace {
+
+/// Every kernel of a text trace has code of its own, which is never asked for again.
+constexpr std::size_t kMostCachedCodes = 512;
+
+}  // namespace
 
 std::shared_ptr<const KernelCode> CodeCache::code_at(const File& file, std::uint64_t offset) {
   const std::scoped_lock lock(mutex_);
@@ -17,7 +23,7 @@ std::shared_ptr<const KernelCode> CodeCache::code_at(const File& file, std::uint
   entries_.push_front(read(file, offset));
   by_offset_[offset] = entries_.begin();
   bytes_ += entries_.front().bytes;
-  while (bytes_ > limit_ && entries_.size() > 1) {
+  while (entries_.size() > (bytes_ > limit_ ? 1 : kMostCachedCodes)) {
     bytes_ -= entries_.back().bytes;
     by_offset_.erase(entries_.back().offset);
     entries_.pop_back();

@@ -12,7 +12,7 @@
 namespace gpusim {
 
 /// A file's code sections, decoded once for all the launches that share them. Past a limit on their
-/// bytes, the least recently used go. Any thread may use it.
+/// bytes or their number, the least recently used go. Any thread may use it.
 class CodeCache {
  public:
   explicit CodeCache(std::uint64_t limit_bytes = std::uint64_t{32} << 20) : limit_(limit_bytes) {}
