@@ -24,20 +24,17 @@ void count_mbarrier_actions(const LaneAddresses& addresses, const LaneAddresses&
   });
 }
 
-/// Calls `visit` with the part of each row that is in bounds, and returns how many bytes are not.
-std::uint64_t for_each_row(const BulkCopy& copy, std::span<const TensorMap> maps, auto visit) {
+/// Calls `visit` with the part of each row that is in bounds, and the bytes of the rest.
+void for_each_row(const BulkCopy& copy, std::span<const TensorMap> maps, auto visit) {
   if (!copy.map) {
-    visit(ByteRange{copy.address, copy.bytes});
-    return 0;
+    visit(ByteRange{copy.address, copy.bytes}, 0U);
+    return;
   }
   const TensorMap& map = maps[*copy.map];
-  std::uint64_t outside = 0;
   for (TileWalk walk(map, copy.coordinates, copy.filter_offsets); !walk.done(); walk.advance()) {
     const TileRow row = walk.row();
-    visit(ByteRange{row.address, row.bytes});
-    outside += map.row_bytes() - row.bytes;
+    visit(ByteRange{row.address, row.bytes}, map.row_bytes() - row.bytes);
   }
-  return outside;
 }
 
 }  // namespace
@@ -82,7 +79,10 @@ TouchedLines UntimedExecution::copy_in_bulk(const BulkCopy& copy, Counts<Instruc
   }
   lines_.clear();
   std::uint64_t sectors = 0;
-  const std::uint64_t outside = for_each_row(copy, kernel_.tensor_maps(), [&](ByteRange rest) {
+  std::uint64_t zero_sectors = 0;
+  for_each_row(copy, kernel_.tensor_maps(), [&](ByteRange rest, std::uint32_t outside) {
+    machine[MachineCount::TmaOutOfBoundsBytes] += outside;
+    zero_sectors += divide_up(outside, kSectorBytes);
     machine[byte_counter_of(copy.kind)] += rest.bytes;
     while (rest.bytes > 0) {
       const ByteRange piece{rest.first, std::min(rest.bytes, kLineBytes - rest.first % kLineBytes)};
@@ -96,10 +96,9 @@ TouchedLines UntimedExecution::copy_in_bulk(const BulkCopy& copy, Counts<Instruc
   });
   counts[InstructionCount::Sectors] += sectors;
   machine[MachineCount::TmaRequests] += lines_.size();
-  machine[MachineCount::TmaOutOfBoundsBytes] += outside;
   if (copy.kind == BulkCopy::Kind::Load) {
     const unsigned others = count_bits(copy.multicast & ~bit(rank_));
-    machine[MachineCount::TmaMulticastBytes] += (sectors * kSectorBytes + outside) * others;
+    machine[MachineCount::TmaMulticastBytes] += (sectors + zero_sectors) * kSectorBytes * others;
   }
   return {.lines = lines_, .kind = request_kind_of(copy.kind), .hint = copy.hint, .map = copy.map};
 }

@@ -19,6 +19,10 @@ constexpr double kClockDifference = 0.005;
 /// Launches are simulated until their mean is known this well, or there are so many.
 constexpr double kStandardError = 0.005;
 constexpr std::size_t kMostAtFirst = 6;
+/// One is enough of a large launch this long, and others are taken to be within so many cycles of
+/// it.
+constexpr double kLongCycles = 50'000;
+constexpr double kSpreadOfLong = 1000;
 /// After that, one is simulated again whenever their count has doubled.
 constexpr std::uint64_t kFirstCheck = 64;
 
@@ -75,7 +79,7 @@ std::span<const LaunchKind::Member> LaunchKind::settled_members() const {
 bool LaunchKind::is_known(double elapsed) const {
   const std::span<const Member> members = settled_members();
   if (members.size() < 2 || members_.size() >= kMostAtFirst) {
-    return members.size() >= 2 || (!members.empty() && is_large(demands_, gpu_));
+    return members.size() >= 2 || (stand_in_.active >= kLongCycles && is_large(demands_, gpu_));
   }
   double squares = 0;
   for (const Member& member : members) {
@@ -121,6 +125,8 @@ Deviations LaunchKind::deviations() const {
     for (const Member& member : members) {
       deviations.emplace_back((member.figures - mean_) * scale);
     }
+  } else {
+    cycles_in(deviations.emplace_back(mean_.size())) = kSpreadOfLong;
   }
   return deviations;
 }

@@ -9,9 +9,9 @@ namespace {
 /// How well a rate must be known. The more that has been simulated, the less is left to gain, and
 /// the less an error in the rest weighs.
 double tolerance_at(double simulated_share) {
-  constexpr double kAtStart = 0.012;
-  constexpr double kGrowth = 0.2;
-  constexpr double kMost = 0.025;
+  constexpr double kAtStart = 0.01;
+  constexpr double kGrowth = 0.15;
+  constexpr double kMost = 0.02;
   return std::min(kAtStart + kGrowth * simulated_share, kMost);
 }
 
@@ -132,11 +132,12 @@ Deviations SimulatedLaunch::deviations(const LaunchReport& report) const {
   // The tail follows from how far apart the warps were put, which is a prediction.
   if (end_without_tail_) {
     constexpr double kDoubtOfTail = 0.5;
+    constexpr double kLeastDoubt = 0.01;
     constexpr double kMostDoubt = 0.02;
     const auto cycles = static_cast<double>(report.active_cycles);
     const double tail = cycles - (skipped_cycles() - unrevised_cycles()) - *end_without_tail_;
-    cycles_in(all.emplace_back(skipped_.size())) =
-        std::min(kDoubtOfTail * std::abs(tail), kMostDoubt * cycles);
+    cycles_in(all.emplace_back(skipped_.size())) = std::clamp(
+        kDoubtOfTail * std::abs(tail), kLeastDoubt * skipped_cycles(), kMostDoubt * cycles);
   }
   return all;
 }
