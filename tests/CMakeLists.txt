@@ -59,6 +59,7 @@ gpusim_add_tests(model/sm USES sm test_support)
 gpusim_add_tests(model/l2 USES l2)
 gpusim_add_tests(model/dram USES dram)
 gpusim_add_tests(model/device USES device test_support)
+gpusim_add_tests(model/sampling USES device test_support)
 gpusim_add_tests(model/hardware USES device test_support)
 
 gpusim_add_tests(frontend/capture PROGRAM USES capture test_support)
