@@ -55,6 +55,43 @@ end
   CHECK(runs.simulated_share() < 0.4);
 }
 
+TEST_CASE("a pipeline of mbarriers is cut short by whole rounds") {
+  const unsigned stages = GENERATE(1, 3, 4);
+  const unsigned cluster = GENERATE(1, 2);
+  CAPTURE(stages, cluster);
+  const BothWays runs(fmt::format(R"(
+let stages = {}
+kernel gemm grid 4 cluster {} block 256 shared stages*8KiB + 64
+map a 0x10000000 bytes 2 sizes 65536,256 box 64,64 swizzle 128
+let full = stages*8KiB
+let empty = full + 8*stages
+warp 0
+repeat stages
+  mbarrier.init full + 8*i count 1
+  mbarrier.init empty + 8*i count 4
+end
+warp all
+barrier
+warp 0
+repeat 1000 as k
+  mbarrier.wait empty + 8*(k % stages) phase k/stages - 1
+  mbarrier.arrive full + 8*(k % stages) expect 8KiB
+  tma.load a at 64*k, 64*block to 8KiB*(k % stages) mbarrier full + 8*(k % stages)
+end
+warp 4-7
+repeat 1000 as k
+  mbarrier.wait full + 8*(k % stages) phase k/stages
+  wgmma m64n8k16 bf16 a 8KiB*(k % stages) + 32*i b 32*i repeat 4
+  wgmma.commit
+  wgmma.wait 0
+  mbarrier.arrive empty + 8*(k % stages)
+end
+)",
+                                  stages, cluster));
+  runs.check(0.03);
+  CHECK(runs.simulated_share() < 0.4);
+}
+
 TEST_CASE("counts that need no timing have no interval, and the others do") {
   const BothWays runs(kTriad);
   const KernelResult& kernel = runs.sampled.kernels[0];

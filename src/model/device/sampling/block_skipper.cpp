@@ -153,7 +153,7 @@ BlockSkipper::Reach BlockSkipper::reach_from(std::size_t first_mark, Compared co
 
 Skip BlockSkipper::skip(const Moment& now, SteadyRate rate, const Reach& reach) {
   const SampledMachine& machine = now.machine;
-  Skip skip{.rate = std::move(rate), .mismatch = reach.mismatch};
+  Skip skip{.rate = std::move(rate), .doubt = reach.mismatch};
   for (const Stretch& stretch : std::span(survey_.stretches).subspan(stretch_, reach.stretches)) {
     skip.instructions += stretch.demands[Demand::Instructions];
   }

@@ -14,6 +14,8 @@ constexpr double kShortestWarp = 500;
 constexpr double kRoomToLand = 0.5;
 constexpr double kLeastSkip = 1;
 constexpr double kWindowsWorthLeap = 20;
+/// How far apart the warps land is a prediction, on which the later rate and the tail depend.
+constexpr double kDoubtOfLoops = 0.02;
 constexpr double kForever = 1e12;
 constexpr double kLeapShare = 0.25;  ///< Of what is left of the loop.
 
@@ -23,8 +25,12 @@ bool is_same_warp(const Sm::RunningWarp& one, const Sm::RunningWarp& other) {
 
 }  // namespace
 
-LoopSkipper::LoopSkipper(const GpuConfig& gpu, const Survey& survey)
-    : survey_(survey), scout_(survey.kernel), steady_(gpu, survey) {}
+LoopSkipper::LoopSkipper(const GpuConfig& gpu, const Survey& survey, const Launch& launch)
+    : survey_(survey), scout_(survey.kernel), steady_(gpu, survey) {
+  if (launch.is_async) {
+    pipeline_scout_.emplace(survey.kernel, launch.code.instructions());
+  }
+}
 
 bool LoopSkipper::suits(const Survey& survey, const Launch& launch) {
   const auto is_long = [](const Stretch& stretch) { return stretch.longest_warp >= kShortestWarp; };
@@ -32,8 +38,9 @@ bool LoopSkipper::suits(const Survey& survey, const Launch& launch) {
     return decoded.route == Route::Barrier &&
            (!decoded.barrier.waits || decoded.barrier.threads != 0);
   };
-  return !launch.is_async && std::ranges::any_of(survey.stretches, is_long) &&
-         std::ranges::none_of(launch.code.instructions(), is_partial_barrier);
+  return std::ranges::any_of(survey.stretches, is_long) &&
+         (launch.is_async ? launch.code.has_route(Route::Mbarrier)
+                          : std::ranges::none_of(launch.code.instructions(), is_partial_barrier));
 }
 
 void LoopSkipper::restart(double cycle) {
@@ -56,8 +63,11 @@ std::optional<Skip> LoopSkipper::end_window(const Moment& now) {
   for (const Sm::RunningWarp& warp : warps_) {
     positions.push_back(warp.stream->position());
   }
-  if (std::optional<Skip> made = now.cycle >= next_try_ ? try_to_skip(now) : std::nullopt) {
-    return made;
+  if (now.cycle >= next_try_) {
+    if (std::optional<Skip> made =
+            pipeline_scout_ ? skip_rounds(now, *pipeline_scout_) : skip_iterations(now)) {
+      return made;
+    }
   }
   if (marks_.size() > SteadyState::kMostMarks) {
     steady_.thin();
@@ -66,7 +76,23 @@ std::optional<Skip> LoopSkipper::end_window(const Moment& now) {
   return std::nullopt;
 }
 
-std::optional<Skip> LoopSkipper::try_to_skip(const Moment& now) {
+/// A pipeline's loop is short and comes again with each tile, so it tries often and never leaps.
+std::optional<Skip> LoopSkipper::skip_rounds(const Moment& now, PipelineScout& scout) {
+  std::optional<SteadyRate> rate = steady_.find(now.tolerance, [](std::size_t) { return true; });
+  if (!rate) {
+    return std::nullopt;
+  }
+  was_steady_ = true;
+  const std::vector<double> no_paces(warps_.size());
+  const std::optional<Positions> landings = scout.landings(with_paces(no_paces, rate->first_mark));
+  if (!landings) {
+    next_try_ = now.cycle + rate->cycles / 4;
+    return std::nullopt;
+  }
+  return skip(now, std::move(*rate), *landings);
+}
+
+std::optional<Skip> LoopSkipper::skip_iterations(const Moment& now) {
   const bool leaps = now.may_leap && !is_too_short_to_leap_;
   // Scattered accesses hit more and more often until the L2 is full, too slowly to show as drift.
   const auto is_late_enough = [&](std::size_t first) {
@@ -151,7 +177,7 @@ std::optional<LoopSkipper::Positions> LoopSkipper::land(std::span<const LoopScou
 
 Skip LoopSkipper::skip(const Moment& now, SteadyRate rate, const Positions& landings) {
   const SampledMachine& machine = now.machine;
-  Skip skip{.rate = std::move(rate), .in_loops = true};
+  Skip skip{.rate = std::move(rate), .doubt = kDoubtOfLoops};
   for (std::size_t warp = 0; warp < warps_.size(); ++warp) {
     skip.instructions += static_cast<double>(landings[warp] - marks_.back()[warp]);
   }

@@ -6,7 +6,7 @@
 
 #include "device/sampling/skipper.hpp"
 #include "device/sampling/warp_paces.hpp"
-#include "survey/loop_scout.hpp"
+#include "survey/pipeline_scout.hpp"
 
 namespace gpusim {
 
@@ -14,9 +14,10 @@ namespace gpusim {
 /// goes, and then moves each on by what it would execute in one and the same span of time.
 class LoopSkipper {
  public:
-  LoopSkipper(const GpuConfig& gpu, const Survey& survey);
+  LoopSkipper(const GpuConfig& gpu, const Survey& survey, const Launch& launch);
 
-  /// Whether the warps are long, and wait for each other only at barriers of the whole block.
+  /// Whether the warps are long, and wait for each other only at barriers of the whole block or in
+  /// a pipeline of mbarriers.
   static bool suits(const Survey& survey, const Launch& launch);
 
   std::optional<Skip> end_window(const Moment& now);
@@ -27,7 +28,8 @@ class LoopSkipper {
  private:
   using Positions = std::vector<std::uint64_t>;  ///< One for each of `warps_`.
 
-  std::optional<Skip> try_to_skip(const Moment& now);
+  std::optional<Skip> skip_rounds(const Moment& now, PipelineScout& scout);
+  std::optional<Skip> skip_iterations(const Moment& now);
   WarpPaces paces_since(std::size_t first_mark) const;
   std::vector<LoopScout::Warp> with_paces(std::span<const double> paces,
                                           std::size_t first_mark) const;
@@ -36,6 +38,7 @@ class LoopSkipper {
 
   const Survey& survey_;
   LoopScout scout_;
+  std::optional<PipelineScout> pipeline_scout_;  ///< In place of that, for asynchronous kernels.
   SteadyState steady_;
   std::vector<Sm::RunningWarp> warps_;
   std::vector<Positions> marks_;

@@ -63,7 +63,7 @@ SimulatedLaunch::SimulatedLaunch(const GpuConfig& gpu, const Survey& survey, con
     blocks_.emplace(gpu, survey);
   }
   if (LoopSkipper::suits(survey, launch)) {
-    loops_.emplace(gpu, survey);
+    loops_.emplace(gpu, survey, launch);
   }
 }
 
@@ -90,12 +90,6 @@ void SimulatedLaunch::end_window(const SampledMachine& machine, Cycle now) {
   }
   add(*skip, moment.cycle);
   advance_clocks(machine, *skip, now);
-  end_without_tail_.reset();
-  if (skip->in_loops) {
-    const double left =
-        (1 - share) * survey_.demands[Demand::Instructions] - skipped_instructions();
-    end_without_tail_ = cycle() + left * cycles_in(skip->rate.per_instruction);
-  }
   if (loops_) {
     loops_->restart(cycle());
   }
@@ -124,20 +118,10 @@ double SimulatedLaunch::skipped_cycles() const {
   return unrevised_cycles() + (leap_ ? cycles_in(leap_->revision()) : 0);
 }
 
-Deviations SimulatedLaunch::deviations(const LaunchReport& report) const {
+Deviations SimulatedLaunch::deviations() const {
   Deviations all = deviations_;
   if (leap_) {
     all.push_back(leap_->deviation());
-  }
-  // The tail follows from how far apart the warps were put, which is a prediction.
-  if (end_without_tail_) {
-    constexpr double kDoubtOfTail = 0.5;
-    constexpr double kLeastDoubt = 0.01;
-    constexpr double kMostDoubt = 0.02;
-    const auto cycles = static_cast<double>(report.active_cycles);
-    const double tail = cycles - (skipped_cycles() - unrevised_cycles()) - *end_without_tail_;
-    cycles_in(all.emplace_back(skipped_.size())) = std::clamp(
-        kDoubtOfTail * std::abs(tail), kLeastDoubt * skipped_cycles(), kMostDoubt * cycles);
   }
   return all;
 }
@@ -158,7 +142,7 @@ void SimulatedLaunch::add(const Skip& skip, double cycle) {
   }
   // The deviations of different skips are added place by place, which keeps their number bounded.
   constexpr double kWeightOfRoughRate = 0.3;
-  Deviations added{figures * skip.mismatch};
+  Deviations added{figures * skip.doubt};
   for (const Figures& deviation : skip.rate.deviations) {
     added.emplace_back(deviation * (skip.instructions * (skip.is_leap ? kWeightOfRoughRate : 1)));
   }
@@ -202,7 +186,7 @@ void SimulatedLaunch::complete(LaunchReport& report) const {
 
 std::string SimulatedLaunch::why_in_full() const {
   if (!blocks_ && !loops_) {
-    return is_async_ ? "it uses clusters or asynchronous units, and has no waves to skip"
+    return is_async_ ? "it has no long pipeline, and no waves that are not in clusters"
                      : "it has few waves and no long loops";
   }
   const bool was_steady = (blocks_ && blocks_->was_steady()) || (loops_ && loops_->was_steady());

@@ -23,8 +23,7 @@ class SimulatedLaunch {
   void end_window(const SampledMachine& machine, Cycle now);
   double skipped_cycles() const;
   double skipped_instructions() const { return skips_.empty() ? 0 : instructions_in(skipped_); }
-  /// Once it is complete.
-  Deviations deviations(const LaunchReport& report) const;
+  Deviations deviations() const;
   /// Adds the skipped work to the report of what was simulated.
   void complete(LaunchReport& report) const;
 
@@ -43,8 +42,6 @@ class SimulatedLaunch {
   std::optional<LoopSkipper> loops_;
   Figures skipped_;  ///< Without the revision of the leap.
   std::optional<Leap> leap_;
-  /// When it would end if it kept the rate of its last skip, if that was in loops.
-  std::optional<double> end_without_tail_;
   Deviations deviations_;
   std::vector<TimeSlice> skips_;  ///< Each starts at a cycle that counts the earlier ones.
 };

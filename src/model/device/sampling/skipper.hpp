@@ -58,9 +58,8 @@ struct Moment {
 struct Skip {
   SteadyRate rate;
   double instructions = 0;
-  double mismatch = 0;  ///< The share by which its demands differ from those that were measured.
+  double doubt = 0;  ///< The share by which it may differ from what was measured.
   bool is_leap = false;
-  bool in_loops = false;
   double dirty_bytes_added = 0;  ///< To the L2, by warming it.
 };
 
