@@ -60,5 +60,7 @@ struct Unwritten : LineAligned<Item> {
 /// Asks for the heap to be backed by huge pages, which makes large simulations about a quarter
 /// faster. It changes how the whole process allocates, so it is for a program's main() to call.
 void use_huge_pages();
+/// Extends that to the heap of a thread that has just started, if the program has asked for it.
+void use_huge_pages_in_thread();
 
 }  // namespace gpusim

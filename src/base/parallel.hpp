@@ -7,6 +7,8 @@
 #include <future>
 #include <vector>
 
+#include "base/host_memory.hpp"
+
 namespace gpusim {
 
 /// Calls `task` for each index below `count`, starting them in order on up to `threads` threads, of
@@ -27,7 +29,10 @@ inline void parallel_for(std::size_t count, unsigned threads,
   };
   std::vector<std::future<void>> others;
   while (others.size() + 1 < std::min<std::size_t>(count, threads)) {
-    others.push_back(std::async(std::launch::async, work));
+    others.push_back(std::async(std::launch::async, [&work] {
+      use_huge_pages_in_thread();
+      work();
+    }));
   }
   work();
   for (std::future<void>& other : others) {
