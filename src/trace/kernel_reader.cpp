@@ -1,12 +1,16 @@
 #include "trace/kernel_reader.hpp"
 
 #include <algorithm>
+#include <condition_variable>
 #include <deque>
+#include <map>
 #include <mutex>
 #include <optional>
+#include <set>
 #include <stdexcept>
 
 #include "base/bits.hpp"
+#include "gpusim/error.hpp"
 #include "trace/native/block_frame.hpp"
 #include "trace/native/sections.hpp"
 
@@ -18,6 +22,7 @@ using stream_format::kChunkPadding;
 
 /// Threads open blocks at nearly the same place, so a few frames serve them all.
 constexpr std::size_t kRecentFrameCount = 8;
+constexpr std::size_t kMostFramesAhead = 15;
 /// A chunk's length, and a chunk that zstd could not shrink.
 constexpr std::size_t kMaxPackedChunkBytes = sizeof(std::uint16_t) + kChunkBytes + 128;
 
@@ -52,22 +57,79 @@ struct KernelReader::Shared {
     std::uint64_t last = 0;
   };
 
+  using Lock = std::unique_lock<std::mutex>;
+
+  /// Threads tend to need a new frame all at once. While one unpacks it, the others unpack those
+  /// that follow.
   std::shared_ptr<const BlockFrame> frame_holding(std::uint64_t ordinal) {
-    const std::scoped_lock lock(mutex);
+    const auto next = std::ranges::upper_bound(index.frames, ordinal, {}, &FrameEntry::first_block);
+    const auto place = static_cast<std::size_t>(next - index.frames.begin()) - 1;
+    Lock lock(mutex);
+    while (unpacking.contains(place)) {
+      if (!unpack_one_after(place, lock)) {
+        unpacked.wait(lock);
+      }
+    }
     for (const auto& frame : recent_frames) {
       if (frame->holds(ordinal)) {
         return frame;
       }
     }
-    const auto next = std::ranges::upper_bound(index.frames, ordinal, {}, &FrameEntry::first_block);
-    const FrameEntry& entry = *std::prev(next);
-    const std::uint64_t end = next == index.frames.end() ? info.recorded_blocks : next->first_block;
-    auto frame = std::make_shared<const BlockFrame>(*file, info, entry, end - entry.first_block);
-    check_order(static_cast<std::size_t>(&entry - index.frames.data()), *frame);
+    auto unused = unused_frames.extract(place);
+    auto frame = unused && unused.mapped() ? std::move(unused.mapped()) : unpack(place, lock);
+    check_order(place, *frame);
     if (recent_frames.size() == kRecentFrameCount) {
       recent_frames.pop_back();
     }
     return recent_frames.emplace_front(std::move(frame));
+  }
+
+  /// False if there is none to unpack. Damage is reported only when its frame is needed.
+  bool unpack_one_after(std::size_t needed, Lock& lock) {
+    const std::size_t end = std::min(index.frames.size(), needed + 1 + kMostFramesAhead);
+    std::size_t place = needed + 1;
+    while (place < end &&
+           (extents[place] || unpacking.contains(place) || unused_frames.contains(place))) {
+      ++place;
+    }
+    if (place == end) {
+      return false;
+    }
+    std::shared_ptr<const BlockFrame> frame;
+    try {
+      frame = unpack(place, lock);
+    } catch (const InputError&) {
+      frame = nullptr;
+    }
+    unused_frames[place] = std::move(frame);
+    if (unused_frames.size() > 2 * kMostFramesAhead) {
+      unused_frames.erase(unused_frames.begin());
+    }
+    return true;
+  }
+
+  /// Does the work without the lock.
+  std::shared_ptr<const BlockFrame> unpack(std::size_t place, Lock& lock) {
+    const FrameEntry& entry = index.frames[place];
+    const std::uint64_t end = place + 1 == index.frames.size()
+                                  ? info.recorded_blocks
+                                  : index.frames[place + 1].first_block;
+    const auto take_lock_back = [&] {
+      lock.lock();
+      unpacking.erase(place);
+      unpacked.notify_all();
+    };
+    unpacking.insert(place);
+    lock.unlock();
+    std::shared_ptr<const BlockFrame> frame;
+    try {
+      frame = std::make_shared<const BlockFrame>(*file, info, entry, end - entry.first_block);
+    } catch (...) {
+      take_lock_back();
+      throw;
+    }
+    take_lock_back();
+    return frame;
   }
 
   /// Frames are read in any order, so of two neighbours the one that is read later is checked.
@@ -88,6 +150,10 @@ struct KernelReader::Shared {
   std::shared_ptr<const KernelCode> code;
   KernelIndex index;
   std::mutex mutex;
+  std::condition_variable unpacked;
+  // Frames are named by their places in the index.
+  std::set<std::size_t> unpacking;
+  std::map<std::size_t, std::shared_ptr<const BlockFrame>> unused_frames;  ///< Null if damaged.
   std::deque<std::shared_ptr<const BlockFrame>> recent_frames;
   std::vector<std::optional<Extent>> extents;  ///< For each frame, once it has been read.
 };
