@@ -2,15 +2,19 @@
 // Parts affect each other only by messages, which take time, so each can run a whole window of time
 // alone, on any thread.
 //
-// A window has four phases, and no message goes between parts of the same phase unless they are
+// A window has five phases, and no message goes between parts of the same phase unless they are
 // peers. Each part's window is shifted by its lookahead, so that every message for it has been sent
 // before it runs. interconnect/gpu_part.hpp in the model says which parts are in each phase.
 //
 //     Endpoints   [----- window -----)
+//     Memories    [----- window -----)
 //     Detours          [----- window -----)
 //     Requests              [----- window -----)
 //     Replies                    [----- window -----)
 //     Endpoints                       [----- next window -----)
+//
+// Memories exchange messages only with Requests, so the threads that are through with their
+// Endpoints run those while the others catch up, and while the last runs the Detours.
 //
 // A window can therefore be as long as the shortest round trip, rather than the shortest hop. The
 // longer it is, the more work a part does each time that the host loads its state.
@@ -27,23 +31,25 @@
 
 namespace gpusim {
 
-/// The state shared by parts that always run together on one host thread, so that none of it needs
-/// a lock. A model derives from it to add its statistics.
+/// The state shared by parts that run in turn on one host thread, so that none of it needs a lock.
+/// A model derives from it to add its statistics.
 struct alignas(kHostLineBytes) Group {
   std::uint32_t index = 0;
   std::uint32_t group_count = 1;
   /// Set for Stepping::EveryCycle, in which a part must not skip the work of an idle unit either.
   bool every_cycle = false;
 
-  /// For each part, whether this group has sent it anything that it has not collected.
-  std::vector<std::uint8_t> has_sent;
+  /// By a part's id, whether this group has sent it anything that it has not collected.
+  std::vector<std::uint8_t, LineAligned<std::uint8_t>> has_sent;
+
+  // Other threads read the fields above, so those that change are in another cache line.
   /// When the first message sent in this phase arrives, less its receiver's lookahead.
-  Time earliest_sent = kNever;
+  alignas(kHostLineBytes) Time earliest_sent = kNever;
 
   HostPrefetcher host_prefetcher;
 };
 
-enum class Phase : std::uint8_t { Endpoints, Detours, Requests, Replies };
+enum class Phase : std::uint8_t { Endpoints, Memories, Detours, Requests, Replies };
 template <>
 inline constexpr auto kLastValue<Phase> = Phase::Replies;
 
@@ -54,6 +60,10 @@ struct PartTiming {
   /// If not 0, the part is the peer of the one added before it. Peers run in alternation on one
   /// thread, so they may send each other messages, which must take at least this long.
   Time peer_latency = 0;
+
+  /// An endpoint stays in one group, and may keep pointers into its state. Any other part is run by
+  /// whichever group has time, so it must ask for its group() anew in each window.
+  bool is_pinned() const { return phase == Phase::Endpoints; }
 };
 
 /// What a part is told when it is made.
@@ -68,16 +78,18 @@ class alignas(kHostLineBytes) Part {
  public:
   template <typename GroupType>
   Part(const Placement<GroupType>& placement, Clock clock)
-      : group_(placement.group), id_(placement.id), timing_(placement.timing), clock_(clock) {}
+      : group_(&placement.group), id_(placement.id), timing_(placement.timing), clock_(clock) {}
   Part(const Part&) = delete;
   Part& operator=(const Part&) = delete;
   virtual ~Part() = default;
 
+  /// Ids have gaps: PartRegistry says why.
   std::uint32_t id() const { return id_; }
-  Group& group() const { return group_; }
+  Group& group() const { return *group_; }
   const PartTiming& timing() const { return timing_; }
   const Clock& clock() const { return clock_; }
 
+  void move_to(Group& group) { group_ = &group; }
   /// Sets its time back to 0, and wakes it.
   void rewind();
   /// Takes in what the parts of these groups have sent it.
@@ -104,7 +116,7 @@ class alignas(kHostLineBytes) Part {
 
   template <typename Step>
   Cycle step_optimized(Cycle first, Cycle end, Step step) {
-    return run_optimized([first, end, step, &prefetcher = group_.host_prefetcher] {
+    return run_optimized([first, end, step, &prefetcher = group_->host_prefetcher] {
       Cycle now = first;
       while (now < end) {
         prefetcher.load_some();
@@ -115,7 +127,7 @@ class alignas(kHostLineBytes) Part {
   }
 
  private:
-  Group& group_;
+  Group* group_;
   std::uint32_t id_;
   PartTiming timing_;
   Clock clock_;

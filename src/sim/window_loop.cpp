@@ -14,31 +14,42 @@ constexpr std::uint32_t kFirstListedRun = 2;
 constexpr std::uint32_t kPartsWorthThreads = 4;
 /// A simulation that ends this soon does not repay starting the threads.
 constexpr Time kTimeWorthThreads = 500 * kTicksPerCycle;
+constexpr std::ptrdiff_t kEndpointsAlwaysWorthThreads = 32;
+/// With fewer threads, each has enough tasks to even out its load, and too many for its cache. It
+/// then gains more by knowing which is next, and prefetching that.
+constexpr std::uint32_t kThreadsWorthStealing = 6;
 
 }  // namespace
 
 WindowLoop::WindowLoop(std::size_t group_count, Time window, Stepping stepping)
     : window_(stepping == Stepping::EveryCycle ? kTicksPerCycle : window),
       every_cycle_(stepping == Stepping::EveryCycle),
+      threads_(static_cast<std::uint32_t>(group_count)),
       states_(group_count),
-      workers_(static_cast<std::uint32_t>(group_count),
-               [this](std::uint32_t index) { run_group(index); }) {}
+      workers_(threads_, StageCount, [this](std::uint32_t group, std::uint32_t stage) {
+        run_stage(states_[group], stage);
+      }) {}
 
-void WindowLoop::add_group(Group& group, std::size_t part_count) {
+void WindowLoop::add_group(Group& group, std::size_t id_limit) {
   groups_.push_back(&group);
+  states_[group.index].group = &group;
   group.every_cycle = every_cycle_;
-  group.has_sent.resize(part_count);
+  group.has_sent.resize(id_limit);
 }
 
 void WindowLoop::add_part(Part& part) {
   parts_.push_back(&part);
   const PartTiming& timing = part.timing();
-  std::vector<Task>& tasks = states_[part.group().index].tasks[timing.phase];
+  std::vector<Task>& tasks = states_[part.group().index].lists[timing.phase].tasks;
   if (timing.peer_latency > 0) {
     tasks.back().peer = &part;
+    tasks.back().peer_id = part.id();
   } else {
-    tasks.push_back(
-        {.part = &part, .id = part.id(), .lookahead = every_cycle_ ? 0 : timing.lookahead});
+    tasks.push_back({.part = &part,
+                     .id = part.id(),
+                     .peer_id = part.id(),
+                     .order = static_cast<std::uint32_t>(parts_.size()),
+                     .lookahead = every_cycle_ ? 0 : timing.lookahead});
   }
 }
 
@@ -54,8 +65,8 @@ void WindowLoop::run(const std::function<void(Time)>& on_window) {
 
 void WindowLoop::resume(const std::function<bool(Time)>& go_on) {
   for (GroupState& state : states_) {
-    for (std::vector<Task>& tasks : state.tasks.values) {
-      for (Task& task : tasks) {
+    for (TaskList& list : state.lists.values) {
+      for (Task& task : list.tasks) {
         task.wake = std::min(task.wake, std::max(end_, -task.lookahead));
       }
     }
@@ -67,13 +78,7 @@ void WindowLoop::run_windows(const std::function<bool(Time)>& go_on) {
   Time next_event = end_;
   while (next_event < kNever / 2) {
     end_ = (every_cycle_ ? end_ : std::max(end_, next_event)) + window_;
-    for (const Phase phase : enum_values<Phase>()) {
-      run_phase(phase);
-    }
-    next_event = kNever;
-    for (GroupState& state : states_) {
-      next_event = std::min(next_event, std::exchange(state.next_event, kNever));
-    }
+    next_event = run_window();
     if (!go_on(end_)) {
       return;
     }
@@ -85,10 +90,10 @@ void WindowLoop::rewind() {
     part->rewind();
   }
   end_ = 0;
+  most_tasks_run_.reset();
   for (GroupState& state : states_) {
-    state.next_event = kNever;
-    for (std::vector<Task>& tasks : state.tasks.values) {
-      for (Task& task : tasks) {
+    for (TaskList& list : state.lists.values) {
+      for (Task& task : list.tasks) {
         task.wake = -task.lookahead;
         end_ = std::min(end_, task.wake);
       }
@@ -96,64 +101,162 @@ void WindowLoop::rewind() {
   }
 }
 
-void WindowLoop::run_phase(Phase phase) {
-  phase_ = phase;
-  std::uint32_t run_last_time = 0;
-  for (const GroupState& state : states_) {
-    run_last_time += state.tasks_run[phase];
-  }
-  if (states_.size() > 1 && run_last_time >= kPartsWorthThreads && end_ > kTimeWorthThreads) {
-    workers_.run_round();
+/// Returns the time of the next event.
+Time WindowLoop::run_window() {
+  const bool in_parallel = is_worth_threads();
+  stealing_ = in_parallel && threads_ >= kThreadsWorthStealing;
+  windows_with_stealing_ += stealing_ ? 1 : 0;
+  groups_at_endpoints_.store(states_.size(), std::memory_order_relaxed);
+  if (in_parallel) {
+    workers_.run_round(threads_);
   } else {
-    for (std::uint32_t index = 0; index < states_.size(); ++index) {
-      run_group(index);
+    for (std::uint32_t stage = 0; stage < StageCount; ++stage) {
+      for (GroupState& state : states_) {
+        run_stage(state, stage);
+      }
     }
   }
-  rethrow_first_failure();
+  if (failed_stage_ != StageCount) {
+    rethrow_first_failure();
+  }
+  Tally total;
+  for (const GroupState& state : states_) {
+    total.next_event = std::min(total.next_event, state.tally.next_event);
+    for (const Phase phase : enum_values<Phase>()) {
+      total.tasks_run[phase] += state.tally.tasks_run[phase];
+    }
+  }
+  most_tasks_run_ = std::ranges::max(total.tasks_run.values);
+  return total.next_event;
 }
 
-void WindowLoop::run_group(std::uint32_t index) {
-  GroupState& state = states_[index];
-  Group& group = *groups_[index];
-  group.earliest_sent = kNever;
-  std::uint32_t tasks_run = 0;
-  std::vector<Task>& tasks = state.tasks[phase_];
-  for (Task& task : tasks) {
-    if (!is_due(task)) {
-      state.next_event = std::min(state.next_event, task.wake);
-      continue;
+/// Goes by the last window, unless many endpoints are about to wake. In the first, all parts wake
+/// only to find that they have no work.
+bool WindowLoop::is_worth_threads() const {
+  if (threads_ == 1 || !most_tasks_run_) {
+    return false;
+  }
+  if (*most_tasks_run_ >= kPartsWorthThreads && end_ > kTimeWorthThreads) {
+    return true;
+  }
+  std::ptrdiff_t due = 0;
+  for (const GroupState& state : states_) {
+    due += std::ranges::count_if(state.lists[Phase::Endpoints].tasks,
+                                 [this](const Task& task) { return is_due(task); });
+  }
+  return due >= kEndpointsAlwaysWorthThreads;
+}
+
+void WindowLoop::run_stage(GroupState& state, std::uint32_t stage) {
+  // A stage in which a part has thrown goes on, in case one that comes before that part throws too.
+  if (failed_stage_.load(std::memory_order_relaxed) < stage) {
+    return;
+  }
+  state.group->earliest_sent = kNever;
+  if (stage == EndpointsAndMemories) {
+    state.tally = {};
+    run_list(state, state.lists[Phase::Endpoints].tasks);
+    if (--groups_at_endpoints_ == 0) {
+      for (GroupState& owner : states_) {
+        run_list(state, owner.lists[Phase::Detours].tasks);
+      }
     }
-    if (&task != &tasks.back()) {
-      group.host_prefetcher.start((&task + 1)->memory);
+    run_shared(state, Phase::Memories);
+  } else if (stage == Requests) {
+    run_shared(state, Phase::Requests);
+  } else {
+    run_list(state, state.lists[Phase::Replies].tasks);
+  }
+  state.tally.next_event = std::min(state.tally.next_event, state.group->earliest_sent);
+  if (state.failure) {
+    failed_stage_ = stage;
+  }
+}
+
+/// Runs the group's own tasks, and then helps whichever group has most left.
+void WindowLoop::run_shared(GroupState& state, Phase phase) {
+  if (!stealing_) {
+    run_list(state, state.lists[phase].tasks);
+    return;
+  }
+  while (Task* const task = take_from(state.lists[phase])) {
+    visit(state, *task, nullptr);
+  }
+  while (true) {
+    TaskList* longest = nullptr;
+    std::uint64_t most = 0;
+    for (std::size_t offset = 1; offset < states_.size(); ++offset) {
+      TaskList& list = states_[(state.group->index + offset) % states_.size()].lists[phase];
+      if (const std::uint64_t untaken = untaken_in(list); untaken > most) {
+        longest = &list;
+        most = untaken;
+      }
+    }
+    if (longest == nullptr) {
+      return;
+    }
+    if (Task* const task = take_from(*longest)) {
+      visit(state, *task, nullptr);
+    }
+  }
+}
+
+void WindowLoop::run_list(GroupState& state, std::vector<Task>& tasks) {
+  for (Task& task : tasks) {
+    visit(state, task, &task == &tasks.back() ? nullptr : &task + 1);
+  }
+}
+
+/// Null if none is left.
+WindowLoop::Task* WindowLoop::take_from(TaskList& list) const {
+  const std::uint64_t end = windows_with_stealing_ * list.tasks.size();
+  for (std::uint64_t taken = list.taken.load(std::memory_order_relaxed); taken < end;) {
+    if (list.taken.compare_exchange_weak(taken, taken + 1, std::memory_order_relaxed)) {
+      return &list.tasks[list.tasks.size() - (end - taken)];
+    }
+  }
+  return nullptr;
+}
+
+std::uint64_t WindowLoop::untaken_in(const TaskList& list) const {
+  return windows_with_stealing_ * list.tasks.size() - list.taken.load(std::memory_order_relaxed);
+}
+
+/// Runs the task if it is due, and meanwhile prefetches `next`, if that is not null.
+void WindowLoop::visit(GroupState& state, Task& task, const Task* next) {
+  if (is_due(task)) {
+    const Phase phase = task.part->timing().phase;
+    if (next != nullptr) {
+      state.group->host_prefetcher.start(next->memory);
     } else {
-      group.host_prefetcher.stop();
+      state.group->host_prefetcher.stop();
     }
     try {
       run_task(state, task);
-      ++tasks_run;
     } catch (...) {
-      state.failure = std::current_exception();
-      state.failed_part = task.id;
-      return;
+      if (const std::pair failed(phase, task.order); !state.failure || failed < state.failed_task) {
+        state.failure = std::current_exception();
+        state.failed_task = failed;
+      }
     }
-    state.next_event = std::min(state.next_event, task.wake);
+    ++state.tally.tasks_run[phase];
   }
-  state.tasks_run[phase_] = tasks_run;
-  state.next_event = std::min(state.next_event, group.earliest_sent);
+  state.tally.next_event = std::min(state.tally.next_event, task.wake);
 }
 
 bool WindowLoop::is_due(const Task& task) const {
   const auto has_sent = [&task](const Group* sender) {
-    return sender->has_sent[task.id] != 0 ||
-           (task.peer != nullptr && sender->has_sent[task.id + 1] != 0);
+    return (sender->has_sent[task.id] | sender->has_sent[task.peer_id]) != 0;
   };
   return task.wake < end_ || every_cycle_ || std::ranges::any_of(groups_, has_sent);
 }
 
 void WindowLoop::run_task(GroupState& state, Task& task) {
+  task.part->move_to(*state.group);
   deliver(state, *task.part, task.id);
   if (task.peer != nullptr) {
-    deliver(state, *task.peer, task.id + 1);
+    task.peer->move_to(*state.group);
+    deliver(state, *task.peer, task.peer_id);
   }
   if (task.peer == nullptr) {
     advance(*task.part, end_ + task.lookahead);
@@ -185,7 +288,7 @@ void WindowLoop::run_peers(GroupState& state, const Task& task) {
     advance(*task.part, reached);
     advance(*task.peer, reached);
     deliver(state, *task.part, task.id);
-    deliver(state, *task.peer, task.id + 1);
+    deliver(state, *task.peer, task.peer_id);
   }
 }
 
@@ -211,10 +314,10 @@ void WindowLoop::advance(Part& part, Time end) const {
   }
 }
 
-void WindowLoop::rethrow_first_failure() {
+void WindowLoop::rethrow_first_failure() const {
   const GroupState* first = nullptr;
   for (const GroupState& state : states_) {
-    if (state.failure && (first == nullptr || state.failed_part < first->failed_part)) {
+    if (state.failure && (first == nullptr || state.failed_task < first->failed_task)) {
       first = &state;
     }
   }

@@ -1,8 +1,12 @@
 #pragma once
 
+#include <algorithm>
+#include <atomic>
 #include <cstdint>
 #include <exception>
 #include <functional>
+#include <optional>
+#include <utility>
 #include <vector>
 
 #include "sim/part_registry.hpp"
@@ -24,7 +28,7 @@ class WindowLoop {
   WindowLoop(Registry& registry, Time window, Stepping stepping)
       : WindowLoop(registry.groups().size(), window, stepping) {
     for (Group& group : registry.groups()) {
-      add_group(group, registry.parts().size());
+      add_group(group, registry.id_limit());
     }
     for (const auto& part : registry.parts()) {
       add_part(*part);
@@ -43,53 +47,86 @@ class WindowLoop {
   void resume(const std::function<bool(Time)>& go_on);
   /// Between windows, for when the shortest round trip changes.
   void set_window(Time window) { window_ = every_cycle_ ? window_ : window; }
+  /// Between windows: how many threads may share the groups. At first each group has one.
+  void set_threads(std::uint32_t threads) {
+    threads_ = std::clamp(threads, 1U, static_cast<std::uint32_t>(groups_.size()));
+  }
   /// The end of the last window. Each part has run up to this plus its lookahead.
   Time reached() const { return end_; }
 
  private:
   /// What runs as one: a part, and its peer if it has one.
-  struct Task {
+  struct alignas(kHostLineBytes) Task {
     Part* part = nullptr;
     Part* peer = nullptr;
-    std::uint32_t id = 0;  ///< The part's. Its peer's is the next.
+    std::uint32_t id = 0;
+    std::uint32_t peer_id = 0;  ///< The same as `id`, if there is no peer.
+    std::uint32_t order = 0;    ///< In which the parts were added.
     Time lookahead = 0;
     Time wake = 0;  ///< Less the lookahead, like all the loop's times.
     std::uint32_t runs = 0;
     WorkingSet memory;
   };
 
+  /// The tasks of one phase that a group runs, unless another takes them first.
+  struct alignas(kHostLineBytes) TaskList {
+    std::vector<Task> tasks;
+    /// How many have been taken, over all the windows in which groups may steal.
+    std::atomic<std::uint64_t> taken = 0;
+  };
+
+  /// What a group found in the tasks that it ran or passed over, in one window.
+  struct alignas(kHostLineBytes) Tally {
+    Time next_event = kNever;
+    EnumArray<Phase, std::uint32_t> tasks_run;
+  };
+
   /// The loop's own state for one group.
-  struct alignas(kHostLineBytes) GroupState {
-    EnumArray<Phase, std::vector<Task>> tasks;
+  struct GroupState {
+    EnumArray<Phase, TaskList> lists;
+    Tally tally;
+    Group* group = nullptr;
     std::vector<std::uint32_t> senders;
-    Time next_event = 0;
-    EnumArray<Phase, std::uint32_t> tasks_run;  ///< In the last window.
-    std::uint32_t failed_part = 0;
+    std::pair<Phase, std::uint32_t> failed_task;  ///< With its order.
     std::exception_ptr failure;
   };
 
+  /// The threads wait for each other between these.
+  enum Stage : std::uint8_t { EndpointsAndMemories, Requests, Replies, StageCount };
+
   WindowLoop(std::size_t group_count, Time window, Stepping stepping);
-  void add_group(Group& group, std::size_t part_count);
+  void add_group(Group& group, std::size_t id_limit);
   void add_part(Part& part);
 
   void run_windows(const std::function<bool(Time)>& go_on);
-  void run_phase(Phase phase);
-  void run_group(std::uint32_t index);
+  Time run_window();
+  bool is_worth_threads() const;
+  void run_stage(GroupState& state, std::uint32_t stage);
+  void run_shared(GroupState& state, Phase phase);
+  void run_list(GroupState& state, std::vector<Task>& tasks);
+  Task* take_from(TaskList& list) const;
+  std::uint64_t untaken_in(const TaskList& list) const;
+  void visit(GroupState& state, Task& task, const Task* next);
   bool is_due(const Task& task) const;
   void run_task(GroupState& state, Task& task);
   static void list_working_set(Task& task);
   void run_peers(GroupState& state, const Task& task);
   void deliver(GroupState& state, Part& part, std::uint32_t id);
   void advance(Part& part, Time end) const;
-  void rethrow_first_failure();
+  void rethrow_first_failure() const;
 
   Time window_;
   const bool every_cycle_;
   Time end_ = 0;
-  Phase phase_ = Phase::Endpoints;
+  std::uint32_t threads_;
+  std::optional<std::uint32_t> most_tasks_run_;  ///< In any phase of the last window.
+  bool stealing_ = false;
+  std::uint64_t windows_with_stealing_ = 0;  ///< With this one.
+  std::atomic<std::uint32_t> failed_stage_ = StageCount;
   std::vector<Part*> parts_;
   std::vector<Group*> groups_;
   std::vector<GroupState> states_;
+  alignas(kHostLineBytes) std::atomic<std::size_t> groups_at_endpoints_ = 0;
   WorkerPool workers_;
 };
 

@@ -10,37 +10,46 @@
 
 namespace gpusim {
 
-/// Runs rounds of a fixed number of short tasks, on as many threads, the caller's among them.
+/// Runs rounds of short jobs on several threads, the caller's among them. A round has stages, which
+/// follow each other, and a stage has a job for each group.
 ///
-/// Each thread takes its own task first, which keeps that task's data in its cache, and then steals
-/// any that has not started. A round ends when its tasks are done, without a barrier for the
-/// threads, so a thread that the system has descheduled delays no other.
+/// A thread runs the jobs of its own groups, which keeps their data in its cache, and when it has
+/// waited a while it steals any that has not started. Whichever thread ends a stage's last job
+/// opens the next stage. Only jobs are waited for, never threads, so a thread that the system has
+/// descheduled between jobs delays no other.
 class WorkerPool {
  public:
   /// Must not throw.
-  using Task = std::function<void(std::uint32_t index)>;
+  using Job = std::function<void(std::uint32_t group, std::uint32_t stage)>;
 
-  WorkerPool(std::uint32_t count, Task task);
+  WorkerPool(std::uint32_t groups, std::uint32_t stages, Job job);
   WorkerPool(const WorkerPool&) = delete;
   WorkerPool& operator=(const WorkerPool&) = delete;
   ~WorkerPool();
 
-  void run_round();
+  /// Returns when every job has run. `threads` is from 1 to the number of groups.
+  void run_round(std::uint32_t threads);
 
  private:
+  /// Counts through the rounds: a step of rest before each, and then its stages.
+  using Step = std::uint64_t;
+
   struct alignas(kHostLineBytes) Claim {
-    std::atomic<std::uint32_t> round{0};  ///< The last in which the task was started.
+    std::atomic<Step> step{0};  ///< The last in which the group's job was started.
   };
 
+  bool is_rest(Step step) const { return step % (stages_ + 1) == 0; }
   void work(std::uint32_t home);
-  void take_tasks(std::uint32_t home, std::uint32_t round);
+  void take_part(std::uint32_t home, std::uint32_t threads, Step step);
+  void try_job(std::uint32_t group, Step step);
 
-  Task task_;
+  const std::uint32_t stages_;
+  const Job job_;
   std::vector<Claim> claims_;
-  alignas(kHostLineBytes) std::atomic<std::uint32_t> round_{0};
-  std::atomic<bool> stopping_{false};
-  alignas(kHostLineBytes) std::atomic<std::uint32_t> unfinished_{0};
-  std::vector<std::thread> threads_;
+  std::vector<std::thread> workers_;
+  std::atomic<std::uint32_t> threads_{1};  ///< 0 tells them to stop.
+  alignas(kHostLineBytes) std::atomic<Step> step_{0};
+  alignas(kHostLineBytes) std::atomic<std::uint32_t> unfinished_;
 };
 
 }  // namespace gpusim

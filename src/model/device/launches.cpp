@@ -160,9 +160,7 @@ LaunchReport Launches::counts_of(const Record& record, Cycle end) const {
   for (const Account& account : record.accounts) {
     account.allocations.add_to(report.allocations);
   }
-  for (const std::unique_ptr<GpuPart>& part : machine_.parts.parts()) {
-    part->add_usage(record.accounts[part->group().index], report.usage);
-  }
+  machine_.parts.add_usage(record.accounts, report.usage);
   for (const Sm* sm : machine_.sms) {
     report.counters.machine[MachineCount::RegisterReads] +=
         sm->register_reads(record.accounts[sm->group().index]);

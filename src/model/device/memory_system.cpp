@@ -31,7 +31,7 @@ MemorySystem::MemorySystem(const GpuConfig& gpu, GpuParts& parts) : crossbar_(gp
   }
 
   for (std::uint32_t index = 0; index < gpu.dram.channels; ++index) {
-    const PartTiming timing{Phase::Endpoints, crossing - crossbar_.dram_latency()};
+    const PartTiming timing{Phase::Memories, crossing - crossbar_.dram_latency()};
     inboxes.channels.push_back(&parts.add<DramChannel>(timing, gpu, crossbar_, index).requests());
   }
   for (std::uint32_t sm = 0; sm < gpu.sm.count; ++sm) {

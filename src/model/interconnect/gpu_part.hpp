@@ -1,6 +1,7 @@
 // The parts of a GPU, as sim/part.hpp defines parts, and the phases of a window in which they run:
 //
-//     Endpoints   SMs, the copy engine and DRAM channels
+//     Endpoints   SMs and the copy engine
+//     Memories    DRAM channels
 //     Detours     the MMU, for requests that miss in their SM's TLB
 //     Requests    L2 slices, the switches between SMs and the command processor
 //     Replies     GPC ports
@@ -12,6 +13,8 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <functional>
+#include <memory>
 #include <span>
 #include <utility>
 
@@ -45,7 +48,7 @@ class GpuPart : public Part {
 
   /// Returns to the state in which it was made. No message may be in flight.
   virtual void reset() {}
-  /// Adds how busy a launch kept its resources, from that launch's account in its group.
+  /// Adds how busy a launch kept its resources, from an account that holds its meters.
   virtual void add_usage(const Account& /*account*/, ResourceUsage& /*usage*/) const {}
 
   /// Where the part's policies count. They know of no launch, so the part moves their counts to
@@ -60,6 +63,47 @@ class GpuPart : public Part {
   PolicyCounts policy_counts_;
 };
 
-using GpuParts = PartRegistry<GpuPart, GpuGroup>;
+/// A part that is not pinned may count into any group's accounts, so its meters have the same place
+/// in all of them.
+class GpuParts : public PartRegistry<GpuPart, GpuGroup> {
+ public:
+  using PartRegistry::PartRegistry;
+
+  template <typename Kind, typename... Arguments>
+  Kind& add(const PartTiming& timing, Arguments&&... arguments) {
+    level_meters(timing);
+    Kind& part = PartRegistry::add<Kind>(timing, std::forward<Arguments>(arguments)...);
+    level_meters(timing);
+    return part;
+  }
+
+  /// Adds how busy a launch kept every part's resources, from its account in each group.
+  void add_usage(std::span<const Account> accounts, ResourceUsage& usage) const {
+    Account summed;
+    summed.meters.resize(level_meter_count_);
+    for (const Account& account : accounts) {
+      std::transform(summed.meters.begin(), summed.meters.end(), account.meters.begin(),
+                     summed.meters.begin(), std::plus<>());
+    }
+    for (const std::unique_ptr<GpuPart>& part : parts()) {
+      part->add_usage(part->timing().is_pinned() ? accounts[part->group().index] : summed, usage);
+    }
+  }
+
+ private:
+  void level_meters(const PartTiming& timing) {
+    if (timing.is_pinned()) {
+      return;
+    }
+    for (const GpuGroup& group : groups()) {
+      level_meter_count_ = std::max(level_meter_count_, group.meter_count);
+    }
+    for (GpuGroup& group : groups()) {
+      group.meter_count = level_meter_count_;
+    }
+  }
+
+  std::uint32_t level_meter_count_ = 0;
+};
 
 }  // namespace gpusim

@@ -113,7 +113,9 @@ TEST_CASE("sleeping through windows gives what ticking every cycle gives") {
   const Config config = random_config(seed);
   const std::vector<KernelResult> ticked = run(trace, config, {.stepping = Stepping::EveryCycle});
   CHECK(differences(run(trace, config), ticked).empty());
-  CHECK(differences(run(trace, config, {.threads = 3, .longest_window = 2500}), ticked).empty());
+  CHECK(
+      differences(run(trace, config, {.threads = 3 + seed % 2 * 4, .longest_window = 2500}), ticked)
+          .empty());
 }
 
 TEST_CASE("Hopper's units give the same results ticked, in short windows and on several threads") {
@@ -123,7 +125,9 @@ TEST_CASE("Hopper's units give the same results ticked, in short windows and on 
   const Config config = random_hopper_config(seed);
   const std::vector<KernelResult> ticked = run(trace, config, {.stepping = Stepping::EveryCycle});
   CHECK(differences(run(trace, config), ticked).empty());
-  CHECK(differences(run(trace, config, {.threads = 3, .longest_window = 2500}), ticked).empty());
+  CHECK(
+      differences(run(trace, config, {.threads = 3 + seed % 2 * 4, .longest_window = 2500}), ticked)
+          .empty());
   for (const KernelResult& result : ticked) {
     const Metrics& metrics = result.metrics;
     CHECK(metrics["instructions"] == static_cast<double>(result.kernel.warp_instructions));

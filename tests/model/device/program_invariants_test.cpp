@@ -50,7 +50,8 @@ TEST_CASE("a program gives the same results ticked, in short windows and on seve
   const Trace trace = random_program(seed);
   const Config config = random_config(seed);
   const Run ticked = run_program(trace, config, {.stepping = Stepping::EveryCycle});
-  for (const HostOptions& host : {HostOptions{}, {.threads = 3, .longest_window = 2500}}) {
+  for (const HostOptions& host :
+       {HostOptions{}, {.threads = 3 + seed % 2 * 4, .longest_window = 2500}}) {
     const Run run = run_program(trace, config, host);
     CHECK(differences(run.kernels, ticked.kernels).empty());
     CHECK(figures_of(run) == figures_of(ticked));
