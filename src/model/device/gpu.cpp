@@ -16,6 +16,7 @@ constexpr std::uint64_t kWindowsBetweenReports = 64;
 
 Gpu::Gpu(const GpuConfig& config, const HostOptions& host)
     : config_(config),
+      host_(host),
       parts_(host.threads),
       memory_(config_, parts_),
       copy_engine_(parts_.add<CopyEngine>({Phase::Endpoints}, config_, memory_.crossbar())),
@@ -75,6 +76,9 @@ void Gpu::end_window(Time now, const OnProgress& on_progress) {
   loop_->set_window(launches_->any_in_clusters()
                         ? std::min(longest_window_, 2 * cluster_hop(config_))
                         : longest_window_);
+  if (host_.thread_share != nullptr) {
+    loop_->set_threads(*host_.thread_share);
+  }
   if (++windows_ % kWindowsBetweenReports == 0) {
     on_progress(launches_->instructions_issued() +
                 (sampler != nullptr ? sampler->instructions_skipped() : 0));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <deque>
 #include <functional>
@@ -20,6 +21,8 @@ struct HostOptions {
   Stepping stepping = Stepping::Windows;
   /// Shortens the window, for tests.
   Time longest_window = kNever;
+  /// If not null, how many of the threads may be used just now.
+  const std::atomic<std::uint32_t>* thread_share = nullptr;
 };
 
 /// When a program's tasks ran.
@@ -35,6 +38,9 @@ class Gpu {
   using OnProgress = std::function<void(std::uint64_t)>;
 
   Gpu(const GpuConfig& config, const HostOptions& host);
+
+  const GpuConfig& config() const { return config_; }
+  const HostOptions& host() const { return host_; }
 
   /// Runs a program on one clock, from empty caches and an idle GPU. After an exception, the GPU
   /// cannot run another.
@@ -59,6 +65,7 @@ class Gpu {
   [[noreturn]] void report_deadlock() const;
 
   const GpuConfig config_;
+  const HostOptions host_;
   GpuParts parts_;
   std::deque<HostScratch> scratch_;
   LaunchTable launch_table_{};
