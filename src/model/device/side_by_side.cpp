@@ -113,7 +113,8 @@ void time_side_by_side(std::span<Work* const> kernels, Gpu& machine, const Launc
                        const Gpu::OnProgress& on_progress) {
   const std::size_t machines =
       std::min({kernels.size(), std::size_t{machine.host().threads}, kMostMachines});
-  if (machines <= 1) {
+  // A sampler learns from each kernel for those that follow.
+  if (machines <= 1 || options.sampler != nullptr) {
     time_in_turn(kernels, machine, options, on_report, on_progress);
     return;
   }

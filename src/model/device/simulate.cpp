@@ -13,6 +13,7 @@
 #include "device/program/program.hpp"
 #include "device/sampling/program_margins.hpp"
 #include "device/sampling/sampler.hpp"
+#include "device/side_by_side.hpp"
 #include "device/unknown_times.hpp"
 #include "gpusim/error.hpp"
 #include "rules/occupancy.hpp"
@@ -110,17 +111,21 @@ class Simulation {
   }
 
   void time_kernels_alone(Gpu& machine) {
+    std::vector<TaskId> tasks;
+    std::vector<Work*> kernels;
     for (const TaskId task : program_.task_of_step()) {
       std::optional<Work>& work = program_.tasks()[task].work;
-      if (!work || step_of(task).activity != Activity::Kernel) {
-        continue;
+      if (work && step_of(task).activity == Activity::Kernel) {
+        tasks.push_back(task);
+        kernels.push_back(&*work);
       }
-      LaunchOptions options =
-          launch_options([&](const LaunchReport& report) { take(report, task); });
-      options.dirty_bytes = options_.replayed ? gpu_.l2.replay_dirty : 0;
-      time_alone(machine, *work, options, on_progress_);
-      report_progress(0);
     }
+    LaunchOptions options = launch_options({});
+    options.dirty_bytes = options_.replayed ? gpu_.l2.replay_dirty : 0;
+    time_side_by_side(
+        kernels, machine, options,
+        [&](std::size_t place, const LaunchReport& report) { take(report, tasks[place]); },
+        on_progress_);
   }
 
   ProgramStep& step_of(TaskId task) {
