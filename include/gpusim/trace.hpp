@@ -27,6 +27,8 @@ struct ImportOptions {
 
   /// Sees each launch before its instructions are read, and may throw to spare that work.
   std::function<void(const KernelInfo&)> check_launch;
+  /// Host threads for reading text; 0 chooses by the cores. The trace does not depend on it.
+  unsigned threads = 0;
 };
 
 enum class TraceFormat : std::uint8_t {

@@ -54,6 +54,7 @@ ImportOptions import_options_from(const Arguments& arguments) {
       .lanes = arguments.number("lanes", 1, kWarpSize),
       .warps = arguments.number("warps", 1, kMostWarps),
       .columns = arguments.value("columns"),
+      .threads = threads_from(arguments),
   };
 }
 
