@@ -28,7 +28,7 @@ bool is_accel_sim_list(std::string_view start);
 void read_accel_sim_list(TextInput& input, TraceWriter& trace);
 /// Reads the folder's list or, if it has none, its kernel files. Returns all that it read.
 std::vector<std::filesystem::path> read_accel_sim_folder(const std::filesystem::path& folder,
-                                                         TraceWriter& trace);
+                                                         unsigned threads, TraceWriter& trace);
 /// Writes kernelslist.g and a file for each kernel into a folder that exists. Returns what was
 /// lost.
 std::vector<Note> write_accel_sim(const TraceFile& trace, const std::filesystem::path& folder);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -17,11 +18,23 @@ class LineReader {
   /// This many bytes after a line may be read, whatever they hold.
   static constexpr std::size_t kSlack = 16;
 
+  /// A place between two lines of a plain file.
+  struct Bookmark {
+    std::uint64_t offset = 0;
+    std::uint64_t lines = 0;  ///< That are passed over to get there.
+    /// What follows. It often lasts up to the next skip, and the file need then not be read.
+    std::array<char, 176> text{};
+    std::size_t text_size = 0;
+  };
+
   explicit LineReader(File file);
+  /// Reads a plain file from `offset`, and numbers the lines from there. `file` must outlive this.
+  LineReader(const File& file, std::uint64_t offset);
   LineReader(const LineReader&) = delete;
   LineReader& operator=(const LineReader&) = delete;
 
-  const std::string& name() const { return file_.file().name(); }
+  const File& file() const { return file_; }
+  const std::string& name() const { return file_.name(); }
   /// Of the line that next() last gave, from 1.
   std::uint64_t line_number() const { return line_number_; }
 
@@ -32,17 +45,31 @@ class LineReader {
   /// The next bytes, whatever they are; none at the end.
   std::string_view next_bytes();
 
+  /// Whether the text is the file's own bytes, and can be read from any offset.
+  bool is_plain() const { return text_ == nullptr; }
+  // These are for a plain file.
+  /// Of the line that next() last gave.
+  std::uint64_t line_offset() const { return line_offset_; }
+  bool next_starts_with(std::string_view text);
+  /// The present place, for a reader of the same file that is at the line with this number here.
+  Bookmark bookmark(std::uint64_t from_line) const;
+  void skip_to(const Bookmark& place);
+
   /// Throws an InputError about the current line.
   [[noreturn, gnu::noinline]] void fail(const std::string& cause) const;
 
  private:
   /// Reads more, keeping what is unread; false if there is no more.
   [[gnu::noinline]] bool refill();
+  bool holds_own_bytes() const;
 
-  TextFile file_;
+  std::optional<TextFile> decoded_;
+  const File& file_;
   std::unique_ptr<std::streambuf> tracez_;
-  std::streambuf* text_;
+  std::streambuf* text_ = nullptr;
   std::string buffer_;
+  std::uint64_t buffer_offset_ = 0;  ///< In the text.
+  std::uint64_t line_offset_ = 0;
   std::size_t start_ = 0;
   std::size_t end_ = 0;
   bool ended_ = false;

@@ -102,7 +102,7 @@ Trace open_any(const fs::path& path, const ImportOptions& options) {
   if (fs::is_directory(path, ignored)) {
     TraceWriter trace;
     trace.set_launch_check(options.check_launch);
-    std::vector<fs::path> sources = read_accel_sim_folder(path, trace);
+    std::vector<fs::path> sources = read_accel_sim_folder(path, options.threads, trace);
     return Trace(trace.finish("Accel-Sim"), std::move(sources));
   }
   File file = File::open(path);

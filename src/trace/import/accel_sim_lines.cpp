@@ -8,6 +8,7 @@
 
 #include "base/bits.hpp"
 #include "base/lists.hpp"
+#include "gpusim/error.hpp"
 #include "isa/checks.hpp"
 #include "isa/opcodes.hpp"
 #include "trace/missing_arguments.hpp"
@@ -71,7 +72,23 @@ bool is_spin_marker(const Instruction& instruction) {
   return is_one_of(instruction.opcode, "REPLAY_START REPLAY_END");
 }
 
+[[noreturn, gnu::noinline]] void leave_to_leader() {
+  throw InputError("a follower cannot read this line");
+}
+
 }  // namespace
+
+std::unique_ptr<AccelSimLines> AccelSimLines::make_follower() {
+  auto follower = std::make_unique<AccelSimLines>(header_, kernel_);
+  follower->shared_ = shared_;
+  return follower;
+}
+
+void AccelSimLines::start_warp_in(ExecutionLog& log) {
+  sink_ = ExecutionSink(log);
+  run_ = {};
+  held_copies_.clear();
+}
 
 void AccelSimLines::read(Tokens& tokens, WarpId warp) {
   Site& site = read_site(tokens);
@@ -98,6 +115,9 @@ void AccelSimLines::read(Tokens& tokens, WarpId warp) {
 }
 
 void AccelSimLines::read_special(Tokens& tokens, Site& site, WarpId warp) {
+  if (is_follower()) {
+    leave_to_leader();
+  }
   const Instruction& instruction = site.fields.instruction;
   if (is_spin_marker(instruction)) {
     return;
@@ -321,7 +341,25 @@ Immediates AccelSimLines::read_unusual_immediates(Tokens& tokens) const {
 
 std::uint32_t AccelSimLines::place_of(Site& site, Space space) {
   std::optional<std::uint32_t>& place = site.places[static_cast<std::size_t>(space)];
-  return place ? *place : place.emplace(add_to_code(site, space));
+  return place ? *place : place.emplace(find_place(site, space));
+}
+
+std::uint32_t AccelSimLines::find_place(const Site& site, Space space) {
+  const std::tuple key(site.pc, site.source_line, site.text, space);
+  const std::scoped_lock lock(shared_->mutex);
+  if (is_follower()) {
+    const auto found = shared_->places.find(key);
+    if (found == shared_->places.end()) {
+      leave_to_leader();
+    }
+    return found->second;
+  }
+  const std::uint32_t place = add_to_code(site, space);
+  // A wgmma's flag is optional, so which site a line is of can depend on the lines before it.
+  if (!mnemonic_of(site.fields.instruction.opcode).ends_with("GMMA")) {
+    shared_->places.emplace(key, place);
+  }
+  return place;
 }
 
 std::uint32_t AccelSimLines::add_to_code(const Site& site, Space space) {
@@ -356,7 +394,7 @@ void AccelSimLines::append_plain(Site& site, WarpId warp) {
 
 void AccelSimLines::end_run() {
   if (run_.count > 0) {
-    kernel_.append_run(run_.warp, run_.first, run_.count, run_.mask);
+    sink_.append_run(run_.warp, run_.first, run_.count, run_.mask);
     run_.count = 0;
   }
 }
@@ -368,17 +406,23 @@ void AccelSimLines::append_access(Site& site, WarpId warp, LaneAddresses set) {
   Space space = site.fields.instruction.space;
   if (set.mask != 0) {
     const Address first = set[std::countr_zero(set.mask)];
-    if (site.is_generic && rank_ && header_.in_cluster_window(first) &&
+    if (site.is_generic && header_.in_cluster_window(first) &&
         append_cluster_access(site, warp, set)) {
       return;
     }
     space = site.is_generic ? header_.space_of_generic(first) : space;
     set.base -= header_.window_of(first, space);
   }
-  kernel_.append(warp, place_of(site, space), mask, {&set, 1});
+  sink_.append(warp, place_of(site, space), mask, {&set, 1});
 }
 
 bool AccelSimLines::append_cluster_access(Site& site, WarpId warp, const LaneAddresses& set) {
+  if (is_follower()) {
+    leave_to_leader();
+  }
+  if (!rank_) {
+    return false;
+  }
   LaneArray addresses{};
   for (const unsigned lane : SetBits(set.mask)) {
     addresses[lane] = from_ranked_address(set[lane], *rank_);
@@ -419,9 +463,12 @@ void AccelSimLines::append_copy(WarpId warp, const HeldCopy& source, const LaneA
     sets[1].offsets = destination;
     sets[1].base -= header_.window_of(sets[1][std::countr_zero(source.mask)], Space::Shared);
   } else if (source.mask != 0) {
+    if (is_follower()) {
+      leave_to_leader();
+    }
     ++copies_without_destination_;
   }
-  kernel_.append(warp, place_of(*source.site, Space::Global), source.mask, sets);
+  sink_.append(warp, place_of(*source.site, Space::Global), source.mask, sets);
 }
 
 }  // namespace gpusim

@@ -3,11 +3,15 @@
 #include <array>
 #include <cstdint>
 #include <map>
+#include <memory>
+#include <mutex>
 #include <optional>
 #include <string>
+#include <tuple>
 #include <unordered_map>
 #include <vector>
 
+#include "trace/execution_log.hpp"
 #include "trace/import/accel_sim_code.hpp"
 #include "trace/import/accel_sim_header.hpp"
 #include "trace/import/accel_sim_hopper.hpp"
@@ -24,6 +28,11 @@ class AccelSimLines {
  public:
   AccelSimLines(const AccelSimHeader& header, KernelWriter& kernel)
       : header_(header), kernel_(kernel) {}
+
+  /// Makes one for another thread, which must be given a log before each warp. It leaves the kernel
+  /// alone, and throws InputError at a line that would change more than the log.
+  std::unique_ptr<AccelSimLines> make_follower();
+  void start_warp_in(ExecutionLog& log);
 
   /// Reads a line from its source line or, if the file has none, its PC.
   void read(Tokens& tokens, WarpId warp);
@@ -78,6 +87,13 @@ class AccelSimLines {
     LaneArray addresses{};
   };
 
+  /// The places in the code that followers may use: by PC, source line, text and space.
+  struct SharedPlaces {
+    std::mutex mutex;
+    std::map<std::tuple<std::uint32_t, std::uint32_t, std::string, Space>, std::uint32_t> places;
+  };
+
+  bool is_follower() const { return sink_.is_log(); }
   Site& read_site(Tokens& tokens);
   Site& read_unexpected_site(Tokens& tokens);
   [[gnu::noinline]] Site& find_site(Tokens& tokens, std::uint32_t pc, std::uint32_t source_line);
@@ -91,6 +107,7 @@ class AccelSimLines {
   Immediates read_immediates(Tokens& tokens) const;
   [[gnu::noinline]] Immediates read_unusual_immediates(Tokens& tokens) const;
   std::uint32_t place_of(Site& site, Space space);
+  [[gnu::noinline]] std::uint32_t find_place(const Site& site, Space space);
   [[gnu::noinline]] std::uint32_t add_to_code(const Site& site, Space space);
   void append_plain(Site& site, WarpId warp);
   void end_run();
@@ -102,6 +119,8 @@ class AccelSimLines {
 
   const AccelSimHeader& header_;
   KernelWriter& kernel_;
+  ExecutionSink sink_{kernel_};
+  std::shared_ptr<SharedPlaces> shared_ = std::make_shared<SharedPlaces>();
   std::unordered_multimap<std::uint32_t, Site> sites_;
   std::vector<Site*> recent_sites_ = std::vector<Site*>(kRecentSites);  ///< By PC.
   Site* previous_ = nullptr;

@@ -52,8 +52,8 @@ Event read_command(std::string_view line, const LineReader& lines) {
           .bytes = *bytes};
 }
 
-void read_kernel_file(const fs::path& path, TraceWriter& trace) {
-  TextInput input{LineReader(File::open(path))};
+void read_kernel_file(const fs::path& path, unsigned threads, TraceWriter& trace) {
+  TextInput input{LineReader(File::open(path)), {.threads = threads}};
   read_accel_sim_kernel(input, trace);
 }
 
@@ -176,16 +176,17 @@ void read_accel_sim_list(TextInput& input, TraceWriter& trace) {
     if (!path) {
       lines.fail(fmt::format("the kernel file {} is missing", quote(*line)));
     }
-    read_kernel_file(*path, trace);
+    read_kernel_file(*path, input.options.threads, trace);
     input.sources.push_back(*path);
   }
 }
 
-std::vector<fs::path> read_accel_sim_folder(const fs::path& folder, TraceWriter& trace) {
+std::vector<fs::path> read_accel_sim_folder(const fs::path& folder, unsigned threads,
+                                            TraceWriter& trace) {
   for (const fs::path& home : {folder, folder / "traces"}) {
     std::vector<fs::path> sources;
     for (const fs::path& list : lists_in(home, trace)) {
-      TextInput input{LineReader(File::open(list)), {}, {list}};
+      TextInput input{LineReader(File::open(list)), {.threads = threads}, {list}};
       read_accel_sim_list(input, trace);
       append_range(sources, input.sources);
     }
@@ -201,7 +202,7 @@ std::vector<fs::path> read_accel_sim_folder(const fs::path& folder, TraceWriter&
                     printable(folder.string())));
   }
   for (const fs::path& path : paths) {
-    read_kernel_file(path, trace);
+    read_kernel_file(path, threads, trace);
   }
   return paths;
 }

@@ -18,13 +18,13 @@ constexpr unsigned kTileAlignment = 128;
 
 }  // namespace
 
-void HopperWarnings::check(const KernelWriter& kernel, const Instruction& instruction, WarpId warp,
-                           std::span<const LaneAddresses> sets) {
+void HopperWarnings::check(std::span<const TensorMap> maps, const Instruction& instruction,
+                           WarpId warp, std::span<const LaneAddresses> sets) {
   if (sets[0].mask == 0) {
     return;
   }
   if (instruction.operation == Operation::BulkCopy) {
-    check_copy(kernel, unpack_bulk_copy(sets[0]));
+    check_copy(maps, unpack_bulk_copy(sets[0]));
   } else if (instruction.operation == Operation::WarpgroupMma) {
     multiplying_warps_ |= bit(warp.warp);
     commits_products_ |= unpack_warpgroup_mma(sets[0]).commits;
@@ -42,9 +42,8 @@ void HopperWarnings::check(const KernelWriter& kernel, const Instruction& instru
   }
 }
 
-void HopperWarnings::check_copy(const KernelWriter& kernel, const BulkCopy& copy) {
+void HopperWarnings::check_copy(std::span<const TensorMap> maps, const BulkCopy& copy) {
   using enum BulkCopy::Kind;
-  const std::span<const TensorMap> maps = kernel.tensor_maps();
   const std::uint32_t bytes = copy.moved_bytes(maps);
   maps_checked_.resize(maps.size());
   if (!copy.map) {

@@ -16,7 +16,7 @@ namespace gpusim {
 class HopperWarnings {
  public:
   /// For an execution whose arguments have no fault.
-  void check(const KernelWriter& kernel, const Instruction& instruction, WarpId warp,
+  void check(std::span<const TensorMap> maps, const Instruction& instruction, WarpId warp,
              std::span<const LaneAddresses> sets);
   /// After the last execution.
   void add_to(KernelInfo& kernel);
@@ -24,7 +24,7 @@ class HopperWarnings {
  private:
   enum class Kind : std::uint8_t { Map, Alignment, Count, Room, Bytes, Warpgroup, Commit };
 
-  void check_copy(const KernelWriter& kernel, const BulkCopy& copy);
+  void check_copy(std::span<const TensorMap> maps, const BulkCopy& copy);
   void check_mbarrier(Address address);
   void check_alignment(std::string_view what, Address value, unsigned alignment);
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/fuzzing.hpp"
+#include "base/ordered_jobs.hpp"
 #include "gpusim/error.hpp"
 
 namespace gpusim {
@@ -12,6 +13,10 @@ namespace {
 
 /// A few lines can ask for any number of instructions; this many take minutes to write out.
 constexpr double kMostInstructions = kIsFuzzing ? 1e4 : 1e10;
+constexpr double kInstructionsWorthThreads = 1 << 17;
+constexpr double kInstructionsInBatch = 1 << 14;
+/// Of one warp. It bounds the memory that a log takes.
+constexpr double kMostLoggedInstructions = 1 << 16;
 
 constexpr std::uint64_t kPlaceVariables = kLaneVariables | mask_of(Variable::Warp) |
                                           mask_of(Variable::Block) | mask_of(Variable::Rank) |
@@ -35,6 +40,13 @@ double instructions_in(const std::vector<Statement>& script) {
   return total;
 }
 
+/// A selected warp, and the count of selected threads before its own.
+struct WarpStart {
+  WarpId warp;
+  std::uint64_t earlier_in_block = 0;
+  std::uint64_t earlier_in_grid = 0;
+};
+
 void for_each_in(const std::vector<Range>& ranges, const auto& visit) {
   std::uint64_t rank = 0;
   for (const Range& range : ranges) {
@@ -44,32 +56,56 @@ void for_each_in(const std::vector<Range>& ranges, const auto& visit) {
   }
 }
 
+void for_each_warp(const Selection& selection, const KernelInfo& info, const auto& visit) {
+  const std::uint64_t warp_count = size_of(selection.warps);
+  const std::uint64_t threads =
+      warp_count == warps_per_block(info) ? info.block.volume() : warp_count * kWarpSize;
+  for_each_in(selection.blocks, [&](std::uint64_t block, std::uint64_t block_rank) {
+    for_each_in(selection.warps, [&](std::uint64_t warp, std::uint64_t rank) {
+      const std::uint64_t earlier = block_rank * threads + rank * kWarpSize;
+      if (selection.through_grid) {
+        const WarpId place{warp / kMostImpliedWarps,
+                           static_cast<std::uint32_t>(warp % kMostImpliedWarps)};
+        visit(WarpStart{place, rank % kMostImpliedWarps * kWarpSize, earlier});
+      } else {
+        visit(WarpStart{{block, static_cast<std::uint32_t>(warp)}, rank * kWarpSize, earlier});
+      }
+    });
+  });
+}
+
+ScriptTarget target_of(KernelWriter& kernel) {
+  return {kernel.info(), kernel.code().instructions, kernel.tensor_maps()};
+}
+
 class WarpRunner {
  public:
-  WarpRunner(std::string file, KernelWriter& kernel, HopperWarnings& warnings)
-      : file_(std::move(file)),
+  /// `warnings` may be null if the script has nothing for them to check.
+  WarpRunner(std::string_view file, const ScriptTarget& kernel, ExecutionSink sink,
+             HopperWarnings* warnings)
+      : file_(file),
         kernel_(kernel),
+        sink_(sink),
         warnings_(warnings),
-        code_(kernel.code().instructions),
         values_(kVariableNames.size()) {
     value(Variable::Lane) = strided_offsets(1);
   }
 
-  /// `earlier_in_block` and `earlier_in_grid` count the selected threads before this warp's.
-  void start(WarpId warp, std::uint64_t earlier_in_block, std::uint64_t earlier_in_grid) {
-    const std::uint64_t block_threads = kernel_.info().block.volume();
+  void start(const WarpStart& start) {
+    const WarpId warp = start.warp;
+    const std::uint64_t block_threads = kernel_.info.block.volume();
     const std::uint64_t first_thread = std::uint64_t{warp.warp} * kWarpSize;
     warp_ = warp;
     live_ = first_lanes(block_threads - first_thread);
-    earlier_in_block_ = earlier_in_block;
-    earlier_in_grid_ = earlier_in_grid;
+    earlier_in_block_ = start.earlier_in_block;
+    earlier_in_grid_ = start.earlier_in_grid;
     for (unsigned lane = 0; lane < kWarpSize; ++lane) {
       value(Variable::Thread)[lane] = first_thread + lane;
       value(Variable::GridThread)[lane] = warp.block * block_threads + first_thread + lane;
     }
     value(Variable::Warp).fill(warp.warp);
     value(Variable::Block).fill(warp.block);
-    const KernelInfo& info = kernel_.info();
+    const KernelInfo& info = kernel_.info;
     const Dim3 place = coordinates_in(info.grid, warp.block);
     const Dim3& cluster = info.cluster;
     value(Variable::Rank).fill(rank_in(cluster, place));
@@ -118,7 +154,7 @@ class WarpRunner {
       execute(statement, instruction, commits);
     } catch (const InputError& error) {
       throw InputError(
-          file_, statement.line,
+          std::string(file_), statement.line,
           fmt::format("in warp {} of block {}, {}", warp_.warp, warp_.block, error.what()));
     }
   }
@@ -133,16 +169,16 @@ class WarpRunner {
         return;
       }
     }
-    const Instruction& decoded = code_[instruction];
+    const Instruction& decoded = kernel_.code[instruction];
     if (decoded.address_sets == 0) {
-      kernel_.append_run(warp_, instruction, statement.count, mask);
+      sink_.append_run(warp_, instruction, statement.count, mask);
       return;
     }
     const ArgumentForm::Context context{
         .values = values_,
         .mask = mask,
         .rank = static_cast<unsigned>(value(Variable::Rank).front()),
-        .cluster_blocks = static_cast<unsigned>(kernel_.info().cluster.volume()),
+        .cluster_blocks = static_cast<unsigned>(kernel_.info.cluster.volume()),
         .takes_ranks = statement.is_exact,
         .commits = commits};
     if (execution.arguments) {
@@ -151,14 +187,13 @@ class WarpRunner {
       evaluate_addresses(execution, decoded, context);
     }
     const auto sets = std::span(sets_).first(decoded.address_sets);
-    if (const auto fault =
-            arguments_fault(decoded, sets, {kernel_.tensor_maps(), context.cluster_blocks})) {
+    if (const auto fault = arguments_fault(decoded, sets, {kernel_.maps, context.cluster_blocks})) {
       throw InputError(*fault);
     }
-    if (!statement.is_exact) {
-      warnings_.check(kernel_, decoded, warp_, sets);
+    if (!statement.is_exact && warnings_ != nullptr) {
+      warnings_->check(kernel_.maps, decoded, warp_, sets);
     }
-    kernel_.append(warp_, instruction, mask, sets);
+    sink_.append(warp_, instruction, mask, sets);
   }
 
   LaneMask lanes_where(const LaneExpression& condition, LaneMask mask) const {
@@ -221,10 +256,10 @@ class WarpRunner {
     }
   }
 
-  std::string file_;
-  KernelWriter& kernel_;
-  HopperWarnings& warnings_;
-  const std::vector<Instruction>& code_;
+  std::string_view file_;
+  ScriptTarget kernel_;
+  ExecutionSink sink_;
+  HopperWarnings* warnings_;
   std::vector<LaneArray> values_;
   std::array<LaneAddresses, 2> sets_;
   std::array<LaneArray, 2> offsets_{};
@@ -234,15 +269,89 @@ class WarpRunner {
   std::uint64_t earlier_in_grid_ = 0;
 };
 
+/// Other threads log batches of warps, and this one appends the logs.
+class ParallelScript {
+ public:
+  ParallelScript(const std::vector<Statement>& script, const std::string& file,
+                 KernelWriter& kernel, unsigned threads)
+      : script_(script),
+        file_(file),
+        kernel_(kernel),
+        info_(kernel.info()),
+        target_{info_, kernel.code().instructions, kernel.tensor_maps()},
+        batch_size_(static_cast<std::size_t>(kInstructionsInBatch / instructions_in(script)) + 1),
+        most_batches_(threads + 2),
+        jobs_(threads) {}
+
+  void run(const Selection& selection) {
+    std::vector<WarpStart> warps;
+    for_each_warp(selection, info_, [&](const WarpStart& warp) {
+      warps.push_back(warp);
+      if (warps.size() == batch_size_) {
+        add_batch(std::exchange(warps, {}));
+      }
+    });
+    add_batch(std::move(warps));
+    while (jobs_.size() > 0) {
+      append_first_batch();
+    }
+  }
+
+ private:
+  struct Batch {
+    ExecutionLog log;
+    std::vector<std::pair<WarpId, ExecutionLog::Mark>> ends;
+  };
+
+  void add_batch(std::vector<WarpStart> warps) {
+    jobs_.add([this, warps = std::move(warps)](unsigned /*thread*/) {
+      auto batch = std::make_unique<Batch>();
+      WarpRunner runner(file_, target_, ExecutionSink(batch->log), nullptr);
+      for (const WarpStart& warp : warps) {
+        runner.start(warp);
+        runner.run(script_, 0, false);
+        batch->ends.emplace_back(warp.warp, batch->log.end());
+      }
+      return batch;
+    });
+    if (jobs_.size() > most_batches_) {
+      append_first_batch();
+    }
+  }
+
+  void append_first_batch() {
+    const std::unique_ptr<Batch> batch = jobs_.take();
+    ExecutionLog::Mark start;
+    for (const auto& [warp, end] : batch->ends) {
+      batch->log.replay(std::exchange(start, end), end, warp, kernel_);
+    }
+  }
+
+  const std::vector<Statement>& script_;
+  const std::string& file_;
+  KernelWriter& kernel_;
+  const KernelInfo info_;  ///< A copy, since appending changes the kernel's.
+  const ScriptTarget target_;
+  const std::size_t batch_size_;
+  const std::size_t most_batches_;
+  OrderedJobs<std::unique_ptr<Batch>> jobs_;  ///< Last, since its threads use the rest.
+};
+
+/// HopperWarnings must see those, and in order.
+bool has_hopper_operation(std::span<const Instruction> code) {
+  return std::ranges::any_of(code, is_hopper_operation, &Instruction::operation);
+}
+
 }  // namespace
 
 void run_script(const std::vector<Statement>& script, const Selection& selection,
-                const std::string& file, KernelWriter& kernel, HopperWarnings& warnings) {
+                const std::string& file, KernelWriter& kernel, HopperWarnings& warnings,
+                unsigned threads) {
   if (script.empty()) {
     return;
   }
-  const std::uint64_t warp_count = size_of(selection.warps);
-  const double total = instructions_in(script) * static_cast<double>(warp_count) *
+  const double each = instructions_in(script);
+  const double total = each * static_cast<double>(size_of(selection.warps)) *
                        static_cast<double>(size_of(selection.blocks));
   if (total + static_cast<double>(kernel.info().warp_instructions) > kMostInstructions) {
     throw InputError(
@@ -250,30 +359,39 @@ void run_script(const std::vector<Statement>& script, const Selection& selection
         fmt::format("these lines make {:.3g} warp instructions; a text kernel may have {:.0e}",
                     total, kMostInstructions));
   }
-  const bool whole_blocks = warp_count == warps_per_block(kernel.info());
-  const std::uint64_t threads =
-      whole_blocks ? kernel.info().block.volume() : warp_count * kWarpSize;
-  WarpRunner runner(file, kernel, warnings);
-  for_each_in(selection.blocks, [&](std::uint64_t block, std::uint64_t block_rank) {
-    for_each_in(selection.warps, [&](std::uint64_t warp, std::uint64_t rank) {
-      const std::uint64_t earlier = block_rank * threads + rank * kWarpSize;
-      if (selection.through_grid) {
-        const WarpId place{warp / kMostImpliedWarps,
-                           static_cast<std::uint32_t>(warp % kMostImpliedWarps)};
-        runner.start(place, rank % kMostImpliedWarps * kWarpSize, earlier);
-      } else {
-        runner.start({block, static_cast<std::uint32_t>(warp)}, rank * kWarpSize, earlier);
-      }
-      runner.run(script, 0, false);
-    });
+  if (threads > 0 && total > kInstructionsWorthThreads && each <= kMostLoggedInstructions &&
+      !has_hopper_operation(kernel.code().instructions)) {
+    ParallelScript(script, file, kernel, threads).run(selection);
+    return;
+  }
+  WarpRunner runner(file, target_of(kernel), ExecutionSink(kernel), &warnings);
+  for_each_warp(selection, kernel.info(), [&](const WarpStart& warp) {
+    runner.start(warp);
+    runner.run(script, 0, false);
   });
+}
+
+bool log_script(const std::vector<Statement>& script, WarpId warp, const ScriptTarget& target,
+                ExecutionLog& log) {
+  if (instructions_in(script) > kMostLoggedInstructions) {
+    return false;
+  }
+  WarpRunner runner("", target, ExecutionSink(log), nullptr);
+  runner.start({warp});
+  runner.run(script, 0, false);
+  return true;
+}
+
+bool has_room_for_log(const KernelInfo& kernel) {
+  return static_cast<double>(kernel.warp_instructions) + kMostLoggedInstructions <=
+         kMostInstructions;
 }
 
 void run_line(const Statement& line, WarpId warp, std::span<const std::int64_t> values,
               KernelWriter& kernel, HopperWarnings& warnings) {
   const std::uint64_t first_thread = std::uint64_t{warp.warp} * kWarpSize;
-  WarpRunner runner("", kernel, warnings);
-  runner.start(warp, first_thread, warp.block * kernel.info().block.volume() + first_thread);
+  WarpRunner runner("", target_of(kernel), ExecutionSink(kernel), &warnings);
+  runner.start({warp, first_thread, warp.block * kernel.info().block.volume() + first_thread});
   runner.run_line(line, values);
 }
 

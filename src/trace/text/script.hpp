@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "trace/execution_log.hpp"
 #include "trace/text/execution_form.hpp"
 #include "trace/text/hopper_warnings.hpp"
 #include "trace/trace_writer.hpp"
@@ -50,9 +51,25 @@ struct Selection {
   bool through_grid = false;
 };
 
-/// Appends what each selected warp executes, warp by warp. `file` is for errors.
+/// Appends what each selected warp executes, warp by warp. `file` is for errors, and `threads` is
+/// from logging_threads().
 void run_script(const std::vector<Statement>& script, const Selection& selection,
-                const std::string& file, KernelWriter& kernel, HopperWarnings& warnings);
+                const std::string& file, KernelWriter& kernel, HopperWarnings& warnings,
+                unsigned threads);
+
+/// What a script needs to know of its kernel.
+struct ScriptTarget {
+  const KernelInfo& info;
+  std::span<const Instruction> code;
+  std::span<const TensorMap> maps;
+};
+
+/// Logs what run_script() would append for a script of `run` lines and one warp. Returns false, and
+/// does nothing, if that is too much for a log.
+bool log_script(const std::vector<Statement>& script, WarpId warp, const ScriptTarget& target,
+                ExecutionLog& log);
+/// Whether the kernel is sure to stay within its limit with any such log.
+bool has_room_for_log(const KernelInfo& kernel);
 
 /// Appends what one warp executes for one line, as if every warp were selected. `values` are those
 /// of the variables that follow kVariableNames. Its InputErrors name no line.

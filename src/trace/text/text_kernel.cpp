@@ -8,6 +8,7 @@
 #include "base/text.hpp"
 #include "gpusim/error.hpp"
 #include "isa/checks.hpp"
+#include "trace/text/run_parser.hpp"
 
 namespace gpusim {
 namespace {
@@ -58,6 +59,9 @@ void TextKernel::read_heading(Words& words) {
 
 bool TextKernel::read(Words& words) {
   const std::string_view keyword = words.take_keyword(kKernelStatements);
+  if (keyword != "block" && keyword != "warp" && keyword != "run") {
+    stop_reading_ahead();
+  }
   if (keyword == "block") {
     read_block(words);
   } else if (keyword == "warp") {
@@ -69,7 +73,10 @@ bool TextKernel::read(Words& words) {
   } else if (keyword == "define") {
     read_definition(words);
   } else if (keyword == "run") {
-    read_run(words);
+    Statement statement =
+        read_run_line(words, names_, std::span(code_.code().instructions).first(definition_count_));
+    statement.line = lines_.line_number();
+    add(std::move(statement));
   } else if (keyword == "source") {
     code_.code().source_files.push_back(words.text("a source file's name"));
   } else if (keyword == "map") {
@@ -85,6 +92,39 @@ bool TextKernel::read(Words& words) {
     return read_setting(words.take_keyword(kKernelSettings), words);
   }
   return true;
+}
+
+bool TextKernel::take_warp_read_ahead() {
+  if (!ahead_ && threads_ > 0 && lines_.line_offset() > only_runs_from_ + ReadAhead::kPieceBytes) {
+    start_reading_ahead();
+  }
+  const std::optional<WarpId> warp = ahead_ ? ahead_->find_warp() : std::nullopt;
+  if (!warp || !writer_) {
+    return false;
+  }
+  close_part();
+  write_parts(AppendOrder::Any);
+  if (!has_room_for_log(writer_->info())) {
+    return false;
+  }
+  // The next line is a selection too, so this one need not be kept.
+  ahead_->take_warp(*warp, *writer_);
+  return true;
+}
+
+void TextKernel::start_reading_ahead() {
+  if (!lines_.is_plain() || !has_grid_ || !has_block_size_ || !has_only_definitions() ||
+      !open_repeats_.empty()) {
+    return;
+  }
+  const auto context = std::make_shared<const RunParser::Context>(
+      RunParser::Context{info_, code_.code().instructions, maps_, names_, named_});
+  ahead_.emplace(lines_, threads_, [&] { return std::make_unique<RunParser>(context); });
+}
+
+void TextKernel::stop_reading_ahead() {
+  ahead_.reset();
+  only_runs_from_ = lines_.line_offset();
 }
 
 void TextKernel::flush() {
@@ -111,6 +151,7 @@ void TextKernel::flush() {
 }
 
 void TextKernel::finish() {
+  ahead_.reset();
   if (!open_repeats_.empty()) {
     throw InputError(lines_.name(), open_repeats_.back().line, "this 'repeat' has no 'end'");
   }
@@ -213,6 +254,14 @@ void TextKernel::reselect() {
     throw InputError("blocks and warps cannot be chosen inside a 'repeat'");
   }
   started_ = true;
+  // Only lines that spell out their instruction need it, and a kernel of definitions seldom has
+  // any.
+  if (!has_only_definitions()) {
+    select_in_code();
+  }
+}
+
+void TextKernel::select_in_code() {
   code_.select(blocks_ || warps_ ? describe(blocks_) + "/" + describe(warps_) : "");
 }
 
@@ -280,31 +329,12 @@ void TextKernel::read_definition(Words& words) {
   ++definition_count_;
 }
 
-void TextKernel::read_run(Words& words) {
-  if (definition_count_ == 0) {
-    throw InputError("'run' needs an instruction from 'define'");
-  }
-  const Words start = words;
-  const std::vector<Range> ranges = words.ranges(definition_count_ - 1, "a definition");
-  const auto run = std::span(code_.code().instructions).subspan(ranges[0].first, ranges[0].size());
-  if (ranges.size() > 1 ||
-      (run.size() > 1 && std::ranges::any_of(run, &Instruction::address_sets))) {
-    start.expected("one definition, or one range of those that take no address");
-  }
-  const auto first = static_cast<std::uint32_t>(ranges[0].first);
-  Statement statement{.line = lines_.line_number(),
-                      .execution = read_execution(words, names_),
-                      .first = first,
-                      .count = static_cast<std::uint32_t>(run.size()),
-                      .last_time = first,
-                      .is_exact = true};
-  check_addresses(statement.execution, run.front());
-  add(std::move(statement));
-}
-
 void TextKernel::read_instruction(Words& words) {
   InstructionLine line = read_executed_line(words, names_);
   Statement statement{.line = lines_.line_number(), .execution = std::move(line.execution)};
+  if (has_only_definitions()) {
+    select_in_code();
+  }
   code_.add(std::move(line), statement);
   has_instruction_lines_ = true;
   add(std::move(statement));
@@ -351,7 +381,7 @@ void TextKernel::write_parts(AppendOrder order) {
     writer.append_tensor_map(maps_[writer.tensor_maps().size()]);
   }
   for (const Part& part : parts_) {
-    run_script(part.script, part.selection, lines_.name(), writer, warnings_);
+    run_script(part.script, part.selection, lines_.name(), writer, warnings_, threads_);
   }
   parts_.clear();
 }

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "trace/line_reader.hpp"
+#include "trace/read_ahead.hpp"
 #include "trace/text/script.hpp"
 #include "trace/text/text_code.hpp"
 
@@ -21,13 +22,19 @@ constexpr auto kKernelSettings = std::to_array<std::string_view>(
 /// Reads the lines of one kernel of a text trace.
 class TextKernel {
  public:
-  TextKernel(TraceWriter& trace, const LineReader& lines, NamedValues& named)
-      : trace_(trace), lines_(lines), named_(named) {}
+  /// `threads` is from logging_threads().
+  TextKernel(TraceWriter& trace, LineReader& lines, NamedValues& named, unsigned threads)
+      : trace_(trace), lines_(lines), named_(named), threads_(threads) {}
 
   /// What follows the word "kernel". Like read(), it throws InputErrors that name no line.
   void read_heading(Words& words);
   /// Takes one statement, which may leave more on the line; false if it is not a kernel's.
   bool read(Words& words);
+  /// In place of reading the latest line, takes the warp that it starts, if another thread has read
+  /// that. Like flush(), it throws InputErrors that name their line.
+  bool take_warp_read_ahead();
+  /// For when the meaning of a `run` line may have changed.
+  void stop_reading_ahead();
   void add_note(const Note& note) { notes_.push_back(note); }
   /// Those that an expression may use at this point.
   Variables variables() const { return names_.variables; }
@@ -48,13 +55,15 @@ class TextKernel {
   void read_block(Words& words);
   void read_warp(Words& words);
   void reselect();
+  void select_in_code();
+  bool has_only_definitions() const { return definition_count_ > 0 && !has_instruction_lines_; }
+  void start_reading_ahead();
   void begin_repeat(Words& words);
   void end_repeat();
   void close_repeat();
   void read_map(Words& words);
   void commit_products();
   void read_definition(Words& words);
-  void read_run(Words& words);
   void read_instruction(Words& words);
   void read_cluster_sync(Words& words);
   void add(Statement statement);
@@ -62,8 +71,9 @@ class TextKernel {
   void write_parts(AppendOrder order);
 
   TraceWriter& trace_;
-  const LineReader& lines_;
+  LineReader& lines_;
   NamedValues& named_;
+  const unsigned threads_;
   KernelInfo info_ = assumed_launch();
   std::vector<Note> notes_;
   bool has_grid_ = false;
@@ -85,6 +95,10 @@ class TextKernel {
   std::vector<Statement> script_;
   std::vector<Part> parts_;
   std::optional<KernelWriter> writer_;
+
+  /// From this offset in the file, there have been only selections and `run` lines.
+  std::uint64_t only_runs_from_ = lines_.line_offset();
+  std::optional<ReadAhead> ahead_;
 };
 
 }  // namespace gpusim

@@ -150,12 +150,13 @@ void read_version(Words& words) {
 
 class TextReader {
  public:
-  TextReader(LineReader& lines, TraceWriter& trace) : lines_(lines), trace_(trace) {}
+  TextReader(TextInput& input, TraceWriter& trace)
+      : lines_(input.lines), trace_(trace), threads_(logging_threads(input.options.threads)) {}
 
   void read() {
     std::string storage;
     while (const auto line = lines_.next()) {
-      if (is_blank_or_comment(*line)) {
+      if (is_blank_or_comment(*line) || (kernel_ && kernel_->take_warp_read_ahead())) {
         continue;
       }
       Words words(with_plain_spaces(*line, storage), &named_);
@@ -236,12 +237,17 @@ class TextReader {
         is_in(kMapOptions) || std::ranges::count(variables, name) > 0) {
       throw InputError(quote(name) + " already has a meaning; choose another name");
     }
+    if (kernel_) {
+      kernel_->stop_reading_ahead();
+    }
     words.word("a name");
     named_.define(name, words.expression(variables));
     words.expect_end();
   }
 
-  TextKernel& open_kernel() { return kernel_ ? *kernel_ : kernel_.emplace(trace_, lines_, named_); }
+  TextKernel& open_kernel() {
+    return kernel_ ? *kernel_ : kernel_.emplace(trace_, lines_, named_, threads_);
+  }
 
   void finish_kernel() {
     if (kernel_) {
@@ -252,6 +258,7 @@ class TextReader {
 
   LineReader& lines_;
   TraceWriter& trace_;
+  unsigned threads_;
   Provenance provenance_;
   NamedValues named_;
   std::optional<TextKernel> kernel_;
@@ -281,7 +288,7 @@ bool is_text_trace(std::string_view start) {
 }
 
 void read_text_trace(TextInput& input, TraceWriter& trace) {
-  TextReader(input.lines, trace).read();
+  TextReader(input, trace).read();
 }
 
 }  // namespace gpusim
