@@ -1,5 +1,5 @@
-add_executable(benchmark accel_sim.cpp benchmark.cpp cost.cpp executing.cpp reading.cpp scaling.cpp
-                         sampling.cpp speed.cpp whole_program.cpp)
+add_executable(benchmark accel_sim.cpp benchmark.cpp builds.cpp cost.cpp executing.cpp reading.cpp
+                         sampling.cpp scaling.cpp speed.cpp whole_program.cpp)
 target_link_libraries(benchmark PRIVATE gpusim_device gpusim_emulate gpusim_test_support
                                         Boost::program_options fmt::fmt)
 target_compile_definitions(benchmark

@@ -1,6 +1,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <functional>
+#include <map>
+#include <sstream>
 #include <stdexcept>
 
 #include "base/process.hpp"
@@ -46,7 +49,7 @@ void run_accel_sim(const Command& command, const fs::path& folder) {
 
 Cost cost_of_simulating(const fs::path& path) {
   return typical_cost_apart(
-      [&] { simulate(Trace::open(path), Config::load("h100"), {.threads = 1}); });
+      [&] { simulate(Trace::open(path, {.threads = 1}), Config::load("h100"), {.threads = 1}); });
 }
 
 /// How many times faster gpusim is: on the trace as it is, and on the text that Accel-Sim reads.
@@ -55,12 +58,15 @@ struct Ratios {
   double text = 0;
 };
 
+/// Accel-Sim's cost for a trace, which has been exported to "trace" in the folder.
+using TheirCost = std::function<Cost(const fs::path& trace, const fs::path& folder)>;
+
 /// Prints a row.
-Ratios compare_on(const fs::path& path, const Command& command) {
+Ratios compare_on(const fs::path& path, const TheirCost& their_cost) {
   const TemporaryFolder folder;
   const Trace trace = Trace::open(path);
   trace.save(folder.path() / "trace", TraceFormat::AccelSim);
-  const Cost theirs = cost_apart([&] { run_accel_sim(command, folder.path()); });
+  const Cost theirs = their_cost(path, folder.path());
   const Cost native = cost_of_simulating(path);
   const Cost text = cost_of_simulating(folder.path() / "trace");
 
@@ -77,26 +83,48 @@ Ratios compare_on(const fs::path& path, const Command& command) {
   return ratios;
 }
 
-}  // namespace
-
-void compare_with_accel_sim(const Paths& traces, const fs::path& executable, Paths configs) {
+void compare_on_all(const Paths& traces, const TheirCost& their_cost) {
   if (traces.empty()) {
     throw std::runtime_error("name the traces to compare on");
   }
-  const fs::path program = fs::canonical(executable);
-  const Command command =
-      command_for(program, configs.empty() ? h100_configs(program) : std::move(configs));
   fmt::print("{:<22}{:>13}{:>13}{:>6}{:>10}{:>6}{:>7}{:>11}{:>7}\n", "Trace", "Instructions",
              "Accel-Sim s", "MiB", "gpusim s", "MiB", "Ratio", "On text s", "Ratio");
   GeometricMean native;
   GeometricMean text;
   for (const fs::path& path : traces) {
-    const Ratios ratios = compare_on(path, command);
+    const Ratios ratios = compare_on(path, their_cost);
     native.add(ratios.native);
     text.add(ratios.text);
   }
   fmt::print("Geometric mean: {:.0f} times as fast, and {:.0f} times on Accel-Sim's text\n",
              native.value(), text.value());
+}
+
+}  // namespace
+
+void compare_with_accel_sim(const Paths& traces, const fs::path& executable, Paths configs) {
+  const fs::path program = fs::canonical(executable);
+  const Command command =
+      command_for(program, configs.empty() ? h100_configs(program) : std::move(configs));
+  compare_on_all(traces, [&](const fs::path& /*trace*/, const fs::path& folder) {
+    return cost_apart([&] { run_accel_sim(command, folder); });
+  });
+}
+
+void compare_with_accel_sim_costs(const Paths& traces, const fs::path& costs) {
+  std::map<std::string, Cost> by_name;
+  std::istringstream lines(read_text(costs));
+  std::string name;
+  for (Cost cost; lines >> name >> cost.cpu_seconds >> cost.peak_mebibytes;) {
+    by_name[name] = cost;
+  }
+  compare_on_all(traces, [&](const fs::path& trace, const fs::path& /*folder*/) {
+    const auto found = by_name.find(trace.stem());
+    if (found == by_name.end()) {
+      throw std::runtime_error(costs.string() + " has no line for " + trace.stem().string());
+    }
+    return found->second;
+  });
 }
 
 }  // namespace gpusim::bench

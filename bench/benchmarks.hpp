@@ -11,10 +11,25 @@ using Paths = std::vector<std::filesystem::path>;
 /// Simulates each trace, or with none a vector add of 64 MiB an array.
 void measure_speed(const Paths& traces, unsigned threads);
 
+/// The programs to run.
+struct Builds {
+  std::filesystem::path own;
+  std::filesystem::path other;  ///< Empty if there is none.
+  unsigned repeats = 1;
+};
+
+/// Runs each trace on one thread of both builds.
+void compare_builds(const Paths& traces, const Builds& builds);
+
+/// Runs each trace on one thread, on `threads`, and as that many independent runs at once.
+void measure_threads(const Paths& traces, const Builds& builds, unsigned threads);
+
 /// Runs Accel-Sim and gpusim in turn on the same kernels. With no config, Accel-Sim gets the H100's
 /// from the source tree around its executable.
 void compare_with_accel_sim(const Paths& traces, const std::filesystem::path& executable,
                             Paths configs);
+/// The same, with Accel-Sim's costs from a file of lines "TRACE CPU_SECONDS MIB", measured before.
+void compare_with_accel_sim_costs(const Paths& traces, const std::filesystem::path& costs);
 
 /// Reads each trace as Accel-Sim text, grouped and raw.
 void measure_reading(const Paths& traces);

@@ -80,7 +80,7 @@ double megabytes_in(const fs::path& file) {
 
 /// In megabytes a CPU second. The file was written just now, so the disk plays no part.
 double reading_rate(const fs::path& file) {
-  return megabytes_in(file) / cost_of([&file] { Trace::open(file); }).cpu_seconds;
+  return megabytes_in(file) / cost_of([&file] { Trace::open(file, {.threads = 1}); }).cpu_seconds;
 }
 
 }  // namespace

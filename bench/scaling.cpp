@@ -37,7 +37,8 @@ void measure_script(std::string_view name, const test::KernelScript& kernel,
   const std::filesystem::path path = folder.path() / "scaling.gtrace";
   cost_apart([&] { test::make_trace(std::vector(launches, kernel)).save(path); });
   const Cost cost = typical_cost_apart([&path] {
-    simulate(Trace::open(path), Config::load("h100"), {.threads = 1}, [](const KernelResult&) {});
+    simulate(Trace::open(path, {.threads = 1}), Config::load("h100"), {.threads = 1},
+             [](const KernelResult&) {});
   });
   const std::uint64_t instructions = Trace::open(path).kernels()[0].warp_instructions * launches;
   fmt::print("{:<26}{:>13}{:>9.3f}{:>9.3f}{:>10.0f}\n", name, instructions, cost.cpu_seconds,
