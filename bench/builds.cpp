@@ -67,14 +67,18 @@ void check(const Paths& traces, const Builds& builds) {
 
 void print_threads(const fs::path& trace, const char* build, const fs::path& program,
                    unsigned threads, unsigned repeats) {
-  const std::vector<double> seconds =
-      median_seconds({{program, trace}, {program, trace, threads}, {program, trace, 1, threads}},
-                     &Cost::wall_seconds, repeats);
-  const double speed_up = seconds[0] / seconds[1];
-  const double independent = threads * seconds[0] / seconds[2];
+  const ProgramRun alone{program, trace};
+  const ProgramRun threaded{program, trace, threads};
+  const ProgramRun independent{program, trace, 1, threads};
+  // The threaded run is the shortest and varies most, so it is made three times as often.
+  std::vector<double> seconds = median_seconds({alone, independent, threaded, threaded, threaded},
+                                               &Cost::wall_seconds, repeats);
+  std::sort(seconds.begin() + 2, seconds.end());
+  const double speed_up = seconds[0] / seconds[3];
+  const double throughput = threads * seconds[0] / seconds[1];
   fmt::print("{:<30}{:<7}{:>10.3f}{:>11.3f}{:>10.1f}{:>15.3f}{:>12.1f}{:>6.0f}%\n", name_of(trace),
-             build, seconds[0], seconds[1], speed_up, seconds[2], independent,
-             100 * speed_up / independent);
+             build, seconds[0], seconds[3], speed_up, seconds[1], throughput,
+             100 * speed_up / throughput);
 }
 
 }  // namespace
