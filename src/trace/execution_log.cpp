@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/cores.hpp"
+#include "base/host_instructions.hpp"
 
 namespace gpusim {
 
@@ -27,18 +28,20 @@ std::size_t ExecutionLog::bytes() const {
 }
 
 void ExecutionLog::replay(Mark from, Mark to, WarpId warp, KernelWriter& kernel) const {
-  std::array<LaneAddresses, 2> sets;
-  for (const LoggedStep& step : std::span(steps_).first(to.step).subspan(from.step)) {
-    if (step.sets == 0) {
-      kernel.append_run(warp, step.first, step.count, step.mask);
-      continue;
+  run_optimized([&] {
+    std::array<LaneAddresses, 2> sets;
+    for (const LoggedStep& step : std::span(steps_).first(to.step).subspan(from.step)) {
+      if (step.sets == 0) {
+        kernel.append_run(warp, step.first, step.count, step.mask);
+        continue;
+      }
+      for (LaneAddresses& set : std::span(sets).first(step.sets)) {
+        set = sets_[from.set++];
+        set.offsets = set.offsets != nullptr ? set.offsets : &shapes_.shapes()[set.shape];
+      }
+      kernel.append(warp, step.first, step.mask, std::span(sets).first(step.sets));
     }
-    for (LaneAddresses& set : std::span(sets).first(step.sets)) {
-      set = sets_[from.set++];
-      set.offsets = set.offsets != nullptr ? set.offsets : &shapes_.shapes()[set.shape];
-    }
-    kernel.append(warp, step.first, step.mask, std::span(sets).first(step.sets));
-  }
+  });
 }
 
 unsigned logging_threads(unsigned threads) {
