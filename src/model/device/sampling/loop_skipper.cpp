@@ -115,7 +115,7 @@ std::optional<Skip> LoopSkipper::skip_iterations(const Moment& now) {
   const std::optional<Positions> landings =
       windows >= kLeastSkip && is_late_enough(rate->first_mark) ? land(warps, windows)
                                                                 : std::nullopt;
-  if (!landings) {
+  if (!landings || *landings == marks_.back()) {
     next_try_ = now.cycle + (leaps ? 0 : rate->cycles);
     is_too_short_to_leap_ = true;
     return std::nullopt;

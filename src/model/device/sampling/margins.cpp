@@ -19,8 +19,10 @@ constexpr double kTimeBias = 0.0125;
 constexpr double kCountBias = 0.03;
 constexpr double kPointsOfBias = 1;
 constexpr double kBiasWhenSimulated = 0.5;
-/// Any launch may meet a refresh, or have its data a partition away, where the exact one does not.
-constexpr double kCyclesOfChance = 100;
+/// Any launch may meet a refresh, or miss in its instruction cache, where the exact one does not.
+/// The spread of a reused launch's kind shows some of that already.
+constexpr double kCyclesOfChance = 400;
+constexpr double kCyclesOfChanceIfReused = 150;
 
 template <typename Key>
 void vary(Counts<Key>& counts, std::span<const Key> untimed, std::uint64_t& seed, bool timed_only) {
@@ -72,14 +74,13 @@ std::vector<bool> find_timed_instruction_metrics() {
   return differing(before, measure_instruction(counts));
 }
 
-double bias_of(const MetricDefinition& metric, double value, double cycles, double weight) {
+double bias_of(const MetricDefinition& metric, double value, double chance, double weight) {
   const bool is_time = metric.key == "cycles" || metric.key == "active_cycles" ||
                        metric.key == "time_us" || metric.key == "instructions_per_cycle";
-  const double chance = value * kCyclesOfChance / std::max(cycles, kCyclesOfChance);
   const double bias = metric.unit == MetricUnit::Percent
                           ? kPointsOfBias + kTimeBias * value
                           : (is_time ? kTimeBias : kCountBias) * value;
-  return std::hypot(chance, weight * bias);
+  return std::hypot(chance * value, weight * bias);
 }
 
 void set_intervals(Metrics& metrics, const auto& margin_at) {
@@ -126,10 +127,11 @@ std::shared_ptr<const Margins> margins_of(const LaunchReport& report, const Surv
   }
 
   const double weight = std::max(estimated, kBiasWhenSimulated);
+  const double chance = std::min(
+      1.0, (estimated == 1 ? kCyclesOfChanceIfReused : kCyclesOfChance) / metrics["cycles"]);
   Margins margins;
   for (std::size_t place = 0; place < values.size(); ++place) {
-    const double bias =
-        bias_of(metrics.definitions()[place], values[place], metrics["cycles"], weight);
+    const double bias = bias_of(metrics.definitions()[place], values[place], chance, weight);
     margins.kernel.push_back(is_timed[place] ? std::sqrt(metric_squares[place] + bias * bias)
                                              : kExact);
   }
