@@ -156,7 +156,7 @@ class Surveyor::Pass {
     }
   }
 
-  const WarpClass& keep(std::uint64_t key, WarpClass made) {
+  const WarpClass& keep(std::uint64_t key, WarpClass&& made) {
     if (owner_.class_bytes_ > kMostClassBytes) {
       add_uses();
       owner_.classes_.clear();

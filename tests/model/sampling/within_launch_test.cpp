@@ -107,7 +107,7 @@ TEST_CASE("counts that need no timing have no interval, and the others do") {
     CHECK(interval.high >= runs.exact.kernels[0].metrics[key]);
     CHECK(interval.high < 1.2 * interval.low);
   }
-  CHECK(kernel.allocations.at(0).metrics["read.sectors"] == 16 * 1024 * 1024 / 32);
+  CHECK(kernel.allocations.at(0).metrics["read.sectors"] == 512 * 1024);
   CHECK(kernel.allocations.at(0).metrics.interval("dram.read.bytes"));
   CHECK(kernel.instructions.at(0).metrics.interval("warp_cycles"));
 }
@@ -125,6 +125,8 @@ TEST_CASE("irregular kernels are not taken for regular ones") {
   const std::string triangle =
       "kernel k grid 2048 block 256\n" +
       repeated(16, "let n = {0}\nblock {0}00-{0}99\nload 0x10000000 + 4*gid + 4MiB*i repeat n+1\n");
+  const std::string waves = "kernel k grid 16384 block 256\n";
+  const std::string loop = "kernel k grid 32 block 256\nrepeat ";
   const std::vector<std::string> scripts{
       triangle,
       // Long blocks that end the kernel, at the grid's start, in its middle and at its end.
@@ -132,14 +134,11 @@ TEST_CASE("irregular kernels are not taken for regular ones") {
       stream + "block 9000\nload 0x20000000 + 4*thread + 1KiB*i repeat 400 dependent\n",
       stream + "block 16380-16383\nload 0x20000000 + 4*gid + 1KiB*i repeat 200 dependent\n",
       // The same counts throughout, but only the first half hits.
-      "kernel k grid 16384 block 256\nload 0x10000000 + 4*(gid % (8192 + block/8192 * "
-      "8MiB))\ncompute\n",
-      // A loop that misses only until it starts its second round.
-      "kernel k grid 32 block 256\nrepeat 1500\nload 0x10000000 + 4*gid + 32KiB*i*(1 - "
-      "i/750)\ncompute\nend\n",
+      waves + "load 0x10000000 + 4*(gid % (8192 + block/8192 * 8MiB))\ncompute\n",
+      // A loop that stops missing half way.
+      loop + "1500\nload 0x10000000 + 4*gid + 32KiB*i*(1 - i/750)\ncompute\nend\n",
       // A second loop with other costs.
-      "kernel k grid 32 block 256\nrepeat 500\nload 0x10000000 + 4*gid + "
-      "32KiB*i\ncompute\nend\ncompute 500 double\n"};
+      loop + "500\nload 0x10000000 + 4*gid + 32KiB*i\ncompute\nend\ncompute 500 double\n"};
   for (const std::string& script : scripts) {
     CAPTURE(script);
     BothWays(script).check(0.03);

@@ -52,7 +52,7 @@ WarpPaces::Spread WarpPaces::spread_of(std::span<const ByPart> differences) {
   const std::size_t parts = differences.front().size();
   const std::size_t far = (parts + 1) / 2;
   const auto count = static_cast<double>(parts);
-  const auto far_pairs = static_cast<double>((parts - far) * (parts - far + 1) / 2);
+  const auto far_pairs = static_cast<double>((parts - far) * (parts - far + 1)) / 2;
   Spread spread;
   double of_whole = 0;
   double of_part = 0;
