@@ -28,14 +28,19 @@ class Pool {
   Item& operator[](Id id) { return nodes_[id].item; }
   const Item& operator[](Id id) const { return nodes_[id].item; }
 
-  Id add(const Item& item) {
+  /// Returns an item for the caller to fill in, which spares the host a copy. It has a stale value.
+  Id add() {
     if (free_ == kNoPoolItem) [[unlikely]] {
       grow();
     }
     const Id id = free_;
     free_ = nodes_[id].next;
     host_prefetch_beyond(nodes_.data(), free_ * sizeof(Node));
-    nodes_[id] = {item, kNoPoolItem};
+    return id;
+  }
+  Id add(const Item& item) {
+    const Id id = add();
+    nodes_[id].item = item;
     return id;
   }
 
@@ -45,10 +50,11 @@ class Pool {
     free_ = id;
   }
 
-  Id append(PoolList& list, const Item& item) {
-    const Id id = add(item);
+  /// Adds an item to the end of a list, for the caller to fill in.
+  Item& append(PoolList& list) {
+    const Id id = add();
     link(list, id);
-    return id;
+    return nodes_[id].item;
   }
 
   /// Appends an item that is in no list.
@@ -106,7 +112,7 @@ class Pool {
 
  private:
   struct Node {
-    Item item{};
+    [[no_unique_address]] Item item{};
     Id next = kNoPoolItem;
   };
 

@@ -22,12 +22,15 @@ class Ring {
   Item& front() { return (*this)[0]; }
   const Item& front() const { return (*this)[0]; }
 
-  Item& push(const Item& item) {
+  /// Returns the new item for the caller to fill in, which spares the host a copy. It has a stale
+  /// value.
+  Item& push() {
     if (size() == capacity_) [[unlikely]] {
       grow();
     }
-    return items_[tail_++ & mask_] = item;
+    return items_[tail_++ & mask_];
   }
+  Item& push(const Item& item) { return push() = item; }
 
   void pop() {
     // Starting again at the front keeps a queue that is often empty in the host's cache.

@@ -38,20 +38,24 @@ class Inbox {
 
   /// Called by the sender, on its own thread, while the owner is not running on another.
   void post(Group& from, std::uint32_t sender, Time arrival, const Message& message) {
+    post(from, sender, arrival) = message;
+  }
+  /// The same for a message that the sender then writes in place, which spares the host a copy.
+  [[nodiscard]] Message& post(Group& from, std::uint32_t sender, Time arrival) {
     const auto cycle = static_cast<std::uint64_t>(shared_.clock.cycle_at(arrival));
     const std::uint32_t turn = (sender + static_cast<std::uint32_t>(cycle)) % shared_.senders;
     const std::uint32_t rank = sender >= shared_.senders ? sender : turn;
-    std::vector<Entry>& entries = shared_.buffers[from.index].entries;
-    entries.push_back({(cycle << kRankBits) | rank, message});
-    host_prefetch_beyond(&entries.back(), 2 * kHostLineBytes);
+    Entry& entry = shared_.buffers[from.index].add();
+    entry.order = (cycle << kRankBits) | rank;
     from.has_sent[shared_.owner] = 1;
     from.earliest_sent = std::min(from.earliest_sent, arrival - shared_.lookahead);
+    return entry.message;
   }
 
   /// Moves these groups' messages into the queue, and returns the cycle of the first of them.
   Cycle collect(std::span<const std::uint32_t> groups) {
     const bool any = std::ranges::any_of(
-        groups, [this](std::uint32_t group) { return !shared_.buffers[group].entries.empty(); });
+        groups, [this](std::uint32_t group) { return !shared_.buffers[group].entries().empty(); });
     return any ? run_optimized([this, groups] { return merge_batch(groups); }) : kNever;
   }
 
@@ -65,8 +69,9 @@ class Inbox {
     return place < tail_ - head_ ? &head_[place].message : nullptr;
   }
 
-  Message take() {
-    const Message message = head_++->message;
+  /// The message stays valid until the next collect().
+  const Message& take() {
+    const Message& message = head_++->message;
     note_first();
     return message;
   }
@@ -84,7 +89,7 @@ class Inbox {
   void list_working_set(WorkingSet& memory) const {
     memory.add(shared_.buffers);
     if (shared_.buffers.size() == 1) {
-      memory.add(shared_.buffers.front().entries.data(), last_batch_ * sizeof(Entry));
+      memory.add(shared_.buffers.front().entries().data(), last_batch_ * sizeof(Entry));
     }
     memory.add(queue_.data(), reached_ * sizeof(Entry));
   }
@@ -93,8 +98,33 @@ class Inbox {
   static constexpr unsigned kRankBits = 16;
   static constexpr std::uint64_t kEndMarker = ~std::uint64_t{0};
 
-  struct alignas(kHostLineBytes) Buffer {
-    std::vector<Entry> entries;
+  /// Up to this many new entries are put in their places one by one.
+  static constexpr std::size_t kSmallBatch = 8;
+
+  using Entries = std::vector<Entry, Unwritten<Entry>>;
+
+  class alignas(kHostLineBytes) Buffer {
+   public:
+    std::span<const Entry> entries() const { return {storage_.data(), next_}; }
+    void clear() { next_ = storage_.data(); }
+
+    Entry& add() {
+      if (next_ == storage_.data() + storage_.size()) [[unlikely]] {
+        grow();
+      }
+      host_prefetch_beyond(next_, 2 * kHostLineBytes);
+      return *next_++;
+    }
+
+   private:
+    [[gnu::noinline]] void grow() {
+      const std::size_t held = storage_.size();
+      storage_.resize(std::max<std::size_t>(2 * held, 4));
+      next_ = storage_.data() + held;
+    }
+
+    Entry* next_ = nullptr;
+    Entries storage_;
   };
 
   /// What senders read, kept off the host cache lines that the owner writes.
@@ -114,8 +144,34 @@ class Inbox {
   };
 
   Cycle merge_batch(std::span<const std::uint32_t> groups) {
+    std::size_t count = 0;
+    for (const std::uint32_t group : groups) {
+      count += shared_.buffers[group].entries().size();
+    }
+    make_room(count);
+    const std::uint64_t first = count <= kSmallBatch ? insert_each(groups) : sort_in(groups);
+    for (const std::uint32_t group : groups) {
+      shared_.buffers[group].clear();
+    }
+    note_first();
+    return static_cast<Cycle>(first >> kRankBits);
+  }
+
+  // Each of these two returns the order of the first new entry.
+
+  std::uint64_t insert_each(std::span<const std::uint32_t> groups) {
+    std::uint64_t first = kEndMarker;
+    for (const std::uint32_t group : groups) {
+      for (const Entry& entry : shared_.buffers[group].entries()) {
+        first = std::min(first, entry.order);
+        insert(entry, head_, tail_++);
+      }
+    }
+    return first;
+  }
+
+  std::uint64_t sort_in(std::span<const std::uint32_t> groups) {
     const Batch batch = survey(groups);
-    make_room(batch.count);
     Entry* const first_new = tail_;
     if (batch.in_order) {
       append(groups);
@@ -126,18 +182,14 @@ class Inbox {
     if (first_new != head_ && first_new[-1].order > batch.first) {
       merge(first_new);
     }
-    for (const std::uint32_t group : groups) {
-      shared_.buffers[group].entries.clear();
-    }
-    note_first();
-    return static_cast<Cycle>(batch.first >> kRankBits);
+    return batch.first;
   }
 
   Batch survey(std::span<const std::uint32_t> groups) const {
     Batch batch;
     for (const std::uint32_t group : groups) {
-      batch.count += shared_.buffers[group].entries.size();
-      for (const Entry& entry : shared_.buffers[group].entries) {
+      batch.count += shared_.buffers[group].entries().size();
+      for (const Entry& entry : shared_.buffers[group].entries()) {
         batch.in_order &= entry.order >= batch.last;
         batch.first = std::min(batch.first, entry.order);
         batch.last = std::max(batch.last, entry.order);
@@ -156,7 +208,7 @@ class Inbox {
       unused = 0;
     }
     if (unused + held + count >= queue_.size()) [[unlikely]] {
-      grow(2 * (unused + held + count));
+      grow(queue_, 2 * (unused + held + count));
     }
     head_ = queue_.data() + unused;
     tail_ = head_ + held;
@@ -165,11 +217,11 @@ class Inbox {
     reached_ = std::max(reached_ - reached_ / 8, unused + held + count);
   }
 
-  [[gnu::noinline]] void grow(std::size_t size) { queue_.resize(size); }
+  [[gnu::noinline]] static void grow(Entries& entries, std::size_t size) { entries.resize(size); }
 
   void append(std::span<const std::uint32_t> groups) {
     for (const std::uint32_t group : groups) {
-      tail_ = std::ranges::copy(shared_.buffers[group].entries, tail_).out;
+      tail_ = std::ranges::copy(shared_.buffers[group].entries(), tail_).out;
     }
   }
 
@@ -189,14 +241,14 @@ class Inbox {
     const auto used = starts.begin() + bucket_of(batch.last) + 2;
     std::fill(starts.begin(), used, 0);
     for (const std::uint32_t group : groups) {
-      for (const Entry& entry : shared_.buffers[group].entries) {
+      for (const Entry& entry : shared_.buffers[group].entries()) {
         ++starts[bucket_of(entry.order) + 1];
       }
     }
     std::partial_sum(starts.begin(), used, starts.begin());
     Entry* const room = tail_;
     for (const std::uint32_t group : groups) {
-      for (const Entry& entry : shared_.buffers[group].entries) {
+      for (const Entry& entry : shared_.buffers[group].entries()) {
         room[starts[bucket_of(entry.order)]++] = entry;
       }
     }
@@ -207,27 +259,33 @@ class Inbox {
   /// keep their order.
   void insertion_sort(Entry* first) {
     for (Entry *next = first + 1, *const end = tail_; next < end; ++next) {
-      if (next[-1].order <= next->order) {
-        continue;
+      if (next[-1].order > next->order) {
+        insert(Entry(*next), first, next);
       }
-      const Entry entry = *next;
-      Entry* place = next;
-      for (; place != first && place[-1].order > entry.order; --place) {
-        *place = place[-1];
-      }
-      *place = entry;
     }
+  }
+
+  /// Adds an entry to the sorted ones from `first` up to the free `place`.
+  static void insert(const Entry& entry, const Entry* first, Entry* place) {
+    for (; place != first && place[-1].order > entry.order; --place) {
+      *place = place[-1];
+    }
+    *place = entry;
   }
 
   /// Merges the new entries with the old ones that arrive later than they do.
   void merge(Entry* newer) {
-    thread_local std::vector<Entry> overtaken;
+    thread_local Entries overtaken;
     Entry* place = newer;
     while (place != head_ && place[-1].order > newer->order) {
       --place;
     }
-    overtaken.assign(place, newer);
-    for (const Entry& entry : overtaken) {
+    const auto count = static_cast<std::size_t>(newer - place);
+    if (count > overtaken.size()) [[unlikely]] {
+      grow(overtaken, 2 * count);
+    }
+    std::copy(place, newer, overtaken.data());
+    for (const Entry& entry : std::span(overtaken).first(count)) {
       while (newer->order < entry.order) {
         *place++ = *newer++;
       }
@@ -242,7 +300,7 @@ class Inbox {
 
   SenderSide shared_;
   Cycle first_arrival_ = kNever;
-  std::vector<Entry, LineAligned<Entry>> queue_;
+  Entries queue_;
   Entry* head_ = nullptr;
   Entry* tail_ = nullptr;
   std::size_t last_batch_ = 0;

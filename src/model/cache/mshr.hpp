@@ -26,8 +26,11 @@ class MshrFile {
   void allocate() { --free_; }
   void release() { ++free_; }
 
-  void add_target(Targets& targets, const Target& target, SectorMask awaited) {
-    targets_.append(targets, {target, awaited});
+  /// Returns the new target, for the caller to fill in.
+  [[nodiscard]] Target& add_target(Targets& targets, SectorMask awaited) {
+    Waiting& waiting = targets_.append(targets);
+    waiting.awaited = awaited;
+    return waiting.target;
   }
 
   /// Calls `complete` with each target that has all of its sectors once these have arrived.
@@ -65,7 +68,7 @@ class MshrFile {
 
  private:
   struct Waiting {
-    Target target;
+    [[no_unique_address]] Target target;
     SectorMask awaited = 0;
   };
 

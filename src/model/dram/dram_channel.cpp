@@ -31,19 +31,28 @@ Cycle DramChannel::step(Cycle now) {
   if (config_.perfect) [[unlikely]] {
     return serve_perfectly(now);
   }
-  if (timing_.next_refresh() <= now) {
-    for (const unsigned bank : SetBits(timing_.refresh_until(now))) {
-      scheduler_.note_refresh(bank, now);
-    }
+  const bool refreshes = timing_.next_refresh() <= now;
+  if (refreshes) [[unlikely]] {
+    refresh(now);
   }
-  admit_arrivals(now);
-  turn_around_if_due(now);
+  if (refreshes || (inbox_.has_arrived(now) && !is_blocked())) {
+    admit_arrivals(now);
+    turn_around_if_due(now);
+  }
   for (unsigned pseudo_channel = 0; pseudo_channel < timing_.pseudo_channels(); ++pseudo_channel) {
-    transfer_if_ready(pseudo_channel, now);
-    scheduler_.activate_row(pseudo_channel, now);
+    if (scheduler_.next_command(pseudo_channel) <= now) {
+      transfer_if_ready(pseudo_channel, now);
+      scheduler_.activate_row(pseudo_channel, now);
+    }
   }
   turn_around_if_due(now);
   return std::min(is_blocked() ? kNever : inbox_.first_arrival(), scheduler_.next_command());
+}
+
+void DramChannel::refresh(Cycle now) {
+  for (const unsigned bank : SetBits(timing_.refresh_until(now))) {
+    scheduler_.note_refresh(bank, now);
+  }
 }
 
 Cycle DramChannel::serve_perfectly(Cycle now) {
@@ -56,20 +65,19 @@ Cycle DramChannel::serve_perfectly(Cycle now) {
 }
 
 bool DramChannel::is_blocked() const {
-  return first_ && !scheduler_.has_room_for(*first_);
+  return refused_ && !scheduler_.has_room_for(*refused_);
 }
 
 void DramChannel::admit_arrivals(Cycle now) {
-  const AddressMap& map = crossbar_.map();
-  while (inbox_.has_arrived(now) && !is_blocked()) {
+  refused_.reset();
+  while (inbox_.has_arrived(now)) {
     const DramRequest& request = inbox_.front();
-    if (!first_) {
-      const auto [bank, row] = map.row(map.channel(map.home(request.line)));
-      first_ = scheduler_.entry_for(request, bank, row);
-      continue;
+    const DramScheduler::Entry entry = scheduler_.entry_for(request);
+    if (!scheduler_.has_room_for(entry)) {
+      refused_ = entry;
+      return;
     }
-    scheduler_.enqueue(request, *first_, now);
-    first_.reset();
+    scheduler_.enqueue(request, entry, now);
     if (request.kind != RequestKind::Read) {
       // Writes are posted: the slice needs only its credit back.
       reply(request, now);
@@ -87,20 +95,19 @@ void DramChannel::turn_around_if_due(Cycle now) {
 }
 
 void DramChannel::transfer_if_ready(unsigned pseudo_channel, Cycle now) {
-  if (const auto served = scheduler_.issue_column_command(pseudo_channel, now)) {
-    if (first_ && !first_->new_row) {
-      first_.reset();  // That may have been the last other request for its row.
-    }
-    if (direction_of(served->request) == scheduler_.direction()) {
-      drain_.note_served();
-    }
-    if (served->request.kind == RequestKind::Read) {
-      reply(served->request, served->data_end);
-    }
-    bus_busy_.add(account(served->request.launch),
-                  timing_.channel_cycles(count_sectors(served->request.sectors)));
-    count_access(served->request, served->row_hit);
+  const DramScheduler::Served served = scheduler_.issue_column_command(pseudo_channel, now);
+  if (served.request == nullptr) {
+    return;
   }
+  const DramRequest& request = *served.request;
+  if (direction_of(request) == scheduler_.direction()) {
+    drain_.note_served();
+  }
+  if (request.kind == RequestKind::Read) {
+    reply(request, served.data_end);
+  }
+  bus_busy_.add(account(request.launch), timing_.channel_cycles(count_sectors(request.sectors)));
+  count_access(request, served.row_hit);
 }
 
 void DramChannel::reply(const DramRequest& request, Cycle departure) {

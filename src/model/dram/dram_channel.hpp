@@ -29,6 +29,7 @@ class DramChannel final : public GpuPart {
   Cycle collect(std::span<const std::uint32_t> senders) override { return inbox_.collect(senders); }
 
   [[gnu::noinline]] Cycle serve_perfectly(Cycle now);
+  [[gnu::noinline]] void refresh(Cycle now);
   bool is_blocked() const;
   void admit_arrivals(Cycle now);
   void turn_around_if_due(Cycle now);
@@ -39,8 +40,8 @@ class DramChannel final : public GpuPart {
   const DramConfig& config_;
   const Crossbar& crossbar_;
   const std::uint32_t index_;
-  /// What the first arrival needs, kept while it waits for room.
-  std::optional<DramScheduler::Entry> first_;
+  /// What the first arrival needed when it found no room. It can only have come to need more.
+  std::optional<DramScheduler::Entry> refused_;
   std::uint32_t turnarounds_ = 0;  ///< They are counted for the next request that is served.
   Meter bus_busy_ = group().add_meters();
   WriteDrain drain_;

@@ -18,7 +18,7 @@ void DramScheduler::choose_policies() {
 void DramScheduler::update_bank_by_policy(unsigned bank, Cycle now) {
   const unsigned pseudo_channel = timing_.pseudo_channel_of(bank);
   const Choice choice = choose_in(bank);
-  chosen_[bank] = choice;
+  banks_[bank].chosen = choice;
   move_bank(bank, Command::None, now);
   if (in_order_) {
     // Another request may now be the first.
@@ -27,23 +27,31 @@ void DramScheduler::update_bank_by_policy(unsigned bank, Cycle now) {
   if (choice.id == kNoPoolItem) {
     return;
   }
-  const bool row_hit = requests_[choice.id].row == timing_.open_row(bank);
+  const bool row_hit = requests_[choice.id].row() == timing_.open_row(bank);
   move_bank(bank, row_hit ? column_command(direction_) : Command::Activate, now);
 }
 
-std::optional<DramScheduler::Served> DramScheduler::issue_in_order(unsigned pseudo_channel,
-                                                                   Cycle now) {
+/// The bank that is first in line, if it needs a column command and is ready for it.
+unsigned DramScheduler::first_in_order(unsigned pseudo_channel, Cycle now) {
   BankList& open = list_for(pseudo_channel, column_command(direction_));
-  const std::vector<std::uint8_t>& closed = list_for(pseudo_channel, Command::Activate).banks;
-  const bool first_is_open =
-      !open.banks.empty() &&
-      (closed.empty() || chosen_[open.banks.front()].precedes(chosen_[closed.front()]));
-  open.earliest =
-      first_is_open ? timing_.bank_can_transfer(open.banks.front(), direction_) : kNever;
-  if (open.earliest > now) {
-    return std::nullopt;
+  open.earliest = kNever;
+  if (open.banks == 0) {
+    return kNoBank;
   }
-  return serve(open.banks.front(), direction_, now);
+  const unsigned first =
+      first_by_policy(open.banks | list_for(pseudo_channel, Command::Activate).banks);
+  if ((open.banks & bit(first)) != 0) {
+    open.earliest = timing_.bank_can_transfer(first, direction_);
+  }
+  return open.earliest <= now ? first : kNoBank;
+}
+
+unsigned DramScheduler::first_by_policy(std::uint64_t banks) const {
+  unsigned first = lowest_bit(banks);
+  for (const unsigned bank : SetBits(banks)) {
+    first = banks_[bank].chosen.precedes(banks_[first].chosen) ? bank : first;
+  }
+  return first;
 }
 
 DramScheduler::Choice DramScheduler::choose_in(unsigned bank) const {
@@ -69,8 +77,8 @@ policy::DramAccess DramScheduler::access_of(const Queued& queued, unsigned bank)
   const std::uint64_t open_row = timing_.open_row(bank);
   return {.request = view_of(queued.request, channel_.group()),
           .bank = bank,
-          .row = queued.row,
-          .row_hit = queued.row == open_row,
+          .row = queued.row(),
+          .row_hit = queued.row() == open_row,
           .streak = open_row == DramTiming::kClosed ? 0 : banks_[bank].row_accesses};
 }
 
@@ -85,6 +93,7 @@ void DramScheduler::tell_policies(const Queued& served, unsigned bank, Cycle now
     for (unsigned other = 0; other < banks_.size(); ++other) {
       update_bank(other, now);
     }
+    update_plans();
   }
 }
 

@@ -14,32 +14,34 @@ DramScheduler::DramScheduler(const GpuConfig& gpu, GpuPart& channel, std::uint32
       capacities_{{QueueLevel{gpu.dram.read_queue, gpu.dram.read_rows},
                    QueueLevel{gpu.dram.write_queue, gpu.dram.write_rows}}},
       timing_(timing),
-      banks_(gpu.dram.banks),
-      chosen_(gpu.dram.banks) {
+      banks_(gpu.dram.banks) {
   reset();
 }
 
 void DramScheduler::reset() {
   direction_ = Direction::Read;
-  lists_.assign(timing_.pseudo_channels(), {});
+  plans_ = {};
   choose_policies();
 }
 
-DramScheduler::Entry DramScheduler::entry_for(const DramRequest& request, unsigned bank,
-                                              std::uint64_t row) const {
+DramScheduler::Entry DramScheduler::entry_for(const DramRequest& request) const {
   const Direction direction = direction_of(request);
-  return {row, bank, direction, !wants_row(bank, direction, row)};
+  return {direction, !wants_row(request.address.bank(), direction, request.address.row())};
 }
 
 void DramScheduler::enqueue(const DramRequest& request, const Entry& entry, Cycle now) {
-  Bank& state = banks_[entry.bank];
-  requests_.append(state.queues[entry.direction], {request, entry.row, arrivals_++});
-  state.row_hits[entry.direction] += entry.row == timing_.open_row(entry.bank) ? 1 : 0;
+  const unsigned bank = request.address.bank();
+  Bank& state = banks_[bank];
+  Queued& queued = requests_.append(state.queues[entry.direction]);
+  queued.request = request;
+  queued.arrival = arrivals_++;
+  state.row_hits[entry.direction] += request.address.row() == timing_.open_row(bank) ? 1 : 0;
   ++unserved_;
   ++levels_[entry.direction].requests;
   levels_[entry.direction].rows += entry.new_row ? 1 : 0;
   if (entry.direction == direction_) {
-    update_bank(entry.bank, now);
+    update_bank(bank, now);
+    update_plan(timing_.pseudo_channel_of(bank));
   }
 }
 
@@ -47,7 +49,7 @@ bool DramScheduler::wants_row(unsigned bank, Direction direction, std::uint64_t 
   const PoolList& queue = banks_[bank].queues[direction];
   // Neighbouring lines usually come one after the other.
   return !queue.empty() &&
-         (requests_[queue.last].row == row || requests_for(bank, direction, row) > 0);
+         (requests_[queue.last].row() == row || requests_for(bank, direction, row) > 0);
 }
 
 std::uint32_t DramScheduler::requests_for(unsigned bank, Direction direction,
@@ -55,7 +57,7 @@ std::uint32_t DramScheduler::requests_for(unsigned bank, Direction direction,
   const PoolList& queue = banks_[bank].queues[direction];
   std::uint32_t count = 0;
   for (auto id = requests_.first(queue); id != kNoPoolItem; id = requests_.next(queue, id)) {
-    count += requests_[id].row == row ? 1 : 0;
+    count += requests_[id].row() == row ? 1 : 0;
   }
   return count;
 }
@@ -70,10 +72,11 @@ void DramScheduler::switch_direction(Cycle now) {
     }
     update_bank(bank, now);
   }
-  for (unsigned pseudo_channel = 0; pseudo_channel < lists_.size(); ++pseudo_channel) {
+  for (unsigned pseudo_channel = 0; pseudo_channel < timing_.pseudo_channels(); ++pseudo_channel) {
     // Strict order may have held these back, and no longer applies to them.
     list_for(pseudo_channel, column_command(opposite(direction_))).earliest = 0;
   }
+  update_plans();
 }
 
 void DramScheduler::note_refresh(unsigned bank, Cycle now) {
@@ -83,12 +86,13 @@ void DramScheduler::note_refresh(unsigned bank, Cycle now) {
   }
   state.opened_for = Command::None;
   update_bank(bank, now);
+  update_plan(timing_.pseudo_channel_of(bank));
 }
 
 /// The direction of a pseudo-channel's next column command.
 Direction DramScheduler::bus_direction(unsigned pseudo_channel) const {
   const Direction before = opposite(direction_);
-  return list_for(pseudo_channel, column_command(before)).banks.empty() ? direction_ : before;
+  return list_for(pseudo_channel, column_command(before)).banks == 0 ? direction_ : before;
 }
 
 /// A row hit overtakes older requests until the open row has served dram.row_hit_limit accesses.
@@ -100,7 +104,7 @@ DramScheduler::Command DramScheduler::fr_fcfs_command(unsigned bank) const {
   const std::uint64_t open_row = timing_.open_row(bank);
   const bool hit = state.row_accesses < row_hit_limit_
                        ? open_row != DramTiming::kClosed && state.row_hits[direction_] > 0
-                       : oldest_in(bank).row == open_row;
+                       : oldest_in(bank).row() == open_row;
   return hit ? column_command(direction_) : Command::Activate;
 }
 
@@ -117,7 +121,7 @@ void DramScheduler::update_bank(unsigned bank, Cycle now) {
   const Command next = opened_for != Command::None ? opened_for : fr_fcfs_command(bank);
   if (next != banks_[bank].next) {
     if (next != Command::None) {
-      chosen_[bank].arrival = oldest_in(bank).arrival;
+      banks_[bank].chosen.arrival = oldest_in(bank).arrival;
     }
     move_bank(bank, next, now);
   }
@@ -128,45 +132,75 @@ void DramScheduler::move_bank(unsigned bank, Command next, Cycle now) {
   const Command previous = std::exchange(banks_[bank].next, next);
   if (previous != Command::None) {
     BankList& left = list_for(pseudo_channel, previous);
-    left.banks.erase(std::ranges::find(left.banks, bank));
-    left.earliest = left.banks.empty() ? kNever : left.earliest;
+    left.banks &= ~bit(bank);
+    left.earliest = left.banks == 0 ? kNever : left.earliest;
   }
   if (next == Command::Activate) {
     timing_.plan_precharge(bank, now);
   }
   if (next != Command::None) {
     BankList& joined = list_for(pseudo_channel, next);
-    joined.banks.push_back(0);
-    auto place = joined.banks.end() - 1;
-    for (; place != joined.banks.begin() && chosen_[bank].precedes(chosen_[place[-1]]); --place) {
-      *place = place[-1];
-    }
-    *place = static_cast<std::uint8_t>(bank);
+    joined.banks |= bit(bank);
     joined.earliest = std::min(joined.earliest, next == Command::Activate
                                                     ? timing_.bank_can_activate(bank)
                                                     : timing_.bank_can_transfer(bank, direction_));
   }
 }
 
-std::optional<DramScheduler::Served> DramScheduler::issue_column_command(unsigned pseudo_channel,
-                                                                         Cycle now) {
+void DramScheduler::update_plan(unsigned pseudo_channel) {
+  const Direction direction = bus_direction(pseudo_channel);
+  Plan& plan = plans_[pseudo_channel];
+  plan.next_column = std::max(timing_.bus_can_transfer(pseudo_channel, direction),
+                              list_for(pseudo_channel, column_command(direction)).earliest);
+  plan.next_activate = std::max(timing_.bus_can_activate(pseudo_channel),
+                                list_for(pseudo_channel, Command::Activate).earliest);
+}
+
+void DramScheduler::update_plans() {
+  for (unsigned pseudo_channel = 0; pseudo_channel < timing_.pseudo_channels(); ++pseudo_channel) {
+    update_plan(pseudo_channel);
+  }
+}
+
+/// The first in line of the list's banks that are ready, or kNoBank. The list's bound then leaves
+/// that bank out.
+template <typename ReadyAt>
+unsigned DramScheduler::first_ready(BankList& list, Cycle now, ReadyAt ready_at) {
+  // Which banks are ready is hard for the host to predict, so this selects with masks.
+  std::uint64_t ready = 0;
+  std::uint64_t oldest = ~std::uint64_t{0};
+  std::uint64_t earliest = kNever;
+  for (const unsigned bank : SetBits(list.banks)) {
+    const Cycle cycle = ready_at(bank);
+    const std::uint64_t is_ready = all_or_none(cycle <= now);
+    ready |= bit(bank) & is_ready;
+    oldest = std::min(oldest, (banks_[bank].chosen.arrival * kNoBank + bank) | ~is_ready);
+    earliest = std::min(earliest, static_cast<std::uint64_t>(cycle) | is_ready);
+  }
+  list.earliest = (ready & (ready - 1)) != 0 ? now : static_cast<Cycle>(earliest);
+  if (ready == 0) {
+    return kNoBank;
+  }
+  return policy_ ? first_by_policy(ready) : static_cast<unsigned>(oldest % kNoBank);
+}
+
+DramScheduler::Served DramScheduler::issue_column_command(unsigned pseudo_channel, Cycle now) {
+  if (plans_[pseudo_channel].next_column > now) {
+    return {};
+  }
   const Direction direction = bus_direction(pseudo_channel);
   BankList& waiting = list_for(pseudo_channel, column_command(direction));
-  if (std::max(timing_.bus_can_transfer(pseudo_channel, direction), waiting.earliest) > now) {
-    return std::nullopt;
+  const auto ready_at = [&](unsigned bank) { return timing_.bank_can_transfer(bank, direction); };
+  const unsigned bank = in_order_ && direction == direction_ ? first_in_order(pseudo_channel, now)
+                                                             : first_ready(waiting, now, ready_at);
+  Served served;
+  if (bank != kNoBank) {
+    served = serve(bank, direction, now);
+    const bool stays = (waiting.banks & bit(bank)) != 0;
+    waiting.earliest = std::min(waiting.earliest, stays ? ready_at(bank) : kNever);
   }
-  if (in_order_ && direction == direction_) [[unlikely]] {
-    return issue_in_order(pseudo_channel, now);
-  }
-  Cycle earliest = kNever;
-  for (const unsigned bank : waiting.banks) {
-    earliest = std::min(earliest, timing_.bank_can_transfer(bank, direction));
-    if (earliest <= now) {
-      return serve(bank, direction, now);
-    }
-  }
-  waiting.earliest = earliest;
-  return std::nullopt;
+  update_plan(pseudo_channel);
+  return served;
 }
 
 /// Serves the bank's oldest row hit, or the request that a policy chose.
@@ -174,10 +208,10 @@ DramScheduler::Served DramScheduler::serve(unsigned bank, Direction direction, C
   PoolList& queue = banks_[bank].queues[direction];
   auto previous = kNoPoolItem;
   auto id = requests_.first(queue);
-  while (policy_ ? id != chosen_[bank].id : requests_[id].row != timing_.open_row(bank)) {
+  while (policy_ ? id != banks_[bank].chosen.id : requests_[id].row() != timing_.open_row(bank)) {
     previous = std::exchange(id, requests_.next(queue, id));
   }
-  const Queued queued = requests_[id];
+  const Queued& queued = requests_[id];
   requests_.erase_after(queue, previous);
   --unserved_;
   levels_[direction].requests -= std::exchange(banks_[bank].holds_request, false) ? 0 : 1;
@@ -191,32 +225,28 @@ DramScheduler::Served DramScheduler::serve(unsigned bank, Direction direction, C
     tell_policies(queued, bank, now);
   }
   update_bank(bank, now);
-  return {queued.request, data_end, row_hit};
+  return {&queued.request, data_end, row_hit};
 }
 
 void DramScheduler::activate_row(unsigned pseudo_channel, Cycle now) {
-  BankList& waiting = list_for(pseudo_channel, Command::Activate);
-  if (std::max(timing_.bus_can_activate(pseudo_channel), waiting.earliest) > now) {
+  if (plans_[pseudo_channel].next_activate > now) {
     return;
   }
-  Cycle earliest = kNever;
-  for (const unsigned bank : waiting.banks) {
-    earliest = std::min(earliest, timing_.bank_can_activate(bank));
-    if (earliest <= now) {
-      activate(bank, now);
-      return;
-    }
+  const auto ready_at = [this](unsigned bank) { return timing_.bank_can_activate(bank); };
+  const unsigned bank = first_ready(list_for(pseudo_channel, Command::Activate), now, ready_at);
+  if (bank != kNoBank) {
+    activate(bank, now);
   }
-  waiting.earliest = earliest;
+  update_plan(pseudo_channel);
 }
 
 void DramScheduler::activate(unsigned bank, Cycle now) {
-  const Queued& wanted = policy_ ? requests_[chosen_[bank].id] : oldest_in(bank);
-  timing_.activate(bank, wanted.row, now);
+  const Queued& wanted = policy_ ? requests_[banks_[bank].chosen.id] : oldest_in(bank);
+  timing_.activate(bank, wanted.row(), now);
   Bank& state = banks_[bank];
   state.row_accesses = 0;
   for (const Direction direction : {Direction::Read, Direction::Write}) {
-    state.row_hits[direction] = requests_for(bank, direction, wanted.row);
+    state.row_hits[direction] = requests_for(bank, direction, wanted.row());
   }
   state.opened_for = column_command(direction_);
   state.holds_request = count_sectors(wanted.request.sectors) == 1;
@@ -231,26 +261,14 @@ Cycle DramScheduler::next_command() const {
     return kNever;
   }
   Cycle next = timing_.next_refresh();
-  for (unsigned pseudo_channel = 0; pseudo_channel < lists_.size(); ++pseudo_channel) {
-    const Direction direction = bus_direction(pseudo_channel);
-    const Cycle activate = std::max(timing_.bus_can_activate(pseudo_channel),
-                                    list_for(pseudo_channel, Command::Activate).earliest);
-    const Cycle column = std::max(timing_.bus_can_transfer(pseudo_channel, direction),
-                                  list_for(pseudo_channel, column_command(direction)).earliest);
-    next = std::min({next, activate, column});
+  for (unsigned pseudo_channel = 0; pseudo_channel < timing_.pseudo_channels(); ++pseudo_channel) {
+    next = std::min(next, next_command(pseudo_channel));
   }
   return next;
 }
 
 void DramScheduler::list_working_set(WorkingSet& memory) const {
-  memory.add(lists_);
-  for (const BankLists& lists : lists_) {
-    for (const BankList& list : lists) {
-      memory.add(list.banks);
-    }
-  }
   memory.add(banks_);
-  memory.add(chosen_);
   requests_.list_working_set(memory);
 }
 

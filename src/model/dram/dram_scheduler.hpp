@@ -1,9 +1,9 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <memory>
-#include <optional>
 #include <vector>
 
 #include "base/pool.hpp"
@@ -26,21 +26,18 @@ struct QueueLevel {
 /// the other cases.
 ///
 /// It opens rows for one direction, reads or writes, at a time. For that direction it lists the
-/// banks that need a column command and those that need a row activated, each in the order of their
-/// oldest requests. The next command is thus nearly always for one of the first few banks,
-/// however many requests wait.
+/// banks that need a column command and those that need a row activated. Choosing a command thus
+/// looks only at those banks, however many requests wait.
 class DramScheduler {
  public:
   struct Served {
-    DramRequest request;
-    Cycle data_end = 0;  ///< When the last of its data has crossed the bus.
+    const DramRequest* request = nullptr;  ///< Valid until the next enqueue().
+    Cycle data_end = 0;                    ///< When the last of its data has crossed the bus.
     bool row_hit = false;
   };
 
   /// What a request needs of the queues.
   struct Entry {
-    std::uint64_t row = 0;
-    unsigned bank = 0;
     Direction direction = Direction::Read;
     bool new_row = false;  ///< No other request of its queue wants the row.
   };
@@ -52,7 +49,7 @@ class DramScheduler {
 
   /// Serving a request can make the entry's row a new one, and nothing else but enqueue() changes
   /// it.
-  Entry entry_for(const DramRequest& request, unsigned bank, std::uint64_t row) const;
+  Entry entry_for(const DramRequest& request) const;
   bool has_room_for(const Entry& entry) const {
     const QueueLevel& level = levels_[entry.direction];
     const QueueLevel& capacity = capacities_[entry.direction];
@@ -67,11 +64,15 @@ class DramScheduler {
   /// Must be called when a refresh has closed a bank's row.
   void note_refresh(unsigned bank, Cycle now);
 
-  /// Issues the read or write that is first in line, if the timing allows one.
-  std::optional<Served> issue_column_command(unsigned pseudo_channel, Cycle now);
+  /// Issues the read or write that is first in line. If the timing allows none, it has no request.
+  Served issue_column_command(unsigned pseudo_channel, Cycle now);
   /// Opens the row that is first in line, if the timing allows one.
   void activate_row(unsigned pseudo_channel, Cycle now);
-  /// A cycle before which no command can issue.
+  /// A cycle before which the pseudo-channel can issue no command.
+  Cycle next_command(unsigned pseudo_channel) const {
+    return std::min(plans_[pseudo_channel].next_column, plans_[pseudo_channel].next_activate);
+  }
+  /// The same for the whole channel, whose refreshes are commands too.
   Cycle next_command() const;
 
   void list_working_set(WorkingSet& memory) const;
@@ -79,14 +80,27 @@ class DramScheduler {
  private:
   struct Queued {
     DramRequest request;
-    std::uint64_t row = 0;
     std::uint64_t arrival = 0;  ///< Its place in the order of arrival.
+
+    std::uint64_t row() const { return request.address.row(); }
   };
   using QueuedId = Pool<Queued>::Id;
 
   enum class Command : std::uint8_t { Activate, Read, Write, None };
 
-  struct Bank {
+  /// The request that a policy has chosen in a bank. FR-FCFS sets only the arrival.
+  struct Choice {
+    QueuedId id = kNoPoolItem;
+    std::int64_t priority = 0;
+    std::uint64_t arrival = 0;
+
+    bool precedes(const Choice& other) const {
+      return priority != other.priority ? priority > other.priority : arrival < other.arrival;
+    }
+  };
+
+  struct alignas(kHostLineBytes) Bank {
+    Choice chosen;  ///< It gives the bank its place in line.
     EnumArray<Direction, PoolList> queues;
     /// The requests for its row, while that is open.
     EnumArray<Direction, std::uint32_t> row_hits;
@@ -100,32 +114,29 @@ class DramScheduler {
 
   /// The banks of a pseudo-channel that need one kind of command.
   struct BankList {
-    std::vector<std::uint8_t> banks;
+    std::uint64_t banks = 0;
     /// A lower bound on when one of them is ready. Commands only delay a bank, so the bound is
-    /// recomputed only once it has passed with no bank ready.
+    /// recomputed only once it has passed.
     Cycle earliest = kNever;
   };
-  using BankLists = std::array<BankList, static_cast<std::size_t>(Command::None)>;
 
-  /// The request that a policy has chosen in a bank. FR-FCFS sets only the arrival.
-  struct Choice {
-    QueuedId id = kNoPoolItem;
-    std::int64_t priority = 0;
-    std::uint64_t arrival = 0;
-
-    bool precedes(const Choice& other) const {
-      return priority != other.priority ? priority > other.priority : arrival < other.arrival;
-    }
+  /// What a pseudo-channel has to do, and lower bounds on when it can.
+  struct alignas(kHostLineBytes) Plan {
+    std::array<BankList, static_cast<std::size_t>(Command::None)> lists;
+    Cycle next_column = kNever;
+    Cycle next_activate = kNever;
   };
+
+  static constexpr unsigned kNoBank = 64;
 
   static Command column_command(Direction direction) {
     return direction == Direction::Read ? Command::Read : Command::Write;
   }
   BankList& list_for(unsigned pseudo_channel, Command command) {
-    return lists_[pseudo_channel][static_cast<std::size_t>(command)];
+    return plans_[pseudo_channel].lists[static_cast<std::size_t>(command)];
   }
   const BankList& list_for(unsigned pseudo_channel, Command command) const {
-    return lists_[pseudo_channel][static_cast<std::size_t>(command)];
+    return plans_[pseudo_channel].lists[static_cast<std::size_t>(command)];
   }
   const Queued& oldest_in(unsigned bank) const {
     return requests_[requests_.first(banks_[bank].queues[direction_])];
@@ -141,13 +152,18 @@ class DramScheduler {
   Command fr_fcfs_command(unsigned bank) const;
   void update_bank(unsigned bank, Cycle now);
   void move_bank(unsigned bank, Command next, Cycle now);
+  void update_plan(unsigned pseudo_channel);
+  void update_plans();
+  template <typename ReadyAt>
+  unsigned first_ready(BankList& list, Cycle now, ReadyAt ready_at);
   void activate(unsigned bank, Cycle now);
   Served serve(unsigned bank, Direction direction, Cycle now);
 
   // dram_policies.cpp
   void choose_policies();
   [[gnu::noinline]] void update_bank_by_policy(unsigned bank, Cycle now);
-  [[gnu::noinline]] std::optional<Served> issue_in_order(unsigned pseudo_channel, Cycle now);
+  [[gnu::noinline]] unsigned first_in_order(unsigned pseudo_channel, Cycle now);
+  [[gnu::noinline]] unsigned first_by_policy(std::uint64_t banks) const;
   Choice choose_in(unsigned bank) const;
   policy::DramAccess access_of(const Queued& queued, unsigned bank) const;
   [[gnu::noinline]] void tell_policies(const Queued& served, unsigned bank, Cycle now);
@@ -167,10 +183,9 @@ class DramScheduler {
   std::uint64_t arrivals_ = 0;
   std::uint32_t unserved_ = 0;
   EnumArray<Direction, QueueLevel> levels_;
-  std::vector<BankLists> lists_;  ///< For each pseudo-channel.
   std::vector<Bank> banks_;
   Pool<Queued> requests_;
-  std::vector<Choice> chosen_;  ///< For each bank. It orders the lists.
+  std::array<Plan, DramTiming::kMostPseudoChannels> plans_;
 };
 
 inline Direction direction_of(const DramRequest& request) {

@@ -1,7 +1,6 @@
 #include "dram/dram_timing.hpp"
 
 #include <cmath>
-#include <tuple>
 
 #include "base/bits.hpp"
 #include "rules/sectors.hpp"
@@ -20,7 +19,7 @@ Cycle cycles_of(std::uint64_t picoseconds, const DramConfig& config) {
 
 DramTiming::DramTiming(const DramConfig& config)
     : config_(config),
-      buses_(pseudo_channels_of(config)),
+      pseudo_channels_(pseudo_channels_of(config)),
       channel_burst_(divide_up(kSectorBytes, config.bus_bandwidth)),
       interleaved_(config.timing.same_group_bursts),
       burst_(channel_burst_ * pseudo_channels()),
@@ -81,11 +80,13 @@ Cycle DramTiming::transfer(unsigned bank, Direction direction, unsigned sectors,
   Bus& bus = buses_[state.pseudo_channel];
   const Cycle end = now + sectors * same_group_burst_;
   group_free_[state.group] = end;
-  bus.interleaved[0] = end;
+  // It takes the place of the request that ended first.
+  Cycle later = end;
   for (unsigned next = 1; next < interleaved_; ++next) {
-    std::tie(bus.interleaved[next - 1], bus.interleaved[next]) =
-        std::minmax({bus.interleaved[next - 1], bus.interleaved[next]});
+    bus.interleaved[next - 1] = std::min(later, bus.interleaved[next]);
+    later = std::max(later, bus.interleaved[next]);
   }
+  bus.interleaved[interleaved_ - 1] = later;
   bus.free[direction] = std::max(now + burst_, bus.interleaved[0]);
 
   const Cycle last_burst = end - same_group_burst_;

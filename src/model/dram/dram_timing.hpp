@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "base/bits.hpp"
 #include "base/enum_array.hpp"
 #include "base/host_prefetcher.hpp"
 #include "config/gpu_config.hpp"
@@ -28,12 +29,13 @@ constexpr Direction opposite(Direction direction) {
 class DramTiming {
  public:
   static constexpr std::uint64_t kClosed = ~std::uint64_t{0};
+  static constexpr unsigned kMostPseudoChannels = 4;
 
   explicit DramTiming(const DramConfig& config);
 
   void reset();
 
-  unsigned pseudo_channels() const { return static_cast<unsigned>(buses_.size()); }
+  unsigned pseudo_channels() const { return pseudo_channels_; }
   unsigned pseudo_channel_of(unsigned bank) const { return banks_[bank].pseudo_channel; }
   std::uint64_t open_row(unsigned bank) const { return banks_[bank].row; }
 
@@ -45,7 +47,7 @@ class DramTiming {
   /// tRAS, tRTP and tWR.
   Cycle bank_can_activate(unsigned bank) const {
     const Bank& state = banks_[bank];
-    return state.idle_from + (state.row == kClosed ? 0 : precharge_);
+    return state.idle_from + (precharge_ & static_cast<Cycle>(all_or_none(state.row != kClosed)));
   }
   /// Replaces the row that the bank had open, if any.
   void activate(unsigned bank, std::uint64_t row, Cycle now);
@@ -89,7 +91,6 @@ class DramTiming {
   Cycle channel_cycles(unsigned sectors) const { return sectors * channel_burst_; }
 
   void list_working_set(WorkingSet& memory) const {
-    memory.add(buses_);
     memory.add(group_free_);
     memory.add(banks_);
   }
@@ -121,7 +122,7 @@ class DramTiming {
   void stall(Bus& bus, Cycle now) const;
 
   const DramConfig& config_;
-  std::vector<Bus> buses_;
+  unsigned pseudo_channels_;
   Cycle channel_burst_;
   unsigned interleaved_;
   Cycle burst_;
@@ -143,7 +144,8 @@ class DramTiming {
   Cycle next_refresh_ = 0;
   unsigned bank_to_refresh_ = 0;
   std::vector<Cycle> group_free_;
-  std::vector<Bank> banks_;
+  std::vector<Bank, LineAligned<Bank>> banks_;
+  std::array<Bus, kMostPseudoChannels> buses_;
 };
 
 }  // namespace gpusim

@@ -27,6 +27,7 @@ AddressMap::AddressMap(const GpuConfig& gpu)
       channels_(policy::Deal::Places::Channels, gpu.dram.channels / gpu.l2.partitions,
                 gpu.policies),
       banks_(policy::Deal::Places::Banks, gpu.dram.banks, gpu.policies),
+      sets_(sets_in_slice(gpu.l2)),
       page_bits_(line_bits(gpu.l2.partition_interleave)),
       piece_bits_(line_bits(gpu.l2.interleave)),
       pair_bits_(std::min(piece_bits_, line_bits(gpu.l2.pair_interleave))),

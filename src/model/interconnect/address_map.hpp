@@ -33,6 +33,17 @@ class Interleaver {
   policy::Deal::Places places_;
 };
 
+inline std::uint32_t sets_in_slice(const L2Config& l2) {
+  return l2.enabled ? static_cast<std::uint32_t>(l2.size / l2.slices / kLineBytes / l2.ways) : 1;
+}
+
+/// Where in a slice a line belongs.
+struct SliceAddress {
+  std::uint64_t index = 0;  ///< Dense among the lines of one home, and the same in both partitions.
+  std::uint32_t set = 0;
+  bool remote = false;  ///< The line's home is the other partition.
+};
+
 /// Where each line lives. Memory is interleaved over the partitions in pages, and within a
 /// partition over the slices, and again over the channels, in smaller pieces. With as many channels
 /// as slices, each slice has a channel to itself.
@@ -61,6 +72,17 @@ class AddressMap {
   Location slice(const Location& home, std::uint32_t partition) const {
     const Location location = interleave(slices_, home.index, piece_bits_);
     return {partition * slices_.count() + location.place, location.index};
+  }
+
+  /// `index` is that which slice() gives.
+  SliceAddress in_slice(std::uint64_t index, bool remote) const {
+    // Keeps a remote line out of the set that holds the home line with the same index.
+    constexpr std::uint64_t kRemoteOffset = std::uint64_t{1} << 60;
+    return {index, sets_(index + (kRemoteOffset & all_or_none(remote))).place, remote};
+  }
+  SliceAddress line_in_slice(Line line, std::uint32_t partition) const {
+    const Location at_home = home(line);
+    return in_slice(slice(at_home, partition).index, at_home.place != partition);
   }
 
   Location channel(const Location& home) const {
@@ -98,6 +120,7 @@ class AddressMap {
   Interleaver slices_;
   Interleaver channels_;
   Interleaver banks_;
+  Interleave sets_;
   unsigned page_bits_;
   unsigned piece_bits_;
   unsigned pair_bits_;

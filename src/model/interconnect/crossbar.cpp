@@ -69,60 +69,16 @@ void Crossbar::route(GpuGroup& from, std::uint32_t sender, Time arrival,
   // With nothing cached, there is no point in going by way of the SM's own partition.
   const bool direct = !l2_enabled_ || request.sender == copy_engine_;
   const std::uint32_t partition = direct ? home.place : sm_places_[request.sender].partition;
-  const std::uint32_t slice = map_.slice(home, partition).place;
+  const auto [slice, index] = map_.slice(home, partition);
   const Time distance = sm_places_[request.sender].distance + slice_distances_[slice];
-  inboxes_.slices[slice].from_sms->post(from, sender, arrival + distance, {request});
+  SliceRequest& sent = inboxes_.slices[slice].from_sms->post(from, sender, arrival + distance);
+  sent.request = request;
+  sent.address = map_.in_slice(index, home.place != partition);
 }
 
 void Crossbar::send_bulk(GpuGroup& from, std::uint32_t slice, Time departure,
                          const BulkTransfer& transfer) const {
   inboxes_.slices[slice].bulk_transfers->post(from, 0, departure + crossing(), transfer);
-}
-
-void Crossbar::reply_to_sm(GpuGroup& from, std::uint32_t slice, Time departure,
-                           const GpcReply& reply) const {
-  if (returns_data(reply.reply.kind) && reply.sm != copy_engine_) {
-    inboxes_.gpcs[gpc_of(reply.sm)]->post(from, slice, departure + half_crossing_, reply);
-  } else {
-    inboxes_.sms[reply.sm]->post(from, slice, departure + crossing(), reply.reply);
-  }
-}
-
-void Crossbar::reply_within_gpc(GpuGroup& from, Time departure, const GpcReply& reply) const {
-  // Among an SM's senders, its GPC's port comes after the slices.
-  const auto sender = static_cast<std::uint32_t>(inboxes_.slices.size());
-  inboxes_.sms[reply.sm]->post(from, sender, departure + half_crossing_, reply.reply);
-}
-
-const Crossbar::SliceInboxes& Crossbar::partner_of(std::uint32_t slice) const {
-  const std::size_t half = inboxes_.slices.size() / 2;
-  return inboxes_.slices[slice < half ? slice + half : slice - half];
-}
-
-void Crossbar::send_over_link(GpuGroup& from, std::uint32_t slice, Time departure,
-                              const Request& request) const {
-  partner_of(slice).from_link->post(from, 0, departure + link_latency_, {request});
-}
-
-void Crossbar::reply_over_link(GpuGroup& from, std::uint32_t slice, Time departure,
-                               const Reply& reply) const {
-  partner_of(slice).link_replies->post(from, 0, departure + link_latency_, reply);
-}
-
-void Crossbar::invalidate_copy(GpuGroup& from, std::uint32_t slice, Time departure,
-                               const Invalidation& invalidation) const {
-  partner_of(slice).invalidations->post(from, 0, departure + link_latency_, invalidation);
-}
-
-void Crossbar::send_to_dram(GpuGroup& from, Time departure, const DramRequest& request) const {
-  const std::uint32_t channel =
-      own_channels_ ? request.sender : map_.channel(map_.home(request.line)).place;
-  inboxes_.channels[channel]->post(from, request.sender, departure + dram_latency_, request);
-}
-
-void Crossbar::reply_from_dram(GpuGroup& from, std::uint32_t channel, std::uint32_t slice,
-                               Time departure, const Reply& reply) const {
-  inboxes_.slices[slice].dram_replies->post(from, channel, departure + dram_latency_, reply);
 }
 
 GpcPort::GpcPort(const GpuPlacement& placement, const GpuConfig& gpu, const Crossbar& crossbar)
@@ -138,7 +94,7 @@ Cycle GpcPort::run(Cycle first, Cycle end) {
 
 Cycle GpcPort::step(Cycle now) {
   while (replies_.has_arrived(now)) {
-    const GpcReply reply = replies_.take();
+    const GpcReply& reply = replies_.take();
     const Time duration = reply.multicast ? 0 : count_sectors(reply.reply.sectors) * sector_ticks_;
     busy_.add(account(reply.reply.launch), duration);
     crossbar_.reply_within_gpc(group(), port_.reserve(clock().time_of(now), duration), reply);

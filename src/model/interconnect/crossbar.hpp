@@ -11,20 +11,10 @@
 
 namespace gpusim {
 
-/// Where in a slice a line belongs.
-struct SetIndex {
-  static constexpr std::uint32_t kUnknown = 0xffffffff;
-
-  std::uint32_t set = kUnknown;
-  bool remote = false;  ///< The line's home is the other partition.
-
-  bool known() const { return set != kUnknown; }
-};
-
-/// A request in a slice's input queue. The slice fills in the index when it first needs it.
+/// A request in a slice's input queue.
 struct SliceRequest {
   Request request;
-  SetIndex index;
+  SliceAddress address;
 };
 
 /// A reply with data, on its way to one SM of a GPC.
@@ -88,14 +78,23 @@ class Crossbar final : public RequestSink {
   void reply_within_gpc(GpuGroup& from, Time departure, const GpcReply& reply) const;
 
   /// The link joins each slice to the one in the same place in the other partition.
-  void send_over_link(GpuGroup& from, std::uint32_t slice, Time departure,
-                      const Request& request) const;
+  /// A request goes to its line's home, and the sender writes it in place.
+  [[nodiscard]] Request& send_over_link(GpuGroup& from, std::uint32_t slice, Time departure,
+                                        const SliceAddress& address) const;
   void reply_over_link(GpuGroup& from, std::uint32_t slice, Time departure,
                        const Reply& reply) const;
   void invalidate_copy(GpuGroup& from, std::uint32_t slice, Time departure,
                        const Invalidation& invalidation) const;
 
-  void send_to_dram(GpuGroup& from, Time departure, const DramRequest& request) const;
+  /// Where in its channel a line is, whose index in its slice is known.
+  DramAddress dram_address(Line line, std::uint64_t index) const {
+    const auto [bank, row] =
+        map_.row(own_channels_ ? AddressMap::Location{.index = index} : channel_of(line));
+    return {bank, row};
+  }
+  /// The sender writes the request for this line in place.
+  [[nodiscard]] DramRequest& send_to_dram(GpuGroup& from, std::uint32_t slice, Time departure,
+                                          Line line) const;
   void reply_from_dram(GpuGroup& from, std::uint32_t channel, std::uint32_t slice, Time departure,
                        const Reply& reply) const;
 
@@ -109,6 +108,9 @@ class Crossbar final : public RequestSink {
   /// `arrival` is that from the nearest SM at the nearest slice.
   void route(GpuGroup& from, std::uint32_t sender, Time arrival, const Request& request) const;
   const SliceInboxes& partner_of(std::uint32_t slice) const;
+  [[gnu::noinline]] AddressMap::Location channel_of(Line line) const {
+    return map_.channel(map_.home(line));
+  }
 
   AddressMap map_;
   Clock l2_clock_;
@@ -123,6 +125,55 @@ class Crossbar final : public RequestSink {
   std::vector<Time> slice_distances_;
   Inboxes inboxes_;
 };
+
+inline void Crossbar::reply_to_sm(GpuGroup& from, std::uint32_t slice, Time departure,
+                                  const GpcReply& reply) const {
+  if (returns_data(reply.reply.kind) && reply.sm != copy_engine_) {
+    inboxes_.gpcs[gpc_of(reply.sm)]->post(from, slice, departure + half_crossing_, reply);
+  } else {
+    inboxes_.sms[reply.sm]->post(from, slice, departure + crossing(), reply.reply);
+  }
+}
+
+inline void Crossbar::reply_within_gpc(GpuGroup& from, Time departure,
+                                       const GpcReply& reply) const {
+  // Among an SM's senders, its GPC's port comes after the slices.
+  const auto sender = static_cast<std::uint32_t>(inboxes_.slices.size());
+  inboxes_.sms[reply.sm]->post(from, sender, departure + half_crossing_, reply.reply);
+}
+
+inline const Crossbar::SliceInboxes& Crossbar::partner_of(std::uint32_t slice) const {
+  const std::size_t half = inboxes_.slices.size() / 2;
+  return inboxes_.slices[slice < half ? slice + half : slice - half];
+}
+
+inline Request& Crossbar::send_over_link(GpuGroup& from, std::uint32_t slice, Time departure,
+                                         const SliceAddress& address) const {
+  SliceRequest& sent = partner_of(slice).from_link->post(from, 0, departure + link_latency_);
+  sent.address = map_.in_slice(address.index, /*remote=*/false);
+  return sent.request;
+}
+
+inline void Crossbar::reply_over_link(GpuGroup& from, std::uint32_t slice, Time departure,
+                                      const Reply& reply) const {
+  partner_of(slice).link_replies->post(from, 0, departure + link_latency_, reply);
+}
+
+inline void Crossbar::invalidate_copy(GpuGroup& from, std::uint32_t slice, Time departure,
+                                      const Invalidation& invalidation) const {
+  partner_of(slice).invalidations->post(from, 0, departure + link_latency_, invalidation);
+}
+
+inline DramRequest& Crossbar::send_to_dram(GpuGroup& from, std::uint32_t slice, Time departure,
+                                           Line line) const {
+  const std::uint32_t channel = own_channels_ ? slice : channel_of(line).place;
+  return inboxes_.channels[channel]->post(from, slice, departure + dram_latency_);
+}
+
+inline void Crossbar::reply_from_dram(GpuGroup& from, std::uint32_t channel, std::uint32_t slice,
+                                      Time departure, const Reply& reply) const {
+  inboxes_.slices[slice].dram_replies->post(from, channel, departure + dram_latency_, reply);
+}
 
 /// The crossbar's port to a graphics processing cluster (GPC). All data for its SMs passes through.
 class GpcPort final : public GpuPart {

@@ -69,9 +69,25 @@ struct UntranslatedRequest {
   bool missed = false;
 };
 
+/// Where in a DRAM channel a line is.
+class DramAddress {
+ public:
+  DramAddress() = default;
+  DramAddress(unsigned bank, std::uint64_t row) : word_(row * kMostBanks + bank) {}
+
+  unsigned bank() const { return static_cast<unsigned>(word_ % kMostBanks); }
+  std::uint64_t row() const { return word_ / kMostBanks; }
+
+ private:
+  static constexpr unsigned kMostBanks = 64;
+
+  std::uint64_t word_ = 0;
+};
+
 /// From an L2 slice to a DRAM channel.
 struct DramRequest {
   Line line = 0;
+  DramAddress address;
   std::uint32_t id = 0;
   std::uint16_t sender = 0;
   RequestKind kind = RequestKind::Read;  ///< Read or Write.

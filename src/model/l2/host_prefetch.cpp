@@ -15,47 +15,46 @@ constexpr std::ptrdiff_t kEntriesAhead = 2;
 void L2Slice::list_working_set(WorkingSet& memory) const {
   memory.add(this, sizeof *this);
   recent_reads_.list_working_set(memory);
-  from_sms_.list_working_set(memory);
-  from_link_.list_working_set(memory);
+  from_sms_.inbox.list_working_set(memory);
+  from_link_.inbox.list_working_set(memory);
   link_replies_.list_working_set(memory);
   dram_replies_.list_working_set(memory);
   mshrs_.list_working_set(memory);
 }
 
-void L2Slice::host_prefetch_queue_heads() {
-  const auto prefetch = [this](auto&... queues) {
-    for (std::ptrdiff_t place = 0; place < kSetsAhead; ++place) {
-      (host_prefetch_set(queues.ahead(place)), ...);
-    }
-    for (std::ptrdiff_t place = 0; place < kEntriesAhead; ++place) {
-      (host_prefetch_entry(queues.ahead(place)), ...);
-    }
-  };
-  run_optimized([&] { prefetch(from_sms_, from_link_, dram_replies_, link_replies_); });
+template <typename Message>
+Cycle L2Slice::collect(Inbox<Message>& queue, std::span<const std::uint32_t> senders) {
+  const Cycle first = queue.collect(senders);
+  for (std::ptrdiff_t place = 0; first != kNever && place < kSetsAhead; ++place) {
+    host_prefetch_set(queue.ahead(place));
+  }
+  return first;
 }
+template Cycle L2Slice::collect(Inbox<SliceRequest>&, std::span<const std::uint32_t>);
+template Cycle L2Slice::collect(Inbox<Reply>&, std::span<const std::uint32_t>);
 
 template <typename Message>
-Message L2Slice::take(Inbox<Message>& queue) {
-  const Message message = queue.take();
+const Message& L2Slice::take(Inbox<Message>& queue) {
+  const Message& message = queue.take();
   host_prefetch_set(queue.ahead(kSetsAhead - 1));
   host_prefetch_entry(queue.ahead(kEntriesAhead - 1));
   return message;
 }
-template SliceRequest L2Slice::take(Inbox<SliceRequest>&);
-template Reply L2Slice::take(Inbox<Reply>&);
+template const SliceRequest& L2Slice::take(Inbox<SliceRequest>&);
+template const Reply& L2Slice::take(Inbox<Reply>&);
 
-void L2Slice::host_prefetch_set(SliceRequest* queued) {
+void L2Slice::host_prefetch_set(const SliceRequest* queued) {
   if (queued != nullptr) {
-    tags_.host_prefetch_set(index_of(*queued).set);
+    tags_.host_prefetch_set(queued->address.set);
   }
 }
 
 void L2Slice::host_prefetch_entry(const SliceRequest* queued) {
-  if (queued != nullptr && queued->index.known()) {
+  if (queued != nullptr) {
     const Request& request = queued->request;
     const bool partial_write =
         request.kind == RequestKind::Write && request.bytes.whole_sectors() != request.sectors;
-    tags_.host_prefetch_likely_slot(tags_.locate(queued->index.set, request.line), partial_write);
+    tags_.host_prefetch_likely_slot(tags_.locate(queued->address.set, request.line), partial_write);
   }
 }
 

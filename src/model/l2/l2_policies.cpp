@@ -13,12 +13,17 @@ void L2Slice::choose_policies() {
   }
 }
 
-bool L2Slice::serve_non_default(Lookup& lookup) {
+bool L2Slice::serve_non_default(Lookup lookup) {
+  bool served = false;
   if (config_.perfect || !config_.enabled) {
-    return config_.perfect ? serve_perfectly(lookup) : serve_uncached(lookup);
+    served = config_.perfect ? serve_perfectly(lookup) : serve_uncached(lookup);
+  } else {
+    served = lookup.request.host ? serve_for_host(lookup) : serve_by_policy(lookup);
+    credit_policies(lookup.account);
   }
-  const bool served = lookup.request.host ? serve_for_host(lookup) : serve_by_policy(lookup);
-  credit_policies(lookup.account);
+  if (served) {
+    count_served(lookup);
+  }
   return served;
 }
 
@@ -27,15 +32,15 @@ bool L2Slice::serve_perfectly(Lookup& lookup) {
   const Request& request = lookup.request;
   if (request.kind == RequestKind::Read) {
     count_hits(lookup, request.sectors,
-               recent_reads_.admit(request.line, lookup.requester.origin, lookup.arrival));
-  } else if (lookup.remote) {
+               recent_reads_.admit(request.line, origin_of(lookup), lookup.arrival));
+  } else if (lookup.remote()) {
     return forward_to_home(lookup);
   } else if (request.kind == RequestKind::Write) {
     occupy_data_port(lookup.account, write_time(request), lookup.now);
   } else {
-    perform_atomic(lookup);
+    perform_atomic(lookup.request, lookup.account, lookup.now);
   }
-  reply_to(lookup.requester, lookup.now);
+  reply_to(lookup);
   return true;
 }
 
@@ -48,7 +53,7 @@ bool L2Slice::serve_by_policy(Lookup& lookup) {
   }
   if (request.kind == RequestKind::Prefetch) {
     serve_prefetch(lookup, view);
-    reply_to(lookup.requester, lookup.now);
+    reply_to(lookup);
     return true;
   }
   const std::uint32_t set = lookup.place.set;
@@ -78,12 +83,13 @@ bool L2Slice::serve_by_policy(Lookup& lookup) {
 bool L2Slice::bypass(Lookup& lookup, const policy::RequestView& view) {
   const Request& request = lookup.request;
   bool served = false;
-  if (!lookup.remote) {
+  if (!lookup.remote()) {
     served = serve_uncached(lookup);
   } else if (request.kind != RequestKind::Read) {
     served = forward_to_home(lookup);
   } else if (link_credits_ > 0) {
-    send_to_home(request, kUncached | mshrs_.hold(lookup.requester), 0, lookup.now);
+    send_to_home(lookup, kUncached | mshrs_.hold(requester_of(lookup)),
+                 clock().time_of(lookup.now));
     served = true;
   }
   if (served) {
@@ -115,7 +121,7 @@ void L2Slice::serve_prefetch(Lookup& lookup, const policy::RequestView& view) {
 
 /// Like a hit, a use counts only in the SM's own partition.
 void L2Slice::count_use_of_prefetches(const Lookup& lookup, SectorMask present) {
-  if (lookup.requester.over_link) {
+  if (lookup.over_link) {
     return;
   }
   const SectorMask used =
@@ -139,11 +145,11 @@ void L2Slice::apply_write_policy(const Lookup& lookup, const policy::RequestView
   }
 }
 
-L2Tags::Slot L2Slice::victim_by_policy(const Lookup& lookup) const {
+L2Tags::Slot L2Slice::victim_by_policy(Lookup lookup) const {
   const policy::RequestView view = view_of(lookup.request, group());
   return policies_->bypasses(lookup.place.set, view)
              ? L2Tags::kAbsent
-             : tags_.victim(lookup.place, lookup.remote, *policies_, view);
+             : tags_.victim(lookup.place, lookup.remote(), *policies_, view);
 }
 
 }  // namespace gpusim

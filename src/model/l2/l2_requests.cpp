@@ -13,7 +13,7 @@ bool L2Slice::serve_cached(Lookup& lookup) {
   if (request.kind == RequestKind::Prefetch) [[unlikely]] {
     return prefetch(lookup);
   }
-  if (lookup.remote) {
+  if (lookup.remote()) {
     return forward_to_home(lookup);
   }
   return request.kind == RequestKind::Write ? write(lookup) : atomic(lookup);
@@ -28,14 +28,13 @@ bool L2Slice::serve_uncached(const Lookup& lookup) {
     count_write(lookup, 0);
     start_write_back({.line = request.line, .fill = to_fill(request), .write = request.sectors},
                      lookup);
-    reply_to(lookup.requester, lookup.now);
+    reply_to(lookup);
     return true;
   }
-  load_from_dram(request, widen(request.sectors), kUncached | mshrs_.hold(lookup.requester),
-                 lookup.now);
+  load_from_dram(lookup, widen(request.sectors), kUncached | mshrs_.hold(requester_of(lookup)));
   if (request.kind != RequestKind::Read) {
     count_write(lookup, 0);
-    perform_atomic(lookup);
+    perform_atomic(lookup.request, lookup.account, lookup.now);
     start_write_back({.line = request.line, .write = request.sectors}, lookup);
   }
   return true;
@@ -47,54 +46,57 @@ bool L2Slice::read(Lookup& lookup) {
   if (!fetch_missing(lookup)) {
     return false;
   }
-  if (!lookup.requester.over_link) {
+  if (!lookup.over_link) {
     const SectorMask hits = request.sectors & present;
     count_hits(lookup, hits,
                hits == request.sectors ? join_earlier_read(lookup) : Sharing::Nothing);
   }
   reply_when_valid(lookup);
-  if (request.promoted_lines > 1 && without(request.sectors, present) != 0) [[unlikely]] {
+  if (request.promoted_lines > 1 && without(request.sectors, present) != 0 && !lookup.remote()) {
     fetch_neighbour(lookup);
   }
   return true;
 }
 
 /// A TMA's prefetch, which waits for an MSHR as a read does.
-bool L2Slice::prefetch(Lookup& lookup) {
+bool L2Slice::prefetch(Lookup lookup) {
   if (!fetch_missing(lookup)) {
     return false;
   }
-  reply_to(lookup.requester, lookup.now);
+  reply_to(lookup);
   return true;
 }
 
 /// Promotes a miss at a line's home to the aligned pair of lines, if there is room. A policy sees
 /// only the requests of the SMs, so under one a promotion ends at the line.
-void L2Slice::fetch_neighbour(const Lookup& miss) {
-  SliceRequest neighbour{miss.request};
-  neighbour.request.line ^= 1;
-  neighbour.request.prefetch = true;
-  if (miss.remote || policies_ || crossbar_.home_slice(neighbour.request.line) != index_) {
+void L2Slice::fetch_neighbour(Lookup miss) {
+  const Line line = miss.request.line ^ 1;
+  const bool in_run = run_lines_ > 1;
+  if (policies_ || (!in_run && crossbar_.home_slice(line) != index_)) {
     return;
   }
-  Lookup lookup{.request = neighbour.request,
-                .account = miss.account,
-                .place = tags_.locate(index_of(neighbour).set, neighbour.request.line),
-                .now = miss.now};
-  lookup.slot = tags_.find(lookup.place);
-  if (lookup.slot == L2Tags::kAbsent) {
-    fetch_missing(lookup);
-  }
+  run_optimized([&] {
+    Request request = miss.request;
+    request.line = line;
+    request.prefetch = true;
+    const SliceAddress address =
+        in_run ? crossbar_.map().in_slice(miss.address.index ^ 1, /*remote=*/false)
+               : address_of(line);
+    Lookup lookup = look_up(request, address, miss.now);
+    if (lookup.slot == L2Tags::kAbsent) {
+      fetch_missing(lookup);
+    }
+  });
 }
 
 void L2Slice::count_hits(Lookup& lookup, SectorMask hits, Sharing sharing) {
-  lookup.requester.sharing = sharing;
+  lookup.sharing = sharing;
   lookup.account.instructions[lookup.request.instruction][InstructionCount::L2ReadHitSectors] +=
-      lookup.requester.merged() ? 0 : count_sectors(hits);
+      lookup.merged() ? 0 : count_sectors(hits);
 }
 
 Sharing L2Slice::join_earlier_read(const Lookup& lookup) {
-  const MulticastGroup& read = lookup.requester.origin;
+  const MulticastGroup read = origin_of(lookup);
   Sharing sharing = Sharing::Nothing;
   const auto admits = [&](Requester& earlier) {
     sharing = earlier.merged() ? Sharing::Nothing : earlier.origin.admit(read);
@@ -111,24 +113,29 @@ bool L2Slice::must_wait_for_fill(const Lookup& lookup) const {
          tags_.pending(lookup.slot) != 0;
 }
 
+bool L2Slice::require_mshr_and_write_credit(Lookup& lookup) const {
+  lookup.awaited = has_mshr_and_write_credit() ? Awaited::Nothing : Awaited::DramReply;
+  return lookup.awaited == Awaited::Nothing;
+}
+
 bool L2Slice::write(Lookup& lookup) {
-  if (must_wait_for_fill(lookup) || !has_mshr_and_write_credit() || !allocate(lookup)) {
+  if (!require_mshr_and_write_credit(lookup) || must_wait_for_fill(lookup) || !allocate(lookup)) {
     return false;
   }
   const Request& request = lookup.request;
   count_write(lookup, tags_.write(lookup.slot, request.sectors, request.bytes));
   occupy_data_port(lookup.account, write_time(request), lookup.now);
   enforce_dirty_limits(lookup);
-  reply_to(lookup.requester, lookup.now);
+  reply_to(lookup);
   return true;
 }
 
 bool L2Slice::atomic(Lookup& lookup) {
-  if (!has_mshr_and_write_credit() || !fetch_missing(lookup)) {
+  if (!require_mshr_and_write_credit(lookup) || !fetch_missing(lookup)) {
     return false;
   }
   count_write(lookup, tags_.mark_dirty(lookup.slot, lookup.request.sectors));
-  perform_atomic(lookup);
+  perform_atomic(lookup.request, lookup.account, lookup.now);
   enforce_dirty_limits(lookup);
   reply_when_valid(lookup);
   return true;
@@ -137,6 +144,7 @@ bool L2Slice::atomic(Lookup& lookup) {
 /// Forwards a write or an atomic to the line's home, and updates or invalidates the local copy.
 bool L2Slice::forward_to_home(Lookup& lookup) {
   if (link_credits_ <= 0 || must_wait_for_fill(lookup)) {
+    lookup.awaited = link_credits_ <= 0 ? Awaited::LinkReply : Awaited::Nothing;
     return false;
   }
   const Request& request = lookup.request;
@@ -151,13 +159,14 @@ bool L2Slice::forward_to_home(Lookup& lookup) {
   } else if (lookup.slot != L2Tags::kAbsent) {
     tags_.invalidate(lookup.slot, request.sectors);
   }
-  const Time duration = turns * link_sector_ticks_;
-  if (returns_data(request.kind)) {
-    send_to_home(request, kUncached | mshrs_.hold(lookup.requester), duration, lookup.now);
-  } else {
-    const Time left = send_to_home(request, kNoRequester, duration, lookup.now);
-    lookup.requester.reply.set_backlog(kSmClock.cycle_of(left - clock().time_of(lookup.now)));
-    reply_to(lookup.requester, lookup.now);
+  const Time now = clock().time_of(lookup.now);
+  const Time left = cross_link(lookup.account, now, turns * link_sector_ticks_);
+  Requester requester = requester_of(lookup);
+  const bool waits = returns_data(request.kind);
+  send_to_home(lookup, waits ? kUncached | mshrs_.hold(requester) : kNoRequester, left);
+  if (!waits) {
+    requester.reply.set_backlog(kSmClock.cycle_of(left - now));
+    reply_to(requester, lookup.now);
   }
   return true;
 }
@@ -166,7 +175,7 @@ bool L2Slice::forward_to_home(Lookup& lookup) {
 /// invalidates that copy, by a message that takes none of the link's bandwidth.
 void L2Slice::keep_coherent(const Lookup& lookup) {
   const Request& request = lookup.request;
-  if (lookup.requester.over_link) {
+  if (lookup.over_link) {
     if (request.kind == RequestKind::Read || request.kind == RequestKind::Write) {
       tags_.note_copy(lookup.slot);
     }
@@ -176,8 +185,7 @@ void L2Slice::keep_coherent(const Lookup& lookup) {
 }
 
 void L2Slice::drop_copy(const Invalidation& invalidation) {
-  SliceRequest queued{{.line = invalidation.line}};
-  const L2Tags::Slot slot = tags_.find(tags_.locate(index_of(queued).set, invalidation.line));
+  const L2Tags::Slot slot = tags_.find(locate(invalidation.line));
   if (slot != L2Tags::kAbsent) {
     tags_.invalidate(slot, kAllSectors);
   }
@@ -189,9 +197,10 @@ bool L2Slice::fetch_missing(Lookup& lookup) {
   const SectorMask missing = without(request.sectors, present);
   const bool promoted = request.promoted_lines > 0 && missing != 0;
   // Only the slice that an SM sends to widens a miss, so a forwarded atomic fetches just its own.
-  const SectorMask wanted = lookup.requester.over_link ? missing : widen(missing);
+  const SectorMask wanted = lookup.over_link ? missing : widen(missing);
   const SectorMask fetched = without(promoted ? kAllSectors : wanted, present);
-  if (fetched != 0 && !(lookup.remote ? link_credits_ > 0 : mshrs_.available())) {
+  if (fetched != 0 && !(lookup.remote() ? link_credits_ > 0 : mshrs_.available())) {
+    lookup.awaited = lookup.remote() ? Awaited::LinkReply : Awaited::DramReply;
     return false;
   }
   if (!allocate(lookup)) {
@@ -201,13 +210,12 @@ bool L2Slice::fetch_missing(Lookup& lookup) {
     return true;
   }
   tags_.reserve(lookup.slot, fetched);
-  if (lookup.remote) {
-    Request widened = request;
+  if (lookup.remote()) {
+    Request& widened = send_to_home(lookup, lookup.slot, clock().time_of(lookup.now));
     widened.kind = RequestKind::Read;
     widened.sectors = fetched;
-    send_to_home(widened, lookup.slot, 0, lookup.now);
   } else {
-    load_from_dram(request, fetched, lookup.slot, lookup.now);
+    load_from_dram(lookup, fetched, lookup.slot);
   }
   return true;
 }
@@ -217,16 +225,21 @@ bool L2Slice::allocate(Lookup& lookup) {
   const Request& request = lookup.request;
   if (lookup.slot == L2Tags::kAbsent) {
     const L2Tags::Slot victim =
-        policies_ ? victim_by_policy(lookup) : tags_.victim(lookup.place, lookup.remote);
+        policies_ ? victim_by_policy(lookup) : tags_.victim(lookup.place, lookup.remote());
     if (victim == L2Tags::kAbsent || (tags_.dirty(victim) && !has_mshr_and_write_credit())) {
       return false;
     }
-    write_back_with_run(tags_.replace(lookup.place, victim, request.launch), lookup);
+    if (tags_.dirty(victim)) {
+      write_back_with_run(tags_.replace(lookup.place, victim, request.launch), request.launch,
+                          lookup.now);
+    } else {
+      tags_.replace(lookup.place, victim, request.launch);
+    }
     lookup.slot = victim;
   }
   tags_.touch(lookup.slot, request.evict_first);
-  if (request.evict_last && !lookup.remote) [[unlikely]] {
-    tags_.persist(lookup.place, lookup.slot);
+  if (request.evict_last && !lookup.remote()) [[unlikely]] {
+    tags_.persist(lookup.slot);
   }
   const SectorMask inherited = tags_.use(lookup.slot, request.launch, request.sectors);
   if (inherited != 0 && request.kind != RequestKind::Write) {
@@ -248,10 +261,9 @@ SectorMask L2Slice::widen(SectorMask sectors) const {
   return static_cast<SectorMask>(wide);
 }
 
-void L2Slice::perform_atomic(const Lookup& lookup) {
-  const Request& request = lookup.request;
-  atomics_busy_.add(lookup.account, atomics_.perform(request, clock().time_of(lookup.now)));
-  occupy_data_port(lookup.account, request.updates * read_sector_ticks_, lookup.now);
+void L2Slice::perform_atomic(const Request& request, Account& account, Cycle now) {
+  atomics_busy_.add(account, atomics_.perform(request, clock().time_of(now)));
+  occupy_data_port(account, request.updates * read_sector_ticks_, now);
 }
 
 }  // namespace gpusim

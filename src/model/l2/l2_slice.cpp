@@ -5,9 +5,6 @@
 namespace gpusim {
 namespace {
 
-/// Keeps a remote line out of the set that holds the home line with the same index.
-constexpr std::uint64_t kRemoteIndexOffset = std::uint64_t{1} << 60;
-
 std::uint32_t lines_in_run(const GpuConfig& gpu) {
   constexpr std::uint64_t kMostBytes = 1024;  // Each line costs a look-up at every write-back.
   return static_cast<std::uint32_t>(
@@ -22,7 +19,8 @@ L2Slice::L2Slice(const GpuPlacement& placement, const GpuConfig& gpu, const Cros
                  std::uint32_t index)
     : GpuPart(placement, crossbar.l2_clock()),
       config_(gpu.l2),
-      crossbar_config_(gpu.crossbar),
+      multicast_room_(static_cast<std::uint8_t>(gpu.crossbar.multicast - 1)),
+      multicast_window_(gpu.crossbar.multicast_window),
       masked_writes_(gpu.dram.masked_writes),
       run_lines_(lines_in_run(gpu)),
       crossbar_(crossbar),
@@ -32,12 +30,13 @@ L2Slice::L2Slice(const GpuPlacement& placement, const GpuConfig& gpu, const Cros
       write_sector_ticks_(clock().ticks(kSectorBytes / gpu.l2.write_bandwidth)),
       link_sector_ticks_(clock().ticks(kSectorBytes / gpu.l2.link_bandwidth)),
       write_back_ticks_(clock().ticks(gpu.l2.write_back_interval)),
+      latency_(clock().time_of(gpu.l2.latency)),
       choices_(gpu.policies),
       is_default_(gpu.l2.enabled && !gpu.l2.perfect && policy::kL2Roles.all_built_in(gpu.policies)),
       host_ways_(low_bits(host_ways(gpu.l2))),
       atomics_(gpu.l2, clock()),
-      from_sms_(*this, gpu.sm.count),
-      from_link_(*this, 1),
+      from_sms_{{*this, gpu.sm.count}},
+      from_link_{{*this, 1}},
       link_replies_(*this, 1),
       dram_replies_(*this, gpu.dram.channels),
       invalidations_(*this, 1),
@@ -65,40 +64,51 @@ void L2Slice::reset() {
 
 void L2Slice::start_dirty(Line line) {
   if (config_.enabled && !config_.perfect) {
-    SliceRequest queued{{.line = line}};
-    tags_.start_dirty(tags_.locate(index_of(queued).set, line));
+    tags_.start_dirty(locate(line));
   }
 }
 
 Crossbar::SliceInboxes L2Slice::inboxes() {
-  return {&from_sms_,     &from_link_,      &link_replies_,
-          &dram_replies_, &bulk_transfers_, &invalidations_};
+  return {&from_sms_.inbox, &from_link_.inbox, &link_replies_,
+          &dram_replies_,   &bulk_transfers_,  &invalidations_};
 }
 
 Cycle L2Slice::collect(std::span<const std::uint32_t> senders) {
   next_tag_update_ = std::min(
       {next_tag_update_, bulk_transfers_.collect(senders), invalidations_.collect(senders)});
-  return std::min({from_sms_.collect(senders), from_link_.collect(senders),
-                   link_replies_.collect(senders), dram_replies_.collect(senders),
+  return std::min({collect(from_sms_.inbox, senders), collect(from_link_.inbox, senders),
+                   collect(link_replies_, senders), collect(dram_replies_, senders),
                    next_tag_update_});
 }
 
-const SetIndex& L2Slice::index_of(SliceRequest& queued) const {
-  if (!queued.index.known()) {
-    const AddressMap::Location home = crossbar_.map().home(queued.request.line);
-    const std::uint64_t index = crossbar_.map().slice(home, partition_).index;
-    const bool remote = home.place != partition_;
-    queued.index = {tags_.set_for(index + (remote ? kRemoteIndexOffset : 0)), remote};
-  }
-  return queued.index;
+SliceAddress L2Slice::address_of(Line line) const {
+  return crossbar_.map().line_in_slice(line, partition_);
+}
+
+L2Slice::Lookup L2Slice::look_up(const Request& request, const SliceAddress& address, Cycle now) {
+  const L2Tags::Place place = tags_.locate(address.set, request.line);
+  return {request, address, account(request.launch), place, tags_.find(place), now};
 }
 
 Cycle L2Slice::run(Cycle first, Cycle end) {
-  host_prefetch_queue_heads();
   return step_optimized(first, end, [this](Cycle now) { return step(now); });
 }
 
 Cycle L2Slice::step(Cycle now) {
+  take_dram_replies(now);
+  take_link_replies(now);
+  if (next_tag_update_ <= now) [[unlikely]] {
+    update_tags(now);
+  }
+  if (now >= next_service_ && !serve_requests(now)) {
+    return next_arrival_after(now);
+  }
+  const Cycle first_request = std::min(from_sms_.ready(), from_link_.ready());
+  return std::min({std::max(first_request, next_service_), dram_replies_.first_arrival(),
+                   link_replies_.first_arrival(), next_tag_update_});
+}
+
+void L2Slice::take_dram_replies(Cycle now) {
   while (dram_replies_.has_arrived(now)) {
     Reply reply = take(dram_replies_);
     if (reply.kind == RequestKind::Read) {
@@ -110,30 +120,24 @@ Cycle L2Slice::step(Cycle now) {
       ++write_credits_;
     }
     take_reply(reply, now);
+    end_waits_for(Awaited::DramReply);
   }
+}
+
+void L2Slice::take_link_replies(Cycle now) {
   while (link_replies_.has_arrived(now)) {
     ++link_credits_;
-    const Reply reply = take(link_replies_);
+    const Reply& reply = take(link_replies_);
     take_reply(reply, now);
     --account(reply.launch).in_flight;
+    end_waits_for(Awaited::LinkReply);
   }
-  if (next_tag_update_ <= now) [[unlikely]] {
-    update_tags(now);
-  }
+}
 
-  if (now >= next_service_) {
-    if (!serve_either(now)) {
-      return next_arrival_after(now);
-    }
-    if (skipped_tag_stage_) {
-      serve_either(now);
-    }
-    const Time drained = std::max(data_port_.free_at(), atomics_.free_at());
-    next_service_ = std::max(now + 1, clock().cycle_of(drained) - Cycle{config_.data_queue});
+void L2Slice::end_waits_for(Awaited reply) {
+  for (InputQueue* queue : {&from_sms_, &from_link_}) {
+    queue->awaited = queue->awaited == reply ? Awaited::Nothing : queue->awaited;
   }
-  const Cycle first_request = std::min(from_sms_.first_arrival(), from_link_.first_arrival());
-  return std::min({std::max(first_request, next_service_), dram_replies_.first_arrival(),
-                   link_replies_.first_arrival(), next_tag_update_});
 }
 
 void L2Slice::update_tags(Cycle now) {
@@ -144,6 +148,7 @@ void L2Slice::update_tags(Cycle now) {
   while (bulk_transfers_.has_arrived(now)) {
     run_optimized([&] { apply(bulk_transfers_.take(), now); });
   }
+  from_sms_.awaited = from_link_.awaited = Awaited::Nothing;
   next_tag_update_ = std::min(invalidations_.first_arrival(), bulk_transfers_.first_arrival());
 }
 
@@ -151,50 +156,53 @@ void L2Slice::update_tags(Cycle now) {
 Cycle L2Slice::next_arrival_after(Cycle now) const {
   Cycle next =
       std::min({dram_replies_.first_arrival(), link_replies_.first_arrival(), next_tag_update_});
-  for (const Inbox<SliceRequest>* queue : {&from_sms_, &from_link_}) {
-    next = queue->has_arrived(now) ? next : std::min(next, queue->first_arrival());
+  for (const InputQueue* queue : {&from_sms_, &from_link_}) {
+    next = queue->inbox.has_arrived(now) ? next : std::min(next, queue->inbox.first_arrival());
   }
   return next;
+}
+
+/// Returns whether any was served. A read that merges leaves its cycle to one more request.
+bool L2Slice::serve_requests(Cycle now) {
+  unsigned served = 0;
+  while (serve_either(now) && ++served == 1 && skipped_tag_stage_) {
+  }
+  if (served > 0) {
+    const Time drained = std::max(data_port_.free_at(), atomics_.free_at());
+    next_service_ = std::max(now + 1, clock().cycle_of(drained) - Cycle{config_.data_queue});
+  }
+  return served > 0;
 }
 
 /// Serves the request at the head of the queue whose turn it is or, if there is none or it must
 /// wait, that of the other.
 bool L2Slice::serve_either(Cycle now) {
-  for (const bool over_link : {link_has_turn_, !link_has_turn_}) {
-    Inbox<SliceRequest>& queue = over_link ? from_link_ : from_sms_;
-    if (queue.has_arrived(now) && serve(queue.front(), over_link, queue.first_arrival(), now)) {
-      take(queue);
+  unsigned ready = (from_sms_.ready() <= now ? 1U : 0U) | (from_link_.ready() <= now ? 2U : 0U);
+  while (ready != 0) {
+    const bool over_link = ready == 3 ? link_has_turn_ : ready == 2;
+    InputQueue& queue = over_link ? from_link_ : from_sms_;
+    if (serve(queue, over_link, now)) {
+      take(queue.inbox);
       link_has_turn_ = !over_link;
       return true;
     }
+    ready -= over_link ? 2 : 1;
   }
   return false;
 }
 
-bool L2Slice::serve(SliceRequest& queued, bool over_link, Cycle arrival, Cycle now) {
-  const Request& request = queued.request;
-  const SetIndex& index = index_of(queued);
-  const bool joinable = request.kind == RequestKind::Read && !over_link && !request.to_cluster;
-  Lookup lookup{
-      .request = request,
-      .account = account(request.launch),
-      .requester = {.line = request.line,
-                    .reply = {request.id, request.kind, request.sectors,
-                              static_cast<LaunchId>(request.launch)},
-                    .origin = {static_cast<std::uint16_t>(crossbar_.gpc_of(request.sender)),
-                               request.sender, request.sectors,
-                               static_cast<std::uint8_t>(joinable ? crossbar_config_.multicast - 1
-                                                                  : 0)},
-                    .over_link = over_link},
-      .remote = index.remote,
-      .place = tags_.locate(index.set, request.line),
-      .arrival = arrival,
-      .now = now};
-  lookup.slot = tags_.find(lookup.place);
-  if (!(is_default_ && !request.host ? serve_cached(lookup) : serve_non_default(lookup))) {
+bool L2Slice::serve(InputQueue& queue, bool over_link, Cycle now) {
+  const SliceRequest& first = queue.inbox.front();
+  Lookup lookup = look_up(first.request, first.address, now);
+  lookup.arrival = queue.inbox.first_arrival();
+  lookup.over_link = over_link;
+  if (!is_default_ || first.request.host) [[unlikely]] {
+    return serve_non_default(lookup);
+  }
+  if (!serve_cached(lookup)) {
+    queue.awaited = lookup.awaited;
     return false;
   }
-  skipped_tag_stage_ = lookup.requester.merged();
   count_served(lookup);
   return true;
 }
@@ -202,14 +210,14 @@ bool L2Slice::serve(SliceRequest& queued, bool over_link, Cycle arrival, Cycle n
 void L2Slice::count_served(const Lookup& lookup) {
   using enum InstructionCount;
   const Request& request = lookup.request;
-  const Requester& requester = lookup.requester;
+  skipped_tag_stage_ = lookup.merged();
   served_.add(lookup.account, skipped_tag_stage_ ? 0 : 1);
   const unsigned sectors = count_sectors(request.sectors);
   Counts<InstructionCount>& counts = lookup.account.instructions[request.instruction];
-  if (requester.over_link) {
+  if (lookup.over_link) {
     lookup.account.machine[MachineCount::LinkSectors] += sectors;
   } else if (request.kind == RequestKind::Read) {
-    counts[requester.merged() ? MergedLoadSectors : L2ReadSectors] += sectors;
+    counts[lookup.merged() ? MergedLoadSectors : L2ReadSectors] += sectors;
   } else if (request.kind != RequestKind::Prefetch) {
     counts[request.kind == RequestKind::Write ? L2WriteSectors : L2AtomicSectors] += sectors;
   }
@@ -220,41 +228,39 @@ void L2Slice::count_write(const Lookup& lookup, SectorMask overwritten) {
   lookup.account.machine[MachineCount::L2OverwrittenBytes] += bytes_of(overwritten);
 }
 
-void L2Slice::load_from_dram(const Request& request, SectorMask sectors, std::uint32_t id,
-                             Cycle now) {
-  account(request.launch).instructions[request.instruction][InstructionCount::DramLoadBytes] +=
+void L2Slice::load_from_dram(const Lookup& lookup, SectorMask sectors, std::uint32_t id) {
+  const Request& request = lookup.request;
+  lookup.account.instructions[request.instruction][InstructionCount::DramLoadBytes] +=
       bytes_of(sectors);
-  send_to_dram({.line = request.line,
-                .id = id,
-                .sectors = sectors,
-                .instruction = request.instruction,
-                .launch = request.launch,
-                .sm = request.sender,
-                .warp = request.warp,
-                .prefetch = request.prefetch},
-               clock().time_of(now));
+  mshrs_.allocate();
+  const DramAddress address = crossbar_.dram_address(request.line, lookup.address.index);
+  DramRequest& sent = send_to_dram(request.line, lookup.account, clock().time_of(lookup.now));
+  sent = {.line = request.line,
+          .address = address,
+          .id = id,
+          .sender = static_cast<std::uint16_t>(index_),
+          .sectors = sectors,
+          .instruction = request.instruction,
+          .launch = request.launch,
+          .sm = request.sender,
+          .warp = request.warp,
+          .prefetch = request.prefetch};
 }
 
-void L2Slice::send_to_dram(DramRequest request, Time departure) {
-  if (request.kind == RequestKind::Read) {
-    mshrs_.allocate();
-  } else {
-    --write_credits_;
-  }
-  request.sender = static_cast<std::uint16_t>(index_);
-  ++account(request.launch).in_flight;
-  crossbar_.send_to_dram(group(), departure, request);
+/// Returns the request, for the caller to write.
+DramRequest& L2Slice::send_to_dram(Line line, Account& account, Time departure) {
+  ++account.in_flight;
+  return crossbar_.send_to_dram(group(), index_, departure, line);
 }
 
-/// Its data occupies the link for `duration`. Returns when it has left.
-Time L2Slice::send_to_home(Request request, std::uint32_t id, Time duration, Cycle now) {
+/// Returns the request that was sent, which the caller may still change.
+Request& L2Slice::send_to_home(const Lookup& lookup, std::uint32_t id, Time departure) {
   --link_credits_;
-  request.id = id;
-  Account& payer = account(request.launch);
-  ++payer.in_flight;
-  const Time departure = cross_link(payer, clock().time_of(now), duration);
-  crossbar_.send_over_link(group(), index_, departure, request);
-  return departure;
+  ++lookup.account.in_flight;
+  Request& sent = crossbar_.send_over_link(group(), index_, departure, lookup.address);
+  sent = lookup.request;
+  sent.id = id;
+  return sent;
 }
 
 /// Returns when the data has passed the port.
@@ -269,40 +275,64 @@ Time L2Slice::cross_link(Account& account, Time departure, Time duration) {
   return duration == 0 ? departure : link_port_.reserve(departure, duration) + duration;
 }
 
+MulticastGroup L2Slice::origin_of(const Lookup& lookup) const {
+  const Request& request = lookup.request;
+  const bool joinable =
+      request.kind == RequestKind::Read && !lookup.over_link && !request.to_cluster;
+  return {static_cast<std::uint16_t>(crossbar_.gpc_of(request.sender)), request.sender,
+          request.sectors, joinable ? multicast_room_ : std::uint8_t{0}};
+}
+
+Requester L2Slice::requester_of(const Lookup& lookup) const {
+  const Request& request = lookup.request;
+  return {
+      .line = request.line,
+      .reply = {request.id, request.kind, request.sectors, static_cast<LaunchId>(request.launch)},
+      .origin = origin_of(lookup),
+      .over_link = lookup.over_link,
+      .sharing = lookup.sharing};
+}
+
 void L2Slice::take_reply(const Reply& reply, Cycle now) {
   if (reply.id == kNoRequester) {
     return;
   }
   if ((reply.id & kUncached) != 0) {
-    reply_to(mshrs_.take(reply.id & ~kUncached), now);
+    reply_to_held(mshrs_.take(reply.id & ~kUncached), now);
     return;
   }
   tags_.fill(reply.id, reply.sectors);
-  const auto answer = [&](const Requester& requester) { reply_to(requester, now); };
+  const auto answer = [&](const Requester& requester) { reply_to_held(requester, now); };
   mshrs_.fill(tags_.mshr_targets(reply.id), reply.sectors, [&](const Requester& requester) {
-    answer(requester);
+    reply_to(requester, now);
     if (requester.turn) {
       remote_reads_.end_miss(*requester.turn, answer);
     }
   });
 }
 
-void L2Slice::reply_when_valid(Lookup& lookup) {
+void L2Slice::reply_when_valid(const Lookup& lookup) {
   const SectorMask awaited = without(lookup.request.sectors, tags_.valid(lookup.slot));
   if (awaited != 0) {
-    lookup.requester.turn = lookup.remote ? remote_reads_.add_miss() : std::nullopt;
-    mshrs_.add_target(tags_.mshr_targets(lookup.slot), lookup.requester, awaited);
-  } else if (!lookup.remote || !remote_reads_.holds_hit(lookup.requester)) {
-    reply_to(lookup.requester, lookup.now);
+    Requester& target = mshrs_.add_target(tags_.mshr_targets(lookup.slot), awaited);
+    target = requester_of(lookup);
+    target.turn = lookup.remote() ? remote_reads_.add_miss() : std::nullopt;
+  } else if (lookup.remote() && remote_reads_.holds_hits()) {
+    remote_reads_.hold_hit(requester_of(lookup));
+  } else {
+    reply_to(lookup);
   }
+}
+
+void L2Slice::reply_to_held(const Requester& requester, Cycle now) {
+  reply_to(requester, now);
 }
 
 void L2Slice::reply_to(const Requester& requester, Cycle now) {
   const Reply& reply = requester.reply;
   const unsigned sectors = returns_data(reply.kind) ? count_sectors(reply.sectors) : 0;
   if (requester.origin.room > 0 && !requester.merged()) {
-    recent_reads_.remember(requester.line, requester.origin,
-                           now + crossbar_config_.multicast_window);
+    recent_reads_.remember(requester.line, requester.origin, now + multicast_window_);
   }
 
   // An atomic's old value is read as part of its update.
@@ -313,7 +343,7 @@ void L2Slice::reply_to(const Requester& requester, Cycle now) {
   const Time departure =
       std::max(occupy_data_port(payer, duration, now), atomic ? atomics_.free_at() : 0);
   if (!requester.over_link) {
-    crossbar_.reply_to_sm(group(), index_, departure + clock().time_of(config_.latency),
+    crossbar_.reply_to_sm(group(), index_, departure + latency_,
                           {reply, requester.origin.sm, requester.sharing == Sharing::Reply});
     return;
   }

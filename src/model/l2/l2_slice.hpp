@@ -46,33 +46,56 @@ class L2Slice final : public GpuPart {
     L2Tags::Slot slot = L2Tags::kAbsent;
   };
 
-  /// A request at the head of its queue, and the result of its tag lookup.
+  /// What a queue's first request is known to need before it is worth looking up again.
+  enum class Awaited : std::uint8_t { Nothing, DramReply, LinkReply };
+
+  struct InputQueue {
+    Inbox<SliceRequest> inbox;
+    Awaited awaited = Awaited::Nothing;
+
+    /// When its first request can next be tried, unless a reply comes first.
+    Cycle ready() const { return awaited == Awaited::Nothing ? inbox.first_arrival() : kNever; }
+  };
+
+  /// A request at the head of its queue, and the result of its tag lookup. Functions that are not
+  /// inlined take a copy, so that the host can keep the original in its registers.
   struct Lookup {
     const Request& request;
+    const SliceAddress& address;
     Account& account;
-    Requester requester;
-    bool remote = false;
     L2Tags::Place place;
     L2Tags::Slot slot = L2Tags::kAbsent;
-    Cycle arrival = 0;
     Cycle now = 0;
+    Cycle arrival = 0;
+    bool over_link = false;
+    Sharing sharing = Sharing::Nothing;
+    Awaited awaited = Awaited::Nothing;  ///< Set if it must wait for an MSHR or a credit.
+
+    bool remote() const { return address.remote; }
+    bool merged() const { return sharing != Sharing::Nothing; }
   };
 
   Cycle step(Cycle now) override;
   Cycle run(Cycle first, Cycle end) override;
   Cycle collect(std::span<const std::uint32_t> senders) override;
-  const SetIndex& index_of(SliceRequest& queued) const;
+  [[gnu::noinline]] SliceAddress address_of(Line line) const;
+  L2Tags::Place locate(Line line) { return tags_.locate(address_of(line).set, line); }
+  Lookup look_up(const Request& request, const SliceAddress& address, Cycle now);
+  void take_dram_replies(Cycle now);
+  void take_link_replies(Cycle now);
+  void end_waits_for(Awaited reply);
   [[gnu::noinline]] void update_tags(Cycle now);
   Cycle next_arrival_after(Cycle now) const;
+  bool serve_requests(Cycle now);
 
   // Each of these returns false, having changed nothing, if the request must wait.
   bool serve_either(Cycle now);
-  bool serve(SliceRequest& queued, bool over_link, Cycle arrival, Cycle now);
+  bool serve(InputQueue& queue, bool over_link, Cycle now);
   bool serve_cached(Lookup& lookup);
   bool serve_uncached(const Lookup& lookup);
   bool read(Lookup& lookup);
-  [[gnu::noinline]] bool prefetch(Lookup& lookup);
-  [[gnu::noinline]] void fetch_neighbour(const Lookup& miss);
+  [[gnu::noinline]] bool prefetch(Lookup lookup);
+  [[gnu::noinline]] void fetch_neighbour(Lookup miss);
   bool must_wait_for_fill(const Lookup& lookup) const;
   bool write(Lookup& lookup);
   bool atomic(Lookup& lookup);
@@ -83,20 +106,23 @@ class L2Slice final : public GpuPart {
 
   // l2_write_backs.cpp
   void enforce_dirty_limits(const Lookup& lookup);
-  void write_back_with_run(const L2Tags::WriteBack& write_back, const Lookup& cause);
+  void write_back_with_run(const L2Tags::WriteBack& write_back, unsigned launch, Cycle now);
   void start_write_back(const L2Tags::WriteBack& write_back, const Lookup& cause);
-  L2Tags::Slot write_after_fill(std::uint32_t number, Cycle now);
+  void start_write_back(const L2Tags::WriteBack& write_back, DramAddress address, unsigned launch,
+                        Cycle now);
+  void send_write_back(const DramRequest& request, Cycle now);
+  [[gnu::noinline]] L2Tags::Slot write_after_fill(std::uint32_t number, Cycle now);
 
   // l2_policies.cpp
   void choose_policies();
-  [[gnu::noinline]] bool serve_non_default(Lookup& lookup);
+  [[gnu::noinline]] bool serve_non_default(Lookup lookup);
   bool serve_perfectly(Lookup& lookup);
   bool serve_by_policy(Lookup& lookup);
   bool bypass(Lookup& lookup, const policy::RequestView& view);
   void serve_prefetch(Lookup& lookup, const policy::RequestView& view);
   void count_use_of_prefetches(const Lookup& lookup, SectorMask present);
   void apply_write_policy(const Lookup& lookup, const policy::RequestView& view);
-  [[gnu::noinline]] L2Tags::Slot victim_by_policy(const Lookup& lookup) const;
+  [[gnu::noinline]] L2Tags::Slot victim_by_policy(Lookup lookup) const;
 
   // l2_transfers.cpp
   [[gnu::noinline]] bool serve_for_host(Lookup& lookup);
@@ -117,20 +143,23 @@ class L2Slice final : public GpuPart {
                      LaunchId user);
 
   // host_prefetch.cpp
-  void host_prefetch_queue_heads();
-  void host_prefetch_set(SliceRequest* queued);
+  /// Collects a queue, and prefetches for its first messages if it has new ones.
+  template <typename Message>
+  Cycle collect(Inbox<Message>& queue, std::span<const std::uint32_t> senders);
+  void host_prefetch_set(const SliceRequest* queued);
   void host_prefetch_entry(const SliceRequest* queued);
   void host_prefetch_set(const Reply* reply);
   void host_prefetch_entry(const Reply* reply);
   /// Takes a queue's first message, and prefetches for later ones.
   template <typename Message>
-  Message take(Inbox<Message>& queue);
+  const Message& take(Inbox<Message>& queue);
 
   SectorMask present_for(const Lookup& lookup) const {
     return lookup.slot == L2Tags::kAbsent ? SectorMask{0} : tags_.present(lookup.slot);
   }
   void count_hits(Lookup& lookup, SectorMask hits, Sharing sharing);
   bool has_mshr_and_write_credit() const { return mshrs_.available() && write_credits_ > 0; }
+  bool require_mshr_and_write_credit(Lookup& lookup) const;
   SectorMask widen(SectorMask sectors) const;
   /// The sectors that must be read for a write that goes straight to DRAM.
   SectorMask to_fill(const Request& write) const {
@@ -139,22 +168,27 @@ class L2Slice final : public GpuPart {
   Time write_time(const Request& request) const {
     return write_turns(request.sectors, request.bytes) * write_sector_ticks_;
   }
-  [[gnu::noinline]] void perform_atomic(const Lookup& lookup);
+  [[gnu::noinline]] void perform_atomic(const Request& request, Account& account, Cycle now);
   Sharing join_earlier_read(const Lookup& lookup);
   void count_served(const Lookup& lookup);
   static void count_write(const Lookup& lookup, SectorMask overwritten);
   Time occupy_data_port(Account& account, Time duration, Cycle now);
   Time cross_link(Account& account, Time departure, Time duration);
-  void load_from_dram(const Request& request, SectorMask sectors, std::uint32_t id, Cycle now);
-  void send_to_dram(DramRequest request, Time departure);
-  Time send_to_home(Request request, std::uint32_t id, Time duration, Cycle now);
+  void load_from_dram(const Lookup& lookup, SectorMask sectors, std::uint32_t id);
+  DramRequest& send_to_dram(Line line, Account& account, Time departure);
+  Request& send_to_home(const Lookup& lookup, std::uint32_t id, Time departure);
 
+  MulticastGroup origin_of(const Lookup& lookup) const;
+  Requester requester_of(const Lookup& lookup) const;
   void take_reply(const Reply& reply, Cycle now);
-  void reply_when_valid(Lookup& lookup);
+  void reply_when_valid(const Lookup& lookup);
+  void reply_to(const Lookup& lookup) { reply_to(requester_of(lookup), lookup.now); }
   void reply_to(const Requester& requester, Cycle now);
+  [[gnu::noinline]] void reply_to_held(const Requester& requester, Cycle now);
 
   const L2Config& config_;
-  const CrossbarConfig& crossbar_config_;
+  const std::uint8_t multicast_room_;  ///< How many reads may join one.
+  const Cycle multicast_window_;
   const bool masked_writes_;
   const std::uint32_t run_lines_;  ///< Consecutive lines in one slice and one DRAM row.
   const Crossbar& crossbar_;
@@ -164,6 +198,7 @@ class L2Slice final : public GpuPart {
   const Time write_sector_ticks_;
   const Time link_sector_ticks_;
   const Time write_back_ticks_;
+  const Time latency_;
   const policy::Choices& choices_;
   /// It is enabled and not perfect, and every policy is the default.
   const bool is_default_;
@@ -187,8 +222,8 @@ class L2Slice final : public GpuPart {
   Meter atomics_busy_ = group().add_meters();
   Meter link_busy_ = group().add_meters();
 
-  Inbox<SliceRequest> from_sms_;
-  Inbox<SliceRequest> from_link_;
+  InputQueue from_sms_;
+  InputQueue from_link_;
   Inbox<Reply> link_replies_;
   Inbox<Reply> dram_replies_;
   Inbox<Invalidation> invalidations_;

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "interconnect/address_map.hpp"
+
 namespace gpusim {
 namespace {
 
@@ -13,9 +15,7 @@ unsigned share_of(std::uint32_t ways, double share) {
 }  // namespace
 
 L2Tags::L2Tags(const L2Config& config)
-    : set_count_(config.enabled ? static_cast<std::uint32_t>(config.size / config.slices /
-                                                             kLineBytes / config.ways)
-                                : 1),
+    : set_count_(sets_in_slice(config)),
       ways_(config.ways),
       dirty_steps_(share_of(config.ways * kStepsInLine, config.dirty_share)),
       partial_limit_(share_of(config.ways, config.partial_share)),
@@ -29,7 +29,8 @@ void L2Tags::clear() {
   persisting_.clear();
 }
 
-void L2Tags::persist(const Place& place, Slot slot) {
+void L2Tags::persist(Slot slot) {
+  const Place place{.set = SetDirectory::set_of(slot)};
   persisting_.resize(set_count_);
   std::uint64_t& persisting = persisting_[place.set];
   persisting |= way_bit(slot);
@@ -140,9 +141,15 @@ void L2Tags::set_partial(Slot slot, SectorMask partial) {
   }
   ways_in_state(Partial, slot) ^= way_bit(slot);
   if (partial != 0) {
-    written_.resize(std::size_t{set_count_} * ways_);
+    if (written_.empty()) [[unlikely]] {
+      make_byte_masks();
+    }
     written_[lines_.index_of(slot)] = {};
   }
+}
+
+void L2Tags::make_byte_masks() {
+  written_.resize(std::size_t{set_count_} * ways_);
 }
 
 L2Tags::WriteBack L2Tags::clean(Slot slot, unsigned launch) {

@@ -36,13 +36,12 @@ class L2Tags {
   void clear();
 
   std::uint32_t sets() const { return set_count_; }
-  std::uint32_t set_for(std::uint64_t index) const { return lines_.set_for(index); }
   Place locate(std::uint32_t set, Line line) { return lines_.locate(set, line); }
   Slot find(const Place& place) const { return lines_.find(place); }
   void touch(Slot slot, bool evict_first) { lines_.use(slot, evict_first); }
   /// Keeps a line from being replaced. If the set then has more such lines than
   /// l2.persisting_share, the least recently used becomes an ordinary line. No access ends it.
-  void persist(const Place& place, Slot slot);
+  [[gnu::noinline]] void persist(Slot slot);
   /// Adds a dirty line to a set that has an empty way and is below its limit of dirty lines.
   void start_dirty(const Place& place);
 
@@ -161,6 +160,7 @@ class L2Tags {
     return (dirty_steps_ + set % kStepsInLine) / kStepsInLine;
   }
   void set_partial(Slot slot, SectorMask partial);
+  [[gnu::noinline]] void make_byte_masks();
   WriteBack clean(Slot slot, unsigned launch);
 
   std::uint32_t set_count_;

@@ -62,18 +62,15 @@ void L2Slice::apply(const BulkTransfer& transfer, Cycle now) {
   }
   for (const auto& [line, writes] : transfer.accesses) {
     const ByteMask bytes = (writes ? transfer.written : transfer.read).bytes_in(line);
-    SliceRequest queued{{.line = line,
-                         .bytes = bytes,
-                         .launch = transfer.launch & kLaunchMask,
-                         .sender = crossbar_.copy_engine(),
-                         .kind = writes ? RequestKind::Write : RequestKind::Read,
-                         .sectors = bytes.touched_sectors(),
-                         .host = transfer.host}};
-    Lookup lookup{.request = queued.request,
-                  .account = payer,
-                  .place = tags_.locate(index_of(queued).set, line),
-                  .now = now};
-    lookup.slot = tags_.find(lookup.place);
+    const Request request{.line = line,
+                          .bytes = bytes,
+                          .launch = transfer.launch & kLaunchMask,
+                          .sender = crossbar_.copy_engine(),
+                          .kind = writes ? RequestKind::Write : RequestKind::Read,
+                          .sectors = bytes.touched_sectors(),
+                          .host = transfer.host};
+    const SliceAddress address = crossbar_.map().line_in_slice(line, partition_);
+    Lookup lookup = look_up(request, address, now);
     writes ? write_in_bulk(lookup) : read_in_bulk(lookup);
   }
   credit_policies(payer);

@@ -19,18 +19,15 @@ class ReadOrder {
     if (entries_.size() == capacity_) {
       return std::nullopt;
     }
-    entries_.push({.awaits_data = true});
+    Entry& entry = entries_.push();
+    entry.awaits_data = true;
+    entry.hit.reset();
     return static_cast<std::uint8_t>(first_turn_ + entries_.size() - 1);
   }
 
-  /// Returns whether the hit must wait.
-  bool holds_hit(const Requester& requester) {
-    if (entries_.empty() || entries_.size() == capacity_) {
-      return false;
-    }
-    entries_.push({.hit = requester});
-    return true;
-  }
+  /// Whether a hit must now wait.
+  bool holds_hits() const { return !entries_.empty() && entries_.size() < capacity_; }
+  void hold_hit(const Requester& requester) { entries_.push({.hit = requester}); }
 
   /// Ends a miss, and calls `answer` with each hit that no longer waits.
   template <typename Answer>

@@ -94,7 +94,7 @@ L1Cache::Outcome L1Cache::read(const Transaction& transaction, Cycle now) {
   if (awaited == 0) {
     return Outcome::Done;
   }
-  mshrs_.add_target(tags_[lookup.slot].mshr_targets, transaction.access_id, awaited);
+  mshrs_.add_target(tags_[lookup.slot].mshr_targets, awaited) = transaction.access_id;
   if (missing != 0) {
     Request fetch = request_for(transaction, lookup.slot);
     fetch.sectors = missing;

@@ -9,9 +9,9 @@ using namespace gpusim;
 TEST_CASE("a target completes when the last of its sectors arrives, and the oldest first") {
   MshrFile<char> mshrs;
   MshrFile<char>::Targets line;
-  mshrs.add_target(line, 'a', 0b0011);
-  mshrs.add_target(line, 'b', 0b0001);
-  mshrs.add_target(line, 'c', 0b0010);
+  mshrs.add_target(line, 0b0011) = 'a';
+  mshrs.add_target(line, 0b0001) = 'b';
+  mshrs.add_target(line, 0b0010) = 'c';
   const auto fill = [&](SectorMask sectors) {
     std::string completed;
     mshrs.fill(line, sectors, [&](char target) { completed += target; });

@@ -66,6 +66,7 @@ struct ChannelRig : Rig {
         const DramAsk& ask = asks[id];
         channel.requests().post(group, 0, at(ask.arrival),
                                 {.line = line_in(crossbar.map(), ask.bank, ask.row),
+                                 .address = {ask.bank, ask.row},
                                  .id = id,
                                  .kind = ask.kind,
                                  .sectors = 1,

@@ -122,8 +122,12 @@ double gigabytes_per_second(const Case& setup) {
       const Access access = access_of(setup.stream, index, setup.bytes);
       const auto sectors = low_bits(setup.bytes / kSectorBytes)
                            << access.address % kLineBytes / kSectorBytes;
+      const Line line = access.address / kLineBytes;
+      const AddressMap& map = crossbar.map();
+      const auto [bank, row] = map.row(map.channel(map.home(line)));
       channel.requests().post(group, 0, at(1),
-                              {.line = access.address / kLineBytes,
+                              {.line = line,
+                               .address = {bank, row},
                                .kind = access.writes ? RequestKind::Write : RequestKind::Read,
                                .sectors = static_cast<SectorMask>(sectors)});
     }

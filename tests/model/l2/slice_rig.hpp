@@ -84,8 +84,9 @@ struct SliceRig : Rig {
     run([&](GpuGroup& group) {
       for (std::uint32_t id = 0; id < asks.size(); ++id) {
         asks[id].request.id = id;
-        crossbar.inboxes().slices[asks[id].slice].from_sms->post(group, 0, at(asks[id].arrival),
-                                                                 {asks[id].request});
+        const auto& [arrival, request, slice] = asks[id];
+        crossbar.inboxes().slices[slice].from_sms->post(
+            group, 0, at(arrival), {request, crossbar.map().line_in_slice(request.line, slice)});
       }
     });
     return departures;
