@@ -85,10 +85,11 @@ class Pool {
   /// The same, and frees it.
   void erase_after(PoolList& list, Id previous) { release(unlink_after(list, previous)); }
 
+  void host_prefetch(Id id) const { gpusim::host_prefetch(&nodes_[id]); }
   /// Has the host load the end of a list, which is all of most.
   void host_prefetch_last(const PoolList& list) const {
     if (!list.empty()) {
-      host_prefetch(&nodes_[list.last]);
+      host_prefetch(list.last);
     }
   }
 

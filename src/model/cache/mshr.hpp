@@ -63,6 +63,11 @@ class MshrFile {
     return targets_[number].target;
   }
 
+  /// Null if the line has none.
+  const Target* last_target(const Targets& targets) const {
+    return targets.empty() ? nullptr : &targets_[targets.last].target;
+  }
+
   void host_prefetch(const Targets& targets) const { targets_.host_prefetch_last(targets); }
   void list_working_set(WorkingSet& memory) const { targets_.list_working_set(memory); }
 

@@ -24,6 +24,7 @@ AsyncUnits::AsyncUnits(const GpuConfig& gpu, const Wiring& wiring)
 void AsyncUnits::reset() {
   tma_.reset();
   mbarrier_unit_ = {};
+  next_product_end_ = kNever;
   tensor_cores_.assign(gpu_.sm.schedulers, {});
 }
 
@@ -51,26 +52,31 @@ void AsyncUnits::end_warp(Warp& warp, Cycle now) {
 }
 
 void AsyncUnits::step(Cycle now) {
-  bool any_room = false;
-  while (clock_.own(messages_.first_arrival()) <= now) {
-    const ClusterMessage message = messages_.take();
-    receive_from_block(message, now);
-    --account(message.launch).in_flight;
-    any_room = true;
+  const bool has_messages = clock_.own(messages_.first_arrival()) <= now;
+  if (has_messages) {
+    take_messages(now);
   }
   const std::size_t copies = tma_.queued();
   tma_.step(now);
-  if (end_products(now) || any_room || tma_.queued() < copies) {
+  const bool ends_products = next_product_end_ <= now;
+  if (ends_products) {
+    end_products(now);
+  }
+  if (has_messages || ends_products || tma_.queued() < copies) {
     resume_warps(now);
   }
 }
 
-Cycle AsyncUnits::wake() const {
-  Cycle first = std::min(clock_.own(messages_.first_arrival()), tma_.wake());
-  for (const WgmmaUnit& tensor_core : tensor_cores_) {
-    first = std::min(first, tensor_core.next_end());
+void AsyncUnits::take_messages(Cycle now) {
+  while (clock_.own(messages_.first_arrival()) <= now) {
+    const ClusterMessage message = messages_.take();
+    receive_from_block(message, now);
+    --account(message.launch).in_flight;
   }
-  return first;
+}
+
+Cycle AsyncUnits::wake() const {
+  return std::min({clock_.own(messages_.first_arrival()), tma_.wake(), next_product_end_});
 }
 
 void AsyncUnits::execute(const Issue& issue, std::span<const LaneAddresses> sets) {
@@ -194,6 +200,7 @@ void AsyncUnits::start_product(const Issue& issue, const WarpgroupMma& product) 
   const Cycle cycles = std::max<Cycle>(issue.decoded.pipe_cycles, wavefronts);
   WgmmaUnit& tensor_core = tensor_cores_[issue.warp.scheduler];
   tensor_core.push({start_work(issue), product.commits}, cycles, gpu_.wgmma.latency, issue.now);
+  next_product_end_ = std::min(next_product_end_, tensor_core.next_end());
   const bool leads = issue.warp.index_in_block % kWarpgroupWarps == 0;
   const Cycle end = tensor_core.busy_until();
   data_path_.serve_product(issue.account, wavefronts, leads, end - cycles, end);
@@ -202,17 +209,16 @@ void AsyncUnits::start_product(const Issue& issue, const WarpgroupMma& product) 
   issue.account.machine[MachineCount::WgmmaOperandBytes] += bytes / kWarpgroupWarps;
 }
 
-/// Returns whether any has ended.
-bool AsyncUnits::end_products(Cycle now) {
-  bool any = false;
+void AsyncUnits::end_products(Cycle now) {
+  next_product_end_ = kNever;
   for (WgmmaUnit& tensor_core : tensor_cores_) {
-    for (; tensor_core.next_end() <= now; any = true) {
+    while (tensor_core.next_end() <= now) {
       const WgmmaUnit::Product product = tensor_core.take();
       warps_[product.origin.warp].async.product_groups -= product.commits ? 1 : 0;
       end_work(product.origin, now, Stall::Wgmma, now);
     }
+    next_product_end_ = std::min(next_product_end_, tensor_core.next_end());
   }
-  return any;
 }
 
 void AsyncUnits::start_bulk_copy(const Issue& issue, const BulkCopy& arguments) {

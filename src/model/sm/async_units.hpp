@@ -69,12 +69,12 @@ class AsyncUnits final : private Tma::Listener {
   [[gnu::noinline]] void execute(const Issue& issue, std::span<const LaneAddresses> sets);
   /// Follows execute(), once the warp's stream has moved on. Core::go_on() ends it, maybe at once.
   [[gnu::noinline]] void suspend(Warp& warp, Cycle now);
-  [[gnu::noinline]] void step(Cycle now);
+  void step(Cycle now);
   /// The next cycle in which step() may have something to do.
-  [[gnu::noinline]] Cycle wake() const;
+  Cycle wake() const;
   Cycle products_end(unsigned scheduler) const { return tensor_cores_[scheduler].busy_until(); }
 
-  [[gnu::noinline]] void bulk_data_arrived(Tma::CopyId copy, SectorMask sectors, Cycle now);
+  void bulk_data_arrived(Tma::CopyId copy, SectorMask sectors, Cycle now);
   void cp_async_finished(const AccessOrigin& copy, Cycle ready, Cycle now) {
     if (!deferred_arrivals_.empty()) {
       make_deferred_arrivals(copy, ready, now);
@@ -84,6 +84,7 @@ class AsyncUnits final : private Tma::Listener {
   /// For a deadlock: what the warp waits for here, with the instruction that waits.
   std::vector<std::pair<std::uint32_t, std::string>> waits_of(const Warp& warp) const;
   void add_usage(const Account& account, ResourceUsage& usage) const;
+  void list_working_set(WorkingSet& memory) const;
 
  private:
   struct Block {
@@ -115,14 +116,15 @@ class AsyncUnits final : private Tma::Listener {
   bool try_to_go_on(Warp& warp, Cycle now);
   bool is_satisfied(const Warp& warp, const Decoded& decoded) const;
   std::span<const std::uint16_t> warpgroup_of(const Warp& warp) const;
-  void resume_warps(Cycle now);
+  [[gnu::noinline]] void resume_warps(Cycle now);
   static AccessOrigin start_work(const Issue& issue);
   void end_work(const AccessOrigin& origin, Cycle when, Stall reason, Cycle now);
-  bool end_products(Cycle now);
+  [[gnu::noinline]] void take_messages(Cycle now);
+  [[gnu::noinline]] void end_products(Cycle now);
   void start_product(const Issue& issue, const WarpgroupMma& product);
   void start_bulk_copy(const Issue& issue, const BulkCopy& arguments);
   Cycle fetch_tensor_map(Residency& kernel, std::uint32_t map, Cycle now) const;
-  void copied(const Tma::Copy& copy, Cycle when, Cycle now) override;
+  [[gnu::noinline]] void copied(const Tma::Copy& copy, Cycle when, Cycle now) override;
   void access_mbarriers(const Issue& issue, const LaneAddresses& addresses,
                         const LaneAddresses& actions);
   void wait_at_mbarrier(const Issue& issue, std::uint32_t offset, std::uint32_t parity, Cycle done);
@@ -146,9 +148,9 @@ class AsyncUnits final : private Tma::Listener {
   void finish_remote_request(std::uint32_t id, Cycle now);
   void act_on_mbarrier(const Warp& warp, ClusterAddress address, const MbarrierAction& action,
                        Cycle when, Cycle now);
-  void send_to_block(const Tma::Copy& copy, Tma::CopyId id, std::uint32_t bytes,
-                     Cycle now) override;
-  void multicast(const Tma::Copy& copy, std::uint32_t bytes, Cycle now) override;
+  [[gnu::noinline]] void send_to_block(const Tma::Copy& copy, Tma::CopyId id, std::uint32_t bytes,
+                                       Cycle now) override;
+  [[gnu::noinline]] void multicast(const Tma::Copy& copy, std::uint32_t bytes, Cycle now) override;
   void complete_load(const Tma::Copy& copy, Cycle when, Cycle now);
   void announce_cluster_phases(const Warp& warp, Cycle now);
 
@@ -163,6 +165,7 @@ class AsyncUnits final : private Tma::Listener {
 
   Tma tma_;
   Port mbarrier_unit_;
+  Cycle next_product_end_ = kNever;       ///< Of any tensor core.
   std::vector<WgmmaUnit> tensor_cores_;   ///< By scheduler.
   std::vector<Block> blocks_;             ///< By slot.
   std::vector<std::uint16_t> suspended_;  ///< Warps, in the order in which they stopped.

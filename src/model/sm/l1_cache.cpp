@@ -220,7 +220,7 @@ void L1Cache::send(const Request& request, Cycle now) {
   requests_.push(request, now);
 }
 
-bool L1Cache::send_for_tma(Request request, Cycle now) {
+bool L1Cache::send_for_tma(const Request& request, Cycle now) {
   requests_.send_due(now);
   const bool reads = request.kind == RequestKind::Read;
   if (reads ? requests_.full() : !can_send(request.kind)) {
@@ -231,8 +231,7 @@ bool L1Cache::send_for_tma(Request request, Cycle now) {
     return true;
   }
   write_credits_ -= reads ? 0 : 1;
-  request.id |= reads ? kForTma : 0;
-  requests_.push(request, now);
+  requests_.push(request, now, reads ? kForTma : 0);
   return true;
 }
 

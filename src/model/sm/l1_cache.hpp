@@ -66,7 +66,7 @@ class L1Cache {
 
   /// Passes on a request of the TMA, which is not cached. A read's id comes back through
   /// AccessListener::bulk_data_arrived(). Returns false if it must wait for a credit or for room.
-  bool send_for_tma(Request request, Cycle now);
+  bool send_for_tma(const Request& request, Cycle now);
 
   RequestQueue& requests() { return requests_; }
   /// When a request next leaves, if that could end a stall; otherwise kNever.
@@ -89,7 +89,7 @@ class L1Cache {
       return;
     }
     receive_data(reply, now);
-    if ((reply.id & kForTma) == kForTma) [[unlikely]] {
+    if ((reply.id & kForTma) == kForTma) {
       wiring_.listener.bulk_data_arrived(reply.id & ~kForTma, reply.sectors, now);
       return;
     }
@@ -107,7 +107,8 @@ class L1Cache {
 
   // host_prefetch.cpp
   void host_prefetch_set(Line line) const;
-  void host_prefetch_fills(Cycle end) const;
+  template <typename VisitWarp, typename VisitAccess>
+  void host_prefetch_for_replies(Cycle end, VisitWarp visit_writer, VisitAccess visit_access) const;
   void list_working_set(WorkingSet& memory) const;
 
  private:

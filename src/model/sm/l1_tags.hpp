@@ -29,10 +29,11 @@ class L1Tags : public TagArray<L1Line> {
 
   /// An H100 spreads every power-of-two stride evenly over its sets, as a remainder by a prime
   /// does. It has conflicts among the short runs of local memory, as a random hash does.
-  Place place_of(Line line) {
+  std::uint32_t set_of_line(Line line) const {
     const bool by_remainder = has_prime_sets_ && line < kLocalRegion;
-    return locate(by_remainder ? static_cast<std::uint32_t>(line % sets()) : set_for(line), line);
+    return by_remainder ? static_cast<std::uint32_t>(line % sets()) : set_for(line);
   }
+  Place place_of(Line line) { return locate(set_of_line(line), line); }
 
   /// A mask of the ways that can be replaced, since they await no data.
   std::uint64_t unreserved_ways(std::uint32_t set) const {

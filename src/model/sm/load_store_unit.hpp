@@ -60,6 +60,9 @@ class LoadStoreUnit {
   const L1Cache& l1() const { return l1_; }
   void add_usage(const Account& account, ResourceUsage& usage) const;
   void list_working_set(WorkingSet& memory) const;
+  /// Visits the warps that the replies before `end` are for, and says whether each may wake.
+  template <typename Visit>
+  void host_prefetch_for_replies(Cycle end, Visit visit_warp) const;
 
  private:
   struct Access {

@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "base/host_prefetcher.hpp"
 #include "isa/arguments.hpp"
 #include "sim/time.hpp"
 #include "sm/access_listener.hpp"
@@ -40,6 +41,8 @@ class Mbarriers {
   /// Does anything but a wait. Returns the waiters that it releases, at Mbarrier::phase_start.
   static std::vector<AccessOrigin> apply(Mbarrier& mbarrier, const MbarrierAction& action,
                                          Cycle when);
+
+  void list_working_set(WorkingSet& memory) const { memory.add(mbarriers_); }
 
  private:
   std::vector<Mbarrier> mbarriers_;  ///< In order of offset.

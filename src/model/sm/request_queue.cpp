@@ -16,9 +16,12 @@ RequestQueue::RequestQueue(const GpuConfig& gpu, const GpuPart& sm, const SmCloc
           gpu.crossbar.perfect ? 0 : kSmClock.ticks(kSectorBytes / gpu.crossbar.request_bandwidth)),
       tlb_(gpu.tlb, memory) {}
 
-void RequestQueue::push(const Request& request, Cycle now) {
+void RequestQueue::push(const Request& request, Cycle now, std::uint32_t marks) {
   ++sm_.account(request.launch).in_flight;
-  queue_.push({request, now + merge_window_});
+  Queued& queued = queue_.push();
+  queued.request = request;
+  queued.request.id = request.id | marks;
+  queued.earliest = now + merge_window_;
   queued_lines_.add(request.line);
   note_next_departure();
   send_due(now);

@@ -26,7 +26,8 @@ class RequestQueue {
   }
 
   bool full() const { return queue_.size() >= depth_; }
-  void push(const Request& request, Cycle now);
+  /// `marks` are added to the request's id.
+  void push(const Request& request, Cycle now, std::uint32_t marks = 0);
   /// Returns whether the request was merged into a queued one.
   bool merge(const Request& request, Cycle now);
 

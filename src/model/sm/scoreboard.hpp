@@ -27,7 +27,7 @@ class Readiness {
 
   /// Becomes `other` if that is later. A load in flight counts as later than any cycle.
   void take_later(Readiness other) {
-    word_ = other.word_ > (word_ | kProducerMask) ? other.word_ : word_;
+    word_ ^= (word_ ^ other.word_) & all_or_none(other.word_ > (word_ | kProducerMask));
   }
 
   /// The same for the cycle alone: an entry that waits for a load still does.

@@ -195,6 +195,9 @@ class Sm final : public GpuPart, private AsyncUnits::Core {
   void go_on(Warp& warp, Cycle now) override { fetch(warp, now); }
   void async_work_ended(Warp& warp, const Wait& end, Cycle now) override;
 
+  // host_prefetch.cpp
+  void host_prefetch_for_replies(Cycle end) const;
+
   // sm_deadlock.cpp
   [[noreturn, gnu::noinline]] void report_deadlock(const Warp& last) const;
   StuckBlock describe_stuck_block(std::uint16_t slot) const;

@@ -24,6 +24,10 @@ class SmClock {
     }
     return own_origin_ + (((reference - origin_ - 1) * rate_) >> kRateBits) + 1;
   }
+  /// Whether none of its own cycles happens in this reference cycle.
+  bool skips(Cycle reference) const {
+    return rate_ != kFullRate && own(reference + 1) == own(reference);
+  }
   /// The reference cycle in which one of its own happens.
   Cycle reference(Cycle own) const {
     if (own >= kNever || rate_ == kFullRate) {

@@ -8,7 +8,7 @@
 namespace gpusim {
 
 Cycle Sm::run(Cycle first, Cycle end) {
-  load_store_.l1().host_prefetch_fills(end);
+  host_prefetch_for_replies(end);
   const Cycle next = step_optimized(first, end, [this](Cycle now) { return step(now); });
   return std::min(next,
                   own_clock_.reference(load_store_.send_requests_before(own_clock_.own(end))));
@@ -16,7 +16,7 @@ Cycle Sm::run(Cycle first, Cycle end) {
 
 Cycle Sm::step(Cycle reference) {
   const Cycle now = own_clock_.own(reference);
-  if (own_clock_.reference(now) != reference) [[unlikely]] {
+  if (own_clock_.skips(reference)) [[unlikely]] {
     return reference + 1;
   }
   while (commands_.has_arrived(reference)) {

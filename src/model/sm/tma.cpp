@@ -19,6 +19,8 @@ constexpr Address kZeros = Address{1} << 62;
 constexpr Address kZeroLineStride = 4608;
 constexpr Address kZeroLines = 16;
 
+constexpr ByteMask kAllBytes{{~0U, ~0U, ~0U, ~0U}};
+
 }  // namespace
 
 Tma::Tma(const GpuConfig& gpu, const L1Cache::Wiring& wiring, L1Cache& l1, Listener& listener)
@@ -26,7 +28,8 @@ Tma::Tma(const GpuConfig& gpu, const L1Cache::Wiring& wiring, L1Cache& l1, Liste
       wiring_(wiring),
       l1_(l1),
       listener_(listener),
-      piece_ticks_(kSmClock.ticks(gpu.tma.request_interval)) {}
+      piece_ticks_(kSmClock.ticks(gpu.tma.request_interval)),
+      line_write_ticks_(kSmClock.ticks(kLineBytes / gpu.tma.bandwidth)) {}
 
 void Tma::reset() {
   free_at_ = 0;
@@ -51,6 +54,7 @@ void Tma::start_copy() {
     walk_ = {};
     row_ = {{arguments.address, arguments.bytes}};
   }
+  request_ = request_of_copy(queue_.front());
   free_at_ = std::max(free_at_, kSmClock.time_of(copy.earliest));
   copy_start_ = free_at_;
 }
@@ -84,8 +88,8 @@ Cycle Tma::wake() const {
   return queue_.empty() ? kNever : kSmClock.cycle_of(free_at_);
 }
 
-void Tma::step(Cycle now) {
-  while (!queue_.empty() && kSmClock.cycle_of(free_at_) <= now) {
+void Tma::move_pieces(Cycle now) {
+  while (has_turn(now)) {
     if (row_.inside.bytes + row_.outside > 0) {
       stalled_ = !move_piece(queue_.front(), now);
       if (stalled_) {
@@ -148,9 +152,11 @@ bool Tma::send_piece(CopyId id, const ByteRange& piece, Cycle now) {
   }
   // An L2 that always hits, or keeps nothing, has no use for a prefetch.
   const bool is_idle_prefetch = kind == CopyKind::Prefetch && (gpu_.l2.perfect || !gpu_.l2.enabled);
-  if (!goes_to_another_block(kind) && !is_idle_prefetch &&
-      !l1_.send_for_tma(request_for(id, piece), now)) {
-    return false;
+  if (!goes_to_another_block(kind) && !is_idle_prefetch) {
+    aim_request(piece);
+    if (!l1_.send_for_tma(request_, now)) {
+      return false;
+    }
   }
   outstanding_ += awaits_reply ? 1 : 0;
   copy.pending += awaits_reply ? 1 : 0;
@@ -160,30 +166,35 @@ bool Tma::send_piece(CopyId id, const ByteRange& piece, Cycle now) {
   return true;
 }
 
-Request Tma::request_for(CopyId id, const ByteRange& piece) const {
+/// What all the requests of a copy have in common.
+Request Tma::request_of_copy(CopyId id) const {
   const Copy& copy = copies_[id];
   const RequestKind kind = request_kind_of(copy.arguments.kind);
-  const ByteMask bytes = piece.bytes_in(piece.first_line());
-  Request request{.line = piece.first_line(),
-                  .bytes = bytes,
-                  .instruction = copy.origin.instruction,
-                  .launch = copy.origin.launch,
-                  .id = kind == RequestKind::Read ? id : copy.origin.warp,
-                  .sender = wiring_.sm_index,
-                  .kind = kind,
-                  .sectors = bytes.touched_sectors(),
-                  .to_cluster = count_bits(copy.arguments.multicast) > 1,
-                  .evict_last = copy.arguments.hint == L2Hint::EvictLast,
-                  .warp = static_cast<std::uint16_t>(copy.origin.warp & kWarpMask),
-                  .evict_first = copy.arguments.hint == L2Hint::EvictFirst,
-                  .prefetch = kind == RequestKind::Prefetch};
-  if (kind == RequestKind::Reduction) {
-    request.updates = count_sectors(request.sectors) & kRoundMask;
-    request.rounds = 1;
-  } else if (!changes_data(kind) && copy.map != nullptr && piece.first < kZeros) {
-    request.promoted_lines = copy.map->l2_promotion_bytes / kLineBytes & kPromotedLinesMask;
+  return {.instruction = copy.origin.instruction,
+          .launch = copy.origin.launch,
+          .id = kind == RequestKind::Read ? id : copy.origin.warp,
+          .sender = wiring_.sm_index,
+          .kind = kind,
+          .to_cluster = count_bits(copy.arguments.multicast) > 1,
+          .evict_last = copy.arguments.hint == L2Hint::EvictLast,
+          .warp = static_cast<std::uint16_t>(copy.origin.warp & kWarpMask),
+          .evict_first = copy.arguments.hint == L2Hint::EvictFirst,
+          .prefetch = kind == RequestKind::Prefetch};
+}
+
+void Tma::aim_request(const ByteRange& piece) {
+  request_.line = piece.first_line();
+  const bool whole = piece.bytes == kLineBytes;
+  request_.bytes = whole ? kAllBytes : piece.bytes_in(request_.line);
+  request_.sectors = whole ? kAllSectors : request_.bytes.touched_sectors();
+  const TensorMap* const map = copies_[queue_.front()].map;
+  if (request_.kind == RequestKind::Reduction) {
+    request_.updates = count_sectors(request_.sectors) & kRoundMask;
+    request_.rounds = 1;
+  } else if (!changes_data(request_.kind) && map != nullptr) {
+    const std::uint32_t promoted = piece.first < kZeros ? map->l2_promotion_bytes / kLineBytes : 0;
+    request_.promoted_lines = promoted & kPromotedLinesMask;
   }
-  return request;
 }
 
 void Tma::count_piece(const Copy& copy, const ByteRange& piece) const {
@@ -206,7 +217,8 @@ void Tma::count_piece(const Copy& copy, const ByteRange& piece) const {
 }
 
 Cycle Tma::write_shared(Account& account, std::uint32_t bytes, Cycle now) {
-  const Time duration = kSmClock.ticks(bytes / gpu_.tma.bandwidth);
+  const Time duration =
+      bytes == kLineBytes ? line_write_ticks_ : kSmClock.ticks(bytes / gpu_.tma.bandwidth);
   shared_port_busy_.add(account, duration);
   return kSmClock.cycle_at(shared_port_.reserve(kSmClock.time_of(now), duration) + duration);
 }
@@ -230,9 +242,12 @@ void Tma::piece_done(CopyId id, std::uint32_t bytes_read, Cycle now) {
 }
 
 void Tma::release(CopyId id, Cycle now) {
-  if (--copies_[id].pending > 0) {
-    return;
+  if (--copies_[id].pending == 0) {
+    finish(id, now);
   }
+}
+
+void Tma::finish(CopyId id, Cycle now) {
   const Copy copy = copies_[id];
   copies_.release(id);
   if (copy.unshared > 0) {

@@ -50,7 +50,11 @@ class Tma {
   /// The reply to a read or to a piece for another block has come.
   void piece_done(CopyId id, std::uint32_t bytes_read, Cycle now);
 
-  void step(Cycle now);
+  void step(Cycle now) {
+    if (has_turn(now)) {
+      move_pieces(now);
+    }
+  }
   /// The next cycle in which step() may have something to do, unless a reply comes first.
   Cycle wake() const;
   /// Data for shared memory has come, from the L2 or by another SM's multicast. Returns when it has
@@ -59,6 +63,7 @@ class Tma {
   Time busy(const Account& account) const {
     return std::max(busy_.read(account), shared_port_busy_.read(account));
   }
+  void list_working_set(WorkingSet& memory) const;
 
  private:
   /// What is left of the row that is being cut.
@@ -67,17 +72,21 @@ class Tma {
     std::uint32_t outside = 0;  ///< Bytes out of the tensor's bounds.
   };
 
+  bool has_turn(Cycle now) const { return !queue_.empty() && kSmClock.cycle_of(free_at_) <= now; }
+  void move_pieces(Cycle now);
   void start_copy();
   void next_row();
   bool move_piece(CopyId id, Cycle now);
   ByteRange next_piece() const;
   bool send_piece(CopyId id, const ByteRange& piece, Cycle now);
-  Request request_for(CopyId id, const ByteRange& piece) const;
+  Request request_of_copy(CopyId id) const;
+  void aim_request(const ByteRange& piece);
   void count_piece(const Copy& copy, const ByteRange& piece) const;
   void receive(Copy& copy, std::uint32_t bytes, Cycle now);
   Time piece_time(const Copy& copy, const ByteRange& piece) const;
-  void end_copy(Cycle now);
+  [[gnu::noinline]] void end_copy(Cycle now);
   void release(CopyId id, Cycle now);
+  [[gnu::noinline]] void finish(CopyId id, Cycle now);
   void occupy(const Copy& copy, Time start, Time duration);
   Account& account_of(const Copy& copy) const { return wiring_.sm.account(copy.origin.launch); }
 
@@ -86,6 +95,7 @@ class Tma {
   L1Cache& l1_;
   Listener& listener_;
   const Time piece_ticks_;
+  const Time line_write_ticks_;  ///< On the port into shared memory.
   Meter busy_ = wiring_.sm.group().add_meters();
   Meter shared_port_busy_ = wiring_.sm.group().add_meters();
 
@@ -94,6 +104,7 @@ class Tma {
   // Of the first copy in the queue.
   TileWalk walk_;
   Row row_;
+  Request request_;  ///< For its next piece.
 
   Port shared_port_;
   Time free_at_ = 0;

@@ -32,6 +32,7 @@ class WgmmaUnit {
   std::size_t size() const { return products_.size(); }
   Cycle next_end() const { return products_.empty() ? kNever : products_.front().end; }
   Cycle busy_until() const { return tensor_core_.free_at(); }
+  void list_working_set(WorkingSet& memory) const { products_.list_working_set(memory); }
 
  private:
   Port tensor_core_;
