@@ -51,9 +51,12 @@ class SetDirectory {
   std::uint32_t set_for(std::uint64_t index) const { return sets_(index).place; }
   void host_prefetch_set(std::uint32_t set) const { host_prefetch(words_of(set)); }
 
+  /// If not, the set is empty, and its words are stale until locate() has been called for it.
+  bool in_use(std::uint32_t set) const { return words_of(set)[0] == epoch_; }
+
   /// `key` tells the keys of one set apart.
   Place locate(std::uint32_t set, std::uint64_t key) {
-    if (words_of(set)[0] != epoch_) [[unlikely]] {
+    if (!in_use(set)) [[unlikely]] {
       empty_set(set);
     }
     // The top bit keeps a fingerprint apart from the 0 of an empty way.
@@ -69,7 +72,7 @@ class SetDirectory {
   template <typename Visit>
   void for_each_slot(Visit visit) const {
     for (std::uint32_t set = 0; set < sets(); ++set) {
-      for (unsigned way = 0; way < ways_ && words_of(set)[0] == epoch_; ++way) {
+      for (unsigned way = 0; way < ways_ && in_use(set); ++way) {
         if (occupied(slot_of(set, way))) {
           visit(slot_of(set, way));
         }
@@ -148,7 +151,7 @@ class SetDirectory {
     return &words_[std::size_t{set} * stride_];
   }
 
-  void empty_set(std::uint32_t set);
+  [[gnu::noinline]] void empty_set(std::uint32_t set);
 
   Interleave sets_;
   std::uint32_t ways_ = 0;

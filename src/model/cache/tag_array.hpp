@@ -43,6 +43,9 @@ class TagArray : public SetDirectory {
   const Entry& operator[](Slot slot) const { return slots_[index_of(slot)].entry; }
 
   void host_prefetch_slot(Slot slot) const { host_prefetch(&slots_[index_of(slot)]); }
+  void host_prefetch_ways(std::uint32_t set) const {
+    host_prefetch(&slots_[index_of(slot_of(set, 0))], ways() * sizeof(Way));
+  }
   void host_prefetch_way_and_set(Slot slot) const {
     host_prefetch_slot(slot);
     host_prefetch_set(set_of(slot));

@@ -135,8 +135,8 @@ void DramChannel::count_access(const DramRequest& request, bool row_hit) {
 
 void DramChannel::list_working_set(WorkingSet& memory) const {
   memory.add(this, sizeof *this);
-  scheduler_.list_working_set(memory);
   timing_.list_working_set(memory);
+  scheduler_.list_working_set(memory);
   inbox_.list_working_set(memory);
 }
 

@@ -1,6 +1,6 @@
 // A slice's tags are far too many for the host's caches. So while it serves one message, the host
-// prefetches what later ones will need: first a set, and then the entry that the set leads to. None
-// of this models the GPU or changes a result.
+// prefetches what later ones will need: first the tags, and then what they lead to. None of
+// this models the GPU or changes a result.
 #include "l2/l2_slice.hpp"
 
 namespace gpusim {
@@ -50,11 +50,9 @@ void L2Slice::host_prefetch_set(const SliceRequest* queued) {
 }
 
 void L2Slice::host_prefetch_entry(const SliceRequest* queued) {
-  if (queued != nullptr) {
-    const Request& request = queued->request;
-    const bool partial_write =
-        request.kind == RequestKind::Write && request.bytes.whole_sectors() != request.sectors;
-    tags_.host_prefetch_likely_slot(tags_.locate(queued->address.set, request.line), partial_write);
+  if (queued != nullptr && queued->request.kind == RequestKind::Write &&
+      queued->request.bytes.whole_sectors() != queued->request.sectors) {
+    tags_.host_prefetch_byte_mask(tags_.locate(queued->address.set, queued->request.line));
   }
 }
 

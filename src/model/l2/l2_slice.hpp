@@ -78,7 +78,7 @@ class L2Slice final : public GpuPart {
   Cycle step(Cycle now) override;
   Cycle run(Cycle first, Cycle end) override;
   Cycle collect(std::span<const std::uint32_t> senders) override;
-  [[gnu::noinline]] SliceAddress address_of(Line line) const;
+  SliceAddress address_of(Line line) const;
   L2Tags::Place locate(Line line) { return tags_.locate(address_of(line).set, line); }
   Lookup look_up(const Request& request, const SliceAddress& address, Cycle now);
   void take_dram_replies(Cycle now);

@@ -182,7 +182,11 @@ L2Tags::WriteBack L2Tags::write_back(Slot slot, unsigned launch) {
 
 std::uint64_t L2Tags::dirty_bytes() const {
   std::uint64_t bytes = 0;
-  lines_.for_each_slot([&](Slot slot) { bytes += dirty(slot) ? bytes_of(lines_[slot].dirty) : 0; });
+  for (std::uint32_t set = 0; set < set_count_; ++set) {
+    for (const unsigned way : SetBits(lines_.in_use(set) ? lines_.state_word(set, Dirty) : 0)) {
+      bytes += bytes_of(lines_[SetDirectory::slot_of(set, way)].dirty);
+    }
+  }
   return bytes;
 }
 

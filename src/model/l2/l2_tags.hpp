@@ -113,12 +113,13 @@ class L2Tags {
   }
   std::uint64_t dirty_bytes() const;
 
-  void host_prefetch_set(std::uint32_t set) const { lines_.host_prefetch_set(set); }
-  void host_prefetch_likely_slot(const Place& place, bool partial_write) const {
-    const Slot slot = lines_.likely_slot(place);
-    lines_.host_prefetch_slot(slot);
-    if (partial_write && !written_.empty()) {
-      host_prefetch(&written_[lines_.index_of(slot)]);
+  void host_prefetch_set(std::uint32_t set) const {
+    lines_.host_prefetch_set(set);
+    lines_.host_prefetch_ways(set);
+  }
+  void host_prefetch_byte_mask(const Place& place) const {
+    if (!written_.empty()) {
+      host_prefetch(&written_[lines_.index_of(lines_.likely_slot(place))]);
     }
   }
   void host_prefetch_way_and_set(Slot slot) const { lines_.host_prefetch_way_and_set(slot); }

@@ -69,7 +69,7 @@ void L2Slice::apply(const BulkTransfer& transfer, Cycle now) {
                           .kind = writes ? RequestKind::Write : RequestKind::Read,
                           .sectors = bytes.touched_sectors(),
                           .host = transfer.host};
-    const SliceAddress address = crossbar_.map().line_in_slice(line, partition_);
+    const SliceAddress address = address_of(line);
     Lookup lookup = look_up(request, address, now);
     writes ? write_in_bulk(lookup) : read_in_bulk(lookup);
   }

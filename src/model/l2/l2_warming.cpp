@@ -9,16 +9,15 @@ bool L2Slice::warm(const Request& request, LaunchId user, bool over_link) {
   if (!config_.enabled || config_.perfect) {
     return false;
   }
-  SliceRequest queued{request};
-  const SetIndex index = index_of(queued);
-  const L2Tags::Place place = tags_.locate(index.set, request.line);
+  const SliceAddress address = address_of(request.line);
+  const L2Tags::Place place = tags_.locate(address.set, request.line);
   const bool changes = changes_data(request.kind);
   const bool is_atomic = changes && request.kind != RequestKind::Write;
-  if (index.remote && is_atomic) {
+  if (address.remote && is_atomic) {
     drop_copy({request.line});
     return true;
   }
-  const L2Tags::Slot slot = take_way_to_warm(request, place, index.remote, user);
+  const L2Tags::Slot slot = take_way_to_warm(request, place, address.remote, user);
   if (slot == L2Tags::kAbsent || tags_.pending(slot) != 0) {
     return false;
   }
@@ -27,7 +26,7 @@ bool L2Slice::warm(const Request& request, LaunchId user, bool over_link) {
     tags_.reserve(slot, widen(missing));
     tags_.fill(slot, widen(missing));
   }
-  if (index.remote) {
+  if (address.remote) {
     tags_.write_copy(slot, changes ? request.bytes.whole_sectors() : SectorMask{0});
     return changes || missing != 0;
   }
@@ -54,7 +53,7 @@ L2Tags::Slot L2Slice::take_way_to_warm(const Request& request, const L2Tags::Pla
   }
   tags_.touch(slot, request.evict_first);
   if (request.evict_last && !remote) {
-    tags_.persist(place, slot);
+    tags_.persist(slot);
   }
   tags_.use(slot, user, request.sectors);
   if (policies_) {

@@ -299,6 +299,7 @@ void Sm::fetch(Warp& warp, Cycle now) {
   const std::uint32_t instruction = warp.stream.instruction();
   const Residency& kernel = *warp.kernel;
   const Decoded& decoded = kernel.code[instruction];
+  host_prefetch(warp.stream.upcoming_bytes());
   if (decoded.code_line != warp.code_line) {
     warp.code_line = decoded.code_line;
     const ReadOnlyCache::Client client{
