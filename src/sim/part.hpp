@@ -2,13 +2,14 @@
 // Parts affect each other only by messages, which take time, so each can run a whole window of time
 // alone, on any thread.
 //
-// A window has five phases, and no message goes between parts of the same phase unless they are
+// A window has six phases, and no message goes between parts of the same phase unless they are
 // peers. Each part's window is shifted by its lookahead, so that every message for it has been sent
 // before it runs. interconnect/gpu_part.hpp in the model says which parts are in each phase.
 //
 //     Endpoints   [----- window -----)
 //     Memories    [----- window -----)
 //     Detours          [----- window -----)
+//     Switches        [----- window -----)
 //     Requests              [----- window -----)
 //     Replies                    [----- window -----)
 //     Endpoints                       [----- next window -----)
@@ -18,6 +19,9 @@
 //
 // A window can therefore be as long as the shortest round trip, rather than the shortest hop. The
 // longer it is, the more work a part does each time that the host loads its state.
+//
+// Switches carry messages only between Endpoints. While they are in use, their round trip may be
+// much shorter than any other. Those two phases then run several laps in each window.
 #pragma once
 
 #include <cstdint>
@@ -49,7 +53,7 @@ struct alignas(kHostLineBytes) Group {
   HostPrefetcher host_prefetcher;
 };
 
-enum class Phase : std::uint8_t { Endpoints, Memories, Detours, Requests, Replies };
+enum class Phase : std::uint8_t { Endpoints, Memories, Detours, Switches, Requests, Replies };
 template <>
 inline constexpr auto kLastValue<Phase> = Phase::Replies;
 

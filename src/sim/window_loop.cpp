@@ -7,7 +7,7 @@ namespace gpusim {
 namespace {
 
 /// A part's working set seldom moves. It is first listed once its queues have had time to grow.
-constexpr std::uint32_t kRunsBetweenListings = 8;
+constexpr std::uint32_t kRunsBetweenListings = 16;
 constexpr std::uint32_t kFirstListedRun = 2;
 
 /// With fewer parts awake, waking the other threads costs more than it saves.
@@ -22,7 +22,7 @@ constexpr std::uint32_t kThreadsWorthStealing = 6;
 }  // namespace
 
 WindowLoop::WindowLoop(std::size_t group_count, Time window, Stepping stepping)
-    : window_(stepping == Stepping::EveryCycle ? kTicksPerCycle : window),
+    : longest_window_(stepping == Stepping::EveryCycle ? kTicksPerCycle : window),
       every_cycle_(stepping == Stepping::EveryCycle),
       threads_(static_cast<std::uint32_t>(group_count)),
       states_(group_count),
@@ -74,11 +74,15 @@ void WindowLoop::resume(const std::function<bool(Time)>& go_on) {
   run_windows(go_on);
 }
 
+void WindowLoop::set_lap(Time lap) {
+  lap_ = std::min(lap, longest_window_);
+  window_ = longest_window_ / lap_ * lap_;
+}
+
 void WindowLoop::run_windows(const std::function<bool(Time)>& go_on) {
   Time next_event = end_;
   while (next_event < kNever / 2) {
-    end_ = (every_cycle_ ? end_ : std::max(end_, next_event)) + window_;
-    next_event = run_window();
+    next_event = run_window(every_cycle_ ? end_ : std::max(end_, next_event));
     if (!go_on(end_)) {
       return;
     }
@@ -102,9 +106,19 @@ void WindowLoop::rewind() {
 }
 
 /// Returns the time of the next event.
-Time WindowLoop::run_window() {
+Time WindowLoop::run_window(Time start) {
+  in_last_lap_ = false;
+  for (end_ = start + lap_; end_ < start + window_; end_ += lap_) {
+    run_lap();
+  }
+  in_last_lap_ = true;
+  return run_lap();
+}
+
+/// In the last lap of a window every phase runs, and it returns the time of the next event.
+Time WindowLoop::run_lap() {
   const bool in_parallel = is_worth_threads();
-  stealing_ = in_parallel && threads_ >= kThreadsWorthStealing;
+  stealing_ = in_parallel && in_last_lap_ && threads_ >= kThreadsWorthStealing;
   windows_with_stealing_ += stealing_ ? 1 : 0;
   groups_at_endpoints_.store(states_.size(), std::memory_order_relaxed);
   if (in_parallel) {
@@ -156,6 +170,20 @@ void WindowLoop::run_stage(GroupState& state, std::uint32_t stage) {
   if (stage == EndpointsAndMemories) {
     state.tally = {};
     run_list(state, state.lists[Phase::Endpoints].tasks);
+  } else if (stage == Requests) {
+    run_list(state, state.lists[Phase::Switches].tasks);
+  }
+  if (in_last_lap_) {
+    run_once_a_window(state, stage);
+  }
+  state.tally.next_event = std::min(state.tally.next_event, state.group->earliest_sent);
+  if (state.failure) {
+    failed_stage_ = stage;
+  }
+}
+
+void WindowLoop::run_once_a_window(GroupState& state, std::uint32_t stage) {
+  if (stage == EndpointsAndMemories) {
     if (--groups_at_endpoints_ == 0) {
       for (GroupState& owner : states_) {
         run_list(state, owner.lists[Phase::Detours].tasks);
@@ -166,10 +194,6 @@ void WindowLoop::run_stage(GroupState& state, std::uint32_t stage) {
     run_shared(state, Phase::Requests);
   } else {
     run_list(state, state.lists[Phase::Replies].tasks);
-  }
-  state.tally.next_event = std::min(state.tally.next_event, state.group->earliest_sent);
-  if (state.failure) {
-    failed_stage_ = stage;
   }
 }
 

@@ -45,8 +45,8 @@ class WindowLoop {
   /// Goes on from reached(), until no part has anything left to do or `go_on` returns false at the
   /// end of a window. A part may have been given work since the last stage.
   void resume(const std::function<bool(Time)>& go_on);
-  /// Between windows, for when the shortest round trip changes.
-  void set_window(Time window) { window_ = every_cycle_ ? window_ : window; }
+  /// Between windows: the round trip through the Switches, or kNever while they are not in use.
+  void set_lap(Time lap);
   /// Between windows: how many threads may share the groups. At first each group has one.
   void set_threads(std::uint32_t threads) {
     threads_ = std::clamp(threads, 1U, static_cast<std::uint32_t>(groups_.size()));
@@ -99,9 +99,11 @@ class WindowLoop {
   void add_part(Part& part);
 
   void run_windows(const std::function<bool(Time)>& go_on);
-  Time run_window();
+  Time run_window(Time start);
+  Time run_lap();
   bool is_worth_threads() const;
   void run_stage(GroupState& state, std::uint32_t stage);
+  void run_once_a_window(GroupState& state, std::uint32_t stage);
   void run_shared(GroupState& state, Phase phase);
   void run_list(GroupState& state, std::vector<Task>& tasks);
   Task* take_from(TaskList& list) const;
@@ -115,7 +117,10 @@ class WindowLoop {
   void advance(Part& part, Time end) const;
   void rethrow_first_failure() const;
 
-  Time window_;
+  const Time longest_window_;
+  Time window_ = longest_window_;  ///< A whole number of laps.
+  Time lap_ = longest_window_;
+  bool in_last_lap_ = true;
   const bool every_cycle_;
   Time end_ = 0;
   std::uint32_t threads_;

@@ -28,7 +28,7 @@ Gpu::Gpu(const GpuConfig& config, const HostOptions& host)
   BlockScheduler& block_scheduler = command_processor_.block_scheduler();
   std::vector<ClusterSwitch*> switches;
   for (std::uint32_t gpc = 0; gpc < count_gpcs(config_); ++gpc) {
-    switches.push_back(&parts_.add<ClusterSwitch>({Phase::Requests, cluster_hop(config_)}, config_,
+    switches.push_back(&parts_.add<ClusterSwitch>({Phase::Switches, cluster_hop(config_)}, config_,
                                                   gpc, cluster_inboxes_));
   }
   for (std::uint32_t index = 0; index < config_.sm.count; ++index) {
@@ -73,9 +73,7 @@ void Gpu::end_window(Time now, const OnProgress& on_progress) {
                         kSmClock.cycle_of(std::max<Time>(0, now)));
   }
   // SMs are much closer to each other than to the L2, but only clusters send anything between them.
-  loop_->set_window(launches_->any_in_clusters()
-                        ? std::min(longest_window_, 2 * cluster_hop(config_))
-                        : longest_window_);
+  loop_->set_lap(launches_->any_in_clusters() ? 2 * cluster_hop(config_) : kNever);
   if (host_.thread_share != nullptr) {
     loop_->set_threads(*host_.thread_share);
   }

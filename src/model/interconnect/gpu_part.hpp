@@ -3,11 +3,12 @@
 //     Endpoints   SMs and the copy engine
 //     Memories    DRAM channels
 //     Detours     the MMU, for requests that miss in their SM's TLB
-//     Requests    L2 slices, the switches between SMs and the command processor
+//     Switches    the networks between the SMs of each GPC
+//     Requests    L2 slices and the command processor
 //     Replies     GPC ports
 //
-// The shortest round trip, and so the window, is over 200 cycles on an H100, unless a kernel runs
-// in clusters.
+// The shortest round trip, and so the window, is over 200 cycles on an H100. While a kernel runs
+// in clusters, the SMs and their switches run three laps in it.
 #pragma once
 
 #include <algorithm>
