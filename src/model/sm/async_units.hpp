@@ -36,7 +36,7 @@ class AsyncUnits final : private Tma::Listener {
   struct Wiring {
     L1Cache::Wiring sm;
     Core& core;
-    std::span<Warp> warps;
+    std::vector<Warp>& warps;
     LoadStoreUnit& load_store;
     DataPath& data_path;
     PatternCache& patterns;
@@ -159,7 +159,7 @@ class AsyncUnits final : private Tma::Listener {
   const GpuConfig& gpu_;
   Wiring wiring_;
   Core& core_ = wiring_.core;
-  std::span<Warp> warps_ = wiring_.warps;
+  std::vector<Warp>& warps_ = wiring_.warps;
   DataPath& data_path_ = wiring_.data_path;
   const SmClock& clock_ = wiring_.sm.clock;
 

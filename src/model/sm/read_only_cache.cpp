@@ -1,6 +1,7 @@
 #include "sm/read_only_cache.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace gpusim {
 
@@ -30,15 +31,12 @@ ReadOnlyCache::ReadOnlyCache(const ReadOnlyCacheConfig& config, std::uint64_t re
     : config_(config),
       line_bits_(lowest_bit(config.line_size)),
       resident_lines_(line_of(resident_bytes)),
-      ahead_(ahead) {
-  reset();
-}
+      ahead_(ahead) {}
 
 void ReadOnlyCache::reset() {
   recent_ = {};
   miss_port_ = {};
-  inner_.reset(config_.size / config_.line_size, config_.ways);
-  outer_.reset(config_.outer_size / config_.fill_size, config_.ways);
+  used_ = false;
 }
 
 Cycle ReadOnlyCache::look_up(std::uint64_t line, const Client& client, Cycle now) {
@@ -48,6 +46,10 @@ Cycle ReadOnlyCache::look_up(std::uint64_t line, const Client& client, Cycle now
   if (!config_.enabled) {
     ++client.misses;
     return miss_port_.reserve(now, config_.miss_interval) + config_.miss_latency;
+  }
+  if (!std::exchange(used_, true)) {
+    inner_.reset(config_.size / config_.line_size, config_.ways);
+    outer_.reset(config_.outer_size / config_.fill_size, config_.ways);
   }
   const Cycle ready = bring(line, client, now);
   recent_.remember(line, ready);

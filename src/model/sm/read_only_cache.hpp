@@ -92,6 +92,7 @@ class ReadOnlyCache {
   std::uint64_t resident_lines_;
   const ReadOnlyCache* ahead_;
   Port miss_port_;
+  bool used_ = false;  ///< Since its reset. Until then its levels are neither made nor emptied.
   Level inner_;
   Level outer_;
 };

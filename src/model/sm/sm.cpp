@@ -16,8 +16,6 @@ Sm::Sm(const GpuPlacement& placement, const GpuConfig& gpu, const Wiring& wiring
       own_clock_(gpu.sm),
       scheduler_count_(gpu.sm.schedulers),
       sub_core_meters_(group().add_meters(scheduler_count_ * SubCore::kMeterCount)),
-      warps_(gpu.sm.max_warps),
-      blocks_(std::min(gpu.sm.max_blocks, gpu.sm.max_warps)),
       warp_slots_(gpu.sm),
       data_path_(gpu, group().add_meters()),
       shared_memory_(data_path_, wiring.scratch.patterns),
@@ -33,15 +31,21 @@ Sm::Sm(const GpuPlacement& placement, const GpuConfig& gpu, const Wiring& wiring
                    data_path_,
                    wiring.scratch.patterns,
                    wiring.cluster_switch}) {
+  meter_count_ = group().meter_count - sub_core_meters_.place();
+  Sm::reset();
+}
+
+/// This waits for the SM's first block, so that a small kernel does not pay for all the others.
+void Sm::make_slots() {
+  warps_.resize(gpu_.sm.max_warps);
   for (unsigned index = 0; index < warps_.size(); ++index) {
     warps_[index].index = static_cast<std::uint16_t>(index);
-    warps_[index].scheduler = static_cast<std::uint8_t>(index % gpu.sm.schedulers);
-    warps_[index].index_in_scheduler = static_cast<std::uint8_t>(index / gpu.sm.schedulers);
+    warps_[index].scheduler = static_cast<std::uint8_t>(index % scheduler_count_);
+    warps_[index].index_in_scheduler = static_cast<std::uint8_t>(index / scheduler_count_);
   }
-  meter_count_ = group().meter_count - sub_core_meters_.place();
+  blocks_.resize(std::min(gpu_.sm.max_blocks, gpu_.sm.max_warps));
   free_blocks_.resize(blocks_.size());
   std::iota(free_blocks_.rbegin(), free_blocks_.rend(), std::uint16_t{0});
-  Sm::reset();
 }
 
 void Sm::reset() {
@@ -100,6 +104,9 @@ void Sm::obey(const SmCommand& command, Cycle now) {
 
 /// Prepares for a launch's first block here.
 void Sm::admit_kernel(Launch& launch, std::uint32_t carve_out) {
+  if (warps_.empty()) {
+    make_slots();
+  }
   Residency& kernel = launch.sms[wiring_.index];
   kernel.launch = &launch;
   kernel.code = launch.code.instructions().data();

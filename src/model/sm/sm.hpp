@@ -135,6 +135,7 @@ class Sm final : public GpuPart, private AsyncUnits::Core {
 
   // sm.cpp
   [[gnu::noinline]] void obey(const SmCommand& command, Cycle now);
+  void make_slots();
   void admit_kernel(Launch& launch, std::uint32_t carve_out);
   Cycle first_access_latency(bool queued) const;
   void divide_storage(std::uint32_t carve_out);
