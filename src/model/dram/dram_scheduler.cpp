@@ -38,7 +38,10 @@ void DramScheduler::enqueue(const DramRequest& request, const Entry& entry, Cycl
   state.row_hits[entry.direction] += request.address.row() == timing_.open_row(bank) ? 1 : 0;
   ++unserved_;
   ++levels_[entry.direction].requests;
-  levels_[entry.direction].rows += entry.new_row ? 1 : 0;
+  if (entry.new_row) {
+    ++levels_[entry.direction].rows;
+    wanted_rows_.add(row_key(bank, entry.direction, request.address.row()));
+  }
   if (entry.direction == direction_) {
     update_bank(bank, now);
     update_plan(timing_.pseudo_channel_of(bank));
@@ -48,7 +51,7 @@ void DramScheduler::enqueue(const DramRequest& request, const Entry& entry, Cycl
 bool DramScheduler::wants_row(unsigned bank, Direction direction, std::uint64_t row) const {
   const PoolList& queue = banks_[bank].queues[direction];
   // Neighbouring lines usually come one after the other.
-  return !queue.empty() &&
+  return wanted_rows_.may_contain(row_key(bank, direction, row)) && !queue.empty() &&
          (requests_[queue.last].row() == row || requests_for(bank, direction, row) > 0);
 }
 
@@ -215,7 +218,10 @@ DramScheduler::Served DramScheduler::serve(unsigned bank, Direction direction, C
   requests_.erase_after(queue, previous);
   --unserved_;
   levels_[direction].requests -= std::exchange(banks_[bank].holds_request, false) ? 0 : 1;
-  levels_[direction].rows -= --banks_[bank].row_hits[direction] == 0 ? 1 : 0;
+  if (--banks_[bank].row_hits[direction] == 0) {
+    --levels_[direction].rows;
+    wanted_rows_.remove(row_key(bank, direction, queued.row()));
+  }
 
   const Cycle data_end =
       timing_.transfer(bank, direction, count_sectors(queued.request.sectors), now);
@@ -246,7 +252,8 @@ void DramScheduler::activate(unsigned bank, Cycle now) {
   Bank& state = banks_[bank];
   state.row_accesses = 0;
   for (const Direction direction : {Direction::Read, Direction::Write}) {
-    state.row_hits[direction] = requests_for(bank, direction, wanted.row());
+    const bool may_hit = wanted_rows_.may_contain(row_key(bank, direction, wanted.row()));
+    state.row_hits[direction] = may_hit ? requests_for(bank, direction, wanted.row()) : 0;
   }
   state.opened_for = column_command(direction_);
   state.holds_request = count_sectors(wanted.request.sectors) == 1;

@@ -6,6 +6,7 @@
 #include <memory>
 #include <vector>
 
+#include "base/counting_filter.hpp"
 #include "base/pool.hpp"
 #include "dram/dram_timing.hpp"
 #include "interconnect/gpu_part.hpp"
@@ -146,6 +147,9 @@ class DramScheduler {
     return banks_[bank].opened_for == column_command(opposite(direction_));
   }
 
+  static std::uint64_t row_key(unsigned bank, Direction direction, std::uint64_t row) {
+    return (row * kNoBank + bank) * 2 + static_cast<unsigned>(direction);
+  }
   bool wants_row(unsigned bank, Direction direction, std::uint64_t row) const;
   std::uint32_t requests_for(unsigned bank, Direction direction, std::uint64_t row) const;
   Direction bus_direction(unsigned pseudo_channel) const;
@@ -186,6 +190,7 @@ class DramScheduler {
   std::vector<Bank> banks_;
   Pool<Queued> requests_;
   std::array<Plan, DramTiming::kMostPseudoChannels> plans_;
+  CountingFilter<9> wanted_rows_;  ///< Spares the host most searches for a row that none wants.
 };
 
 inline Direction direction_of(const DramRequest& request) {

@@ -65,7 +65,7 @@ class RequestQueue {
   Meter busy_ = sm_.group().add_meters();
   SmTlb tlb_;
   Ring<Queued> queue_;
-  CountingFilter queued_lines_;  ///< Spares the host most searches of the queue.
+  CountingFilter<8> queued_lines_;  ///< Spares the host most searches of the queue.
 };
 
 }  // namespace gpusim
