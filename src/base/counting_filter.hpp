@@ -14,7 +14,9 @@ class CountingFilter {
  public:
   void add(std::uint64_t key) { ++counts_[place_of(key)]; }
   void remove(std::uint64_t key) { --counts_[place_of(key)]; }
-  bool may_contain(std::uint64_t key) const { return counts_[place_of(key)] != 0; }
+  /// An upper bound on how often the set has the key, which is usually exact.
+  unsigned most_of(std::uint64_t key) const { return counts_[place_of(key)]; }
+  bool may_contain(std::uint64_t key) const { return most_of(key) != 0; }
 
  private:
   /// Fibonacci hashing, which keeps keys that are evenly spaced apart.

@@ -43,26 +43,37 @@ class HostPrefetcher {
   /// `memory` must not change until the next call of this or of stop().
   void start(const WorkingSet& memory) {
     next_ = memory.pieces_.data();
-    end_ = next_ + memory.pieces_.size() / kPiecesAtOnce * kPiecesAtOnce;
+    const std::size_t bursts = memory.pieces_.size() / kPiecesInBurst;
+    end_ = next_ + bursts * kPiecesInBurst;
+    // Neighbours are much alike, so this visit will have about as many calls as the last.
+    pieces_in_call_ = kPiecesInBurst * std::min(bursts / (calls_ + 1) + 1, kMostBursts);
+    calls_ = 0;
   }
   void stop() { next_ = end_; }
 
   void load_some() {
+    ++calls_;
     if (next_ == end_) {
       return;
     }
-    for (std::size_t piece = 0; piece < kPiecesAtOnce; ++piece) {
-      host_prefetch(reinterpret_cast<const void*>(next_[piece]), WorkingSet::kPieceBytes);
+    const std::uintptr_t* const last = next_ + std::min<std::size_t>(pieces_in_call_, end_ - next_);
+    for (const std::uintptr_t* burst = next_; burst != last; burst += kPiecesInBurst) {
+      for (std::size_t piece = 0; piece < kPiecesInBurst; ++piece) {
+        host_prefetch(reinterpret_cast<const void*>(burst[piece]), WorkingSet::kPieceBytes);
+      }
+      host_prefetch_beyond(burst, 4 * kHostLineBytes);
     }
-    next_ += kPiecesAtOnce;
-    host_prefetch_beyond(next_, 3 * kHostLineBytes);
+    next_ = last;
   }
 
  private:
-  static constexpr std::size_t kPiecesAtOnce = 5;
+  static constexpr std::size_t kPiecesInBurst = 4;
+  static constexpr std::size_t kMostBursts = 8;
 
   const std::uintptr_t* next_ = nullptr;
   const std::uintptr_t* end_ = nullptr;
+  std::size_t pieces_in_call_ = 0;
+  std::size_t calls_ = 0;  ///< Of load_some(), since start().
 };
 
 }  // namespace gpusim

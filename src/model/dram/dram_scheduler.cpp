@@ -38,10 +38,8 @@ void DramScheduler::enqueue(const DramRequest& request, const Entry& entry, Cycl
   state.row_hits[entry.direction] += request.address.row() == timing_.open_row(bank) ? 1 : 0;
   ++unserved_;
   ++levels_[entry.direction].requests;
-  if (entry.new_row) {
-    ++levels_[entry.direction].rows;
-    wanted_rows_.add(row_key(bank, entry.direction, request.address.row()));
-  }
+  levels_[entry.direction].rows += entry.new_row ? 1 : 0;
+  wanted_rows_.add(row_key(bank, entry.direction, request.address.row()));
   if (entry.direction == direction_) {
     update_bank(bank, now);
     update_plan(timing_.pseudo_channel_of(bank));
@@ -58,8 +56,10 @@ bool DramScheduler::wants_row(unsigned bank, Direction direction, std::uint64_t 
 std::uint32_t DramScheduler::requests_for(unsigned bank, Direction direction,
                                           std::uint64_t row) const {
   const PoolList& queue = banks_[bank].queues[direction];
+  const unsigned most = wanted_rows_.most_of(row_key(bank, direction, row));
   std::uint32_t count = 0;
-  for (auto id = requests_.first(queue); id != kNoPoolItem; id = requests_.next(queue, id)) {
+  for (auto id = requests_.first(queue); count < most && id != kNoPoolItem;
+       id = requests_.next(queue, id)) {
     count += requests_[id].row() == row ? 1 : 0;
   }
   return count;
@@ -218,10 +218,8 @@ DramScheduler::Served DramScheduler::serve(unsigned bank, Direction direction, C
   requests_.erase_after(queue, previous);
   --unserved_;
   levels_[direction].requests -= std::exchange(banks_[bank].holds_request, false) ? 0 : 1;
-  if (--banks_[bank].row_hits[direction] == 0) {
-    --levels_[direction].rows;
-    wanted_rows_.remove(row_key(bank, direction, queued.row()));
-  }
+  levels_[direction].rows -= --banks_[bank].row_hits[direction] == 0 ? 1 : 0;
+  wanted_rows_.remove(row_key(bank, direction, queued.row()));
 
   const Cycle data_end =
       timing_.transfer(bank, direction, count_sectors(queued.request.sectors), now);
@@ -252,8 +250,7 @@ void DramScheduler::activate(unsigned bank, Cycle now) {
   Bank& state = banks_[bank];
   state.row_accesses = 0;
   for (const Direction direction : {Direction::Read, Direction::Write}) {
-    const bool may_hit = wanted_rows_.may_contain(row_key(bank, direction, wanted.row()));
-    state.row_hits[direction] = may_hit ? requests_for(bank, direction, wanted.row()) : 0;
+    state.row_hits[direction] = requests_for(bank, direction, wanted.row());
   }
   state.opened_for = column_command(direction_);
   state.holds_request = count_sectors(wanted.request.sectors) == 1;

@@ -190,7 +190,7 @@ class DramScheduler {
   std::vector<Bank> banks_;
   Pool<Queued> requests_;
   std::array<Plan, DramTiming::kMostPseudoChannels> plans_;
-  CountingFilter<9> wanted_rows_;  ///< Spares the host most searches for a row that none wants.
+  CountingFilter<9> wanted_rows_;  ///< Of all requests. It cuts searches of a queue short.
 };
 
 inline Direction direction_of(const DramRequest& request) {

@@ -15,6 +15,7 @@ constexpr std::ptrdiff_t kEntriesAhead = 2;
 void L2Slice::list_working_set(WorkingSet& memory) const {
   memory.add(this, sizeof *this);
   recent_reads_.list_working_set(memory);
+  remote_reads_.list_working_set(memory);
   from_sms_.inbox.list_working_set(memory);
   from_link_.inbox.list_working_set(memory);
   link_replies_.list_working_set(memory);

@@ -40,6 +40,8 @@ class ReadOrder {
     }
   }
 
+  void list_working_set(WorkingSet& memory) const { entries_.list_working_set(memory); }
+
  private:
   struct Entry {
     bool awaits_data = false;

@@ -34,6 +34,7 @@ void Sm::list_working_set(WorkingSet& memory) const {
   if (runs_async_) {
     async_.list_working_set(memory);
   }
+  const std::size_t hot_entries = std::min<std::size_t>(scoreboard_size_, kHotScoreboardEntries);
   const Residency* listed = nullptr;
   for (const Warp& warp : warps_) {
     if (warp.state == Warp::State::Idle) {
@@ -52,8 +53,11 @@ void Sm::list_working_set(WorkingSet& memory) const {
     const std::size_t first = std::size_t{warp.index} * scoreboard_size_;
     memory.add(&warp, kHotWarpBytes);
     memory.add(&readiness_[first], scoreboard_size_ * sizeof(Readiness));
-    memory.add(&loads_in_flight_[first], scoreboard_size_ * sizeof(LoadCount));
+    memory.add(&loads_in_flight_[first], hot_entries * sizeof(LoadCount));
     memory.add(warp.stream.upcoming_bytes(), 1);
+    if (runs_async_) {
+      memory.add(&warp.async, sizeof warp.async);
+    }
   }
 }
 

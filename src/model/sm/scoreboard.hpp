@@ -27,13 +27,13 @@ class Readiness {
 
   /// Becomes `other` if that is later. A load in flight counts as later than any cycle.
   void take_later(Readiness other) {
-    word_ ^= (word_ ^ other.word_) & all_or_none(other.word_ > (word_ | kProducerMask));
+    word_ ^= (word_ ^ other.word_) & all_or_none(is_before(other));
   }
 
   /// The same for the cycle alone: an entry that waits for a load still does.
   void extend(Readiness result) {
     result.word_ |= word_ & kInFlight;
-    take_later(result);
+    word_ = is_before(result) ? result.word_ : word_;
   }
 
  private:
@@ -41,6 +41,8 @@ class Readiness {
   static constexpr std::uint64_t kProducerMask = low_bits(kProducerBits);
   static constexpr std::uint64_t kInFlight = bit(63);
   static_assert(kMaxStaticInstructions <= bit(kProducerBits));
+
+  bool is_before(Readiness other) const { return other.word_ > (word_ | kProducerMask); }
 
   std::uint64_t word_ = 0;
 };
