@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "base/bits.hpp"
+#include "base/choose.hpp"
 #include "sim/time.hpp"
 #include "sm/decoded.hpp"
 
@@ -31,8 +32,8 @@ class PipeStatus {
   void release(Pipe pipe, Cycle cycle) { free_at_[pipe] = cycle; }
   /// An instruction of one cycle needs no record, since the scheduler issues only one a cycle.
   void occupy(Pipe pipe, Cycle cycles, Cycle now) {
-    free_at_[pipe] = cycles > 1 ? now + cycles : free_at_[pipe];
-    busy_ |= (cycles > 1 ? 1U : 0U) << static_cast<unsigned>(pipe);
+    free_at_[pipe] = choose(cycles > 1, now + cycles, free_at_[pipe]);
+    busy_ |= static_cast<unsigned>(cycles > 1) << static_cast<unsigned>(pipe);
   }
 
   /// The warps whose pipes are busy.
@@ -54,10 +55,10 @@ class PipeStatus {
     std::uint64_t unblocked = warps;
     for_each_busy_pipe([&](unsigned pipe) {
       const bool needed = (warps & waiting_.values[pipe]) != 0;
-      first = std::min(first, needed ? free_at_.values[pipe] : kNever);
+      first = std::min(first, choose(needed, free_at_.values[pipe], kNever));
       unblocked &= ~waiting_.values[pipe];
     });
-    return unblocked != 0 ? 0 : first;
+    return choose<Cycle>(unblocked != 0, 0, first);
   }
 
  private:

@@ -3,6 +3,7 @@
 #include <cstdint>
 
 #include "base/bits.hpp"
+#include "base/choose.hpp"
 #include "isa/checks.hpp"
 #include "sim/time.hpp"
 #include "sm/decoded.hpp"
@@ -26,9 +27,7 @@ class Readiness {
   std::uint32_t producer() const { return word_ & kProducerMask; }
 
   /// Becomes `other` if that is later. A load in flight counts as later than any cycle.
-  void take_later(Readiness other) {
-    word_ ^= (word_ ^ other.word_) & all_or_none(is_before(other));
-  }
+  void take_later(Readiness other) { word_ = choose(is_before(other), other.word_, word_); }
 
   /// The same for the cycle alone: an entry that waits for a load still does.
   void extend(Readiness result) {

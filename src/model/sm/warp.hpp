@@ -1,8 +1,10 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 
+#include "base/choose.hpp"
 #include "sim/time.hpp"
 #include "sm/launch.hpp"
 #include "sm/scoreboard.hpp"
@@ -20,9 +22,9 @@ struct Wait {
   /// A stall is attributed to whichever cause ends last.
   void extend(Cycle cycle, Stall why, std::uint32_t instruction) {
     const bool longer = cycle > until;
-    until = longer ? cycle : until;
-    blamed = longer ? instruction : blamed;
-    reason = longer ? why : reason;
+    until = std::max(cycle, until);
+    blamed = choose(longer, instruction, blamed);
+    reason = choose(longer, why, reason);
   }
 
   void extend(const Wait& other) { extend(other.until, other.reason, other.blamed); }

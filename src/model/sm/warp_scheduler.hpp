@@ -109,9 +109,7 @@ class WarpScheduler {
       return last_;
     }
     const std::uint64_t block = block_mates_[oldest_of(others)];
-    if ((others & block & ~had_turn_) == 0) {
-      had_turn_ &= ~block;
-    }
+    had_turn_ &= ~(block & all_or_none((others & block & ~had_turn_) == 0));
     return lowest_bit(others & block & ~had_turn_);
   }
 
