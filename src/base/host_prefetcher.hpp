@@ -48,6 +48,7 @@ class HostPrefetcher {
     // Neighbours are much alike, so this visit will have about as many calls as the last.
     pieces_in_call_ = kPiecesInBurst * std::min(bursts / (calls_ + 1) + 1, kMostBursts);
     calls_ = 0;
+    host_prefetch(next_, 6 * kHostLineBytes);
   }
   void stop() { next_ = end_; }
 
@@ -61,7 +62,7 @@ class HostPrefetcher {
       for (std::size_t piece = 0; piece < kPiecesInBurst; ++piece) {
         host_prefetch(reinterpret_cast<const void*>(burst[piece]), WorkingSet::kPieceBytes);
       }
-      host_prefetch_beyond(burst, 4 * kHostLineBytes);
+      host_prefetch_beyond(burst, 6 * kHostLineBytes);
     }
     next_ = last;
   }

@@ -72,6 +72,7 @@ class Inbox {
   /// The message stays valid until the next collect().
   const Message& take() {
     const Message& message = head_++->message;
+    host_prefetch_beyond(head_, kEntriesAhead * sizeof(Entry));
     note_first();
     return message;
   }
@@ -91,7 +92,7 @@ class Inbox {
     if (shared_.buffers.size() == 1) {
       memory.add(shared_.buffers.front().entries().data(), last_batch_ * sizeof(Entry));
     }
-    memory.add(queue_.data(), reached_ * sizeof(Entry));
+    memory.add(queue_.data(), is_long() ? 0 : reached_ * sizeof(Entry));
   }
 
  private:
@@ -100,6 +101,10 @@ class Inbox {
 
   /// Up to this many new entries are put in their places one by one.
   static constexpr std::size_t kSmallBatch = 8;
+  /// A queue that has lately used more than this is prefetched only at its ends.
+  static constexpr std::size_t kLongQueueBytes = std::size_t{12} << 10;
+  /// By how many entries that prefetching leads its head.
+  static constexpr std::size_t kEntriesAhead = 16;
 
   using Entries = std::vector<Entry, Unwritten<Entry>>;
 
@@ -213,6 +218,11 @@ class Inbox {
     head_ = queue_.data() + unused;
     tail_ = head_ + held;
     tail_[count].order = kEndMarker;
+    if (is_long()) {
+      host_prefetch(head_, kEntriesAhead * sizeof(Entry));
+      const std::size_t before = std::min(held, kEntriesAhead / 2);
+      host_prefetch(tail_ - before, (before + count) * sizeof(Entry));
+    }
     last_batch_ = count;
     reached_ = std::max(reached_ - reached_ / 8, unused + held + count);
   }
@@ -292,6 +302,8 @@ class Inbox {
       *place++ = entry;
     }
   }
+
+  bool is_long() const { return reached_ * sizeof(Entry) > kLongQueueBytes; }
 
   void note_first() {
     first_arrival_ =

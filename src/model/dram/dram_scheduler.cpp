@@ -177,14 +177,14 @@ unsigned DramScheduler::first_ready(BankList& list, Cycle now, ReadyAt ready_at)
     const Cycle cycle = ready_at(bank);
     const std::uint64_t is_ready = all_or_none(cycle <= now);
     ready |= bit(bank) & is_ready;
-    oldest = std::min(oldest, (banks_[bank].chosen.arrival * kNoBank + bank) | ~is_ready);
+    oldest = std::min(oldest, (banks_[bank].chosen.arrival * kMostBanks + bank) | ~is_ready);
     earliest = std::min(earliest, static_cast<std::uint64_t>(cycle) | is_ready);
   }
   list.earliest = (ready & (ready - 1)) != 0 ? now : static_cast<Cycle>(earliest);
   if (ready == 0) {
     return kNoBank;
   }
-  return policy_ ? first_by_policy(ready) : static_cast<unsigned>(oldest % kNoBank);
+  return policy_ ? first_by_policy(ready) : static_cast<unsigned>(oldest % kMostBanks);
 }
 
 DramScheduler::Served DramScheduler::issue_column_command(unsigned pseudo_channel, Cycle now) {

@@ -128,7 +128,8 @@ class DramScheduler {
     Cycle next_activate = kNever;
   };
 
-  static constexpr unsigned kNoBank = 64;
+  static constexpr unsigned kMostBanks = DramAddress::kMostBanks;
+  static constexpr unsigned kNoBank = kMostBanks;
 
   static Command column_command(Direction direction) {
     return direction == Direction::Read ? Command::Read : Command::Write;
@@ -148,7 +149,7 @@ class DramScheduler {
   }
 
   static std::uint64_t row_key(unsigned bank, Direction direction, std::uint64_t row) {
-    return (row * kNoBank + bank) * 2 + static_cast<unsigned>(direction);
+    return (row * kMostBanks + bank) * 2 + static_cast<unsigned>(direction);
   }
   bool wants_row(unsigned bank, Direction direction, std::uint64_t row) const;
   std::uint32_t requests_for(unsigned bank, Direction direction, std::uint64_t row) const;

@@ -72,6 +72,8 @@ struct UntranslatedRequest {
 /// Where in a DRAM channel a line is.
 class DramAddress {
  public:
+  static constexpr unsigned kMostBanks = 64;
+
   DramAddress() = default;
   DramAddress(unsigned bank, std::uint64_t row) : word_(row * kMostBanks + bank) {}
 
@@ -79,8 +81,6 @@ class DramAddress {
   std::uint64_t row() const { return word_ / kMostBanks; }
 
  private:
-  static constexpr unsigned kMostBanks = 64;
-
   std::uint64_t word_ = 0;
 };
 

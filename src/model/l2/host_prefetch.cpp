@@ -7,7 +7,7 @@ namespace gpusim {
 namespace {
 
 // By how many messages the two steps lead.
-constexpr std::ptrdiff_t kSetsAhead = 5;
+constexpr std::ptrdiff_t kSetsAhead = 7;
 constexpr std::ptrdiff_t kEntriesAhead = 2;
 
 }  // namespace
@@ -44,7 +44,7 @@ const Message& L2Slice::take(Inbox<Message>& queue) {
 template const SliceRequest& L2Slice::take(Inbox<SliceRequest>&);
 template const Reply& L2Slice::take(Inbox<Reply>&);
 
-void L2Slice::host_prefetch_set(const SliceRequest* queued) {
+void L2Slice::host_prefetch_set(const SliceRequest* queued) const {
   if (queued != nullptr) {
     tags_.host_prefetch_set(queued->address.set);
   }
@@ -57,7 +57,7 @@ void L2Slice::host_prefetch_entry(const SliceRequest* queued) {
   }
 }
 
-void L2Slice::host_prefetch_set(const Reply* reply) {
+void L2Slice::host_prefetch_set(const Reply* reply) const {
   if (reply != nullptr && (reply->id & kUncached) == 0) {
     tags_.host_prefetch_way_and_set(reply->id);
   }

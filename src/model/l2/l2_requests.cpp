@@ -229,12 +229,8 @@ bool L2Slice::allocate(Lookup& lookup) {
     if (victim == L2Tags::kAbsent || (tags_.dirty(victim) && !has_mshr_and_write_credit())) {
       return false;
     }
-    if (tags_.dirty(victim)) {
-      write_back_with_run(tags_.replace(lookup.place, victim, request.launch), request.launch,
-                          lookup.now);
-    } else {
-      tags_.replace(lookup.place, victim, request.launch);
-    }
+    write_back_with_run(tags_.replace(lookup.place, victim, request.launch), request.launch,
+                        lookup.now);
     lookup.slot = victim;
   }
   tags_.touch(lookup.slot, request.evict_first);

@@ -165,7 +165,8 @@ Cycle L2Slice::next_arrival_after(Cycle now) const {
 /// Returns whether any was served. A read that merges leaves its cycle to one more request.
 bool L2Slice::serve_requests(Cycle now) {
   unsigned served = 0;
-  while (serve_either(now) && ++served == 1 && skipped_tag_stage_) {
+  while ((served == 0 || (served == 1 && skipped_tag_stage_)) && serve_either(now)) {
+    ++served;
   }
   if (served > 0) {
     const Time drained = std::max(data_port_.free_at(), atomics_.free_at());
@@ -177,16 +178,18 @@ bool L2Slice::serve_requests(Cycle now) {
 /// Serves the request at the head of the queue whose turn it is or, if there is none or it must
 /// wait, that of the other.
 bool L2Slice::serve_either(Cycle now) {
-  unsigned ready = (from_sms_.ready() <= now ? 1U : 0U) | (from_link_.ready() <= now ? 2U : 0U);
+  constexpr unsigned kSms = 1;
+  constexpr unsigned kLink = 2;
+  unsigned ready = (from_sms_.ready() <= now ? kSms : 0) | (from_link_.ready() <= now ? kLink : 0);
   while (ready != 0) {
-    const bool over_link = ready == 3 ? link_has_turn_ : ready == 2;
+    const bool over_link = ready == (kSms | kLink) ? link_has_turn_ : ready == kLink;
     InputQueue& queue = over_link ? from_link_ : from_sms_;
     if (serve(queue, over_link, now)) {
       take(queue.inbox);
       link_has_turn_ = !over_link;
       return true;
     }
-    ready -= over_link ? 2 : 1;
+    ready &= ~(over_link ? kLink : kSms);
   }
   return false;
 }
@@ -283,14 +286,21 @@ MulticastGroup L2Slice::origin_of(const Lookup& lookup) const {
           request.sectors, joinable ? multicast_room_ : std::uint8_t{0}};
 }
 
-Requester L2Slice::requester_of(const Lookup& lookup) const {
+/// Field by field, since the host is slow to copy a structure that it has just put together.
+void L2Slice::describe_requester(const Lookup& lookup, Requester& requester) const {
   const Request& request = lookup.request;
-  return {
-      .line = request.line,
-      .reply = {request.id, request.kind, request.sectors, static_cast<LaunchId>(request.launch)},
-      .origin = origin_of(lookup),
-      .over_link = lookup.over_link,
-      .sharing = lookup.sharing};
+  requester.line = request.line;
+  requester.reply = {request.id, request.kind, request.sectors,
+                     static_cast<LaunchId>(request.launch)};
+  requester.origin = origin_of(lookup);
+  requester.over_link = lookup.over_link;
+  requester.sharing = lookup.sharing;
+}
+
+Requester L2Slice::requester_of(const Lookup& lookup) const {
+  Requester requester;
+  describe_requester(lookup, requester);
+  return requester;
 }
 
 void L2Slice::take_reply(const Reply& reply, Cycle now) {
@@ -315,7 +325,7 @@ void L2Slice::reply_when_valid(const Lookup& lookup) {
   const SectorMask awaited = without(lookup.request.sectors, tags_.valid(lookup.slot));
   if (awaited != 0) {
     Requester& target = mshrs_.add_target(tags_.mshr_targets(lookup.slot), awaited);
-    target = requester_of(lookup);
+    describe_requester(lookup, target);
     target.turn = lookup.remote() ? remote_reads_.add_miss() : std::nullopt;
   } else if (lookup.remote() && remote_reads_.holds_hits()) {
     remote_reads_.hold_hit(requester_of(lookup));

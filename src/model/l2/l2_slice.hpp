@@ -146,9 +146,9 @@ class L2Slice final : public GpuPart {
   /// Collects a queue, and prefetches for its first messages if it has new ones.
   template <typename Message>
   Cycle collect(Inbox<Message>& queue, std::span<const std::uint32_t> senders);
-  void host_prefetch_set(const SliceRequest* queued);
+  void host_prefetch_set(const SliceRequest* queued) const;
   void host_prefetch_entry(const SliceRequest* queued);
-  void host_prefetch_set(const Reply* reply);
+  void host_prefetch_set(const Reply* reply) const;
   void host_prefetch_entry(const Reply* reply);
   /// Takes a queue's first message, and prefetches for later ones.
   template <typename Message>
@@ -179,6 +179,7 @@ class L2Slice final : public GpuPart {
   Request& send_to_home(const Lookup& lookup, std::uint32_t id, Time departure);
 
   MulticastGroup origin_of(const Lookup& lookup) const;
+  void describe_requester(const Lookup& lookup, Requester& requester) const;
   Requester requester_of(const Lookup& lookup) const;
   void take_reply(const Reply& reply, Cycle now);
   void reply_when_valid(const Lookup& lookup);

@@ -17,7 +17,7 @@ void L2Slice::write_back_with_run(const L2Tags::WriteBack& write_back, unsigned 
   if (write_back.write == 0) {
     return;
   }
-  run_optimized([&] {
+  run_optimized([this, write_back, launch, now] {
     const AddressMap& map = crossbar_.map();
     const std::uint64_t index = map.slice(map.home(write_back.line), partition_).index;
     const DramAddress address = crossbar_.dram_address(write_back.line, index);

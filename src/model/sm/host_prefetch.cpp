@@ -13,7 +13,7 @@ namespace {
 constexpr std::size_t kLinesAhead = 6;
 constexpr std::size_t kMostRepliesAhead = 128;
 /// A warp's own state, its stream's, and the address bases that most kernels use.
-constexpr std::size_t kHotWarpBytes = 3 * kHostLineBytes;
+constexpr std::size_t kHotWarpBytes = 4 * kHostLineBytes;
 /// Most of a larger scoreboard is not used in any one window.
 constexpr std::size_t kHotScoreboardEntries = 48;
 /// A block's counts and its first barrier.
