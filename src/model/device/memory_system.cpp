@@ -46,17 +46,35 @@ void MemorySystem::leave_dirty(std::uint64_t bytes) {
   }
 }
 
-void MemorySystem::warm(const Request& request, LaunchId user) {
+MemorySystem::WarmedRoute MemorySystem::route_of(const Request& request) const {
   const AddressMap& map = crossbar_.map();
   const AddressMap::Location home = map.home(request.line);
   const std::uint32_t partition = partitions_[request.sender];
-  if (!slices_[map.slice(home, partition).place]->warm(request, user, /*over_link=*/false)) {
-    return;
+  const auto [slice, index] = map.slice(home, partition);
+  const std::size_t half = slices_.size() / 2;
+  const SliceAddress at_home = map.in_slice(index, /*remote=*/false);
+  return {slices_[slice], slices_[slice < half ? slice + half : slice - half],
+          home.place == partition ? at_home : map.in_slice(index, /*remote=*/true), at_home};
+}
+
+/// The routes come first, so that the host can prefetch every set at once.
+void MemorySystem::warm(std::span<const Request> requests, LaunchId user) {
+  routes_.clear();
+  for (const Request& request : requests) {
+    const WarmedRoute& route = routes_.emplace_back(route_of(request));
+    route.near->host_prefetch_set(route.address);
+    (route.address.remote ? route.far : route.near)->host_prefetch_set(route.at_home);
   }
-  if (partition != home.place) {
-    slices_[map.slice(home, home.place).place]->warm(request, user, /*over_link=*/true);
-  } else {
-    slices_[map.slice(home, partition ^ 1U).place]->drop_copy({request.line});
+  for (std::size_t place = 0; place < requests.size(); ++place) {
+    const WarmedRoute& route = routes_[place];
+    if (!route.near->warm(requests[place], route.address, user, /*over_link=*/false)) {
+      continue;
+    }
+    if (route.address.remote) {
+      route.far->warm(requests[place], route.at_home, user, /*over_link=*/true);
+    } else {
+      route.far->drop_copy({requests[place].line});
+    }
   }
 }
 

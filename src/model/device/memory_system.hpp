@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "interconnect/crossbar.hpp"
@@ -26,13 +27,24 @@ class MemorySystem {
   /// Puts that much dirty data in the empty L2, at addresses that no program uses.
   void leave_dirty(std::uint64_t bytes);
   std::uint64_t dirty_bytes() const;
-  /// Between windows, leaves the L2 as an SM's request would have for the launch `user`.
-  void warm(const Request& request, LaunchId user);
+  /// Between windows, leaves the L2 as the SMs' requests would have for the launch `user`.
+  void warm(std::span<const Request> requests, LaunchId user);
 
  private:
+  /// The slice that a request reaches first, and the one at the other end of its link.
+  struct WarmedRoute {
+    L2Slice* near = nullptr;
+    L2Slice* far = nullptr;
+    SliceAddress address;
+    SliceAddress at_home;
+  };
+
+  WarmedRoute route_of(const Request& request) const;
+
   Crossbar crossbar_;
   std::vector<L2Slice*> slices_;           ///< By index.
   std::vector<std::uint32_t> partitions_;  ///< Of each SM.
+  std::vector<WarmedRoute> routes_;
 };
 
 }  // namespace gpusim

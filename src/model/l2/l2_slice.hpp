@@ -28,7 +28,10 @@ class L2Slice final : public GpuPart {
   void start_dirty(Line line);
   /// Between windows, changes the tags as the request would have for the launch `user`. Returns
   /// whether the other partition must hear: as the line's home, or else to drop its copy.
-  bool warm(const Request& request, LaunchId user, bool over_link);
+  bool warm(const Request& request, const SliceAddress& address, LaunchId user, bool over_link);
+  void host_prefetch_set(const SliceAddress& address) const {
+    tags_.host_prefetch_set(address.set);
+  }
   void drop_copy(const Invalidation& invalidation);
   std::uint64_t dirty_bytes() const { return tags_.dirty_bytes(); }
   Crossbar::SliceInboxes inboxes();

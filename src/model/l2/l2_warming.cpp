@@ -1,15 +1,15 @@
 // How a sampled run keeps a slice's tags up to date for accesses that it does not time. Data moves
-// at once and nothing is counted. Of the policies, only replacement is consulted.
+// at once and nothing is counted. Only the replacement and write policies are consulted.
 #include "interconnect/request_view.hpp"
 #include "l2/l2_slice.hpp"
 
 namespace gpusim {
 
-bool L2Slice::warm(const Request& request, LaunchId user, bool over_link) {
+bool L2Slice::warm(const Request& request, const SliceAddress& address, LaunchId user,
+                   bool over_link) {
   if (!config_.enabled || config_.perfect) {
     return false;
   }
-  const SliceAddress address = address_of(request.line);
   const L2Tags::Place place = tags_.locate(address.set, request.line);
   const bool changes = changes_data(request.kind);
   const bool is_atomic = changes && request.kind != RequestKind::Write;

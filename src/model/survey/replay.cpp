@@ -13,6 +13,7 @@ namespace {
 constexpr std::uint64_t kMostTurns = 32;
 constexpr std::uint64_t kShortestTurn = 64;
 constexpr std::size_t kRecentReads = 4096;
+constexpr std::size_t kBatch = 32;
 
 }  // namespace
 
@@ -40,6 +41,12 @@ void Replay::run(std::span<const Leg> legs) {
       run_until(leg, leg.from + (leg.to - leg.from) * turn / turns);
     }
   }
+  flush();
+}
+
+void Replay::flush() {
+  sink_(batch_);
+  batch_.clear();
 }
 
 void Replay::run_wave(std::uint64_t first_block, std::uint64_t end_block, std::uint64_t from,
@@ -85,14 +92,17 @@ void Replay::send(const TouchedLines& touched, std::uint16_t sm) {
         continue;
       }
     }
-    sink_({.line = line,
-           .bytes = access.bytes,
-           .instruction = kNoInstruction,
-           .sender = sm,
-           .kind = touched.kind,
-           .sectors = access.sectors,
-           .evict_last = touched.hint == L2Hint::EvictLast,
-           .evict_first = touched.hint == L2Hint::EvictFirst});
+    batch_.push_back({.line = line,
+                      .bytes = access.bytes,
+                      .instruction = kNoInstruction,
+                      .sender = sm,
+                      .kind = touched.kind,
+                      .sectors = access.sectors,
+                      .evict_last = touched.hint == L2Hint::EvictLast,
+                      .evict_first = touched.hint == L2Hint::EvictFirst});
+    if (batch_.size() == kBatch) {
+      flush();
+    }
   }
 }
 

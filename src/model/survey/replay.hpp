@@ -15,7 +15,7 @@ namespace gpusim {
 /// the cache can be kept warm. This is known as functional warming.
 class Replay {
  public:
-  using Sink = std::function<void(const Request&)>;
+  using Sink = std::function<void(std::span<Request>)>;
 
   /// A part of one warp's stream, by position.
   struct Leg {
@@ -37,6 +37,7 @@ class Replay {
  private:
   void run_until(const Leg& leg, std::uint64_t position);
   void send(const TouchedLines& touched, std::uint16_t sm);
+  void flush();
   std::uint16_t likely_sm(std::uint64_t block) const;
 
   KernelReader kernel_;
@@ -45,6 +46,7 @@ class Replay {
   StreamWalker walker_;
   UntimedExecution execution_;
   std::vector<WarpStream> streams_;
+  std::vector<Request> batch_;
   std::vector<std::uint64_t> recent_reads_;  ///< Stands in for the L1s.
   std::vector<std::uint32_t> partitions_;    ///< Of each SM.
   Counts<InstructionCount> ignored_counts_;

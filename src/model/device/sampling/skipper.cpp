@@ -14,9 +14,11 @@ std::vector<Sm::RunningWarp> SampledMachine::running_warps(LaunchId launch) cons
 }
 
 Replay::Sink SampledMachine::warmer(LaunchId running, LaunchId user) const {
-  return [&warmed = memory, running, user](Request request) {
-    request.launch = running & kLaunchMask;
-    warmed.warm(request, user);
+  return [&warmed = memory, running, user](std::span<Request> requests) {
+    for (Request& request : requests) {
+      request.launch = running & kLaunchMask;
+    }
+    warmed.warm(requests, user);
   };
 }
 
