@@ -118,7 +118,8 @@ class Surveyor::Pass {
       last_key_ = key;
     }
     if (last_class_ != nullptr) {
-      use(*last_class_, packed, stretch);
+      last_class_->has_recurred = true;
+      use(last_class_->warp, packed, stretch);
     } else {
       reader_.open_warp(ordinal, warp, stream_);
       take_new_warp(packed, stretch);
@@ -159,11 +160,11 @@ class Surveyor::Pass {
   const WarpClass& keep(std::uint64_t key, WarpClass&& made) {
     if (owner_.class_bytes_ > kMostClassBytes) {
       add_uses();
-      owner_.classes_.clear();
-      owner_.class_bytes_ = 0;
+      owner_.forget_classes();
     }
-    owner_.class_bytes_ += made.host_bytes() + classifier_->take_new_bytes();
-    return owner_.classes_.try_emplace(key, std::move(made)).first->second;
+    const std::size_t bytes = made.host_bytes() + classifier_->take_new_bytes();
+    owner_.class_bytes_ += bytes;
+    return owner_.classes_.try_emplace(key, KnownClass{std::move(made), bytes}).first->second.warp;
   }
 
   void use(const WarpClass& used, const PackedWarp& packed, Stretch& stretch) {
@@ -263,7 +264,7 @@ class Surveyor::Pass {
   std::uint64_t next_index_ = 0;
   unsigned rank_ = 0;
   std::uint64_t last_key_ = 0;
-  const WarpClass* last_class_ = nullptr;
+  KnownClass* last_class_ = nullptr;
   std::vector<WarpCounts*> in_use_;
   std::vector<SiteState> sites_;
   std::unordered_map<std::size_t, std::size_t> places_;
@@ -271,6 +272,18 @@ class Surveyor::Pass {
 
 Survey Surveyor::survey(std::size_t kernel) {
   return Pass(*this, kernel, trace_.open_kernel(kernel)).run();
+}
+
+/// Warps that depend on their data seldom recur, and must not displace those that do.
+void Surveyor::forget_classes() {
+  std::erase_if(classes_, [this](const auto& entry) {
+    class_bytes_ -= entry.second.has_recurred ? 0 : entry.second.bytes;
+    return !entry.second.has_recurred;
+  });
+  if (class_bytes_ > kMostClassBytes / 4 * 3) {
+    classes_.clear();
+    class_bytes_ = 0;
+  }
 }
 
 /// The model's instruction caches tell kernels apart by their names.

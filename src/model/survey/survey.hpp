@@ -55,14 +55,21 @@ class Surveyor {
  private:
   class Pass;
 
+  struct KnownClass {
+    WarpClass warp;
+    std::size_t bytes = 0;
+    bool has_recurred = false;
+  };
+
   std::uint64_t code_of(std::size_t index, const KernelReader& kernel);
+  void forget_classes();
 
   const TraceFile& trace_;
   const GpuConfig& gpu_;
   const AllocationHistory& allocations_;
   ShadowCache shadow_;
   /// By a hash of all that decides the class. Launches of the same code share theirs.
-  std::unordered_map<std::uint64_t, WarpClass> classes_;
+  std::unordered_map<std::uint64_t, KnownClass> classes_;
   std::size_t class_bytes_ = 0;
   std::unordered_map<std::uint64_t, std::uint64_t> code_hashes_;  ///< By TraceFile::code_of().
   /// For each code, WarpClassifier::argument_slots() so far.
