@@ -40,6 +40,25 @@ double mismatch_of(const Demands& measured, const Demands& other, bool with_cach
   return worst;
 }
 
+/// Long blocks that share data through the L2 start in step, and take more waves to fall out of
+/// step than are simulated. Their traffic changes then, which matters as far as DRAM is busy.
+double doubt_of_sharing(const SteadyRate& rate, const Survey& survey, const GpuConfig& gpu) {
+  using enum MachineCount;
+  constexpr double kLongWave = 20'000;
+  constexpr double kDoubt = 0.1;
+  const Figures& each = rate.per_instruction;
+  const double wave_cycles = cycles_in(each) * survey.demands[Demand::Instructions] *
+                             static_cast<double>(survey.wave_blocks) /
+                             static_cast<double>(survey.kernel.block_count());
+  const double read = count_in(each, DramReadBytes);
+  const double replied = count_in(each, CrossbarReplyBytes);
+  if (wave_cycles < kLongWave || read >= replied) {
+    return 0;
+  }
+  const double peak = TaskClock(gpu).per_cycle(peak_bytes_per_second(gpu.dram)) * cycles_in(each);
+  return kDoubt * (1 - read / replied) * read / peak;
+}
+
 }  // namespace
 
 BlockSkipper::BlockSkipper(const GpuConfig& gpu, const Survey& survey)
@@ -153,7 +172,8 @@ BlockSkipper::Reach BlockSkipper::reach_from(std::size_t first_mark, Compared co
 
 Skip BlockSkipper::skip(const Moment& now, SteadyRate rate, const Reach& reach) {
   const SampledMachine& machine = now.machine;
-  Skip skip{.rate = std::move(rate), .doubt = reach.mismatch};
+  const double doubt = reach.mismatch + doubt_of_sharing(rate, survey_, machine.gpu);
+  Skip skip{.rate = std::move(rate), .doubt = doubt};
   for (const Stretch& stretch : std::span(survey_.stretches).subspan(stretch_, reach.stretches)) {
     skip.instructions += stretch.demands[Demand::Instructions];
   }

@@ -15,7 +15,7 @@ constexpr double kExact = std::numeric_limits<double>::quiet_NaN();
 // The spread of what was measured does not show a bias, such as that of a slow drift or of a cache
 // that was only warmed. These allow for it, as shares of a launch that is all estimated and of one
 // that is all simulated but follows skipped work.
-constexpr double kTimeBias = 0.0125;
+constexpr double kTimeBias = 0.015;
 constexpr double kCountBias = 0.03;
 constexpr double kPointsOfBias = 1;
 constexpr double kBiasWhenSimulated = 0.5;

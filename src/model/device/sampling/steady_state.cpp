@@ -43,7 +43,8 @@ void SteadyState::restart(double cycle) {
 
 std::optional<SteadyRate> SteadyState::find(double tolerance, const Accepts& accepts) const {
   return find_first([&](std::size_t first, const RateFit& fit) {
-    return is_steady(first, fit, tolerance) && accepts(first);
+    // Among many late and short windows, one would look steady by chance.
+    return 2 * first < marks_.size() && is_steady(first, fit, tolerance) && accepts(first);
   });
 }
 
