@@ -1,6 +1,7 @@
 #include "survey/survey.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <utility>
 
 #include "base/digest.hpp"
@@ -11,6 +12,7 @@ namespace gpusim {
 namespace {
 
 constexpr std::uint64_t kMostStretches = 1024;
+constexpr std::uint64_t kMostProfileParts = 2048;
 constexpr std::size_t kMostClassBytes = std::size_t{128} << 20;
 
 std::uint64_t mix_all(std::uint64_t hash, const auto& values) {
@@ -67,6 +69,8 @@ class Surveyor::Pass {
     survey_.stretch_blocks =
         survey_.wave_blocks *
         std::max<std::uint64_t>(1, divide_up(blocks, survey_.wave_blocks * kMostStretches));
+    part_bits_ = static_cast<unsigned>(std::bit_width(blocks / kMostProfileParts));
+    survey_.profile.resize((blocks >> part_bits_) + 1);
     owner_.shadow_.begin_launch();
     for (std::uint64_t first = 0; first < blocks; first += survey_.stretch_blocks) {
       survey_.stretches.push_back(
@@ -124,8 +128,10 @@ class Surveyor::Pass {
       reader_.open_warp(ordinal, warp, stream_);
       take_new_warp(packed, stretch);
     }
-    stretch.longest_warp =
-        std::max(stretch.longest_warp, stretch.demands[Demand::Instructions] - before);
+    const double length = stretch.demands[Demand::Instructions] - before;
+    stretch.longest_warp = std::max(stretch.longest_warp, length);
+    float& of_part = survey_.profile[ordinal >> part_bits_];
+    of_part = std::max(of_part, static_cast<float>(length));
   }
 
   /// The rules see only an address's place in its line, but arguments matter in full.
@@ -262,6 +268,7 @@ class Surveyor::Pass {
   WarpStream stream_;
 
   std::uint64_t next_index_ = 0;
+  unsigned part_bits_ = 0;
   unsigned rank_ = 0;
   std::uint64_t last_key_ = 0;
   KnownClass* last_class_ = nullptr;

@@ -32,6 +32,8 @@ struct Survey {
   std::uint64_t wave_blocks = 0;  ///< As many as the GPU holds at once.
   std::uint64_t stretch_blocks = 0;
   std::vector<Stretch> stretches;
+  /// The instructions of the longest warp in each block, or in each of equal parts of a large grid.
+  std::vector<float> profile;
 
   Counters counters;  ///< Only the untimed counts are set.
   /// The allocations that it touches, in the order in which it first does, and its untimed counts.

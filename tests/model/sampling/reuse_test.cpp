@@ -69,6 +69,24 @@ TEST_CASE("launches that look alike but find other data in the L2 are kept apart
   }
 }
 
+TEST_CASE("launches that spread the same work differently over their blocks are kept apart") {
+  const char* const launch = R"(
+kernel k grid 2 block 32
+block 0
+repeat {}
+  compute dependent
+end
+block 1
+repeat {}
+  compute dependent
+end
+)";
+  const BothWays runs(repeated(8, fmt::format(fmt::runtime(launch), 1000, 1000)) +
+                      repeated(8, fmt::format(fmt::runtime(launch), 1900, 100)));
+  runs.check(0.02);
+  CHECK(runs.count(Reused) >= 8);
+}
+
 TEST_CASE("launches that gather other places are all simulated") {
   const BothWays runs(
       repeated(12, "kernel k grid 16 block 256\nload 0x10000000 + 4*(gid*gid*({0}+3) % 100003)\n"));

@@ -186,5 +186,5 @@ TEST_CASE("a sampled run does not depend on the threads") {
   const auto on = [&](unsigned threads) {
     return simulate(trace, small_gpu(), {.threads = threads, .sample = true});
   };
-  CHECK(differences(on(1), on(3)).empty());
+  CHECK(differences(on(1), on(7)).empty());
 }

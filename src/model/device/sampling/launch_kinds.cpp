@@ -29,6 +29,12 @@ constexpr std::uint64_t kFirstCheck = 64;
 constexpr std::size_t kMostKindsOfPattern = 64;
 constexpr std::size_t kMostBytes = std::size_t{96} << 20;
 
+/// The same work in all takes longer if it is spread less evenly over the blocks.
+bool is_as_long(float warp, float other) {
+  constexpr float kTolerance = 0.05F;
+  return std::abs(warp - other) <= kTolerance * std::max(warp, other);
+}
+
 }  // namespace
 
 bool is_large(const Demands& demands, const GpuConfig& gpu) {
@@ -38,6 +44,7 @@ bool is_large(const Demands& demands, const GpuConfig& gpu) {
 LaunchKind::LaunchKind(const Traits& first, const GpuConfig& gpu)
     : gpu_(gpu),
       demands_(first.survey.demands),
+      profile_(first.survey.profile),
       context_(first.context),
       tensor_load_(first.tensor_load),
       allocations_(first.survey.allocations.size()),
@@ -59,6 +66,7 @@ bool LaunchKind::matches(const Traits& launch) const {
   const double clock_lasts = std::min(1.0, gpu_.sm.tensor_clock.settling / std::max(1.0, cycles));
   return launch.context == context_ && launch.survey.allocations.size() == allocations_ &&
          std::ranges::all_of(enum_values<Demand>(), is_equal) &&
+         std::ranges::equal(launch.survey.profile, profile_, is_as_long) &&
          differs_by(Demand::Misses) <= kMissTolerance * demands_[Demand::Footprint] &&
          differs_by(Demand::Misses) + differs_by(Demand::WriteBacks) <=
              kTrafficTolerance * std::max(sectors_in_its_time, demands_[Demand::Footprint]) &&
@@ -145,7 +153,7 @@ void LaunchKind::fill(const Survey& survey, LaunchReport& report) {
 }
 
 std::size_t LaunchKind::host_bytes() const {
-  return sizeof(LaunchKind) +
+  return sizeof(LaunchKind) + profile_.size() * sizeof(float) +
          (members_.size() + within_members_.size() + 2) * mean_.size() * sizeof(double);
 }
 

@@ -67,6 +67,7 @@ class LaunchKind {
 
   const GpuConfig& gpu_;
   const Demands demands_;
+  const std::vector<float> profile_;
   const LaunchContext context_;
   const double tensor_load_;
   const std::size_t allocations_;
