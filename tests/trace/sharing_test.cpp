@@ -46,8 +46,8 @@ bool reads_back(const TraceFile& trace, const std::vector<Listing>& launches) {
 }
 
 const Listing& first_layer() {
-  static const Listing kLayer = layer(0x7f0000000000, 0x1000);
-  return kLayer;
+  static const Listing first_layer = layer(0x7f0000000000, 0x1000);
+  return first_layer;
 }
 
 std::uint64_t bytes_added_to_first_layer(const TraceFile& trace) {

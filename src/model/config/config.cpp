@@ -49,8 +49,8 @@ Layer read_layer(const std::string& name_or_path, const fs::path& folder) {
   for (const EmbeddedFile& preset : preset_files()) {
     if (preset.name == name_or_path && name_or_path == kBasePreset) {
       // Every config starts from this one, and parsing it is a good part of a short run.
-      static const Layer kBase{name_or_path, true, parse_toml(preset.text, name_or_path)};
-      return kBase;
+      static const Layer parsed_base{name_or_path, true, parse_toml(preset.text, name_or_path)};
+      return parsed_base;
     }
     if (preset.name == name_or_path) {
       return {name_or_path, true, parse_toml(preset.text, name_or_path)};
