@@ -6,6 +6,16 @@
 #include "base/digest.hpp"
 
 namespace gpusim {
+namespace {
+
+/// The instructions at the window's start in which a warp must do all that it goes on to do. A slow
+/// warp may need the whole window for one iteration, and weighs little.
+std::uint64_t settling_of(const LoopScout::Warp& warp, double fastest) {
+  const std::uint64_t window = warp.position - warp.since;
+  return 2 * warp.pace < fastest ? window : (window + 1) / 2;
+}
+
+}  // namespace
 
 LoopScout::LoopScout(const KernelReader& kernel)
     : walker_(kernel),
@@ -82,20 +92,23 @@ double LoopScout::windows_alike(std::span<const Warp> warps, double most) {
 
 double LoopScout::windows_alike_on(const Path& path, std::span<const Warp> warps, double most) {
   std::uint64_t first = ~std::uint64_t{0};
-  std::uint64_t shortest_window = first;
+  std::uint64_t shortest_settling = first;
   double front = 0;
   double fastest = 0;
   for (const std::size_t place : path) {
     first = std::min(first, warps[place].since);
-    shortest_window = std::min(shortest_window, warps[place].position - warps[place].since);
+    shortest_settling =
+        std::min(shortest_settling, (warps[place].position - warps[place].since) / 2);
     front = std::max(front, static_cast<double>(warps[place].position));
     fastest = std::max(fastest, warps[place].pace);
   }
   const auto stop_those_to_whom_it_is_new = [&](std::uint64_t last_use) {
     for (const std::size_t place : path) {
       const Warp& warp = warps[place];
-      if (last_use <= warp.since && stream_.position() >= warp.position) {
-        most = std::min(most, static_cast<double>(stream_.position() - warp.position) / warp.pace);
+      // A warp that changed its ways late in the window has no pace to go by.
+      if (last_use <= warp.since && stream_.position() >= warp.since + settling_of(warp, fastest)) {
+        const std::uint64_t ahead = std::max(stream_.position(), warp.position) - warp.position;
+        most = std::min(most, static_cast<double>(ahead) / warp.pace);
       }
     }
   };
@@ -106,7 +119,7 @@ double LoopScout::windows_alike_on(const Path& path, std::span<const Warp> warps
     if (static_cast<double>(position) > front + most * fastest) {
       return most;
     }
-    if (const std::uint64_t last_use = take_last_use(); position - last_use >= shortest_window) {
+    if (const std::uint64_t last_use = take_last_use(); position - last_use >= shortest_settling) {
       stop_those_to_whom_it_is_new(last_use);
     }
   }

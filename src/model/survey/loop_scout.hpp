@@ -31,7 +31,8 @@ class LoopScout {
   explicit LoopScout(const KernelReader& kernel);
 
   /// For how many windows, up to `most`, no warp ends or does something that it did not do in the
-  /// measured one: another instruction, or an access with other lanes or another stride.
+  /// first half of the measured one: another instruction, or an access with other lanes or another
+  /// stride.
   double windows_alike(std::span<const Warp> warps, double most);
   /// Each warp's first landing after `windows`. Nothing if any has none within `room` more.
   std::optional<std::vector<Landing>> landings(std::span<const Warp> warps, double windows,

@@ -36,8 +36,9 @@ void check_counts(const Survey& survey, const LaunchReport& report) {
 /// The second survey of a launch finds the classes of the first.
 void check_against_model(const Trace& trace, const Config& config) {
   const Allocations allocations = Allocations::of(trace.file().events(), trace.kernel_count());
-  Surveyor surveyor(trace.file(), config.gpu(), allocations.history);
-  Gpu machine(config.gpu(), {});
+  const GpuConfig gpu = config.gpu();
+  Surveyor surveyor(trace.file(), gpu, allocations.history);
+  Gpu machine(gpu, {});
   for (std::size_t kernel = 0; kernel < trace.kernel_count(); ++kernel) {
     const auto on_report = [&](const LaunchReport& report) {
       check_counts(surveyor.survey(kernel), report);
@@ -52,9 +53,9 @@ void check_against_model(const Trace& trace, const Config& config) {
 
 std::vector<Survey> surveys_of(const std::string& text) {
   const Trace trace = trace_of(text);
-  const Config config = small_gpu();
+  const GpuConfig gpu = small_gpu().gpu();
   const AllocationHistory none({}, 0);
-  Surveyor surveyor(trace.file(), config.gpu(), none);
+  Surveyor surveyor(trace.file(), gpu, none);
   std::vector<Survey> surveys;
   for (std::size_t kernel = 0; kernel < trace.kernel_count(); ++kernel) {
     surveys.push_back(surveyor.survey(kernel));

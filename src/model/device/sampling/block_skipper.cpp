@@ -83,7 +83,7 @@ std::optional<Skip> BlockSkipper::end_window(const Moment& now) {
   if (std::optional<Skip> made = skip_if_steady(now)) {
     return made;
   }
-  if (std::optional<Skip> made = now.may_leap ? leap_if_unsettled(now) : std::nullopt) {
+  if (std::optional<Skip> made = now.last_rate == nullptr ? leap_if_unsettled(now) : std::nullopt) {
     return made;
   }
   if (marks_.size() > SteadyState::kMostMarks) {
@@ -105,7 +105,17 @@ std::optional<Skip> BlockSkipper::skip_if_steady(const Moment& now) {
     reach = holds_a_lifetime(first) ? reach_from(first, Compared::All) : Reach{};
     return 2 * reach.stretches >= stretch_ - marks_[first].stretch;
   });
-  return rate ? std::optional(skip(now, std::move(*rate), reach)) : std::nullopt;
+  if (!rate) {
+    return std::nullopt;
+  }
+  const auto window = static_cast<double>(stretch_ - marks_[rate->first_mark].stretch);
+  const auto trusted = static_cast<std::size_t>(
+      std::ceil(window * unconfirmed_reach(static_cast<double>(reach.stretches) / window)));
+  const bool leaps = now.has_changed_to(rate->per_instruction) && trusted < reach.stretches;
+  reach.stretches = leaps ? trusted : reach.stretches;
+  Skip made = skip(now, std::move(*rate), reach);
+  made.is_leap = leaps;
+  return made;
 }
 
 /// Leaps to where the L2 has turned over and the clock has settled, if the blocks stay alike for

@@ -17,7 +17,6 @@ constexpr double kWindowsWorthLeap = 20;
 /// How far apart the warps land is a prediction, on which the later rate and the tail depend.
 constexpr double kDoubtOfLoops = 0.02;
 constexpr double kForever = 1e12;
-constexpr double kLeapShare = 0.25;  ///< Of what is left of the loop.
 
 bool is_same_warp(const Sm::RunningWarp& one, const Sm::RunningWarp& other) {
   return one.block == other.block && one.stream == other.stream;
@@ -93,7 +92,7 @@ std::optional<Skip> LoopSkipper::skip_rounds(const Moment& now, PipelineScout& s
 }
 
 std::optional<Skip> LoopSkipper::skip_iterations(const Moment& now) {
-  const bool leaps = now.may_leap && !is_too_short_to_leap_;
+  const bool leaps = now.last_rate == nullptr && !is_too_short_to_leap_;
   // Scattered accesses hit more and more often until the L2 is full, too slowly to show as drift.
   const auto is_late_enough = [&](std::size_t first) {
     return leaps || !scout_.saw_scattered_access() || !steady_.l2_was_filling(first);
@@ -110,6 +109,11 @@ std::optional<Skip> LoopSkipper::skip_iterations(const Moment& now) {
   if (leaps) {
     windows = windows >= kWindowsWorthLeap ? windows * kLeapShare : 0;
   }
+  // A long skip is made only at a rate that has held since an earlier one.
+  const bool is_confirmed = now.last_rate != nullptr && !now.has_changed_to(rate->per_instruction);
+  const double reach = leaps || is_confirmed ? windows : unconfirmed_reach(windows);
+  const bool stops_short = reach < windows;
+  windows = reach;
   const std::vector<LoopScout::Warp> warps = with_paces(paces.over(windows), rate->first_mark);
   windows = scout_.windows_alike(warps, windows) - kRoomToLand;
   const std::optional<Positions> landings =
@@ -121,7 +125,7 @@ std::optional<Skip> LoopSkipper::skip_iterations(const Moment& now) {
     return std::nullopt;
   }
   Skip made = skip(now, std::move(*rate), *landings);
-  made.is_leap = leaps;
+  made.is_leap = leaps || stops_short;
   return made;
 }
 
@@ -177,7 +181,7 @@ std::optional<LoopSkipper::Positions> LoopSkipper::land(std::span<const LoopScou
 
 Skip LoopSkipper::skip(const Moment& now, SteadyRate rate, const Positions& landings) {
   const SampledMachine& machine = now.machine;
-  Skip skip{.rate = std::move(rate), .doubt = kDoubtOfLoops};
+  Skip skip{.rate = std::move(rate), .doubt = kDoubtOfLoops, .in_loops = true};
   for (std::size_t warp = 0; warp < warps_.size(); ++warp) {
     skip.instructions += static_cast<double>(landings[warp] - marks_.back()[warp]);
   }

@@ -124,7 +124,7 @@ void Sampler::complete(LaunchReport& report) {
   double estimated = 0;
   if (running.skipper) {
     running.skipper->complete(report);
-    deviations = running.skipper->deviations();
+    deviations = running.skipper->deviations(report);
     estimated = running.skipper->skipped_cycles() /
                 std::max(1.0, static_cast<double>(report.active_cycles));
   } else {

@@ -73,14 +73,15 @@ void SimulatedLaunch::end_window(const SampledMachine& machine, Cycle now) {
     return;
   }
   const auto cycle = [&] { return static_cast<double>(*simulated) + unrevised_cycles(); };
-  if (leap_ && leap_->is_due(cycle())) {
-    leap_->look_at(totals(machine, now));
+  if (!leaps_.empty() && leaps_.rbegin()->second.is_due(cycle())) {
+    leaps_.rbegin()->second.look_at(totals(machine, now));
   }
   const double share = static_cast<double>(machine.launches.instructions_issued_by(id_)) /
                        survey_.demands[Demand::Instructions];
-  const Moment moment{machine,        id_,
-                      cycle(),        tolerance_at(share),
-                      skips_.empty(), [&] { return totals(machine, now); }};
+  const Moment moment{
+      machine, id_, cycle(), tolerance_at(share), skips_.empty() ? nullptr : &last_rate_, [&] {
+        return totals(machine, now);
+      }};
   std::optional<Skip> skip = blocks_ ? blocks_->end_window(moment) : std::nullopt;
   if (!skip && loops_) {
     skip = loops_->end_window(moment);
@@ -88,8 +89,16 @@ void SimulatedLaunch::end_window(const SampledMachine& machine, Cycle now) {
   if (!skip) {
     return;
   }
+  if (!skip->is_leap && moment.has_changed_to(skip->rate.per_instruction)) {
+    // The rate may go on changing.
+    const double speed = cycles_in(last_rate_) / cycles_in(skip->rate.per_instruction);
+    skip->doubt += (1 - std::min(speed, 1 / speed)) / 2;
+  }
   add(*skip, moment.cycle);
   advance_clocks(machine, *skip, now);
+  const double left = (1 - share) * survey_.demands[Demand::Instructions] - skipped_instructions();
+  end_without_tail_ =
+      skip->in_loops ? std::optional(cycle() + left * cycles_in(last_rate_)) : std::nullopt;
   if (loops_) {
     loops_->restart(cycle());
   }
@@ -115,13 +124,26 @@ void SimulatedLaunch::advance_clocks(const SampledMachine& machine, const Skip& 
 }
 
 double SimulatedLaunch::skipped_cycles() const {
-  return unrevised_cycles() + (leap_ ? cycles_in(leap_->revision()) : 0);
+  double cycles = unrevised_cycles();
+  for (const auto& [place, leap] : leaps_) {
+    cycles += cycles_in(leap.revision());
+  }
+  return cycles;
 }
 
-Deviations SimulatedLaunch::deviations() const {
+Deviations SimulatedLaunch::deviations(const LaunchReport& report) const {
   Deviations all = deviations_;
-  if (leap_) {
-    all.push_back(leap_->deviation());
+  for (const auto& [place, leap] : leaps_) {
+    all.push_back(leap.deviation());
+  }
+  // The tail follows from how far apart the warps were put, which is a prediction.
+  if (end_without_tail_) {
+    constexpr double kDoubtOfTail = 0.5;
+    constexpr double kMostDoubt = 0.1;
+    const double end =
+        static_cast<double>(report.active_cycles) - skipped_cycles() + unrevised_cycles();
+    cycles_in(all.emplace_back(skipped_.size())) =
+        std::min(kDoubtOfTail * std::abs(end - *end_without_tail_), kMostDoubt * skipped_cycles());
   }
   return all;
 }
@@ -135,10 +157,12 @@ void SimulatedLaunch::add(const Skip& skip, double cycle) {
                         skip.dirty_bytes_added);
   count_in(figures, DramWriteBytes) = count_in(figures, L2WriteBackBytes) = written_back;
 
-  if (leap_) {
-    leap_->settle(skip.rate.per_instruction);
-  } else if (skip.is_leap) {
-    leap_.emplace(skip.rate.per_instruction, figures, cycle + cycles_in(figures));
+  last_rate_ = skip.rate.per_instruction;
+  if (!leaps_.empty()) {
+    leaps_.rbegin()->second.settle(last_rate_);
+  }
+  if (skip.is_leap) {
+    leaps_.try_emplace(skips_.size(), last_rate_, figures, cycle + cycles_in(figures));
   }
   // The deviations of different skips are added place by place, which keeps their number bounded.
   constexpr double kWeightOfRoughRate = 0.3;
@@ -165,11 +189,11 @@ void SimulatedLaunch::complete(LaunchReport& report) const {
   const Figures simulated = figures_of(report, survey_);
   Figures all = simulated + skipped_;
   std::vector<TimeSlice> skips = skips_;
-  if (leap_) {
-    all += leap_->revision();
-    const auto longer = static_cast<std::uint64_t>(std::llround(cycles_in(leap_->revision())));
-    skips.front().cycles += longer;
-    for (TimeSlice& later : std::span(skips).subspan(1)) {
+  for (const auto& [place, leap] : leaps_) {
+    all += leap.revision();
+    const auto longer = static_cast<std::uint64_t>(std::llround(cycles_in(leap.revision())));
+    skips[place].cycles += longer;
+    for (TimeSlice& later : std::span(skips).subspan(place + 1)) {
       later.first_cycle += longer;
     }
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -23,7 +24,8 @@ class SimulatedLaunch {
   void end_window(const SampledMachine& machine, Cycle now);
   double skipped_cycles() const;
   double skipped_instructions() const { return skips_.empty() ? 0 : instructions_in(skipped_); }
-  Deviations deviations() const;
+  /// Of the report that it has completed.
+  Deviations deviations(const LaunchReport& report) const;
   /// Adds the skipped work to the report of what was simulated.
   void complete(LaunchReport& report) const;
 
@@ -40,8 +42,11 @@ class SimulatedLaunch {
   const double tensor_load_;
   std::optional<BlockSkipper> blocks_;
   std::optional<LoopSkipper> loops_;
-  Figures skipped_;  ///< Without the revision of the leap.
-  std::optional<Leap> leap_;
+  Figures skipped_;  ///< Without the revisions of leaps.
+  Figures last_rate_;
+  std::map<std::size_t, Leap> leaps_;  ///< By their places among the skips.
+  /// When it would end if it kept the rate of its last skip, if that was in loops.
+  std::optional<double> end_without_tail_;
   Deviations deviations_;
   std::vector<TimeSlice> skips_;  ///< Each starts at a cycle that counts the earlier ones.
 };

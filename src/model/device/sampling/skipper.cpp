@@ -1,6 +1,7 @@
 #include "device/sampling/skipper.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 namespace gpusim {
@@ -20,6 +21,29 @@ Replay::Sink SampledMachine::warmer(LaunchId running, LaunchId user) const {
     }
     warmed.warm(requests, user);
   };
+}
+
+bool Moment::has_changed_to(const Figures& rate) const {
+  using enum MachineCount;
+  constexpr double kTolerance = 0.04;
+  constexpr double kToleranceWithWrites = 0.15;
+  if (last_rate == nullptr) {
+    return false;
+  }
+  const auto traffic_in = [](const Figures& figures) {
+    return count_in(figures, DramReadBytes) + count_in(figures, DramWriteBytes);
+  };
+  const double slowing = cycles_in(rate) / cycles_in(*last_rate);
+  const double more_writes = count_in(rate, DramWriteBytes) - count_in(*last_rate, DramWriteBytes);
+  const double by_writes = 1 + more_writes / std::max(traffic_in(*last_rate), 1e-9);
+  return std::abs(slowing - 1) > kTolerance &&
+         (std::abs(by_writes - 1) < kTolerance ||
+          std::abs(slowing / by_writes - 1) > kToleranceWithWrites);
+}
+
+double unconfirmed_reach(double windows_left) {
+  constexpr double kAlwaysTrusted = 10;
+  return std::max(kLeapShare * windows_left, std::min(windows_left, kAlwaysTrusted));
 }
 
 double lines_to_warm(const GpuConfig& gpu) {

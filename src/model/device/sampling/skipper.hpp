@@ -43,23 +43,34 @@ void warm_with_blocks(Replay& replay, const Survey& survey, std::uint64_t first_
 struct Moment {
   const SampledMachine& machine;
   LaunchId launch = 0;
-  double cycle = 0;      ///< Since its start, with what has been skipped.
-  double tolerance = 0;  ///< For SteadyState::find().
-  bool may_leap = false;
+  double cycle = 0;                    ///< Since its start, with what has been skipped.
+  double tolerance = 0;                ///< For SteadyState::find().
+  const Figures* last_rate = nullptr;  ///< That of the launch's last skip, if it has made any.
   /// The launch's figures so far, with what has been skipped.
   std::function<Figures()> totals;
+
+  /// Whether the rate has changed since the last skip, and not merely as write-backs set in.
+  bool has_changed_to(const Figures& rate) const;
 };
+
+/// How much of what is left a leap takes, unless it has a goal of its own.
+constexpr double kLeapShare = 0.25;
+
+/// How far to go at a rate that no earlier skip has confirmed, in lengths of its window.
+double unconfirmed_reach(double windows_left);
 
 /// Work that has just been skipped.
 ///
 /// A launch takes long to reach its steady state: the L2 must fill, its warps must drift apart and
 /// the clock must settle. So its first skip may be a *leap* over that time, at a rate that is only
-/// roughly known, and is revised by what is measured after it.
+/// roughly known, and is revised by what is measured after it. For as long as each skip finds the
+/// rate changed, the next is a leap too.
 struct Skip {
   SteadyRate rate;
   double instructions = 0;
   double doubt = 0;  ///< The share by which it may differ from what was measured.
   bool is_leap = false;
+  bool in_loops = false;
   double dirty_bytes_added = 0;  ///< To the L2, by warming it.
 };
 
