@@ -146,7 +146,7 @@ void Transfers::share_bandwidth() {
   }
   const double all = rate_on(ToDevice) + rate_on(ToHost) + rate_on(WithinDevice);
   for (const Path path : {ToDevice, ToHost, WithinDevice}) {
-    slow_down(path, all, clock_.per_cycle(peak_bytes_per_second(gpu_.dram)));
+    slow_down(path, all, peak_dram_bytes_per_cycle(gpu_));
   }
   note_rates({updated_, rate_on(ToDevice), rate_on(ToHost)});
 }

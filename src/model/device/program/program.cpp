@@ -242,7 +242,7 @@ Work Program::over_link(bool to_host, bool pinned, std::uint64_t bytes) const {
 
 Work Program::within_device(const DeviceCopyConfig& config, std::uint64_t bytes,
                             unsigned passes) const {
-  const double peak = clock_.per_cycle(peak_bytes_per_second(gpu_.dram));
+  const double peak = peak_dram_bytes_per_cycle(gpu_);
   return {.kind = Work::Kind::OnSms,
           .latency = clock_.cycles(config.latency),
           .queued_latency = clock_.cycles(std::min(config.latency, config.queued_latency)),

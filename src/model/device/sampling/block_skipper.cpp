@@ -55,7 +55,7 @@ double doubt_of_sharing(const SteadyRate& rate, const Survey& survey, const GpuC
   if (wave_cycles < kLongWave || read >= replied) {
     return 0;
   }
-  const double peak = TaskClock(gpu).per_cycle(peak_bytes_per_second(gpu.dram)) * cycles_in(each);
+  const double peak = peak_dram_bytes_per_cycle(gpu) * cycles_in(each);
   return kDoubt * (1 - read / replied) * read / peak;
 }
 
@@ -189,10 +189,9 @@ Skip BlockSkipper::skip(const Moment& now, SteadyRate rate, const Reach& reach) 
   }
   const std::uint64_t blocks = reach.stretches * survey_.stretch_blocks;
   const std::uint64_t end = machine.block_scheduler.skip_blocks(now.launch, blocks);
-  Replay replay(survey_.kernel, machine.gpu, machine.warmer(now.launch, now.launch));
-  skip.dirty_bytes_added = -static_cast<double>(machine.memory.dirty_bytes());
-  warm_with_blocks(replay, survey_, end - blocks, end, lines_to_warm(machine.gpu));
-  skip.dirty_bytes_added += static_cast<double>(machine.memory.dirty_bytes());
+  skip.dirty_bytes_added = now.warm(survey_, [&](Replay& replay) {
+    warm_with_blocks(replay, survey_, end - blocks, end, lines_to_warm(machine.gpu));
+  });
 
   stretch_ += reach.stretches;
   marks_.clear();

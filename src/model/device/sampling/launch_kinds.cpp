@@ -59,8 +59,7 @@ bool LaunchKind::matches(const Traits& launch) const {
     return depends_on_cache(demand) || differs_by(demand) <= kCountTolerance * demands_[demand];
   };
   const double cycles = members_.empty() ? 0 : stand_in_.active;
-  const double sectors_in_its_time =
-      TaskClock(gpu_).per_cycle(peak_bytes_per_second(gpu_.dram)) * cycles / kSectorBytes;
+  const double sectors_in_its_time = peak_dram_bytes_per_cycle(gpu_) * cycles / kSectorBytes;
   const double clock_change =
       gpu_.sm.tensor_clock.load_drop * std::abs(launch.tensor_load - tensor_load_);
   const double clock_lasts = std::min(1.0, gpu_.sm.tensor_clock.settling / std::max(1.0, cycles));

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 #include <map>
 #include <utility>
 
@@ -201,10 +200,7 @@ Skip LoopSkipper::skip(const Moment& now, SteadyRate rate, const Positions& land
                     landings[warp] - static_cast<std::uint64_t>(warmed * length), landings[warp],
                     warps_[warp].sm});
   }
-  skip.dirty_bytes_added = -static_cast<double>(machine.memory.dirty_bytes());
-  Replay(survey_.kernel, machine.gpu, machine.warmer(now.launch, now.launch)).run(legs);
-  skip.dirty_bytes_added += static_cast<double>(machine.memory.dirty_bytes());
-  restart(now.cycle + cycles_in(each) * skip.instructions);
+  skip.dirty_bytes_added = now.warm(survey_, [&legs](Replay& replay) { replay.run(legs); });
   return skip;
 }
 

@@ -21,7 +21,7 @@ class LoopSkipper {
   static bool suits(const Survey& survey, const Launch& launch);
 
   std::optional<Skip> end_window(const Moment& now);
-  /// Forgets what it has measured.
+  /// Forgets what it has measured. To be called after any skip, its own included.
   void restart(double cycle);
   bool was_steady() const { return was_steady_; }
 

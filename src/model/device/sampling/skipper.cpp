@@ -41,6 +41,13 @@ bool Moment::has_changed_to(const Figures& rate) const {
           std::abs(slowing / by_writes - 1) > kToleranceWithWrites);
 }
 
+double Moment::warm(const Survey& survey, const std::function<void(Replay&)>& run) const {
+  const auto before = static_cast<double>(machine.memory.dirty_bytes());
+  Replay replay(survey.kernel, machine.gpu, machine.warmer(launch, launch));
+  run(replay);
+  return static_cast<double>(machine.memory.dirty_bytes()) - before;
+}
+
 double unconfirmed_reach(double windows_left) {
   constexpr double kAlwaysTrusted = 10;
   return std::max(kLeapShare * windows_left, std::min(windows_left, kAlwaysTrusted));

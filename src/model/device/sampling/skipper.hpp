@@ -51,6 +51,9 @@ struct Moment {
 
   /// Whether the rate has changed since the last skip, and not merely as write-backs set in.
   bool has_changed_to(const Figures& rate) const;
+  /// Warms the L2 with what `run` replays of the launch, and returns the dirty bytes that this
+  /// adds.
+  double warm(const Survey& survey, const std::function<void(Replay&)>& run) const;
 };
 
 /// How much of what is left a leap takes, unless it has a goal of its own.

@@ -81,8 +81,7 @@ bool SteadyState::dirty_data_is_level(std::size_t first, const RateFit& fit) con
   using enum MachineCount;
   const double growth = std::abs(fit.dirty_growth());
   const double traffic = change_since(first, DramReadBytes) + change_since(first, DramWriteBytes);
-  const double peak =
-      TaskClock(gpu_).per_cycle(peak_bytes_per_second(gpu_.dram)) * cycles_since(first);
+  const double peak = peak_dram_bytes_per_cycle(gpu_) * cycles_since(first);
   return growth <= (fit.is_controlled() ? kControlledGrowth : kLevelGrowth) * traffic ||
          traffic + 2 * growth <= kIdleDram * peak;
 }
