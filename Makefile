@@ -127,7 +127,7 @@ playground:
 
 test-pages: playground
 	@scripts/install-packages browser
-	@$(SELENIUM_PYTHON) -B tests/render/pages_test.py $(BUILD)
+	@GPUSIM_BUILD=$(BUILD) $(SELENIUM_PYTHON) -B -m unittest discover -s tests/render -p '*_test.py'
 
 test-slurm: all
 	@scripts/install-packages slurm

@@ -90,6 +90,9 @@ struct Bottleneck {
   std::string explanation;  ///< One sentence.
 };
 
+/// Every name that a bottleneck can have, in the order in which a request meets the parts.
+std::span<const std::string_view> bottleneck_names();
+
 /// What one instruction of the kernel's code cost, over all its executions.
 struct InstructionResult {
   std::uint32_t pc = 0;

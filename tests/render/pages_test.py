@@ -1,55 +1,16 @@
-"""Uses each HTML page in Chromium. Usage: pages_test.py BUILD_FOLDER [unittest's arguments]
-
-With SCREENSHOTS=FOLDER, it also saves each page at a laptop's and a phone's width.
-"""
+"""Uses each HTML page in Chromium."""
 
 import os
 import subprocess
-import sys
-import tempfile
-import unittest
 from pathlib import Path
 
-from browser import Browser
+from page_case import ADD, BUILD, MARKUP, TRACES, TWO_STREAMS, PageCase
 from selenium.webdriver.common.keys import Keys
 
-BUILD = Path(sys.argv.pop(1)).resolve()
-TRACES = Path("traces/h100").resolve()
-ADD = Path("docs/lessons/kernels/add-with-copies.txt").resolve()
-TWO_STREAMS = Path("docs/lessons/kernels/two-streams.txt").resolve()
 TRACE_ENGINE = "devtools://devtools/bundled/models/trace/trace.js"
-MARKUP = "</script><script>window.ran=1</script><!--<img src=x>"
 
 
-class PageTest(unittest.TestCase):
-    browser: Browser
-
-    @classmethod
-    def setUpClass(cls) -> None:
-        cls.browser = Browser()
-        cls.addClassCleanup(cls.browser.close)
-
-    def setUp(self) -> None:
-        self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
-
-    def tearDown(self) -> None:
-        self.assertEqual(self.browser.take_faults(), [])
-
-    def make_page(self, *arguments: str | Path) -> Path:
-        page = self.folder / "page.html"
-        command = [BUILD / "gpusim", *arguments, "--html", page]
-        subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
-        return page
-
-    def open_at_each_width(self, page: Path, name: str) -> None:
-        for width, scheme in ((390, "dark"), (1280, "light")):
-            self.browser.open(page, width, scheme)
-            self.assertLessEqual(
-                self.browser.evaluate("document.documentElement.scrollWidth"), width
-            )
-            if folder := os.environ.get("SCREENSHOTS"):
-                self.browser.screenshot(Path(folder) / f"{name}-{width}.png")
-
+class PageTest(PageCase):
     def test_console_messages_exceptions_and_requests_are_noticed(self) -> None:
         page = self.folder / "faulty.html"
         page.write_text("<img src=absent.png><script>console.log('said'); undeclared()</script>")
@@ -302,7 +263,3 @@ class PageTest(unittest.TestCase):
         self.browser.click("#examples button", "Misaligned")
         self.assertIn("32 sectors where 4 would do", self.browser.text("#answer"))
         self.assertIn("on g80 (not validated)", self.browser.text("#answer"))
-
-
-if __name__ == "__main__":
-    unittest.main()
