@@ -119,7 +119,8 @@ class Results {
   // Those two figures' intervals, if they are estimates.
   std::optional<Interval> speedup_interval(std::size_t workload, std::size_t point) const;
   std::optional<Interval> mean_speedup_interval(std::size_t point) const;
-  /// Along each axis, with the others at the baseline.
+  /// Along each axis: first with the others at the baseline, and then the moves that occur only
+  /// with other values of theirs.
   std::vector<BottleneckMove> bottleneck_moves() const;
   /// "triad: from DRAM bandwidth at l2.size=10MiB to latency at 20MiB".
   std::string describe_move(const BottleneckMove& move) const;

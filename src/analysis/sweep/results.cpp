@@ -31,19 +31,6 @@ bool changes_transfers(const Plan& plan) {
   return false;
 }
 
-/// The pairs of points between which to look for a move.
-std::vector<std::pair<std::size_t, std::size_t>> steps_along(const Plan& plan, std::size_t axis) {
-  std::vector<std::pair<std::size_t, std::size_t>> steps;
-  std::optional<std::size_t> previous;
-  for (const std::size_t level : levels_in_order(plan.axes[axis])) {
-    const std::size_t point = plan.moved(plan.baseline, axis, level);
-    steps.emplace_back(plan.axes[axis].has_scale() ? previous.value_or(point) : plan.baseline,
-                       point);
-    previous = point;
-  }
-  return steps;
-}
-
 }  // namespace
 
 std::string_view name_of(Status status) {
@@ -153,32 +140,6 @@ std::optional<Interval> Results::speedup_interval(std::size_t workload, std::siz
 
 std::optional<Interval> Results::mean_speedup_interval(std::size_t point) const {
   return interval_of(mean_speedup_at(*this, point));
-}
-
-std::vector<BottleneckMove> Results::bottleneck_moves() const {
-  std::vector<BottleneckMove> moves;
-  for (std::size_t axis = 0; axis < plan_.axes.size(); ++axis) {
-    const auto steps = steps_along(plan_, axis);
-    for (std::size_t workload = 0; workload < plan_.workloads.size(); ++workload) {
-      for (const auto& [from, to] : steps) {
-        const std::string& before = at(workload, from).totals.bottleneck;
-        const std::string& after = at(workload, to).totals.bottleneck;
-        if (!before.empty() && !after.empty() && before != after) {
-          moves.push_back({workload, axis, from, to});
-        }
-      }
-    }
-  }
-  return moves;
-}
-
-std::string Results::describe_move(const BottleneckMove& move) const {
-  const std::string& key = plan_.axes[move.axis].name;
-  return printable(
-      fmt::format("{}: from {} at {}{} to {} at {}", plan_.workloads[move.workload].name,
-                  at(move.workload, move.from).totals.bottleneck,
-                  key == kVariantAxis ? "" : key + "=", plan_.label(move.from, move.axis),
-                  at(move.workload, move.to).totals.bottleneck, plan_.label(move.to, move.axis)));
 }
 
 std::vector<std::string> Results::problems() const {

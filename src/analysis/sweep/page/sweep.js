@@ -80,8 +80,8 @@ function movesSection() {
     "section",
     { id: "moves" },
     html("div", { class: "controls" }, html("h2", {}, "Where the bottleneck moves")),
-    sweep.axes.length > 1 && quietText("As each key changes, with the others at the baseline."),
-    sweep.moves.length > 0 ? list(sweep.moves) : quietText("It stays where it is."),
+    sweep.axes.length > 1 && quietText("As each key changes. A key that is not named is at the baseline."),
+    sweep.moves.length > 0 ? list(sweep.moves) : quietText("No trace has a different bottleneck at another point."),
   );
 }
 
