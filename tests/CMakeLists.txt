@@ -76,7 +76,7 @@ gpusim_add_tests(frontend/toolchain USES toolchain)
 
 gpusim_add_tests(render USES render)
 
-gpusim_add_tests(analysis/explain PROGRAM USES explain LIBRARIES fmt::fmt rapidcheck)
+gpusim_add_tests(analysis/explain PROGRAM USES advice LIBRARIES fmt::fmt rapidcheck)
 
 gpusim_add_tests(analysis/advice PROGRAM USES advice LIBRARIES ${json})
 gpusim_add_tests(analysis/compare PROGRAM USES compare LIBRARIES ${json})

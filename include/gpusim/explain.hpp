@@ -169,10 +169,11 @@ struct TraceQuestion {
   std::vector<std::string> kernels;
   std::optional<std::string> pc;    ///< "0x270". Give a PC or a line, not both.
   std::optional<std::string> line;  ///< "33" or "transpose.cu:33".
-  /// Whether to simulate the kernel with and without each explained access's waste.
+  /// Whether to simulate the kernel as it is and with each explained access mended.
   bool simulates = true;
   unsigned threads = 0;  ///< As in SimulationOptions, like `on_progress`.
   std::function<void(const Progress&)> on_progress;
+  Caches caches = Caches::Carried;
 };
 
 struct TracedAccess {
@@ -182,7 +183,8 @@ struct TracedAccess {
   std::string source;  ///< "transpose.cu:33"; empty if unknown.
   /// Of the worst execution; absent for an access that is only listed.
   std::optional<Explanation> explanation;
-  std::optional<std::uint64_t> cycles_if_fixed;  ///< The kernel's, without this access's waste.
+  /// The kernel's, after the whole fix: that of every access that wastes in the same way.
+  std::optional<std::uint64_t> cycles_if_fixed;
 };
 
 struct TraceExplanation {

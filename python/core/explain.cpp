@@ -54,6 +54,7 @@ void bind_explain(nb::module_& module) {
       .def_rw("pc", &TraceQuestion::pc)
       .def_rw("line", &TraceQuestion::line)
       .def_rw("simulates", &TraceQuestion::simulates)
+      .def_rw("caches", &TraceQuestion::caches)
       .def_rw("threads", &TraceQuestion::threads);
   nb::class_<TileQuestion>(module, "TileQuestion")
       .def(nb::init())

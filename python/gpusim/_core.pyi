@@ -250,6 +250,7 @@ class TraceQuestion:
     pc: str | None
     line: str | None
     simulates: bool
+    caches: Caches
     threads: int
 
 class TileQuestion:

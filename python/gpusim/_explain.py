@@ -13,9 +13,11 @@ from numpy.typing import ArrayLike
 
 from . import _core
 from ._arguments import (
+    Caches,
     Definitions,
     Kernels,
     Shape,
+    caches_of,
     choice,
     definitions_of,
     dim3_of,
@@ -252,24 +254,24 @@ def explain_trace(
     simulate: bool = True,
     config: ConfigLike = "h100",
     set: Settings = None,
+    caches: Caches = "carried",
     threads: int = 0,
     progress: Progress = True,
 ) -> TraceExplanation:
     """Explains the access at `pc` or on `line` of a trace, or else its most wasteful one.
 
-    `line` is a number or "transpose.cu:33". With `simulate`, the kernel runs with and without the
-    access's waste.
+    `line` is a number or "transpose.cu:33". With `simulate`, the kernel runs as it is and with the
+    whole fix.
     """
     if pc is not None and line is not None:
         raise InputError("pc and line cannot be used together")
-    subject = subject_of(
-        trace, config_to_use(config, set), None, "carried", False, threads, progress
-    )
+    subject = subject_of(trace, config_to_use(config, set), None, caches, False, threads, progress)
     question = _core.TraceQuestion()
     question.kernels = kernels_of(kernel)
     question.pc = pc if pc is None or isinstance(pc, str) else hex(whole("pc", pc))
     question.line = None if line is None else text_of(line)
     question.simulates = bool(simulate)
+    question.caches = caches_of(caches)
     question.threads = threads_of(threads)
     outputs = wait_for(
         lambda job: _core.explain_trace(

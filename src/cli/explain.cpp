@@ -22,7 +22,7 @@ and layouts. SPACE is shared, global, constant or local. CODE is a CUDA kernel, 
 By default the block is one full warp, and the array is aligned.
 
 Given a trace, it explains the access at --pc or --line, or else the most wasteful one, and
-simulates the kernel again without that waste.
+simulates the kernel again with the whole fix.
 
 'tile' draws how a swizzled tile lies in the banks, and gives its tensor map's box and its wgmma
 descriptors. 'wgmma' draws which lane holds each value of an accumulator.
@@ -64,6 +64,8 @@ Options trace_options() {
       {"pc", "PC", "the instruction at this address, such as 0x270"},
       {"line", "[FILE:]N", "every access on this line of source"},
       {"no-simulation", "", "do not work out what mending the access would save"},
+      {"caches", "carried|cold",
+       "simulate after the trace's copies (default), or from empty caches"},
       {"threads,j", "N", "host threads for simulating"},
   };
   return under_heading("For a trace", options);
@@ -164,7 +166,8 @@ void explain_traced(const Arguments& arguments, const Config& config) {
                                                       .line = arguments.value("line"),
                                                       .simulates = !arguments.has("no-simulation"),
                                                       .threads = threads_from(arguments),
-                                                      .on_progress = shown_on(bar)});
+                                                      .on_progress = shown_on(bar),
+                                                      .caches = caches_from(arguments)});
   bar.clear();
   if (explanation.kernels_chosen > 1) {
     log_note(fmt::format("this is kernel {}; --kernel chooses among the {}",

@@ -175,7 +175,7 @@ std::string explain_command(const Arguments& arguments) {
     return "";
   }
   std::string command = "gpusim explain " + shell_word(path);
-  for (const Option& option : config_options()) {
+  for (const Option& option : config_options() + Options{{"caches"}}) {
     for (const std::string& value : arguments.values(option.long_name())) {
       command += fmt::format(" --{} {}", option.long_name(), shell_word(value));
     }

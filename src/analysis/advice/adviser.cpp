@@ -45,8 +45,8 @@ std::vector<Trial> plan_trials(const std::deque<Examination>& kernels, std::uint
   for (std::size_t round = 0; round < rounds; ++round) {
     for (std::size_t index = 0; index < kernels.size(); ++index) {
       const Examination& kernel = kernels[index];
-      const bool adds_baseline = kernel.needs_baseline() && !has_trial[index];
-      const std::uint64_t cost = kernel.instructions() * (adds_baseline ? 2 : 1);
+      const bool adds_baseline = kernel.rerun().needs_baseline() && !has_trial[index];
+      const std::uint64_t cost = kernel.rerun().instructions() * (adds_baseline ? 2 : 1);
       if (round >= kernel.mends().size() || (spent > 0 && spent + cost > budget)) {
         continue;
       }
@@ -63,13 +63,16 @@ std::vector<Trial> plan_trials(const std::deque<Examination>& kernels, std::uint
 
 void run_trials(std::vector<Trial>& trials, const std::deque<Examination>& kernels,
                 unsigned threads, const std::function<void(const Progress&)>& on_progress) {
-  const auto size_of = [&](const Trial& trial) { return kernels[trial.kernel].instructions(); };
+  const auto size_of = [&](const Trial& trial) {
+    return kernels[trial.kernel].rerun().instructions();
+  };
   SharedProgress overall(transformed(trials, size_of), on_progress);
   const CoreShares cores = share_cores(threads, trials.size());
   parallel_for(trials.size(), cores.workers, [&](std::size_t index) {
     Trial& trial = trials[index];
     const auto report = [&](const Progress& progress) { overall.report(index, progress); };
-    trial.active_cycles = kernels[trial.kernel].simulate(trial.mend, cores.threads_each, report);
+    trial.active_cycles =
+        kernels[trial.kernel].rerun().simulate(trial.mend, cores.threads_each, report);
     overall.report_end(index);
   });
 }

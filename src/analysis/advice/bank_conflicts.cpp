@@ -171,6 +171,7 @@ std::optional<Mend> mend_bank_conflicts(const Subject& subject) {
   return Mend{
       .cause = Cause::BankConflicts,
       .place = subject.place_of(site),
+      .sites = waste.sites,
       .finding = fmt::format("{} {}{}.{}", site.opcode, describe_cost(site),
                              reads_again ? ", and so reads its source more than once" : "",
                              list_other_sites(waste.sites)),

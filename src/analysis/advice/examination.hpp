@@ -4,9 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "advice/lead_in.hpp"
-#include "advice/mend.hpp"
-#include "render/estimates.hpp"
+#include "advice/rerun.hpp"
 #include "render/source_lines.hpp"
 
 namespace gpusim::advice {
@@ -22,16 +20,7 @@ class Examination {
 
   /// The most promising first.
   const std::vector<Mend>& mends() const { return mends_; }
-  /// Whether the unchanged launch must be simulated too, for a like comparison.
-  bool needs_baseline() const { return !lead_in_.reproduces_run(); }
-  /// Of each simulation, with its lead-in.
-  std::uint64_t instructions() const;
-  bool is_sampled() const;
-
-  /// The launch's active cycles with a mend, or unchanged for null. Nothing if the mended kernel
-  /// cannot run. Any thread may call it.
-  std::optional<Figure> simulate(const Mend* mend, unsigned threads,
-                                 const std::function<void(const Progress&)>& on_progress) const;
+  const Rerun& rerun() const { return rerun_; }
 
   /// From the active cycles without the mend and with it. Nothing if it saves too little. The
   /// figures for all the launches of its name are left to the caller.
@@ -41,12 +30,8 @@ class Examination {
  private:
   void locate(const Mend& mend, Remedy& remedy) const;
 
-  const Trace& trace_;
-  std::size_t place_;
-  const Config& config_;
-  const SimulationOptions& run_;
   Subject subject_;
-  LeadIn lead_in_;
+  Rerun rerun_;
   std::vector<Mend> mends_;
 };
 

@@ -7,6 +7,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "config/gpu_config.hpp"
 #include "explain/warp_access.hpp"
@@ -45,6 +46,8 @@ struct Mend {
   Cause cause = Cause::BankConflicts;
   /// The instruction at fault. Without one, the kernel's first line is named.
   std::optional<std::uint32_t> place;
+  /// For conflicts and uncoalesced accesses: all the places in the source that it mends.
+  std::vector<CodeSite> sites;
   std::string finding;
   std::string change;
   std::string simulated;

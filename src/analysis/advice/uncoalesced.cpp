@@ -231,6 +231,7 @@ std::optional<Mend> mend_uncoalesced_access(const Subject& subject) {
   const Relayout worst = *layout_at(site, layouts, subject);
   return Mend{.cause = Cause::UncoalescedAccess,
               .place = subject.place_of(site),
+              .sites = waste.sites,
               .finding = fmt::format("{} {}: {}.{}", site.opcode, describe_cost(site),
                                      describe_lanes(worst), list_other_sites(waste.sites)),
               .change = remedy_for_layout(worst),

@@ -1,6 +1,7 @@
 #include "explain/remedy.hpp"
 
 #include <algorithm>
+#include <map>
 
 #include "base/bits.hpp"
 #include "explain/survey.hpp"
@@ -97,40 +98,46 @@ bool can_be_coalesced(const WarpAccess& access, const Hardware& hardware) {
          access.bytes >= kWordBytes;
 }
 
-Trace without_waste(const KernelReader& kernel, const TracedSite& site, const Hardware& hardware) {
-  const auto access_of = [&site](const Execution& execution) -> std::optional<WarpAccess> {
-    if (!std::ranges::binary_search(site.code_indices, execution.instruction) ||
-        execution.address_sets[site.address_set].mask == 0) {
+void write_without_waste(TraceWriter& trace, const KernelReader& kernel,
+                         const std::vector<TracedSite>& sites, const Hardware& hardware) {
+  std::map<std::uint32_t, std::size_t> site_at;
+  for (std::size_t index = 0; index < sites.size(); ++index) {
+    for (const std::uint32_t place : sites[index].code_indices) {
+      site_at.emplace(place, index);
+    }
+  }
+  const auto access_of = [&](const Execution& execution) -> std::optional<WarpAccess> {
+    const auto found = site_at.find(execution.instruction);
+    if (found == site_at.end()) {
       return std::nullopt;
     }
-    return with_addresses(site.worst, execution.address_sets[site.address_set]);
+    const TracedSite& site = sites[found->second];
+    const LaneAddresses& lanes = execution.address_sets[site.address_set];
+    return lanes.mask == 0 ? std::nullopt : std::optional(with_addresses(site.worst, lanes));
   };
-  Packer packer;
-  if (moves_sectors(site.worst.space)) {
-    for_each_execution(kernel, [&](const Execution& execution) {
-      if (const std::optional<WarpAccess> access = access_of(execution)) {
-        packer.cover(access->lowest(), std::ranges::max(access->addresses) + access->bytes);
-      }
-    });
-  }
+  std::vector<Packer> packers(sites.size());
+  for_each_execution(kernel, [&](const Execution& execution) {
+    if (const std::optional<WarpAccess> access = access_of(execution)) {
+      packers[site_at.at(execution.instruction)].cover(
+          access->lowest(), std::ranges::max(access->addresses) + access->bytes);
+    }
+  });
 
-  TraceWriter trace;
   KernelWriter writer(trace, kernel.info(), AppendOrder::WarpByWarp);
   writer.copy_tables(kernel);
   for_each_execution(kernel, [&](const Execution& execution) {
     const std::optional<WarpAccess> access = access_of(execution);
-    const AccessCost cost = access ? access->cost(hardware) : AccessCost{};
-    if (cost.excess() == 0) {
+    if (!access || access->cost(hardware).excess() == 0) {
       writer.append(execution.warp, execution.instruction, execution.mask, execution.address_sets);
       return;
     }
-    const LaneArray ideal = ideal_addresses(*access, hardware, packer);
+    const std::size_t index = site_at.at(execution.instruction);
+    const LaneArray ideal = ideal_addresses(*access, hardware, packers[index]);
     std::vector<LaneAddresses> sets(execution.address_sets.begin(), execution.address_sets.end());
-    sets[site.address_set] = {.mask = access->mask, .offsets = &ideal};
+    sets[sites[index].address_set] = {.mask = access->mask, .offsets = &ideal};
     writer.append(execution.warp, execution.instruction, execution.mask, sets);
   });
   writer.finish();
-  return Trace(trace.finish());
 }
 
 }  // namespace gpusim::explain

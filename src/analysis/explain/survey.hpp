@@ -1,5 +1,5 @@
 // The memory accesses of a traced kernel: their costs, found without simulating it, and the same
-// kernel without one access's waste.
+// kernel without their waste.
 #pragma once
 
 #include <cstdint>
@@ -26,9 +26,9 @@ struct TracedSite : CodeSite {
   void add(const TracedSite& other);
 };
 
-/// Empty if the trace names none.
 /// Whether its sets are accesses that can be explained: not arguments, nor in other blocks' memory.
 bool has_lane_addresses(const Instruction& instruction);
+/// Empty if the trace names none.
 std::string file_of(const Instruction& instruction, const KernelCode& code);
 
 using InstructionFilter = std::function<bool(const Instruction&)>;
@@ -46,7 +46,7 @@ std::vector<TracedSite> find_sites(const KernelReader& kernel, const GpuConfig& 
 /// One execution's addresses, as an access of the same kind as `like`.
 WarpAccess with_addresses(const WarpAccess& like, const LaneAddresses& addresses);
 
-/// A trace of this one kernel, in which the site's wasteful executions have ideal addresses.
+/// Adds the kernel to a trace, with ideal addresses in the wasteful executions of these sites.
 ///
 /// Shared words are spread over the banks. Constant and local lanes all take the first's address.
 /// Global elements are packed side by side, in the order of first use and within the range that
@@ -54,7 +54,8 @@ WarpAccess with_addresses(const WarpAccess& like, const LaneAddresses& addresses
 /// the same data and keeps its reuse. Lanes that shared an address still do.
 ///
 /// Under the rules of older GPUs, which ask for more than that, lane k takes the k-th element.
-Trace without_waste(const KernelReader& kernel, const TracedSite& site, const Hardware& hardware);
+void write_without_waste(TraceWriter& trace, const KernelReader& kernel,
+                         const std::vector<TracedSite>& sites, const Hardware& hardware);
 
 /// False if the access is too narrow to coalesce, wherever its lanes point.
 bool can_be_coalesced(const WarpAccess& access, const Hardware& hardware);

@@ -1,3 +1,5 @@
+#include "explain/traced.hpp"
+
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -6,7 +8,6 @@
 #include "base/text.hpp"
 #include "explain/explanation.hpp"
 #include "explain/layouts.hpp"
-#include "explain/survey.hpp"
 #include "gpusim/error.hpp"
 #include "gpusim/selection.hpp"
 #include "render/wording.hpp"
@@ -96,41 +97,9 @@ Explanation explain_site(const TracedSite& site, const TracedAccess& access, con
   return result;
 }
 
-/// From cold caches, since the kernel with ideal addresses is a trace of its own with no past.
-std::uint64_t cycles_of(const Trace& trace, std::size_t kernel, const Config& config,
-                        const TraceQuestion& question) {
-  const SimulationOptions options{.caches = Caches::Cold,
-                                  .kernels = std::vector{kernel},
-                                  .threads = question.threads,
-                                  .on_progress = question.on_progress};
-  return static_cast<std::uint64_t>(simulate(trace, config, options).at(0).metrics["cycles"]);
-}
-
-/// If so, `gpusim run` may give the kernel another time than it takes alone.
-bool has_other_steps(const Trace& trace) {
-  const auto moves_data = [](const Event& event) {
-    return event.kind == Event::Kind::Copy || event.kind == Event::Kind::Memset ||
-           event.kind == Event::Kind::Prefetch;
-  };
-  return trace.kernels().size() > 1 || std::ranges::any_of(trace.file().events(), moves_data);
-}
-
-std::string describe_saving(std::uint64_t cycles, std::uint64_t if_fixed) {
-  const std::string outcome =
-      fmt::format("Simulated with ideal addresses here, the kernel takes {} cycles instead of {}: ",
-                  with_thousands(if_fixed), with_thousands(cycles));
-  if (if_fixed >= cycles) {
-    return outcome + "mending this alone saves nothing.";
-  }
-  return outcome +
-         fmt::format("mending this saves {} ({:.0f}%).", with_thousands(cycles - if_fixed),
-                     100.0 * static_cast<double>(cycles - if_fixed) / static_cast<double>(cycles));
-}
-
 /// Explains the accesses that were asked for, or else the first, and only lists the others.
-TraceExplanation explain_sites(const Trace& trace, std::size_t index, const KernelReader& kernel,
-                               const std::vector<TracedSite>& sites, const Config& config,
-                               const TraceQuestion& question) {
+TraceExplanation explain_sites(const KernelReader& kernel, const std::vector<TracedSite>& sites,
+                               const Config& config, const TraceQuestion& question) {
   const Hardware hardware = hardware_of(config);
   TraceExplanation result{kernel.info()};
   for (const TracedSite& site : sites) {
@@ -139,27 +108,35 @@ TraceExplanation explain_sites(const Trace& trace, std::size_t index, const Kern
     access.pcs = transformed(site.code_indices, [&](std::uint32_t place) {
       return kernel.code().instructions[place].pc;
     });
-    if (!question.pc && !question.line && result.accesses.size() > 1) {
-      continue;
-    }
-    access.explanation = explain_site(site, access, kernel.code(), hardware);
-    if (question.simulates && !is_incomplete(kernel.info()) && site.cost().excess() > 0 &&
-        can_be_coalesced(site.worst, hardware)) {
-      if (!result.cycles) {
-        result.cycles = cycles_of(trace, index, config, question);
-      }
-      access.cycles_if_fixed =
-          cycles_of(without_waste(kernel, site, hardware), 0, config, question);
-      access.explanation->saving = describe_saving(*result.cycles, *access.cycles_if_fixed);
-      if (has_other_steps(trace)) {
-        access.explanation->saving += " In both runs it is alone, and starts from empty caches.";
-      }
+    if (question.pc || question.line || result.accesses.size() == 1) {
+      access.explanation = explain_site(site, access, kernel.code(), hardware);
     }
   }
   return result;
 }
 
 }  // namespace
+
+TracedKernel find_accesses(const Trace& trace, const Config& config,
+                           const TraceQuestion& question) {
+  const std::vector<std::size_t> chosen = select_kernels(trace.kernels(), question.kernels);
+  for (const std::size_t index : chosen) {
+    const KernelReader kernel = trace.file().open_kernel(index);
+    std::vector<TracedSite> sites = sum_by_site(
+        find_sites(kernel, config.gpu(), filter_for(question, kernel.code()), Survey::Whole));
+    if (!sites.empty()) {
+      // The most wasteful first, and otherwise in the order of the code.
+      std::ranges::sort(sites, {}, [](const TracedSite& site) {
+        return std::tuple(-static_cast<std::int64_t>(site.cost().excess()),
+                          site.code_indices.front(), site.address_set);
+      });
+      TraceExplanation result = explain_sites(kernel, sites, config, question);
+      result.kernels_chosen = chosen.size();
+      return {index, std::move(result), std::move(sites)};
+    }
+  }
+  refuse(trace, chosen.at(0), question);
+}
 
 Hardware hardware_of(const Config& config) {
   Hardware hardware = hardware_of(config.gpu());
@@ -178,28 +155,6 @@ Explanation explain_code(const AccessQuestion& question, const Config& config) {
 
 LayoutExplanation explain_tile(const TileQuestion& question, const Config& config) {
   return explain::lay_out_tile(question, explain::hardware_of(config));
-}
-
-TraceExplanation explain_trace(const Trace& trace, const Config& config,
-                               const TraceQuestion& question) {
-  using namespace explain;
-  const std::vector<std::size_t> chosen = select_kernels(trace.kernels(), question.kernels);
-  for (const std::size_t index : chosen) {
-    const KernelReader kernel = trace.file().open_kernel(index);
-    std::vector<TracedSite> sites = sum_by_site(
-        find_sites(kernel, config.gpu(), filter_for(question, kernel.code()), Survey::Whole));
-    if (!sites.empty()) {
-      // The most wasteful first, and otherwise in the order of the code.
-      std::ranges::sort(sites, {}, [](const TracedSite& site) {
-        return std::tuple(-static_cast<std::int64_t>(site.cost().excess()),
-                          site.code_indices.front(), site.address_set);
-      });
-      TraceExplanation result = explain_sites(trace, index, kernel, sites, config, question);
-      result.kernels_chosen = chosen.size();
-      return result;
-    }
-  }
-  refuse(trace, chosen.at(0), question);
 }
 
 }  // namespace gpusim

@@ -216,8 +216,9 @@ TEST_CASE("a traced access is counted as the engine counts it, and mended alone"
   const std::vector<TracedSite> sites = sites_of(kernel);
   REQUIRE(sites.size() == 8);
   for (const TracedSite& site : sites) {
-    const KernelReader mended =
-        without_waste(kernel, site, hardware_of(config)).file().open_kernel(0);
+    TraceWriter writer;
+    write_without_waste(writer, kernel, {site}, hardware_of(config));
+    const KernelReader mended = Trace(writer.finish()).file().open_kernel(0);
     const std::vector<TracedSite> after = sites_of(mended);
     for (std::size_t place = 0; place < sites.size(); ++place) {
       const AccessCost& before = sites[place].cost();
