@@ -85,9 +85,18 @@ struct Share {
   double percent = 0;
 };
 
+/// What twice as much of a resource, or half a latency, would save.
+struct Relief {
+  std::string name;     ///< One of bottleneck_names().
+  double saved_us = 0;  ///< A rough estimate from the kernel's counts, fit only for ranking.
+};
+
+/// What would save most if it were relieved. rank_resources() simulates what this estimates.
 struct Bottleneck {
-  std::string name;         ///< A resource's label, "latency" or "launch overhead".
-  std::string explanation;  ///< One sentence.
+  std::string name;                ///< One of bottleneck_names().
+  std::string explanation;         ///< A few sentences, which name those in `close` too.
+  std::vector<std::string> close;  ///< Others that may save as much, the likeliest first.
+  std::vector<Relief> reliefs;     ///< All that would save anything, the most first.
 };
 
 /// Every name that a bottleneck can have, in the order in which a request meets the parts.

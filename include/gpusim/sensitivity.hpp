@@ -25,6 +25,7 @@ struct ResourceTrial {
   double speedup = 1;                        ///< The baseline's time over this trial's; may be NaN.
   std::string reason;                        ///< Why it was not simulated.
   std::optional<Interval> speedup_interval;  ///< If either time is an estimate.
+  std::vector<std::string> relieves;         ///< Among bottleneck_names().
 };
 
 struct Sensitivity {

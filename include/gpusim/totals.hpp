@@ -39,8 +39,10 @@ struct WorkloadTotals {
   /// Counts and times are sums. A rate or a share is a mean, weighted by what it is a share of.
   /// What is NaN for any kernel is so here. The ends of intervals are combined as the values are.
   Metrics metrics;
-  std::string bottleneck;  ///< Of most of the time; empty if the trace is incomplete.
-  std::optional<SamplingTotals> sampling;  ///< Only in a sampled run.
+  /// What would save most over all the launches; empty if the trace is incomplete.
+  std::string bottleneck;
+  std::optional<SamplingTotals> sampling;      ///< Only in a sampled run.
+  std::vector<std::string> close_bottlenecks;  ///< As Bottleneck::close.
 };
 
 /// As if the kernels ran one after another.

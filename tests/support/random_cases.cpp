@@ -202,6 +202,7 @@ const std::vector<std::pair<const char*, std::vector<const char*>>> kChoices{
     {"l1.write_allocate", {"false"}},
     {"registers.read_window", {"1", "5"}},
     {"load_store.data_queue", {"1", "3"}},
+    {"load_store.data_width", {"2", "3"}},
     {"l1.tag_banks", {"1", "2"}},
     {"l2.data_queue", {"0", "40"}},
     {"crossbar.header_cycles", {"0", "2.5"}},

@@ -9,6 +9,7 @@
 
 #include "advice/accesses.hpp"
 #include "advice/block_totals.hpp"
+#include "advice/reshape.hpp"
 #include "base/text.hpp"
 #include "isa/opcodes.hpp"
 #include "render/figures.hpp"
@@ -109,7 +110,6 @@ void combine_in_blocks(Mend& mend, const Subject& subject, const AtomicSurvey& s
 
 void spread_over_copies(Mend& mend, const Subject& subject) {
   constexpr std::uint64_t kCopies = 32;
-  constexpr Address kCopiesApart = (Address{1} << 16) + kLineBytes;
   mend.change = fmt::format(
       "Keep {0} copies of the result, in different 128-byte lines. Have a block update copy "
       "blockIdx.x % {0}, and add them up afterwards.",
@@ -117,17 +117,8 @@ void spread_over_copies(Mend& mend, const Subject& subject) {
   mend.simulated =
       "The blocks update those copies, and adding them up costs one launch's overhead.";
   mend.added_cycles = subject.gpu.launch.overhead;
-  const auto rewrite = [&subject](KernelWriter& writer, WarpId warp, const Step& step) {
-    if (!can_be_combined(subject.code()[step.first])) {
-      append_step(writer, warp, step);
-      return;
-    }
-    std::array set{step.address_sets[0]};
-    set[0].base += warp.block % kCopies * kCopiesApart;
-    writer.append(warp, step.first, step.mask, set);
-  };
-  mend.write = [&subject, rewrite](TraceWriter& trace) {
-    rewrite_steps(trace, subject.kernel, subject.info(), rewrite);
+  mend.write = [&subject](TraceWriter& trace) {
+    write_with_copies(trace, subject.kernel, kCopies);
   };
 }
 

@@ -8,38 +8,10 @@
 #include "advice/reshape.hpp"
 #include "base/bits.hpp"
 #include "base/text.hpp"
+#include "survey/division.hpp"
 
 namespace gpusim::advice {
 namespace {
-
-/// With DRAM or the L2 this busy, more SMs would only wait for it.
-constexpr double kSharedUseThatBounds = 70;
-
-/// The loops that make up most of a kernel's work.
-struct Division {
-  std::vector<Loop> loops;
-  Loop main;
-  /// The most blocks that are worth sharing them between.
-  std::uint64_t most_parts = 1;
-};
-
-std::optional<Division> find_division(const Subject& subject) {
-  const Loops all = find_loops(subject.kernel);
-  Division division{divisible_loops(all, subject.kernel)};
-  std::uint64_t inside = 0;
-  for (const Loop& loop : division.loops) {
-    inside += loop.instructions;
-  }
-  if (2 * inside <= all.instructions) {
-    return std::nullopt;
-  }
-  division.main = std::ranges::max(division.loops, {}, &Loop::instructions);
-  // Every part repeats the code outside the loops, which must not come to outweigh them.
-  const std::uint64_t outside = std::max<std::uint64_t>(all.instructions - inside, 1);
-  division.most_parts =
-      std::min(division.main.iterations / division.main.entries, 1 + inside / outside);
-  return division.most_parts > 1 ? std::optional(division) : std::nullopt;
-}
 
 /// Into how many parts to cut each of `blocks`, so that they take the least time in `slots`.
 std::uint64_t best_parts(std::uint64_t blocks, std::uint64_t slots, std::uint64_t most) {
@@ -93,24 +65,22 @@ std::optional<Mend> mend_small_grid(const Subject& subject) {
   constexpr double kUseOfAnIdleSm = 40;
   const std::uint64_t blocks = subject.kernel.block_count();
   const std::uint64_t sms = subject.gpu.sm.count;
-  const std::uint64_t slots = sms * subject.blocks_per_sm(subject.info());
+  const std::uint64_t slots = block_slots(subject.kernel, subject.gpu);
   const bool starves_sms = 2 * blocks <= slots && subject.busiest_use() < kUseOfAnIdleSm;
   const double filled =
       static_cast<double>(blocks) / static_cast<double>(starves_sms ? slots : sms);
   Mend mend{.cause = Cause::SmallGrid, .promise = subject.active_cycles() * (1 - filled)};
-  if (mend.promise < subject.least_cycles || !subject.can_be_reshaped() ||
-      subject.busiest_shared_use() >= kSharedUseThatBounds) {
+  if (mend.promise < subject.least_cycles || !can_be_reshaped(subject.kernel) ||
+      saturates_memory(subject.result.metrics)) {
     return std::nullopt;
   }
-  mend.finding = fmt::format("A grid of {} is too small for {}, which hold {} at once.",
-                             count_of(blocks, "block"), count_of(sms, "SM"), with_thousands(slots));
-  const std::optional<Division> division = find_division(subject);
+  mend.finding = describe_small_grid(subject.kernel, subject.gpu);
+  const std::optional<Division> division = find_division(subject.kernel);
   if (const std::uint64_t parts = division ? best_parts(blocks, slots, division->most_parts) : 1;
       division && parts > 1) {
     mend.change = fmt::format(
         "If this loop's iterations are independent, launch about {} blocks and share them out, as "
-        "a "
-        "grid-stride loop or a split reduction does.",
+        "a grid-stride loop or a split reduction does.",
         with_thousands(blocks * parts));
     mend.simulated = fmt::format(
         "{} blocks share each block's loop. Combining partial results is not included.", parts);
@@ -126,14 +96,14 @@ std::optional<Mend> mend_tail_wave(const Subject& subject) {
   constexpr unsigned kWarpsOfASmallBlock = 4;
   const std::uint64_t blocks = subject.kernel.block_count();
   const std::uint64_t sms = subject.gpu.sm.count;
-  const std::uint64_t resident = sms * subject.blocks_per_sm(subject.info());
+  const std::uint64_t resident = block_slots(subject.kernel, subject.gpu);
   // If all the blocks fit at once, the tail is the SMs that have one more than the others.
   const std::uint64_t wave = blocks > resident ? resident : sms;
   const std::uint64_t tail = blocks % wave;
   const double filled = static_cast<double>(blocks) / static_cast<double>(round_up(blocks, wave));
   Mend mend{.cause = Cause::TailWave, .promise = subject.active_cycles() * (1 - filled)};
-  if (blocks <= sms || mend.promise < 2 * subject.least_cycles || !subject.can_be_reshaped() ||
-      subject.busiest_shared_use() >= kSharedUseThatBounds) {
+  if (blocks <= sms || mend.promise < 2 * subject.least_cycles ||
+      !can_be_reshaped(subject.kernel) || saturates_memory(subject.result.metrics)) {
     return std::nullopt;
   }
   mend.finding =
@@ -142,7 +112,7 @@ std::optional<Mend> mend_tail_wave(const Subject& subject) {
                         with_thousands(wave), with_thousands(blocks), with_thousands(tail))
           : fmt::format("{} blocks do not divide between {} SMs: the rest wait for the {} with {}.",
                         with_thousands(blocks), sms, tail, count_of(blocks / sms + 1, "block"));
-  const std::optional<Division> division = find_division(subject);
+  const std::optional<Division> division = find_division(subject.kernel);
   if (const std::uint64_t parts = division ? best_parts(tail, wave, division->most_parts) : 1;
       division && parts > 1) {
     mend.change = fmt::format(

@@ -31,17 +31,6 @@ double Subject::busiest_use() const {
   return busiest == result.resources.end() ? 0 : busiest->percent;
 }
 
-double Subject::busiest_shared_use() const {
-  const Metrics& metrics = result.metrics;
-  return std::max({metrics["use.dram"], metrics["use.l2"], metrics["use.l2_link"]});
-}
-
-bool Subject::can_be_reshaped() const {
-  return info().cluster.volume() == 1 && std::ranges::none_of(code(), [](const Instruction& each) {
-           return is_hopper_operation(each.operation) || each.barrier.threads != 0;
-         });
-}
-
 bool belongs_to(const CodeSite& site, const Instruction& instruction) {
   return instruction.pc == site.pc ||
          (site.source_line != 0 && instruction.source_line == site.source_line &&

@@ -35,11 +35,8 @@ struct Subject {
   std::uint32_t blocks_per_sm(const KernelInfo& launch) const;
   /// The first instruction of a site of the result.
   std::uint32_t place_of(const CodeSite& site) const;
-  /// The use of the busiest resource, or of the busiest that all SMs share, in percent.
+  /// The use of the busiest resource, in percent.
   double busiest_use() const;
-  double busiest_shared_use() const;
-  /// Whether blocks can be resized, split and joined: no clusters, pipelines or counted barriers.
-  bool can_be_reshaped() const;
 };
 
 struct Mend {

@@ -7,6 +7,7 @@
 #include "advice/reshape.hpp"
 #include "base/text.hpp"
 #include "render/figures.hpp"
+#include "survey/division.hpp"
 
 namespace gpusim::advice {
 namespace {
@@ -109,7 +110,7 @@ std::optional<Mend> mend_low_occupancy(const Subject& subject) {
                                metrics["occupancy.achieved"] <= kLowOccupancy;
   const bool lacks_warps =
       metrics["occupancy.theoretical"] <= kLowOccupancy && subject.busiest_use() < kBusy;
-  if ((!launches_slowly && !lacks_warps) || !subject.can_be_reshaped()) {
+  if ((!launches_slowly && !lacks_warps) || !can_be_reshaped(subject.kernel)) {
     return std::nullopt;
   }
   Mend mend{.cause = Cause::LowOccupancy, .promise = subject.active_cycles() / 2};

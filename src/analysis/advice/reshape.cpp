@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "advice/accesses.hpp"
 #include "trace/warp_walker.hpp"
 
 namespace gpusim::advice {
@@ -89,6 +90,22 @@ void write_split(TraceWriter& trace, const KernelReader& kernel, const std::vect
     }
   }
   writer.finish();
+}
+
+void write_with_copies(TraceWriter& trace, const KernelReader& kernel, std::uint64_t copies) {
+  constexpr Address kCopiesApart = (Address{1} << 16) + kLineBytes;
+  const auto rewrite = [&](KernelWriter& writer, WarpId warp, const Step& step) {
+    const Instruction& instruction = kernel.code().instructions[step.first];
+    if (!is_atomic(instruction.operation) || !set_in(Space::Global, instruction)) {
+      append_step(writer, warp, step);
+      return;
+    }
+    const std::uint64_t turn = warp.block + (kernel.block_count() < copies ? warp.warp : 0);
+    std::array set{step.address_sets[0]};
+    set[0].base += turn % copies * kCopiesApart;
+    writer.append(warp, step.first, step.mask, set);
+  };
+  rewrite_steps(trace, kernel, kernel.info(), rewrite);
 }
 
 }  // namespace gpusim::advice

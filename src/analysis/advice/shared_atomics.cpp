@@ -5,9 +5,9 @@
 #include <algorithm>
 
 #include "advice/accesses.hpp"
-#include "advice/loops.hpp"
 #include "base/text.hpp"
 #include "isa/opcodes.hpp"
+#include "survey/loops.hpp"
 
 namespace gpusim::advice {
 namespace {

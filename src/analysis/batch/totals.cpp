@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <map>
 
 #include "base/spans.hpp"
 #include "batch/quotients.hpp"
 #include "stats/energy.hpp"
+#include "stats/limits.hpp"
 
 namespace gpusim {
 namespace {
@@ -134,20 +134,6 @@ Metrics::Intervals intervals_of(const std::vector<KernelResult>& kernels,
   return intervals;
 }
 
-std::string longest_bottleneck(const std::vector<KernelResult>& kernels) {
-  if (kernels.empty()) {
-    return "";
-  }
-  std::map<std::string, double> times;
-  for (const KernelResult& kernel : kernels) {
-    if (!kernel.bottleneck) {
-      return "";
-    }
-    times[kernel.bottleneck->name] += kernel.metrics["time_us"];
-  }
-  return std::ranges::max_element(times, {}, [](const auto& entry) { return entry.second; })->first;
-}
-
 /// The time that the spans cover, over the sum of their lengths.
 double covered_fraction(const std::vector<TimeSpan>& spans) {
   double sum = 0;
@@ -235,14 +221,16 @@ WorkloadTotals total_of(const std::vector<KernelResult>& kernels) {
   for (const MetricDefinition& metric : kernel_metrics()) {
     values.push_back((is_rate(metric) ? mean_of : sum_of)(kernels, values.size()));
   }
-  WorkloadTotals totals{{kernel_metrics(), values, intervals_of(kernels, values)},
-                        longest_bottleneck(kernels)};
+  WorkloadTotals totals{{kernel_metrics(), values, intervals_of(kernels, values)}};
   if (kernels.size() > 1) {
     totals.metrics = with_quotients_of_sums(totals.metrics);
   }
+  BottleneckTally bottlenecks;
   for (const KernelResult& kernel : kernels) {
     count_sampling(kernel, totals.sampling);
+    bottlenecks.add(kernel);
   }
+  bottlenecks.name_in(totals);
   return totals;
 }
 

@@ -86,8 +86,10 @@ Json kernel_json(const KernelResult& result) {
   json.update({{"complete", !is_incomplete(result)},
                {"metrics", json_of(result.metrics)},
                {"occupancy", occupancy_json(result.occupancy)},
-               {"bottleneck",
-                limit ? Json{{"name", limit->name}, {"explanation", limit->explanation}} : Json()},
+               {"bottleneck", limit ? Json{{"name", limit->name},
+                                           {"explanation", limit->explanation},
+                                           {"close", limit->close}}
+                                    : Json()},
                {"notes", json_of(result.notes)},
                {"instructions", transformed(result.instructions, instruction_json)},
                {"allocations", transformed(result.allocations, allocation_json)},

@@ -46,6 +46,7 @@ Json header_of(const Scenario& scenario, const std::vector<Note>& warnings) {
 void add_totals(Json& object, const WorkloadTotals& totals) {
   object["complete"] = !is_incomplete(totals);
   object["bottleneck"] = totals.bottleneck.empty() ? Json() : Json(totals.bottleneck);
+  object["close_bottlenecks"] = totals.close_bottlenecks;
   object["metrics"] = json_of(totals.metrics);
   add_intervals(object, totals.metrics);
   if (totals.sampling) {

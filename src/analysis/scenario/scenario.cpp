@@ -28,19 +28,16 @@ Simulation simulation_of(const Scenario& scenario) {
 
 void RunningTotals::add(const KernelResult& result) {
   count_sampling(result, sampling_);
-  KernelResult figures;
-  figures.metrics = result.metrics;
-  figures.bottleneck = result.bottleneck;
-  const auto [entry, is_new] =
-      by_bottleneck_.emplace(result.bottleneck ? result.bottleneck->name : "", figures);
-  if (!is_new) {
-    entry->second.metrics = total_of({entry->second, figures}).metrics;
+  bottlenecks_.add(result);
+  sum_.push_back({.metrics = result.metrics});
+  if (sum_.size() > 1) {
+    sum_ = {{.metrics = total_of(sum_).metrics}};
   }
 }
 
 WorkloadTotals RunningTotals::totals(const ProgramResult& program) const {
-  WorkloadTotals totals = total_of(
-      transformed(by_bottleneck_, [](const auto& entry) { return entry.second; }), program);
+  WorkloadTotals totals = total_of(sum_, program);
+  bottlenecks_.name_in(totals);
   totals.sampling = sampling_;
   return totals;
 }

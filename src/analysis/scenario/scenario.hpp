@@ -1,12 +1,13 @@
 // Simulating a scenario, and adding up its launches.
 #pragma once
 
-#include <map>
+#include <vector>
 
 #include "batch/batch.hpp"
 #include "gpusim/scenario.hpp"
 #include "gpusim/totals.hpp"
 #include "render/estimates.hpp"
+#include "stats/limits.hpp"
 
 namespace gpusim::what_if {
 
@@ -22,8 +23,8 @@ class RunningTotals {
   WorkloadTotals totals(const ProgramResult& program = {}) const;
 
  private:
-  /// A sum for each bottleneck, so that the one with the most time can still be named.
-  std::map<std::string, KernelResult> by_bottleneck_;
+  std::vector<KernelResult> sum_;  ///< Empty, or the metrics of all the launches as one.
+  BottleneckTally bottlenecks_;
   std::optional<SamplingTotals> sampling_;
 };
 

@@ -1,1 +1,1 @@
-gpusim_add_module(sensitivity USES scenario LIBRARIES fmt::fmt nlohmann_json::nlohmann_json)
+gpusim_add_module(sensitivity USES advice scenario LIBRARIES fmt::fmt nlohmann_json::nlohmann_json)

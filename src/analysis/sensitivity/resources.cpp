@@ -38,6 +38,26 @@ std::vector<KeyChange> on_launch_costs(KeyChange (*change)(std::string_view)) {
   return transformed(kKeys, change);
 }
 
+/// The compiler's stall counts have the old latencies built in, so dependences take their place.
+std::vector<KeyChange> in_sm_latencies() {
+  constexpr auto kKeys = std::to_array<std::string_view>(
+      {"l1.latency", "shared.latency", "shared.shuffle_latency", "constant.latency",
+       "texture.latency", "sm.branch_latency", "sm.barrier_latency", "units.integer.latency",
+       "units.multiply.latency", "units.fp32.latency", "units.fp16.latency", "units.fp64.latency",
+       "units.special.latency", "units.tensor.latency", "units.system.latency"});
+  std::vector<KeyChange> changes = transformed(kKeys, half);
+  changes.push_back({"sm.stall_counts", KeyChange::Kind::Set, "false"});
+  return changes;
+}
+
+Recipe in_kernel(std::string_view description, decltype(Recipe::rewrite) rewrite,
+                 std::string_view change) {
+  Recipe recipe(description, {});
+  recipe.rewrite = rewrite;
+  recipe.change = change;
+  return recipe;
+}
+
 std::function<bool(const KernelResult&)> if_limited_by(std::string_view limit) {
   return [limit](const KernelResult& result) { return result.occupancy.limit == limit; };
 }
@@ -57,6 +77,9 @@ const std::vector<GpuResource>& gpu_resources() {
   static const std::vector<GpuResource> resources = {
     {"sms",
      {"SMs and their clusters", {twice("sm.count"), twice("crossbar.clusters")}}},
+    {"grid",
+     in_kernel("blocks of a small grid", in_twice_the_blocks,
+               "The kernel does the same work in twice the blocks.")},
     {"schedulers",
      {"schedulers and their units", {twice("sm.schedulers")}}},
     {"warp_slots",
@@ -98,6 +121,8 @@ const std::vector<GpuResource>& gpu_resources() {
     {"texture",
      {"texture units", {half("texture.interval"), half("texture.sample_interval")}},
      {}, if_any({"texture.requests"})},
+    {"sm_latency",
+     {"speed of the SM's pipelines", in_sm_latencies()}},
     {"instruction_cache",
      {"instruction cache", {twice("instruction_cache.size"),
                             twice("instruction_cache.outer_size")}},
@@ -107,6 +132,9 @@ const std::vector<GpuResource>& gpu_resources() {
      {"constant cache", {twice("constant.cache.size"), twice("constant.cache.outer_size")}},
      {"constants hit, in one pass", {on("constant.perfect")}},
      if_any({"constant.requests", "constant.misses"}), "constant.enabled"},
+    {"constant_path",
+     {"constant cache's port", {half("constant.interval"), half("constant.replay_latency")}},
+     {}, if_any({"constant.requests"}), "constant.enabled"},
     {"shared_size",
      {"shared memory", {twice("shared.size"), twice("shared.carve_out"),
                         {"l1.size", KeyChange::Kind::Grow, "shared.size"}}},
@@ -116,6 +144,10 @@ const std::vector<GpuResource>& gpu_resources() {
      {"no shared bank conflicts", {on("shared.perfect")}},
      if_any({"shared.load.requests", "shared.store.requests", "shared.atomic.requests",
              "shared.copy.wavefronts"})},
+    {"l1_bandwidth",
+     {"shared memory and L1 bandwidth", {twice("load_store.data_width"), twice("l1.tag_banks"),
+                                         half("load_store.store_interval"),
+                                         half("load_store.operand_interval")}}},
     {"l1_size",
      {"L1 size", {twice("l1.size")}},
      {"the L1 always hits", {on("l1.perfect")}},
@@ -142,9 +174,16 @@ const std::vector<GpuResource>& gpu_resources() {
      if_memory, "l2.enabled"},
     {"l2_bandwidth",
      {"L2 bandwidth", {twice("l2.read_bandwidth"), twice("l2.write_bandwidth"),
-                       half("l2.write_back_interval"), half("l2.integer_atomic_latency"),
-                       half("l2.float_atomic_latency"), half("l2.partial_atomic_interval")}},
+                       half("l2.write_back_interval"), half("l2.partial_atomic_interval")}},
      {}, if_memory},
+    {"atomic_units",
+     {"speed of the L2's atomics", {half("l2.float_atomic_latency"),
+                                    half("l2.integer_atomic_latency"),
+                                    half("l2.partial_atomic_interval")}},
+     {}, if_any({"use.atomics"})},
+    {"atomics",
+     in_kernel("addresses of contended atomics", with_two_copies_of_atomics,
+               "The kernel's blocks take turns at two copies of what its atomics update.")},
     {"l2_link",
      {"link between L2 partitions", {twice("l2.link_bandwidth"), twice("l2.link_requests")}},
      {}, if_any({"l2.link.sectors"})},

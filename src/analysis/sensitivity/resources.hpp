@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "gpusim/results.hpp"
+#include "sensitivity/rewrites.hpp"
 
 namespace gpusim::what_if {
 
@@ -24,9 +25,16 @@ struct KeyChange {
 
 /// A change to a resource: the keys that go together to make it.
 struct Recipe {
+  Recipe() = default;
+  Recipe(std::string_view words, std::vector<KeyChange> changes)
+      : description(words), keys(std::move(changes)) {}
+
   std::string_view description;
   /// The first is the change itself, and must be possible. The others are clamped to their ranges.
   std::vector<KeyChange> keys;
+  /// In place of keys: how to change a launch, and that in a sentence.
+  Rewrite (*rewrite)(const KernelReader&, const GpuConfig&, const KernelResult&) = nullptr;
+  std::string_view change;
 };
 
 /// Something that a GPU could have more of.

@@ -5,12 +5,14 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
-#include <set>
+#include <map>
 
 #include "config/value.hpp"
 #include "gpusim/error.hpp"
 #include "scenario/scenario.hpp"
+#include "sensitivity/relieved.hpp"
 #include "sensitivity/resources.hpp"
+#include "trace/trace_file.hpp"
 
 namespace gpusim {
 namespace {
@@ -37,7 +39,7 @@ double wanted_value(const Key& key, const KeyChange& change, const std::vector<S
       break;
   }
   // A scheduler issues one instruction a cycle, however many units it has.
-  if (key.name.starts_with("units.") && value <= 1) {
+  if (key.name.starts_with("units.") && key.name.ends_with(".interval") && value <= 1) {
     return value;
   }
   return key.field.whole() ? std::ceil(value / 2) : value / 2;
@@ -70,6 +72,23 @@ Config changed_for(ResourceTrial& trial, Config config) {
   return config;
 }
 
+/// The resources that could matter to some kernel, with the launches that their trials change.
+using Needs = std::map<std::string_view, Rewrites>;
+
+/// Throws InputError, with the reason, if the trial cannot be made or cannot matter.
+Simulation simulation_for(ResourceTrial& trial, Simulation simulation, const Needs& needs) {
+  const auto need = needs.find(trial.resource);
+  if (need == needs.end()) {
+    throw InputError("no kernel needs it");
+  }
+  if (const Rewrites& rewrites = need->second; rewrites.empty()) {
+    simulation.config = changed_for(trial, simulation.config);
+  } else {
+    simulation.trace = rewritten(simulation.trace, rewrites);
+  }
+  return simulation;
+}
+
 /// In the order of the table, whatever the order of `names`.
 std::vector<ResourceTrial> trials_of(const std::vector<std::string>& names) {
   std::ranges::for_each(names, resource_named);  // It throws for an unknown name.
@@ -79,49 +98,60 @@ std::vector<ResourceTrial> trials_of(const std::vector<std::string>& names) {
     if (!names.empty() && std::ranges::count(names, name) == 0) {
       continue;
     }
-    trials.push_back({name, Change::Doubled, std::string(resource.doubled.description)});
+    const auto add = [&](Change change, const Recipe& recipe) {
+      trials.push_back({.resource = name,
+                        .change = change,
+                        .description = std::string(recipe.description),
+                        .relieves = bottlenecks_relieved_by(name)});
+    };
+    add(Change::Doubled, resource.doubled);
     if (!resource.ideal.keys.empty()) {
-      trials.push_back({name, Change::Ideal, std::string(resource.ideal.description)});
+      add(Change::Ideal, resource.ideal);
     }
   }
   return trials;
 }
 
-/// Returns the names of the resources that could matter to some kernel.
-std::set<std::string_view> run_baseline(Sensitivity& sensitivity, const BatchOptions& options) {
-  std::set<std::string_view> used;
+void note_needs(std::size_t place, const KernelReader& kernel, const GpuConfig& gpu,
+                const KernelResult& result, Needs& needs) {
+  for (const GpuResource& resource : gpu_resources()) {
+    if (resource.doubled.rewrite != nullptr) {
+      if (Rewrite rewrite = resource.doubled.rewrite(kernel, gpu, result)) {
+        needs[resource.name].emplace(place, std::move(rewrite));
+      }
+    } else if (!resource.used_by || resource.used_by(result)) {
+      needs.try_emplace(resource.name);
+    }
+  }
+}
+
+Needs run_baseline(Sensitivity& sensitivity, const BatchOptions& options) {
+  const Simulation baseline = simulation_of(sensitivity.scenario);
+  const GpuConfig gpu = baseline.config.gpu();
+  Needs needs;
+  std::size_t launches = 0;
   RunningTotals sum;
   const auto take = [&](std::size_t, const KernelResult& result) {
     sum.add(result);
     keep_warnings(result.notes, sensitivity.warnings);
-    for (const GpuResource& resource : gpu_resources()) {
-      if (!resource.used_by || resource.used_by(result)) {
-        used.insert(resource.name);
-      }
-    }
+    const std::size_t place = baseline.options.kernels.value().at(launches++);
+    note_needs(place, baseline.trace.file().open_kernel(place), gpu, result, needs);
   };
-  const BatchOutcome outcome =
-      simulate_batch({simulation_of(sensitivity.scenario)}, options, take).front();
+  const BatchOutcome outcome = simulate_batch({baseline}, options, take).front();
   if (outcome.error) {
     std::rethrow_exception(outcome.error);
   }
   sensitivity.baseline = sum.totals(outcome.program);
-  return used;
+  return needs;
 }
 
-void run_trials(Sensitivity& sensitivity, const std::set<std::string_view>& used,
-                const BatchOptions& options) {
+void run_trials(Sensitivity& sensitivity, const Needs& needs, const BatchOptions& options) {
   const Simulation baseline = simulation_of(sensitivity.scenario);
   std::vector<Simulation> simulations;
   std::vector<ResourceTrial*> tried;
   for (ResourceTrial& trial : sensitivity.trials) {
-    if (!used.contains(trial.resource)) {
-      trial.reason = "no kernel needs it";
-      continue;
-    }
     try {
-      simulations.push_back(
-          {baseline.trace, changed_for(trial, baseline.config), baseline.options});
+      simulations.push_back(simulation_for(trial, baseline, needs));
       tried.push_back(&trial);
     } catch (const InputError& refusal) {
       trial.reason = refusal.what();
@@ -160,8 +190,8 @@ Sensitivity rank_resources(const Scenario& scenario, const SensitivityOptions& o
       options.on_progress({now.instructions_done, now.instructions_total * simulations});
     }
   };
-  const auto used = run_baseline(sensitivity, {options.threads, on_progress});
-  run_trials(sensitivity, used, {options.threads, options.on_progress});
+  const Needs needs = run_baseline(sensitivity, {options.threads, on_progress});
+  run_trials(sensitivity, needs, {options.threads, options.on_progress});
   std::ranges::stable_sort(sensitivity.trials, {}, [](const ResourceTrial& trial) {
     if (!trial.totals) {
       return std::numeric_limits<double>::infinity();

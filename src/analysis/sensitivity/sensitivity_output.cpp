@@ -13,6 +13,7 @@
 #include "render/wording.hpp"
 #include "scenario/output.hpp"
 #include "sensitivity/resources.hpp"
+#include "stats/limits.hpp"
 
 namespace gpusim {
 namespace {
@@ -40,6 +41,36 @@ const ResourceTrial* best(const Sensitivity& sensitivity, Change change) {
   return gains ? &*found : nullptr;
 }
 
+/// The doubled resources that the noise of a trial cannot tell from the first.
+std::string describe_runners_up(const Sensitivity& sensitivity, const ResourceTrial& first) {
+  constexpr std::size_t kMostNamed = 3;
+  std::vector<std::string> close;
+  for (const ResourceTrial& trial : sensitivity.trials) {
+    if (&trial != &first && trial.change == Change::Doubled && trial.totals &&
+        close.size() < kMostNamed && trial.speedup * (1 + kLeastGain) >= first.speedup &&
+        trial.speedup >= 1 + kLeastGain) {
+      close.push_back(
+          fmt::format("the {}, {}", trial.description, marked(gain_of(trial), format_speedup)));
+    }
+  }
+  return close.empty() ? "" : " " + describe_close(close);
+}
+
+/// The bottleneck is estimated from one run, so the trials have the last word.
+std::string remark_on_bottleneck(const Sensitivity& sensitivity) {
+  const ResourceTrial* const first = best(sensitivity, Change::Doubled);
+  const WorkloadTotals& baseline = sensitivity.baseline;
+  const auto is_named = [&](const std::string& name) {
+    return name == baseline.bottleneck || std::ranges::count(baseline.close_bottlenecks, name) > 0;
+  };
+  const bool was_tried = std::ranges::any_of(sensitivity.trials, [&](const ResourceTrial& trial) {
+    return trial.totals && std::ranges::count(trial.relieves, baseline.bottleneck) > 0;
+  });
+  return first == nullptr || !was_tried || std::ranges::any_of(first->relieves, is_named)
+             ? ""
+             : " The bottleneck above is an estimate from one run, and these trials overrule it.";
+}
+
 std::string answer(const Sensitivity& sensitivity) {
   const ResourceTrial* doubled = best(sensitivity, Change::Doubled);
   const ResourceTrial* ideal = best(sensitivity, Change::Ideal);
@@ -47,17 +78,21 @@ std::string answer(const Sensitivity& sensitivity) {
                          ? "Doubling any one of the resources tried gains next to nothing."
                          : fmt::format("Doubling the {} gains most: {}.", doubled->description,
                                        describe_gain(*doubled));
+  text += doubled == nullptr ? "" : describe_runners_up(sensitivity, *doubled);
   if (ideal != nullptr) {
     text +=
         fmt::format(" The best ideal case is {}: {}.", describe_gain(*ideal), ideal->description);
   }
-  return text;
+  return text + remark_on_bottleneck(sensitivity);
 }
 
 /// The trial's --set flags, wrapped with backslashes so that they can be pasted into a shell.
 std::string flags(const ResourceTrial& trial) {
   const std::string margin(4, ' ');
   const std::string continued = " \\";
+  if (trial.assignments.empty()) {
+    return fmt::format("{}{}\n", margin, resource_named(trial.resource).doubled.change);
+  }
   std::string text;
   std::string line;
   for (const std::string& assignment : trial.assignments) {
@@ -149,9 +184,12 @@ std::string sensitivity_as_text(const Sensitivity& sensitivity, const Style& sty
                                               "launches.",
                                               kWhyTimeIsUnknown));
   }
-  text += entry("As it is", fmt::format("{}; bottleneck: {}",
-                                        with_margin(time_in(baseline), format_time, style),
-                                        baseline.bottleneck));
+  text += entry("As it is",
+                fmt::format("{}; bottleneck: {}{}",
+                            with_margin(time_in(baseline), format_time, style), baseline.bottleneck,
+                            baseline.close_bottlenecks.empty()
+                                ? ""
+                                : ". " + describe_close(baseline.close_bottlenecks)));
   text += entry("Answer", answer(sensitivity));
   text += ranking(sensitivity, Change::Doubled, style, every_trial);
   text += ranking(sensitivity, Change::Ideal, style, every_trial);
@@ -166,7 +204,8 @@ std::string sensitivity_as_json(const Sensitivity& sensitivity) {
   for (const ResourceTrial& trial : sensitivity.trials) {
     Json json = {{"resource", trial.resource},
                  {"change", trial.change == Change::Doubled ? "doubled" : "ideal"},
-                 {"description", trial.description}};
+                 {"description", trial.description},
+                 {"relieves", trial.relieves}};
     if (trial.totals) {
       json["speedup"] = trial.speedup;
       json["set"] = trial.assignments;

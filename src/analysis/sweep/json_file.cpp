@@ -56,18 +56,20 @@ Json moves_of(const Results& results) {
   return moves;
 }
 
-Json named(const std::string& bottleneck) {
-  return bottleneck.empty() ? Json() : Json{{"name", bottleneck}};
+Json named(const std::string& bottleneck, const std::vector<std::string>& close) {
+  return bottleneck.empty() ? Json() : Json{{"name", bottleneck}, {"close", close}};
 }
 
 Json kernel_of(const KernelRow& row) {
   const KernelResult& result = row.result;
-  Json json = {{"name", demangle(result.kernel.name)},
-               {"number", result.kernel.number},
-               {"complete", !is_incomplete(result)},
-               {"speedup", number_or_null(row.speedup)},
-               {"bottleneck", named(result.bottleneck ? result.bottleneck->name : "")},
-               {"metrics", json_of(result.metrics)}};
+  Json json = {
+      {"name", demangle(result.kernel.name)},
+      {"number", result.kernel.number},
+      {"complete", !is_incomplete(result)},
+      {"speedup", number_or_null(row.speedup)},
+      {"bottleneck",
+       result.bottleneck ? named(result.bottleneck->name, result.bottleneck->close) : Json()},
+      {"metrics", json_of(result.metrics)}};
   if (result.sampling) {
     json["sampling"] = json_of(*result.sampling);
   }
@@ -86,7 +88,7 @@ Json run_of(const Results& results, const Run& run) {
                {"error", outcome.error.empty() ? Json() : Json(outcome.error)},
                {"complete", done ? Json(outcome.complete) : Json()},
                {"speedup", number_or_null(results.speedup(run.workload, run.point))},
-               {"bottleneck", named(outcome.totals.bottleneck)},
+               {"bottleneck", named(outcome.totals.bottleneck, outcome.totals.close_bottlenecks)},
                {"program_time_us", done ? Json(outcome.program_time_us) : Json()},
                {"program_energy_uj", done ? Json(outcome.program_energy_uj) : Json()},
                {"metrics", done ? json_of(outcome.totals.metrics) : Json()},

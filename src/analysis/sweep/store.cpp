@@ -95,7 +95,11 @@ KernelResult decode_kernel(const Json& json, const KernelInfo& kernel) {
                       .occupancy = {.limit = json.at("occupancy_limit")},
                       .notes = decode_notes(json.at("notes"))};
   if (json.contains("bottleneck")) {
-    result.bottleneck = {json.at("bottleneck").at(0), json.at("bottleneck").at(1)};
+    const Json& found = json.at("bottleneck");
+    result.bottleneck = {found.at(0), found.at(1), found.at(2),
+                         transformed(found.at(3), [](const Json& relief) {
+                           return Relief{relief.at(0), relief.at(1)};
+                         })};
   }
   if (json.contains("sampling")) {
     const Json& sampling = json.at("sampling");
@@ -245,7 +249,11 @@ std::string Store::encode(const KernelResult& result) {
                {"occupancy_limit", result.occupancy.limit},
                {"notes", encode_notes(result.notes)}};
   if (result.bottleneck) {
-    json["bottleneck"] = Json::array({result.bottleneck->name, result.bottleneck->explanation});
+    const auto& [name, explanation, close, reliefs] = *result.bottleneck;
+    json["bottleneck"] =
+        Json::array({name, explanation, close, transformed(reliefs, [](const Relief& relief) {
+                       return Json::array({relief.name, relief.saved_us});
+                     })});
   }
   if (result.sampling) {
     const auto& [method, simulated, like, reason] = *result.sampling;

@@ -281,6 +281,7 @@ std::vector<std::string_view> keys_behind(std::string_view use) {
       {"use.crossbar_replies", {"crossbar.reply_bandwidth"}},
       {"use.cluster_ports", {"crossbar.cluster_bandwidth", "crossbar.clusters"}},
       {"use.l2", {"l2.slices", "l2.clock", "l2.read_bandwidth", "l2.write_bandwidth"}},
+      {"use.atomics", {"l2.clock", "l2.integer_atomic_latency", "l2.float_atomic_latency"}},
       {"use.l2_link", {"l2.link_bandwidth"}},
       {"use.dram", {"dram.channels", "dram.clock", "dram.bus_bandwidth", "dram.bandwidth"}},
       {"use.sm_network", {"cluster.bandwidth", "cluster.switch_bandwidth"}},

@@ -126,6 +126,7 @@ struct LoadStoreConfig {
   std::uint32_t queue = 0;
   std::uint32_t loads = 0;
   std::uint32_t data_queue = 0;
+  std::uint32_t data_width = 1;
   std::uint32_t store_interval = 0;
   std::uint32_t operand_interval = 0;
   std::uint32_t operand_latency = 0;

@@ -212,6 +212,8 @@ std::vector<Key> sm_keys(GpuConfig& gpu) {
      "Instructions with a miss outstanding, in one SM"},
     {"load_store.data_queue", &gpu.load_store.data_queue, Count, kQueue,
      "Hits by which the L1's tag stage can run ahead of its data stage"},
+    {"load_store.data_width", &gpu.load_store.data_width, Count, {1, 16},
+     "Wavefronts that the data stage of shared memory and the L1 moves in a cycle"},
     {"load_store.store_interval", &gpu.load_store.store_interval, Cycles, kLatency,
      "Between two global stores or atomics of one SM"},
     {"load_store.operand_interval", &gpu.load_store.operand_interval, Cycles, kDelay,

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <functional>
 
-#include "device/bottleneck.hpp"
+#include "device/bottleneck/verdict.hpp"
 #include "device/sampling/margins.hpp"
 #include "device/unknown_times.hpp"
 #include "rules/occupancy.hpp"
@@ -55,7 +55,7 @@ void count_in_sm_cycles(std::uint64_t skipped, KernelTotals& totals) {
   }
   const double rate = 1 - static_cast<double>(skipped) / static_cast<double>(totals.active_cycles);
   for (const Resource outside_sms :
-       {BlockLaunch, GpcPorts, L2, L2Link, Dram, ClusterNetwork, Translation}) {
+       {BlockLaunch, GpcPorts, L2, L2Atomics, L2Link, Dram, ClusterNetwork, Translation}) {
     totals.usage[outside_sms].total *= rate;
     totals.usage[outside_sms].busiest *= rate;
   }
@@ -207,7 +207,7 @@ KernelResult make_result(const KernelReader& kernel, const GpuConfig& gpu, const
   }
   result.resources = shares_of<Resource>(result.metrics);
   result.stalls = shares_of<Stall>(result.metrics);
-  result.bottleneck = find_bottleneck(totals);
+  result.bottleneck = find_bottleneck({kernel, gpu, totals, result});
   drop_unknown_times(result);
   return result;
 }

@@ -240,6 +240,9 @@ bool L2Slice::allocate(Lookup& lookup) {
     write_back_with_run(tags_.replace(lookup.place, victim, request.launch), request.launch,
                         lookup.now);
     lookup.slot = victim;
+    if (RefetchMonitor::watches(request.line)) [[unlikely]] {
+      watch_fill(request, lookup.account);
+    }
   }
   tags_.touch(lookup.slot, request.evict_first);
   if (request.evict_last && !lookup.remote()) [[unlikely]] {
@@ -251,6 +254,14 @@ bool L2Slice::allocate(Lookup& lookup) {
   }
   keep_coherent(lookup);
   return true;
+}
+
+void L2Slice::watch_fill(const Request& request, Account& account) {
+  const bool is_refetch = refetches_.fill(request.line);
+  if (request.kind != RequestKind::Write) {
+    ++account.machine[MachineCount::L2WatchedMisses];
+    account.machine[MachineCount::L2Refetches] += is_refetch ? 1 : 0;
+  }
 }
 
 /// A miss fetches the whole aligned block of l2.fetch_size bytes around each sector.

@@ -49,6 +49,7 @@ L2Slice::L2Slice(const GpuPlacement& placement, const GpuConfig& gpu, const Cros
 
 void L2Slice::reset() {
   tags_.clear();
+  refetches_.reset(std::uint64_t{tags_.sets()} * config_.ways);
   choose_policies();
   recent_reads_.clear();
   next_service_ = 0;
@@ -386,6 +387,7 @@ void L2Slice::add_usage(const Account& account, ResourceUsage& usage) const {
   const Time serving = clock().time_of(served_.read(account));
   usage[Resource::L2].add(kSmClock.cycles(
       std::max({data_port_busy_.read(account), atomics_busy_.read(account), serving})));
+  usage[Resource::L2Atomics].add(kSmClock.cycles(atomics_busy_.read(account)));
   if (config_.partitions <= 2) {  // With more, the routers know which link is busiest.
     usage[Resource::L2Link].add(kSmClock.cycles(link_busy_.read(account)));
   }

@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "cache/mshr.hpp"
+#include "cache/refetch_monitor.hpp"
 #include "interconnect/crossbar.hpp"
 #include "l2/atomic_unit.hpp"
 #include "l2/l2_tags.hpp"
@@ -112,6 +113,7 @@ class L2Slice final : public GpuPart {
   L2Tags::Partitions update_sharers(const Request& request, L2Tags::Slot slot, bool over_link);
   bool fetch_missing(Lookup& lookup);
   bool allocate(Lookup& lookup);
+  void watch_fill(const Request& request, Account& account);
 
   // l2_write_backs.cpp
   void enforce_dirty_limits(const Lookup& lookup);
@@ -240,6 +242,7 @@ class L2Slice final : public GpuPart {
   Inbox<BulkTransfer> bulk_transfers_;
 
   L2Tags tags_;
+  RefetchMonitor refetches_;
   /// A read of DRAM occupies an MSHR. A read over the link takes a link credit instead.
   MshrFile<Requester> mshrs_;
   RecentReads recent_reads_;

@@ -23,6 +23,7 @@ void L1Cache::reset() {
 }
 
 void L1Cache::reconfigure(std::uint64_t storage_bytes) {
+  refetches_.reset(storage_bytes / kLineBytes);
   // Only an earlier kernel's prefetches can still be under way. They have ways reserved.
   if (!mshrs_.idle() || (policies_ && policies_->write_back)) {
     invalidate();
@@ -88,6 +89,7 @@ L1Cache::Outcome L1Cache::read(const Transaction& transaction, Cycle now) {
   }
 
   allocate(lookup);
+  watch_fill(lookup, transaction);
   tags_.use(lookup.slot, transaction.decoded.cache_policy != CachePolicy::Default);
   // A sector that an earlier miss is fetching counts as a hit, as it does in Nsight Compute.
   hits += count_sectors(without(sectors, missing));
@@ -129,6 +131,7 @@ L1Cache::Outcome L1Cache::write(const Transaction& transaction, Cycle now) {
   }
 
   allocate(lookup);
+  watch_fill(lookup, transaction);
   if (action == Evict) {
     tags_.invalidate(lookup.slot, line.sectors);
   } else {
@@ -184,6 +187,17 @@ void L1Cache::allocate(const Probe& probe) {
   }
 }
 
+void L1Cache::watch_fill(const Probe& probe, const Transaction& transaction) {
+  if (probe.found || !RefetchMonitor::watches(transaction.line.line)) [[likely]] {
+    return;
+  }
+  const bool is_refetch = refetches_.fill(transaction.line.line);
+  if (transaction.decoded.request == RequestKind::Read) {
+    ++transaction.account.machine[MachineCount::L1WatchedMisses];
+    transaction.account.machine[MachineCount::L1Refetches] += is_refetch ? 1 : 0;
+  }
+}
+
 Request L1Cache::request_for(const Transaction& transaction, std::uint32_t id) const {
   const Decoded& decoded = transaction.decoded;
   const LineAccess& line = transaction.line;
@@ -217,6 +231,7 @@ void L1Cache::send(const Request& request, Cycle now) {
     account(request.launch).machine[MachineCount::MissCycles] -= now;
   } else {
     --write_credits_;
+    account(request.launch).machine[MachineCount::StoreCycles] -= now;
     wiring_.listener.write_sent(request.id, request.launch);
   }
   requests_.push(request, now);
@@ -260,6 +275,7 @@ void L1Cache::send_fetch(const Request& request, Cycle now) {
 void L1Cache::take_acknowledgement(const Reply& reply, Cycle now) {
   ++write_credits_;
   if (reply.kind != RequestKind::Prefetch) {
+    account(reply.launch).machine[MachineCount::StoreCycles] += now;
     wiring_.listener.write_acknowledged(reply, now);
   }
 }

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "cache/mshr.hpp"
+#include "cache/refetch_monitor.hpp"
 #include "policy/cache_policies.hpp"
 #include "rules/coalescing.hpp"
 #include "sim/inbox.hpp"
@@ -151,6 +152,7 @@ class L1Cache {
   Outcome send_uncached(const Transaction& transaction, Cycle now);
   Probe probe(Line line, bool may_allocate);
   void allocate(const Probe& probe);
+  void watch_fill(const Probe& probe, const Transaction& transaction);
 
   Request request_for(const Transaction& transaction, std::uint32_t id) const;
   bool can_send(RequestKind kind) const;
@@ -195,6 +197,7 @@ class L1Cache {
   MshrFile<std::uint32_t> mshrs_;
   RequestQueue requests_;
   Inbox<Reply> replies_;
+  RefetchMonitor refetches_;
 };
 
 }  // namespace gpusim

@@ -77,6 +77,12 @@ enum class MachineCount : std::uint8_t {
   L2PrefetchUsefulSectors,
   L2PrefetchLateSectors,
   L2PrefetchDrops,
+  // The lines that reads brought in, of those that a RefetchMonitor watches, and its refetches.
+  L1WatchedMisses,
+  L1Refetches,
+  L2WatchedMisses,
+  L2Refetches,
+  StoreCycles,  ///< For which stores held one of l1.stores.
   MissRequests,
   MissCycles,
   TmaCopies,
@@ -153,6 +159,7 @@ enum class Resource : std::uint8_t {
   CrossbarReplies,
   GpcPorts,
   L2,
+  L2Atomics,
   L2Link,
   Dram,
   Tma,

@@ -67,6 +67,7 @@ constexpr EnumArray<Resource, ShareName> kResourceNames{{{
     {"use.cluster_ports", "crossbar, L2 to clusters",
      "Use of the ports that the SMs of a GPC share"},
     {"use.l2", "L2 bandwidth", "Use of the L2 slices, for reads, writes and atomics"},
+    {"use.atomics", "L2 atomic units", "Use of the units in which the L2 slices perform atomics"},
     {"use.l2_link", "link between L2 partitions", "Use of the link between the L2's partitions"},
     {"use.dram", "DRAM bandwidth", "Use of the DRAM data buses"},
     {"use.tma", "TMA throughput",

@@ -108,7 +108,7 @@ Roofs roofs_of(const GpuConfig& gpu) {
   const double l2_gigahertz = gpu.l2.slices * static_cast<double>(gpu.l2.clock) / kGiga;
   return {.gflops = {{of_unit(gpu.units.fp64), of_unit(gpu.units.fp32), 2 * of_unit(gpu.units.fp16),
                       tensor / 16, tensor / 2, tensor, tensor, 2 * tensor, 2 * tensor}},
-          .gigabytes_a_second = {{wavefront_bytes(gpu) * sm_gigahertz,
+          .gigabytes_a_second = {{wavefront_bytes(gpu) * gpu.load_store.data_width * sm_gigahertz,
                                   gpu.l2.read_bandwidth * l2_gigahertz,
                                   static_cast<double>(peak_bytes_per_second(gpu.dram)) / kGiga}}};
 }

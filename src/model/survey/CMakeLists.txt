@@ -1,1 +1,1 @@
-gpusim_add_module(survey USES sm)
+gpusim_add_module(survey USES sm LIBRARIES fmt::fmt)

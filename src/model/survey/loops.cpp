@@ -1,15 +1,15 @@
-#include "advice/loops.hpp"
+#include "survey/loops.hpp"
 
 #include <algorithm>
 
 #include <map>
 #include <numeric>
 
-#include "advice/dependence.hpp"
 #include "isa/opcodes.hpp"
+#include "survey/dependence.hpp"
 #include "trace/warp_walker.hpp"
 
-namespace gpusim::advice {
+namespace gpusim {
 
 namespace {
 
@@ -112,4 +112,4 @@ std::vector<std::uint32_t> ends_of(const std::vector<Loop>& loops) {
   return ends;
 }
 
-}  // namespace gpusim::advice
+}  // namespace gpusim

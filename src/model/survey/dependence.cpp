@@ -1,9 +1,9 @@
-#include "advice/dependence.hpp"
+#include "survey/dependence.hpp"
 
 #include <algorithm>
 #include <bitset>
 
-namespace gpusim::advice {
+namespace gpusim {
 namespace {
 
 using RegisterSet = std::bitset<kRegisterCount>;
@@ -95,4 +95,4 @@ bool has_recurrence(std::span<const Instruction> body) {
   return chases_pointers(body) || stores_a_running_value(body) || steps_shared_state(body);
 }
 
-}  // namespace gpusim::advice
+}  // namespace gpusim

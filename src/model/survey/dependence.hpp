@@ -4,7 +4,7 @@
 
 #include "isa/instruction.hpp"
 
-namespace gpusim::advice {
+namespace gpusim {
 
 inline bool is_global_access(const Instruction& instruction) {
   return instruction.space == Space::Global || instruction.space == Space::Texture;
@@ -16,4 +16,4 @@ inline bool is_global_access(const Instruction& instruction) {
 /// branches, and what passes through global memory is not seen.
 bool has_recurrence(std::span<const Instruction> body);
 
-}  // namespace gpusim::advice
+}  // namespace gpusim

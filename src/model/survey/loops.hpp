@@ -6,7 +6,7 @@
 
 #include "trace/kernel_reader.hpp"
 
-namespace gpusim::advice {
+namespace gpusim {
 
 /// The counts are those of a few warps, so only their ratios mean anything.
 struct Loop {
@@ -33,4 +33,4 @@ std::vector<Loop> divisible_loops(const Loops& loops, const KernelReader& kernel
 /// The heads and the tails, for a WarpWalker to stop at.
 std::vector<std::uint32_t> ends_of(const std::vector<Loop>& loops);
 
-}  // namespace gpusim::advice
+}  // namespace gpusim

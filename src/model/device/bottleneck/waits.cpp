@@ -1,0 +1,103 @@
+#include "device/bottleneck/waits.hpp"
+
+namespace gpusim::bottleneck {
+namespace {
+
+double stalled(const Evidence& run, std::initializer_list<Stall> stalls) {
+  double cycles = 0;
+  for (const Stall stall : stalls) {
+    cycles += static_cast<double>(run.totals.stalls[stall]);
+  }
+  return share(cycles, run.count(InstructionCount::WarpCycles));
+}
+
+/// Of the latency of some accesses, the share that their replays add.
+double replay_share(const Evidence& run, std::initializer_list<AccessClass> classes, double latency,
+                    double replay_latency) {
+  using enum InstructionCount;
+  const double replays =
+      replay_latency * (run.count(Wavefronts, classes) - run.count(IdealWavefronts, classes));
+  return share(replays, replays + latency * run.count(Requests, classes));
+}
+
+/// Of a read-only cache's misses, the share that fetch what an SM has had before.
+double refetch_share(const Evidence& run, MachineCount misses, const ReadOnlyCacheConfig& cache,
+                     double fills_needed) {
+  const double fetched = run.count(misses) * static_cast<double>(cache.line_size) / run.busy_sms();
+  return fetched > 0 ? 1 - share(fills_needed * static_cast<double>(cache.size), fetched) : 0;
+}
+
+/// The share of the warps' time in which loads wait only for the L1's own latency. It is what the
+/// misses leave unexplained, though a miss also holds up the hits on its line.
+double l1_hit_waits(const Evidence& run) {
+  using enum AccessClass;
+  constexpr double kWarpsHeldByAMiss = 1.8;
+  const double all = run.count(InstructionCount::WarpCycles);
+  const double most = run.gpu.l1.latency * run.count(InstructionCount::Requests,
+                                                     {GlobalLoad, AsyncCopy, LocalLoad}) +
+                      run.gpu.texture.latency * run.count(InstructionCount::Requests, {Texture});
+  const double unexplained = stalled(run, {Stall::GlobalMemory, Stall::Texture}) -
+                             share(kWarpsHeldByAMiss * run.count(MachineCount::MissCycles), all);
+  return std::clamp(unexplained, 0.0, share(most, all));
+}
+
+/// Divides the waits for memory by comparing the misses' latency with that of an idle GPU.
+void add_wires(const Evidence& run, Waits& waits) {
+  constexpr double kDramAccessCycles = 200;  // Opening a row and reading it.
+  const GpuConfig& gpu = run.gpu;
+  const double to_l2 = 2.0 * gpu.crossbar.latency + gpu.l1.latency + gpu.l2.link_latency;
+  const double to_dram =
+      (gpu.l2.link_latency + gpu.dram.latency + kDramAccessCycles) *
+      share(run.count(MachineCount::DramReadBytes), run.count(MachineCount::CrossbarReplyBytes));
+  const double measured = run.result.metrics["l1.miss_latency"];
+  // The TMA's reads are not timed.
+  waits.wires = waits.memory * (measured > 0 ? share(to_l2 + to_dram, measured) : 1);
+  waits.dram_wires = waits.wires * share(to_dram, to_l2 + to_dram);
+}
+
+}  // namespace
+
+Waits waits_of(const Evidence& run) {
+  using enum Stall;
+  using enum MachineCount;
+  // Of each of these stalls, the part that shorter latencies would shorten.
+  constexpr double kOfArithmetic = 0.7;
+  constexpr double kOfSharedMemory = 0.75;
+  constexpr double kOfBranches = 0.55;
+
+  const GpuConfig& gpu = run.gpu;
+  const double unblocked = 1 - stalled(run, {Barrier, ClusterBarrier, PrimaryKernel, Registers});
+  const auto in = [&](std::initializer_list<Stall> stalls) {
+    return share(stalled(run, stalls), unblocked);
+  };
+  const double hits = share(l1_hit_waits(run), unblocked);
+  const double transfers = in({Mbarrier, Tma, Drain});
+  const double in_cluster =
+      share(run.count(ClusterBytes), run.count(ClusterBytes) + run.count(CrossbarReplyBytes) +
+                                         run.count(CrossbarRequestBytes));
+  const double conflicts = replay_share(
+      run, {AccessClass::SharedLoad, AccessClass::SharedStore, AccessClass::SharedAtomic},
+      gpu.shared.latency, 1 + gpu.load_store.conflict_latency);
+  Waits waits{
+      .memory = in({GlobalMemory, Texture}) - hits + transfers * (1 - in_cluster),
+      .sm_latency = hits + kOfArithmetic * in({Arithmetic}) + kOfBranches * in({Branch}) +
+                    kOfSharedMemory * (1 - conflicts) * in({SharedMemory}),
+      .schedulers = in({NotSelected, UnitBusy}),
+      .tensor = in({Wgmma}),
+      .data_path = in({SharedQueue}) + conflicts * in({SharedMemory}),
+      .constant_replays =
+          in({Constant}) * replay_share(run, {AccessClass::Constant}, gpu.constant.latency,
+                                        gpu.constant.replay_latency),
+      .constant_refetches =
+          in({Constant}) * refetch_share(run, ConstantCacheMisses, gpu.constant.cache, 2),
+      .instruction_refetches = in({InstructionFetch}) *
+                               refetch_share(run, InstructionCacheMisses, gpu.instruction_cache, 1),
+      .network = in({RemoteShared}) + transfers * in_cluster,
+      .barriers = stalled(run, {Barrier}),
+      .queues = stalled(run, {NotSelected, UnitBusy, SharedQueue, GlobalQueue}),
+      .global_queue = stalled(run, {GlobalQueue})};
+  add_wires(run, waits);
+  return waits;
+}
+
+}  // namespace gpusim::bottleneck
