@@ -13,6 +13,8 @@
 #include "render/layout.hpp"
 #include "render/margins.hpp"
 #include "render/wording.hpp"
+#include "report/instruction_figures.hpp"
+#include "report/level_traffic.hpp"
 #include "report/link_traffic.hpp"
 #include "rules/sectors.hpp"
 #include "sites/waste.hpp"
@@ -155,22 +157,6 @@ std::string brief_text(const InstructionResult& instruction) {
   return end == std::string::npos ? text : text.erase(start, end + 1 - start);
 }
 
-std::string sectors_per_request(const Metrics& metrics) {
-  if (metrics["sectors"] == 0) {
-    return "";
-  }
-  return fmt::format("{:.1f} ({:.1f})", metrics["sectors_per_request"],
-                     metrics["ideal_sectors"] / metrics["requests"]);
-}
-
-std::string conflict_degree(const Metrics& metrics) {
-  if (metrics["wavefronts"] == 0) {
-    return "";
-  }
-  const double degree = metrics["conflict_degree"];
-  return degree <= 1 ? "none" : fmt::format("{:.3g}-way", degree);
-}
-
 /// The requests to each memory space, with their coalescing or bank conflicts.
 FigureTable access_table(const Metrics& metrics) {
   FigureTable table({{"Access", Left},
@@ -206,44 +192,30 @@ FigureTable access_table(const Metrics& metrics) {
 }
 
 /// The bytes through L1, the TMA, L2 and DRAM, and the hit rates.
-FigureTable level_table(const Metrics& metrics, bool has_time) {
+FigureTable level_table(const KernelResult& result) {
   FigureTable table({{"Level", Left}, {"Read"}, {"Written"}, {"Bandwidth"}, {"", Left}});
   Margins& margins = table.margins;
-  const auto figure = [&metrics](std::string_view key) { return figure_of(metrics, key); };
-  const auto add = [&](std::string level, const Figure& read, const Figure& written,
-                       const std::string& hits, std::string_view what_hit) {
-    const Figure rate = bandwidth_of(read + written, figure("time_us"));
-    table.add_row({std::move(level), margins.amount(read, format_bytes),
-                   margins.amount(written, format_bytes),
-                   has_time ? margins.amount(rate, format_bandwidth) : "",
-                   hits.empty() ? "" : fmt::format("{:>4} {}", hits, what_hit)});
+  const TrafficByLevel traffic = traffic_by_level(result, margins);
+  const auto add = [&](const LevelTraffic& level) {
+    table.add_row({std::string(level.name), margins.amount(level.read, format_bytes),
+                   margins.amount(level.written, format_bytes),
+                   level.bandwidth ? margins.amount(*level.bandwidth, format_bandwidth) : "",
+                   level.remark_figure.empty()
+                       ? ""
+                       : fmt::format("{:>4} {}", level.remark_figure, level.remark)});
   };
-  const Figure l1_read =
-      figure("global.load.sectors") + figure("local.load.sectors") + figure("texture.sectors");
-  const Figure l1_hits = figure("global.load.l1_hit_sectors") +
-                         figure("local.load.l1_hit_sectors") + figure("texture.l1_hit_sectors");
-  const Figure l1_written = figure("global.store.sectors") + figure("local.store.sectors") +
-                            figure("global.atomic.sectors");
-  const Figure tma_read = figure("tma.load.bytes");
-  const Figure tma_written = figure("tma.store.bytes") + figure("tma.reduce.bytes");
-  if (l1_read.value + l1_written.value > 0) {
-    add("L1", l1_read * kSectorBytes, l1_written * kSectorBytes,
-        share_of(l1_hits, l1_read, margins), "of reads hit");
+  for (const LevelTraffic& level : {traffic.l1, traffic.tma}) {
+    if (level.is_used()) {
+      add(level);
+    }
   }
-  if (tma_read.value + tma_written.value > 0) {
-    const Figure copied = figure("tma.multicast.bytes");
-    add("TMA", tma_read, tma_written, copied.value > 0 ? margins.amount(copied, format_bytes) : "",
-        "more by multicast");
-  }
-  if (table.empty() && metrics["tma.prefetch.bytes"] == 0) {
+  if (table.empty() && result.metrics["tma.prefetch.bytes"] == 0) {
+    // With no rows, the remarks' margins would make a footnote to nothing.
+    margins = {};
     return table;
   }
-  add("L2", figure("l2.read.sectors") * kSectorBytes,
-      (figure("l2.write.sectors") + figure("l2.atomic.sectors")) * kSectorBytes,
-      share_of(figure("l2.read.hit_sectors"), figure("l2.read.sectors"), margins), "of reads hit");
-  add("DRAM", figure("dram.read.bytes"), figure("dram.write.bytes"),
-      metrics["dram.accesses"] > 0 ? margins.percent(figure("dram.row_hit_rate")) : "",
-      "of accesses found their row open");
+  add(traffic.l2);
+  add(traffic.dram);
   return table;
 }
 
@@ -256,16 +228,16 @@ FigureTable instruction_table(const KernelResult& result, std::size_t rows) {
                      {"Executed"},
                      {"Sectors (best)"},
                      {"Conflict"}});
-  const auto cost = [](const Metrics& metrics) { return figure_of(metrics, "warp_cycles"); };
-  const auto weight = [&cost, has_time = !is_incomplete(result)](const Metrics& metrics) {
-    return has_time ? cost(metrics).value : metrics["sectors"] + metrics["wavefronts"];
+  const auto weight = [has_time = !is_incomplete(result)](const Metrics& metrics) {
+    return has_time ? metrics["warp_cycles"] : metrics["sectors"] + metrics["wavefronts"];
   };
   for (const InstructionResult* instruction : heaviest(result.instructions, rows, weight)) {
     const Metrics& metrics = instruction->metrics;
-    table.add_row({share_of(cost(metrics), cost(result.metrics), table.margins),
-                   format_pc(instruction->pc), brief_text(*instruction), source_of(*instruction),
+    const std::optional<Figure> cost = percent_of_warp_time(*instruction, result);
+    table.add_row({cost ? table.margins.percent(*cost) : "", format_pc(instruction->pc),
+                   brief_text(*instruction), source_of(*instruction),
                    table.margins.amount(figure_of(metrics, "instructions"), format_count),
-                   sectors_per_request(metrics), conflict_degree(metrics)});
+                   sectors_per_request(*instruction), conflict_degree(*instruction)});
   }
   return table;
 }
@@ -378,7 +350,7 @@ std::string kernel_screen(const KernelResult& result, const TerminalOptions& opt
   screen += notes;
   for (const std::string& section : {
            access_table(result.metrics).with_margins(style),
-           level_table(result.metrics, has_time).with_margins(style),
+           level_table(result).with_margins(style),
            link_traffic_table(result, style),
            has_time ? shares_side_by_side(result, options) : "",
            instruction_table(result, options.rows).with_margins(style),

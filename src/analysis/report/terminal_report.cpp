@@ -1,13 +1,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <limits>
 #include <map>
 #include <ostream>
 #include <utility>
 
 #include "base/kernel_name.hpp"
-#include "base/lists.hpp"
 #include "base/text.hpp"
 #include "gpusim/report.hpp"
 #include "render/figures.hpp"
@@ -18,6 +16,7 @@
 #include "render/wording.hpp"
 #include "report/kernel_screen.hpp"
 #include "report/launch_schedule.hpp"
+#include "report/launch_totals.hpp"
 
 namespace gpusim {
 namespace {
@@ -26,88 +25,9 @@ namespace {
 constexpr std::size_t kMostScreens = 4;
 constexpr std::size_t kLeastSummaryRows = 20;
 
-/// Some launches, added up.
-struct LaunchTotals {
-  std::uint64_t launches = 0;
-  std::uint64_t longest_number = 0;
-  double longest_microseconds = -1;
-  Figure sum_us;
-  Figure dram_bytes;
-  Figure inherited_bytes;
-  bool incomplete = false;
-  std::map<std::string, double> time_by_bottleneck;
-  std::vector<TimeSpan> spans;  ///< When each ran. They are known once the program has ended.
-
-  /// The time in which any of them is under way.
-  Figure microseconds() const {
-    return scaled_to(sum_us, sum_us.value - time_counted_again(spans));
-  }
-
-  void add(const LaunchTotals& more) {
-    launches += more.launches;
-    sum_us += more.sum_us;
-    inherited_bytes += more.inherited_bytes;
-    append_range(spans, more.spans);
-    dram_bytes += more.dram_bytes;
-    incomplete = incomplete || more.incomplete;
-    if (more.longest_microseconds > longest_microseconds) {
-      longest_microseconds = more.longest_microseconds;
-      longest_number = more.longest_number;
-    }
-    for (const auto& [name, time] : more.time_by_bottleneck) {
-      time_by_bottleneck[name] += time;
-    }
-  }
-
-  std::string bottleneck() const {
-    if (incomplete || time_by_bottleneck.empty()) {
-      return "INCOMPLETE";
-    }
-    return std::ranges::max_element(time_by_bottleneck, {},
-                                    [](auto& entry) { return entry.second; })
-        ->first;
-  }
-};
-
-LaunchTotals totals_of(const KernelResult& result) {
-  const Metrics& metrics = result.metrics;
-  const Figure time = is_incomplete(result) ? Figure{} : figure_of(metrics, "time_us");
-  LaunchTotals launch{
-      .launches = 1,
-      .longest_number = result.kernel.number,
-      .longest_microseconds = time.value,
-      .sum_us = time,
-      .dram_bytes = figure_of(metrics, "dram.read.bytes") + figure_of(metrics, "dram.write.bytes"),
-      .inherited_bytes = figure_of(metrics, "l2.inherited.read_bytes"),
-      .incomplete = is_incomplete(result),
-  };
-  if (result.bottleneck) {
-    launch.time_by_bottleneck[result.bottleneck->name] = time.value;
-  }
-  return launch;
-}
-
 /// A row for each of the `rows` costliest names, one for the rest, and the total.
-FigureTable totals_table(const std::map<std::string, LaunchTotals>& by_name, std::size_t rows) {
-  std::multimap<double, std::string, std::greater<>> ranked;
-  for (const auto& [name, totals] : by_name) {
-    // An unknown time may be the longest.
-    ranked.emplace(
-        totals.incomplete ? std::numeric_limits<double>::infinity() : totals.microseconds().value,
-        name);
-  }
-  std::vector<std::string> listed;
-  LaunchTotals all;
-  LaunchTotals others;
-  for (const auto& [time, name] : ranked) {
-    all.add(by_name.at(name));
-    if (listed.size() < rows) {
-      listed.push_back(name);
-    } else {
-      others.add(by_name.at(name));
-    }
-  }
-
+FigureTable totals_table(const TotalsByName& by_name, std::size_t rows) {
+  const LaunchTotals all = by_name.all();
   FigureTable table({{"Kernel", Table::Align::Shrink},
                      {"Launches"},
                      {"Time"},
@@ -129,8 +49,15 @@ FigureTable totals_table(const std::map<std::string, LaunchTotals>& by_name, std
          totals.incomplete ? "" : fmt::format("#{}", totals.longest_number),
          std::move(bottleneck)});
   };
-  for (const std::string& name : listed) {
-    add_row(printable(short_kernel_name(name)), by_name.at(name), by_name.at(name).bottleneck());
+  const std::vector<const TotalsByName::Entry*> ranked = by_name.ranked();
+  LaunchTotals others;
+  for (std::size_t rank = 0; rank < ranked.size(); ++rank) {
+    const auto& [name, totals] = *ranked[rank];
+    if (rank < rows) {
+      add_row(printable(short_kernel_name(name)), totals, totals.bottleneck());
+    } else {
+      others.add(totals);
+    }
   }
   if (others.launches > 0) {
     add_row("(" + count_of(ranked.size() - rows, "other name") + ")", others,
@@ -199,7 +126,7 @@ class TerminalReport : public RunReport {
     if (!longest_ || length(result) > length(longest_->result)) {
       longest_ = {result, launch};
     }
-    by_name_[result.kernel.name].add(totals_of(result));
+    by_name_.add(result);
     count_sampling(result, sampling_);
     for (const Note& note : result.notes) {
       notes_.add(note, result.kernel.number);
@@ -213,9 +140,7 @@ class TerminalReport : public RunReport {
 
   void add_program(const ProgramResult& program) override {
     const LaunchSchedule schedule(program, names_);
-    for (std::size_t launch = 0; launch < names_.size(); ++launch) {
-      by_name_[names_.recorded(launch)].spans.push_back(span_of(schedule.step(launch)));
-    }
+    by_name_.add_spans(schedule, names_);
     for (Screen& screen : held_) {
       screen.overlap = schedule.describe_overlap(screen.launch);
     }
@@ -283,8 +208,7 @@ class TerminalReport : public RunReport {
   void write_launches(const Screen& longest) {
     const Style& style = options_.style;
     if (!shows_each_kernel()) {
-      const bool all_known =
-          std::ranges::none_of(by_name_, [](const auto& entry) { return entry.second.incomplete; });
+      const bool all_known = !by_name_.all().incomplete;
       out_ << (all_known                       ? "\nThe longest launch:\n"
                : is_incomplete(longest.result) ? "\nThe first launch:\n"
                                                : "\nThe longest complete launch:\n")
@@ -340,7 +264,7 @@ class TerminalReport : public RunReport {
   std::ostream& out_;
   const RunDescription& run_;
   TerminalOptions options_;
-  std::map<std::string, LaunchTotals> by_name_;
+  TotalsByName by_name_;
   std::optional<SamplingTotals> sampling_;
   LaunchNotes notes_;
   LaunchNames names_;

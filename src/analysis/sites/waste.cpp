@@ -33,6 +33,14 @@ bool copies_to_shared(const InstructionResult& instruction) {
 
 }  // namespace
 
+std::optional<CodeSite> waste_of(const InstructionResult& instruction) {
+  CodeSite site = site_of(instruction);
+  if (copies_to_shared(instruction) && site.wavefronts.excess() > 0) {
+    site.space = "shared";
+  }
+  return site.cost().taken > site.cost().ideal ? std::optional(std::move(site)) : std::nullopt;
+}
+
 Waste waste_in(const KernelResult& result, std::string_view space) {
   Waste waste;
   std::vector<CodeSite> wasteful;
@@ -42,10 +50,10 @@ Waste waste_in(const KernelResult& result, std::string_view space) {
     }
     CodeSite site = site_of(instruction);
     site.space = space;
-    const AccessCost cost = site.cost();
-    waste.taken += cost.taken;
-    if (cost.taken > cost.ideal && !(space == "global" && site.wavefronts.excess() > 0)) {
-      waste.excess += cost.excess();
+    waste.taken += site.cost().taken;
+    if (const std::optional<CodeSite> blamed = waste_of(instruction);
+        blamed && blamed->space == space) {
+      waste.excess += site.cost().excess();
       wasteful.push_back(std::move(site));
     }
   }

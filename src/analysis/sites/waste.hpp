@@ -2,6 +2,7 @@
 // report and advice all take their figures from here.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -25,6 +26,10 @@ struct Waste {
 /// spaces. One with conflicts at its destination reads sectors again, which is no fault of its
 /// source's addresses, so those are not a global excess.
 Waste waste_in(const KernelResult& result, std::string_view space);
+
+/// The instruction as a site in the space in which it wastes, by the same rule: for cp.async with
+/// conflicts at its destination, that is shared memory. Nothing if it takes the fewest possible.
+std::optional<CodeSite> waste_of(const InstructionResult& instruction);
 
 /// "takes 32 wavefronts a request where 1 would do".
 std::string describe_cost(const CodeSite& site);
