@@ -16,8 +16,13 @@ std::vector<Explanation> explanations_in(const TraceExplanation& explanation) {
   return drawn;
 }
 
+/// An SVG file has a picture alone, without the article around it.
+std::string svg_style() {
+  return concatenate({picture_page_files()}, "picture.css");
+}
+
 std::string svg_of(const std::vector<Explanation>& drawn) {
-  return explain::explanations_as_svg(drawn, concatenate({picture_page_files()}, ".css"));
+  return explain::explanations_as_svg(drawn, svg_style());
 }
 
 std::string page_of(const std::vector<Explanation>& drawn, const std::string& subtitle) {
@@ -47,7 +52,7 @@ std::string explanation_as_html(const TraceExplanation& explanation) {
 }
 
 std::string explanation_as_svg(const LayoutExplanation& layout) {
-  return explain::layout_as_svg(layout, concatenate({picture_page_files()}, ".css"));
+  return explain::layout_as_svg(layout, svg_style());
 }
 
 std::string explanation_as_html(const LayoutExplanation& layout) {

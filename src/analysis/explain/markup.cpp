@@ -15,80 +15,97 @@ using Mark = AccessPicture::Mark;
 
 // In pixels.
 constexpr unsigned kCell = 22;
+constexpr unsigned kSmallCell = 16;
 constexpr unsigned kTop = 36;
+constexpr unsigned kHeadingLine = kTop - 7;
+/// A later band needs less room above it than kTop, as it has only its columns' labels there.
+constexpr unsigned kBandOverlap = 8;
 constexpr unsigned kRight = 90;
 constexpr unsigned kLegend = 34;
+constexpr unsigned kLegendLine = 23;
 constexpr unsigned kCharacter = 7;
+
+constexpr const char* kCellSize = "a cell is 4 bytes";
+constexpr const char* kLaneLegend = "A number is a lane; ×4 is four lanes.";
 
 constexpr std::array<std::string_view, 5> kMarkClasses = {"idle", "used", "partial", "wasted",
                                                           "late"};
 
-class Drawing {
+/// A run of a picture's columns, with the rows that are drawn for it.
+struct Band {
+  unsigned first = 0;
+  unsigned end = 0;
+  std::vector<const AccessPicture::Row*> rows;
+};
+
+struct Geometry {
+  unsigned left = 0;  ///< Where the cells start.
+  unsigned cell = 0;
+  unsigned row = 0;
+};
+
+/// The grid and the cells of one band, from kTop down.
+class BandDrawing {
  public:
-  explicit Drawing(const Explanation& explanation)
+  BandDrawing(const Explanation& explanation, Band band, Geometry geometry)
       : picture_(explanation.picture),
         has_sectors_(counts_sectors(explanation)),
-        row_height_(picture_.rows.size() > 16 ? 16 : kCell) {
-    for (const AccessPicture::Row& row : picture_.rows) {
-      left_ = std::max(left_, static_cast<unsigned>(row.label.size() + 2) * kCharacter);
-    }
+        band_(std::move(band)),
+        geometry_(geometry) {}
+
+  unsigned x_of(unsigned column) const {
+    return geometry_.left + (column - band_.first) * geometry_.cell;
   }
+  unsigned bottom() const { return y_of(band_.rows.size()); }
 
-  unsigned width() const { return x_of(std::max(picture_.columns, kWarpSize)) + kRight; }
-  unsigned height() const { return y_of(picture_.rows.size()) + kLegend; }
-
-  std::string elements() const {
-    std::string svg = headings() + grid();
-    for (std::size_t row = 0; row < picture_.rows.size(); ++row) {
-      svg += draw_row(row);
-    }
-    return svg + legend();
-  }
-
- private:
-  unsigned x_of(unsigned column) const { return left_ + column * kCell; }
-  unsigned y_of(std::size_t row) const { return kTop + static_cast<unsigned>(row) * row_height_; }
-
-  std::string headings() const {
-    const unsigned y = kTop - 7;
-    std::string svg = svg_label("end", left_ - 8, y, picture_.row_name);
-    svg += svg_label("start", x_of(picture_.columns) + 8, y, has_sectors_ ? "bytes used" : "lanes");
-    svg += svg_label("start", left_, y - 16,
-                     has_sectors_ ? "a cell is 4 bytes" : picture_.column_name);
+  std::string column_labels() const {
+    std::string svg;
     const unsigned span = has_sectors_ ? kWordsPerSector : 1;
-    for (unsigned column = 0; column < picture_.columns; column += span) {
-      svg += svg_label("middle", x_of(column) + span * kCell / 2, y,
+    for (unsigned column = band_.first; column < band_.end; column += span) {
+      svg += svg_label("middle", x_of(column) + span * geometry_.cell / 2, kHeadingLine,
                        (has_sectors_ ? "sector " : "") + std::to_string(column / span));
     }
     return svg;
   }
 
+  /// A note gives a row's lanes, or the bytes that it uses.
+  std::string cells(bool has_notes) const {
+    std::string svg = grid();
+    for (std::size_t place = 0; place < band_.rows.size(); ++place) {
+      svg += draw_row(place, has_notes);
+    }
+    return svg;
+  }
+
+ private:
+  unsigned y_of(std::size_t row) const { return kTop + static_cast<unsigned>(row) * geometry_.row; }
+
   std::string grid() const {
     std::string fine;
     std::string bold;
-    const std::size_t rows = picture_.rows.size();
-    for (unsigned column = 0; column <= picture_.columns; ++column) {
+    const std::size_t rows = band_.rows.size();
+    for (unsigned column = band_.first; column <= band_.end; ++column) {
       const bool ends_sector = has_sectors_ && column % kWordsPerSector == 0;
       (ends_sector ? bold : fine) += fmt::format("M{} {}V{}", x_of(column), kTop, y_of(rows));
     }
     for (std::size_t row = 0; row <= rows; ++row) {
-      fine += fmt::format("M{} {}H{}", left_, y_of(row), x_of(picture_.columns));
+      fine += fmt::format("M{} {}H{}", geometry_.left, y_of(row), x_of(band_.end));
     }
     return fmt::format(R"(<path class="fine" d="{}"/><path class="bold" d="{}"/>)", fine, bold);
   }
 
   /// Neighbouring cells of the same lanes make one box.
-  std::string draw_row(std::size_t place) const {
+  std::string draw_row(std::size_t place, bool has_note) const {
     constexpr std::size_t kLongestList = 11;
-    const AccessPicture::Row& row = picture_.rows[place];
+    const AccessPicture::Row& row = *band_.rows[place];
     const std::string lanes = list_lanes(row.lanes);
     std::string svg = fmt::format(
         R"svg(<g class="row" data-step="{} {}: lane{} {}" transform="translate(0 {})">)svg",
         picture_.row_name, row.label, count_bits(row.lanes) == 1 ? "" : "s", lanes, y_of(place));
-    svg += svg_label("end", left_ - 8, baseline(), row.label);
-    for (unsigned first = 0, end = 1; first < picture_.columns; first = end++) {
+    svg += svg_label("end", geometry_.left - 8, baseline(), row.label);
+    for (unsigned first = band_.first, end = first + 1; first < band_.end; first = end++) {
       const AccessPicture::Cell& cell = row.cells[first];
-      while (end < picture_.columns && row.cells[end].mark == cell.mark &&
+      while (end < band_.end && row.cells[end].mark == cell.mark &&
              row.cells[end].lanes == cell.lanes && !(has_sectors_ && end % kWordsPerSector == 0)) {
         ++end;
       }
@@ -96,14 +113,15 @@ class Drawing {
     }
     const std::string note = has_sectors_ ? fmt::format("{} of {}", row.used_bytes, row.moved_bytes)
                                           : fit(lanes, kLongestList);
-    return svg + svg_label("start", x_of(picture_.columns) + 8, baseline(), note) + "</g>";
+    return svg + (has_note ? svg_label("start", x_of(band_.end) + 8, baseline(), note) : "") +
+           "</g>";
   }
 
   std::string box(const AccessPicture::Cell& cell, unsigned first, unsigned end) const {
     const std::string_view kind = kMarkClasses[static_cast<unsigned>(cell.mark)];
     const std::string shape =
         fmt::format(R"(<rect class="{}" x="{}" y="1" width="{}" height="{}")", kind,
-                    x_of(first) + 1, (end - first) * kCell - 2, row_height_ - 2);
+                    x_of(first) + 1, (end - first) * geometry_.cell - 2, geometry_.row - 2);
     if (cell.lanes == 0) {
       return shape + "/>";
     }
@@ -114,31 +132,122 @@ class Drawing {
                      count == 1 ? lanes : fmt::format("×{}", count));
   }
 
-  std::string legend() const {
-    using Entry = std::pair<std::string_view, std::string_view>;
-    const std::vector<Entry> entries =
-        has_sectors_ ? std::vector<Entry>{{"used", "used"},
-                                          {"partial", "partly used"},
-                                          {"wasted", "moved but wasted"}}
-                     : std::vector<Entry>{{"used", "served"}, {"late", "served late"}};
-    const unsigned y = y_of(picture_.rows.size()) + 12;
-    unsigned x = left_;
-    std::string svg;
-    for (const auto& [kind, words] : entries) {
-      svg += fmt::format(R"(<rect class="{}" x="{}" y="{}" width="14" height="14"/>)", kind, x, y);
-      svg += svg_label("start", x + 20, y + 11, words);
-      x += 34 + static_cast<unsigned>(words.size()) * kCharacter;
-    }
-    return svg + svg_label("start", x, y + 11, "A number is a lane; ×4 is four lanes.");
-  }
-
-  unsigned baseline() const { return row_height_ / 2 + 4; }
+  unsigned baseline() const { return geometry_.row / 2 + 4; }
 
   const AccessPicture& picture_;
   bool has_sectors_;
-  unsigned row_height_;
-  unsigned left_ = 76;
+  Band band_;
+  Geometry geometry_;
 };
+
+struct Drawing {
+  unsigned width = 0;
+  unsigned height = 0;
+  std::string elements;
+};
+
+/// The colours' meanings in a line, whose end is its width.
+Drawing draw_legend(const Explanation& explanation, unsigned left, unsigned top) {
+  using Entry = std::pair<std::string_view, std::string_view>;
+  const std::vector<Entry> entries =
+      counts_sectors(explanation) ? std::vector<Entry>{{"used", "used"},
+                                                       {"partial", "partly used"},
+                                                       {"wasted", "moved but wasted"}}
+                                  : std::vector<Entry>{{"used", "served"}, {"late", "served late"}};
+  Drawing legend{left, kLegend};
+  for (const auto& [kind, words] : entries) {
+    legend.elements += fmt::format(R"(<rect class="{}" x="{}" y="{}" width="14" height="14"/>)",
+                                   kind, legend.width, top + 12);
+    legend.elements += svg_label("start", legend.width + 20, top + kLegendLine, words);
+    legend.width += 34 + static_cast<unsigned>(words.size()) * kCharacter;
+  }
+  return legend;
+}
+
+unsigned longest_label(const AccessPicture& picture) {
+  std::size_t longest = 0;
+  for (const AccessPicture::Row& row : picture.rows) {
+    longest = std::max(longest, row.label.size());
+  }
+  return static_cast<unsigned>(longest);
+}
+
+/// All the columns side by side.
+Drawing draw_unfolded(const Explanation& explanation) {
+  const AccessPicture& picture = explanation.picture;
+  const bool has_sectors = counts_sectors(explanation);
+  const unsigned left = std::max(76U, (longest_label(picture) + 2) * kCharacter);
+  Band all{0, picture.columns};
+  for (const AccessPicture::Row& row : picture.rows) {
+    all.rows.push_back(&row);
+  }
+  const BandDrawing band(explanation, all,
+                         {left, kCell, picture.rows.size() > 16 ? kSmallCell : kCell});
+  const Drawing legend = draw_legend(explanation, left, band.bottom());
+  return {band.x_of(std::max(picture.columns, kWarpSize)) + kRight, band.bottom() + legend.height,
+          svg_label("end", left - 8, kHeadingLine, picture.row_name) +
+              svg_label("start", band.x_of(picture.columns) + 8, kHeadingLine,
+                        has_sectors ? "bytes used" : "lanes") +
+              svg_label("start", left, kHeadingLine - 16,
+                        has_sectors ? kCellSize : picture.column_name) +
+              band.column_labels() + band.cells(true) + legend.elements +
+              svg_label("start", legend.width, band.bottom() + kLegendLine, kLaneLegend)};
+}
+
+/// The columns from `first` up to `end`, with only the rows that have something in them.
+Band band_of(const AccessPicture& picture, unsigned first, unsigned end) {
+  Band band{first, end};
+  for (const AccessPicture::Row& row : picture.rows) {
+    if (std::any_of(row.cells.begin() + first, row.cells.begin() + end,
+                    [](const AccessPicture::Cell& cell) { return cell.mark != Mark::Idle; })) {
+      band.rows.push_back(&row);
+    }
+  }
+  return band;
+}
+
+/// For a phone, on which 32 columns would be too narrow for their numbers: bands of half as many,
+/// one below another.
+Drawing draw_folded(const Explanation& explanation) {
+  // One more than half, so that 33 banks still make two bands.
+  constexpr unsigned kMostColumns = kWarpSize / 2 + 1;
+  constexpr unsigned kLeastWidth = 300;
+  const AccessPicture& picture = explanation.picture;
+  const unsigned bands = (picture.columns + kMostColumns - 1) / kMostColumns;
+  const unsigned across = (picture.columns + bands - 1) / bands;
+  const Geometry geometry{longest_label(picture) * kCharacter + 10, kSmallCell + 1, kSmallCell};
+  const std::string axes =
+      counts_sectors(explanation)
+          ? fmt::format("a row is a {}; {}", picture.row_name, kCellSize)
+          : fmt::format("a row is a {}; a column is a {}", picture.row_name, picture.column_name);
+  Drawing drawing{std::max(kLeastWidth, geometry.left + across * geometry.cell + 2), 0,
+                  svg_label("start", 0, kHeadingLine - 16, axes)};
+  for (unsigned first = 0; first < picture.columns; first += across) {
+    const Band band = band_of(picture, first, std::min(first + across, picture.columns));
+    const BandDrawing part(explanation, band, geometry);
+    const std::string unused = svg_label("start", geometry.left + 4, kTop + 12, "none is used");
+    drawing.elements +=
+        fmt::format(R"svg(<g transform="translate(0 {})">{}{}{}</g>)svg", drawing.height,
+                    part.column_labels(), part.cells(false), band.rows.empty() ? unused : "");
+    drawing.height += part.bottom() + (band.rows.empty() ? geometry.row : 0) - kBandOverlap;
+  }
+  drawing.height += kBandOverlap;
+  const Drawing legend = draw_legend(explanation, 1, drawing.height);
+  drawing.height += legend.height + 14;
+  drawing.elements += legend.elements + svg_label("start", 0, drawing.height - 4, kLaneLegend);
+  return drawing;
+}
+
+/// The picture in both forms, of which page/article.css shows the one that fits.
+std::string pictures_of(const Explanation& explanation) {
+  const Drawing unfolded = draw_unfolded(explanation);
+  const Drawing folded = draw_folded(explanation);
+  return fmt::format(
+      R"(<div class="unfolded">{}</div><svg class="picture folded" role="img" aria-label="{}" )"
+      R"(viewBox="0 0 {} {}">{}</svg>)",
+      inline_picture(explanation.verdict, unfolded.width, unfolded.height, unfolded.elements),
+      escape_markup(explanation.verdict), folded.width, folded.height, folded.elements);
+}
 
 }  // namespace
 
@@ -179,7 +288,6 @@ std::string article_of(const ArticleParts& parts) {
 }
 
 std::string explanation_as_article(const Explanation& explanation) {
-  const Drawing drawing(explanation);
   std::string closing = text_element("h4", explanation.advice.empty() ? "" : "Tried, and better");
   for (const Advice& advice : explanation.advice) {
     closing += text_element("p", describe(advice, explanation)) +
@@ -187,10 +295,7 @@ std::string explanation_as_article(const Explanation& explanation) {
   }
   return article_of({explanation.verdict, explanation.title + ", on " + explanation.gpu,
                      join(explanation.code, "\n"),
-                     explanation.access.mask == 0
-                         ? ""
-                         : inline_picture(explanation.verdict, drawing.width(), drawing.height(),
-                                          drawing.elements()),
+                     explanation.access.mask == 0 ? "" : pictures_of(explanation),
                      explanation.reasons, closing + text_element("p", explanation.saving)});
 }
 
@@ -213,10 +318,10 @@ std::string explanations_as_svg(const std::vector<Explanation>& explanations,
     for (const std::string& line : explanation.code) {
       write("code", fit(line, kLongestCode));
     }
-    const Drawing drawing(explanation);
-    body += fmt::format("<g transform=\"translate(0 {})\">{}</g>\n", y + kLine, drawing.elements());
-    y += kLine + drawing.height();
-    width = std::max(width, drawing.width());
+    const Drawing drawing = draw_unfolded(explanation);
+    body += fmt::format("<g transform=\"translate(0 {})\">{}</g>\n", y + kLine, drawing.elements);
+    y += kLine + drawing.height;
+    width = std::max(width, drawing.width);
   }
   return svg_file(width, y, style, body);
 }
