@@ -10,8 +10,8 @@ function(read_all variable)
   set(${variable} "${text}" PARENT_SCOPE)
 endfunction()
 
-read_all(styles ${pages}/page.css ${picture}/picture.css)
-read_all(scripts ${pages}/elements.js ${picture}/stepper.js ${here}/playground.js)
+read_all(styles ${pages}/page.css ${picture}/picture.css ${picture}/article.css)
+read_all(scripts ${pages}/elements.js ${pages}/view.js ${picture}/stepper.js ${here}/playground.js)
 read_all(compiled ${COMPILED})
 
 set(gpus "[]")

@@ -59,30 +59,39 @@ function showAnswer(explainAsHtml) {
   }
 }
 
-function start(module) {
-  const explainAsHtml = module.cwrap("explain_as_html", "string", ["string", "string"]);
-  const update = () => showAnswer(explainAsHtml);
-  const resetBanks = () => {
-    fields.banks.value = gpus[fields.gpu.selectedIndex].banks;
-  };
-  const load = ({ space = "shared", kind = "load", swizzle = "", code }) => {
-    const chosen = fields.gpu.selectedIndex;
-    form.reset();
-    fields.gpu.selectedIndex = chosen;
-    resetBanks();
-    fields.space.value = space;
-    fields.kind.value = kind;
-    fields.swizzle.value = swizzle;
-    fields.code.value = code;
-    update();
-  };
-  const button = ([name, example]) => actionButton(name, () => load(example));
-  const option = (gpu) => html("option", {}, labelOf(gpu));
-
-  fill(fields.gpu, { oninput: resetBanks }, gpus.map(option));
-  fill(form, { oninput: update, onsubmit: (event) => event.preventDefault() }, []);
-  fill(document.getElementById("examples"), {}, Object.entries(EXAMPLES).map(button));
-  load(EXAMPLES["A column"]);
+// Ties each field to the view's key of the same name. Another GPU has its own number of banks.
+function bindFields() {
+  fill(fields.gpu, {}, gpus.map((gpu) => html("option", { value: gpu.name }, labelOf(gpu))));
+  view.bind(fields.gpu, "gpu", undefined, { banks: null });
+  view.bind(fields.banks, "banks", () => String(gpus[fields.gpu.selectedIndex].banks));
+  view.bind(fields.code, "code", () => EXAMPLES["A column"].code);
+  for (const key of ["space", "kind", "bytes", "swizzle"]) {
+    view.bind(fields[key], key);
+  }
+  for (const key of ["offset", "block", "warp"]) {
+    view.bind(fields[key], key, () => fields[key].defaultValue);
+  }
 }
 
+// An example resets everything but the GPU.
+function exampleButton([name, example]) {
+  const resets = [...fields].filter((field) => field !== fields.gpu).map((field) => [field.name, null]);
+  return actionButton(name, () => view.go({ ...Object.fromEntries(resets), ...example }));
+}
+
+// The box has room for the whole code, up to a point.
+function fitCode() {
+  fields.code.rows = Math.min(12, Math.max(3, fields.code.value.split("\n").length));
+}
+
+function start(module) {
+  const explainAsHtml = module.cwrap("explain_as_html", "string", ["string", "string"]);
+  const question = () => JSON.stringify([...fields].map((field) => field.value));
+  view.follow(question, () => showAnswer(explainAsHtml));
+}
+
+bindFields();
+view.follow(() => fields.code.value, fitCode);
+fill(form, { onsubmit: (event) => event.preventDefault() }, []);
+fill(document.getElementById("examples"), {}, Object.entries(EXAMPLES).map(exampleButton));
 const ready = loadExplainer().then(start);

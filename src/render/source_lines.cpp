@@ -11,12 +11,16 @@ namespace {
 
 namespace fs = std::filesystem;
 
+bool has_source_suffix(const fs::path& path) {
+  return contains_word(".cu .cuh .c .cc .cpp .cxx .h .hh .hpp .hxx .inl .ptx .py",
+                       path.extension().string());
+}
+
 bool is_source(const fs::path& path) {
   constexpr std::uintmax_t kLargestSource = 16 << 20;
-  const auto suffixes = split_words(".cu .cuh .c .cc .cpp .cxx .h .hh .hpp .hxx .inl .ptx .py");
   std::error_code unreadable;
-  return std::ranges::count(suffixes, path.extension().string()) != 0 &&
-         fs::is_regular_file(path, unreadable) && fs::file_size(path, unreadable) <= kLargestSource;
+  return has_source_suffix(path) && fs::is_regular_file(path, unreadable) &&
+         fs::file_size(path, unreadable) <= kLargestSource;
 }
 
 }  // namespace
@@ -34,18 +38,29 @@ fs::path SourceLines::find(const fs::path& recorded) const {
   return is_source(recorded) ? recorded : fs::path();
 }
 
-std::string SourceLines::line(const std::string& file, std::uint32_t number) {
+const SourceLines::Lines& SourceLines::lines_of(const std::string& file) {
   constexpr std::size_t kLongestLine = 200;
-  const auto [entry, is_new] = files_.try_emplace(file);
-  std::vector<std::string>& lines = entry->second;
-  if (is_new) {
-    std::ifstream stream(find(file));
+  if (const auto known = files_.find(file); known != files_.end()) {
+    return known->second;
+  }
+  Lines& lines = files_[file];
+  if (std::ifstream stream(find(file)); stream) {
+    lines.emplace();
     for (std::string text; std::getline(stream, text);) {
       std::ranges::replace(text, '\t', ' ');
-      lines.push_back(fit(printable(trim(without_byte_order_mark(text))), kLongestLine));
+      lines->push_back(fit(printable(trim(without_byte_order_mark(text))), kLongestLine));
     }
   }
-  return number >= 1 && number <= lines.size() ? lines[number - 1] : "";
+  return lines;
+}
+
+std::string SourceLines::line(const std::string& file, std::uint32_t number) {
+  const Lines& lines = lines_of(file);
+  return lines && number >= 1 && number <= lines->size() ? (*lines)[number - 1] : "";
+}
+
+bool SourceLines::is_missing(const std::string& file) {
+  return !lines_of(file) && has_source_suffix(file);
 }
 
 }  // namespace gpusim

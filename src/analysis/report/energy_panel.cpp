@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
 #include <nlohmann/json.hpp>
 
@@ -9,6 +10,7 @@
 #include "render/energy_text.hpp"
 #include "render/figures.hpp"
 #include "render/margins.hpp"
+#include "report/page_cells.hpp"
 #include "stats/roofline.hpp"
 
 namespace gpusim {
@@ -50,12 +52,11 @@ Json energy_panel_of(const Metrics& metrics) {
     return panel;
   }
   const auto rows = [&metrics](std::span<const EnergyPart> parts) {
-    return transformed(shares_of_energy(parts, metrics), [](const EnergyShare& share) {
-      // A page may have thousands of these, and shows whole percent.
-      const double rounded = std::max(0.1, std::round(10 * share.percent.value) / 10);
-      return Json{{"label", share.label},
-                  {"percent", page_figure(scaled_to(share.percent, rounded))}};
-    });
+    constexpr std::size_t kMostRows = 7;
+    std::vector<EnergyShare> shares = shares_of_energy(parts, metrics);
+    shares.resize(std::min(shares.size(), kMostRows));
+    return transformed(
+        shares, [](const EnergyShare& share) { return share_row(share.label, share.percent); });
   };
   panel.update({{"energy", describe_energy(metrics, kPageStyle)},
                 {"levels", rows(energy_levels())},

@@ -64,7 +64,7 @@ std::vector<chart::SplitSvg> draw_timeline(const std::vector<TimeSlice>& timelin
     return {};
   }
   chart::XyChart bandwidth{"Bandwidth over time", "active cycles", "GB/s"};
-  bandwidth.series = {{"SMs and L2"}, {"DRAM reads"}, {"DRAM writes"}};
+  bandwidth.series = {{"Crossbar"}, {"DRAM reads"}, {"DRAM writes"}};
   chart::XyChart occupancy{"Occupancy over time", "active cycles", "percent"};
   occupancy.series = {{"warp slots in use"}};
   const double warp_slots = static_cast<double>(gpu.sm.count) * gpu.sm.max_warps;

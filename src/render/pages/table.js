@@ -1,4 +1,4 @@
-const ROWS_AT_A_TIME = 300;
+const ROWS_ON_A_PAGE = 300;
 
 // The rows are one stop for the Tab key, however many there are.
 function moveBetweenRows(event) {
@@ -22,72 +22,138 @@ function figureColumn(title, figure, format = formatFigure, describe = withMargi
   return numberColumn(title, (row) => valueIn(figure(row)), (_, row) => describe(figure(row), format));
 }
 
-// A search field and the element that it fills with `draw(text)`, where the text is in lower case.
-function filtered(label, draw) {
-  const shown = html("div", {}, draw(""));
-  const oninput = (event) => shown.replaceChildren(draw(event.target.value.toLowerCase()));
-  const field = html("input", { type: "search", placeholder: label, "aria-label": label, oninput });
-  return [field, shown];
+// A search field for the view's key "filter". `alsoChanges` are made with each change of its text.
+function filterField(label, alsoChanges = {}) {
+  const field = html("input", { id: "filter", type: "search", placeholder: label, "aria-label": label });
+  return view.bind(field, "filter", () => "", alsoChanges);
 }
 
-// A table that sorts by any column. A column has a `title`, a `value(row)` to sort by, and perhaps
-// a `text(row)` and a `kind` (a class). With `onChoose`, each row's first cell is a button.
-function sortableTable(label, columns, rows, options = {}) {
-  let { sortBy = 0, descending = false, onChoose, chosen } = options;
-  let shown = ROWS_AT_A_TIME;
-  const body = html("tbody", { onkeydown: moveBetweenRows });
-  const more = actionButton("", showMore);
-  const headings = columns.map(({ title, kind }, place) => {
-    const sorter = actionButton(title, () => sort(place));
-    return html("th", { scope: "col", class: kind === "number" ? kind : "" }, sorter);
-  });
+// Whether a text has every word of a filter, in any case.
+function matcherOf(filter) {
+  const words = filter.toLowerCase().split(/\s+/);
+  return (text) => words.every((word) => text.toLowerCase().includes(word));
+}
 
-  function showMore() {
-    shown += ROWS_AT_A_TIME;
-    draw();
+// A table that sorts by any column, and shows a page of rows at a time. A column has a `title`, a
+// `value(row)` to sort by, and perhaps a `text(row)` and a `kind` (a class). With `onChoose`, each
+// row's first cell is a button. A click only reports the row: what is highlighted is up to mark().
+class SortableTable {
+  #columns;
+  #sortBy;
+  #descending;
+  #onChoose;
+  #rows = [];
+  #sorted = [];
+  #first = 0;
+  #chosen = null;
+  #headings;
+  #body = html("tbody", { onkeydown: moveBetweenRows });
+  #frame;
+  #pager;
+
+  constructor(label, columns, { sortBy = 0, descending = false, onChoose } = {}) {
+    this.#columns = columns;
+    this.#sortBy = sortBy;
+    this.#descending = descending;
+    this.#onChoose = onChoose;
+    this.#headings = columns.map(({ title, kind }, place) => {
+      const sorter = actionButton(title, () => this.#sort(place));
+      return html("th", { scope: "col", class: kind === "number" ? kind : "" }, sorter);
+    });
+    const head = html("thead", {}, html("tr", {}, this.#headings));
+    const table = html("table", { "aria-label": label }, head, this.#body);
+    this.#frame = html("div", { class: "scroll table", tabindex: 0 }, table);
+    this.#pager = {
+      previous: actionButton("Previous", () => this.#turnTo(this.#first - ROWS_ON_A_PAGE)),
+      next: actionButton("Next", () => this.#turnTo(this.#first + ROWS_ON_A_PAGE)),
+      range: html("span", { class: "quiet", "aria-live": "polite" }),
+      back: actionButton("Go to the chosen row", () => this.mark(this.#chosen)),
+    };
+    this.element = html("div", {}, this.#frame, div("controls pager", Object.values(this.#pager)));
   }
 
-  function sort(place) {
-    descending = place === sortBy ? !descending : columns[place].kind === "number";
-    sortBy = place;
-    draw();
+  setRows(rows) {
+    this.#rows = rows;
+    const { value } = this.#columns[this.#sortBy];
+    const sign = this.#descending ? -1 : 1;
+    const keyed = rows.map((row) => [value(row), row]);
+    this.#sorted = keyed.sort(([a], [b]) => sign * (Number(a > b) - Number(a < b))).map(([, row]) => row);
+    this.#headings.forEach((heading) => heading.removeAttribute("aria-sort"));
+    this.#headings[this.#sortBy].setAttribute("aria-sort", this.#descending ? "descending" : "ascending");
+    this.#turnTo(0);
+    return this;
   }
 
-  function compare(first, second) {
-    const [a, b] = [first, second].map(columns[sortBy].value);
-    return (descending ? -1 : 1) * (Number(a > b) - Number(a < b));
+  // Highlights this row and no other, and turns and scrolls to it.
+  mark(row) {
+    this.#chosen = row;
+    const place = this.#sorted.indexOf(row);
+    if (place >= 0 && !this.#page().includes(row)) {
+      this.#turnTo(place - (place % ROWS_ON_A_PAGE));
+    }
+    this.#highlight();
+    // A new table has no size until it is in the page.
+    queueMicrotask(() => this.#scrollToChosen());
   }
 
-  function drawRow(row) {
-    const cells = columns.map((column, place) => {
+  #page() {
+    return this.#sorted.slice(this.#first, this.#first + ROWS_ON_A_PAGE);
+  }
+
+  #sort(place) {
+    this.#descending = place === this.#sortBy ? !this.#descending : this.#columns[place].kind === "number";
+    this.#sortBy = place;
+    this.setRows(this.#rows);
+  }
+
+  #turnTo(first) {
+    this.#first = first;
+    this.#body.replaceChildren(...this.#page().map((row) => this.#drawRow(row)));
+    this.#frame.scrollTop = 0;
+    const count = this.#sorted.length;
+    const last = Math.min(count, first + ROWS_ON_A_PAGE);
+    const { previous, next, range } = this.#pager;
+    previous.hidden = next.hidden = count <= ROWS_ON_A_PAGE;
+    previous.disabled = first === 0;
+    next.disabled = last === count;
+    range.textContent = `${withThousands(first + 1)} to ${withThousands(last)} of ${withThousands(count)}`;
+    range.parentNode.hidden = count > 0 && count <= ROWS_ON_A_PAGE;
+    if (count === 0) {
+      range.textContent = "Nothing matches.";
+    }
+    this.#highlight();
+  }
+
+  #drawRow(row) {
+    const cells = this.#columns.map((column, place) => {
       const text = String((column.text ?? column.value)(row));
-      const content =
-        onChoose && place === 0 ? html("button", { type: "button", tabindex: -1 }, text) : text;
+      const content = this.#onChoose && place === 0 ? html("button", { type: "button" }, text) : text;
       return html("td", { class: column.kind ?? "", title: text }, content);
     });
-    if (!onChoose) {
-      return html("tr", {}, cells);
-    }
-    const line = html("tr", { class: "choice", "aria-current": row === chosen }, cells);
-    line.addEventListener("click", () => {
-      chosen = row;
-      [...body.rows].forEach((other) => other.setAttribute("aria-current", other === line));
-      onChoose(row);
+    return html("tr", this.#onChoose ? { class: "choice", onclick: () => this.#onChoose(row) } : {}, cells);
+  }
+
+  #highlight() {
+    const chosen = this.#page().indexOf(this.#chosen);
+    this.#pager.back.hidden = chosen >= 0 || !this.#sorted.includes(this.#chosen);
+    this.#body.querySelectorAll("tr.choice").forEach((line, place) => {
+      line.setAttribute("aria-current", place === chosen);
+      line.querySelector("button").tabIndex = place === Math.max(0, chosen) ? 0 : -1;
     });
-    return line;
   }
 
-  function draw() {
-    headings.forEach((heading) => heading.removeAttribute("aria-sort"));
-    headings[sortBy].setAttribute("aria-sort", descending ? "descending" : "ascending");
-    body.replaceChildren(...[...rows].sort(compare).slice(0, shown).map(drawRow));
-    body.querySelector("button")?.setAttribute("tabindex", 0);
-    more.hidden = shown >= rows.length;
-    more.textContent = `Show more (${withThousands(rows.length - shown)} left)`;
+  // Scrolls the table alone, and not the page.
+  #scrollToChosen() {
+    const row = this.#body.querySelector("[aria-current=true]")?.getBoundingClientRect();
+    const frame = this.#frame.getBoundingClientRect();
+    // The headings cover a row's height at the top.
+    if (row && (row.top < frame.top + row.height || row.bottom > frame.bottom)) {
+      this.#frame.scrollTop += row.top - frame.top - frame.height / 2;
+    }
   }
+}
 
-  draw();
-  const head = html("thead", {}, html("tr", {}, headings));
-  const table = html("table", { "aria-label": label }, head, body);
-  return html("div", { class: "scroll table", tabindex: 0 }, table, more);
+// For a table whose rows never change.
+function sortableTable(label, columns, rows, options = {}) {
+  return new SortableTable(label, columns, options).setRows(rows).element;
 }

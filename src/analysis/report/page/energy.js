@@ -1,9 +1,9 @@
-// `chart` has the ids of the roofline's parts, if there is one.
+// `chart` is the roofline, if there is one.
 function energySection(panel, chart) {
   const roofline = panel.roofline && [
     html("h3", {}, "Roofline"),
     html("p", {}, `${panel.roofline}.`),
-    chart && div("plot", chartElement(chart.map(pageData).join(""))),
+    chart && storedChart(chart),
   ];
   const energy = panel.energy && [
     html("h3", {}, "Energy"),

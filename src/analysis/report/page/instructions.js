@@ -1,54 +1,24 @@
-// Looks up a metric's value by its key, in figures that are in the order of `keys`. The reader's
-// `figure(key)` gives it with its interval, and `mark(...keys)` gives "~" if any is an estimate.
-function metricReader(keys, figures) {
-  const figure = (key) => {
-    if (!keys.includes(key)) {
-      throw new Error(`there is no metric ${key}`);
-    }
-    return figures[keys.indexOf(key)];
-  };
-  const mark = (...some) => (some.map(figure).some(isEstimate) ? "~" : "");
-  return Object.assign((key) => valueIn(figure(key)), { keys, figure, mark });
-}
-
-// Every estimate among the metrics that may be above 0, with its interval.
-function estimateList(metric) {
-  const keys = metric.keys.filter((key) => metric.mark(key) && metric.figure(key)[2] > 0);
-  const end = (title, place) => numberColumn(title, (key) => metric.figure(key)[place]);
-  const columns = [{ title: "Metric", kind: "mono", value: (key) => key }, end("Estimate", 0), end("From", 1), end("To", 2)];
-  const summary = html("summary", {}, `The intervals of its ${keys.length} estimated metrics`);
-  return keys.length > 0 && html("details", { class: "estimates" }, summary, sortableTable("Estimates", columns, keys));
-}
-
-function formatPc(pc) {
-  return `0x${pc.toString(16).padStart(4, "0")}`;
-}
-
-function instructionRows(kernel, keys) {
-  const costs = pageData(kernel.costs);
-  return pageData(kernel.listing).map(([pc, text, space, place, source], index) => {
-    const metric = metricReader(keys, costs[index]);
-    const unit = metric("sectors") > 0 ? "sectors" : "wavefronts";
-    const [taken, ideal] = [metric(unit), metric(`ideal_${unit}`)];
-    return { pc, text, space, place, source, metric, unit, taken, ideal };
+// The most wasteful first, and then the costliest. Several may share a PC, and the first has it as its key.
+function instructionRows(panel) {
+  const costs = stored(panel.costs);
+  const rows = stored(panel.listing).map(([pc, text, space, place, source, missingFile], index) => {
+    const [time, runs, lanes, sectors = "", conflict = "", waste, cause, estimates = []] = costs[index];
+    return { index, pc, text, space, place, source, missingFile, time, runs, lanes, sectors, conflict, waste, cause, estimates };
   });
+  rows.sort((a, b) => (b.waste?.[0] ?? 0) - (a.waste?.[0] ?? 0) || b.time[0] - a.time[0]);
+  giveKeys(rows, (row) => row.pc);
+  return rows;
 }
 
-function instructionColumns(warpCycles) {
-  const perRequest = (row, count) => count / (row.metric("requests") || 1);
-  const asShare = (cycles) => (cycles === null ? "unknown" : `${((100 * cycles) / (warpCycles || 1)).toFixed(1)}%`);
-  const timeShare = (_, row) => withRange(row.metric.figure("warp_cycles"), asShare);
-  const asWaste = (count) => (count > 0 ? withThousands(count) : "");
-  const withIdeal = (each, row) =>
-    each > 0
-      ? `${withThreeDigits(each)} (${withThreeDigits(perRequest(row, row.ideal))}) ${row.unit}`
-      : "";
+function instructionColumns() {
+  const figure = (title, text) => numberColumn(title, (row) => parseFloat(text(row)) || 0, (_, row) => text(row));
   return [
-    { title: "PC", kind: "mono", value: (row) => row.pc, text: (row) => formatPc(row.pc) },
-    numberColumn("Time", (row) => row.metric("warp_cycles"), timeShare),
-    numberColumn("Wasted", (row) => row.taken - row.ideal, asWaste),
-    numberColumn("Each (at best)", (row) => perRequest(row, row.taken), withIdeal),
-    { title: "Instruction", kind: "mono", value: (row) => row.text },
+    { title: "PC", kind: "mono", value: (row) => row.index, text: (row) => row.pc },
+    cellColumn("Time", (row) => row.time),
+    { title: "Instruction", kind: "mono code", value: (row) => row.text },
+    cellColumn("Wasted", (row) => row.waste),
+    figure("Sectors (best)", (row) => row.sectors),
+    figure("Conflict", (row) => row.conflict),
     {
       title: "Source",
       kind: "mono source",
@@ -58,52 +28,60 @@ function instructionColumns(warpCycles) {
   ];
 }
 
-function instructionDetails(row, kernel, number) {
-  const ids = [...new Set(kernel.pictures[`${row.pc} ${row.space}`])];
-  const command = run.explainCommand && `${run.explainCommand} --kernel ${number} --pc ${formatPc(row.pc)}`;
+function sourcesOption() {
+  return html("code", {}, "--sources FOLDER");
+}
+
+// `parts` are the numbers of its pictures, with null for one that the page had no room for.
+function pictureRemark(parts, command) {
+  if (parts.length === 0) {
+    return "It has no picture, as it has no recorded addresses.";
+  }
+  return [
+    parts.includes(null) ? "This page has no room for more pictures." : "Below is the worst of its first executions.",
+    command && [" To search all its executions: ", html("code", { class: "command" }, command)],
+  ];
+}
+
+function instructionDetails(row, panel, number) {
+  const parts = [...new Set(stored(panel.pictures)[`${row.pc} ${row.space}`])];
+  const command = run.explainCommand && `${run.explainCommand} --kernel ${number} --pc ${row.pc}`;
   const pictures = html("div");
   // gpusim wrote this markup, and none of it comes from the trace's text.
-  pictures.innerHTML = ids.filter(Boolean).map(pageData).join("");
+  pictures.innerHTML = parts.filter((part) => part !== null).map(stored).join("");
   pictures.querySelectorAll(".explanation").forEach(addStepper);
-  const remark =
-    ids.length === 0
-      ? "It has no picture, as it has no recorded addresses."
-      : ids.every(Boolean)
-        ? "Below is the worst of its first executions."
-        : "This page has no room for more pictures.";
-  const offer = ids.length > 0 && command && [" To search all its executions: ", html("code", {}, command)];
-  const runs = withThousands(row.metric("instructions"));
-  const lanes = withThreeDigits(row.metric("lanes_per_instruction"));
-  const summary = `Executions: ${runs}. Active lanes: ${lanes}. ${remark}`;
+  const missing = ["Its source file, ", html("code", {}, row.missingFile), ", was not found. Point at it with "];
   return [
-    html("pre", {}, `${formatPc(row.pc)}  ${row.text}\n${row.place}  ${row.source}`.trim()),
-    html("p", {}, summary, offer),
-    estimateList(row.metric),
+    html("pre", {}, `${row.pc}  ${row.text}\n${row.place}  ${row.source}`.trim()),
+    row.missingFile && html("p", { class: "missing" }, missing, sourcesOption(), "."),
+    row.waste && labelled("Wasted:", `${row.waste[1]}. It ${row.cause}.`),
+    html("p", {}, `Executions: ${row.runs}. Active lanes: ${row.lanes}. `, pictureRemark(parts, command)),
+    estimateList(row.estimates),
     pictures,
   ];
 }
 
-// The table, and below it the chosen instruction: at first the most wasteful, or else the costliest.
-function instructionSection(kernel, number, keys, warpCycles) {
-  const rows = instructionRows(kernel, keys);
-  const details = html("div", { id: "instruction" });
-  const show = (row) => details.replaceChildren(...instructionDetails(row, kernel, number).filter(Boolean));
-  const byCost = (a, b) =>
-    b.taken - b.ideal - (a.taken - a.ideal) || b.metric("warp_cycles") - a.metric("warp_cycles");
-  const [chosen] = [...rows].sort(byCost);
-  if (!chosen) {
-    return [];
+// The table, and below it the chosen instruction. `show(key)` chooses one, or else the most wasteful.
+function instructionSection(panel, number) {
+  const rows = panel ? instructionRows(panel) : [];
+  if (rows.length === 0) {
+    return { elements: [], show() {} };
   }
-  show(chosen);
-  const onChoose = (row) => {
-    show(row);
-    (details.querySelector("h3") ?? details.firstChild).scrollIntoView({ block: "nearest" });
+  const details = html("div", { id: "instruction" });
+  const onChoose = (row) => view.goAndShow({ kernel: number, instruction: row.key });
+  const table = new SortableTable("Instructions", instructionColumns(), { sortBy: 1, descending: true, onChoose });
+  table.setRows([...rows].sort((a, b) => a.index - b.index));
+  return {
+    elements: [
+      html("h3", {}, "Instructions"),
+      quietText("Choose a row to see its lanes, or a heading to sort. Arrow keys move between rows."),
+      table.element,
+      details,
+    ],
+    show(key) {
+      const row = rows.find((each) => each.key === key) ?? rows[0];
+      table.mark(row);
+      details.replaceChildren(...instructionDetails(row, panel, number).filter(Boolean));
+    },
   };
-  const options = { sortBy: 1, descending: true, chosen, onChoose };
-  return [
-    html("h3", {}, "Instructions"),
-    quietText("Choose a row to see its lanes, or a heading to sort. Arrow keys move between rows."),
-    sortableTable("Instructions", instructionColumns(warpCycles), rows, options),
-    details,
-  ];
 }

@@ -7,7 +7,7 @@ function trackRows(program, tracks) {
     drawn.style.setProperty("--lane", `${Math.max(2, Math.min(20, Math.floor(120 / lanes.length)))}px`);
     return div("engine", label, drawn);
   };
-  const ticks = [0, 0.5, 1].map((part) => html("span", {}, formatTime(part * program.microseconds)));
+  const ticks = program.ticks.map((time) => html("span", {}, withMicro(time)));
   return [...tracks.map(row), div("engine quiet", html("span", {}), div("ticks", ticks))];
 }
 
@@ -28,23 +28,13 @@ function streamRows(program) {
   ];
 }
 
-// A sentence of the terminal's, with the page's spelling of microseconds.
-function withMicro(text) {
-  return text.replaceAll(/(?<=\d) us\b/g, " \u00b5s");
-}
-
 function programOverTime(program) {
-  const shares = program.kinds.map(({ label, count, microseconds, sum, bytes, percent }) => {
-    const added = valueIn(sum) > valueIn(microseconds) ? ` (${marked(sum, formatTime)} added up)` : "";
-    const size = bytes > 0 ? `, ${formatBytes(bytes)}` : "";
-    return { label: `${label} (${withThousands(count)}): ${withMargin(microseconds, formatTime)}${added}${size}`, percent };
-  });
   return [
     html("h3", {}, "The engines over time"),
     trackRows(program, program.engines),
     program.streams.length > 0 && streamRows(program),
     trackLegend(),
-    shareList("The share of the program's time in which each kind of step is under way", shares, shares.length),
+    shareList("The share of the program's time in which each kind of step is under way", program.kinds),
   ];
 }
 

@@ -28,11 +28,9 @@ function plotSection(kind) {
   }
   const title = SECTIONS[kind];
   const frame = html("div", { class: "plot scroll", tabindex: 0, "aria-label": title });
-  const choice = html(
-    "select",
-    { onchange: show, "aria-label": `${title}: plot` },
-    plots.map((plot) => html("option", {}, plot.label)),
-  );
+  // A plot goes by its file's name, which no other plot has.
+  const option = (plot) => html("option", { value: plot.file.replace(/\.svg$/, "") }, plot.label);
+  const choice = view.bind(html("select", { "aria-label": `${title}: plot` }, plots.map(option)), kind);
   const chosen = () => plots[choice.selectedIndex];
   const saver = html("button", { type: "button", onclick: () => save(chosen()) }, "Save SVG");
   const section = html(
@@ -42,8 +40,8 @@ function plotSection(kind) {
     frame,
   );
 
-  function show() {
-    const chart = chartElement(chosen().svg);
+  function show(plot) {
+    const chart = chartElement(plot.svg);
     const width = Number(chart.getAttribute("width"));
     // A wide chart scrolls sideways, rather than shrink until it cannot be read.
     chart.style.minWidth = width > USUAL_PLOT_WIDTH ? `${0.8 * width}px` : "";
@@ -51,7 +49,7 @@ function plotSection(kind) {
     section.classList.toggle("wide", width > USUAL_PLOT_WIDTH);
   }
 
-  show();
+  view.follow(chosen, show);
   return section;
 }
 
@@ -102,16 +100,15 @@ function runColumns() {
 }
 
 function runsSection() {
-  const [search, shown] = filtered("Filter the runs", (wanted) => {
-    const words = wanted.split(/\s+/);
-    const rows = sweep.runs.filter((run) => {
-      const text = `${run.trace} ${sweep.points[run.point].name} ${run.bottleneck}`.toLowerCase();
-      return words.every((word) => text.includes(word));
-    });
-    return sortableTable("Runs", runColumns(), rows);
-  });
+  const search = filterField("Filter the runs");
+  const table = new SortableTable("Runs", runColumns());
+  const show = (filter) => {
+    const matches = matcherOf(filter);
+    table.setRows(sweep.runs.filter((run) => matches(`${run.trace} ${sweep.points[run.point].name} ${run.bottleneck}`)));
+  };
+  view.follow(() => search.value, show);
   const heading = html("div", { class: "controls" }, html("h2", {}, "Every run"), search);
-  return html("section", { id: "runs" }, heading, shown);
+  return html("section", { id: "runs" }, heading, table.element);
 }
 
 function drawSweep() {

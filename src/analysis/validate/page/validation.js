@@ -47,11 +47,10 @@ function metricSection(key) {
 function drawValidation() {
   const keys = [...new Set(validation.kernels.flatMap((kernel) => Object.keys(kernel.metrics)))];
   const shown = html("div");
-  const show = () => shown.replaceChildren(...metricSection(choice.value));
-  const choice = html(
-    "select",
-    { onchange: show },
-    keys.map((key) => html("option", {}, key)),
+  const choice = view.bind(html("select", {}, keys.map((key) => html("option", {}, key))), "metric");
+  view.follow(
+    () => choice.value,
+    (key) => shown.replaceChildren(...metricSection(key)),
   );
   const verdict = validation.passed
     ? "Within every tolerance"
@@ -63,7 +62,6 @@ function drawValidation() {
     shown,
     remarks.map(alarmText),
   ]);
-  show();
 }
 
 drawValidation();
