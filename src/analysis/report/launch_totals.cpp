@@ -1,6 +1,5 @@
 #include "report/launch_totals.hpp"
 
-#include <algorithm>
 #include <functional>
 #include <limits>
 
@@ -20,9 +19,7 @@ void LaunchTotals::add(const LaunchTotals& more) {
     longest_microseconds = more.longest_microseconds;
     longest_number = more.longest_number;
   }
-  for (const auto& [name, time] : more.time_by_bottleneck) {
-    time_by_bottleneck[name] += time;
-  }
+  bottlenecks.add(more.bottlenecks);
 }
 
 Figure LaunchTotals::microseconds() const {
@@ -30,11 +27,8 @@ Figure LaunchTotals::microseconds() const {
 }
 
 std::string LaunchTotals::bottleneck() const {
-  if (incomplete || time_by_bottleneck.empty()) {
-    return "INCOMPLETE";
-  }
-  return std::ranges::max_element(time_by_bottleneck, {}, [](auto& entry) { return entry.second; })
-      ->first;
+  const std::string name = bottlenecks.name();
+  return incomplete || name.empty() ? "INCOMPLETE" : name;
 }
 
 LaunchTotals totals_of(const KernelResult& result) {
@@ -49,9 +43,7 @@ LaunchTotals totals_of(const KernelResult& result) {
       .inherited_bytes = figure_of(metrics, "l2.inherited.read_bytes"),
       .incomplete = is_incomplete(result),
   };
-  if (result.bottleneck) {
-    launch.time_by_bottleneck[result.bottleneck->name] = time.value;
-  }
+  launch.bottlenecks.add(result);
   return launch;
 }
 

@@ -10,6 +10,7 @@
 #include "render/estimates.hpp"
 #include "report/launch_names.hpp"
 #include "report/launch_schedule.hpp"
+#include "stats/limits.hpp"
 
 namespace gpusim {
 
@@ -22,13 +23,13 @@ struct LaunchTotals {
   Figure dram_bytes;
   Figure inherited_bytes;
   bool incomplete = false;
-  std::map<std::string, double> time_by_bottleneck;
+  BottleneckTally bottlenecks;
   std::vector<TimeSpan> spans;  ///< When each ran. They are known once the program has ended.
 
   void add(const LaunchTotals& more);
   /// The time in which any of them is under way.
   Figure microseconds() const;
-  /// The one that accounts for the most time.
+  /// What would save most over all of them.
   std::string bottleneck() const;
 };
 

@@ -41,7 +41,7 @@ std::vector<std::string> bottlenecks_relieved_by(std::string_view resource) {
       {GpcPorts, "crossbar sms"},
       {MemoryLatency, "latency"},
       {L2, "l2_bandwidth atomic_units"},
-      {L2Atomics, "atomics atomic_units"},
+      {L2Atomics, "atomics atomic_units l2_bandwidth l2_link"},
       {L2Capacity, "l2_size"},
       {L2Link, "l2_link"},
       {Dram, "dram_bandwidth"},
