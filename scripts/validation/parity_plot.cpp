@@ -1,6 +1,6 @@
 // Draws one plot of docs/validation.md, simulated against measured, with gpusim's chart renderer.
 // It writes SVG to standard output, and reads this JSON from standard input:
-//   {"title": "Cycles", "scale": "linear" | "percent" | "logarithmic",
+//   {"title": "Time", "unit": "cycles", "scale": "linear" | "percent" | "logarithmic",
 //    "series": {"tuning": [[MEASURED, SIMULATED, "tooltip"], ...], ...}}
 #include <iostream>
 #include <map>
@@ -13,7 +13,7 @@ int main() try {
   const std::map<std::string, Scale> scales = {
       {"linear", Scale::Linear}, {"percent", Scale::Percent}, {"logarithmic", Scale::Logarithmic}};
   const auto input = nlohmann::ordered_json::parse(std::cin);
-  gpusim::chart::XyChart chart{input.at("title"), "measured", "simulated"};
+  gpusim::chart::XyChart chart = gpusim::chart::parity_chart(input.at("title"), input.at("unit"));
   for (const auto& series : input.at("series").items()) {
     chart.series.push_back({series.key()});
     for (const auto& point : series.value()) {

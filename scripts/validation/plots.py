@@ -13,17 +13,24 @@ from validation.runs import Kernels, ValidationError
 class Plot:
     name: str
     title: str
+    unit: str
     metric: str
     scale: str
 
 
 PLOTS = [
-    Plot("cycles", "Cycles", "cycles", "logarithmic"),
-    Plot("l1-hit-rate", "L1 hit rate (%)", "global.load.l1_hit_rate", "percent"),
-    Plot("l2-hit-rate", "L2 hit rate (%)", "l2.read.hit_rate", "percent"),
-    Plot("dram-bytes", "DRAM bytes", "dram.bytes", "logarithmic"),
-    Plot("accel-sim", "Cycles through Accel-Sim's format", "accel_sim.cycles", "logarithmic"),
-    Plot("speed-up", "Speed-up from H100 to H200", "speed_up", "linear"),
+    Plot("cycles", "Cycles", "cycles", "cycles", "logarithmic"),
+    Plot("l1-hit-rate", "L1 hit rate", "%", "global.load.l1_hit_rate", "percent"),
+    Plot("l2-hit-rate", "L2 hit rate", "%", "l2.read.hit_rate", "percent"),
+    Plot("dram-bytes", "DRAM traffic", "bytes", "dram.bytes", "logarithmic"),
+    Plot(
+        "accel-sim",
+        "Cycles through Accel-Sim's format",
+        "cycles",
+        "accel_sim.cycles",
+        "logarithmic",
+    ),
+    Plot("speed-up", "Speed-up from H100 to H200", "", "speed_up", "linear"),
 ]
 
 
@@ -43,7 +50,9 @@ def draw(plotter: Path, plot: Plot, kernels: Kernels) -> str:
         ]
         for group in ("tuning", "held-out")
     }
-    request = json.dumps({"title": plot.title, "scale": plot.scale, "series": series})
+    request = json.dumps(
+        {"title": plot.title, "unit": plot.unit, "scale": plot.scale, "series": series}
+    )
     outcome = subprocess.run(
         [plotter], input=request, capture_output=True, encoding="utf-8", check=False
     )

@@ -197,7 +197,7 @@ class PageTest(PageCase):
 
         self.browser.evaluate("document.querySelector('#speedup select').focus()")
         self.browser.press(Keys.DOWN)
-        self.assertIn("Speed-up by dram.channels", self.browser.text("#speedup svg"))
+        self.assertIn("Speed-up by DRAM channels", self.browser.text("#speedup svg"))
         name = "speedup-dram.channels.svg"
         self.browser.download("#speedup button", self.folder / name)
         self.assertEqual(

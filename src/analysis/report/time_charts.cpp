@@ -63,9 +63,9 @@ std::vector<chart::SplitSvg> draw_timeline(const std::vector<TimeSlice>& timelin
   if (timeline.empty()) {
     return {};
   }
-  chart::XyChart bandwidth{"Bandwidth over time", "active cycles", "GB/s"};
+  chart::XyChart bandwidth{"Bandwidth over time", {"active cycles"}, {"bandwidth", "GB/s"}};
   bandwidth.series = {{"SMs and L2"}, {"DRAM reads"}, {"DRAM writes"}};
-  chart::XyChart occupancy{"Occupancy over time", "active cycles", "percent"};
+  chart::XyChart occupancy{"Occupancy over time", {"active cycles"}, {"occupancy", "%"}};
   occupancy.series = {{"warp slots in use"}};
   const double warp_slots = static_cast<double>(gpu.sm.count) * gpu.sm.max_warps;
   for (const TimeSlice& slice : timeline) {

@@ -5,9 +5,10 @@
 #include <cmath>
 #include <set>
 
-#include "base/text.hpp"
+#include "base/lists.hpp"
 #include "gpusim/sweep.hpp"
 #include "render/chart/chart.hpp"
+#include "sweep/axis_words.hpp"
 #include "sweep/speedups.hpp"
 
 namespace gpusim::sweep {
@@ -18,15 +19,17 @@ using chart::Datum;
 using chart::Series;
 
 constexpr std::string_view kMeanName = "geometric mean";
+constexpr std::size_t kMostBars = 8;
 
 const MetricDefinition& definition_of(std::string_view metric) {
   return *std::ranges::find(kernel_metrics(), metric, &MetricDefinition::key);
 }
 
-/// At most `most` of an axis' levels, evenly spread, the baseline's among them.
+/// At most `most` of an axis' amounts, evenly spread, the baseline's among them. Names are all
+/// kept, since none stands for its neighbours.
 std::vector<std::size_t> some_levels(const Plan& plan, std::size_t axis, std::size_t most) {
   std::vector<std::size_t> all = levels_in_order(plan.axes[axis]);
-  if (all.size() <= most) {
+  if (all.size() <= most || !plan.axes[axis].has_scale()) {
     return all;
   }
   const std::size_t baseline = plan.points[plan.baseline].levels[axis];
@@ -43,7 +46,11 @@ std::vector<std::size_t> some_levels(const Plan& plan, std::size_t axis, std::si
 class PlotMaker {
  public:
   explicit PlotMaker(const Results& results)
-      : results_(results), plan_(results.plan()), metrics_(plotted_metrics(results)) {}
+      : results_(results),
+        plan_(results.plan()),
+        words_(transformed(plan_.axes, words_of)),
+        baseline_(baseline_in_words(results)),
+        metrics_(plotted_metrics(results)) {}
 
   std::vector<Plot> make() {
     std::vector<std::size_t> axes;
@@ -103,13 +110,13 @@ class PlotMaker {
     view.subject = workload ? plan_.workloads[*workload].name : std::string(kMeanName);
     for (const std::size_t level : some_levels(plan_, line_axis, most_lines)) {
       const std::size_t point = plan_.moved(plan_.baseline, line_axis, level);
-      view.lines.push_back({printable(plan_.label(point, line_axis)), workload, point});
+      view.lines.push_back({words_[line_axis].levels[level], workload, point});
     }
     return view;
   }
 
   View for_bars(View view) const {
-    view.levels = some_levels(plan_, view.axis, chart::kMostBars);
+    view.levels = some_levels(plan_, view.axis, kMostBars);
     return view;
   }
 
@@ -129,14 +136,21 @@ class PlotMaker {
     return {value_of(figure), outcome.totals.bottleneck, interval_of(figure)};
   }
 
+  /// Empty if the axis has no more than `shown` levels.
+  std::string remark_on_levels(std::size_t axis, std::size_t shown) const {
+    const std::size_t all = plan_.axes[axis].levels.size();
+    return shown < all ? fmt::format(" {} of the {} values of {} are shown.", shown, all,
+                                     words_[axis].label.words)
+                       : "";
+  }
+
   std::vector<std::string> remarks_on(const View& view) const {
-    std::string remark = "Baseline: " + results_.describe_baseline() + ".";
+    std::string remark = "Baseline: " + baseline_ + ".";
     const std::string fixed =
-        plan_.describe_point(plan_.baseline, {view.axis, view.line_axis.value_or(view.axis)});
+        baseline_in_words(plan_, {view.axis, view.line_axis.value_or(view.axis)});
     remark += fixed.empty() ? "" : " Held at " + fixed + ".";
-    if (const std::size_t all = plan_.axes[view.axis].levels.size(); view.levels.size() < all) {
-      remark += fmt::format(" {} of the {} values are shown.", view.levels.size(), all);
-    }
+    remark += remark_on_levels(view.axis, view.levels.size());
+    remark += view.line_axis ? remark_on_levels(*view.line_axis, view.lines.size()) : "";
     remark += plan_.study.sample ? " Sampled: ~ or an error bar marks an estimate." : "";
     return {remark, results_.unvalidated_presets()};
   }
@@ -144,13 +158,13 @@ class PlotMaker {
   Chart chart_of(const View& view, std::string_view what,
                  const MetricDefinition* metric = nullptr) const {
     const Axis& axis = plan_.axes[view.axis];
-    Chart chart{.title = fmt::format("{} by {}", what, label_of(view)),
+    Chart chart{.title = fmt::format("{} by {}", what, subject_of(view)),
                 .remarks = remarks_on(view),
-                .x_title = axis.name,
-                .series_title = view.line_axis ? plan_.axes[*view.line_axis].name : "",
+                .x_title = words_[view.axis].label,
+                .series_title = view.line_axis ? words_[*view.line_axis].label : Label{},
                 .metric = metric};
     for (const std::size_t level : view.levels) {
-      chart.labels.push_back(printable(axis.levels[level].label));
+      chart.labels.push_back(words_[view.axis].levels[level]);
       chart.positions.push_back(axis.levels[level].amount.value_or(0));
     }
     for (const Line& line : view.lines) {
@@ -163,18 +177,18 @@ class PlotMaker {
     return chart;
   }
 
-  std::string label_of(const View& view) const {
-    const std::string& key = plan_.axes[view.axis].name;
-    return view.line_axis
-               ? fmt::format("{} and {}: {}", key, plan_.axes[*view.line_axis].name, view.subject)
-               : key;
+  /// "L2 size", "L2 size and DRAM channels".
+  std::string axes_in(const View& view) const {
+    return words_[view.axis].label.words +
+           (view.line_axis ? " and " + words_[*view.line_axis].label.words : "");
+  }
+
+  std::string subject_of(const View& view) const {
+    return axes_in(view) + (view.line_axis ? ": " + view.subject : "");
   }
 
   /// A narrow list cuts off the end, so what differs most between the choices comes first.
-  std::string choice_of(const View& view) const {
-    return fmt::format("{}: {} and {}", view.subject, plan_.axes[view.axis].name,
-                       plan_.axes[*view.line_axis].name);
-  }
+  std::string choice_of(const View& view) const { return view.subject + ": " + axes_in(view); }
 
   void add(std::string_view kind, std::string stem, std::string label, std::string svg) {
     constexpr std::size_t kLongestStem = 200;
@@ -190,23 +204,25 @@ class PlotMaker {
 
   void add_axis(std::size_t axis, std::optional<std::size_t> other) {
     const std::string& key = plan_.axes[axis].name;
+    const std::string choice = words_[axis].label.heading();
     const bool has_scale = plan_.axes[axis].has_scale();
     const View each = other ? by_level(axis, *other, chart::kMostColours, 0) : by_workload(axis);
     const View all = with_mean(each);
     if (has_scale) {
-      add("speedup", "speedup-" + key, key, draw_curves(chart_of(all, "Speed-up")));
+      add("speedup", "speedup-" + key, choice, draw_curves(chart_of(all, "Speed-up")));
     }
-    add("bars", "bars-" + key, key, draw_bars(chart_of(for_bars(all), "Speed-up")));
+    add("bars", "bars-" + key, choice, draw_bars(chart_of(for_bars(all), "Speed-up")));
     if (!other) {
-      add("heat", "heat-" + key, key, draw_heat_map(chart_of(all, "Speed-up")));
+      add("heat", "heat-" + key, choice, draw_heat_map(chart_of(all, "Speed-up")));
     }
-    add("bottleneck", "bottleneck-" + key, key,
+    add("bottleneck", "bottleneck-" + key, choice,
         draw_bottleneck_map(chart_of(by_workload(axis), "Bottleneck")));
     for (const std::string& name : metrics_) {
       const MetricDefinition* const metric = &definition_of(name);
-      add("metric", name + "-" + key, name + " by " + key,
-          has_scale ? draw_curves(chart_of(each, name, metric))
-                    : draw_bars(chart_of(for_bars(each), name, metric)));
+      const std::string what = label_of(*metric).label.heading();
+      add("metric", name + "-" + key, what + " by " + words_[axis].label.words,
+          has_scale ? draw_curves(chart_of(each, what, metric))
+                    : draw_bars(chart_of(for_bars(each), what, metric)));
     }
   }
 
@@ -228,6 +244,8 @@ class PlotMaker {
 
   const Results& results_;
   const Plan& plan_;
+  std::vector<AxisWords> words_;  ///< For each axis.
+  std::string baseline_;
   std::vector<std::string> metrics_;
   std::vector<Plot> plots_;
   std::set<std::string> files_;

@@ -15,7 +15,9 @@ namespace {
 
 /// The kernels on which the metric is judged, with a series for each group.
 std::string plot_of(const Validation& validation, const MetricDefinition& metric) {
-  chart::XyChart plot{std::string(metric.key), "measured", "simulated"};
+  const Label label = label_of(metric).label;
+  chart::XyChart plot = chart::parity_chart(label.heading(), label.unit);
+  plot.x_title.key = plot.y_title.key = label.key;
   for (const GroupSummary& group : validation.groups) {
     std::vector<chart::Point> points;
     for (const KernelValidation& kernel : validation.kernels) {

@@ -1,101 +1,151 @@
+// Bars lie on their side, so that each has its name and its value beside it, however many they are.
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 
 #include "base/lists.hpp"
 #include "render/chart/axes.hpp"
+#include "render/chart/x_labels.hpp"
+#include "render/figures.hpp"
 
 namespace gpusim::chart {
 namespace {
 
 /// The viridis colour map, whose steps in lightness survive colour blindness and a grey print.
-constexpr std::array<std::string_view, kMostBars> kRamp{"#440154", "#46327e", "#365c8d", "#277f8e",
-                                                        "#1fa187", "#4ac16d", "#a0da39", "#fde725"};
-/// A bar this wide has room for its value in horizontal text.
-constexpr double kWideBar = 26;
+constexpr std::array kRamp{"#440154", "#46327e", "#365c8d", "#277f8e",
+                           "#1fa187", "#4ac16d", "#a0da39", "#fde725"};
 
 /// Takes the middle of the bar's share of the colour map, so that a few bars avoid its harsh ends.
 std::string bar_style(std::size_t bar, std::size_t bars) {
-  return fmt::format(R"(class="faint-line" fill="{}" stroke="#525a66" stroke-width="0.5")",
+  return fmt::format(R"({} fill="{}" stroke-width="0.5")", kFaintLine,
                      kRamp.at((2 * bar + 1) * kRamp.size() / (2 * bars)));
 }
 
-/// Writes the value above the bar, or above the baseline if the baseline would cross the text.
-void write_figure(Canvas& canvas, const PlotArea& plot, const Box& bar, const Datum& datum) {
-  const double speedup = datum.value.value_or(0);
-  const double top =
-      datum.interval ? std::max(plot.box().top, plot.y(datum.interval->high)) : bar.top;
-  const std::string figure = fmt::format("{}{:.2f}", datum.interval ? "~" : "", speedup);
-  const bool is_upright = bar.width >= kWideBar;
-  const bool is_crossed = speedup < 1 && top - plot.y(1) < (is_upright ? 16 : 28);
-  const double foot = is_crossed ? std::min(top, plot.y(1)) : top;
-  if (is_upright) {
-    canvas.text(bar.left + bar.width / 2, foot - 8, figure, {.size = 11});
-  } else {
-    canvas.text(bar.left + bar.width / 2, foot - 3, figure,
-                {.anchor = "start", .size = 10, .rotation = -90});
-  }
-}
+class BarDrawing {
+ public:
+  explicit BarDrawing(const Chart& chart)
+      : chart_(chart),
+        canvas_(chart.title, chart.remarks),
+        axis_(value_axis(chart, /*from_zero=*/true)),
+        names_(transformed(chart.labels,
+                           [&](const auto& label) { return chart.x_title.with_unit(label); })),
+        name_room_(std::clamp(widest_text(names_), kFontSize, kWidestName)),
+        left_(kMargin + name_room_ + kPadding),
+        right_(canvas_.width() - kMargin - widest_figure() - kPadding) {}
 
-void draw_group(Canvas& canvas, const Chart& chart, const Series& series, const PlotArea& plot,
-                double left, double bar_width) {
-  for (std::size_t place = 0; place < series.data.size(); ++place) {
-    const double x = left + static_cast<double>(place) * bar_width;
-    const std::optional<double> value = series.data[place].value;
-    if (!value) {
-      canvas.text(x + bar_width / 2, plot.y(0) - 4, "no result",
-                  {.anchor = "start", .size = 9, .quiet = true, .rotation = -90});
-      continue;
+  std::string draw() {
+    canvas_.axis_title({.words = chart_.x_title.words, .key = chart_.x_title.key});
+    for (const Series& series : chart_.series) {
+      draw_group(series);
     }
-    const Box bar{x, plot.y(*value), bar_width, plot.y(0) - plot.y(*value)};
-    canvas.box(bar, bar_style(place, series.data.size()), tooltip_for(chart, series, place));
-    plot.draw_error_bar(canvas, x + bar_width / 2, series.data[place],
-                        R"(class="ink-line" stroke="#16191f")");
-    if (chart.metric == nullptr && (series.is_mean || bar_width >= kWideBar)) {
-      write_figure(canvas, plot, bar, series.data[place]);
+    label_scale(canvas_, transformed(axis_.ticks, [this](double tick) { return x(tick); }),
+                axis_.labels());
+    canvas_.axis_title(axis_.title, (left_ + right_) / 2);
+    return canvas_.finish();
+  }
+
+ private:
+  static constexpr double kWidestName = 150;
+  static constexpr double kPadding = 6;
+  static constexpr double kThickness = 11;
+
+  double x(double value) const {
+    return left_ + std::clamp(axis_.fraction(value), 0.0, 1.0) * (right_ - left_);
+  }
+
+  std::string figure_for(const Datum& datum) const {
+    if (!datum.value) {
+      return "no result";
+    }
+    const std::string mark = datum.interval ? "~" : "";
+    const double value = *datum.value / axis_.unit_size;
+    if (chart_.metric == nullptr) {
+      return fmt::format("{}{:.2f}×", mark, value);
+    }
+    return mark + (value >= 100 ? format_count(value) : fmt::format("{:.3g}", value));
+  }
+
+  double widest_figure() const {
+    // The last tick's label reaches into the same room.
+    double widest = widest_text(axis_.labels()) / 2;
+    for (const Series& series : chart_.series) {
+      for (const Datum& datum : series.data) {
+        widest = std::max(widest, text_width(figure_for(datum), {.bold = series.is_mean}));
+      }
+    }
+    return widest;
+  }
+
+  double row_height(std::size_t place) const {
+    const double height = height_of(names_[place], name_room_);
+    return widest_text(names_) > name_room_ ? height + kPadding : kLineHeight;
+  }
+
+  void draw_group(const Series& series) {
+    const Label& of = chart_.series_title;
+    canvas_.extend_to(canvas_.bottom() + kPadding);
+    canvas_.paragraph(
+        of.words.empty() ? series.name : of.heading() + ": " + of.with_unit(series.name),
+        {.font = {.bold = true}});
+    double top = canvas_.bottom() + 2;
+    double bottom = top;
+    for (std::size_t place = 0; place < names_.size(); ++place) {
+      bottom += row_height(place);
+    }
+    draw_backdrop({left_, top, right_ - left_, bottom - top}, series.is_mean);
+    for (std::size_t place = 0; place < names_.size(); ++place) {
+      draw_bar(series, place, top + row_height(place) / 2);
+      top += row_height(place);
+    }
+    if (chart_.metric == nullptr) {
+      canvas_.path(fmt::format("M{:.1f} {:.1f}V{:.1f}", x(1), canvas_.bottom() + 2, bottom),
+                   kDashedLine);
+    }
+    canvas_.extend_to(bottom);
+  }
+
+  void draw_backdrop(const Box& area, bool is_mean) {
+    if (is_mean) {
+      canvas_.box(area, R"(fill="#8b95a3" fill-opacity="0.15")");
+    }
+    std::string grid;
+    for (const double tick : axis_.ticks) {
+      grid += fmt::format("M{:.1f} {:.1f}v{:.1f}", x(tick), area.top, area.height);
+    }
+    canvas_.path(grid, kGridLine);
+  }
+
+  void draw_bar(const Series& series, std::size_t place, double y) {
+    const Datum& datum = series.data[place];
+    canvas_.text(left_ - kPadding, y, names_[place], {.anchor = "end", .room = name_room_});
+    canvas_.text(canvas_.width() - kMargin, y, figure_for(datum),
+                 {.anchor = "end", .font = {.bold = series.is_mean}, .quiet = !datum.value});
+    if (datum.value) {
+      canvas_.box({left_, y - kThickness / 2, x(*datum.value) - left_, kThickness},
+                  bar_style(place, names_.size()), tooltip_for(chart_, series, place));
+    }
+    if (datum.value && datum.interval) {
+      canvas_.path(fmt::format("M{:.1f} {:.1f}v8m0-4H{:.1f}m0-4v8", x(datum.interval->low), y - 4,
+                               x(datum.interval->high)),
+                   R"(fill="none" class="ink-line" stroke="#16191f")");
     }
   }
-}
+
+  const Chart& chart_;
+  Canvas canvas_;
+  Axis axis_;
+  std::vector<std::string> names_;
+  double name_room_;
+  double left_;
+  double right_;
+};
 
 }  // namespace
 
 std::string draw_bars(const Chart& chart) {
-  constexpr double kNarrowestBar = 9;
-  constexpr double kWidestBar = 56;
-  constexpr double kGap = 14;
-  constexpr double kSides = 88;
-  const auto bars = static_cast<double>(chart.labels.size());
-  const auto groups = static_cast<double>(chart.series.size());
-  Canvas canvas(chart.title, chart.remarks,
-                std::max(kDefaultWidth, kSides + groups * (bars * kNarrowestBar + kGap)));
-  canvas.extend_to(canvas.bottom() + kGap);  // For the figure over the tallest bar.
-  const PlotArea plot(canvas, chart, /*from_zero=*/true);
-  const Box& area = plot.box();
-  const double room = area.width / groups;
-  const double bar_width = std::min(kWidestBar, (room - kGap) / bars);
-
-  std::vector<double> middles;
-  for (const Series& series : chart.series) {
-    const double left = area.left + static_cast<double>(middles.size()) * room;
-    middles.push_back(left + room / 2);
-    if (series.is_mean) {
-      canvas.box({left, area.top, room, area.height}, R"(fill="#8b95a3" fill-opacity="0.15")");
-    }
-    draw_group(canvas, chart, series, plot, middles.back() - bars * bar_width / 2, bar_width);
-  }
-  canvas.x_names(middles, transformed(chart.series, &Series::name), room);
-  canvas.x_title(area.left + area.width / 2, chart.series_title);
-
-  std::vector<LegendEntry> legend;
-  for (const std::string& label : chart.labels) {
-    const std::string style = bar_style(legend.size(), chart.labels.size());
-    legend.push_back({label, [&canvas, style](double x, double y) {
-                        canvas.box({x - 2, y - 6, 12, 12}, style);
-                      }});
-  }
-  canvas.legend(chart.x_title, legend);
-  return canvas.finish();
+  return BarDrawing(chart).draw();
 }
 
 }  // namespace gpusim::chart

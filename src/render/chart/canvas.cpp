@@ -4,61 +4,65 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 
 #include "base/text.hpp"
 #include "render/figures.hpp"
-#include "render/layout.hpp"
 #include "render/margins.hpp"
 
 namespace gpusim::chart {
 namespace {
 
-constexpr double kLineHeight = 18;
-/// The mean width of a letter as a share of the font size, with room for fonts wider than
-/// Helvetica.
-constexpr double kLetterWidth = 0.57;
+/// Where there is room, a chart is shown this much larger than it is drawn.
+constexpr double kZoom = 1.25;
 
 std::string element_end(std::string_view tag, std::string_view tooltip) {
   return tooltip.empty() ? "/>\n"
                          : fmt::format("><title>{}</title></{}>\n", escape_markup(tooltip), tag);
 }
 
+/// Lines keep their last space, so that a search or a screen reader finds the whole text. Each is
+/// moved to make up for the room that the space takes.
+std::string spans_of(const std::vector<std::string>& lines, double x, const TextStyle& style) {
+  const double space = 0.3 * style.font.size * (style.anchor == "middle" ? 0.5 : 1);
+  std::string spans;
+  for (const std::string& line : lines) {
+    const bool is_shifted = line.ends_with(' ') && style.anchor != "start";
+    spans += fmt::format(R"(<tspan x="{:.1f}" dy="{:g}">{}</tspan>)", is_shifted ? x + space : x,
+                         spans.empty() ? 0 : kLineHeight * style.font.size / kFontSize,
+                         escape_markup(line));
+  }
+  return spans;
+}
+
 }  // namespace
 
 Canvas::Canvas(const std::string& title, const std::vector<std::string>& remarks, double width)
-    : title_(title), width_(width) {
-  paragraph(title, {.anchor = "start", .size = 15, .bold = true});
+    : title_(title), width_(std::ceil(width)) {
+  paragraph(title, {.font = {.size = 14, .bold = true}});
+  bottom_ += 2;
   for (const std::string& remark : remarks) {
-    paragraph(remark, {.anchor = "start", .size = 11, .quiet = true});
+    paragraph(remark, {.quiet = true});
   }
-  bottom_ += 14;
-}
-
-void Canvas::paragraph(std::string_view words, const TextStyle& style) {
-  const auto letters =
-      static_cast<std::size_t>((width_ - 2 * kMargin) / text_width("n", style.size));
-  const std::string lines = wrap("", words, letters);
-  for (const std::string_view line : split(lines, '\n')) {
-    if (!line.empty()) {
-      text(kMargin, bottom_ + style.size / 2, line, style);
-      bottom_ += style.size + 5;
-    }
-  }
+  bottom_ += 8;
 }
 
 void Canvas::text(double x, double y, std::string_view words, const TextStyle& style) {
   constexpr double kMiddleToBaseline = 0.35;
+  const std::vector<std::string> lines =
+      style.room > 0 ? lines_of(words, style.room, style.font) : std::vector{std::string(words)};
+  if (words.empty()) {
+    return;
+  }
+  const double rise =
+      static_cast<double>(lines.size() - 1) / 2 * kLineHeight * style.font.size / kFontSize;
   body_ += fmt::format(
       R"(<text x="{:.1f}" y="{:.1f}" text-anchor="{}" font-size="{}" {}{}{}>{}</text>)"
       "\n",
-      x, y + kMiddleToBaseline * style.size, style.anchor, style.size,
+      x, y - rise + kMiddleToBaseline * style.font.size, style.anchor, style.font.size,
       style.quiet ? R"(class="faint" fill="#525a66")" : R"(class="ink" fill="#16191f")",
-      style.bold ? R"( font-weight="bold")" : "",
-      style.rotation == 0
-          ? ""
-          : fmt::format(" transform=\"rotate({} {:.1f} {:.1f})\"", style.rotation, x, y),
-      escape_markup(words));
+      style.font.bold ? R"( font-weight="bold")" : "",
+      style.upwards ? fmt::format(" transform=\"rotate(-90 {:.1f} {:.1f})\"", x, y) : "",
+      lines.size() == 1 ? escape_markup(words) : spans_of(lines, x, style));
 }
 
 void Canvas::path(std::string_view commands, std::string_view style, std::string_view tooltip) {
@@ -71,86 +75,68 @@ void Canvas::box(const Box& box, std::string_view style, std::string_view toolti
                   box.top, box.width, box.height, style, element_end("rect", tooltip));
 }
 
-void Canvas::legend(std::string_view heading, const std::vector<LegendEntry>& entries) {
-  constexpr double kSampleWidth = 28;
-  constexpr double kGap = 12;
-  double x = kMargin;
-  double y = bottom_ + kLineHeight;
-  if (!heading.empty()) {
-    text(x, y, heading, {.anchor = "start", .quiet = true});
-    x += text_width(heading) + kGap;
+void Canvas::define(std::string_view markup) {
+  body_ += fmt::format("<defs>{}</defs>\n", markup);
+}
+
+void Canvas::paragraph(std::string_view words, TextStyle style) {
+  style.anchor = "start";
+  style.room = inner_width();
+  const double height = height_of(words, style.room, style.font);
+  text(kMargin, bottom_ + height / 2, words, style);
+  bottom_ += height;
+}
+
+void Canvas::axis_title(const Label& label, double x, std::string_view addition) {
+  if (label.words.empty()) {
+    return;
   }
+  const std::string words = label.title().append(addition);
+  const double half = text_width(words) / 2;
+  bottom_ += 3;
+  if (!label.key.empty()) {
+    body_ += fmt::format(R"(<g class="keyed"><title>{}</title>)", escape_markup(label.key));
+  }
+  if (2 * half > inner_width() || x - half < kMargin) {
+    paragraph(words, {});
+  } else {
+    text(std::min(x, width_ - kMargin - half), bottom_ + kLineHeight / 2, words);
+    bottom_ += kLineHeight;
+  }
+  body_ += label.key.empty() ? "" : "</g>\n";
+}
+
+void Canvas::legend(const Label& heading, const std::vector<LegendEntry>& entries) {
+  constexpr double kSampleWidth = 28;
+  constexpr double kGap = 10;
+  constexpr double kLeading = 4;
+  const double room = inner_width() - kSampleWidth;
+  bottom_ += 6;
+  axis_title(heading);
+  double x = width_;
+  double top = bottom_;
   for (const LegendEntry& entry : entries) {
-    const std::string name = short_label(entry.name);
-    const double width = kSampleWidth + text_width(name);
+    const double width = kSampleWidth + text_width(entry.name);
+    const double height = std::max(kLineHeight, height_of(entry.name, room));
     if (x + width > width_ - kMargin) {
       x = kMargin;
-      y += kLineHeight;
+      top = bottom_ + kLeading;
+      bottom_ = top + height;
     }
-    entry.draw_sample(x + kSampleWidth / 2 - 2, y);
-    text(x + kSampleWidth, y, name, {.anchor = "start"});
+    entry.draw_sample(x + kSampleWidth / 2 - 2, top + kLineHeight / 2);
+    text(x + kSampleWidth, top + height / 2, entry.name, {.anchor = "start", .room = room});
     x += width + kGap;
-  }
-  bottom_ = y + kLineHeight / 2;
-}
-
-void Canvas::x_labels(const std::vector<double>& xs, const std::vector<std::string>& labels) {
-  double free_from = std::numeric_limits<double>::lowest();
-  for (std::size_t label = 0; label < labels.size(); ++label) {
-    const double half = text_width(labels[label]) / 2 + 3;
-    if (xs[label] - half >= free_from) {
-      text(xs[label], bottom_ + 12, labels[label], {.quiet = true});
-      free_from = xs[label] + half;
-    }
-  }
-  bottom_ += 20;
-}
-
-void Canvas::x_names(const std::vector<double>& xs, const std::vector<std::string>& names,
-                     double room) {
-  const double widest = widest_text(names);
-  const bool fits = widest + 4 <= room;
-  // A slanted name reaches to the left, and must stay on the canvas.
-  const double rotation = 0.77 * text_width(short_label(names.front())) < xs.front() ? -40 : -65;
-  for (std::size_t name = 0; name < names.size(); ++name) {
-    text(xs[name], bottom_ + (fits ? 12 : 8), short_label(names[name]),
-         fits ? TextStyle{} : TextStyle{.anchor = "end", .rotation = rotation});
-  }
-  bottom_ += fits ? 20 : 14 + widest * std::sin(-rotation * M_PI / 180);
-}
-
-void Canvas::x_title(double x, std::string_view title) {
-  if (!title.empty()) {
-    text(x, bottom_ + 10, title);
-    bottom_ += kLineHeight;
   }
 }
 
 std::string Canvas::opening() const {
-  return fmt::format(
-      R"(<svg xmlns="http://www.w3.org/2000/svg" width="{0:.0f}" height="{1:.0f}" )"
-      R"(viewBox="0 0 {0:.0f} {1:.0f}" font-family="Helvetica, Arial, sans-serif" role="img" )"
-      R"(aria-label="{2}">
+  const double height = std::ceil(bottom_ + kMargin);
+  return fmt::format(R"(<svg xmlns="http://www.w3.org/2000/svg" width="{4:g}" height="{5:g}" )"
+                     R"(viewBox="0 0 {0:.0f} {1:.0f}" font-family="Helvetica, Arial, sans-serif" )"
+                     R"(text-rendering="geometricPrecision" role="img" aria-label="{2}">
 <rect class="paper" width="{0:.0f}" height="{1:.0f}" fill="#fff"/>
 {3})",
-      width_, bottom_ + 10, escape_markup(title_), body_);
-}
-
-double text_width(std::string_view words, double size) {
-  return static_cast<double>(width_of(words)) * size * kLetterWidth;
-}
-
-double widest_text(const std::vector<std::string>& texts) {
-  double widest = 0;
-  for (const std::string& text : texts) {
-    widest = std::max(widest, text_width(short_label(text)));
-  }
-  return widest;
-}
-
-std::string short_label(std::string_view name) {
-  constexpr std::size_t kLongestLabel = 30;
-  return fit(name, kLongestLabel);
+                     width_, height, escape_markup(title_), body_, kZoom * width_, kZoom * height);
 }
 
 std::string tooltip_for(const Chart& chart, const Series& series, std::size_t label) {
@@ -162,9 +148,8 @@ std::string tooltip_for(const Chart& chart, const Series& series, std::size_t la
                                      : fmt::format("{:.3f}×", number);
     });
   }
-  return fmt::format("{}{}, {}={}: {}{}",
-                     chart.series_title.empty() ? "" : chart.series_title + "=", series.name,
-                     chart.x_title, chart.labels[label], value,
+  return fmt::format("{}, {}: {}{}", chart.series_title.setting(series.name),
+                     chart.x_title.setting(chart.labels[label]), value,
                      datum.bottleneck.empty() ? "" : ", bound by " + datum.bottleneck);
 }
 

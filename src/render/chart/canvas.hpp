@@ -8,12 +8,16 @@
 #include <vector>
 
 #include "render/chart/chart.hpp"
+#include "render/chart/lettering.hpp"
 
 namespace gpusim::chart {
 
-constexpr double kDefaultWidth = 640;
-constexpr double kMargin = 16;
+/// A phone's screen, less a page's margins, shows text of kFontSize at 11 pixels in a chart of this
+/// width. A chart is wider only if its columns need that. pages/chart.js has the same figure.
+constexpr double kUsualWidth = 390;
+constexpr double kMargin = 6;
 constexpr std::string_view kGridLine = R"(class="rule" stroke="#dfe3e8")";
+constexpr std::string_view kFaintLine = R"(class="faint-line" stroke="#525a66")";
 constexpr std::string_view kDashedLine =
     R"(class="faint-line" stroke="#525a66" stroke-dasharray="4 3")";
 
@@ -29,59 +33,55 @@ struct Box {
 
 struct TextStyle {
   std::string_view anchor = "middle";
-  double size = 12;
+  Font font;
   bool quiet = false;
-  bool bold = false;
-  double rotation = 0;  ///< Degrees, clockwise.
+  bool upwards = false;  ///< Turned to be read from the bottom up.
+  double room = 0;       ///< If not 0, the text is wrapped to this width.
 };
 
 struct LegendEntry {
   std::string name;
-  std::function<void(double x, double y)> draw_sample;  ///< Centred there, at most 24 wide.
+  std::function<void(double x, double y)> draw_sample;  ///< Centred there, at most 24 by 16.
 };
 
 class Canvas {
  public:
   /// Draws the title and the remarks at the top.
-  Canvas(const std::string& title, const std::vector<std::string>& remarks, double width);
+  Canvas(const std::string& title, const std::vector<std::string>& remarks,
+         double width = kUsualWidth);
 
   double width() const { return width_; }
   /// The y below everything drawn so far, where the next part goes.
   double bottom() const { return bottom_; }
   void extend_to(double y) { bottom_ = y; }
 
-  /// `y` is the middle of the line.
+  /// `y` is the middle of the lines; of upwards text, `x` is.
   void text(double x, double y, std::string_view words, const TextStyle& style = {});
   /// `style` is a list of SVG attributes.
   void path(std::string_view commands, std::string_view style, std::string_view tooltip = {});
   void box(const Box& box, std::string_view style, std::string_view tooltip = {});
+  /// Markup that draws nothing itself, such as a pattern.
+  void define(std::string_view markup);
 
-  // Each of these four draws at the bottom, and extends the canvas.
-  void legend(std::string_view heading, const std::vector<LegendEntry>& entries);
-  /// Leaves out the labels that would overlap.
-  void x_labels(const std::vector<double>& xs, const std::vector<std::string>& labels);
-  /// Leaves out none, but slants the names if one is wider than `room`.
-  void x_names(const std::vector<double>& xs, const std::vector<std::string>& names, double room);
-  void x_title(double x, std::string_view title);
+  // Each of these three draws at the bottom, and extends the canvas.
+  void paragraph(std::string_view words, TextStyle style);
+  /// Centred on `x` as far as the edges allow. Its tooltip is the label's key.
+  void axis_title(const Label& label, double x = 0, std::string_view addition = {});
+  void legend(const Label& heading, const std::vector<LegendEntry>& entries);
 
   /// The file without its closing tag.
   std::string opening() const;
   std::string finish() const { return opening() + "</svg>\n"; }
 
  private:
-  void paragraph(std::string_view words, const TextStyle& style);
+  double inner_width() const { return width_ - 2 * kMargin; }
 
   std::string title_;
   double width_;
-  double bottom_ = 12;
+  double bottom_ = kMargin;
   std::string body_;
 };
 
-/// An estimate, since the font is the viewer's.
-double text_width(std::string_view words, double size = 12);
-double widest_text(const std::vector<std::string>& texts);
-/// Cut to a length that leaves room for the data.
-std::string short_label(std::string_view name);
 /// Names the series, the label, the value and the bottleneck of one datum.
 std::string tooltip_for(const Chart& chart, const Series& series, std::size_t label);
 

@@ -1,5 +1,6 @@
 // Charts, each as a whole SVG file. Marks differ in shape, position or wording as well as in
-// colour. The functions escape all text, which must be printable.
+// colour. No name is cut or left out: it is wrapped, or the chart grows. The functions escape all
+// text, which must be printable.
 #pragma once
 
 #include <cstdint>
@@ -8,12 +9,12 @@
 #include <vector>
 
 #include "gpusim/results.hpp"
+#include "render/labels/labels.hpp"
 
 namespace gpusim::chart {
 
-/// The most curves, and the most bars in a group, that a reader can tell apart.
+/// How many curves have a colour of their own.
 constexpr std::size_t kMostColours = 7;
-constexpr std::size_t kMostBars = 8;
 
 struct Datum {
   std::optional<double> value;
@@ -31,17 +32,17 @@ struct Series {
 struct Chart {
   std::string title;
   std::vector<std::string> remarks;
-  std::string x_title;  ///< What the labels are values of.
+  Label x_title;  ///< What the labels are values of.
   std::vector<std::string> labels;
   std::vector<double> positions;  ///< Each label's x value, ascending. Only curves need them.
-  std::string series_title;       ///< What the series' names are values of, if anything.
+  Label series_title;             ///< What the series' names are values of, if anything.
   std::vector<Series> series;
   const MetricDefinition* metric = nullptr;  ///< What the values are; null for speed-ups.
 };
 
-/// A curve for each series. If there are more than kMostColours, only the mean stands out.
+/// A curve for each series. Those that share a colour differ in their markers and dashes.
 std::string draw_curves(const Chart& chart);
-/// A group for each series, with a bar for each of at most kMostBars labels.
+/// A group for each series, with a bar for each label.
 std::string draw_bars(const Chart& chart);
 /// A row of speed-ups for each series.
 std::string draw_heat_map(const Chart& chart);
@@ -62,8 +63,8 @@ struct PointSeries {
 /// At most three series of points on two numeric axes.
 struct XyChart {
   std::string title;
-  std::string x_title;
-  std::string y_title;
+  Label x_title;
+  Label y_title;
   std::vector<PointSeries> series;
 };
 
@@ -75,6 +76,9 @@ struct SplitSvg {
 
 /// A line through each series. The axes start at 0, and reach `corner` and every point.
 SplitSvg draw_lines(const XyChart& chart, const Point& corner);
+
+/// Has the titles of a plot of simulated against measured values, and no series yet.
+XyChart parity_chart(const std::string& title, const std::string& unit);
 
 enum class Scale : std::uint8_t { Linear, Percent, Logarithmic };
 

@@ -6,6 +6,7 @@
 
 #include "base/lists.hpp"
 #include "render/chart/axes.hpp"
+#include "render/chart/x_labels.hpp"
 
 namespace gpusim::chart {
 namespace {
@@ -29,17 +30,20 @@ constexpr std::array<std::string_view, kMostColours> kMarkers{
     "m5 0l-8.5 4.8v-9.6z"};
 constexpr std::string_view kDot = "m-2.5 0a2.5 2.5 0 1 0 5 0a2.5 2.5 0 1 0-5 0";
 
-Pen pen_for(const Series& series, std::size_t place, bool is_crowded) {
+constexpr std::array kCurveDashes{"none", "6 3", "2 3", "8 3 2 3", "12 4"};
+/// Beyond so many values, a curve is read as a whole, against a scale.
+constexpr std::size_t kMostMarkers = 40;
+
+Pen pen_for(const Series& series, std::size_t place) {
   if (series.is_mean) {
     return {R"(class="ink-line" stroke="#16191f" stroke-width="3")",
             R"(class="ink" fill="#16191f")", kDot};
   }
-  if (is_crowded) {
-    return {R"(stroke="#8b95a3" stroke-opacity="0.7")", R"(fill="#8b95a3" fill-opacity="0.7")",
-            kDot};
-  }
-  return {fmt::format(R"(stroke="{}" stroke-width="1.8")", kColours.at(place)),
-          fmt::format(R"(fill="{}")", kColours.at(place)), kMarkers.at(place)};
+  const std::size_t round = place / kMostColours;
+  const std::string_view colour = kColours.at(place % kMostColours);
+  return {fmt::format(R"(stroke="{}" stroke-width="1.8" stroke-dasharray="{}")", colour,
+                      kCurveDashes.at(round % kCurveDashes.size())),
+          fmt::format(R"(fill="{}")", colour), kMarkers.at((place + round) % kMarkers.size())};
 }
 
 /// Each position's share of the way from the first to the last.
@@ -67,7 +71,6 @@ bool suits_logarithms(const std::vector<double>& positions) {
 
 void draw_curve(Canvas& canvas, const Chart& chart, const Series& series, const Pen& pen,
                 const std::vector<double>& xs, const PlotArea& plot) {
-  constexpr std::size_t kMostMarkers = 40;
   const std::size_t spacing = (xs.size() + kMostMarkers - 1) / kMostMarkers;
   std::string commands;
   bool is_joined = false;  // A run with no result leaves a gap.
@@ -95,36 +98,48 @@ LegendEntry legend_entry(Canvas& canvas, const std::string& name, const Pen& pen
           }};
 }
 
+/// Draws the x axis, and returns the place of each label on it.
+std::vector<double> draw_positions(Canvas& canvas, const Chart& chart, const Box& area) {
+  const double inset = std::max(12.0, widest_text(chart.labels) / 2 - 12);
+  const bool is_logarithmic = suits_logarithms(chart.positions);
+  std::vector<double> xs = transformed(
+      shares_of(chart.positions, is_logarithmic),
+      [&](double share) { return area.left + inset + share * (area.width - 2 * inset); });
+  if (xs.size() <= kMostMarkers) {
+    label_values(canvas, xs, chart.labels);
+  } else {
+    std::string ticks;
+    for (const double x : xs) {
+      ticks += fmt::format("M{:.1f} {:.1f}v4", x, area.bottom());
+    }
+    canvas.path(ticks, kFaintLine);
+    canvas.extend_to(area.bottom() + 3);
+    label_scale(canvas, xs, chart.labels);
+  }
+  canvas.axis_title(chart.x_title, area.left + area.width / 2,
+                    is_logarithmic ? ", logarithmic scale" : "");
+  return xs;
+}
+
 }  // namespace
 
 std::string draw_curves(const Chart& chart) {
-  constexpr double kInset = 18;
-  Canvas canvas(chart.title, chart.remarks, kDefaultWidth);
-  const PlotArea plot(canvas, chart, /*from_zero=*/chart.metric != nullptr);
+  constexpr double kHeight = 200;
+  constexpr double kBesideValues = 90;  // The y axis and the margins.
+  const std::size_t named = chart.labels.size() <= kMostMarkers ? chart.labels.size() : 0;
+  Canvas canvas(chart.title, chart.remarks,
+                std::max(kUsualWidth, static_cast<double>(named) * kLineHeight + kBesideValues));
+  const PlotArea plot(canvas, value_axis(chart, /*from_zero=*/chart.metric != nullptr), kHeight);
   const Box& area = plot.box();
-  const bool is_logarithmic = suits_logarithms(chart.positions);
-  std::vector<double> xs;
-  for (const double share : shares_of(chart.positions, is_logarithmic)) {
-    xs.push_back(area.left + kInset + share * (area.width - 2 * kInset));
-    canvas.path(fmt::format("M{:.1f} {:.1f}v4", xs.back(), area.bottom()),
-                R"(class="faint-line" stroke="#525a66")");
+  if (chart.metric == nullptr) {
+    canvas.path(fmt::format("M{} {:.1f}H{:.1f}", area.left, plot.y(1), area.right()), kDashedLine);
   }
-  canvas.x_labels(xs, chart.labels);
-  canvas.x_title(area.left + area.width / 2,
-                 chart.x_title + (is_logarithmic ? " (logarithmic scale)" : ""));
-
-  const std::size_t count = std::ranges::count(chart.series, false, &Series::is_mean);
-  const bool is_crowded = count > kMostColours;
+  const std::vector<double> xs = draw_positions(canvas, chart, area);
   std::vector<LegendEntry> legend;
-  for (std::size_t place = 0; place < chart.series.size(); ++place) {
-    const Series& series = chart.series[place];
-    const Pen pen = pen_for(series, place, is_crowded);
+  for (const Series& series : chart.series) {
+    const Pen pen = pen_for(series, legend.size());
     draw_curve(canvas, chart, series, pen, xs, plot);
-    if (series.is_mean || !is_crowded) {
-      legend.push_back(legend_entry(canvas, series.name, pen));
-    } else if (place == 0) {
-      legend.push_back(legend_entry(canvas, fmt::format("each of {} traces", count), pen));
-    }
+    legend.push_back(legend_entry(canvas, series.name, pen));
   }
   canvas.legend(chart.series_title, legend);
   return canvas.finish();

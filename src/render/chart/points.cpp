@@ -12,9 +12,6 @@
 namespace gpusim::chart {
 namespace {
 
-/// Narrow enough that the text stays legible when a phone scales the chart to its screen.
-constexpr double kCompactWidth = 420;
-
 /// Sets `currentColor`, which a page's dark scheme overrides through the class.
 std::string colour_style(std::size_t series) {
   constexpr std::array kSeriesColours{"#0072b2", "#d55e00", "#16191f"};
@@ -53,10 +50,10 @@ Axis parity_axis(const std::vector<PointSeries>& all_series, Scale scale) {
   const double least = values.empty() ? 1 : std::ranges::min(values);
   const double most = values.empty() ? 1 : std::ranges::max(values);
   if (scale == Scale::Logarithmic) {
-    return logarithmic_axis("", least, most);
+    return logarithmic_axis({}, least, most);
   }
-  return scale == Scale::Percent ? linear_axis("", "%", 0, std::max(most, 100.0))
-                                 : linear_axis("", "", least, most > least ? most : least + 1);
+  return scale == Scale::Percent ? linear_axis({}, "", 0, std::max(most, 100.0))
+                                 : linear_axis({}, "", least, most > least ? most : least + 1);
 }
 
 /// The corners of a roofline's plot. Most kernels fit the usual ones, and so share a frame.
@@ -64,7 +61,7 @@ std::pair<Point, Point> range_of(const Roofline& roofline, double peak) {
   Point least{0.11, 0.0011 * peak};
   Point most{900, 1.5 * peak};
   for (const Roofline::Ceiling& ceiling : roofline.ceilings) {
-    least.y = std::min(least.y, ceiling.rate / 2);
+    least.y = std::min(least.y, ceiling.rate / 4);
   }
   for (const Roofline::Slope& slope : roofline.slopes) {
     const Point kernel = slope.kernel.value_or(least);
@@ -76,19 +73,18 @@ std::pair<Point, Point> range_of(const Roofline& roofline, double peak) {
 
 /// Each starts at the steepest slope. Equal ones have their names one below the other.
 void draw_ceilings(Canvas& canvas, const PlotArea& plot, const Axis& x_axis, Roofline roofline) {
-  constexpr double kNameHeight = 14;
   const double fastest =
       std::ranges::max(roofline.slopes, {}, &Roofline::Slope::bandwidth).bandwidth;
   std::ranges::stable_sort(roofline.ceilings, std::greater(), &Roofline::Ceiling::rate);
-  double name_y = -kNameHeight;
+  double name_y = -kLineHeight;
   for (const auto& [name, rate] : roofline.ceilings) {
     const double left = std::max(plot.box().left, plot.x(x_axis, rate / fastest));
     canvas.path(fmt::format("M{:.1f} {:.1f}H{:.1f}", left, plot.y(rate), plot.box().right()),
                 R"(class="ink-line" stroke="#16191f" stroke-width="1.6")");
-    const double above = plot.y(rate) - kNameHeight / 2 - 1;
-    name_y = above < name_y + kNameHeight ? std::max(name_y + kNameHeight, above + kNameHeight + 3)
+    const double above = plot.y(rate) - kLineHeight / 2 - 1;
+    name_y = above < name_y + kLineHeight ? std::max(name_y + kLineHeight, above + kLineHeight + 3)
                                           : above;
-    canvas.text(plot.box().right() - 3, name_y, name, {.anchor = "end", .size = 11});
+    canvas.text(plot.box().right() - 3, name_y, name, {.anchor = "end"});
   }
 }
 
@@ -98,9 +94,9 @@ SplitSvg draw_roofline(const Roofline& roofline) {
   constexpr double kHeight = 240;
   const double peak = std::ranges::max(roofline.ceilings, {}, &Roofline::Ceiling::rate).rate;
   const auto [least, most] = range_of(roofline, peak);
-  Canvas canvas("Attained and peak rates", {}, kCompactWidth);
-  const Axis x_axis = logarithmic_axis("arithmetic intensity, flop/B", least.x, most.x);
-  const Axis y_axis = logarithmic_axis("flop/s", least.y, most.y);
+  Canvas canvas("Attained and peak rates", {});
+  const Axis x_axis = logarithmic_axis({"arithmetic intensity", "flop/B"}, least.x, most.x);
+  const Axis y_axis = logarithmic_axis({"arithmetic rate", "flop/s"}, least.y, most.y);
   const PlotArea plot(canvas, y_axis, kHeight);
   plot.draw_x_axis(canvas, x_axis);
   draw_ceilings(canvas, plot, x_axis, roofline);
@@ -117,7 +113,7 @@ SplitSvg draw_roofline(const Roofline& roofline) {
                         draw_marker(canvas, series, {x, y});
                       }});
   }
-  canvas.legend("", legend);
+  canvas.legend({}, legend);
 
   std::string frame = canvas.opening();
   for (std::size_t series = 0; series < roofline.slopes.size(); ++series) {
@@ -139,7 +135,7 @@ SplitSvg draw_lines(const XyChart& chart, const Point& corner) {
       most = {std::max(most.x, point.x), std::max(most.y, point.y)};
     }
   }
-  Canvas canvas(chart.title, {}, kCompactWidth);
+  Canvas canvas(chart.title, {});
   const PlotArea plot(canvas, linear_axis(chart.y_title, "", 0, most.y), kHeight);
   const Axis x_axis = linear_axis(chart.x_title, "", 0, most.x);
   plot.draw_x_axis(canvas, x_axis);
@@ -155,13 +151,17 @@ SplitSvg draw_lines(const XyChart& chart, const Point& corner) {
                                     fmt::format("{} {}", style, kStroke));
                       }});
   }
-  canvas.legend("", legend);
+  canvas.legend({}, legend);
   return {fmt::format("{}<g class=\"lines\" {}>\n", canvas.opening(), kStroke),
           lines + "</g></svg>\n"};
 }
 
+XyChart parity_chart(const std::string& title, const std::string& unit) {
+  return {title, {"measured", unit}, {"simulated", unit}};
+}
+
 std::string draw_parity_plot(const XyChart& chart, Scale scale) {
-  constexpr double kHeight = 300;
+  constexpr double kHeight = 320;
   std::vector<PointSeries> shown = chart.series;
   std::size_t zeros = 0;
   for (PointSeries& series : shown) {
@@ -170,7 +170,7 @@ std::string draw_parity_plot(const XyChart& chart, Scale scale) {
     });
   }
   const std::string remark = zeros > 0 ? fmt::format("Not plotted, being zero: {}.", zeros) : "";
-  Canvas canvas(chart.title, {remark}, kCompactWidth);
+  Canvas canvas(chart.title, {remark});
   Axis axis = parity_axis(shown, scale);
   axis.title = chart.y_title;
   const PlotArea plot(canvas, axis, kHeight);
@@ -190,7 +190,7 @@ std::string draw_parity_plot(const XyChart& chart, Scale scale) {
                       }});
   }
   if (legend.size() > 1) {
-    canvas.legend("", legend);
+    canvas.legend({}, legend);
   }
   return canvas.finish();
 }

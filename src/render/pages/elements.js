@@ -25,13 +25,6 @@ function parseSvg(markup) {
   return new DOMParser().parseFromString(markup, "text/html").querySelector("svg");
 }
 
-// A chart grows with its column, but only a little beyond the size at which it was drawn.
-function chartElement(markup) {
-  const chart = parseSvg(markup);
-  chart.style.maxWidth = `${1.2 * chart.getAttribute("width")}px`;
-  return chart;
-}
-
 function pageData(id) {
   return JSON.parse(document.getElementById(id).textContent);
 }

@@ -252,10 +252,10 @@ class ResultsTest(SweepCase):
             self.assertIn("not validated", text)
         self.assertNotIn("not validated", self.sweep("app.txt", "--vary=config=h100,h200").stdout)
 
-    def test_bars_are_as_tall_as_their_speed_ups(self) -> None:
+    def test_bars_are_as_long_as_their_speed_ups(self) -> None:
         rows = self.rows("app.txt", "--kernel=banks", "--vary=shared.banks=32,33", "--svg=plots")
         picture = ElementTree.fromstring(self.read("plots/bars-shared.banks.svg"))
-        low, high = (float(bar.attrib["height"]) for bar in picture.findall("{*}rect[{*}title]"))
+        low, high = (float(bar.attrib["width"]) for bar in picture.findall("{*}rect[{*}title]"))
         self.assertGreater(high, 2 * low)
         self.assertAlmostEqual(high / low, float(rows[1]["speedup"]), delta=0.02)
 
