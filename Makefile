@@ -9,12 +9,14 @@
 #   make packages          make a tarball and a .deb with a static gpusim, in build-static/
 #   make fuzz              fuzz each parser for SECONDS; TARGETS chooses among them
 #   make playground        build build/playground.html, with Emscripten
+#   make site              build the manual, the lessons, the playground and example reports as
+#                          one static site, in build/site/
 #   make test-sanitized    run the C++ tests under AddressSanitizer and UBSan
 #   make test-packages     make the packages, and run each unpacked
 #   make test-python       test the Python package
 #   make test-wheel        install the wheel in a fresh environment, and run the notebooks there;
 #                          with FROM_GIT=1, likewise what pip builds from the last commit
-#   make test-pages        test the playground and the HTML reports in Chromium
+#   make test-pages        test the playground, the HTML reports and the site in Chromium
 #   make test-slurm        test sweeps on a Slurm of one node, which it starts and stops
 #   make benchmark         measure speed and memory
 #   make lint              check the format and run the linters, as CI does
@@ -46,7 +48,7 @@ CONFIGURE = cmake --preset $(PRESET) -DGPUSIM_WARNINGS_AS_ERRORS=$(WERROR) --log
 
 .PHONY: all benchmark configure demo test test-sanitized playground test-pages lint format docs clean
 .PHONY: install packages test-packages fuzz presets studies test-slurm validation check-validation
-.PHONY: full-size configure-python python test-python wheel test-wheel
+.PHONY: full-size configure-python python test-python wheel test-wheel site
 .NOTPARALLEL:
 
 all: configure
@@ -125,7 +127,11 @@ playground:
 	@$(MAKE) --no-print-directory configure
 	@cmake --build --preset $(PRESET) --parallel $(JOBS) --target playground
 
-test-pages: playground
+site: playground
+	@scripts/install-packages site
+	@python3 -B scripts/build_site.py $(BUILD)
+
+test-pages: site
 	@scripts/install-packages browser
 	@GPUSIM_BUILD=$(BUILD) $(SELENIUM_PYTHON) -B -m unittest discover -s tests/render -p '*_test.py'
 

@@ -25,5 +25,8 @@ dependencies:
   # For tracing machine code with no GPU.
   - cuda-nvcc-tools
   - cuda-nvdisasm
+  # For `make site`, which also needs Emscripten on the PATH.
+  - mkdocs>=1.4,<2
+  - mkdocs-material
   # For `make test-pages`, which also needs Emscripten, chromium and chromedriver on the PATH.
   - selenium
