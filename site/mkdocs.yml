@@ -29,6 +29,7 @@ plugins:
 markdown_extensions:
   - admonition
   - md_in_html
+  - sane_lists
   - tables
   - pymdownx.superfences
   - pymdownx.highlight:

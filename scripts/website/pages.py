@@ -23,6 +23,8 @@ LANGUAGES = {
 CODE_OR_LINK = re.compile(f"{CODE_SPAN.pattern}|{RELATIVE_LINK.pattern}")
 # A git host starts a list right after a paragraph's line; Python-Markdown needs an empty one.
 LIST_AFTER_TEXT = re.compile(r"^(?![-| ]|\d+\. )(.+\n)(?=- |1\. )", re.M)
+# It also needs four spaces before an inner list.
+INNER_ITEM = re.compile(r"^ {2,3}(?=- )", re.M)
 PICTURE_LINE = re.compile(r"^!\[.*\]\((.*)\)$", re.M)
 TABLE_ROW = re.compile(r"^\|.*", re.M)
 
@@ -38,6 +40,7 @@ def in_mkdocs_dialect(prose: str) -> str:
         return CODE_SPAN.sub(lambda code: code[0].replace(r"\|", "|"), row[0])
 
     prose = LIST_AFTER_TEXT.sub(r"\1\n", TABLE_ROW.sub(with_bare_bars, prose))
+    prose = INNER_ITEM.sub(" " * 4, prose)
     # As on a git host, a picture opens at full size, which a phone needs.
     prose = PICTURE_LINE.sub(r"[\g<0>](\1)", prose)
     return prose.replace("<details>", '<details class="question" markdown="1">\n')

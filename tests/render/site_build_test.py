@@ -20,11 +20,25 @@ README = """# Project
 |---|---|
 | All | [Guide](docs/guide.md) |
 """
+GUIDE = r"""# Guide
+
+## The L2's `size`
+
+These:
+- one
+
+| a |
+|---|
+| `b\|c` |
+
+3. A step:
+   - inner
+"""
 FILES = {
     "README.md": README,
     "docs/lessons/README.md": "# Lessons\n\n| | |\n|---|---|\n| 1 | [First](01.md) |\n",
     "docs/lessons/01.md": "# First\n\n[A key](../guide.md#the-l2s-size), [a kernel](../k.cu)\n",
-    "docs/guide.md": "# Guide\n\n## The L2's `size`\n\nThese:\n- one\n\n| a |\n|---|\n| `b\\|c` |\n",
+    "docs/guide.md": GUIDE,
     "docs/k.cu": "// ``` <b>\n",
     "site/gallery.md": "# Reports\n",
 }
@@ -59,6 +73,7 @@ class SiteBuildTest(unittest.TestCase):
         guide = (self.root / "build/site/docs/guide.html").read_text()
         for markup in ('id="the-l2s-size"', "<li>one</li>", "<code>b|c</code>"):
             self.assertIn(markup, guide)
+        self.assertRegex(guide, r'<ol start="3">\s*<li>A step:\s*<ul>')
         self.assertIn("// ``` &lt;b&gt;", (self.root / "build/site/docs/k.cu.html").read_text())
 
     def test_a_link_to_no_file(self) -> None:
