@@ -126,11 +126,14 @@ class ChartsTest(PageCase):
     def test_every_metric_is_plotted_in_words(self) -> None:
         listed = Path("docs/metrics.md").read_text().partition("### Of an instruction")[0]
         metrics = re.findall(r"^\| `([^`]+)`", listed, re.M)
-        plots = [f"--plot={metric}" for metric in metrics]
-        for axis in ("dram.channels=2,80", "l2.replacement=lru,fifo"):
+        # A browser complains of a page that changes its address 200 times in a few seconds.
+        batches = [metrics[start : start + 100] for start in range(0, len(metrics), 100)]
+        axes = ("dram.channels=2,80", "l2.replacement=lru,fifo")
+        for axis, batch in itertools.product(axes, batches):
+            plots = [f"--plot={metric}" for metric in batch]
             page = self.sweep(TRACES / "transpose_tiled.gtrace", f"--vary={axis}", *plots)
             charts = self.legible_charts(page)
-            self.assertLessEqual(set(metrics), {key for each in charts for key in each["keys"]})
+            self.assertLessEqual(set(batch), {key for each in charts for key in each["keys"]})
             texts = [text for chart in charts for text in chart["texts"]]
             self.assert_no_keys([text for text in texts if text != "transpose_tiled"])
 

@@ -178,8 +178,8 @@ TEST_CASE("A timeline is drawn in GB/s and in percent of the warp slots") {
       {{.cycles = 100, .resident_warps = half_of_the_slots, .l2_bytes = 300'000}}, config.gpu());
   // One point, in the middle of the slice: at the top of an axis to 3,000, and halfway up to 100.
   CHECK_THAT(charts.at(0).frame, contains(">3k<"));
-  CHECK_THAT(charts.at(0).data, contains("m+238+46\""));
-  CHECK_THAT(charts.at(1).data, contains("m+238+116\""));
+  CHECK_THAT(charts.at(0).data, contains("m+204.5+63.5\""));
+  CHECK_THAT(charts.at(1).data, contains("m+203+133.5\""));
 }
 
 TEST_CASE("Steps too short to see are drawn as one, and a launch is drawn apart") {
