@@ -69,8 +69,8 @@ class FiguresTest(unittest.TestCase):
         plotter = plots.find_plotter(Path(GPUSIM))
         drawing = plots.draw(plotter, plots.PLOTS[0], {"a": kernel("tuning", 900)})
         (point,) = ElementTree.fromstring(drawing).findall("{*}path[{*}title]")
-        # 10,000 against 1,000, on axes from 500 to 20,000 in the box (72, 46) to (404, 346).
-        self.assertRegex(point.attrib["d"], r"^M134\.4 102\.4m")
+        # 10,000 against 1,000, on axes from 500 to 20,000 in the box (36, 63.5) to (370, 383.5).
+        self.assertRegex(point.attrib["d"], r"^M98\.8 123\.6m")
 
     def test_a_page_without_its_markers_is_refused(self) -> None:
         with self.assertRaisesRegex(ValidationError, "README.md: the page must have the line"):
