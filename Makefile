@@ -26,7 +26,9 @@
 #   make presets           rewrite configs/ from the probes' rows in kernels/probes/results
 #   make studies           rewrite the tables and plots of docs/what-if.md and docs/chiplets.md
 #   make validation        rewrite the errors in docs/validation.md and docs/programs.md
-#   make check-validation  fail if those errors, or those of a few full-size cases, have grown
+#   make bottlenecks       rank the resources of each of the suite's kernels again, by sensitivity
+#   make check-validation  fail if the errors, or those of a few full-size cases, have grown, or if
+#                          a bottleneck disagrees with those rankings
 #   make full-size         rewrite the errors in docs/full-size.md; needs nvcc and nvdisasm.
 #                          TRACES=FOLDER keeps the traces there, and uses those that it has
 #
@@ -48,7 +50,7 @@ CONFIGURE = cmake --preset $(PRESET) -DGPUSIM_WARNINGS_AS_ERRORS=$(WERROR) --log
 
 .PHONY: all benchmark configure demo test test-sanitized playground test-pages lint format docs clean
 .PHONY: install packages test-packages fuzz presets studies test-slurm validation check-validation
-.PHONY: full-size configure-python python test-python wheel test-wheel site
+.PHONY: full-size configure-python python test-python wheel test-wheel site bottlenecks
 .NOTPARALLEL:
 
 all: configure
@@ -181,6 +183,10 @@ check-validation: all
 	@scripts/validate_suite.py --gpusim $(BUILD)/gpusim --check
 	@scripts/validate_programs.py --gpusim $(BUILD)/gpusim --check
 	@scripts/validate_full_size.py --gpusim $(BUILD)/gpusim --check
+	@scripts/check_bottlenecks.py --gpusim $(BUILD)/gpusim
+
+bottlenecks: all
+	@scripts/check_bottlenecks.py --gpusim $(BUILD)/gpusim --record
 
 full-size: all
 	@scripts/validate_full_size.py --gpusim $(BUILD)/gpusim $(if $(TRACES),--traces "$(TRACES)")

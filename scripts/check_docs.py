@@ -36,7 +36,7 @@ RELATIVE_LINK = re.compile(r"\]\((?!\w+:)([^)\s]+)\)")
 HEADING = re.compile(r"^#+ (.*)", re.M)
 SOURCE_FOLDERS = ("docs", "examples", "kernels", "src", "tests")
 # `make studies` runs the pages whose commands take minutes.
-QUICK_PAGES = ("running", "advice", "config", "energy", "roofline")
+QUICK_PAGES = ("running", "bottlenecks", "advice", "config", "energy", "roofline")
 MOST_DRIFT = 0.15
 MOST_DRIFT_IN_POINTS = 15
 

@@ -216,12 +216,12 @@ TEST_CASE("Every analysis of chosen kernels says what state they start from") {
   CHECK_THAT(words_from(kProducer, command + " --kernel use --caches cold"), !says_so);
 }
 
-TEST_CASE("explain times a kernel alone, whatever was copied before it") {
-  const std::string kernel = "kernel k grid 64 block 256\nload 0x10000000 stride 64\n";
-  const std::string after_copy = "copy h2d 0x10000000 1MiB\n" + kernel;
-  CHECK(json_from(after_copy, "gpusim explain app.txt --json -")["cycles"] ==
-        json_from(kernel, "gpusim run app.txt --json -")["kernels"][0]["metrics"]["cycles"]);
-  CHECK_THAT(words_from(after_copy, "gpusim explain app.txt"), contains("from empty caches"));
+TEST_CASE("explain times a kernel as run does, with carried or with cold caches") {
+  const std::string trace =
+      "copy h2d 0x10000000 1MiB\nkernel k grid 64 block 256\nload 0x10000000 stride 64\n";
+  const std::string options = GENERATE(" app.txt --json -", " app.txt --json - --caches cold");
+  CHECK(json_from(trace, "gpusim explain" + options)["cycles"] ==
+        json_from(trace, "gpusim run" + options)["kernels"][0]["metrics"]["cycles"]);
 }
 
 }  // namespace

@@ -85,6 +85,8 @@ class FiguresTest(PageCase):
         shown = " ".join(self.browser.texts("p, .part div"))
         self.assertEqual(set(re.findall(on_the_page, shown)), {percent})
         self.assertIn("ATOMS", self.browser.text("#instruction pre"))
+        self.assertIn("atomicAdd(&own_bins", self.browser.text("#instruction pre"))
+        self.assertIn("Shared atomic increment", self.browser.text("#instruction"))
 
     @at_each_width
     def test_a_copy_wastes_wavefronts_at_its_destination_and_no_sectors(self, width: int) -> None:

@@ -102,20 +102,20 @@ class LaunchesTest(PageCase):
     @on_laptop_and_phone
     def test_thousands_of_launches_make_a_small_page_that_has_them_all(self, width: int) -> None:
         last = "kernel step_2 grid 132 block 256\nload shared 128*lane repeat 64\n"
-        page = self.make_page("run", self.write("many.txt", launches(5000) + last), "--advice=off")
-        self.assertLess(page.stat().st_size, 17 << 20)
+        page = self.make_page("run", self.write("many.txt", launches(10000) + last), "--advice=off")
+        self.assertLess(page.stat().st_size, 34 << 20)
         self.browser.open(page, width)
         self.assertLess(self.browser.count("*"), 5000)
-        self.assertIn("5,001 launches", self.browser.text("#totals"))
+        self.assertIn("10,001 launches", self.browser.text("#totals"))
         # It came after the page was full, but it is the longest.
-        self.assertEqual(self.shown(), "5001")
+        self.assertEqual(self.shown(), "10001")
         self.assertIn("32-way", self.browser.text("#instruction"))
 
-        self.browser.open(page, width, fragment="#kernel=4998")
+        self.browser.open(page, width, fragment="#kernel=9998")
         self.assertIn("Bottleneck:", self.browser.text("#kernel"))
-        self.assertIn("--kernel 4998", self.browser.text(".omitted"))
+        self.assertIn("--kernel 9998", self.browser.text(".omitted"))
         self.browser.click(".omitted a")
-        self.assertEqual(self.shown(), "5001")
+        self.assertEqual(self.shown(), "10001")
         self.check_highlight()
 
     @on_laptop_and_phone

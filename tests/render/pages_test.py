@@ -3,7 +3,7 @@
 import subprocess
 from pathlib import Path
 
-from page_case import ADD, BUILD, MARKUP, TRACES, PageCase
+from page_case import ADD, BUILD, MARKUP, TRACES, PageCase, on_laptop_and_phone
 from selenium.webdriver.common.keys import Keys
 
 TRACE_ENGINE = "devtools://devtools/bundled/models/trace/trace.js"
@@ -69,6 +69,18 @@ class PageTest(PageCase):
         options = ["--sample", "--vary=sm.count=66,132", f"--store={self.folder}/store"]
         self.open_at_each_width(self.make_page("sweep", trace, *options), "sampled-sweep")
         self.assertRegex(self.browser.text("#runs"), r"~0\.\d\d× \(0\.\d\d× to 0\.\d\d×\)")
+
+    @on_laptop_and_phone
+    def test_a_sweep_finds_moves_away_from_the_baseline(self, width: int) -> None:
+        trace = self.write("units.txt", "kernel k grid 132 block 1024\ncompute 900 double\n")
+        # Only a slow unit and a short launch together make the unit the bottleneck.
+        keys = ["--vary=units.fp64.interval=2,4", "--vary=launch.overhead=90000,22000"]
+        options = ["--set=launch.overhead=90000", f"--store={self.folder}/store"]
+        self.browser.open(self.make_page("sweep", trace, *keys, *options), width)
+        moves = self.browser.texts("#moves li")
+        self.assertEqual(len(moves), 2)
+        self.assertIn("with launch.overhead=22000: from launch overhead at", moves[0])
+        self.assertIn("to FP64 units at 4", moves[0])
 
     def test_sweep_shows_and_saves_each_plot(self) -> None:
         traces = [self.folder / "<b>.txt", self.folder / "stream.txt"]

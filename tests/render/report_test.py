@@ -1,6 +1,7 @@
 """Uses the report of a run in Chromium."""
 
 import os
+import re
 import subprocess
 from pathlib import Path
 
@@ -63,10 +64,27 @@ class ReportTest(PageCase):
         self.assertIn("97% lost to conflicts", self.browser.text(".hierarchy"))
         self.assertIsNone(self.browser.evaluate("window.ran"))
 
-        command = self.browser.text("#instruction .command")
-        path = f"{BUILD}{os.pathsep}{os.environ['PATH']}"
-        shown = subprocess.check_output(["sh", "-c", command], env={"PATH": path}, text=True)
-        self.assertIn("32-way", shown)
+    @at_each_width
+    def test_the_offered_command_runs_and_gives_the_pages_saving(self, width: int) -> None:
+        trace = self.folder / "it's tiled.gtrace"
+        trace.write_bytes((TRACES / "transpose_tiled.gtrace").read_bytes())
+        for options in (["--config=h200", "--set=sm.count=100"], ["--caches=cold"]):
+            self.browser.open(self.make_page("run", trace, *options), width)
+            command = self.browser.text("#instruction .command")
+            path = f"{BUILD}{os.pathsep}{os.environ['PATH']}"
+            printed = subprocess.check_output(["sh", "-c", command], env={"PATH": path}, text=True)
+            [(cycles, saved)] = re.findall(
+                r"of (\S+): the fix saves (\S+)", " ".join(printed.split())
+            )
+            self.assertIn(f"{saved} of {cycles} cycles", self.browser.text(".remedy .saving"))
+
+    @at_each_width
+    def test_the_verdict_is_the_terminals(self, width: int) -> None:
+        page = self.make_page("run", TRACES / "register_banks_mixed.gtrace")
+        self.browser.open(page, width)
+        [verdict] = re.findall(r"Bottleneck (.*?grid\.) ", " ".join(self.screen_of(page).split()))
+        self.assertIn("Close to it: too small a grid", verdict)
+        self.assertIn(verdict, self.browser.text("#kernel"))
 
     def test_names_and_source_stay_text(self) -> None:
         (self.folder / "a.cu").write_text(MARKUP + "\n")

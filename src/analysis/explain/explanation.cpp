@@ -118,7 +118,8 @@ Explanation explain_access(const WarpAccess& access, const Hardware& hardware) {
       .cost = access.cost(hardware),
       .picture = draw(access, hardware)};
   result.title =
-      fmt::format("{} {}, {} a lane, {}", name_of(access.space), name_of(access.kind),
+      fmt::format("{} {}, {} a lane, {}", name_of(access.space),
+                  access.counts_lanes ? "atomic increment" : name_of(access.kind),
                   count_of(access.bytes, "byte"), count_of(count_bits(access.mask), "lane"));
   result.title.replace(0, 1, to_upper(result.title.substr(0, 1)));
   if (moves_sectors(access.space)) {

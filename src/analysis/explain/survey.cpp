@@ -41,7 +41,8 @@ std::vector<std::vector<TracedSite>> blank_sites(const KernelCode& code,
     add(0, {.space = instruction.space,
             .kind = bank_access_of(instruction),
             .bytes = instruction.bytes,
-            .bypasses_l1 = instruction.cache_policy == CachePolicy::BypassL1});
+            .bypasses_l1 = instruction.cache_policy == CachePolicy::BypassL1,
+            .counts_lanes = instruction.counts_lanes});
     if (instruction.address_sets == 2) {
       add(1, {Space::Shared, BankAccess::Store, instruction.bytes});
     }

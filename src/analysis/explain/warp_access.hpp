@@ -34,6 +34,7 @@ struct WarpAccess {
   LaneMask mask = 0;
   LaneArray addresses{};
   bool bypasses_l1 = false;
+  bool counts_lanes = false;  ///< An atomic increment, which the banks serve as they do a store.
 
   LaneAddresses lanes() const { return {.mask = mask, .offsets = &addresses}; }
   /// In wavefronts for shared and constant memory, and otherwise in sectors.

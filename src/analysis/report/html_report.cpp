@@ -28,8 +28,8 @@ namespace {
 
 // The time that a browser takes to open a page grows with its size, and launches that inherit or
 // overlap all differ. So once the page has these sizes, further launches get less.
-constexpr std::size_t kBytesOfWholePanels = 10 << 20;
-constexpr std::size_t kBytesOfFigures = 14 << 20;
+constexpr std::size_t kBytesOfWholePanels = 24 << 20;
+constexpr std::size_t kBytesOfFigures = 28 << 20;
 /// More room, in which the longest launch of each name gets its whole panel after all.
 constexpr std::size_t kBytesForTheLongest = 16 << 20;
 

@@ -120,7 +120,7 @@ InstructionPanels::PictureKey InstructionPanels::key_of(explain::WarpAccess acce
   for (const unsigned lane : SetBits(access.mask)) {
     access.addresses[lane] -= start;
   }
-  return {access.space, access.kind, access.bypasses_l1,
+  return {access.space, access.kind, access.bypasses_l1, access.counts_lanes,
           access.bytes, access.mask, access.addresses};
 }
 

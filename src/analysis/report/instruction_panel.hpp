@@ -26,7 +26,7 @@ class InstructionPanels {
   const std::set<std::string>& missing_files() const { return missing_files_; }
 
  private:
-  using PictureKey = std::tuple<Space, BankAccess, bool, unsigned, LaneMask, LaneArray>;
+  using PictureKey = std::tuple<Space, BankAccess, bool, bool, unsigned, LaneMask, LaneArray>;
 
   static PictureKey key_of(explain::WarpAccess access);
   Json line_of(const InstructionResult& instruction);

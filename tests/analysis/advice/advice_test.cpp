@@ -2,8 +2,10 @@
 
 #include <nlohmann/json.hpp>
 
+#include "gpusim/explain.hpp"
 #include "support/catch.hpp"
 #include "support/run_gpusim.hpp"
+#include "support/screens.hpp"
 
 using namespace gpusim;
 
@@ -48,6 +50,52 @@ const char* const kStrided = "kernel rows grid 1056 block 256\nload 0x10000000 +
 TEST_CASE("Bank conflicts are mended by padding") {
   check_pair(kConflicts, "kernel tile grid 132 block 256\nload shared 132*lane repeat 32\n",
              Cause::BankConflicts, "from 128 to 132 bytes");
+}
+
+TEST_CASE(
+    "explain gives advice's saving, whichever unrolled copy of the access it is asked about") {
+  const Trace trace = Trace::open("traces/h100/transpose_tiled.gtrace");
+  const Caches caches = GENERATE(Caches::Carried, Caches::Cold);
+  const Remedy remedy = advise(trace, h100(), {.caches = caches}).remedies.at(0);
+  const TraceExplanation one = explain_trace(trace, h100(), {.pc = "0x270", .caches = caches});
+  CHECK(one.cycles == remedy.cycles);
+  CHECK(one.accesses.at(0).cycles_if_fixed == remedy.cycles - remedy.cycles_saved);
+
+  const double padded =
+      simulate(Trace::open("traces/h100/transpose_padded.gtrace"), h100(), {.caches = caches})
+          .at(0)
+          .metrics["cycles"];
+  CHECK(static_cast<double>(one.accesses[0].cycles_if_fixed.value()) ==
+        Approx(padded).epsilon(0.03));
+}
+
+TEST_CASE("explain mends every access of a kind that advice leaves alone") {
+  const std::string head = "kernel k grid 132 block 256\n";
+  const std::string divergent = "load constant 4*lane repeat 16\n";
+  const std::string uniform = "load constant 0 repeat 16\n";
+  const TraceExplanation result =
+      explain_trace(written(head + divergent + divergent), h100(), {.line = "2"});
+  CHECK(static_cast<double>(result.accesses.at(0).cycles_if_fixed.value()) ==
+        cycles_of(head + uniform + uniform));
+}
+
+TEST_CASE("A copy that reads sectors again is blamed on the banks of its destination") {
+  const std::string screen = unwrapped(
+      run_in(ScratchFolder(),
+             "gpusim run " + std::filesystem::absolute("traces/h100/matmul_mma.gtrace").string())
+          .out);
+  CHECK_THAT(screen, contains("by bank conflicts. Worst: LDGSTS") &&
+                         contains("at its destination") && !contains("scattered or misaligned"));
+}
+
+TEST_CASE("An atomic in a shipped trace has the line that called it") {
+  for (const std::string name : {"dot_atomic", "histogram_global"}) {
+    const Remedy remedy = advise(Trace::open("traces/h100/" + name + ".gtrace"), h100(), {},
+                                 {.source_folders = {"."}})
+                              .remedies.at(0);
+    CHECK_THAT(remedy.source_text, contains("atomicAdd("));
+    CHECK(!remedy.line_is_nearest);
+  }
 }
 
 TEST_CASE("An array of structures becomes a structure of arrays") {
@@ -200,12 +248,17 @@ TEST_CASE("A conflict at cp.async's destination is not blamed on its source") {
   CHECK(advice.remedies[1].finding.find("at its destination") != std::string::npos);
 }
 
-TEST_CASE("An access in a CUDA header is given the user's line") {
+TEST_CASE(
+    "An access that an older trace places in a CUDA header is given the user's nearest line") {
   const Remedy remedy =
-      advise(Trace::open("traces/h100/histogram_global.gtrace"), h100()).remedies.at(0);
-  CHECK(remedy.source_file.ends_with("atomic.cuh"));
+      advise(written("kernel k grid 132 block 256\nsource a.cu\n"
+                     "source /usr/local/cuda/include/device_atomic_functions.hpp\ncompute line 7\n"
+                     "load shared 128*lane repeat 32 file 1 line 107\n"),
+             h100())
+          .remedies.at(0);
+  CHECK(remedy.source_file == "a.cu");
+  CHECK(remedy.source_line == 7);
   CHECK(remedy.line_is_nearest);
-  CHECK(remedy.source_text == "atomicAdd(&bins[in[i]], 1);");
 }
 
 TEST_CASE("The command advises a reader, and a script only if it asks") {

@@ -28,7 +28,7 @@ KernelResult sample_result(const std::string& name = "_Z9transposePfPKfi", doubl
   result.occupancy = {8, 64, 64, "threads"};
   result.resources = {{"", "DRAM", 81}, {"", "tensor cores", 0}};
   result.stalls = {{"", "waiting for memory", 90}, {"", "issuing", 10}};
-  result.bottleneck = Bottleneck{"DRAM", "It is busy."};
+  result.bottleneck = Bottleneck{"DRAM", "It is busy.", {}, {{"DRAM", 1}}};
   const auto instruction = [](const std::map<std::string_view, double>& values) {
     return metrics_with(instruction_metrics(), values);
   };

@@ -150,6 +150,7 @@ TEST_CASE("the manual lists every resource, with its main key") {
     CAPTURE(resource.name);
     REQUIRE(start != std::string::npos);
     const std::string row = page.str().substr(start, page.str().find('\n', start) - start);
-    CHECK_THAT(row, contains(std::string(resource.doubled.keys.front().key)));
+    const std::vector<KeyChange>& keys = resource.doubled.keys;
+    CHECK_THAT(row, contains(keys.empty() ? "no key" : std::string(keys.front().key)));
   }
 }

@@ -233,6 +233,25 @@ class ResultsTest(SweepCase):
         self.assertEqual((move["from"]["value"], move["to"]["value"]), ("32", "33"))
         self.assertIn("from shared memory and L1 data at shared.banks=32 to", done.stdout)
 
+    def test_a_move_is_found_where_it_takes_two_keys_to_make(self) -> None:
+        self.write("app.txt", "kernel k grid 132 block 1024\ncompute 900 double\n")
+        keys = ["--vary=units.fp64.interval=2,4", "--vary=launch.overhead=90000,22000"]
+        done = self.sweep("app.txt", "--set=launch.overhead=90000", *keys, "--json=out.json")
+        sweep = json.loads(self.read("out.json"))
+        named = [run["bottleneck"]["name"] for run in sweep["runs"]]
+        self.assertEqual(named, ["launch overhead"] * 3 + ["FP64 units"])
+        moves = [(move["key"], move["to"]["bottleneck"]) for move in sweep["bottleneck_moves"]]
+        self.assertEqual(
+            moves, [("units.fp64.interval", "FP64 units"), ("launch.overhead", "launch overhead")]
+        )
+        self.assertIn("app, with launch.overhead=22000: from launch overhead", done.stdout)
+
+    def test_a_move_is_found_across_a_run_with_no_result(self) -> None:
+        self.write("app.txt", "kernel k block 256\nload shared 128*lane repeat 64\n")
+        done = self.sweep("app.txt", "--vary=shared.banks=16,32,33", "--shard=1/2", "--json=-")
+        (move,) = json.loads(done.stdout)["bottleneck_moves"]
+        self.assertEqual((move["from"]["value"], move["to"]["value"]), ("16", "33"))
+
     def test_names_stay_text(self) -> None:
         self.write("=a<b>&.txt", 'kernel "@sum(1),x"\nload 0x1000\n')
         (_, row) = self.rows("=a<b>&.txt", "--variant=-1+<i>:sm.count=2", "--svg=plots")

@@ -47,6 +47,32 @@ TEST_CASE("A trace has what the assembler makes of barriers, atomics, helpers an
   CHECK((spills["metrics"]["local.load.sectors"] > 0) == route.executes_sass());
 }
 
+TEST_CASE("An inlined call of CUDA's has the line of the user's that made it") {
+  const Route route = GENERATE(from_range(routes()));
+  INFO(route.options);
+  const ScratchFolder folder;
+  const std::string source =
+      folder.write("calls.cu", R"(__global__ void calls(const float* in, float* out) {
+    __shared__ int counts[64];
+    float value = __ldg(in + threadIdx.x);
+    atomicAdd(&counts[threadIdx.x % 3], 2);
+    __syncthreads();
+    value += __shfl_down_sync(~0U, counts[threadIdx.x], 1);
+    atomicAdd(out + threadIdx.x, value);
+  })");
+  std::vector<int> lines;
+  const nlohmann::json kernel =
+      simulated(route, source, "--grid 1 --block 64 --arg 'float[64]' --arg 'float[64]'");
+  for (const nlohmann::json& instruction : kernel["instructions"]) {
+    if (instruction["space"] == "global" || instruction["space"] == "shared") {
+      CHECK(instruction["source_file"].get<std::string>().ends_with("calls.cu"));
+      lines.push_back(instruction["source_line"]);
+    }
+  }
+  std::ranges::sort(lines);
+  CHECK(lines == std::vector{3, 4, 6, 7});
+}
+
 TEST_CASE("The interpreter knows of the spills that a flag causes, and refuses a cluster") {
   const ScratchFolder folder;
   const std::string cluster =

@@ -63,12 +63,18 @@ inline void check_traffic(const Metrics& metrics) {
   CHECK(metrics["l2.read.hit_sectors"] <= metrics["l2.read.sectors"]);
   CHECK(metrics["dram.load.bytes"] + metrics["dram.fill.bytes"] == metrics["dram.read.bytes"]);
   CHECK(metrics["l2.write_back.bytes"] == metrics["dram.write.bytes"]);
-  CHECK(metrics["l1.prefetch.useful_sectors"] <= metrics["l1.prefetch.sectors"]);
   CHECK(metrics["l1.prefetch.late_sectors"] <= metrics["l1.prefetch.useful_sectors"]);
   CHECK(metrics["l2.prefetch.useful_sectors"] <=
         metrics["l2.read.hit_sectors"] + metrics["merged.load.sectors"]);
-  CHECK(metrics["l2.prefetch.useful_sectors"] <= metrics["l2.prefetch.sectors"]);
   CHECK(metrics["l2.prefetch.late_sectors"] <= metrics["l2.prefetch.useful_sectors"]);
+}
+
+/// A kernel may use what another has prefetched, so this holds only for all that ran together.
+inline void check_prefetches(const std::vector<KernelResult>& kernels) {
+  for (const std::string level : {"l1", "l2"}) {
+    CHECK(sum_of(kernels, level + ".prefetch.useful_sectors") <=
+          sum_of(kernels, level + ".prefetch.sectors"));
+  }
 }
 
 inline void check_conservation(const KernelResult& result) {

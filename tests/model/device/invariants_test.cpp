@@ -184,6 +184,7 @@ TEST_CASE("what leaves one level enters the next, and every metric moves") {
     CAPTURE(seed);
     for (const KernelResult& result : run(random_trace(seed), random_config(seed))) {
       check_conservation(result);
+      check_prefetches({result});
       CHECK(result.metrics["l1.write_back.sectors"] <= result.metrics["l1.kept_store.sectors"]);
       std::erase_if(still, [&result](std::string_view key) { return result.metrics[key] > 0; });
     }
@@ -289,7 +290,7 @@ TEST_CASE("the verdict names what limits the kernel") {
   CHECK(bottleneck_of(vector_add(32 << 20)) == "DRAM bandwidth");
   CHECK(bottleneck_of(loop_of(op("LDS", {0}), 1, 256, 128)) == "shared memory and L1 data");
   CHECK(bottleneck_of(loop_of(op("MUFU.RCP", {0}), 132, 1024, 0)) == "special function units");
-  CHECK(bottleneck_of(loop_of(op("LDG.E", {0}, {0}), 1, 32, 4, 4096)) == "latency");
+  CHECK(bottleneck_of(loop_of(op("LDG.E", {0}, {0}), 1, 32, 4, 4096)) == "memory latency");
 }
 
 TEST_CASE("an incomplete kernel gets no verdict, and another GPU's code gets a note") {

@@ -69,6 +69,7 @@ TEST_CASE("every count of a program stays with its launch, and every byte writte
     CHECK(run.kernels[index].kernel.number == trace.kernels()[index].number);
     check_conservation(run.kernels[index]);
   }
+  check_prefetches(run.kernels);
   // A write-back counts for the kernel that evicts the line, which may not be the one that wrote
   // it.
   CHECK(sum_of(run.kernels, "l1.write_back.sectors") <=

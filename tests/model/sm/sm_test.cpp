@@ -263,6 +263,13 @@ TEST_CASE_METHOD(SmRig, "each store that merges keeps the line waiting for the n
   CHECK(memory.requests.size() == 1);
 }
 
+TEST_CASE_METHOD(SmRig, "a wider data stage moves as many more wavefronts") {
+  gpu.load_store.data_width = GENERATE(1, 2, 3);
+  const double wavefronts = 16 * 32 * 32;
+  CHECK(static_cast<double>(time(16, repeated(op("LDS"), 32), strided(0, 128))) ==
+        Approx(wavefronts / gpu.load_store.data_width).epsilon(0.02));
+}
+
 TEST_CASE_METHOD(SmRig, "loads whose data has come do not hold up the next miss") {
   gpu.load_store.data_queue = 1;
   gpu.load_store.loads = 8;

@@ -130,7 +130,7 @@ TEST_CASE("run, compare and sweep show the energy") {
   shows("run k.txt", "^Energy +[0-9]+ uJ at 1[0-9][0-9] W: >99% static");
   shows("run k.txt", "^Roofline +4,096 flops in FP32 at .* 1 flop/B at L1");
   shows("run k.txt --set energy.limit_w=50", "over the 50.0 W limit");
-  shows("run k.txt --html -", "arithmetic intensity");
+  shows("run k.txt --html -", "[Aa]rithmetic intensity");
   shows("compare k.txt --set-b energy.static_w=10", "^Energy +-9[0-9]%: .* at 10.[0-9] W instead");
   shows("sweep k.txt --store s --vary energy.static_w=10,20", "1.00x +[0-9.]+ uJ");
 }
