@@ -101,6 +101,21 @@ TEST_CASE("refetches from DRAM show that the L2 is too small, and a stream does 
   CHECK(std::ranges::count(passes_over("64MiB"), "L2 capacity", &Relief::name) == 0);
 }
 
+TEST_CASE("a GPU with no L2 is not told that it is too small") {
+  const Bottleneck found =
+      bottleneck_of(trace_of("kernel k grid 512 block 256\nstore 0x10000000"), Config::load("g80"));
+  CHECK(std::ranges::count(found.reliefs, "L2 capacity", &Relief::name) == 0);
+}
+
+TEST_CASE("a sampled run has the bottleneck of the exact one") {
+  const std::string body = GENERATE("load 0x10000000\ncompute 60 double", "load shared 128*lane");
+  const Trace trace = trace_of("kernel k grid 40000 block 256\n" + body);
+  const KernelResult sampled = simulate(trace, Config::load("h100"), {.sample = true}).at(0);
+  CAPTURE(body);
+  REQUIRE(sampled.sampling.value().method == Sampling::Method::Part);
+  CHECK(sampled.bottleneck.value().name == bottleneck_of(trace).name);
+}
+
 TEST_CASE("every output says when two are close") {
   const ScratchFolder folder;
   folder.write("k.txt", "kernel k block 256\nload shared 128*lane repeat 64\n");

@@ -54,6 +54,9 @@ class Estimator {
     constexpr double kGainPerTrafficSaved = 2.2;
     constexpr double kOfDramLatency = 0.8;
     constexpr double kJustBelow = 0.99;  // Where both save as much, DRAM is the one to name.
+    if (!run_.gpu.l2.enabled) {
+      return 0;
+    }
     const double read = run_.count(DramReadBytes);
     const double written = run_.count(DramWriteBytes);
     const double reads_kept =
@@ -117,9 +120,11 @@ class Estimator {
   };
 
   StageWait waits_for(Stage stage) const {
+    constexpr double kOfSchedulerWaits = 0.3;
     switch (stage) {
       case Stage::Schedulers:
-        return {loads_[stage] > loads_[Stage::Tensor] ? waits_.schedulers : 0, 0.3};
+        // A warp that waits for a busy tensor core has the same stall.
+        return {loads_[stage] > loads_[Stage::Tensor] ? waits_.schedulers : 0, kOfSchedulerWaits};
       case Stage::Tensor:
         return {waits_.tensor};
       case Stage::L1:

@@ -108,7 +108,7 @@ std::string explain(Shortage shortage, const std::vector<Estimate>& estimates,
       return fmt::format("An SM can have {} under way, and its warps queue behind them.",
                          count_of(run.gpu.l1.stores, "store"));
     case Shortage::MemoryLatency:
-      return fmt::format("The L2 and DRAM have bandwidth to spare, but {}.",
+      return fmt::format("The memory system has bandwidth to spare, but {}.",
                          longest_wait(run, {GlobalMemory, Texture, Mbarrier, Tma, Drain}));
     case Shortage::L2Capacity:
       break;

@@ -106,8 +106,8 @@ void SimulatedLaunch::end_window(const SampledMachine& machine, Cycle now) {
 
 Figures SimulatedLaunch::totals(const SampledMachine& machine, Cycle now) const {
   Figures figures = figures_of(machine.launches.report_so_far(id_, now), survey_);
-  // It means nothing until every reply has come.
-  count_in(figures, MachineCount::MissCycles) = 0;
+  // These mean nothing until every reply has come.
+  count_in(figures, MachineCount::MissCycles) = count_in(figures, MachineCount::StoreCycles) = 0;
   return skips_.empty() ? figures : Figures(figures + skipped_);
 }
 
@@ -197,9 +197,11 @@ void SimulatedLaunch::complete(LaunchReport& report) const {
       later.first_cycle += longer;
     }
   }
-  // These two are settled only as a reply comes or a block ends, so a window does not show them.
+  // These are settled only as a reply comes or a block ends, so a window does not show them.
   count_in(all, MissCycles) = count_in(simulated, MissCycles) * count_in(all, MissRequests) /
                               std::max(1.0, count_in(simulated, MissRequests));
+  count_in(all, StoreCycles) =
+      count_in(simulated, StoreCycles) * cycles_in(all) / cycles_in(simulated);
   const double slow_share = static_cast<double>(report.skipped_cycles) / cycles_in(simulated);
   set_figures(all, survey_, report);
   report.skipped_cycles = std::llround(slow_share * cycles_in(all));
