@@ -53,7 +53,7 @@ class Verdict:
     def points_lost(self) -> float:
         """The share of the time that the first saves, beyond the best relief of the named one."""
         own = (gain for name, gain in self.speedups.items() if self.named in self.relieves[name])
-        return 100 / max(own, default=1) - 100 / self.speedups[self.first]
+        return 100 / max([1, *own]) - 100 / self.speedups[self.first]
 
 
 def json_of(gpusim: Path, *arguments: str | Path, text: str = "") -> Any:

@@ -61,9 +61,14 @@ std::optional<DoubledGrid> double_grid(const KernelReader& kernel, const GpuConf
 }
 
 std::string describe_small_grid(const KernelReader& kernel, const GpuConfig& gpu) {
-  return fmt::format("A grid of {} is too small for {}, which hold {} at once.",
-                     count_of(kernel.block_count(), "block"), count_of(gpu.sm.count, "SM"),
-                     with_thousands(block_slots(kernel, gpu)));
+  const std::string blocks = count_of(kernel.block_count(), "block");
+  const std::string sms = count_of(gpu.sm.count, "SM");
+  const std::string slots = with_thousands(block_slots(kernel, gpu));
+  return kernel.block_count() < gpu.sm.count
+             ? fmt::format("A grid of {} is too small for {}, which hold {} at once.", blocks, sms,
+                           slots)
+             : fmt::format("A grid of {} is too small to fill the GPU: {} hold {} at once.", blocks,
+                           sms, slots);
 }
 
 }  // namespace gpusim

@@ -82,6 +82,15 @@ TEST_CASE("atomics are contended on one address or a few, and not when they are 
   CHECK(std::ranges::count(spread.reliefs, "contended atomics", &Relief::name) == 0);
 }
 
+TEST_CASE("a reduction that ends in contended atomics is not told to use more blocks") {
+  const Bottleneck found =
+      bottleneck_of(trace_of("kernel k grid 512 block 256\nrepeat 4\n"
+                             "load 0x10000000 + 4*gid + 512KiB*i\ncompute "
+                             "dependent\nend\nREDG.E.ADD.F32 0x1000 + 0*gid lanes 0\n"));
+  CHECK(found.name == "contended atomics");
+  CHECK(std::ranges::count(found.reliefs, "too small a grid", &Relief::name) == 0);
+}
+
 TEST_CASE("a pointer chase is not told to use more blocks") {
   const Bottleneck found = bottleneck_in_suite("latency_dram");
   CHECK(found.name == "memory latency");

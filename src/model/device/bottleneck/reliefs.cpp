@@ -74,10 +74,12 @@ class Estimator {
 
   /// More warps hide latency, but not the time that they already spend in queues.
   double occupancy() const {
-    constexpr double kGainPerHeadroom = 0.85;
+    constexpr double kGainPerHeadroom = 0.7;
+    constexpr double kHiddenPerLatency = 1.15;
     const double waves_to_merge = std::clamp(run_.blocks() / slots() - 1, 0.0, 1.0);
     return std::min(kHalf, kGainPerHeadroom * loads_.headroom()) * waves_to_merge *
-           (1 - (waits_.memory - waits_.wires)) * std::max(0.0, 1 - 2 * waits_.queues);
+           std::min(1.0, kHiddenPerLatency * (waits_.wires + waits_.sm_latency)) *
+           std::max(0.0, 1 - 2 * waits_.queues);
   }
 
   /// A store holds one of l1.stores until the link to its home partition has taken it.
@@ -109,7 +111,9 @@ class Estimator {
       return kGain * on_more_sms *
              std::min(1.0, kGainPerContention * (waits_.queues + waits_.barriers));
     }
-    return kGain * std::min(1.0, slots() / run_.blocks() - 1) *
+    // A split reduction ends with twice the atomics on the same addresses.
+    const double room_for_atomics = std::max(0.0, 1 - 2 * loads_[Stage::Atomics]);
+    return kGain * std::min(1.0, slots() / run_.blocks() - 1) * room_for_atomics *
            (on_more_sms + (1 - spread) * loads_.headroom());
   }
 
@@ -128,7 +132,9 @@ class Estimator {
       case Stage::Tensor:
         return {waits_.tensor};
       case Stage::L1:
-        return {waits_.data_path};
+        // Global accesses queue behind whichever stage of their way is busiest.
+        return {waits_.data_path +
+                (loads_[stage] > loads_[loads_.busiest_of(kToMemory)] ? waits_.global_queue : 0)};
       case Stage::Constant:
         return {waits_.constant_replays};
       case Stage::Network:
