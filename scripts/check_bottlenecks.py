@@ -4,7 +4,7 @@
 A verdict passes if the first doubled resource relieves the bottleneck that is named, or one that is
 declared close to it. The exit status is 1 if any does not.
 
-Sensitivity takes some forty simulations of each trace, so the suite's rankings are kept in
+Sensitivity takes some 35 simulations of each trace, so the suite's rankings are kept in
 docs/validation/bottlenecks.json. With no argument, today's verdicts are checked against those.
 --record simulates them again. Traces that are given are always simulated, with any other options.
 """

@@ -50,7 +50,7 @@ def sensitivity(
     threads: int = 0,
     progress: Progress = True,
 ) -> Sensitivity:
-    """Ranks what this GPU should have more of, in about 30 simulations.
+    """Ranks what this GPU should have more of, in about 35 simulations.
 
     `only` names the resources to try, such as "sms" or "dram_bandwidth". The other options are
     those of run().

@@ -16,8 +16,9 @@ namespace {
 
 constexpr std::string_view kDescription = R"(
 Answers "what should this GPU have more of?" for one trace. It doubles each resource in turn, makes
-ideal each that can be, and ranks the gains. Each row has the --set flags that make that GPU.
-This takes about 30 simulations, on all cores. TRACE is anything that 'gpusim run' takes.
+ideal each that can be, and ranks the gains. Each row has the --set flags that make that GPU, or
+says how the kernels were changed. This takes about 35 simulations, on all cores.
+TRACE is anything that 'gpusim run' takes.
 
 Examples:
   gpusim sensitivity app.gtrace

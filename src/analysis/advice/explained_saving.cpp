@@ -27,21 +27,26 @@ bool is_mendable(const TracedSite& site, const explain::Hardware& hardware) {
   return site.cost().excess() > 0 && explain::can_be_coalesced(site.worst, hardware);
 }
 
-/// For what advice leaves alone, such as constant loads or a stencil's misaligned neighbours.
-Mend with_ideal_addresses(const Subject& subject, Space space) {
-  std::vector<TracedSite> sites = sum_by_site(find_sites(
-      subject.kernel, subject.gpu, [](const Instruction&) { return true; },
-      explain::Survey::Whole));
-  const explain::Hardware hardware = subject.hardware();
-  std::erase_if(sites, [&](const TracedSite& site) {
+/// The kernel's wasteful accesses to a space, with the unrolled copies of each as one site.
+std::vector<TracedSite> mendable_sites(const Subject& subject, Space space) {
+  const auto all = [](const Instruction&) { return true; };
+  std::vector<TracedSite> sites =
+      sum_by_site(find_sites(subject.kernel, subject.gpu, all, explain::Survey::Whole));
+  std::erase_if(sites, [space, hardware = subject.hardware()](const TracedSite& site) {
     return site.worst.space != space || !is_mendable(site, hardware);
   });
-  return {.simulated = fmt::format("Every {} access has ideal addresses.", explain::name_of(space)),
-          .write = [&subject, sites = std::move(sites), hardware](TraceWriter& trace) {
-            write_without_waste(trace, subject.kernel, sites, hardware);
+  return sites;
+}
+
+Mend with_ideal_addresses(const Subject& subject, const std::vector<TracedSite>& sites) {
+  return {.sites = {sites.begin(), sites.end()},
+          .simulated = fmt::format("Every {} access has ideal addresses.", sites.at(0).space),
+          .write = [&subject, sites](TraceWriter& trace) {
+            write_without_waste(trace, subject.kernel, sites, subject.hardware());
           }};
 }
 
+/// Advice leaves some waste alone, such as that of constant loads or of a stencil's neighbours.
 Mend mend_for(const TracedSite& site, const Subject& subject) {
   const Space space = site.worst.space;
   if (space == Space::Shared && site.worst.kind == BankAccess::Atomic) {
@@ -49,64 +54,110 @@ Mend mend_for(const TracedSite& site, const Subject& subject) {
       return *mend;
     }
   }
-  const Instruction& instruction = subject.code()[site.code_indices.front()];
-  const auto holds_it = [&](const CodeSite& each) { return advice::belongs_to(each, instruction); };
-  // A cp.async is in both spaces, and its conflicts are what makes it read sectors again.
-  std::optional<Mend> mend =
-      space == Space::Global ? mend_uncoalesced_access(subject) : std::nullopt;
-  if (!mend || std::ranges::none_of(mend->sites, holds_it)) {
-    mend = mend_bank_conflicts(subject);
+  const std::optional<Mend> mend = space == Space::Shared   ? mend_bank_conflicts(subject)
+                                   : space == Space::Global ? mend_uncoalesced_access(subject)
+                                                            : std::nullopt;
+  const auto holds_it = [&](const CodeSite& each) {
+    return advice::belongs_to(each, subject.code()[site.code_indices.front()]);
+  };
+  return mend && std::ranges::any_of(mend->sites, holds_it)
+             ? *mend
+             : with_ideal_addresses(subject, mendable_sites(subject, space));
+}
+
+/// The mend of the site's source line alone, if the whole fix reaches other lines too.
+std::optional<Mend> mend_of_line(const TracedSite& site, const Mend& whole,
+                                 const Subject& subject) {
+  const auto is_elsewhere = [&site](const CodeSite& other) {
+    return location_of(other) != location_of(site);
+  };
+  if (site.source_line == 0 || std::ranges::none_of(whole.sites, is_elsewhere)) {
+    return std::nullopt;
   }
-  return mend && std::ranges::any_of(mend->sites, holds_it) ? *mend
-                                                            : with_ideal_addresses(subject, space);
+  std::vector<TracedSite> sites = mendable_sites(subject, site.worst.space);
+  std::erase_if(sites, is_elsewhere);
+  return with_ideal_addresses(subject, sites);
 }
 
 std::uint64_t in_whole_cycles(double cycles) {
   return static_cast<std::uint64_t>(std::llround(cycles));
 }
 
+std::string describe_amount(const advice::Saving& saving) {
+  return saving.saved.value <= 0
+             ? "nothing"
+             : fmt::format("{} ({:.0f}%)", with_thousands(in_whole_cycles(saving.saved.value)),
+                           saving.percent());
+}
+
 std::string describe_mended_kernel(const Mend& mend, const advice::Saving& saving) {
-  const std::string outcome =
-      fmt::format("Simulated: {} The kernel then takes {} cycles instead of {}: ", mend.simulated,
-                  with_thousands(in_whole_cycles(saving.cycles - saving.saved.value)),
-                  with_thousands(in_whole_cycles(saving.cycles)));
-  return outcome +
-         (saving.saved.value <= 0
-              ? "the fix saves nothing, as the bottleneck is elsewhere."
-              : fmt::format("the fix saves {} ({:.0f}%).",
-                            with_thousands(in_whole_cycles(saving.saved.value)), saving.percent()));
+  return fmt::format(
+      "Simulated: {} The kernel then takes {} cycles instead of {}: the fix saves {}.",
+      mend.simulated, with_thousands(in_whole_cycles(saving.cycles - saving.saved.value)),
+      with_thousands(in_whole_cycles(saving.cycles)), describe_amount(saving));
+}
+
+/// Simulates one launch of a trace with mends, each only once.
+class Savings {
+ public:
+  Savings(const Trace& trace, std::size_t place, const Config& config,
+          const TraceQuestion& question)
+      : run_{.caches = question.caches,
+             .kernels = std::vector{place},
+             .threads = question.threads,
+             .on_progress = question.on_progress},
+        result_(simulate(trace, config, run_).at(0)),
+        subject_{trace.file().open_kernel(place), result_, config.gpu()},
+        rerun_(trace, place, result_, config, run_),
+        baseline_(rerun_.needs_baseline() ? cycles_with(nullptr) : std::nullopt) {}
+
+  const Subject& subject() const { return subject_; }
+
+  /// Nothing if the mended kernel cannot run.
+  std::optional<advice::Saving> of(const Mend& mend) {
+    const auto [entry, is_new] =
+        known_.try_emplace({mend.simulated, transformed(mend.sites, &CodeSite::pc)});
+    std::optional<Figure>& mended = entry->second;
+    mended = is_new ? cycles_with(&mend) : mended;
+    return mended ? std::optional(rerun_.saving_of(mend, baseline_, *mended)) : std::nullopt;
+  }
+
+ private:
+  std::optional<Figure> cycles_with(const Mend* mend) const {
+    return rerun_.simulate(mend, run_.threads, run_.on_progress);
+  }
+
+  SimulationOptions run_;
+  KernelResult result_;
+  Subject subject_;
+  advice::Rerun rerun_;
+  std::optional<Figure> baseline_;
+  std::map<std::pair<std::string, std::vector<std::uint32_t>>, std::optional<Figure>> known_;
+};
+
+std::string describe_line_alone(const TracedSite& site, const Mend& whole, Savings& savings) {
+  const std::optional<Mend> mend = mend_of_line(site, whole, savings.subject());
+  const std::optional<advice::Saving> saving = mend ? savings.of(*mend) : std::nullopt;
+  return saving ? fmt::format(" It changes other lines too; mending this one alone saves {}.",
+                              describe_amount(*saving))
+                : "";
 }
 
 void add_savings(explain::TracedKernel& traced, const Trace& trace, const Config& config,
                  const TraceQuestion& question) {
-  const SimulationOptions run{.caches = question.caches,
-                              .kernels = std::vector{traced.place},
-                              .threads = question.threads,
-                              .on_progress = question.on_progress};
-  const KernelResult result = simulate(trace, config, run).at(0);
-  const Subject subject{trace.file().open_kernel(traced.place), result, config.gpu()};
-  const advice::Rerun rerun(trace, traced.place, result, config, run);
-  const auto cycles_with = [&](const Mend* mend) {
-    return rerun.simulate(mend, question.threads, question.on_progress);
-  };
-  const std::optional<Figure> baseline =
-      rerun.needs_baseline() ? cycles_with(nullptr) : std::nullopt;
-  std::map<std::string, std::optional<Figure>> by_mend;
+  Savings savings(trace, traced.place, config, question);
   for (std::size_t place = 0; place < traced.sites.size(); ++place) {
+    const TracedSite& site = traced.sites[place];
     TracedAccess& access = traced.explanation.accesses[place];
-    if (!access.explanation || !is_mendable(traced.sites[place], subject.hardware())) {
+    if (!access.explanation || !is_mendable(site, savings.subject().hardware())) {
       continue;
     }
-    const Mend mend = mend_for(traced.sites[place], subject);
-    const auto [entry, is_new] = by_mend.try_emplace(mend.simulated);
-    std::optional<Figure>& mended = entry->second;
-    mended = is_new ? cycles_with(&mend) : mended;
-    if (mended) {
-      const advice::Saving saving = rerun.saving_of(mend, baseline, *mended);
-      traced.explanation.cycles = in_whole_cycles(saving.cycles);
-      access.cycles_if_fixed = in_whole_cycles(saving.cycles - saving.saved.value);
+    const Mend mend = mend_for(site, savings.subject());
+    if (const std::optional<advice::Saving> saving = savings.of(mend)) {
+      traced.explanation.cycles = in_whole_cycles(saving->cycles);
+      access.cycles_if_fixed = in_whole_cycles(saving->cycles - saving->saved.value);
       access.explanation->saving =
-          describe_mended_kernel(mend, saving) +
+          describe_mended_kernel(mend, *saving) + describe_line_alone(site, mend, savings) +
           (trace.kernel_count() > 1 ? " The trace's other launches do not run." : "");
     }
   }

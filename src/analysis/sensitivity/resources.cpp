@@ -42,9 +42,10 @@ std::vector<KeyChange> on_launch_costs(KeyChange (*change)(std::string_view)) {
 std::vector<KeyChange> in_sm_latencies() {
   constexpr auto kKeys = std::to_array<std::string_view>(
       {"l1.latency", "shared.latency", "shared.shuffle_latency", "constant.latency",
-       "texture.latency", "sm.branch_latency", "sm.barrier_latency", "units.integer.latency",
-       "units.multiply.latency", "units.fp32.latency", "units.fp16.latency", "units.fp64.latency",
-       "units.special.latency", "units.tensor.latency", "units.system.latency"});
+       "texture.latency", "sm.branch_latency", "sm.barrier_latency", "sm.barrier_interval",
+       "cluster.barrier_latency", "units.integer.latency", "units.multiply.latency",
+       "units.fp32.latency", "units.fp16.latency", "units.fp64.latency", "units.special.latency",
+       "units.tensor.latency", "units.system.latency"});
   std::vector<KeyChange> changes = transformed(kKeys, half);
   changes.push_back({"sm.stall_counts", KeyChange::Kind::Set, "false"});
   return changes;
@@ -132,6 +133,13 @@ const std::vector<GpuResource>& gpu_resources() {
      {"constant cache", {twice("constant.cache.size"), twice("constant.cache.outer_size")}},
      {"constants hit, in one pass", {on("constant.perfect")}},
      if_any({"constant.requests", "constant.misses"}), "constant.enabled"},
+    {"read_only_misses",
+     {"speed of read-only misses", {half("constant.cache.miss_latency"),
+                                            half("constant.cache.outer_latency"),
+                                            half("constant.cache.miss_interval"),
+                                            half("instruction_cache.miss_latency"),
+                                            half("instruction_cache.outer_latency"),
+                                            half("instruction_cache.miss_interval")}}},
     {"constant_path",
      {"constant cache's port", {half("constant.interval"), half("constant.replay_latency")}},
      {}, if_any({"constant.requests"}), "constant.enabled"},
@@ -194,8 +202,8 @@ const std::vector<GpuResource>& gpu_resources() {
      if_any({"dram.accesses"})},
     {"latency",
      {"speed of the wires to memory", {half("crossbar.latency"), half("l2.link_latency"),
-                                       half("dram.latency")}},
-     {}, if_memory},
+                                       half("dram.latency"), half("sm.fence_latency"),
+                                       half("sm.fence_tail")}}},
     {"block_launch",
      {"block launch rate", {half("launch.start_interval"), half("launch.retire_interval"),
                             half("launch.warp_interval")}},

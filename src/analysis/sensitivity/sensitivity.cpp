@@ -79,7 +79,9 @@ using Needs = std::map<std::string_view, Rewrites>;
 Simulation simulation_for(ResourceTrial& trial, Simulation simulation, const Needs& needs) {
   const auto need = needs.find(trial.resource);
   if (need == needs.end()) {
-    throw InputError("no kernel needs it");
+    throw InputError(resource_named(trial.resource).doubled.rewrite != nullptr
+                         ? "no kernel both needs and allows it"
+                         : "no kernel needs it");
   }
   if (const Rewrites& rewrites = need->second; rewrites.empty()) {
     simulation.config = changed_for(trial, simulation.config);
@@ -171,7 +173,9 @@ void run_trials(Sensitivity& sensitivity, const Needs& needs, const BatchOptions
       tried[place]->speedup = speedup.value;
       tried[place]->speedup_interval = speedup.interval;
     } catch (const InputError& refusal) {
-      tried[place]->reason = refusal.what();  // Such as a block that no longer fits.
+      // A block may no longer fit. What a rewritten kernel does is no fault of the user's.
+      tried[place]->reason =
+          tried[place]->assignments.empty() ? "the changed kernels cannot run" : refusal.what();
     }
   }
 }

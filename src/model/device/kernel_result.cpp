@@ -207,7 +207,7 @@ KernelResult make_result(const KernelReader& kernel, const GpuConfig& gpu, const
   }
   result.resources = shares_of<Resource>(result.metrics);
   result.stalls = shares_of<Stall>(result.metrics);
-  result.bottleneck = find_bottleneck({kernel, gpu, totals, result});
+  result.bottleneck = find_bottleneck({kernel, gpu, run.counters, totals, result});
   drop_unknown_times(result);
   return result;
 }

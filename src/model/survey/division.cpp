@@ -11,7 +11,7 @@
 namespace gpusim {
 
 bool can_be_reshaped(const KernelReader& kernel) {
-  return kernel.info().cluster.volume() == 1 &&
+  return records_whole_grid(kernel) && kernel.info().cluster.volume() == 1 &&
          std::ranges::none_of(kernel.code().instructions, [](const Instruction& each) {
            return is_hopper_operation(each.operation) || each.barrier.threads != 0;
          });
@@ -48,8 +48,8 @@ bool saturates_memory(const Metrics& metrics) {
 
 std::optional<DoubledGrid> double_grid(const KernelReader& kernel, const GpuConfig& gpu,
                                        const Metrics& metrics) {
-  if (kernel.block_count() == 0 || kernel.block_count() >= block_slots(kernel, gpu) ||
-      saturates_memory(metrics) || !can_be_reshaped(kernel)) {
+  if (kernel.block_count() >= block_slots(kernel, gpu) || saturates_memory(metrics) ||
+      !can_be_reshaped(kernel)) {
     return std::nullopt;
   }
   if (std::optional<Division> division = find_division(kernel)) {

@@ -12,7 +12,12 @@
 
 namespace gpusim {
 
-/// Whether blocks can be resized, split and joined: no clusters, pipelines or counted barriers.
+inline bool records_whole_grid(const KernelReader& kernel) {
+  return kernel.block_count() == kernel.info().grid.volume();
+}
+
+/// Whether blocks can be resized, split and joined: a whole grid with no clusters, pipelines or
+/// counted barriers.
 bool can_be_reshaped(const KernelReader& kernel);
 
 /// The loops that make up most of a kernel's work.

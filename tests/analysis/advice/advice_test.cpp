@@ -79,6 +79,28 @@ TEST_CASE("explain mends every access of a kind that advice leaves alone") {
         cycles_of(head + uniform + uniform));
 }
 
+TEST_CASE("explain does not credit a line with what mending another saves") {
+  const Trace trace = written(
+      "kernel k grid 132 block 256\nload 0x10000004+4*gid\nload 0x20000000+128*gid+8MiB*i repeat "
+      "4\n");
+  const auto saving_on = [&trace](const std::string& line) {
+    return explain_trace(trace, h100(), {.line = line}).accesses.at(0).explanation.value().saving;
+  };
+  CHECK_THAT(saving_on("2"), Catch::Matchers::Matches(
+                                 R"(.*fix saves .*\(4.%\).*alone saves (nothing|.*\([01]%\))\.)"));
+  CHECK_THAT(saving_on("3"), Catch::Matchers::Matches(R"(.*alone saves .*\(4.%\)\.)"));
+}
+
+TEST_CASE("explain mends a copy's source and its destination apart") {
+  const Trace trace = written(
+      "kernel k grid 132 block 256\ncp.async 0x60000000+256*gid to 128*lane bytes 16\ncommit\nwait "
+      "0\n");
+  for (const TracedAccess& access : explain_trace(trace, h100(), {.line = "2"}).accesses) {
+    CHECK_THAT(access.explanation.value().saving,
+               contains("Every " + access.site.space + " access"));
+  }
+}
+
 TEST_CASE("A copy that reads sectors again is blamed on the banks of its destination") {
   const std::string screen = unwrapped(
       run_in(ScratchFolder(),

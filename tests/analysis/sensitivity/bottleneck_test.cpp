@@ -57,6 +57,10 @@ TEST_CASE("the bottleneck is what sensitivity ranks first") {
       {"grid 16 block 256\nload constant 4*lane repeat 20", "constant path"},
       {"\nload 0x10000000 + (128*i) % 320KiB + 4*lane repeat 12800 dependent", "L1 capacity"},
       {"\nload 0x10000000 step 4KiB repeat 200 dependent", "memory latency"},
+      {"grid 16 block 1024\nbarrier repeat 200", "latency within the SM"},
+      {"grid 16 block 256\nrepeat 30\nload 0x10000000 dependent\ncompute\nfence\nend",
+       "memory latency"},
+      {"\nload constant 64*i stride 0 repeat 500 dependent", "constant cache misses"},
       {"grid 128 block 256\natomic 0x10000000 + 0*gid", "contended atomics"},
   }));
   const Sensitivity sensitivity = rank_resources({trace_of("kernel k " + kernel), small_h100()});
@@ -114,6 +118,18 @@ TEST_CASE("a GPU with no L2 is not told that it is too small") {
   const Bottleneck found =
       bottleneck_of(trace_of("kernel k grid 512 block 256\nstore 0x10000000"), Config::load("g80"));
   CHECK(std::ranges::count(found.reliefs, "L2 capacity", &Relief::name) == 0);
+}
+
+TEST_CASE("atomics are contended on a GPU with no L2 too") {
+  const Trace trace = trace_of("kernel k grid 64 block 256\natomic 0x10000000 + 0*gid");
+  CHECK(bottleneck_of(trace, Config::load("g80")).name == "contended atomics");
+}
+
+TEST_CASE("a grid that is partly recorded is not called small") {
+  const Bottleneck found =
+      bottleneck_of(trace_of("kernel k grid 1000 block 64\nblock 0-3\nrepeat 100\nload 0x10000000 "
+                             "+ 4*gid + 1MiB*i\ncompute dependent\nend"));
+  CHECK_THAT(found.name + found.explanation, !contains("grid"));
 }
 
 TEST_CASE("a sampled run has the bottleneck of the exact one") {

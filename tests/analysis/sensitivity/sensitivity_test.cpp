@@ -76,7 +76,7 @@ TEST_CASE("on every preset, each change makes a valid config or has nothing to c
     for (const ResourceTrial& trial : rank(kEverything, config).trials) {
       CAPTURE(preset, trial.description, trial.reason);
       CHECK((trial.totals || trial.reason == "this GPU has none" ||
-             trial.reason == "at its limit already" || trial.reason == "no kernel needs it"));
+             trial.reason == "at its limit already" || trial.reason.starts_with("no kernel ")));
     }
   }
 }

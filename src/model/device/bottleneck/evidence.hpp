@@ -18,6 +18,7 @@ inline double share(double part, double whole) {
 struct Evidence {
   const KernelReader& kernel;
   const GpuConfig& gpu;
+  const Counters& counters;
   const KernelTotals& totals;
   const KernelResult& result;
 
@@ -29,6 +30,17 @@ struct Evidence {
       sum += static_cast<double>(totals.by_class[access][key]);
     }
     return sum;
+  }
+
+  double executions_of(Operation operation) const {
+    const std::vector<Instruction>& code = kernel.code().instructions;
+    std::uint64_t sum = 0;
+    for (std::size_t place = 0; place < code.size(); ++place) {
+      sum += code[place].operation == operation
+                 ? counters.instructions[place][InstructionCount::Executions]
+                 : 0;
+    }
+    return static_cast<double>(sum);
   }
 
   double active_cycles() const { return static_cast<double>(totals.active_cycles); }

@@ -95,7 +95,10 @@ void Loads::set_atomics_apart(const Evidence& run) {
     loads_[Stage::Atomics].share = 0;
     return;
   }
-  for (const Stage stage : {Stage::L2, Stage::Link}) {
+  for (const Stage stage : {Stage::L2, Stage::Link, Stage::Dram}) {
+    if (stage == Stage::Dram && run.gpu.l2.enabled) {
+      continue;  // Only with no L2 does each atomic go on to one channel.
+    }
     const Resource resource = busiest_in(stage);
     loads_[Stage::Atomics].share = std::max(loads_[Stage::Atomics].share, run.busiest(resource));
     loads_[stage].share = share(usage[resource].mean(), run.active_cycles());

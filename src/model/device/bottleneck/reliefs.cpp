@@ -32,11 +32,13 @@ class Estimator {
   std::vector<Estimate> of_latencies() const {
     constexpr double kInWires = 0.7;  // The rest of an idle memory system's latency is fixed.
     constexpr double kInOuterCache = 0.6;
+    // Most code is first fetched while a kernel starts, when no stage is loaded yet.
+    constexpr double kInCodeMisses = 0.7;
     const double headroom = loads_.headroom();
-    return {{Shortage::MemoryLatency, waits_.wires * kHalf * kInWires * headroom},
+    return {{Shortage::MemoryLatency, (waits_.wires * kInWires + waits_.fences) * kHalf * headroom},
             {Shortage::SmLatency, waits_.sm_latency * kHalf * headroom},
-            {Shortage::ConstantCache, waits_.constant_refetches * kInOuterCache * headroom},
-            {Shortage::InstructionCache, waits_.instruction_refetches * headroom}};
+            {Shortage::ConstantCache, waits_.constant_misses * kInOuterCache * headroom},
+            {Shortage::InstructionCache, waits_.instruction_misses * kInCodeMisses}};
   }
 
   double l1_capacity() const {
@@ -78,7 +80,7 @@ class Estimator {
     constexpr double kHiddenPerLatency = 1.15;
     const double waves_to_merge = std::clamp(run_.blocks() / slots() - 1, 0.0, 1.0);
     return std::min(kHalf, kGainPerHeadroom * loads_.headroom()) * waves_to_merge *
-           std::min(1.0, kHiddenPerLatency * (waits_.wires + waits_.sm_latency)) *
+           std::min(1.0, kHiddenPerLatency * (waits_.wires + waits_.fences + waits_.sm_latency)) *
            std::max(0.0, 1 - 2 * waits_.queues);
   }
 

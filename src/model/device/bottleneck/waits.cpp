@@ -20,11 +20,13 @@ double replay_share(const Evidence& run, std::initializer_list<AccessClass> clas
   return share(replays, replays + latency * run.count(Requests, classes));
 }
 
-/// Of a read-only cache's misses, the share that fetch what an SM has had before.
-double refetch_share(const Evidence& run, MachineCount misses, const ReadOnlyCacheConfig& cache,
-                     double fills_needed) {
-  const double fetched = run.count(misses) * static_cast<double>(cache.line_size) / run.busy_sms();
-  return fetched > 0 ? 1 - share(fills_needed * static_cast<double>(cache.size), fetched) : 0;
+/// Of the constant cache's misses, the share beyond those that a kernel has with few constants.
+double constant_overflow(const Evidence& run) {
+  constexpr double kFills = 2;
+  const ReadOnlyCacheConfig& cache = run.gpu.constant.cache;
+  const double fetched = run.count(MachineCount::ConstantCacheMisses) *
+                         static_cast<double>(cache.line_size) / run.busy_sms();
+  return fetched > 0 ? 1 - share(kFills * static_cast<double>(cache.size), fetched) : 0;
 }
 
 /// The share of the warps' time in which loads wait only for the L1's own latency. It is what the
@@ -39,6 +41,26 @@ double l1_hit_waits(const Evidence& run) {
   const double unexplained = stalled(run, {Stall::GlobalMemory, Stall::Texture}) -
                              share(kWarpsHeldByAMiss * run.count(MachineCount::MissCycles), all);
   return std::clamp(unexplained, 0.0, share(most, all));
+}
+
+/// The share of the warps' time that barriers would take even if all warps came to them at once.
+double own_barrier_waits(const Evidence& run) {
+  const GpuConfig& gpu = run.gpu;
+  const double all = run.count(InstructionCount::WarpCycles);
+  const double in_block =
+      gpu.sm.barrier_latency + gpu.sm.barrier_interval * warps_per_block(run.kernel.info());
+  return std::min(stalled(run, {Stall::Barrier}),
+                  share(in_block * run.executions_of(Operation::Barrier), all)) +
+         std::min(
+             stalled(run, {Stall::ClusterBarrier}),
+             share(gpu.cluster.barrier_latency * run.executions_of(Operation::ClusterWait), all));
+}
+
+/// The share of the warps' time that fences take in going to the L2 and back.
+double fence_waits(const Evidence& run) {
+  return std::min(stalled(run, {Stall::Drain}),
+                  share(run.gpu.sm.fence_latency * run.executions_of(Operation::Fence),
+                        run.count(InstructionCount::WarpCycles)));
 }
 
 /// Divides the waits for memory by comparing the misses' latency with that of an idle GPU.
@@ -61,41 +83,43 @@ Waits waits_of(const Evidence& run) {
   using enum Stall;
   using enum MachineCount;
   // Of each of these stalls, the part that shorter latencies would shorten.
-  constexpr double kOfArithmetic = 0.7;
+  constexpr double kOfArithmetic = 0.85;
   constexpr double kOfSharedMemory = 0.75;
-  constexpr double kOfBranches = 0.55;
+  constexpr double kOfBranches = 0.65;
 
   const GpuConfig& gpu = run.gpu;
-  const double unblocked = 1 - stalled(run, {Barrier, ClusterBarrier, PrimaryKernel, Registers});
+  const double barriers = own_barrier_waits(run);
+  const double unblocked =
+      1 + barriers - stalled(run, {Barrier, ClusterBarrier, PrimaryKernel, Registers});
   const auto in = [&](std::initializer_list<Stall> stalls) {
     return share(stalled(run, stalls), unblocked);
   };
   const double hits = share(l1_hit_waits(run), unblocked);
-  const double transfers = in({Mbarrier, Tma, Drain});
+  const double fences = share(fence_waits(run), unblocked);
+  const double transfers = in({Mbarrier, Tma, Drain}) - fences;
   const double in_cluster =
       share(run.count(ClusterBytes), run.count(ClusterBytes) + run.count(CrossbarReplyBytes) +
                                          run.count(CrossbarRequestBytes));
   const double conflicts = replay_share(
       run, {AccessClass::SharedLoad, AccessClass::SharedStore, AccessClass::SharedAtomic},
       gpu.shared.latency, 1 + gpu.load_store.conflict_latency);
-  Waits waits{
-      .memory = in({GlobalMemory, Texture}) - hits + transfers * (1 - in_cluster),
-      .sm_latency = hits + kOfArithmetic * in({Arithmetic}) + kOfBranches * in({Branch}) +
-                    kOfSharedMemory * (1 - conflicts) * in({SharedMemory}),
-      .schedulers = in({NotSelected, UnitBusy}),
-      .tensor = in({Wgmma}),
-      .data_path = in({SharedQueue}) + conflicts * in({SharedMemory}),
-      .constant_replays =
-          in({Constant}) * replay_share(run, {AccessClass::Constant}, gpu.constant.latency,
-                                        gpu.constant.replay_latency),
-      .constant_refetches =
-          in({Constant}) * refetch_share(run, ConstantCacheMisses, gpu.constant.cache, 2),
-      .instruction_refetches = in({InstructionFetch}) *
-                               refetch_share(run, InstructionCacheMisses, gpu.instruction_cache, 1),
-      .network = in({RemoteShared}) + transfers * in_cluster,
-      .barriers = stalled(run, {Barrier}),
-      .queues = stalled(run, {NotSelected, UnitBusy, SharedQueue, GlobalQueue}),
-      .global_queue = stalled(run, {GlobalQueue})};
+  Waits waits{.memory = in({GlobalMemory, Texture}) - hits + transfers * (1 - in_cluster),
+              .fences = fences,
+              .sm_latency = hits + share(barriers, unblocked) + kOfArithmetic * in({Arithmetic}) +
+                            kOfBranches * in({Branch}) +
+                            kOfSharedMemory * (1 - conflicts) * in({SharedMemory}),
+              .schedulers = in({NotSelected, UnitBusy}),
+              .tensor = in({Wgmma}),
+              .data_path = in({SharedQueue}) + conflicts * in({SharedMemory}),
+              .constant_replays =
+                  in({Constant}) * replay_share(run, {AccessClass::Constant}, gpu.constant.latency,
+                                                gpu.constant.replay_latency),
+              .constant_misses = in({Constant}) * constant_overflow(run),
+              .instruction_misses = in({InstructionFetch}),
+              .network = in({RemoteShared}) + transfers * in_cluster,
+              .barriers = stalled(run, {Barrier}),
+              .queues = stalled(run, {NotSelected, UnitBusy, SharedQueue, GlobalQueue}),
+              .global_queue = stalled(run, {GlobalQueue})};
   add_wires(run, waits);
   return waits;
 }

@@ -10,13 +10,14 @@ struct Waits {
   double memory = 0;      ///< For the L2 and DRAM.
   double wires = 0;       ///< The part of that which an idle memory system would take too.
   double dram_wires = 0;  ///< The part of that which hits in the L2 would not.
-  double sm_latency = 0;  ///< For arithmetic, branches, and hits in the SM's own memories.
+  double fences = 0;      ///< These are not among the waits for memory.
+  double sm_latency = 0;  ///< For arithmetic, branches, barriers and hits in the SM's own memories.
   double schedulers = 0;  ///< For a turn to issue, or for an arithmetic unit.
   double tensor = 0;
   double data_path = 0;  ///< For its queue, and for the replays of bank conflicts.
   double constant_replays = 0;
-  double constant_refetches = 0;
-  double instruction_refetches = 0;
+  double constant_misses = 0;
+  double instruction_misses = 0;
   double network = 0;  ///< For other SMs of the cluster.
 
   // These three are shares of all the time.
