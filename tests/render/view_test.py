@@ -101,7 +101,7 @@ class ViewTest(PageCase):
             second_of("bars"),
             lambda: self.browser.paste_over("#filter", "banks=33"),
         )
-        self.assertIn("Speed-up by sm.count", self.browser.text("#speedup svg"))
+        self.assertIn("Speed-up by SM count", self.browser.text("#speedup svg"))
         self.assertEqual(self.browser.count("#runs tbody tr"), 2)
 
     @on_laptop_and_phone

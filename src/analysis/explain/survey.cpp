@@ -69,7 +69,8 @@ std::string file_of(const Instruction& instruction, const KernelCode& code) {
 }
 
 WarpAccess with_addresses(const WarpAccess& like, const LaneAddresses& addresses) {
-  WarpAccess access{like.space, like.kind, like.bytes, addresses.mask, {}, like.bypasses_l1};
+  WarpAccess access{like.space, like.kind,        like.bytes,       addresses.mask,
+                    {},         like.bypasses_l1, like.counts_lanes};
   for (const unsigned lane : SetBits(addresses.mask)) {
     access.addresses[lane] = addresses[lane];
   }
