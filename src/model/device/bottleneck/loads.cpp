@@ -66,6 +66,12 @@ double use_of(Resource resource, const Evidence& run) {
                   resource == blamed ? run.busiest(Resource::Issue) * (1 + conflicts) : 0);
 }
 
+double headroom_at(double load) {
+  constexpr double kSteepness = 2.8;
+  constexpr double kMostLoad = 0.97;  // So that two saturated stages still rank above the rest.
+  return 1 - std::pow(std::min(load, kMostLoad), kSteepness);
+}
+
 }  // namespace
 
 Loads::Loads(const Evidence& run, const Waits& waits) {
@@ -80,6 +86,9 @@ Loads::Loads(const Evidence& run, const Waits& waits) {
   constexpr double kLeastLoadThatQueues = 0.4;
   if (double& busiest = loads_[busiest_of(kToMemory)].share; busiest > kLeastLoadThatQueues) {
     busiest = std::max(busiest, waits.memory - waits.wires);
+  }
+  for (Load& load : loads_.values) {
+    load.headroom = headroom_at(load.share);
   }
 }
 
@@ -112,13 +121,9 @@ Stage Loads::busiest_of(Stages stages) const {
 }
 
 double Loads::headroom(std::optional<Stages> relieved) const {
-  constexpr double kSteepness = 2.8;
-  constexpr double kMostLoad = 0.97;  // So that two saturated stages still rank above the rest.
   double room = 1;
   for (const Stage stage : enum_values<Stage>()) {
-    if (!relieved || !relieved->holds(stage)) {
-      room *= 1 - std::pow(std::min(loads_[stage].share, kMostLoad), kSteepness);
-    }
+    room *= relieved && relieved->holds(stage) ? 1 : loads_[stage].headroom;
   }
   return room;
 }

@@ -63,6 +63,7 @@ class Loads {
   struct Load {
     Resource resource = Resource::Issue;
     double share = -1;
+    double headroom = 1;
   };
 
   void set_atomics_apart(const Evidence& run);

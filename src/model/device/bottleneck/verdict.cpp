@@ -111,8 +111,7 @@ std::string explain(Shortage shortage, std::string_view next, const Evidence& ru
                          longest_wait(run, {InstructionFetch}));
     case Shortage::SmLatency:
       return "Warps wait for their own earlier instructions: arithmetic, branches, barriers, and "
-             "hits "
-             "in the L1 or shared memory.";
+             "hits in the L1 or shared memory.";
     case Shortage::ConstantCache:
       return fmt::format("An SM reads more constants than its cache holds, and {}.",
                          longest_wait(run, {Constant}));

@@ -43,24 +43,20 @@ double l1_hit_waits(const Evidence& run) {
   return std::clamp(unexplained, 0.0, share(most, all));
 }
 
-/// The share of the warps' time that barriers would take even if all warps came to them at once.
-double own_barrier_waits(const Evidence& run) {
-  const GpuConfig& gpu = run.gpu;
-  const double all = run.count(InstructionCount::WarpCycles);
-  const double in_block =
-      gpu.sm.barrier_latency + gpu.sm.barrier_interval * warps_per_block(run.kernel.info());
-  return std::min(stalled(run, {Stall::Barrier}),
-                  share(in_block * run.executions_of(Operation::Barrier), all)) +
-         std::min(
-             stalled(run, {Stall::ClusterBarrier}),
-             share(gpu.cluster.barrier_latency * run.executions_of(Operation::ClusterWait), all));
+/// The share of the warps' time that is an operation's own latency, within the stall that has it.
+double own_latency(const Evidence& run, Operation operation, double latency, Stall stall) {
+  return std::min(stalled(run, {stall}), share(latency * run.executions_of(operation),
+                                               run.count(InstructionCount::WarpCycles)));
 }
 
-/// The share of the warps' time that fences take in going to the L2 and back.
-double fence_waits(const Evidence& run) {
-  return std::min(stalled(run, {Stall::Drain}),
-                  share(run.gpu.sm.fence_latency * run.executions_of(Operation::Fence),
-                        run.count(InstructionCount::WarpCycles)));
+/// What barriers would take even if all warps came to them at once.
+double own_barrier_waits(const Evidence& run) {
+  const GpuConfig& gpu = run.gpu;
+  const double in_block =
+      gpu.sm.barrier_latency + gpu.sm.barrier_interval * warps_per_block(run.kernel.info());
+  return own_latency(run, Operation::Barrier, in_block, Stall::Barrier) +
+         own_latency(run, Operation::ClusterWait, gpu.cluster.barrier_latency,
+                     Stall::ClusterBarrier);
 }
 
 /// Divides the waits for memory by comparing the misses' latency with that of an idle GPU.
@@ -95,7 +91,8 @@ Waits waits_of(const Evidence& run) {
     return share(stalled(run, stalls), unblocked);
   };
   const double hits = share(l1_hit_waits(run), unblocked);
-  const double fences = share(fence_waits(run), unblocked);
+  const double fences =
+      share(own_latency(run, Operation::Fence, gpu.sm.fence_latency, Drain), unblocked);
   const double transfers = in({Mbarrier, Tma, Drain}) - fences;
   const double in_cluster =
       share(run.count(ClusterBytes), run.count(ClusterBytes) + run.count(CrossbarReplyBytes) +
